@@ -1,0 +1,49 @@
+"""Array types and the few array operations that every layer needs."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+def ratio(numerator: Any, denominator: Any) -> Array:
+    """Elementwise division that gives NaN, without a warning, where the denominator is 0."""
+    return np.asarray(numerator / np.where(denominator == 0, np.nan, denominator))
+
+
+def sum_by(index: Array | None, values: Array, size: int) -> Array:
+    """Sum the last axis of `values` into `size` bins. No index means one bin."""
+    if index is None:
+        return np.asarray(values.sum(axis=-1, keepdims=True, dtype=np.float64))
+    if values.ndim == 1:
+        return np.bincount(index, values, size)
+    rows = values.reshape(-1, values.shape[-1])
+    shifted = index + size * np.arange(len(rows))[:, None]
+    return np.bincount(shifted.ravel(), rows.ravel(), len(rows) * size).reshape(*values.shape[:-1], size)
+
+
+def spread_to(index: Array | None, values: Array) -> Array:
+    """The reverse of `sum_by`: each element gets its bin's value."""
+    return values if index is None else values[..., index]
+
+
+def renumber(keys: Array, size: int) -> tuple[Array, Array]:
+    """The distinct keys, which lie in range(size), in order, and each key's position among them."""
+    if size > 4 * len(keys) + 1024:
+        return np.unique(keys, return_inverse=True)
+    occurs = np.zeros(size, dtype=bool)
+    occurs[keys] = True
+    distinct = np.flatnonzero(occurs)
+    return distinct, keys if len(distinct) == size else (np.cumsum(occurs) - 1)[keys]
+
+
+def stable_order(keys: Array, size: int) -> Array:
+    """A stable argsort of keys in range(size). NumPy sorts 16-bit keys by radix, in linear time."""
+    return np.argsort(keys.astype(np.uint16) if size <= 2**16 else keys, kind="stable")
+
+
+def pick(values: Array | None, positions: Array | None) -> Any:
+    """`values[positions]`, where None stands for no values, or for all positions."""
+    return values if values is None or positions is None else values[positions]

@@ -1,0 +1,1 @@
+"""Users' input, checked once at the border and held as plain arrays."""

@@ -1,0 +1,52 @@
+"""What heldout needs from a table, whether it is a file or a frame in memory."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol
+
+from heldout.arrays import Array
+
+
+@dataclass(frozen=True)
+class Coded:
+    """Discrete values as positions in a tuple of distinct levels. A missing value has code -1."""
+
+    codes: Array
+    levels: tuple[Any, ...]
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __getitem__(self, rows: Array) -> "Coded":
+        return Coded(self.codes[rows], self.levels)
+
+
+Column = Array | Coded
+"""Text is Coded. Anything else is an array of booleans, integers, floats (NaN if missing) or datetime64 (NaT)."""
+
+Role = Literal["label", "key", "number", "time", "feature"]
+"""What a column is used for, which decides how a file's cells are read.
+
+label    a truth or a prediction: numbers or class names
+key      a group, id, fold or segment: compared, never computed with
+number   a score or a weight
+time     numbers or dates
+feature  numbers, dates or text, whichever the cells hold
+"""
+
+
+class Table(Protocol):
+    """Named columns of equal length."""
+
+    @property
+    def names(self) -> Sequence[str]:
+        """The column names, in order."""
+
+    def resolve(self, name: str) -> str:
+        """The table's own spelling of a name that a user typed. An unknown name raises InputError."""
+
+    def read(self, roles: Mapping[str, Role]) -> dict[str, Column]:
+        """The columns with these resolved names, read in one pass."""
+
+    def locate(self, row: int) -> str:
+        """Where a user finds the zero-based row, such as 'line 18 of "data.csv"'."""
