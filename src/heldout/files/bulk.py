@@ -1,0 +1,137 @@
+"""The fast way through a large delimited file. It gives what the csv module would, or declines."""
+
+import csv
+from collections.abc import Mapping, Sequence
+from enum import Enum, auto
+from pathlib import Path
+
+import duckdb
+import numpy as np
+
+from heldout.arrays import Array
+from heldout.data.table import Coded, Column
+from heldout.files.duck import Connection, Vocabulary, connect, fetch, literal, literals, path_literal
+from heldout.files.layout import Layout, is_totals_row
+from heldout.files.numbers import EXACT_BELOW, is_number, is_plain_integer
+from heldout.files.source import Wanted
+
+_FEW_LEVELS = 30
+_NOT_AN_INTEGER = np.iinfo(np.int64).min
+_TAIL_BYTES = 2**16
+
+
+class Guess(Enum):
+    """What a column may hold, to judge by its first rows. Each pass checks its guess against every cell."""
+
+    KNOWN_TEXTS = auto()
+    INTEGERS = auto()
+    NUMBERS = auto()
+    ANY_TEXT = auto()
+
+
+def read_in_bulk(
+    path: Path,
+    separator: str,
+    layout: Layout,
+    sample: Sequence[Sequence[str]],
+    wanted: Mapping[int, Wanted],
+    decimal: str,
+) -> dict[int, Column] | None:
+    """The wanted columns, or None if the file is too irregular. `sample` holds its first rows."""
+    if _ends_in_totals(path, separator):
+        return None
+    names = [f"c{position}" for position in range(len(layout.header))]
+    all_text = ", ".join(f"{name}: 'VARCHAR'" for name in names)
+    # DuckDB guesses nothing here: its guesses round numbers and drop rows without a word.
+    relation = (
+        f"read_csv({path_literal(path)}, auto_detect = false, header = false, skip = {layout.line}, "
+        f"delim = {literal(separator)}, quote = '\"', escape = '\"', strict_mode = true, compression = 'none', "
+        f"hive_partitioning = false, buffer_size = {2**22}, "
+        f"columns = {{{all_text}}})"
+    )
+    seen = {position: {row[position] for row in sample} for position in wanted}
+    try:
+        with connect() as connection:
+            columns = _scan(connection, relation, wanted, seen, decimal)
+            if all(map(_has_gaps, columns.values())):
+                # Only now can there be rows of bare separators, and finding them takes every column.
+                columns.clear()
+                filled = f"{relation} WHERE regexp_matches(concat({', '.join(names)}), '[^\\s\\pZ]')"
+                columns = _scan(connection, filled, wanted, seen, decimal)
+            return columns
+    except (duckdb.Error, UnicodeError):
+        return None
+
+
+def _scan(
+    connection: Connection, relation: str, wanted: Mapping[int, Wanted], seen: Mapping[int, set[str]], decimal: str
+) -> dict[int, Column]:
+    """Pass over the file until each column has met a guess that holds. Mostly the first one does."""
+    guesses = {position: _guesses(wanted[position], seen[position]) for position in wanted}
+    # The digits are there for files that are sorted by class or fold.
+    expected = set("0123456789").union([""], *(seen[p] for p in wanted if Guess.KNOWN_TEXTS in guesses[p]))
+    known = Vocabulary(connection, "known_text", literals(sorted(expected)))
+    columns: dict[int, Column] = {}
+    while trying := {position: guesses[position].pop(0) for position in wanted if position not in columns}:
+        open_ended = [f"c{position}" for position, guess in trying.items() if guess is Guess.ANY_TEXT]
+        every = Vocabulary.of(connection, relation, open_ended) if open_ended else known
+        vocabularies = {Guess.KNOWN_TEXTS: known, Guess.ANY_TEXT: every}
+        expressions = {
+            position: vocabularies[guess].code(f"c{position}")
+            if guess in vocabularies
+            else _number(f"c{position}", guess, wanted[position], decimal)
+            for position, guess in trying.items()
+        }
+        for position, values in fetch(connection, relation, expressions).items():
+            guess = trying[position]
+            if _held(guess, values):
+                columns[position] = vocabularies[guess].column(values) if guess in vocabularies else values
+    return columns
+
+
+def _guesses(wanted: Wanted, seen: set[str]) -> list[Guess]:
+    guesses = []
+    numeric = not wanted.as_text and all(is_number(text) for text in seen - wanted.missing)
+    if len(seen) <= _FEW_LEVELS and (wanted.role == "label" or not numeric):
+        guesses.append(Guess.KNOWN_TEXTS)
+    if numeric and wanted.role != "key":
+        guesses.append(Guess.NUMBERS)
+    if numeric and wanted.role == "key" and all(map(is_plain_integer, seen)):
+        guesses.append(Guess.INTEGERS)
+    return [*guesses, Guess.ANY_TEXT]
+
+
+def _number(cell: str, guess: Guess, wanted: Wanted, decimal: str) -> str:
+    """SQL for the cell's value. A cell that needs a closer look gives a value that `_held` refuses."""
+    if guess is Guess.INTEGERS:
+        integer = f"TRY_CAST({cell} AS BIGINT)"
+        return f"CASE WHEN {integer}::VARCHAR = {cell} THEN {integer} ELSE ({_NOT_AN_INTEGER})::BIGINT END"
+    # DuckDB would read 2024_01 as 202401. Swapping the marks makes a point fail where the comma is the decimal mark.
+    text = cell if decimal == "." else f"replace(replace({cell}, '.', '?'), ',', '.')"
+    doubtful = f"contains({cell}, '_')"
+    if wanted.role == "feature":
+        doubtful += f" OR ({cell} >= '00' AND {cell} < '0:')"
+    value = f"TRY_CAST({text} AS DOUBLE)"
+    gap = f"CASE WHEN coalesce({cell}, '') IN ({literals(sorted(wanted.missing))}) THEN 'nan' ELSE 'inf' END::DOUBLE"
+    return f"CASE WHEN {doubtful} THEN 'inf'::DOUBLE ELSE coalesce(nullif({value}, 'nan'::DOUBLE), {gap}) END"
+
+
+def _held(guess: Guess, values: Array) -> bool:
+    if guess is Guess.NUMBERS:
+        return bool(
+            np.fmin.reduce(values, initial=0) > -EXACT_BELOW and np.fmax.reduce(values, initial=0) < EXACT_BELOW
+        )
+    return bool(values.min(initial=0) > (_NOT_AN_INTEGER if guess is Guess.INTEGERS else -1))
+
+
+def _has_gaps(column: Column) -> bool:
+    if isinstance(column, Coded):
+        return not all(map(str.strip, column.levels))
+    return bool(np.isnan(column.min(initial=0)))
+
+
+def _ends_in_totals(path: Path, separator: str) -> bool:
+    with path.open("rb") as stream:
+        stream.seek(max(0, path.stat().st_size - _TAIL_BYTES))
+        lines = stream.read().decode(errors="replace").rstrip(f"{separator} \r\n").splitlines()
+    return any(is_totals_row([*cells, ""]) for cells in csv.reader(lines[-1:], delimiter=separator))

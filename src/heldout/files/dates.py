@@ -1,0 +1,77 @@
+"""Dates and times as people write them."""
+
+import re
+from collections.abc import Sequence
+from datetime import UTC, date, datetime, time, timedelta
+from functools import lru_cache
+
+import numpy as np
+
+from heldout.arrays import Array
+
+_MONTHS = "january february march april may june july august september october november december"
+_MONTH_NUMBERS = {name[:end]: number for number, name in enumerate(_MONTHS.split(), 1) for end in (3, 4, None)}
+
+_YEAR, _DAY, _NAME = r"(?P<year>\d{4}|\d\d)", r"(?P<day>\d\d?)(?:st|nd|rd|th)?", r"(?P<month>[a-z]{3,9})\.?"
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+_DAY_AND_MONTH = r"(?P<first>\d\d?)(?:[/-]|\.(?=\d+\.\d{4}))(?P<second>\d\d?)[/.-]" + _YEAR
+_SPELLINGS = [
+    re.compile(spelling, re.IGNORECASE)
+    for spelling in (
+        r"(?P<year>\d{4})[/.年년-] ?(?P<month>\d\d?|[a-z]{3})[/.月월-] ?(?P<day>\d\d?)[.日일]?",
+        _DAY_AND_MONTH,
+        rf"{_WEEKDAY}{_DAY}\.?[ /-]?{_NAME},?[ /-]?{_YEAR}",
+        rf"{_WEEKDAY}{_NAME}[ -]{_DAY},?[ -]{_YEAR}",
+    )
+]
+_MONTH_SPELLINGS = [
+    re.compile(spelling, re.IGNORECASE)
+    for spelling in (r"(?P<year>\d{4})[/-](?P<month>\d\d?)", r"(?P<month>\d\d?|[a-z]{3,9})[ /-](?P<year>\d{4})")
+]
+_CLOCK = re.compile(
+    r"(?:T|,? +)(\d\d?)(:\d\d(?::\d\d(?:[.,]\d+)?)?) ?(?:([ap])\.?m\.?)? ?(Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?$",
+    re.IGNORECASE,
+)
+_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?)?", re.ASCII)
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_NOT_A_TIME = np.iinfo(np.int64).min
+
+
+def parse_dates(texts: Sequence[str], order: str, *, months: bool = False) -> Array:
+    """Each text's moment, in UTC if it names a zone, or NaT if it is not a date. With `months`, 2024-01 is one."""
+    if all(map(_ISO.fullmatch, texts)):
+        try:
+            return np.array(texts, "datetime64[us]")
+        except ValueError:
+            pass  # Some day does not exist. The loop below finds out which.
+    return np.array([_microseconds(text, order, months) for text in texts], np.int64).view("datetime64[us]")
+
+
+def _microseconds(text: str, order: str, months: bool) -> int:
+    clock = _CLOCK.search(text)
+    try:
+        day = _day(text[: clock.start()] if clock else text, order, months)
+        moment = datetime.combine(day, _time(*clock.groups("")) if clock else time(tzinfo=UTC))
+    except ValueError:
+        return _NOT_A_TIME
+    return (moment - _EPOCH) // timedelta(microseconds=1)
+
+
+@lru_cache(maxsize=2**14)
+def _day(text: str, order: str, months: bool) -> date:
+    spellings = _SPELLINGS + _MONTH_SPELLINGS if months else _SPELLINGS
+    match = next(filter(None, (spelling.fullmatch(text) for spelling in spellings)), None)
+    if match is None:
+        raise ValueError(text)
+    parts = match.groupdict()
+    if "first" in parts:
+        parts["day"], parts["month"] = (parts["first"], parts["second"])[:: 1 if order == "dmy" else -1]
+    year = int(parts["year"])
+    if len(parts["year"]) == 2:
+        year += 2000 if year < 69 else 1900  # As strptime does.
+    return date(year, _MONTH_NUMBERS.get(parts["month"].lower()) or int(parts["month"]), int(parts.get("day", 1)))
+
+
+def _time(hour: str, rest: str, half: str, zone: str) -> time:
+    hours = int(hour) % 12 + (12 if half in "pP" else 0) if half else int(hour)
+    return time.fromisoformat(f"{hours:02}{rest}{zone if zone.startswith(('+', '-')) else 'Z'}")

@@ -1,0 +1,74 @@
+"""Getting columns out of DuckDB with little memory, and without the imports that its converters make."""
+
+import glob
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+import duckdb
+import numpy as np
+
+from heldout.arrays import Array
+from heldout.data.table import Coded
+
+Connection = duckdb.DuckDBPyConnection
+
+
+def connect() -> Connection:
+    """A private database that downloads nothing, writes nothing and prints nothing."""
+    connection = duckdb.connect(
+        config={"autoinstall_known_extensions": False, "autoload_known_extensions": False, "temp_directory": ""}
+    )
+    connection.execute("SET enable_progress_bar = false")
+    return connection
+
+
+def literal(text: str) -> str:
+    """The text as an SQL string."""
+    return "'" + text.replace("'", "''") + "'"
+
+
+def literals(texts: Iterable[str]) -> str:
+    return ", ".join(map(literal, texts))
+
+
+def path_literal(path: Path) -> str:
+    """An SQL string that names this file only, though DuckDB takes every path for a pattern."""
+    return literal(glob.escape(str(path)))
+
+
+def fetch(connection: Connection, relation: str, expressions: Mapping[int, str]) -> dict[int, Array]:
+    """The expressions' values, in the order of the rows."""
+    selected = ", ".join(f'{expression} AS "{key}"' for key, expression in expressions.items())
+    arrays = connection.sql(f"SELECT {selected} FROM {relation}").fetchnumpy()
+    return {key: np.asarray(arrays[str(key)]) for key in expressions}
+
+
+class Vocabulary:
+    """Texts that DuckDB turns into codes, so that no Python string is made for each row."""
+
+    def __init__(self, connection: Connection, name: str, texts: str) -> None:
+        """`texts` is SQL for a list of texts, or a query that gives them."""
+        self._name = name
+        connection.execute(f"CREATE OR REPLACE TYPE {name} AS ENUM ({texts})")
+        self._texts = connection.sql(f"SELECT unnest(enum_range(NULL::{name})) AS t").fetchnumpy()["t"]
+
+    @classmethod
+    def of(cls, connection: Connection, relation: str, expressions: Iterable[str]) -> "Vocabulary":
+        """Every text that the expressions give, found in one pass."""
+        texts = [f"coalesce({expression}, '')" for expression in expressions]
+        each = texts[0] if len(texts) == 1 else f"unnest([{', '.join(texts)}])"
+        return cls(connection, "every_text", f"SELECT DISTINCT {each} FROM {relation} UNION ALL SELECT ''")
+
+    def code(self, expression: str) -> str:
+        """SQL for the text's code, which is -1 if it is not in the vocabulary."""
+        size = len(self._texts)
+        integer = "TINYINT" if size < 2**7 else "SMALLINT" if size < 2**15 else "INTEGER"
+        return f"coalesce(enum_code(TRY_CAST(coalesce({expression}, '') AS {self._name}))::{integer}, -1::{integer})"
+
+    def column(self, codes: Array) -> Coded:
+        """The column with these codes, and only the levels that it uses."""
+        occurs = np.zeros(len(self._texts), dtype=bool)
+        occurs[codes] = True
+        if not occurs.all():
+            codes = (np.cumsum(occurs) - 1).astype(codes.dtype)[codes]
+        return Coded(codes, tuple(self._texts[occurs]))

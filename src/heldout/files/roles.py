@@ -1,0 +1,147 @@
+"""From any format's cells to typed columns, according to what each column is for."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from heldout.arrays import Array
+from heldout.data.table import Coded, Column, Role
+from heldout.errors import InputError
+from heldout.files import values
+from heldout.files.numbers import is_plain_integer, parse_numbers, whole_if_possible
+from heldout.files.options import ReadOptions
+from heldout.files.source import Wanted
+from heldout.files.spelling import settle_case
+from heldout.files.texts import Texts, tidy
+from heldout.words import quoted
+
+_EMPTY = frozenset({""})
+_NA_LIKE = frozenset(
+    [
+        "NA",
+        "N/A",
+        "n/a",
+        "N/a",
+        "na",
+        "N.A.",
+        "n.a.",
+        "NaN",
+        "nan",
+        "NAN",
+        "-nan",
+        "NULL",
+        "null",
+        "Null",
+        "#N/A",
+        "#NA",
+        "<NA>",
+        "NaT",
+        "?",
+        "\\N",
+    ]
+)
+# These are real classes ("None", "Mild"; "+", "-"), but among numbers or dates they can only be gaps.
+_GAP_LIKE = _NA_LIKE | frozenset(["None", "none", "NONE", "missing", "Missing", "-", "--", "–", "—", "."])
+
+
+def missing_texts(role: Role, options: ReadOptions) -> frozenset[str]:
+    """The texts that mean missing in a column of numbers or dates."""
+    if options.na_values is not None:
+        return _EMPTY | frozenset(map(tidy, options.na_values))
+    return _EMPTY if role in ("label", "key") else _EMPTY | _GAP_LIKE
+
+
+@dataclass(frozen=True)
+class Interpreter:
+    """The rules for one file."""
+
+    options: ReadOptions
+    comma_decimals: bool
+    locate: Callable[[int], str]
+
+    def columns(self, cells: dict[str, Column], wanted: Mapping[str, Wanted]) -> dict[str, Column]:
+        """The typed columns. `cells` is emptied on the way, to free its memory."""
+        typed: dict[str, Array | Texts] = {}
+        labels: dict[str, Texts] = {}
+        for name, want in wanted.items():
+            column = cells.pop(name)
+            if isinstance(column, Coded):
+                texts = Texts(name, column.codes, column.levels, self.locate).renamed(map(tidy, column.levels))
+                texts = texts.without(missing_texts("label", self.options))
+                typed[name] = self._from_text(texts, want)
+                if want.role == "label":
+                    labels[name] = texts
+            else:
+                typed[name] = self._from_array(name, column, want)
+        # Predictions of "1" and "2" stay text beside a truth of "1", "2" and "other", so that they still match.
+        words = {level for name in labels if isinstance(typed[name], Texts) for level in labels[name].levels}
+        named = [texts for texts in labels.values() if not words.isdisjoint(texts.levels)]
+        typed.update({texts.name: texts for texts in settle_case(named, self.options.case)})
+        return {name: column.coded() if isinstance(column, Texts) else column for name, column in typed.items()}
+
+    def _from_array(self, name: str, column: Array, want: Wanted) -> Array:
+        if column.dtype.kind == "M":
+            if want.role == "number":
+                raise InputError(f"Column {quoted(name)} holds dates, not numbers (first: {self.locate(0)}).")
+            return column
+        if self.options.na_values:
+            gaps = np.isin(column, parse_numbers(sorted(want.missing), self.options.decimal or "."))
+            column = np.where(gaps, np.nan, column) if gaps.any() else column
+        if want.role == "number":
+            return column.astype(np.float64, copy=False)
+        return whole_if_possible(column) if column.dtype.kind == "f" else column
+
+    def _from_text(self, texts: Texts, want: Wanted) -> Array | Texts:
+        if want.role in ("number", "time"):
+            return self._measure(texts.without(want.missing), want)
+        if want.role != "feature":
+            self._refuse_doubtful_gaps(texts)
+        if want.role == "key":
+            if not want.as_text and texts.codes.min(initial=0) >= 0 and all(map(is_plain_integer, texts.levels)):
+                return texts.spread(np.array(texts.levels, np.int64))
+            return settle_case([texts], self.options.case)[0]
+        found = None if want.as_text else self._numbers_or_dates(texts.without(want.missing), want)
+        if found is None and want.role == "feature" and self.options.case == "fold":
+            return settle_case([texts], "fold")[0]
+        return texts if found is None else found
+
+    def _measure(self, texts: Texts, want: Wanted) -> Array:
+        """A column that must be numbers or, if it is a time, dates."""
+        numbers = values.level_numbers(texts, self.options.decimal, self.comma_decimals)
+        failed = np.isnan(numbers)
+        if not failed.any():
+            exact = values.exact_numbers(texts, numbers) if want.role == "time" else None
+            return self._from_array(texts.name, texts.spread(numbers) if exact is None else exact, want)
+        if want.role == "number" or 2 * texts.counts[failed].sum() < texts.counts.sum():
+            raise values.not_a("number", texts, failed)
+        dates = values.level_dates(texts, self.options.date_order, months=True)
+        if np.isnat(dates).any():
+            raise values.not_a("date (such as 2024-01-31)", texts, np.isnat(dates))
+        return texts.spread(dates)
+
+    def _numbers_or_dates(self, texts: Texts, want: Wanted) -> Array | None:
+        """A label or feature as numbers or dates, or None if it is text."""
+        numbers = values.level_numbers(texts, self.options.decimal, self.comma_decimals)
+        if values.all_fit(texts, np.isnan(numbers), "number"):
+            if want.role == "feature" and _zeros_tell_apart(texts):
+                return None
+            exact = values.exact_numbers(texts, numbers)
+            return None if exact is None else self._from_array(texts.name, exact, want)
+        values.refuse_amounts(texts)
+        if want.role == "feature" and values.may_be_dates(texts):
+            dates = values.level_dates(texts, self.options.date_order, months=False)
+            if values.all_fit(texts, np.isnat(dates), "date"):
+                return texts.spread(dates)
+        return None
+
+    def _refuse_doubtful_gaps(self, texts: Texts) -> None:
+        if self.options.na_values is None and (found := _NA_LIKE.intersection(texts.levels)):
+            advice = f'Pass --na-values {quoted(min(found))} if it is missing, or --na-values "" if it is a real value.'
+            marked = np.array([level == min(found) for level in texts.levels])
+            raise texts.error(marked, "has a text that may mean missing", advice)
+
+
+def _zeros_tell_apart(texts: Texts) -> bool:
+    """Whether the column has codes such as 007 and 7, which would merge as numbers."""
+    return all(map(str.isdigit, texts.levels)) and len({text.lstrip("0") for text in texts.levels}) < len(texts.levels)

@@ -1,0 +1,79 @@
+"""A column of text while it is being read: its distinct cells, and how to point a user at one of them."""
+
+import unicodedata
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from heldout.arrays import Array
+from heldout.data.table import Coded
+from heldout.errors import InputError
+from heldout.words import counted, quoted
+
+_INVISIBLE = "\x00\u200b\ufeff"
+
+
+def tidy(text: str) -> str:
+    """The text without the differences that nobody can see: outer spaces, normal form and kind of line end."""
+    if text.isascii() and text.isprintable():
+        return text.strip()
+    text = unicodedata.normalize("NFC", text).replace("\r\n", "\n").replace("\xa0", " ")
+    return text.strip().strip(_INVISIBLE).strip()
+
+
+@dataclass(frozen=True)
+class Texts:
+    """Coded cells. Work is done once for each level, not for each row."""
+
+    name: str
+    codes: Array
+    levels: tuple[str, ...]
+    locate: Callable[[int], str]
+
+    @cached_property
+    def counts(self) -> Array:
+        """The number of rows at each level."""
+        return np.bincount(self.codes[self.codes >= 0], minlength=len(self.levels))
+
+    def renamed(self, names: Iterable[str | None]) -> "Texts":
+        """The column with a new name for each level. Equal names merge, and None becomes missing."""
+        new = tuple(names)
+        if new == self.levels:
+            return self
+        position: dict[str, int] = {}
+        moves = [-1 if name is None else position.setdefault(name, len(position)) for name in new]
+        return replace(self, codes=np.array([*moves, -1], self.codes.dtype)[self.codes], levels=tuple(position))
+
+    def without(self, missing: frozenset[str]) -> "Texts":
+        """The column with these texts as missing values."""
+        if missing.isdisjoint(self.levels):
+            return self
+        return self.renamed(None if level in missing else level for level in self.levels)
+
+    def spread(self, values: Array) -> Array:
+        """Each row's value, given each level's. Missing rows get NaN or NaT."""
+        if self.codes.min(initial=0) < 0:
+            values = np.append(values, np.datetime64("NaT", "us") if values.dtype.kind == "M" else np.nan)
+        return np.asarray(values[self.codes])
+
+    def coded(self) -> Coded:
+        """The finished column. Its levels are sorted, so that they do not depend on how the file was read."""
+        order = sorted(range(len(self.levels)), key=self.levels.__getitem__)
+        rank = np.full(len(order) + 1, -1, np.int32)
+        rank[order] = np.arange(len(order))
+        return Coded(rank[self.codes], tuple(self.levels[level] for level in order))
+
+    def first(self, marked: Array) -> tuple[str, str]:
+        """The text and the place of the first row whose level is marked."""
+        row = int(np.argmax(np.append(marked, False)[self.codes]))
+        return self.levels[self.codes[row]], self.locate(row)
+
+    def error(self, marked: Array, problem: str, advice: str) -> InputError:
+        """The error about the rows whose levels are marked."""
+        text, place = self.first(marked)
+        rows = counted(int(self.counts[marked].sum()), "row")
+        return InputError(
+            f"Column {quoted(self.name)} {problem} in {rows} (first: {quoted(text)} on {place}). {advice}"
+        )
