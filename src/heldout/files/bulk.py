@@ -1,8 +1,11 @@
 """The fast way through a large delimited file. It gives what the csv module would, or declines."""
 
 import csv
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from enum import Enum, auto
+from functools import partial
+from itertools import islice
 from pathlib import Path
 
 import duckdb
@@ -12,10 +15,11 @@ from heldout.arrays import Array
 from heldout.data.table import Coded, Column
 from heldout.files.duck import Connection, Vocabulary, connect, fetch, literal, literals, path_literal
 from heldout.files.layout import Layout, is_totals_row
-from heldout.files.numbers import EXACT_BELOW, is_number, is_plain_integer
+from heldout.files.numbers import EXACT_BELOW, is_number, is_plain_integer, whole_if_possible
 from heldout.files.source import Wanted
 
 _FEW_LEVELS = 30
+_MANY_COLUMNS = 32
 _NOT_AN_INTEGER = np.iinfo(np.int64).min
 _TAIL_BYTES = 2**16
 
@@ -76,22 +80,43 @@ def _scan(
         open_ended = [f"c{position}" for position, guess in trying.items() if guess is Guess.ANY_TEXT]
         every = Vocabulary.of(connection, relation, open_ended) if open_ended else known
         vocabularies = {Guess.KNOWN_TEXTS: known, Guess.ANY_TEXT: every}
-        expressions = {
-            position: vocabularies[guess].code(f"c{position}")
+        readers = {
+            position: vocabularies[guess].code
             if guess in vocabularies
-            else _number(f"c{position}", guess, wanted[position], decimal)
+            else partial(_number, guess, wanted[position], decimal)
             for position, guess in trying.items()
         }
-        for position, values in fetch(connection, relation, expressions).items():
+        for position, values in _fetch_alike_together(connection, relation, readers).items():
             guess = trying[position]
-            if _held(guess, values):
-                columns[position] = vocabularies[guess].column(values) if guess in vocabularies else values
+            if not _held(guess, values):
+                continue
+            if guess in vocabularies:
+                columns[position] = vocabularies[guess].column(values)
+            else:
+                columns[position] = whole_if_possible(values) if wanted[position].role == "feature" else values
     return columns
+
+
+def _fetch_alike_together(
+    connection: Connection, relation: str, readers: Mapping[int, Callable[[str], str]]
+) -> dict[int, Array]:
+    """Many columns that are read alike are stacked into one, since planning thousands of expressions takes seconds."""
+    alike = defaultdict(list)
+    for position, reader in readers.items():
+        alike[reader("cell")].append(position)
+    arrays: dict[int, Array] = {}
+    for expression, positions in alike.items():
+        if len(positions) >= _MANY_COLUMNS:
+            stacked = f"(SELECT unnest([{', '.join(f'c{p}' for p in positions)}]) AS cell FROM {relation})"
+            by_row = fetch(connection, stacked, {0: expression})[0].reshape(-1, len(positions))
+            arrays.update(zip(positions, np.ascontiguousarray(by_row.T), strict=True))
+    rest = {position: reader(f"c{position}") for position, reader in readers.items() if position not in arrays}
+    return arrays | fetch(connection, relation, rest)
 
 
 def _guesses(wanted: Wanted, seen: set[str]) -> list[Guess]:
     guesses = []
-    numeric = not wanted.as_text and all(is_number(text) for text in seen - wanted.missing)
+    numeric = not wanted.as_text and all(map(is_number, islice(seen - wanted.missing, _FEW_LEVELS)))
     if len(seen) <= _FEW_LEVELS and (wanted.role == "label" or not numeric):
         guesses.append(Guess.KNOWN_TEXTS)
     if numeric and wanted.role != "key":
@@ -101,7 +126,7 @@ def _guesses(wanted: Wanted, seen: set[str]) -> list[Guess]:
     return [*guesses, Guess.ANY_TEXT]
 
 
-def _number(cell: str, guess: Guess, wanted: Wanted, decimal: str) -> str:
+def _number(guess: Guess, wanted: Wanted, decimal: str, cell: str) -> str:
     """SQL for the cell's value. A cell that needs a closer look gives a value that `_held` refuses."""
     if guess is Guess.INTEGERS:
         integer = f"TRY_CAST({cell} AS BIGINT)"
@@ -110,6 +135,7 @@ def _number(cell: str, guess: Guess, wanted: Wanted, decimal: str) -> str:
     text = cell if decimal == "." else f"replace(replace({cell}, '.', '?'), ',', '.')"
     doubtful = f"contains({cell}, '_')"
     if wanted.role == "feature":
+        # A leading zero may tell the code 007 from 7.
         doubtful += f" OR ({cell} >= '00' AND {cell} < '0:')"
     value = f"TRY_CAST({text} AS DOUBLE)"
     gap = f"CASE WHEN coalesce({cell}, '') IN ({literals(sorted(wanted.missing))}) THEN 'nan' ELSE 'inf' END::DOUBLE"
@@ -118,9 +144,8 @@ def _number(cell: str, guess: Guess, wanted: Wanted, decimal: str) -> str:
 
 def _held(guess: Guess, values: Array) -> bool:
     if guess is Guess.NUMBERS:
-        return bool(
-            np.fmin.reduce(values, initial=0) > -EXACT_BELOW and np.fmax.reduce(values, initial=0) < EXACT_BELOW
-        )
+        lowest, highest = np.fmin.reduce(values, initial=0), np.fmax.reduce(values, initial=0)
+        return bool(max(-lowest, highest) < EXACT_BELOW)
     return bool(values.min(initial=0) > (_NOT_AN_INTEGER if guess is Guess.INTEGERS else -1))
 
 

@@ -14,6 +14,7 @@ _MONTH_NUMBERS = {name[:end]: number for number, name in enumerate(_MONTHS.split
 
 _YEAR, _DAY, _NAME = r"(?P<year>\d{4}|\d\d)", r"(?P<day>\d\d?)(?:st|nd|rd|th)?", r"(?P<month>[a-z]{3,9})\.?"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+# With points the year has four digits, or version 1.2.10 would be a date.
 _DAY_AND_MONTH = r"(?P<first>\d\d?)(?:[/-]|\.(?=\d+\.\d{4}))(?P<second>\d\d?)[/.-]" + _YEAR
 _SPELLINGS = [
     re.compile(spelling, re.IGNORECASE)
@@ -24,6 +25,7 @@ _SPELLINGS = [
         rf"{_WEEKDAY}{_NAME}[ -]{_DAY},?[ -]{_YEAR}",
     )
 ]
+_STARTS_WITH_DAY_OR_MONTH = re.compile(_DAY_AND_MONTH)
 _MONTH_SPELLINGS = [
     re.compile(spelling, re.IGNORECASE)
     for spelling in (r"(?P<year>\d{4})[/-](?P<month>\d\d?)", r"(?P<month>\d\d?|[a-z]{3,9})[ /-](?P<year>\d{4})")
@@ -45,6 +47,11 @@ def parse_dates(texts: Sequence[str], order: str, *, months: bool = False) -> Ar
         except ValueError:
             pass  # Some day does not exist. The loop below finds out which.
     return np.array([_microseconds(text, order, months) for text in texts], np.int64).view("datetime64[us]")
+
+
+def depends_on_order(text: str) -> bool:
+    """Whether the text starts like 01/02/2024."""
+    return bool(_STARTS_WITH_DAY_OR_MONTH.match(text))
 
 
 def _microseconds(text: str, order: str, months: bool) -> int:

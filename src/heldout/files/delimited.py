@@ -35,6 +35,9 @@ class Delimited(Source):
         head = list(islice(self._lines(), skipped + HEAD_ROWS))
         self._layout = find_layout(head, options.header_line, stored.title, "line")
         self.header = self._layout.header
+        # DuckDB is told how many lines to skip, which is only certain if no cell up to the header spans two.
+        above = "".join(cell for line, cells in head if line <= self._layout.line for cell in cells)
+        self._regular = not self._spaced and "\n" not in above and "\r" not in above
         self._sample = [cells for line, cells in head if line > self._layout.line and len(cells) >= len(self.header)]
         self.comma_decimals = self.separator != "," and any(shows_decimal_comma(row) for row in self._sample)
 
@@ -46,7 +49,7 @@ class Delimited(Source):
         return f"line {line}"
 
     def columns(self, wanted: Mapping[int, Wanted]) -> dict[int, Column]:
-        if self._stored.size >= BULK_BYTES and not self._spaced:
+        if self._stored.size >= BULK_BYTES and self._regular:
             from heldout.files.bulk import read_in_bulk
 
             decimal = self._decimal or ("," if self.comma_decimals else ".")

@@ -19,6 +19,8 @@ def connect() -> Connection:
         config={"autoinstall_known_extensions": False, "autoload_known_extensions": False, "temp_directory": ""}
     )
     connection.execute("SET enable_progress_bar = false")
+    # Otherwise the buffers of a scan stay with the process while the result is copied out.
+    connection.execute("SET allocator_bulk_deallocation_flush_threshold = '1MB'")
     return connection
 
 
@@ -38,6 +40,8 @@ def path_literal(path: Path) -> str:
 
 def fetch(connection: Connection, relation: str, expressions: Mapping[int, str]) -> dict[int, Array]:
     """The expressions' values, in the order of the rows."""
+    if not expressions:
+        return {}
     selected = ", ".join(f'{expression} AS "{key}"' for key, expression in expressions.items())
     arrays = connection.sql(f"SELECT {selected} FROM {relation}").fetchnumpy()
     return {key: np.asarray(arrays[str(key)]) for key in expressions}
@@ -57,7 +61,7 @@ class Vocabulary:
         """Every text that the expressions give, found in one pass."""
         texts = [f"coalesce({expression}, '')" for expression in expressions]
         each = texts[0] if len(texts) == 1 else f"unnest([{', '.join(texts)}])"
-        return cls(connection, "every_text", f"SELECT DISTINCT {each} FROM {relation} UNION ALL SELECT ''")
+        return cls(connection, "every_text", f"SELECT DISTINCT {each} FROM {relation} UNION SELECT ''")
 
     def code(self, expression: str) -> str:
         """SQL for the text's code, which is -1 if it is not in the vocabulary."""

@@ -13,9 +13,7 @@ Line = tuple[int, list[str]]
 
 HEAD_ROWS = 200
 _MOST_TITLE_ROWS = 40
-_TOTALS = frozenset(
-    {"total", "totals", "grand total", "sum", "summe", "gesamt", "totale", "totaal", "합계", "合計", "合计"}
-)
+_TOTALS = frozenset({"total", "totals", "grand total", "sum", "summe", "gesamt", "totale", "합계", "合計", "合计"})
 
 
 @dataclass(frozen=True)
@@ -27,17 +25,17 @@ class Layout:
     line: int
     header: list[str]
 
-    def body(self, lines: Iterable[Line], *, padded: bool = False) -> Iterator[Line]:
-        """The rows below the header that hold anything. Unless `padded`, a row with too few cells is an error."""
+    def body(self, lines: Iterable[Line]) -> Iterator[Line]:
+        """The rows below the header that hold anything. A row with too few or too many cells is an error."""
         width = len(self.header)
         last = None
         for number, cells in lines:
             if number <= self.line or not any(map(str.strip, cells)):
                 continue
             if len(cells) != width:
-                if _extent(cells) > width or (len(cells) < width and not padded):
+                if _extent(cells) > width or len(cells) < width:
                     raise self._ragged(number, cells)
-                cells = (cells + [""] * width)[:width]
+                cells = cells[:width]
             last = number, cells
             yield last
         if last and is_totals_row(last[1]):
@@ -91,7 +89,7 @@ def _find_header(lines: Sequence[Line]) -> Line:
         set_apart = number > previous_line + 1
         # pandas and R leave the name of the first column empty.
         if names + (not cells[0].strip()) >= width and (names > 1 or width <= 2):
-            if widest_above <= 1 or (all_words and (set_apart or widest_above <= (width + 1) // 2)):
+            if widest_above <= 1 or (all_words and (set_apart or widest_above <= width // 2)):
                 return number, cells
             break
         widest_above, previous_line = names, number

@@ -17,32 +17,11 @@ from heldout.files.texts import Texts, tidy
 from heldout.words import quoted
 
 _EMPTY = frozenset({""})
-_NA_LIKE = frozenset(
-    [
-        "NA",
-        "N/A",
-        "n/a",
-        "N/a",
-        "na",
-        "N.A.",
-        "n.a.",
-        "NaN",
-        "nan",
-        "NAN",
-        "-nan",
-        "NULL",
-        "null",
-        "Null",
-        "#N/A",
-        "#NA",
-        "<NA>",
-        "NaT",
-        "?",
-        "\\N",
-    ]
+_NA_LIKE = frozenset({"NA", "N/A", "N/a", "n/a", "na", "N.A.", "n.a.", "#N/A", "#NA", "<NA>", "?", "\\N"}).union(
+    {"NaN", "nan", "NAN", "-nan", "NaT", "NULL", "null", "Null"}
 )
 # These are real classes ("None", "Mild"; "+", "-"), but among numbers or dates they can only be gaps.
-_GAP_LIKE = _NA_LIKE | frozenset(["None", "none", "NONE", "missing", "Missing", "-", "--", "–", "—", "."])
+_GAP_LIKE = _NA_LIKE | {"None", "none", "NONE", "missing", "Missing", "-", "--", "–", "—", "."}
 
 
 def missing_texts(role: Role, options: ReadOptions) -> frozenset[str]:
@@ -80,17 +59,31 @@ class Interpreter:
         typed.update({texts.name: texts for texts in settle_case(named, self.options.case)})
         return {name: column.coded() if isinstance(column, Texts) else column for name, column in typed.items()}
 
-    def _from_array(self, name: str, column: Array, want: Wanted) -> Array:
+    def _from_array(self, name: str, column: Array, want: Wanted) -> Array | Texts:
         if column.dtype.kind == "M":
             if want.role == "number":
                 raise InputError(f"Column {quoted(name)} holds dates, not numbers (first: {self.locate(0)}).")
             return column
-        if self.options.na_values:
-            gaps = np.isin(column, parse_numbers(sorted(want.missing), self.options.decimal or "."))
-            column = np.where(gaps, np.nan, column) if gaps.any() else column
+        if column.dtype.kind == "i" and self._coded_gaps(column, want) is not None:
+            # NaN would make floats of the integers, which rounds long ones. The rules for text avoid that.
+            distinct, codes = np.unique(column, return_inverse=True)
+            texts = Texts(name, codes, tuple(map(str, distinct.tolist())), self.locate)
+            return self._from_text(texts.without(want.missing), want)
+        return self._finished(column, want)
+
+    def _finished(self, numbers: Array, want: Wanted) -> Array:
+        if (gaps := self._coded_gaps(numbers, want)) is not None:
+            numbers = np.where(gaps, np.nan, numbers)
         if want.role == "number":
-            return column.astype(np.float64, copy=False)
-        return whole_if_possible(column) if column.dtype.kind == "f" else column
+            return numbers.astype(np.float64, copy=False)
+        return whole_if_possible(numbers) if numbers.dtype.kind == "f" and want.role != "feature" else numbers
+
+    def _coded_gaps(self, numbers: Array, want: Wanted) -> Array | None:
+        """The rows, if any, that hold a number such as -999 which the user says means missing."""
+        if not self.options.na_values:
+            return None
+        gaps = np.isin(numbers, parse_numbers(sorted(want.missing), self.options.decimal or "."))
+        return gaps if gaps.any() else None
 
     def _from_text(self, texts: Texts, want: Wanted) -> Array | Texts:
         if want.role in ("number", "time"):
@@ -112,7 +105,7 @@ class Interpreter:
         failed = np.isnan(numbers)
         if not failed.any():
             exact = values.exact_numbers(texts, numbers) if want.role == "time" else None
-            return self._from_array(texts.name, texts.spread(numbers) if exact is None else exact, want)
+            return self._finished(texts.spread(numbers) if exact is None else exact, want)
         if want.role == "number" or 2 * texts.counts[failed].sum() < texts.counts.sum():
             raise values.not_a("number", texts, failed)
         dates = values.level_dates(texts, self.options.date_order, months=True)
@@ -127,7 +120,7 @@ class Interpreter:
             if want.role == "feature" and _zeros_tell_apart(texts):
                 return None
             exact = values.exact_numbers(texts, numbers)
-            return None if exact is None else self._from_array(texts.name, exact, want)
+            return None if exact is None else self._finished(exact, want)
         values.refuse_amounts(texts)
         if want.role == "feature" and values.may_be_dates(texts):
             dates = values.level_dates(texts, self.options.date_order, months=False)

@@ -93,7 +93,8 @@ class Stored:
     def _rereadable(self, given: str) -> Path:
         if given != "-" and os.path.isfile(given):
             return Path(given).absolute()
-        if (given != "-" and Path(given).is_char_device()) or (given == "-" and sys.stdin.isatty()):
+        endless = sys.stdin.isatty() if given == "-" else Path(given).is_char_device()
+        if endless:
             raise OSError("Name a file, or pipe a table in")
         copy = self._temporary()
         with copy.open("wb") as out:

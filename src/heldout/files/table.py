@@ -48,9 +48,7 @@ class FileTable:
         if not matches:
             raise InputError(f"Cannot use {self._title}. {unknown('column', name, self._names)}")
         if len(matches) > 1:
-            raise InputError(
-                f"{quoted(name)} matches the columns {listing(matches)} of {self._title}. Type one exactly."
-            )
+            raise InputError(f"{quoted(name)} matches columns {listing(matches)} of {self._title}. Type one exactly.")
         return matches[0]
 
     def read(self, roles: Mapping[str, Role]) -> dict[str, Column]:

@@ -74,6 +74,5 @@ class Texts:
         """The error about the rows whose levels are marked."""
         text, place = self.first(marked)
         rows = counted(int(self.counts[marked].sum()), "row")
-        return InputError(
-            f"Column {quoted(self.name)} {problem} in {rows} (first: {quoted(text)} on {place}). {advice}"
-        )
+        where = f"in {rows} (first: {quoted(text)} on {place})"
+        return InputError(f"Column {quoted(self.name)} {problem} {where}. {advice}")

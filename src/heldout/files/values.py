@@ -1,11 +1,21 @@
 """Deciding whether a column of text holds numbers or dates, and asking where it could be read in two ways."""
 
+from itertools import compress
+
 import numpy as np
 
 from heldout.arrays import Array
 from heldout.errors import InputError
-from heldout.files.dates import parse_dates
-from heldout.files.numbers import EXACT_BELOW, has_unit, is_plain_integer, parse_numbers, plain, whole_if_possible
+from heldout.files.dates import depends_on_order, parse_dates
+from heldout.files.numbers import (
+    EXACT_BELOW,
+    has_unit,
+    is_number,
+    is_plain_integer,
+    parse_numbers,
+    plain,
+    whole_if_possible,
+)
 from heldout.files.texts import Texts
 from heldout.words import quoted
 
@@ -15,37 +25,50 @@ _PROBE = 200
 
 def level_numbers(texts: Texts, decimal: str | None, comma_decimals: bool) -> Array:
     """Each level's number, or NaN. `comma_decimals` says that other cells of the file have decimal commas."""
-    if decimal:
-        return parse_numbers(texts.levels, decimal)
+    numbers = parse_numbers(texts.levels, decimal) if decimal else _by_fitting_mark(texts, comma_decimals)
+    failed = np.isnan(numbers)
+    if failed.any() and all(map(is_number, compress(texts.levels, failed))):
+        problem = f'does not fit the decimal mark "{decimal}"' if decimal else "mixes decimal points and commas"
+        advice = f"Use one mark throughout and name it with --decimal, or pass --as-text {quoted(texts.name)}."
+        raise texts.error(failed, problem, advice)
+    return numbers
+
+
+def _by_fitting_mark(texts: Texts, comma_decimals: bool) -> Array:
     by_point = parse_numbers(texts.levels, ".")
-    if not comma_decimals and "," not in "".join(texts.levels):
+    written = "".join(texts.levels)
+    if not comma_decimals and "," not in written:
         return by_point
     by_comma = parse_numbers(texts.levels, ",")
     point_fits, comma_fits = (int(texts.counts[~np.isnan(values)].sum()) for values in (by_point, by_comma))
     if point_fits != comma_fits:
         return by_point if point_fits > comma_fits else by_comma
-    differ = np.abs(np.nan_to_num(by_point) - np.nan_to_num(by_comma)) > 0
-    if not differ.any() or (comma_decimals and "." not in "".join(texts.levels)):
-        return by_comma
-    raise texts.error(
-        differ, "has a point or comma that may mark decimals or thousands", "Pass --decimal . or --decimal ,"
-    )
+    differ = (by_point < by_comma) | (by_point > by_comma)
+    if differ.any() and 2 * point_fits > texts.counts.sum() and not (comma_decimals and "." not in written):
+        advice = 'Pass --decimal "." or --decimal "," to say which is the decimal mark.'
+        raise texts.error(differ, "has a mark that may separate decimals or thousands", advice)
+    return by_comma
 
 
 def level_dates(texts: Texts, order: str | None, *, months: bool) -> Array:
     """Each level's moment, or NaT."""
-    if order:
-        return parse_dates(texts.levels, order, months=months)
-    day_first = parse_dates(texts.levels, "dmy", months=months)
-    month_first = parse_dates(texts.levels, "mdy", months=months)
-    day_fits, month_fits = (int(texts.counts[~np.isnat(values)].sum()) for values in (day_first, month_first))
-    if day_fits != month_fits:
-        return day_first if day_fits > month_fits else month_first
+    if not any(map(depends_on_order, texts.levels)):
+        return parse_dates(texts.levels, "dmy", months=months)
+    readings = {each: parse_dates(texts.levels, each, months=months) for each in ("dmy", "mdy")}
+    day_first, month_first = readings.values()
+    day_fits, month_fits = (int(texts.counts[~np.isnat(values)].sum()) for values in readings.values())
+    dates = readings[order or ("dmy" if day_fits >= month_fits else "mdy")]
+    is_date = ~np.isnat(day_first) | ~np.isnat(month_first)
+    if 2 * texts.counts[is_date].sum() <= texts.counts.sum():
+        return dates  # Mostly not dates, so their order is not what is wrong.
+    if (swapped := is_date & np.isnat(dates)).any():
+        advice = "Write all dates in one order, and name it with --date-order dmy or --date-order mdy."
+        raise texts.error(swapped, "has day and month the other way round", advice)
     differ = day_first.view(np.int64) != month_first.view(np.int64)
-    if differ.any() and 2 * day_fits > texts.counts.sum():
+    if order is None and day_fits == month_fits and differ.any():
         advice = "Pass --date-order dmy if the day comes first, or --date-order mdy if the month does."
         raise texts.error(differ, "has a date whose day and month could be either way round", advice)
-    return day_first
+    return dates
 
 
 def may_be_dates(texts: Texts) -> bool:
@@ -86,7 +109,7 @@ def refuse_amounts(texts: Texts) -> None:
 
 def not_a(kind: str, texts: Texts, failed: Array, *, may_be_text: bool = False) -> InputError:
     """The error for cells that are not a `kind`."""
-    as_text = f" If the column is text, pass --as-text {quoted(texts.name)}." if may_be_text else ""
-    return texts.error(
-        failed, f"is not a {kind}", f"Correct it, or name it in --na-values if it means missing.{as_text}"
-    )
+    advice = "Correct it, or name it in --na-values if it means missing."
+    if may_be_text:
+        advice += f" If the column is text, pass --as-text {quoted(texts.name)}."
+    return texts.error(failed, f"is not a {kind}", advice)
