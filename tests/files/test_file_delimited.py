@@ -145,7 +145,7 @@ def test_large_files_keep_every_value_in_order(saved, values, monkeypatch, rows,
     rng = np.random.default_rng(0)
     data = {f"x{n}": rng.random(rows).tolist() for n in range(width)}
     data["y"] = sorted(rng.choice(["cat", "dog"], rows).tolist())
-    data["key"] = [f"user {n}" for n in rng.integers(50_000, size=rows)]
+    data["key"] = [f"user {n}" for n in rng.integers(5_000, size=rows)]
     lines = [data, *zip(*data.values(), strict=True)]
     path = saved("Title\n\n" + "".join(",".join(map(str, line)) + "\n" for line in lines))
     # Were DuckDB to decline, the slow reader would hide it.

@@ -13,7 +13,7 @@ import numpy as np
 
 from heldout.arrays import Array
 from heldout.data.table import Coded, Column
-from heldout.files.duck import Connection, Vocabulary, connect, fetch, literal, literals, path_literal
+from heldout.files.duck import Connection, Vocabulary, connect, fetch, literal, literals, path_literal, vocabulary_of
 from heldout.files.layout import Layout, is_totals_row
 from heldout.files.numbers import EXACT_BELOW, is_number, is_plain_integer, whole_if_possible
 from heldout.files.source import Wanted
@@ -78,7 +78,7 @@ def _scan(
     columns: dict[int, Column] = {}
     while trying := {position: guesses[position].pop(0) for position in wanted if position not in columns}:
         open_ended = [f"c{position}" for position, guess in trying.items() if guess is Guess.ANY_TEXT]
-        every = Vocabulary.of(connection, relation, open_ended) if open_ended else known
+        every = vocabulary_of(connection, relation, open_ended) if open_ended else known
         vocabularies = {Guess.KNOWN_TEXTS: known, Guess.ANY_TEXT: every}
         readers = {
             position: vocabularies[guess].code
@@ -88,7 +88,7 @@ def _scan(
         }
         for position, values in _fetch_alike_together(connection, relation, readers).items():
             guess = trying[position]
-            if not _held(guess, values):
+            if guess is not Guess.ANY_TEXT and not _held(guess, values):
                 continue
             if guess in vocabularies:
                 columns[position] = vocabularies[guess].column(values)
@@ -131,9 +131,9 @@ def _number(guess: Guess, wanted: Wanted, decimal: str, cell: str) -> str:
     if guess is Guess.INTEGERS:
         integer = f"TRY_CAST({cell} AS BIGINT)"
         return f"CASE WHEN {integer}::VARCHAR = {cell} THEN {integer} ELSE ({_NOT_AN_INTEGER})::BIGINT END"
-    # DuckDB would read 2024_01 as 202401. Swapping the marks makes a point fail where the comma is the decimal mark.
+    # DuckDB would read 2024_01 as 202401, and +-1 as -1. Under a decimal comma, a point is made to fail.
     text = cell if decimal == "." else f"replace(replace({cell}, '.', '?'), ',', '.')"
-    doubtful = f"contains({cell}, '_')"
+    doubtful = f"contains({cell}, '_') OR starts_with({cell}, '+-')"
     if wanted.role == "feature":
         # A leading zero may tell the code 007 from 7.
         doubtful += f" OR ({cell} >= '00' AND {cell} < '0:')"

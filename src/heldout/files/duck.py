@@ -1,7 +1,9 @@
 """Getting columns out of DuckDB with little memory, and without the imports that its converters make."""
 
 import glob
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from itertools import count
 from pathlib import Path
 
 import duckdb
@@ -11,6 +13,7 @@ from heldout.arrays import Array
 from heldout.data.table import Coded
 
 Connection = duckdb.DuckDBPyConnection
+_REPEATS_WORTH_CODING = 10
 
 
 def connect() -> Connection:
@@ -56,13 +59,6 @@ class Vocabulary:
         connection.execute(f"CREATE OR REPLACE TYPE {name} AS ENUM ({texts})")
         self._texts = connection.sql(f"SELECT unnest(enum_range(NULL::{name})) AS t").fetchnumpy()["t"]
 
-    @classmethod
-    def of(cls, connection: Connection, relation: str, expressions: Iterable[str]) -> "Vocabulary":
-        """Every text that the expressions give, found in one pass."""
-        texts = [f"coalesce({expression}, '')" for expression in expressions]
-        each = texts[0] if len(texts) == 1 else f"unnest([{', '.join(texts)}])"
-        return cls(connection, "every_text", f"SELECT DISTINCT {each} FROM {relation} UNION SELECT ''")
-
     def code(self, expression: str) -> str:
         """SQL for the text's code, which is -1 if it is not in the vocabulary."""
         size = len(self._texts)
@@ -76,3 +72,31 @@ class Vocabulary:
         if not occurs.all():
             codes = (np.cumsum(occurs) - 1).astype(codes.dtype)[codes]
         return Coded(codes, tuple(self._texts[occurs]))
+
+
+class Verbatim:
+    """Stands in for a vocabulary of texts that seldom repeat, such as ids. DuckDB is slow to build so large a one."""
+
+    def code(self, expression: str) -> str:
+        return f"coalesce({expression}, '')"
+
+    def column(self, texts: Array) -> Coded:
+        code: dict[str, int] = defaultdict(count().__next__)
+        codes = np.fromiter(map(code.__getitem__, texts), np.int32, len(texts))
+        return Coded(codes, tuple(code))
+
+
+def vocabulary_of(connection: Connection, relation: str, expressions: Iterable[str]) -> Vocabulary | Verbatim:
+    """A way to code every text that the expressions give, found in one pass."""
+    texts = [f"coalesce({expression}, '')" for expression in expressions]
+    each = texts[0] if len(texts) == 1 else f"unnest([{', '.join(texts)}])"
+    connection.execute(
+        "CREATE OR REPLACE TABLE found AS "
+        f"SELECT cell, count(*) AS uses FROM (SELECT {each} AS cell FROM {relation}) GROUP BY cell"
+    )
+    [(worthwhile,)] = connection.sql(f"SELECT avg(uses) >= {_REPEATS_WORTH_CODING} FROM found").fetchall()
+    vocabulary = (
+        Vocabulary(connection, "every_text", "SELECT cell FROM found ORDER BY cell") if worthwhile else Verbatim()
+    )
+    connection.execute("DROP TABLE found")
+    return vocabulary

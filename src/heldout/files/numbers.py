@@ -11,6 +11,7 @@ from heldout.arrays import Array
 
 EXACT_BELOW = 2**53
 """Floats hold every whole number below this."""
+_BATCH = 256
 
 
 def _number_pattern(decimal: str, thousands: str) -> re.Pattern[str]:
@@ -29,10 +30,18 @@ _WITH_UNIT = re.compile(r"[-(]?[$€£¥₩₹] ?-?\d[\d.,]*\)?|-?\d[\d.,]*(?: ?
 
 def parse_numbers(texts: Sequence[str], decimal: str) -> Array:
     """Each text's value under this decimal mark, or NaN if it is not a number."""
+    values = np.empty(len(texts))
+    # In batches, so that one odd cell does not send millions of plain ones the slow way.
+    for start in range(0, len(texts), _BATCH):
+        values[start : start + _BATCH] = _parse_batch(texts[start : start + _BATCH], decimal)
+    return values
+
+
+def _parse_batch(texts: Sequence[str], decimal: str) -> list[float]:
     if decimal == "." and not _NOT_PLAIN.search("".join(texts)):
         with suppress(ValueError):
-            return np.fromiter(map(float, texts), np.float64, len(texts))
-    return np.array([float(plain(text, decimal) or "nan") for text in texts], np.float64)
+            return list(map(float, texts))
+    return [float(plain(text, decimal) or "nan") for text in texts]
 
 
 def plain(text: str, decimal: str) -> str | None:

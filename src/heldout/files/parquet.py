@@ -9,7 +9,7 @@ import numpy as np
 from heldout.arrays import Array
 from heldout.data.table import Column
 from heldout.errors import InputError
-from heldout.files.duck import Connection, Vocabulary, connect, fetch, path_literal
+from heldout.files.duck import Connection, connect, fetch, path_literal, vocabulary_of
 from heldout.files.numbers import EXACT_BELOW
 from heldout.files.options import ReadOptions
 from heldout.files.source import Source, Wanted
@@ -59,7 +59,7 @@ class Parquet(Source):
                     if (restored := _restored(values, self._kinds[position])) is not None:
                         columns[position] = restored
             if texts := {position: self._text(position) for position in wanted if position not in columns}:
-                vocabulary = Vocabulary.of(connection, self._relation, texts.values())
+                vocabulary = vocabulary_of(connection, self._relation, texts.values())
                 coded = fetch(connection, self._relation, {p: vocabulary.code(text) for p, text in texts.items()})
                 columns.update({position: vocabulary.column(codes) for position, codes in coded.items()})
         return columns

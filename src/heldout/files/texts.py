@@ -61,6 +61,8 @@ class Texts:
     def coded(self) -> Coded:
         """The finished column. Its levels are sorted, so that they do not depend on how the file was read."""
         order = sorted(range(len(self.levels)), key=self.levels.__getitem__)
+        if order == list(range(len(order))):
+            return Coded(self.codes.astype(np.int32, copy=False), self.levels)
         rank = np.full(len(order) + 1, -1, np.int32)
         rank[order] = np.arange(len(order))
         return Coded(rank[self.codes], tuple(self.levels[level] for level in order))

@@ -1,6 +1,7 @@
 """Excel and OpenDocument workbooks."""
 
 import zipfile
+from collections.abc import Sequence
 from functools import partial
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
@@ -22,12 +23,12 @@ def read_sheet(stored: Stored, options: ReadOptions) -> Grid:
         with stored.path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
             sheet = _choose(book, options.sheet, stored.title)
             require_size(stored.title, sheet.total_height + 1, sheet.total_width + 1)
-            values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+            rows: Sequence[Sequence[object]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     except (CalamineError, zipfile.BadZipFile) as error:
         advice = "Save the table alone, as .xlsx or CSV."
         raise InputError(f"Cannot read {stored.title} as a workbook ({printable(error)}). {advice}") from error
     margin = sheet.start[1] if sheet.start else 0
-    lines = [(number, [_text(cell, options) for cell in row[margin:]]) for number, row in enumerate(values, 1)]
+    lines = [(number, [_text(cell, options) for cell in row[margin:]]) for number, row in enumerate(rows, 1)]
     place = f"sheet {quoted(sheet.name)}"
     head = lines[: (options.header_line or 0) + HEAD_ROWS]
     layout = find_layout(head, options.header_line, f"{place} of {stored.title}", "row")
