@@ -21,7 +21,7 @@ class FileTable:
 
     def __init__(self, source: Source, title: str, options: ReadOptions) -> None:
         self._source = source
-        self._title = title
+        self.title = title
         self._options = options
         self._names = tuple(tidy(name) or f"column {number}" for number, name in enumerate(source.header, 1))
         self._positions: dict[str, list[int]] = {}
@@ -46,9 +46,9 @@ class FileTable:
         matches = [own for own in self._positions if own == typed]
         matches = matches or [own for own in self._positions if _loosely(own) == _loosely(typed)]
         if not matches:
-            raise InputError(f"Cannot use {self._title}. {unknown('column', name, self._names)}")
+            raise InputError(f"Cannot use {self.title}. {unknown('column', name, self._names)}")
         if len(matches) > 1:
-            raise InputError(f"{quoted(name)} matches columns {listing(matches)} of {self._title}. Type one exactly.")
+            raise InputError(f"{quoted(name)} matches columns {listing(matches)} of {self.title}. Type one exactly.")
         return matches[0]
 
     def read(self, roles: Mapping[str, Role]) -> dict[str, Column]:
@@ -67,7 +67,7 @@ class FileTable:
         cells = {name: by_position[position] for name, position in positions.items()}
         by_position.clear()
         if not len(next(iter(cells.values()))):
-            raise InputError(f"There are column names but no rows in {self._title}.")
+            raise InputError(f"There are column names but no rows in {self.title}.")
         return Interpreter(self._options, self._source.comma_decimals, self.locate).columns(cells, wanted)
 
     def cells(self) -> tuple[list[str], list[list[str]]]:
@@ -76,13 +76,13 @@ class FileTable:
 
     def locate(self, row: int) -> str:
         """Where a user finds the zero-based row, such as 'line 18 of "data.csv"'."""
-        return f"{self._source.place(int(row))} of {self._title}"
+        return f"{self._source.place(int(row))} of {self.title}"
 
     def _position(self, name: str) -> int:
         first, *others = positions = self._positions[self.resolve(name)]
         if others:
             numbers = joined(str(position + 1) for position in positions)
-            raise InputError(f"Columns {numbers} of {self._title} are each named {quoted(name)}. Rename them.")
+            raise InputError(f"Columns {numbers} of {self.title} are each named {quoted(name)}. Rename them.")
         return first
 
 

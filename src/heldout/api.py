@@ -1,0 +1,109 @@
+"""The functions that users call."""
+
+from typing import Any
+
+from heldout.data.given import given_predictions
+from heldout.data.matrix import matrix_predictions
+from heldout.data.sample import require_task, wants_classes
+from heldout.errors import InputError
+from heldout.evaluation.result import Evaluation
+from heldout.evaluation.study import Study, checked_level
+from heldout.files.sources import as_table
+from heldout.inference.intervals import Settings
+from heldout.metrics import names
+from heldout.plans.base import to_seed
+
+
+def evaluate(
+    models: Any,
+    X: Any,
+    y: Any,
+    *,
+    cv: Any = "auto",
+    metrics: Any = None,
+    groups: Any = None,
+    time: Any = None,
+    sample_weight: Any = None,
+    by: Any = None,
+    drop: Any = None,
+    pos_label: Any = None,
+    threshold: float | str | None = None,
+    task: str = "auto",
+    missing: str = "error",
+    confidence_level: float = 0.95,
+    random_state: Any = 0,
+    n_jobs: int | None = None,
+    shortcuts: bool = True,
+) -> Evaluation:
+    """Fit models on training rows and measure them on held-out rows, all on the same splits.
+
+    `models` is one model, a list or a mapping from name to model; each is a scikit-learn-compatible estimator or a
+    built-in name. None picks a baseline and a few good built-in models. With a table or a file as `X`, any per-row
+    argument may be a column name.
+
+    >>> import heldout
+    >>> result = heldout.evaluate("lda", "examples/sonar.csv", "Class", cv="loo")
+    >>> round(result.estimate("accuracy").value * 208)
+    157
+    """
+    # scikit-learn takes a second to import, which `score` should not pay.
+    from heldout.fitting.cross_predict import FitOptions, cross_predict
+    from heldout.fitting.problem import make_problem
+
+    settings = Settings(checked_level(confidence_level), to_seed(random_state))
+    per_row = {"groups": groups, "time": time, "sample_weight": sample_weight, "by": by}
+    named, dataset = make_problem(
+        models, X, y, metrics, task, drop=drop, pos_label=pos_label, missing=missing, **per_row
+    )
+    options = FitOptions(settings.seed, n_jobs, threshold, shortcuts, progress=True)
+    return Evaluation(Study(cross_predict(named, dataset, cv, options), metrics, settings))
+
+
+def score(
+    y_true: Any,
+    y_pred: Any = None,
+    *,
+    y_score: Any = None,
+    data: Any = None,
+    classes: Any = None,
+    folds: Any = None,
+    metrics: Any = None,
+    groups: Any = None,
+    sample_weight: Any = None,
+    by: Any = None,
+    pos_label: Any = None,
+    threshold: float | None = None,
+    task: str = "auto",
+    missing: str = "error",
+    confidence_level: float = 0.95,
+    random_state: Any = 0,
+) -> Evaluation:
+    """Measure predictions that were made elsewhere.
+
+    `y_pred` and `y_score` hold one model's values, or map model names to values. With a table or a file as `data`,
+    any per-row argument may be a column name.
+
+    >>> import heldout
+    >>> heldout.score([1, 1, 0, 0], y_score=[0.9, 0.4, 0.6, 0.1]).estimate("roc_auc").value
+    0.75
+    """
+    settings = Settings(checked_level(confidence_level), to_seed(random_state))
+    table = None if data is None else as_table(data)
+    if data is not None and table is None:
+        raise InputError(f"data must be a table or a file's path, not {type(data).__name__}.")
+    has_classes = wants_classes(task)
+    if has_classes is None and metrics is not None:
+        has_classes = names.implies_classes(metrics)
+    options = {"classes": classes, "folds": folds, "pos_label": pos_label, "threshold": threshold, "missing": missing}
+    per_row = {"groups": groups, "sample_weight": sample_weight, "by": by}
+    predictions = given_predictions(y_true, y_pred, y_score, table=table, has_classes=has_classes, **options, **per_row)
+    require_task(task, predictions.sample.target)
+    return Evaluation(Study(predictions, metrics, settings))
+
+
+def from_confusion(
+    matrix: Any, classes: Any = None, *, pos_label: Any = None, confidence_level: float = 0.95
+) -> Evaluation:
+    """Measure a classifier from its confusion matrix alone. Rows are the truth."""
+    settings = Settings(checked_level(confidence_level))
+    return Evaluation(Study(matrix_predictions(matrix, classes, pos_label), None, settings))

@@ -1,0 +1,60 @@
+"""Parses the command line, runs a command, and turns its outcome into an exit code."""
+
+import argparse
+import io
+import os
+import sys
+import traceback
+from collections.abc import Sequence
+from typing import NoReturn
+
+from heldout.cli import evaluate, score
+from heldout.errors import InputError
+from heldout.version import __version__
+from heldout.words import printable
+
+BAD_INPUT, OWN_FAULT, INTERRUPTED, CLOSED_PIPE = 2, 70, 130, 141
+_COMMANDS = {"evaluate": evaluate, "score": score}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f'{message[0].upper()}{message[1:]}. See "{self.prog} --help".')
+
+
+def parser() -> argparse.ArgumentParser:
+    top = _Parser(prog="heldout", description="How good is this model really, and which one should I use?")
+    top.add_argument("--version", action="version", version=f"heldout {__version__}")
+    commands = top.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, module in _COMMANDS.items():
+        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+        module.add_options(command)
+        command.set_defaults(run=module.run)
+    return top
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    try:
+        options = parser().parse_args(arguments)
+        code: int = options.run(options)
+        sys.stdout.flush()
+    except InputError as error:
+        print(f"heldout: {printable(error)}", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        print("heldout: Interrupted.", file=sys.stderr)
+        return INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python reports it again on the way out
+        return CLOSED_PIPE
+    except Exception:
+        traceback.print_exc()
+        print("heldout: This is a fault in heldout, not in your input. Please report it.", file=sys.stderr)
+        return OWN_FAULT
+    return code
+
+
+def run() -> NoReturn:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    sys.exit(main())

@@ -1,0 +1,187 @@
+"""Turns whatever holds one value a row into a Column."""
+
+import datetime
+import numbers
+import sys
+from typing import Any
+
+import numpy as np
+
+from heldout.arrays import Array, renumber
+from heldout.data.table import Coded, Column
+from heldout.errors import InputError
+from heldout.words import listing, quoted
+
+_SAMPLE_FOR_LEVELS = 2000
+
+
+def is_pandas(values: object) -> bool:
+    """Whether this is a pandas Series, Index or DataFrame. Never imports pandas."""
+    pandas = sys.modules.get("pandas")
+    return pandas is not None and isinstance(values, pandas.Series | pandas.Index | pandas.DataFrame)
+
+
+def to_column(values: Any, name: str) -> Column:
+    """A list, array, series or one-column table as a Column. `name` is what messages call it."""
+    if isinstance(values, Coded):
+        return values
+    if is_pandas(values):
+        values = values.iloc[:, 0] if values.ndim == 2 and values.shape[1] == 1 else values
+        if values.ndim == 1:
+            return _from_pandas(values, name)
+    elif type(values).__module__.startswith(("polars", "pyarrow")) and not hasattr(values, "columns"):
+        return _from_arrow_like(values, name)
+    return _from_array(_one_dimensional(values, name), name)
+
+
+def _one_dimensional(values: Any, name: str) -> Array:
+    if isinstance(values, np.ma.MaskedArray):
+        values = values.tolist()
+    try:
+        array = np.asarray(values)
+    except ValueError as error:
+        raise InputError(f"{name} must hold one value a row, but its rows differ in length.") from error
+    if array.dtype.kind == "U" and not isinstance(values, np.ndarray):
+        array = np.asarray(values, dtype=object)  # NumPy would turn a NaN among words into the word "nan"
+    if array.ndim == 2 and array.shape[1] == 1:
+        return array[:, 0]
+    if array.ndim != 1:
+        found = f"its shape is {array.shape}" if array.ndim else f"it is {quoted(values)}"
+        raise InputError(f"{name} must hold one value a row, but {found}.")
+    return array
+
+
+def _from_pandas(series: Any, name: str) -> Column:
+    if series.dtype.kind == "M":
+        return np.asarray(series.to_numpy("datetime64[us]"))
+    if isinstance(series.dtype, np.dtype) and series.dtype.kind != "O":
+        return _from_array(series.to_numpy(), name)
+    if series.dtype.kind == "f":
+        return np.asarray(series.to_numpy(np.float64, na_value=np.nan))
+    codes, levels = series.factorize()
+    return _typed(codes, levels.tolist(), name)
+
+
+def _from_arrow_like(values: Any, name: str) -> Column:
+    import narwhals as nw
+
+    if hasattr(values, "buffers"):
+        values = sys.modules["pyarrow"].chunked_array([values])
+    series = nw.from_native(values, series_only=True)
+    if series.dtype not in (nw.String, nw.Categorical, nw.Enum):
+        return _from_array(series.to_numpy(), name)
+    text = series.cast(nw.String)
+    levels = text.drop_nulls().unique().to_list()
+    codes = text.replace_strict(levels, list(range(len(levels))), return_dtype=nw.Int32)
+    return _typed(codes.fill_null(-1).to_numpy(), levels, name)
+
+
+def _from_array(array: Array, name: str) -> Column:
+    if array.dtype.kind in "biufM":
+        return array
+    if array.dtype.kind == "m":
+        return np.asarray(array / np.timedelta64(1, "s"))
+    if array.dtype.kind in "US":
+        return _from_fixed_width_text(array.astype(str, copy=False), name)
+    items = array.tolist()
+    try:
+        position = {level: code for code, level in enumerate(set(items))}
+    except TypeError as error:
+        raise InputError(f"{name} must hold one value a row, but it holds lists or other containers.") from error
+    return _typed(np.fromiter(map(position.__getitem__, items), np.int32, len(items)), list(position), name)
+
+
+def _from_fixed_width_text(array: Array, name: str) -> Column:
+    # Looking rows up among a sample's levels avoids sorting all the strings.
+    levels = np.unique(array[:: max(1, len(array) // _SAMPLE_FOR_LEVELS)])
+    codes = np.searchsorted(levels, array).clip(max=len(levels) - 1)
+    unseen = np.flatnonzero(levels[codes] != array)
+    others, other_codes = np.unique(array[unseen], return_inverse=True)
+    codes[unseen] = len(levels) + other_codes
+    return _typed(codes, levels.tolist() + others.tolist(), name)
+
+
+def _is_missing(value: Any) -> bool:
+    return value is None or type(value).__name__ == "NAType" or bool(value != value)
+
+
+def _typed(codes: Array, levels: list[Any], name: str) -> Column:
+    """The column that factorised objects stand for: text, whole numbers, floats or dates."""
+    levels = [level.item() if isinstance(level, np.generic) else level for level in levels]
+    present = [level for level in levels if not _is_missing(level)]
+    if len(present) < len(levels):
+        position = {level: code for code, level in enumerate(present)}
+        codes = np.array([-1 if _is_missing(level) else position[level] for level in levels] + [-1])[codes]
+    if all(isinstance(level, str | int) for level in present) and len({type(level) for level in present}) <= 1:
+        return Coded(codes, tuple(present))
+    if all(isinstance(level, numbers.Number) for level in present):
+        return np.asarray(np.array([*present, np.nan], dtype=np.float64)[codes])
+    if all(isinstance(level, datetime.date) for level in present):
+        return np.asarray(np.array([*present, None], dtype="datetime64[us]")[codes])
+    if len(examples := {type(level): level for level in present}) > 1:
+        raise InputError(f"{name} mixes kinds of value, such as {listing(map(repr, examples.values()))}. Use one kind.")
+    return Coded(codes, tuple(map(str, present)))
+
+
+def is_text(column: Column) -> bool:
+    """Whether the column holds words."""
+    return isinstance(column, Coded) and any(isinstance(level, str) for level in column.levels[:1])
+
+
+def missing_rows(column: Column) -> Array | None:
+    """A mask of the rows without a value, or None if there are none."""
+    if isinstance(column, Coded):
+        return column.codes < 0 if column.codes.min(initial=0) < 0 else None
+    if column.dtype.kind not in "fM":
+        return None
+    mask = np.isnan(column)
+    return mask if mask.any() else None
+
+
+def to_numbers(column: Column, name: str) -> Array:
+    """The column as floats. float32 stays as it is, which keeps large score columns small."""
+    if isinstance(column, Coded):
+        if is_text(column):
+            raise InputError(f"{name} must hold numbers, but it holds text such as {quoted(column.levels[0])}.")
+        return np.asarray(np.array([*column.levels, np.nan], dtype=np.float64)[column.codes])
+    if column.dtype.kind == "M":
+        raise InputError(f"{name} must hold numbers, but it holds dates.")
+    return column if column.dtype == np.float32 else column.astype(np.float64, copy=False)
+
+
+def to_coded(column: Column) -> Coded:
+    """The column with its levels sorted and all in use. Whole floats become ints."""
+    if isinstance(column, Coded):
+        return _sorted_levels(column)
+    if (missing := missing_rows(column)) is not None:
+        present = to_coded(column[~missing])
+        codes = np.full(len(column), -1)
+        codes[~missing] = present.codes
+        return Coded(codes, present.levels)
+    if column.dtype.kind in "biuf" and len(column):
+        low, high = column.min().item(), column.max().item()
+        if max(-low, high) < 2**53 and are_whole(column):
+            offsets = column.astype(np.intp, copy=False)
+            distinct, codes = renumber(offsets - int(low) if low else offsets, int(high - low) + 1)
+            levels = (distinct + int(low)).astype(bool if column.dtype == bool else np.int64)
+            return Coded(codes, tuple(levels.tolist()))
+    levels, codes = np.unique(column, return_inverse=True)
+    return Coded(codes, tuple((np.datetime_as_string(levels, "auto") if levels.dtype.kind == "M" else levels).tolist()))
+
+
+def _sorted_levels(column: Coded) -> Coded:
+    used = np.zeros(len(column.levels) + 1, dtype=bool)
+    used[column.codes] = True
+    order = sorted(np.flatnonzero(used[:-1]).tolist(), key=column.levels.__getitem__)
+    if order == list(range(len(column.levels))):
+        return column
+    new_code = np.full(len(used), -1, dtype=np.int8 if len(order) < 128 else np.intp)
+    new_code[order] = np.arange(len(order))
+    return Coded(new_code[column.codes], tuple(column.levels[code] for code in order))
+
+
+def are_whole(column: Column) -> bool:
+    """Whether no value has a fraction."""
+    if isinstance(column, Coded) or column.dtype.kind != "f":
+        return True
+    return all(bool((np.floor(part) == part).all()) for part in (column[:100], column))

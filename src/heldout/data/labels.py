@@ -1,0 +1,140 @@
+"""Class labels: which there are, which is positive, and whether a column holds classes at all."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from heldout.arrays import Array
+from heldout.data.columns import are_whole, to_coded
+from heldout.data.table import Coded, Column
+from heldout.errors import InputError, unknown
+from heldout.words import listing, quoted
+
+MOST_WHOLE_NUMBER_CLASSES = 20
+_NEGATIVE_AND_POSITIVE = ((0, 1), (-1, 1), ("0", "1"), ("-1", "1"), ("false", "true"), ("no", "yes"))
+_WORDS_THAT_FOLD = frozenset({"false", "true", "no", "yes"})
+
+
+def holds_classes(column: Column) -> bool:
+    """Text, booleans and a few distinct whole numbers are classes."""
+    if not are_whole(column):
+        return False
+    levels = to_coded(column).levels
+    return isinstance(levels[0], str) or len(levels) <= MOST_WHOLE_NUMBER_CLASSES
+
+
+def _folded(label: Any) -> Any:
+    return label.casefold() if isinstance(label, str) else label
+
+
+def _conventional_pair(labels: Sequence[Any]) -> tuple[Any, Any] | None:
+    folded = {_folded(label) for label in labels}
+    return next((pair for pair in _NEGATIVE_AND_POSITIVE if folded <= set(pair)), None)
+
+
+def find_class(label: Any, classes: Sequence[Any]) -> int | None:
+    """The position of a label among the classes. Text, as typed in a shell, also finds numbers and yes/no."""
+    if label in classes:
+        return classes.index(label)
+    spelled = [str(known) for known in classes]
+    if str(label) in spelled:
+        return spelled.index(str(label))
+    folded = [word.casefold() for word in spelled]
+    word = str(label).casefold()
+    return folded.index(word) if word in _WORDS_THAT_FOLD and word in folded else None
+
+
+def class_position(label: Any, classes: Sequence[Any]) -> int:
+    """As `find_class`, but an unknown label is an error."""
+    position = find_class(label, classes)
+    if position is None:
+        raise unknown("class", label, classes)
+    return position
+
+
+def declared_classes(classes: Any) -> tuple[Any, ...]:
+    """A user's list of classes as plain values."""
+    labels = tuple(label.item() if isinstance(label, np.generic) else label for label in classes)
+    if len(set(labels)) < len(labels):
+        raise InputError(f"classes names a class twice: {listing(labels)}.")
+    return labels
+
+
+def shared_classes(columns: Mapping[str, Coded], pos_label: Any = None) -> tuple[Any, ...]:
+    """The sorted classes of the truth, which is the first column, and of the predictions."""
+    (truth_title, truth), *predictions = columns.items()
+    for title, predicted in predictions:
+        _check_same_vocabulary(truth_title, truth.levels, title, predicted.levels)
+    spelling: dict[Any, Any] = {}
+    for column in columns.values():
+        for level in column.levels:
+            spelling.setdefault(canonical(level), level)
+    labels = list(spelling.values())
+    if len(labels) == 1:
+        labels += _absent_partner(labels[0], pos_label)
+    return tuple(sorted(labels, key=canonical))
+
+
+def canonical(label: Any) -> Any:
+    """The label, with yes, no, true and false in lower case."""
+    return _folded(label) if _folded(label) in _WORDS_THAT_FOLD else label
+
+
+def _absent_partner(label: Any, pos_label: Any) -> list[Any]:
+    """The other class of a sample that happens to hold only one."""
+    if pair := _conventional_pair([label]):
+        return [type(label)(other) for other in pair if other != _folded(label)]
+    return [pos_label] if type(pos_label) is type(label) and pos_label != label else []
+
+
+def _check_same_vocabulary(truth_title: str, truth: Sequence[Any], title: str, predicted: Sequence[Any]) -> None:
+    known = set(map(canonical, truth))
+    new = [label for label in predicted if canonical(label) not in known]
+    other_kind = isinstance(truth[0], str) != isinstance(predicted[0], str)
+    if other_kind or (len(new) == len(predicted) > 1 and len(known) > 1):
+        raise InputError(
+            f"{title} holds {listing(map(repr, predicted))}, but {truth_title} holds {listing(map(repr, truth))}. "
+            "Write both with the same labels."
+        )
+    loosely = {label.strip().casefold(): label for label in truth if isinstance(label, str)}
+    for label in new:
+        if (twin := loosely.get(str(label).strip().casefold())) is not None:
+            raise InputError(
+                f"{title} has the label {quoted(label)} where {truth_title} has {quoted(twin)}. "
+                "Spell them alike, or list both in classes= if they are different classes."
+            )
+
+
+def class_codes(column: Coded, classes: Sequence[Any], title: str) -> Array:
+    """Each row's position among the classes, in the narrowest type that holds it."""
+    position = {canonical(label): code for code, label in enumerate(classes)}
+    position.update({label: code for code, label in enumerate(classes)})
+    codes = [position.get(level, position.get(canonical(level))) for level in column.levels]
+    if None in codes:
+        strangers = [level for level, code in zip(column.levels, codes, strict=True) if code is None]
+        raise InputError(f"{title} holds {listing(strangers)}, but the classes are {listing(classes)}.")
+    narrow = np.int8 if len(classes) < 128 else np.int32
+    if codes == list(range(len(codes))):
+        return column.codes.astype(narrow, copy=False)
+    return np.asarray(np.array(codes, dtype=narrow)[column.codes])
+
+
+def stated_positive(classes: Sequence[Any], pos_label: Any) -> int | None:
+    """The positive class that the user or a convention such as yes/no names, if either does."""
+    if pos_label is not None:
+        position = class_position(pos_label, classes)
+        if len(classes) > 2:
+            raise InputError(
+                f"A positive class needs two classes, but there are {len(classes)}: {listing(classes)}. "
+                'For one class against the rest, use estimate(label=...) or table(by="class").'
+            )
+        return position
+    if len(classes) == 2 and (pair := _conventional_pair(classes)):
+        return [_folded(label) for label in classes].index(pair[1])
+    return None
+
+
+def rarer_class(truth: Array) -> int:
+    """The rarer of two classes; the second if they are equally common."""
+    return int(2 * np.count_nonzero(truth) <= len(truth))

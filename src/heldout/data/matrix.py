@@ -1,0 +1,44 @@
+"""Builds Predictions from a confusion matrix."""
+
+from typing import Any
+
+import numpy as np
+
+from heldout.data import labels
+from heldout.data.columns import is_pandas
+from heldout.data.predictions import Layout, Output, Predictions
+from heldout.data.sample import Sample, Target
+from heldout.errors import InputError
+from heldout.words import listing
+
+MOST_ROWS = 1_000_000_000
+
+
+def matrix_predictions(matrix: Any, classes: Any, pos_label: Any) -> Predictions:
+    """One entry for each count in a matrix whose rows are the truth."""
+    if is_pandas(matrix) and matrix.ndim == 2:
+        if set(matrix.index) != set(matrix.columns):
+            raise InputError(f"The rows ({listing(matrix.index)}) and columns ({listing(matrix.columns)}) differ.")
+        if classes is None or set(classes) == set(matrix.index):
+            classes = list(matrix.index if classes is None else classes)
+            matrix = matrix.loc[classes, classes]
+    try:
+        counts = np.asarray(matrix, dtype=np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputError("A confusion matrix must be a square table of counts.") from error
+    if counts.ndim != 2 or counts.shape[0] != counts.shape[1] or len(counts) < 2:
+        raise InputError(f"A confusion matrix must be square and at least 2 by 2, but its shape is {counts.shape}.")
+    if not (np.isfinite(counts).all() and (counts >= 0).all() and (counts == np.floor(counts)).all()):
+        raise InputError("A confusion matrix must hold counts: whole numbers, 0 or more. Shares give no interval.")
+    if not 0 < counts.sum() <= MOST_ROWS:
+        raise InputError(f"The matrix counts {counts.sum():,.0f} rows. It must count from 1 to {MOST_ROWS:,}.")
+    names = labels.declared_classes(range(len(counts)) if classes is None else classes)
+    if len(names) != len(counts):
+        raise InputError(f"The matrix has {len(counts)} rows, but classes names {len(names)}.")
+    cells = np.nonzero(counts)
+    narrow = np.int8 if len(names) < 128 else np.int32
+    truth, predicted = (np.repeat(side.astype(narrow), counts[cells].astype(np.intp)) for side in cells)
+    positive = labels.stated_positive(names, pos_label)
+    if positive is None and len(names) == 2:
+        positive = labels.rarer_class(truth)
+    return Predictions(Sample(Target(truth, names, positive)), Layout(), {"model": Output(predicted)})

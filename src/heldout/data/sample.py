@@ -1,0 +1,155 @@
+"""The rows under evaluation: their truth, weights, groups, segments and time."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from heldout.arrays import Array, renumber
+from heldout.data.arguments import Arguments
+from heldout.data.columns import is_text, to_coded, to_numbers
+from heldout.data.table import Coded
+from heldout.errors import InputError, require_choice
+from heldout.words import listing, quoted
+
+Task = Literal["binary", "multiclass", "regression"]
+EMPTY_SEGMENT = "(empty)"
+
+
+@dataclass(frozen=True)
+class Target:
+    """The truth: positions in `classes`, or numbers if there are no classes."""
+
+    values: Array
+    classes: tuple[Any, ...] = ()
+    positive: int | None = None
+
+    @property
+    def task(self) -> Task:
+        return "regression" if not self.classes else "binary" if len(self.classes) == 2 else "multiclass"
+
+    def labels(self, codes: Array) -> Array:
+        """Codes as the user's own labels. Regression values come back as they are."""
+        return np.array(self.classes)[codes] if self.classes else codes
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Everything known of each row apart from its features."""
+
+    target: Target
+    weight: Array | None = None
+    groups: Coded | None = None
+    segments: Coded | None = None
+    time: Array | None = None  # each row's position among the distinct times
+    source_rows: Array | None = None  # row numbers in the user's table, if some rows were dropped
+
+    def __len__(self) -> int:
+        return len(self.target.values)
+
+    @property
+    def has_plain_rows(self) -> bool:
+        """Whether the rows are independent and weigh the same."""
+        return self.weight is None and self.groups is None
+
+    def __getitem__(self, rows: Array) -> "Sample":
+        """The sample of these rows."""
+        return Sample(
+            Target(self.target.values[rows], self.target.classes, self.target.positive),
+            None if self.weight is None else self.weight[rows],
+            None if self.groups is None else to_coded(self.groups[rows]),
+            None if self.segments is None else to_coded(self.segments[rows]),
+            None if self.time is None else self.time[rows],
+            rows if self.source_rows is None else self.source_rows[rows],
+        )
+
+
+def wants_classes(task: str) -> bool | None:
+    """What a `task` option says: classes, numbers, or nothing."""
+    require_choice("task", task, ("auto", "classification", "binary", "multiclass", "regression"))
+    return None if task == "auto" else task != "regression"
+
+
+def require_task(task: str, target: Target) -> None:
+    if task == "binary" and target.task != task:
+        raise InputError(
+            f'The task is "binary", but there are {len(target.classes)} classes: {listing(target.classes)}.'
+        )
+
+
+class SampleArguments:
+    """Declares the optional per-row arguments, and builds the Sample once they are loaded."""
+
+    def __init__(
+        self, arguments: Arguments, *, sample_weight: Any = None, groups: Any = None, by: Any = None, time: Any = None
+    ) -> None:
+        self._arguments = arguments
+        arguments.add("sample_weight", sample_weight, "number")
+        arguments.add("groups", groups, "key")
+        arguments.add("time", time, "time")
+        several = names_columns(by, arguments)
+        self._by = [f"by[{position}]" for position in range(len(by))] if several else [] if by is None else ["by"]
+        for argument, given in zip(self._by, by if several else [by], strict=False):
+            arguments.add(argument, given, "key", may_be_empty=True)
+
+    def sample(self, target: Target) -> Sample:
+        arguments = self._arguments
+        groups = to_coded(arguments["groups"]) if "groups" in arguments else None
+        return Sample(target, self._weight(), groups, self._segments(), self._time(), arguments.kept)
+
+    def _weight(self) -> Array | None:
+        arguments = self._arguments
+        if "sample_weight" not in arguments:
+            return None
+        weight = arguments.numbers("sample_weight").astype(np.float64, copy=False)
+        title = arguments.title("sample_weight")
+        if weight.min() < 0:
+            raise InputError(f"{title} is negative in {arguments.where(weight < 0)}. Weights must be 0 or more.")
+        if weight.max() == 0:
+            raise InputError(f"{title} is 0 in every row, so no row would count.")
+        if weight.min() == weight.max():
+            return None
+        return weight
+
+    def _time(self) -> Array | None:
+        if "time" not in self._arguments:
+            return None
+        time, title = self._arguments["time"], self._arguments.title("time")
+        if isinstance(time, Coded):
+            time = _iso_dates(time, title) if is_text(time) else to_numbers(time, title)
+        return np.unique(time, return_inverse=True)[1]
+
+    def _segments(self) -> Coded | None:
+        columns = [_with_empty_level(to_coded(self._arguments[argument])) for argument in self._by]
+        if len(columns) < 2:
+            return columns[0] if columns else None
+        crossed, labels = np.zeros(len(columns[0]), dtype=np.intp), [""]
+        for argument, column in zip(self._by, columns, strict=True):
+            size, name = len(column.levels), self._arguments.own_name(argument)
+            pairs, crossed = renumber(crossed * size + column.codes, len(labels) * size)
+            labels = [f"{labels[pair // size]}, {name}={column.levels[pair % size]}" for pair in pairs]
+        return Coded(crossed, tuple(label.removeprefix(", ") for label in labels))
+
+
+def names_columns(given: Any, arguments: Arguments) -> bool:
+    """Whether this is a list of column names, and not a list with one value a row."""
+    if arguments.table is None or not isinstance(given, list | tuple) or not given:
+        return False
+    few = len(given) <= len(arguments.table.names)
+    return few and all(isinstance(name, str) for name in given) and len(set(given)) == len(given)
+
+
+def _with_empty_level(column: Coded) -> Coded:
+    if column.codes.min() >= 0:
+        return column
+    return Coded(np.where(column.codes < 0, len(column.levels), column.codes), (*column.levels, EMPTY_SEGMENT))
+
+
+def _iso_dates(column: Coded, title: str) -> Array:
+    try:
+        return np.asarray(np.array(column.levels, dtype="datetime64[us]")[column.codes])
+    except ValueError as error:
+        raise InputError(
+            f"{title} holds text such as {quoted(column.levels[0])}, whose order in time is unclear. "
+            "Convert it to dates or numbers."
+        ) from error

@@ -1,0 +1,1 @@
+"""The result of an evaluation, and everything that is read from it."""

@@ -1,0 +1,175 @@
+"""The Evaluation: what `evaluate`, `score` and `from_confusion` return."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from heldout.data.labels import class_position
+from heldout.errors import InputError, require_choice
+from heldout.estimate import Comparison, Estimate
+from heldout.evaluation import comparisons, curves, tables
+from heldout.evaluation.study import Study
+from heldout.inference.intervals import Settings, estimates
+from heldout.plans.base import require_count
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def _frame(*contents: Any, **options: Any) -> "pd.DataFrame":
+    import pandas as pd  # slow to import, and the command line does without it
+
+    return pd.DataFrame(*contents, **options)
+
+
+def _stacked(frames: list["pd.DataFrame"]) -> "pd.DataFrame":
+    import pandas as pd
+
+    return pd.concat(frames, ignore_index=True)
+
+
+class Evaluation:
+    """Held-out predictions, from which any estimate, comparison or curve is computed on demand."""
+
+    def __init__(self, study: Study) -> None:
+        self._study = study
+
+    @property
+    def task(self) -> str:
+        """One of "binary", "multiclass" and "regression"."""
+        return self._study.target.task
+
+    @property
+    def n(self) -> int:
+        """The number of rows."""
+        return len(self._study.sample)
+
+    @property
+    def classes(self) -> list[Any]:
+        return list(self._study.target.classes)
+
+    @property
+    def positive(self) -> Any:
+        """The positive class. None unless there are two classes."""
+        target = self._study.target
+        return None if target.positive is None else target.classes[target.positive]
+
+    @property
+    def models(self) -> list[str]:
+        return list(self._study.models)
+
+    @property
+    def plan(self) -> dict[str, Any]:
+        """How rows were held out and, if the plan was chosen automatically, why."""
+        return dict(self._study.layout.plan)
+
+    @property
+    def notes(self) -> list[str]:
+        """What happened on the way, such as dropped rows or a model's warnings."""
+        return list(self._study.predictions.notes)
+
+    def estimate(
+        self,
+        metric: Any,
+        model: str | None = None,
+        *,
+        label: Any = None,
+        segment: Any = None,
+        interval: str = "auto",
+        n_resamples: int = 2000,
+    ) -> Estimate:
+        """Any metric that the predictions support, overall or for one class (`label`) or one segment.
+
+        >>> import heldout
+        >>> print(heldout.from_confusion([[25, 5, 2], [3, 32, 4], [1, 0, 15]]).estimate("accuracy"))
+        0.828 (95% CI 0.735 to 0.893)
+        """
+        study = self._study
+        found, name = study.metric(metric), study.model(model)
+        study.require(found, name)
+        if label is not None and not study.target.classes:
+            raise InputError("label picks a class, but the target was taken as regression.")
+        if label is not None and found.average and found.averages:
+            raise InputError(f"{found.name} is an average over classes, so it takes no label.")
+        position = None if label is None else class_position(label, study.target.classes)
+        by = None if segment is None else study.segment_position(segment)
+        settings = self._settings(n_resamples)
+        if interval == "auto" and settings == study.settings:
+            return study.estimates(found, name, by, position)[0]
+        return estimates(study.scored(name, by).of_class(position), found, settings, interval)[0]
+
+    def compare(
+        self,
+        a: str,
+        b: str,
+        metric: Any = None,
+        *,
+        test: str = "auto",
+        margin: float = 0.0,
+        segment: Any = None,
+        n_resamples: int = 2000,
+    ) -> Comparison:
+        """Model a minus model b on the same rows, unadjusted. A difference inside ±margin is "equivalent"."""
+        study = self._study
+        found, a, b = study.metric(metric), study.model(a), study.model(b)
+        study.require(found, a)
+        study.require(found, b)
+        by = None if segment is None else study.segment_position(segment)
+        margin, settings = comparisons.checked_margin(margin), self._settings(n_resamples)
+        return comparisons.compare_parts(study, a, b, found, by, test=test, margin=margin, settings=settings)[0]
+
+    def comparisons(
+        self, metric: Any = None, *, by: str | None = None, test: str = "auto", margin: float = 0.0
+    ) -> "pd.DataFrame":
+        """The pairs of models, overall or `by="segment"`, with Holm's correction across the table."""
+        require_choice("table of comparisons", by, (None, "segment"))
+        found = comparisons.comparison_table(
+            self._study, self._study.metric(metric), by, test=test, margin=comparisons.checked_margin(margin)
+        )
+        return _frame([comparisons.comparison_record(one) for one in found])
+
+    def table(self, by: str | None = None) -> "pd.DataFrame":
+        """One row an estimate: overall, or by "class", "fold", "group" or "segment"."""
+        return _frame(tables.estimate_records(self._study, by))
+
+    def confusion(self, model: str | None = None) -> "pd.DataFrame":
+        """Counts for one repeat, with the truth as the index and the prediction as the columns."""
+        counts = tables.confusion_counts(self._study, self._study.model(model))
+        return _frame(counts, self.classes, self.classes).rename_axis(index="truth", columns="prediction")
+
+    def curve(self, kind: str, model: str | None = None) -> "pd.DataFrame":
+        """The curve "roc", "pr", "calibration", "threshold" or "net_benefit", of one model or of all."""
+        study, needed = self._study, curves.needed_metric(kind)
+        models = study.models_with(needed) if model is None else [study.model(model)]
+        study.require(needed, (models or study.models)[0])
+        return _stacked(
+            [
+                _frame(curves.curve_columns(study, kind, name, position)).assign(
+                    model=name, label=study.target.classes[position]
+                )
+                for name in models
+                for position in curves.curve_classes(study)
+            ]
+        )
+
+    @property
+    def predictions(self) -> "pd.DataFrame":
+        """Every held-out prediction: row, model, repeat, fold, y_true, y_pred, and the scores."""
+        return _stacked([_frame(tables.prediction_columns(self._study, model)) for model in self._study.models])
+
+    def to_dict(self) -> dict[str, Any]:
+        """The result as strict JSON data, with None for what is undefined."""
+        from heldout.report.data import evaluation_data
+
+        return evaluation_data(self._study)
+
+    def __str__(self) -> str:
+        from heldout.report.summary import summary
+        from heldout.report.text import as_text
+
+        return as_text(summary(self._study))
+
+    __repr__ = __str__
+
+    def _settings(self, n_resamples: int) -> Settings:
+        require_count("n_resamples", n_resamples, 20)
+        return replace(self._study.settings, n_resamples=n_resamples)

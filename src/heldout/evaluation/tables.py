@@ -1,0 +1,108 @@
+"""Estimates, confusion matrices and predictions as plain rows and columns."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from heldout.arrays import Array, pick
+from heldout.data.predictions import Layout
+from heldout.errors import InputError, require_choice
+from heldout.estimate import Estimate
+from heldout.evaluation.study import Study
+from heldout.metrics import labels, ranking
+from heldout.metrics.base import Metric
+from heldout.tallies.confusion import Confusion
+from heldout.words import quoted
+
+Record = dict[str, Any]
+MOST_CLASSES_IN_A_MATRIX = 10_000
+
+
+def estimate_records(study: Study, by: str | None = None) -> list[Record]:
+    require_choice("table", by, (None, "class", "fold", "group", "segment"))
+    if by == "class":
+        return list(_class_records(study))
+    places = _places(study, by)
+    return [
+        _record(model, metric, estimate, place)
+        for model in study.models
+        for metric in study.metrics
+        if model in study.models_with(metric)
+        for place, estimate in zip(places, study.estimates(metric, model, by), strict=True)
+    ]
+
+
+def _record(model: str, metric: Metric, estimate: Estimate, place: Record) -> Record:
+    return {"model": model, "metric": metric.name, "label": None, "segment": None, **place, **vars(estimate)}
+
+
+def _places(study: Study, by: str | None) -> list[Record]:
+    if by is None:
+        return [{}]
+    if by != "fold":
+        return [{by: level} for level in study.partition(by).levels]
+    if study.layout.fold is None:
+        raise InputError("There are no folds. Pass folds= (--fold) when scoring.")
+    places = zip(study.layout.repeat_of_fold.tolist(), _fold_names(study.layout).tolist(), strict=True)
+    return [{"repeat": repeat, "fold": fold} for repeat, fold in places]
+
+
+def _fold_names(layout: Layout) -> Array:
+    """The user's names, or numbers from 0 within each repeat."""
+    if layout.fold_names is not None:
+        return np.array(layout.fold_names)
+    return np.arange(layout.n_folds) - np.searchsorted(layout.repeat_of_fold, layout.repeat_of_fold)
+
+
+def class_metrics(study: Study) -> list[Metric]:
+    """The study's metrics that each class has for itself."""
+    own = [metric for metric in study.metrics if metric.averages and metric.average is None]
+    usual = (labels.precision, labels.recall, labels.f1, ranking.roc_auc)
+    return own or [metric for metric in usual if study.models_with(metric)]
+
+
+def _class_records(study: Study) -> Iterator[Record]:
+    if not study.target.classes:
+        raise InputError("There are no classes, as the target was taken as regression.")
+    for model in study.models:
+        for metric in class_metrics(study):
+            if model in study.models_with(metric):
+                for position, label in enumerate(study.target.classes):
+                    yield _record(model, metric, study.estimates(metric, model, label=position)[0], {"label": label})
+
+
+def confusion_counts(study: Study, model: str) -> Array:
+    """Rows are the truth. Counts are means over repeats, and sums of weights if there are weights."""
+    size = len(study.target.classes)
+    if not size or study.output(model).predicted is None:
+        raise InputError(f"{quoted(model)} has no predicted classes, so it has no confusion matrix.")
+    if size > MOST_CLASSES_IN_A_MATRIX:
+        raise InputError(f'A matrix of {size:,} by {size:,} classes is too large. Use table(by="class").')
+    tally = Confusion.of(study.scored(model).entries)
+    counts = np.bincount(tally.keys % size**2, tally.counts, size**2).reshape(size, size) / tally.n_pools
+    return counts.astype(np.int64) if np.array_equal(counts, np.floor(counts)) else counts
+
+
+def prediction_columns(study: Study, model: str) -> dict[str, Any]:
+    sample, layout, target, output = study.sample, study.layout, study.target, study.output(model)
+    row = study.slices(None).row
+    fold = np.zeros(len(row), dtype=np.intp) if layout.fold is None else layout.fold
+    columns = {
+        "row": row if sample.source_rows is None else sample.source_rows[row],
+        "model": model,
+        "repeat": layout.repeat_of_fold[fold],
+        "fold": _fold_names(layout)[fold],
+        "y_true": target.labels(target.values[row]),
+        "y_pred": None if output.predicted is None else target.labels(output.predicted),
+    }
+    if output.scores is not None and target.positive is not None:
+        columns["y_score"] = output.scores
+    elif output.scores is not None:
+        columns.update(
+            {f"score_{label}": scores for label, scores in zip(target.classes, output.scores.T, strict=True)}
+        )
+    for name, parts in (("group", sample.groups), ("segment", sample.segments)):
+        if parts is not None:
+            columns[name] = np.array(parts.levels, dtype=object)[parts.codes[row]]
+    return columns if sample.weight is None else {**columns, "weight": pick(sample.weight, row)}

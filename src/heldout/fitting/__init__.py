@@ -1,0 +1,1 @@
+"""Fitting models inside training rows, to produce held-out predictions."""

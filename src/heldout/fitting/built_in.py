@@ -1,0 +1,104 @@
+"""The models that can be asked for by name."""
+
+import importlib
+from typing import Any
+
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import FunctionTransformer, MaxAbsScaler, StandardScaler
+
+from heldout.errors import InputError, unknown
+from heldout.fitting.dataset import Dataset
+from heldout.fitting.encoding import TableEncoder
+
+BASELINE = "baseline"
+# The classifier and the regressor behind each name, imported only when asked for.
+CLASSES: dict[str, tuple[str | None, str | None]] = {
+    BASELINE: ("dummy.DummyClassifier", "dummy.DummyRegressor"),
+    "linear": (None, "linear_model.LinearRegression"),
+    "ridge": ("linear_model.RidgeClassifier", "linear_model.Ridge"),
+    "logistic": ("linear_model.LogisticRegression", None),
+    "lda": ("discriminant_analysis.LinearDiscriminantAnalysis", None),
+    "naive-bayes": ("naive_bayes.GaussianNB", None),
+    "knn": ("neighbors.KNeighborsClassifier", "neighbors.KNeighborsRegressor"),
+    "tree": ("tree.DecisionTreeClassifier", "tree.DecisionTreeRegressor"),
+    "forest": ("ensemble.RandomForestClassifier", "ensemble.RandomForestRegressor"),
+    "boosting": ("ensemble.HistGradientBoostingClassifier", "ensemble.HistGradientBoostingRegressor"),
+    "svm": ("svm.SVC", "svm.SVR"),
+}
+_SCALE_FREE = frozenset({BASELINE, "tree", "forest", "boosting"})
+_DENSE_ONLY = frozenset({"lda", "naive-bayes", "boosting"})
+_MOST_COEFFICIENTS_FOR_NEWTON = 600
+
+
+def implies_classes(name: str) -> bool | None:
+    """Whether the name is only a classifier, only a regressor, or both."""
+    if name not in CLASSES:
+        raise unknown("built-in model", name, CLASSES)
+    classifier, regressor = CLASSES[name]
+    return None if classifier and regressor else classifier is not None
+
+
+def default_models(dataset: Dataset) -> list[str]:
+    """A baseline, a linear model and flexible ones that stay quick at this size."""
+    rows, kind = len(dataset.sample), dataset.features.kind
+    linear = "logistic" if dataset.sample.target.classes else "ridge"
+    if rows < 15:
+        return [BASELINE, linear, "forest"]
+    if rows <= 2000 or kind in {"sparse", "texts"}:
+        return [BASELINE, linear, "knn", "forest"]
+    return [BASELINE, linear, "forest", "boosting"] if rows <= 20_000 else [BASELINE, linear, "boosting"]
+
+
+def built_in(name: str, parameters: dict[str, Any], dataset: Dataset, *, for_new_data: bool = False) -> Any:
+    """The estimator for `dataset.features.prepared` or, `for_new_data`, for any table like the user's."""
+    kind, has_classes = dataset.features.kind, bool(dataset.sample.target.classes)
+    model = _model(name, parameters, dataset, has_classes)
+    steps: list[tuple[str, Any]] = []
+    if name == BASELINE:
+        return model
+    if kind == "texts":
+        steps.append(("words", _imported("feature_extraction.text.TfidfVectorizer")(sublinear_tf=True)))
+    if kind in {"texts", "sparse"} and name in _DENSE_ONLY:
+        steps.append(("dense", FunctionTransformer(_dense)))
+    if kind == "mixed" or (kind == "numbers" and for_new_data):
+        steps.append(("encode", TableEncoder()))
+    if name not in _SCALE_FREE and kind != "texts":
+        steps.append(("scale", MaxAbsScaler() if kind == "sparse" else StandardScaler()))
+    return Pipeline([*steps, ("model", model)]) if steps else model
+
+
+def _model(name: str, parameters: dict[str, Any], dataset: Dataset, has_classes: bool) -> Any:
+    path = CLASSES[name][not has_classes]
+    if path is None:
+        found, instead = ("classes", "logistic") if has_classes else ("numbers", "linear")
+        raise InputError(f'The model "{name}" cannot predict {found}. Use "{instead}", or set task=.')
+    model = _imported(path)()
+    if name == "logistic":
+        # Newton's method reaches the optimum itself, in a few steps, where L-BFGS stops somewhere near it.
+        small = (
+            dataset.features.kind in {"numbers", "mixed"} and _coefficients(dataset) <= _MOST_COEFFICIENTS_FOR_NEWTON
+        )
+        model.set_params(**({"solver": "newton-cholesky", "tol": 1e-12} if small else {"max_iter": 1000}))
+    for parameter in parameters:
+        if parameter not in model.get_params():
+            raise unknown(f"{name} parameter", parameter, model.get_params())
+    model.set_params(**parameters)
+    if name == "svm" and not has_classes:  # SVR's defaults assume a target of about unit size
+        return _imported("compose.TransformedTargetRegressor")(model, transformer=StandardScaler())
+    return model
+
+
+def _coefficients(dataset: Dataset) -> int:
+    prepared, classes = dataset.features.prepared, len(dataset.sample.target.classes)
+    columns = prepared.values() if isinstance(prepared, dict) else range(prepared.shape[1])
+    width = sum(min(len(getattr(column, "levels", "1")), TableEncoder().most_levels) for column in columns)
+    return (width + 1) * (classes if classes > 2 else 1)
+
+
+def _imported(path: str) -> Any:
+    module, _, name = path.rpartition(".")
+    return getattr(importlib.import_module(f"sklearn.{module}"), name)
+
+
+def _dense(matrix: Any) -> Any:
+    return matrix.toarray()

@@ -1,0 +1,112 @@
+"""The features, both as the user passed them and in the form that the built-in models take."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+from scipy import sparse
+
+from heldout.arrays import Array
+from heldout.data.columns import is_pandas, is_text, to_column
+from heldout.data.frames import FrameTable, is_frame
+from heldout.data.table import Coded, Column
+from heldout.errors import InputError
+from heldout.words import quoted
+
+Kind = Literal["numbers", "mixed", "sparse", "texts"]
+
+
+class Columns(dict[str, Column]):
+    """A light table whose rows are cheap to take."""
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(next(iter(self.values()))), len(self)
+
+
+def to_columns(X: Any) -> Columns:
+    """A frame or a two-dimensional array, column by column."""
+    if isinstance(X, Columns):
+        return X
+    if is_frame(X):
+        table = FrameTable(X)
+        return Columns(table.read(dict.fromkeys(table.names, "feature")))
+    matrix = X if isinstance(X, np.ndarray) else np.asarray(X, dtype=object)
+    if matrix.ndim != 2:
+        raise InputError(f"The built-in models need rows by columns, but the shape of X is {matrix.shape}.")
+    return Columns({str(position): to_column(column, f"Column {position}") for position, column in enumerate(matrix.T)})
+
+
+def take_rows(X: Any, rows: Array) -> Any:
+    """These rows, in the same kind of container."""
+    if isinstance(X, np.ndarray):
+        return X.take(rows, axis=0)
+    if isinstance(X, Columns):
+        return Columns({name: column[rows] for name, column in X.items()})
+    if isinstance(X, list):
+        return [X[row] for row in rows.tolist()]
+    return X.take(rows) if is_pandas(X) or type(X).__module__.startswith("pyarrow") else X[rows]
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    given: Any
+
+    @classmethod
+    def of(cls, X: Any) -> "Features":
+        if sparse.issparse(X):
+            return cls(X.tocsr())
+        if isinstance(X, list | tuple):
+            is_numeric = len(X) and isinstance(X[0], list | tuple | np.ndarray) and len({len(row) for row in X}) == 1
+            matrix = np.asarray(X) if is_numeric else None
+            return cls(matrix if matrix is not None and matrix.dtype.kind in "biuf" else list(X))
+        if not hasattr(X, "shape") or not X.shape:
+            raise InputError(f"X must be an array, a table, a list of texts or a file's path, not {type(X).__name__}.")
+        return cls(X)
+
+    @property
+    def size(self) -> int:
+        """The number of stored values."""
+        if sparse.issparse(self.given):
+            return int(self.given.nnz)
+        return len(self.given) if isinstance(self.given, list) else int(np.prod(self.given.shape))
+
+    @property
+    def kind(self) -> Kind:
+        return self._prepared[0]
+
+    @property
+    def prepared(self) -> Any:
+        """What the built-in models get. Nothing in it is learnt from the data."""
+        return self._prepared[1]
+
+    @cached_property
+    def _prepared(self) -> tuple[Kind, Any]:
+        X = self.given
+        if sparse.issparse(X):
+            return "sparse", X
+        if not is_frame(X) and np.ndim(X[:1]) == 1:
+            texts = list(X)
+            if all(isinstance(text, str) for text in texts):
+                return "texts", texts
+        if isinstance(X, np.ndarray) and X.ndim == 2 and X.dtype.kind in "biuf" and np.isfinite(X).all():
+            return "numbers", X.astype(np.float64, copy=False)
+        columns = to_columns(X)
+        for name, column in columns.items():
+            if not isinstance(column, Coded) and column.dtype.kind == "f" and np.isinf(column).any():
+                raise InputError(f"Column {quoted(name)} is infinite in row {np.isinf(column).argmax()}.")
+        if not any(map(is_text, columns.values())):
+            matrix = np.column_stack([numeric(column) for column in columns.values()])
+            if not np.isnan(matrix).any():
+                return "numbers", matrix
+        return "mixed", columns
+
+
+def numeric(column: Column) -> Array:
+    """Numbers as floats and dates as days, with NaN for what is missing."""
+    if isinstance(column, Coded):
+        return np.asarray(np.array([*column.levels, np.nan], dtype=np.float64)[column.codes])
+    if column.dtype.kind == "M":
+        return np.asarray((column - np.datetime64(0, "s")) / np.timedelta64(1, "D"))
+    return column.astype(np.float64, copy=False)

@@ -1,0 +1,101 @@
+"""Asks a fitted model for its predictions, once, and binds them to the classes."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from sklearn.pipeline import Pipeline
+
+from heldout.arrays import Array
+from heldout.data.predictions import Output
+from heldout.data.sample import Target
+from heldout.errors import InputError
+from heldout.words import listing
+
+# scikit-learn's classifiers whose `predict` is just the likeliest class of `predict_proba`.
+_LIKELIEST_CLASS = frozenset(
+    {
+        "DecisionTreeClassifier",
+        "ExtraTreeClassifier",
+        "RandomForestClassifier",
+        "ExtraTreesClassifier",
+        "KNeighborsClassifier",
+    }
+)
+
+
+def is_plain(estimator: Any, names: frozenset[str] | set[str]) -> bool:
+    """Whether this is exactly one of scikit-learn's classes of these names, and not a subclass."""
+    return type(estimator).__name__ in names and type(estimator).__module__.startswith("sklearn.")
+
+
+def predict_rows(fitted: Any, X: Any, n_rows: int, target: Target, *, fits_codes: bool) -> Output:
+    while type(fitted) is Pipeline:
+        for _, step in fitted.steps[:-1]:
+            X = X if step is None or isinstance(step, str) else step.transform(X)
+        fitted = fitted.steps[-1][1]
+    if not target.classes:
+        return Output(_finite(_one_per_row(fitted.predict(X), n_rows).astype(np.float64), "predictions"))
+    known = getattr(fitted, "classes_", None)
+    columns = np.arange(len(target.classes)) if known is None else _positions(np.asarray(known), target, fits_codes)
+    scores, are_probabilities = _scores(fitted, X, n_rows)
+    if scores is not None and is_plain(fitted, _LIKELIEST_CLASS):
+        predicted = columns[scores.argmax(axis=1)]
+    else:
+        predicted = _positions(_one_per_row(fitted.predict(X), n_rows), target, fits_codes)
+    if scores is None or (scores.shape[1] != len(columns) and not are_probabilities):
+        return Output(predicted)
+    return Output(predicted, bound_scores(scores, columns, target, are_probabilities), are_probabilities)
+
+
+def _scores(fitted: Any, X: Any, n_rows: int) -> tuple[Array | None, bool]:
+    if hasattr(fitted, "predict_proba"):
+        return _finite(np.asarray(fitted.predict_proba(X), dtype=np.float64).reshape(n_rows, -1), "probabilities"), True
+    if hasattr(fitted, "decision_function"):
+        margins = _finite(np.asarray(fitted.decision_function(X), dtype=np.float64).reshape(n_rows, -1), "scores")
+        if margins.shape[1] == 1:
+            return np.hstack([-margins, margins]), False
+        if getattr(fitted, "decision_function_shape", None) != "ovo":
+            return margins, False
+    return None, False
+
+
+def bound_scores(scores: Array, columns: Array, target: Target, are_probabilities: bool) -> Array:
+    """A class that the training rows lacked keeps its column, with the lowest score there is."""
+    if scores.shape[1] != len(columns):
+        raise InputError(f"it gave {scores.shape[1]} columns of probabilities for {len(columns)} classes")
+    matrix = np.full((len(scores), len(target.classes)), 0.0 if are_probabilities else -np.inf)
+    matrix[:, columns] = scores
+    return matrix if target.positive is None else matrix[:, target.positive]
+
+
+def _positions(said: Array, target: Target, fits_codes: bool) -> Array:
+    if fits_codes:
+        return said
+    distinct, inverse = np.unique(said, return_inverse=True)
+    position = {label: code for code, label in enumerate(target.classes)}
+    if strangers := [label for label in distinct.tolist() if label not in position]:
+        raise InputError(f"it predicted {listing(strangers, most=3)}, but the classes are {listing(target.classes)}")
+    return np.asarray(np.array([position[label] for label in distinct.tolist()])[inverse])
+
+
+def _one_per_row(said: Any, n_rows: int) -> Array:
+    values = np.asarray(said)
+    if values.size != n_rows:
+        raise InputError(f"it gave predictions of shape {values.shape} for {n_rows} rows")
+    return values.reshape(n_rows)
+
+
+def _finite(values: Array, what: str) -> Array:
+    if not np.isfinite(values).all():
+        raise InputError(f"some of its {what} are NaN or infinite")
+    return values
+
+
+def concatenated(outputs: Sequence[Output]) -> Output:
+    """The folds' outputs in one. Scores are kept only if every fold gave them, and of one kind."""
+    predicted = np.concatenate([output.predicted for output in outputs])
+    scores = [output.scores for output in outputs if output.scores is not None]
+    if len(scores) < len(outputs):
+        return Output(predicted)
+    return Output(predicted, np.concatenate(scores), all(output.are_probabilities for output in outputs))

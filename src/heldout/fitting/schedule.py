@@ -1,0 +1,102 @@
+"""Runs jobs in this process, on threads or on other processes, whichever pays."""
+
+import math
+import multiprocessing
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+import joblib
+
+from heldout.errors import InputError
+from heldout.fitting.job import FoldResult, Job, run_folds, run_folds_in_thread
+from heldout.fitting.predict import is_plain
+from heldout.fitting.threads import native_threads
+from heldout.tallies.kernels import in_threads
+
+# Seconds of remaining work from which each way of sharing it pays.
+_WORTH_THREADS = 0.02
+_WORTH_RUNNING_PROCESSES = 0.15
+_WORTH_STARTING_PROCESSES = 3.0
+_LONGEST_BATCH = 1.0
+_SURELY_SLOW_VALUES = 20_000_000
+_RELEASE_THE_GIL = frozenset({"DecisionTreeClassifier", "DecisionTreeRegressor"})
+
+
+@dataclass
+class _Pending:
+    job: Job
+    folds: list[int]
+    seconds_each: float = _LONGEST_BATCH
+
+    def batches(self, workers: int) -> list[list[int]]:
+        """Few enough to send the data seldom, and short enough to keep all workers busy and show progress."""
+        rounds = math.ceil(len(self.folds) * self.seconds_each / _LONGEST_BATCH / workers)
+        count = min(len(self.folds), workers * max(1, rounds))
+        return [self.folds[start::count] for start in range(count)]
+
+
+def run_jobs(work: Sequence[tuple[Job, list[int]]], n_jobs: int | None) -> Iterator[FoldResult]:
+    """Yields each fold's result as it comes. Which way the work runs never changes a result."""
+    if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
+        raise InputError(f"n_jobs must be a whole number other than 0, or None, but it is {n_jobs!r}.")
+    pending = [_Pending(job, list(folds)) for job, folds in work if folds]
+    backend, configured = joblib.parallel.get_active_backend()
+    is_default = isinstance(backend, joblib.parallel.LokyBackend) and not backend.nesting_level
+    was_asked = n_jobs is not None or configured is not None or not is_default
+    if n_jobs is None and configured is None:
+        n_jobs = 1 if backend.nesting_level else -1
+    workers = joblib.effective_n_jobs(n_jobs)
+    if workers > 1 and not was_asked:
+        yield from _first_folds(pending)
+        pending = [item for item in pending if item.folds]
+        seconds = sum(item.seconds_each * len(item.folds) for item in pending)
+        running = any(child.name.startswith("Loky") for child in multiprocessing.active_children())
+        if seconds < (_WORTH_RUNNING_PROCESSES if running else _WORTH_STARTING_PROCESSES):
+            yield from _in_this_process(pending, workers)
+            return
+    if workers == 1 or sum(len(item.folds) for item in pending) < 2:
+        yield from _in_this_process(pending, 1)
+    else:
+        yield from _through_joblib(pending, workers, backend, timed=not was_asked)
+
+
+def _first_folds(pending: list[_Pending]) -> Iterator[FoldResult]:
+    """Runs one fold of each job here, to learn how long it takes."""
+    for item in pending:
+        if item.job.n_values < _SURELY_SLOW_VALUES:
+            start = time.perf_counter()
+            results = run_folds(item.job, [item.folds.pop(0)])
+            item.seconds_each = time.perf_counter() - start
+            yield from results
+
+
+def _in_this_process(pending: list[_Pending], threads: int) -> Iterator[FoldResult]:
+    for item in pending:
+        job = item.job
+        suits_threads = all(is_plain(learner.estimator, _RELEASE_THE_GIL) for learner in job.learners)
+        if threads > 1 and suits_threads and item.seconds_each * len(item.folds) > _WORTH_THREADS:
+            with native_threads(job.n_values, len(job.splits)):
+                done = in_threads(lambda fold, job=job: run_folds_in_thread(job, [fold]), item.folds, min(threads, 4))  # type: ignore[misc]
+            yield from (result for results in done for result in results)
+            continue
+        start, size = 0, 1
+        while start < len(item.folds):  # batches grow while they stay short
+            began = time.perf_counter()
+            results = run_folds(job, item.folds[start : start + size])
+            start, size = start + size, size * 4 if time.perf_counter() - began < _LONGEST_BATCH / 16 else size
+            yield from results
+
+
+def _through_joblib(pending: list[_Pending], workers: int, backend: Any, *, timed: bool) -> Iterator[FoldResult]:
+    if not timed:
+        for item in pending:
+            item.seconds_each = min(_LONGEST_BATCH, 8 * workers * _LONGEST_BATCH / len(item.folds))
+    run = run_folds_in_thread if getattr(backend, "uses_threads", False) else run_folds
+    slowest_first = sorted(pending, key=lambda item: -item.seconds_each)
+    calls = [joblib.delayed(run)(item.job, batch) for item in slowest_first for batch in item.batches(workers)]
+    return_as = "generator_unordered" if backend.supports_return_generator else "list"
+    for results in joblib.Parallel(workers, return_as=return_as, batch_size=1)(calls):
+        yield from results

@@ -1,0 +1,55 @@
+"""Intervals and tests for proportions. Counts may be fractional."""
+
+import numpy as np
+from scipy import special
+
+from heldout.arrays import Array, ratio
+from heldout.inference.quantiles import invert, two_sided_p, z_quantile
+
+Ends = tuple[Array, Array]
+_FEW_EVENTS = 3 + 1e-9
+
+
+def wilson(share: Array, trials: Array, level: float) -> Ends:
+    pseudo = ratio(z_quantile(level) ** 2, trials)
+    centre = (share + pseudo / 2) / (1 + pseudo)
+    half = np.sqrt(pseudo * np.clip(share * (1 - share), 0, None) + pseudo**2 / 4) / (1 + pseudo)
+    return np.minimum(centre - half, share).clip(min=0), np.maximum(centre + half, share).clip(max=1)
+
+
+def guarded_wilson(share: Array, trials: Array, level: float) -> Ends:
+    """Wilson's interval with Brown, Cai and DasGupta's Poisson bound for one to three hits or misses."""
+    low, high = wilson(share, trials, level)
+
+    def poisson_bound(events: Array) -> Array:
+        few = (events > 0) & (events <= _FEW_EVENTS)
+        return np.where(few, ratio(special.gammaincinv(np.where(few, events, 1), 1 - level), trials), 1)
+
+    return np.minimum(low, poisson_bound(share * trials)), np.maximum(high, 1 - poisson_bound((1 - share) * trials))
+
+
+def clopper_pearson(share: Array, trials: Array, level: float) -> Ends:
+    hits = np.round(share * trials)
+    low = special.betaincinv(hits, trials - hits + 1, (1 - level) / 2)
+    high = special.betaincinv(hits + 1, trials - hits, (1 + level) / 2)
+    return np.where(hits == 0, 0.0, low), np.where(hits == trials, 1.0, high)
+
+
+def tango(only_a: Array, only_b: Array, trials: Array, level: float) -> tuple[Array, Array, Array]:
+    """Tango's interval for a difference of paired proportions, and the p-value of McNemar's score test."""
+    z = z_quantile(level)
+
+    def accepts(difference: Array) -> Array:
+        linear = (2 * trials - only_a + only_b) * difference - only_a - only_b
+        root = np.sqrt(np.abs(linear**2 + 8 * trials * only_b * difference * (1 - difference)))
+        variance = (root - linear) / 2 + trials * difference * (1 - difference)
+        return np.asarray((only_a - only_b - trials * difference) ** 2 <= z**2 * variance)
+
+    statistic = np.where(only_a + only_b == 0, 0, ratio(only_a - only_b, np.sqrt(only_a + only_b)))
+    return *invert(accepts, ratio(only_a - only_b, trials), (-1, 1)), two_sided_p(statistic)
+
+
+def exact_mcnemar(only_a: Array, only_b: Array) -> Array:
+    """The two-sided binomial p-value of the rows on which two models differ."""
+    fewer, more = np.minimum(only_a, only_b), np.maximum(only_a, only_b)
+    return np.where(more == 0, 1.0, np.minimum(1, 2 * special.betainc(more, fewer + 1, 0.5)))

@@ -1,0 +1,79 @@
+"""The default interval for any formula over a confusion matrix: quantiles under a Dirichlet posterior."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from heldout.arrays import Array, ratio, renumber
+from heldout.inference.quantiles import z_quantile
+from heldout.inference.scored import Scored
+from heldout.metrics.kinds import LabelMetric
+from heldout.tallies.confusion import Confusion, Margins
+
+_DRAWS = 2000
+_FEWEST_DRAWS = 200
+_CELLS_AT_ONCE = 1_000_000
+
+
+def dirichlet_ends(scored: Scored, metric: LabelMetric, inflation: Array, level: float) -> tuple[Array, Array]:
+    ends = np.full((scored.slices.n_parts, 2), np.nan)
+    known: dict[bytes, tuple[float, float]] = {}  # small parts often have the same matrix
+    for part, (keys, counts) in enumerate(_matrices(scored)):
+        if len(keys) and np.isfinite(inflation[part]):
+            tally = Confusion(keys, counts / inflation[part], len(scored.entries.classes), 1)
+            fingerprint = keys.tobytes() + tally.counts.tobytes()
+            if fingerprint not in known:
+                known[fingerprint] = _ends(tally, metric, scored.entries.positive, level)
+            ends[part] = known[fingerprint]
+    return ends[:, 0], ends[:, 1]
+
+
+def _matrices(scored: Scored) -> Iterator[tuple[Array, Array]]:
+    """Each part's occupied cells, averaged over repeats and counted in rows."""
+    tally, slices = Confusion.of(scored.entries), scored.slices
+    size = tally.n_classes**2
+    pool, cell = np.divmod(tally.keys[tally.counts > 0], size)
+    part = pool // slices.n_repeats
+    keys, position = renumber(part * size + cell, slices.n_parts * size)
+    scale = ratio(scored.n, slices.tested.sum(axis=-1))[part] / scored.entries.pool_weight[pool]
+    counts = np.bincount(position, tally.counts[tally.counts > 0] * scale)
+    bounds = np.searchsorted(keys, size * np.arange(1, slices.n_parts))
+    return zip(np.split(keys % size, bounds), np.split(counts, bounds), strict=True)
+
+
+def _ends(tally: Confusion, metric: LabelMetric, positive: int | None, level: float) -> tuple[float, float]:
+    """One end has an extra pseudo-row among the wrong cells, and the other has one among the right cells."""
+    rng = np.random.default_rng(0)
+    breadth = len(tally.keys) + tally.n_classes
+    total = int(np.clip(_CELLS_AT_ONCE // breadth, _FEWEST_DRAWS, _DRAWS))
+    batch = max(1, _CELLS_AT_ONCE // breadth)
+    is_average = metric.averaging(positive) is not None
+    possible = (tally.margins.actual[0] > 0) | (not is_average and tally.n_classes == 2)
+    batches = [_draw(tally, possible, min(batch, total - done), rng) for done in range(0, total, batch)]
+    plain, worse, better = np.concatenate(
+        [[metric.of_margins(margins, positive)[:, 0, 0] for margins in draws] for draws in batches], axis=1
+    )
+    both = np.array([worse, better])
+    if total < _DRAWS:  # with this many cells the posterior is normal, and its moments need fewer draws than its tails
+        half = z_quantile(level) * both.std(axis=1, ddof=1)
+        lows, highs = both.mean(axis=1) - half, both.mean(axis=1) + half
+    else:
+        lows, highs = np.quantile(both, [(1 - level) / 2, (1 + level) / 2], axis=1)
+    # Averages of F scores are biased downwards, and the posterior repeats that bias.
+    bias = max(0.0, metric.of_margins(tally.margins, positive)[0, 0] - plain.mean()) if is_average else 0.0
+    return float(lows.min()), float(highs.max() + 2 * bias)
+
+
+def _draw(tally: Confusion, possible: Array, count: int, rng: np.random.Generator) -> Iterator[Margins]:
+    size = tally.n_classes
+    c = Confusion(tally.keys, rng.standard_gamma(tally.counts, (count, len(tally.keys))), size, 1).margins
+    extra = rng.standard_gamma(possible / possible.sum(), (count, 1, size))
+    n = c.n + extra.sum(axis=-1, keepdims=True)
+    # Each draw sends a class's share of the wrong pseudo-row to one other class that is in play.
+    targets = np.flatnonzero(possible) if possible.sum() > 1 else np.arange(size)
+    shifted = (np.arange(len(targets)) + rng.integers(1, max(2, len(targets)), (count, 1))) % len(targets)
+    mistaken = np.zeros_like(extra)
+    mistaken[:, 0, targets] = np.take_along_axis(extra[:, 0], targets[shifted], axis=1)
+    yield c
+    yield Margins(c.tp, c.fp + mistaken, c.fn + extra, n)
+    yield Margins(c.tp + extra, c.fp, c.fn, n)

@@ -1,0 +1,118 @@
+"""One model's entries on some slices: the values and variances that intervals and tests start from."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from heldout.arrays import Array, ratio, spread_to
+from heldout.data.predictions import Layout, Output
+from heldout.inference.slices import Slices
+from heldout.inference.spread import independent_variance, inflation, measure
+from heldout.metrics.base import Metric
+from heldout.metrics.ranked_kind import class_bins, class_weights
+from heldout.tallies.entries import Entries, count_by
+
+
+class Paired(NamedTuple):
+    variance: Array
+    inflation: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    """Every array that comes out has one value for each part."""
+
+    slices: Slices
+    output: Output
+    entries: Entries
+    label: int | None = None  # the class that is scored against the rest, if one is
+
+    @classmethod
+    def of(cls, slices: Slices, output: Output) -> "Scored":
+        return cls(slices, output, slices.entries(output))
+
+    def of_class(self, position: int | None) -> "Scored":
+        return self if position is None else replace(self, entries=self.entries.against_rest(position), label=position)
+
+    def values(self, metric: Metric) -> Array:
+        """Pooled within a repeat, then averaged over repeats. A root is not yet taken."""
+        return self.slices.over_repeats(metric.values(self.entries))
+
+    def counts(self, weights: Array) -> Array:
+        """Weights in each pool as the numbers of rows that they stand for."""
+        return np.asarray(self.slices.over_repeats(ratio(weights, self.entries.pool_weight)) * self.n)
+
+    @property
+    def n(self) -> Array:
+        return self.slices.n_weighted_rows
+
+    @cached_property
+    def class_counts(self) -> Array:
+        """`counts` of each true class, by class and part."""
+        return self.counts(class_weights(self.entries).T)
+
+    @cached_property
+    def class_sizes(self) -> Array:
+        """Rows of each true class, whatever their weights, by pool and class."""
+        entries = self.entries
+        if entries.weight is None:
+            return class_weights(entries)
+        counted = (entries.weight > 0) * (1.0 if entries.share is None else entries.share)
+        sizes = count_by(class_bins(entries), counted, entries.n_pools * len(entries.classes), len(entries))
+        return sizes.reshape(entries.n_pools, -1)
+
+    def variance(self, metric: Metric) -> Array:
+        """The variance that independent, equally weighted rows would give."""
+        return independent_variance(self.slices, self.entries, metric.variance(self.entries))
+
+    def kurtosis(self, metric: Metric) -> Array:
+        entries = self.entries
+        squares = metric.cached_influence(entries) ** 2
+        size = entries.pool_weight
+        if entries.row_weight is not None:  # what matters is the tail of weight times influence
+            squares *= entries.row_weight**2
+            entries = replace(entries, row_weight=None)
+            size = entries.pool_weight
+        second = entries.total(squares)
+        return self.slices.over_repeats(ratio(entries.total(np.square(squares, out=squares)) * size, second**2))
+
+    def inflation(self, metric: Metric, level: float) -> Array:
+        if self.slices.is_plain:
+            return np.ones(self.slices.n_parts)
+        return self._inflation(metric.cached_influence(self.entries), metric.support(self.entries), level)
+
+    def against(self, other: "Scored", metric: Metric, level: float) -> Paired:
+        """The variance and inflation of this model's value minus another's."""
+        influence = self._final_influence(metric) - other._final_influence(metric)
+        variance = independent_variance(self.slices, self.entries, self.entries.total(influence**2))
+        if self.slices.is_plain:
+            return Paired(variance, np.ones(self.slices.n_parts))
+        return Paired(variance, self._inflation(influence, metric.support(self.entries), level))
+
+    def _final_influence(self, metric: Metric) -> Array:
+        influence = metric.cached_influence(self.entries)
+        if metric.root:
+            return influence * spread_to(self.slices.part, np.nan_to_num(ratio(0.5, np.sqrt(self.values(metric)))))
+        if metric.interval == "auc":  # DeLong's variance has m − 1 degrees of freedom in each class
+            unbiased = np.sqrt(self.class_sizes / np.maximum(self.class_sizes - 1, 1))
+            return np.asarray(influence * unbiased.ravel()[class_bins(self.entries)])
+        return influence
+
+    def _inflation(self, influence: Array, support: Array | None, level: float) -> Array:
+        slices = self.slices
+        spreads = (measure(slices, clusters, self.entries, influence, support) for clusters in slices.clusterings)
+        return np.asarray(np.max([inflation(spread, slices.layout, level) for spread in spreads], axis=0))
+
+    @cached_property
+    def apparent(self) -> "Scored":
+        """The same parts, predicted by a fit to all rows."""
+        assert self.output.apparent is not None
+        slices = self.slices
+        rows, first = np.unique(slices.row, return_index=True)
+        part = None if slices.part is None else slices.part[first]
+        if part is None and slices.chosen is None:
+            rows = np.arange(len(slices.sample))
+        whole = Slices(slices.sample, Layout(row=rows), part, slices.n_parts, chosen=rows)
+        return Scored.of(whole, self.output.apparent).of_class(self.label)

@@ -1,0 +1,1 @@
+"""Plans: ways to hold rows out."""

@@ -1,0 +1,95 @@
+"""Turns a `cv` argument into splits, choosing a plan by the data if asked to."""
+
+import copy
+import re
+import warnings
+from collections.abc import Callable, Iterable
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from heldout.errors import InputError, unknown
+from heldout.plans.base import Plan
+from heldout.plans.bootstrap import Bootstrap
+from heldout.plans.given import given_splits
+from heldout.plans.pairs import LeavePairOut
+from heldout.plans.partitions import Holdout, KFold, LeaveOneOut
+from heldout.plans.rolling import Rolling
+from heldout.plans.splits import Splits
+from heldout.plans.units import Units
+from heldout.words import counted
+
+PLANS: dict[str, Callable[[], Plan]] = {
+    plan.name: plan for plan in (Holdout, KFold, LeaveOneOut, LeavePairOut, Bootstrap, Rolling)
+}
+
+
+def named_plan(name: str) -> Plan:
+    """A plan from its name, or from "10" or "5x10" for k-fold."""
+    if folds := re.fullmatch(r"(?:(\d+)[x×])?(\d+)", name):
+        return KFold(int(folds[2]), int(folds[1] or 1))
+    if name not in PLANS:
+        raise unknown("plan", name, ["auto", "10", "5x10", *PLANS])
+    return PLANS[name]()
+
+
+def automatic_plan(units: Units) -> tuple[Plan, str]:
+    """The plan that suits the data's size, and why."""
+    rows = counted(units.n_rows, "row")
+    if units.time is not None:
+        n_times = len(np.unique(units.time))
+        return Rolling(min(5, max(1, n_times - 1))), "the rows have a time, so no model may see the future"
+    if units.strata is None and units.n_rows < 30:
+        return LeaveOneOut(), f"with only {rows}, each fit needs all that it can get"
+    class_sizes = np.array([units.n_rows]) if units.strata is None else np.bincount(units.strata)
+    rarest = int(class_sizes[class_sizes > 0].min())
+    if units.n_rows <= 2000:
+        n_splits = min(10, max(5, rarest), max(2, units.count))
+        fewer = f"; the rarest class has {counted(rarest, 'row')}, hence fewer folds" if rarest < 10 else ""
+        if n_splits == units.count:
+            return KFold(n_splits), f"there are only {counted(units.count, units.noun)}"
+        return KFold(n_splits, 5), f"with {rows}, one split would be noisy and repeats are cheap{fewer}"
+    if units.n_rows <= 100_000:
+        return KFold(5, 2), f"with {rows}, ten fits give a steady result"
+    if rarest < 1000 or units.count < 300:
+        scarce = f"a class has only {counted(rarest, 'row')}" if rarest < 1000 else f"there are {units.count} groups"
+        return KFold(5), f"{scarce}, so every row should be tested"
+    return Holdout(), f"with {rows}, one test set is precise enough"
+
+
+def make_splits(cv: Any, units: Units, seed: int, X: Any = None, y: Any = None) -> tuple[Splits, dict[str, Any]]:
+    """The splits that `cv` stands for, and their description. X and y are for scikit-learn's splitters."""
+    reason = None
+    if isinstance(cv, str):
+        cv, reason = automatic_plan(units) if cv == "auto" else (named_plan(cv), None)
+    elif isinstance(cv, Integral):
+        cv = KFold(int(cv)) if units.time is None else Rolling(int(cv))
+    if isinstance(cv, Plan):
+        splits, plan = cv.make(units, seed)
+    elif hasattr(cv, "split") and not isinstance(cv, type):
+        splits = _splitter_splits(cv, units, seed, X, y)
+        plan = {"name": type(cv).__name__, "description": f"{type(cv).__name__} with {counted(len(splits), 'split')}"}
+    elif isinstance(cv, Iterable):
+        splits = given_splits(cv, units)
+        plan = {"name": "given splits", "description": counted(len(splits), "given split")}
+    else:
+        raise InputError(f'cv must be "auto", a number, a plan, a splitter or (train, test) pairs, but it is {cv!r}.')
+    return splits, {**plan, "design": splits.design, "n_folds": len(splits), "reason": reason}
+
+
+def _splitter_splits(splitter: Any, units: Units, seed: int, X: Any, y: Any) -> Splits:
+    splitter = copy.deepcopy(splitter)  # so that a RandomState inside it is not used up
+    if getattr(splitter, "random_state", 0) is None and getattr(splitter, "shuffle", True):
+        splitter.random_state = seed % 2**32
+    in_time_order = type(splitter).__name__ == "TimeSeriesSplit"
+    if in_time_order and units.time is not None and (np.diff(units.time) < 0).any():
+        raise InputError("TimeSeriesSplit needs rows sorted by time, and these are not. Use heldout.Rolling.")
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "The groups parameter is ignored")  # cut groups are an error below
+            return given_splits(splitter.split(X, y, units.group), units, in_time_order=in_time_order)
+    except InputError:
+        raise
+    except ValueError as error:
+        raise InputError(f"{type(splitter).__name__} cannot split this data: {error}") from error

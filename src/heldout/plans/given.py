@@ -1,0 +1,94 @@
+"""Checks splits that came from elsewhere, and works out which design they follow."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from heldout.arrays import Array
+from heldout.data.predictions import Design
+from heldout.errors import InputError
+from heldout.plans.splits import Splits
+from heldout.plans.units import Units
+from heldout.words import counted
+
+
+def given_splits(pairs: Iterable[Any], units: Units, *, in_time_order: bool = False) -> Splits:
+    """Consume (train, test) pairs once, so that every model gets the same ones."""
+    trains: dict[int, Array] = {}
+    tests: list[Array] = []
+    for pair in pairs:
+        if not hasattr(pair, "__len__") or len(pair) != 2:
+            raise InputError("Each split in cv must be a pair: (training rows, test rows).")
+        train, test = (checked_rows(rows, units) for rows in pair)
+        untested = np.ones(units.n_rows, dtype=bool)
+        untested[test] = False
+        if leaked := int(np.count_nonzero(~untested[train])):
+            raise InputError(f"Split {len(tests) + 1} trains on {counted(leaked, 'row')} that it also tests.")
+        if units.n_rows - np.count_nonzero(untested) < len(test):
+            raise InputError(f"Split {len(tests) + 1} tests a row twice.")
+        if not np.array_equal(train, np.flatnonzero(untested)):
+            trains[len(tests)] = train
+        tests.append(test)
+    if not tests:
+        raise InputError("cv gave no splits. A generator can be used only once.")
+    splits = Splits.of_tests("kfold", units.n_rows, tests, _repeats(tests, units.n_rows))
+    if trains:
+        every = [trains[fold] if fold in trains else splits.train(fold) for fold in range(len(tests))]
+        splits = replace(splits, training_rows=every.__getitem__)
+    design = "rolling" if in_time_order else _design(splits, units)
+    if design != "rolling":
+        require_whole_groups(splits, units)
+    if design in {"holdout", "bootstrap", "pairs"}:
+        splits = replace(splits, repeat_of_fold=np.arange(len(splits)) * (design != "pairs"))
+    return replace(splits, design=design)
+
+
+def checked_rows(rows: Any, units: Units) -> Array:
+    """Row numbers, or a mask, as valid row numbers."""
+    array = np.asarray(rows)
+    if array.dtype == bool and array.shape == (units.n_rows,):
+        array = np.flatnonzero(array)
+    if array.size == 0:
+        raise InputError("A split has no training rows or no test rows.")
+    if array.ndim != 1 or array.dtype.kind not in "iu" or array.min() < 0 or array.max() >= units.n_rows:
+        raise InputError(f"Splits must hold row numbers from 0 to {units.n_rows - 1}: positions, not index labels.")
+    return array.astype(np.intp, copy=False)
+
+
+def require_whole_groups(splits: Splits, units: Units) -> None:
+    if units.group is None:
+        return
+    for fold, (train, test) in enumerate(splits):
+        if cut := len(np.intersect1d(units.group[train], units.group[test])):
+            raise InputError(
+                f"Split {fold + 1} has {counted(cut, 'group')} on both sides, so the model would be tested on groups "
+                "that it has seen. Use a plan such as heldout.KFold, which keeps groups whole."
+            )
+
+
+def _repeats(tests: list[Array], n_rows: int) -> list[int]:
+    """A new repeat starts whenever a row is tested again."""
+    last_repeat = np.full(n_rows, -1)
+    repeats = [0]
+    for test in tests:
+        repeats.append(repeats[-1] + int((last_repeat[test] == repeats[-1]).any()))
+        last_repeat[test] = repeats[-1]
+    return repeats[1:]
+
+
+def _design(splits: Splits, units: Units) -> Design:
+    n_repeats, largest = splits.repeat_of_fold[-1] + 1, np.diff(splits.bounds).max()
+    if len(splits) == 1:
+        return "holdout"
+    if len(splits.test_rows) == n_repeats * units.n_rows:
+        return "loo" if largest == 1 else "kfold"
+    time = np.arange(units.n_rows) if units.time is None else units.time
+    if all(time[train].max() < time[test].min() for train, test in splits):
+        return "rolling"
+    if any(len(np.unique(train)) < len(train) for train, _ in splits):
+        return "bootstrap"
+    if n_repeats == 1:
+        return "loo" if largest == 1 else "kfold"
+    return "pairs" if largest <= 2 else "holdout"

@@ -1,0 +1,74 @@
+"""The train and test rows of every fold, made once and shared by all models."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from heldout.arrays import Array, stable_order
+from heldout.data.predictions import Design, Layout
+
+
+@dataclass(frozen=True)
+class Splits:
+    """Test rows are stored fold after fold. Training rows are made on demand, so leave-one-out needs no n² memory."""
+
+    design: Design
+    n_rows: int
+    test_rows: Array
+    bounds: Array  # fold i tests test_rows[bounds[i]:bounds[i + 1]]
+    repeat_of_fold: Array
+    training_rows: Callable[[int], Array] | None = None  # None: all rows that are not tested
+
+    @classmethod
+    def of_tests(
+        cls,
+        design: Design,
+        n_rows: int,
+        tests: Sequence[Array],
+        repeat_of_fold: Any,
+        training_rows: Callable[[int], Array] | None = None,
+    ) -> "Splits":
+        bounds = np.cumsum([0, *map(len, tests)])
+        return cls(design, n_rows, np.concatenate(tests), bounds, np.asarray(repeat_of_fold), training_rows)
+
+    @classmethod
+    def of_partitions(cls, design: Design, fold_of_row: Sequence[Array], n_folds: int) -> "Splits":
+        """Each array assigns every row to a fold, and is one repeat."""
+        rows = np.concatenate([stable_order(folds, n_folds) for folds in fold_of_row])
+        sizes = np.concatenate([[0], *(np.bincount(folds, minlength=n_folds) for folds in fold_of_row)])
+        return cls(design, len(fold_of_row[0]), rows, np.cumsum(sizes), np.repeat(np.arange(len(fold_of_row)), n_folds))
+
+    def __len__(self) -> int:
+        return len(self.repeat_of_fold)
+
+    def __iter__(self) -> Iterator[tuple[Array, Array]]:
+        return ((self.train(fold), self.test(fold)) for fold in range(len(self)))
+
+    def entries(self, fold: int) -> slice:
+        """Where the fold's predictions go."""
+        return slice(self.bounds[fold], self.bounds[fold + 1])
+
+    def test(self, fold: int) -> Array:
+        return self.test_rows[self.entries(fold)]
+
+    def train(self, fold: int) -> Array:
+        if self.training_rows is not None:
+            return self.training_rows(fold)
+        kept = np.ones(self.n_rows, dtype=bool)
+        kept[self.test(fold)] = False
+        return np.flatnonzero(kept)
+
+    def name(self, fold: int) -> str:
+        """The fold as a message names it, counting from 1."""
+        repeat = self.repeat_of_fold[fold]
+        within = fold - int(np.searchsorted(self.repeat_of_fold, repeat))
+        return f"fold {within + 1}" + (f" of repeat {repeat + 1}" if self.repeat_of_fold[-1] else "")
+
+    def layout(self, plan: dict[str, Any]) -> Layout:
+        sizes = np.diff(self.bounds)
+        complement = self.training_rows is None
+        trained = self.n_rows - sizes if complement else np.array([len(train) for train, _ in self])
+        fold = np.repeat(np.arange(len(self)), sizes)
+        return Layout(self.design, self.test_rows, fold, self.repeat_of_fold, trained, plan=plan)

@@ -1,0 +1,53 @@
+"""A report as plain data. Every string in it is text, never markup; each format does its own escaping."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from heldout.estimate import Estimate
+
+Cell = str | Estimate
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: str
+
+
+@dataclass(frozen=True)
+class Bullets:
+    items: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Table:
+    header: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    labels: int = 1  # how many leading columns name the row; the others hold numbers
+
+
+Block = Paragraph | Bullets | Table
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    blocks: Sequence[Block] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Document:
+    title: str
+    lead: Sequence[str]  # what was done, and the verdict
+    sections: Sequence[Section]
+
+
+def cell_parts(cell: Cell) -> tuple[str, str]:
+    """A cell's main text and, for an estimate, its interval."""
+    if isinstance(cell, str):
+        return cell, ""
+    value, low, high = cell.texts()
+    return value, "" if cell.low != cell.low else f"({low} to {high})"
+
+
+def cell_text(cell: Cell) -> str:
+    return " ".join(filter(None, cell_parts(cell)))

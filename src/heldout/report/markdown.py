@@ -1,0 +1,35 @@
+"""A Document as Markdown."""
+
+import re
+
+from heldout.report.document import Block, Bullets, Document, Paragraph, Table, cell_text
+from heldout.words import printable
+
+# An underscore within a word, as in roc_auc, is not emphasis, and stays readable.
+_MARKUP = re.compile(
+    r"[\\`*\[\]<>|#&~$!]|(?<![^\W_])_|_(?![^\W_])|^[-+=](?![\d.])|(?<=^\d)[.)](?= )|:(?=//)|(?<=www)\.|@"
+)
+
+
+def as_markdown(document: Document) -> str:
+    parts = [f"# {_escaped(document.title)}", *map(_escaped, document.lead)]
+    for section in document.sections:
+        if blocks := list(filter(None, map(_block, section.blocks))):
+            parts += [f"## {_escaped(section.title)}", *blocks]
+    return "\n\n".join(parts)
+
+
+def _escaped(text: str) -> str:
+    return _MARKUP.sub(lambda found: "&lt;" if found[0] == "<" else "\\" + found[0], printable(text))
+
+
+def _block(block: Block) -> str:
+    if isinstance(block, Paragraph):
+        return _escaped(block.text)
+    if isinstance(block, Bullets):
+        return "\n".join(f"- {_escaped(item)}" for item in block.items)
+    if not isinstance(block, Table):
+        return ""
+    header, *body = ([_escaped(cell_text(cell)) for cell in row] for row in (block.header, *block.rows))
+    rule = ["---" if column < block.labels else "---:" for column in range(len(header))]
+    return "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *body))

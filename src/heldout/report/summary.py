@@ -1,0 +1,155 @@
+"""The sections that describe an evaluation."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from heldout.estimate import Comparison, p_text
+from heldout.evaluation import tables
+from heldout.evaluation.comparisons import standing
+from heldout.evaluation.study import Study
+from heldout.metrics import labels
+from heldout.metrics.base import Metric
+from heldout.report.document import Block, Bullets, Cell, Document, Paragraph, Section, Table
+from heldout.report.verdict import headline, plan_sentence, verdict
+from heldout.words import counted, joined, listing
+
+_MOST_MODELS_AS_COLUMNS = 6
+_MOST_CLASSES_PRINTED = 30
+_MOST_SEGMENTS_PRINTED = 60
+
+
+def summary(study: Study) -> Document:
+    """What `print` shows."""
+    sections = [
+        metrics_section(study),
+        comparison_section(study),
+        confusion_section(study),
+        segment_section(study, _MOST_SEGMENTS_PRINTED),
+        notes_section(study),
+    ]
+    return Document(
+        headline(study), [plan_sentence(study), verdict(study)], [section for section in sections if section.blocks]
+    )
+
+
+def level_text(study: Study) -> str:
+    return f"{study.settings.level * 100:g}%"
+
+
+def leading_model(study: Study, metric: Metric | None = None) -> str | None:
+    """The best of the models that can give this metric."""
+    able = study.models if metric is None else study.models_with(metric)
+    return next((model for model in [*standing(study).ranked, *able] if model in able), None)
+
+
+def _cell(study: Study, metric: Metric, model: str) -> Cell:
+    return study.estimates(metric, model)[0] if model in study.models_with(metric) else "n/a"
+
+
+def metrics_section(study: Study) -> Section:
+    names = [metric.name for metric in study.metrics]
+    cells = [[_cell(study, metric, model) for metric in study.metrics] for model in study.models]
+    if len(study.models) <= _MOST_MODELS_AS_COLUMNS:
+        table = Table(
+            ["", *study.models], [[name, *row] for name, row in zip(names, zip(*cells, strict=True), strict=True)]
+        )
+    else:
+        table = Table(["", *names], [[model, *row] for model, row in zip(study.models, cells, strict=True)])
+    return Section(f"Metrics, with {level_text(study)} intervals", [table])
+
+
+def comparison_rows(comparisons: Sequence[Comparison]) -> list[list[Cell]]:
+    return [
+        [
+            f"{one.a} − {one.b}",
+            one.difference,
+            p_text(one.p_adjusted or 0.0).removeprefix("p ").removeprefix("= "),
+            one.verdict,
+        ]
+        for one in comparisons
+    ]
+
+
+def comparison_section(study: Study) -> Section:
+    found = standing(study).between_models
+    if not found:
+        return Section("")
+    table = Table(["", "difference", "p (Holm)", "the first is"], comparison_rows(found))
+    return Section(f"Differences in {study.lead.name}", [table])
+
+
+def confusion_section(study: Study) -> Section:
+    model = leading_model(study, labels.accuracy)
+    if model is None:
+        return Section("")
+    title = f"Confusion matrix{'' if len(study.models) == 1 else ' of ' + model} (rows: truth, columns: prediction)"
+    classes = [str(label) for label in study.target.classes]
+    if len(classes) > _MOST_CLASSES_PRINTED:
+        return Section(title, [Paragraph(f"Too large to print, with {len(classes):,} classes; confusion() has it.")])
+    counts = tables.confusion_counts(study, model)
+    spec = "," if np.issubdtype(counts.dtype, np.integer) else ",.1f" if counts.max() >= 5 else ".3g"
+    blocks: list[Block] = [
+        Table(
+            ["", *classes],
+            [[label, *(format(count, spec) for count in row)] for label, row in zip(classes, counts, strict=True)],
+        )
+    ]
+    averaged = study.layout.n_repeats > 1 or study.layout.averages_rows_first
+    if kinds := [
+        *(["sums of weights"] if study.sample.weight is not None else []),
+        *(["means over the repeats"] if averaged else []),
+    ]:
+        blocks.append(Paragraph(f"The counts are {joined(kinds)}."))
+    return Section(title, blocks)
+
+
+def segment_section(study: Study, most: int) -> Section:
+    if study.sample.segments is None:
+        return Section("")
+    levels, rows = study.sample.segments.levels, study.slices("segment").n_rows
+    if len(study.models) == 1:
+        shown = list(dict.fromkeys([study.lead, *study.metrics]))[:4]
+        columns = {metric.name: study.estimates(metric, study.models[0], "segment") for metric in shown}
+    else:
+        columns = {model: study.estimates(study.lead, model, "segment") for model in study.models_with(study.lead)}
+    largest = np.sort(np.argsort(-rows, kind="stable")[:most]).tolist()
+    body = [
+        [str(levels[part]), f"{rows[part]:,.0f}", *(column[part] for column in columns.values())] for part in largest
+    ]
+    blocks: list[Block] = [Table(["", "rows", *columns], body)]
+    if len(levels) > most:
+        blocks.append(
+            Paragraph(f"These are the {most} largest of {len(levels):,} segments. The CSV and JSON have all.")
+        )
+    return Section("By segment" if len(study.models) == 1 else f"{study.lead.name} by segment", blocks)
+
+
+def notes_section(study: Study) -> Section:
+    notes = list(study.predictions.notes)
+    if study.target.task == "multiclass":
+        averaged = [metric.name for metric in study.metrics if metric.averages and metric.average is None]
+        notes += [f"Macro averages over the classes: {joined(averaged)}."] if averaged else []
+    by_note: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for metric in study.metrics:
+        for model in study.models_with(metric):
+            estimate = study.estimates(metric, model)[0]
+            if estimate.note:
+                by_note[("undefined, as " if estimate.value != estimate.value else "") + estimate.note][
+                    metric.name
+                ].append(model)
+    for note, models_of in by_note.items():
+        by_models: dict[tuple[str, ...], list[str]] = defaultdict(list)
+        for name, models in models_of.items():
+            by_models[tuple(models)].append(name)
+        for group, names in by_models.items():
+            owner = (
+                ""
+                if len(group) == len(study.models)
+                else f" of {listing(group, 3)}"
+                if len(group) < 5
+                else f" of {counted(len(group), 'model')}"
+            )
+            notes.append(f"{joined(names)}{owner}: {note}.")
+    return Section("Notes", [Bullets(notes)] if notes else [])

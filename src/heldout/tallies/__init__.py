@@ -1,0 +1,1 @@
+"""Tallies: weighted sums over rows, from which every metric is one formula."""

@@ -1,0 +1,112 @@
+"""One model's held-out predictions, flat and ready to be tallied."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+
+from heldout.arrays import Array, pick, sum_by
+from heldout.data.predictions import Output
+from heldout.data.sample import Target
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, eq=False)
+class Entries:
+    """Entries fall into pools, such as the repeats of each segment, and a tally has one result a pool.
+
+    Weights may have leading axes, which tallies keep: that is how bootstrap replicates are scored together.
+    """
+
+    truth: Array
+    predicted: Array | None = None
+    scores: Array | None = None
+    classes: tuple[Any, ...] = ()
+    positive: int | None = None
+    row_weight: Array | None = None
+    share: Array | None = None  # the part of its row's weight that an entry carries when folds are pooled
+    pool: Array | None = None
+    n_pools: int = 1
+    fold: Array | None = None
+    reference: float | None = None  # subtracted from the truth before squaring; tallies that merge must share it
+    _for_any_weights: dict[Hashable, Any] = field(default_factory=dict, repr=False)
+
+    @classmethod
+    def of(cls, target: Target, output: Output, row: Array | None = None, **layout: Any) -> "Entries":
+        truth = pick(target.values, row)
+        return cls(truth, output.predicted, output.scores, target.classes, target.positive, **layout)
+
+    def __len__(self) -> int:
+        return len(self.truth)
+
+    @cached_property
+    def weight(self) -> Array | None:
+        if self.share is None:
+            return self.row_weight
+        return self.share if self.row_weight is None else self.row_weight * self.share
+
+    @cached_property
+    def pool_weight(self) -> Array:
+        return count_by(self.pool, self.weight, self.n_pools, len(self))
+
+    def total(self, values: Array) -> Array:
+        """The weighted sum of one value an entry, in each pool."""
+        if self.weight is not None and self.pool is None:
+            return np.asarray(self.weight @ values)[..., None]
+        return sum_by(self.pool, values if self.weight is None else values * self.weight, self.n_pools)
+
+    def reweighted(self, factor: Array) -> "Entries":
+        """The same entries with their weights multiplied. Sorting and coding are not repeated."""
+        return replace(self, row_weight=factor if self.row_weight is None else factor * self.row_weight)
+
+    def altered(self, **changes: Any) -> "Entries":
+        """A copy with other values, which shares nothing that was computed."""
+        return replace(self, _for_any_weights={}, **changes)
+
+    def prepared(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Something that does not depend on the weights, computed once."""
+        return remember(self._for_any_weights, key, compute)
+
+    def tallied(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Something that depends on the weights, computed once."""
+        return remember(self.__dict__.setdefault("_for_these_weights", {}), key, compute)
+
+    def against_rest(self, position: int) -> "Entries":
+        """The two-class problem of one class against all the others."""
+        if position == self.positive:
+            return self
+        two_classes = self.prepared(("against rest", position), lambda: self._two_classes(position))
+        return self.tallied(("against rest", position), lambda: replace(two_classes, row_weight=self.row_weight))
+
+    def _two_classes(self, position: int) -> "Entries":
+        if self.positive is not None:
+            return self.altered(scores=None if self.scores is None else _complement(self.scores), positive=position)
+        return self.altered(
+            truth=(self.truth == position).view(np.int8),
+            predicted=None if self.predicted is None else (self.predicted == position).view(np.int8),
+            scores=None if self.scores is None else self.scores[:, position],
+            classes=("the rest", self.classes[position]),
+            positive=1,
+        )
+
+
+def _complement(scores: Array) -> Array:
+    """The other class's score."""
+    return 1 - scores.astype(np.float64) if scores.min() >= 0 and scores.max() <= 1 else -scores
+
+
+def remember(memory: dict[Hashable, Any], key: Hashable, compute: Callable[[], T]) -> T:
+    if key not in memory:
+        memory[key] = compute()
+    result: T = memory[key]
+    return result
+
+
+def count_by(index: Array | None, weight: Array | None, size: int, length: int) -> Array:
+    """The weight in each bin, where no weights means 1 each."""
+    if weight is not None:
+        return sum_by(index, weight, size)
+    return np.array([float(length)]) if index is None else np.bincount(index, minlength=size).astype(np.float64)
