@@ -1,0 +1,49 @@
+"""Races of cross-validation. heldout's side includes making the splits and the intervals."""
+
+import numpy as np
+from sklearn.datasets import load_breast_cancer, make_classification
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import cross_validate
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.tree import DecisionTreeClassifier
+
+import heldout
+from benchmarks.speed.race import Race, close
+
+SIX_METRICS = ["accuracy", "balanced_accuracy", "precision", "recall", "f1", "roc_auc"]
+
+
+def at_each_n_jobs(name, call):
+    return {f"{name}, n_jobs={n_jobs}": lambda n_jobs=n_jobs: call(n_jobs) for n_jobs in (1, -1)}
+
+
+def repeated_kfold(name, ours, theirs, target, shape):
+    if shape.is_first:
+        X, y = load_breast_cancer(return_X_y=True)
+    else:
+        X, y = make_classification(shape.rows(569), shape.columns(30), n_informative=8, random_state=shape.seed)
+    plan = heldout.KFold(10, 5, random_state=shape.seed)
+    splits = list(plan.split(X, y))
+
+    def evaluate():
+        result = heldout.evaluate(ours, X, y, cv=plan, metrics=SIX_METRICS)
+        result.table()
+        return result
+
+    def agree(result, scores):
+        by_fold = result.table("fold")
+        for metric in SIX_METRICS:
+            close(by_fold[by_fold.metric == metric].value, scores[f"test_{metric}"])
+
+    peers = at_each_n_jobs("cross_validate", lambda n_jobs: cross_validate(theirs, X, y, cv=splits, scoring=SIX_METRICS, n_jobs=n_jobs))
+    return Race(f"5×10-fold {name}, six metrics, {np.shape(X)[0]:,} × {np.shape(X)[1]}", target, evaluate, peers, agree)
+
+
+def races(shape):
+    tree, forest = DecisionTreeClassifier(random_state=0), RandomForestClassifier(random_state=0)
+    logistic = make_pipeline(StandardScaler(), LogisticRegression(solver="newton-cholesky", tol=1e-12))
+    yield repeated_kfold("tree", tree, tree, 2, shape)
+    yield repeated_kfold("forest", forest, forest, 1, shape)
+    yield repeated_kfold("built-in logistic", "logistic", logistic, 5, shape)
