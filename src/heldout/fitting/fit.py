@@ -4,7 +4,6 @@ import inspect
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
 from heldout.arrays import Array
@@ -18,18 +17,6 @@ from heldout.fitting.recoding import Recoded, needs_codes
 def fold_seed(seed: int, fold: int) -> int:
     """The same for every model, so that a model's result does not depend on which others are run."""
     return int(np.random.SeedSequence([seed, fold]).generate_state(1)[0] >> 1)
-
-
-def unseeded_parameters(estimator: Any) -> list[str]:
-    parameters = estimator.get_params() if hasattr(estimator, "get_params") else {}
-    return [name for name, value in parameters.items() if name.rpartition("__")[2] == "random_state" and value is None]
-
-
-def seeded_clone(estimator: Any, seed: int) -> Any:
-    fresh = clone(estimator, safe=False)
-    if unseeded := unseeded_parameters(fresh):
-        fresh.set_params(**dict.fromkeys(unseeded, seed))
-    return fresh
 
 
 def training_weights(sample: Sample, rows: Array) -> Array | None:
@@ -64,12 +51,12 @@ def takes_weights(estimator: Any) -> bool:
 
 def fit_rows(learner: Learner, sample: Sample, rows: Array, seed: int) -> Any:
     """A fitted clone, which has seen nothing but these rows."""
-    estimator = seeded_clone(learner.estimator, seed)
+    estimator = learner.fresh(seed)
     weight = training_weights(sample, rows)
     keywords = (
         dict.fromkeys(weight_parameters(estimator), weight) if weight is not None and takes_weights(estimator) else {}
     )
     if sample.target.classes and needs_codes(estimator):
         estimator = Recoded(estimator)
-    estimator.fit(take_rows(learner.X, rows), learner.y[rows], **keywords)
+    estimator.fit(take_rows(learner.X, rows), learner.y[rows], **keywords, **learner.checking)
     return estimator

@@ -12,7 +12,6 @@ from heldout.arrays import Array
 from heldout.data.predictions import Output
 from heldout.data.sample import Sample
 from heldout.errors import FitError, InputError
-from heldout.fitting.features import take_rows
 from heldout.fitting.fit import fit_rows, fold_seed
 from heldout.fitting.models import Learner
 from heldout.fitting.predict import predict_rows
@@ -55,10 +54,7 @@ class Job:
         for learner in self.learners:
             with self.blaming(learner, fold):
                 fitted = fit_rows(learner, self.sample, train, self.seed_of(fold))
-                X = take_rows(learner.X, test)
-                outputs[learner.name] = predict_rows(
-                    fitted, X, len(test), self.sample.target, fits_codes=learner.fits_codes
-                )
+                outputs[learner.name] = predict_rows(fitted, learner, test, self.sample.target)
         return outputs
 
     @contextmanager

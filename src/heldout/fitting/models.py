@@ -1,18 +1,24 @@
 """Names the models that a user passed, and pairs each with the form of the data that it takes."""
 
+import copy
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
+import numpy as np
 from sklearn.base import clone, is_classifier, is_regressor
 from sklearn.pipeline import Pipeline
 
 from heldout.arrays import Array
+from heldout.data.columns import is_pandas
 from heldout.errors import InputError
 from heldout.fitting import built_in
 from heldout.fitting.dataset import Dataset
 from heldout.words import quoted
+
+SINGLE_TREES = frozenset({"DecisionTreeClassifier", "DecisionTreeRegressor"})
 
 
 @dataclass(frozen=True)
@@ -32,6 +38,28 @@ class Learner:
     X: Any
     y: Array
     fits_codes: bool  # y holds positions in the classes, not the user's labels
+    unchecked: bool = False  # X was checked and converted once, so the estimator need not do it in every fold
+
+    @cached_property
+    def _unseeded(self) -> list[str]:
+        parameters = self.estimator.get_params() if hasattr(self.estimator, "get_params") else {}
+        return [
+            name for name, value in parameters.items() if name.rpartition("__")[2] == "random_state" and value is None
+        ]
+
+    @property
+    def checking(self) -> dict[str, Any]:
+        return {"check_input": False} if self.unchecked else {}
+
+    def fresh(self, seed: int) -> Any:
+        """An unfitted copy, with this seed wherever it had none."""
+        fresh = copy.deepcopy(self.estimator)
+        return fresh.set_params(**dict.fromkeys(self._unseeded, seed)) if self._unseeded else fresh
+
+
+def is_plain(estimator: Any, names: Collection[str]) -> bool:
+    """Whether this is exactly one of scikit-learn's classes of these names, and not a subclass."""
+    return type(estimator).__name__ in names and type(estimator).__module__.startswith("sklearn.")
 
 
 def final_step(estimator: Any) -> Any:
@@ -100,10 +128,28 @@ def _predicts_classes(model: Any) -> bool | None:
 
 
 def make_learner(name: str, model: Any, dataset: Dataset) -> Learner:
-    codes = dataset.sample.target.values
     if isinstance(model, BuiltIn):
-        estimator = built_in.built_in(model.name, model.parameters, dataset)
-        if "class_weight" in model.parameters:
-            return Learner(name, estimator, dataset.features.prepared, dataset.labels, fits_codes=False)
-        return Learner(name, estimator, dataset.features.prepared, codes, fits_codes=True)
-    return Learner(name, clone(model, safe=False), dataset.features.given, dataset.labels, fits_codes=False)
+        estimator, X = built_in.built_in(model.name, model.parameters, dataset), dataset.features.prepared
+        fits_codes = "class_weight" not in model.parameters
+    else:
+        estimator, X, fits_codes = clone(model, safe=False), dataset.features.given, False
+    y = dataset.sample.target.values if fits_codes else dataset.labels
+    if is_plain(estimator, SINGLE_TREES) and estimator.criterion != "poisson" and (ready := _for_trees(X)) is not None:
+        return Learner(name, estimator, ready, y, fits_codes, unchecked=True)
+    return Learner(name, estimator, X, y, fits_codes)
+
+
+def _for_trees(X: Any) -> Array | None:
+    """The float32 matrix that a tree would make of X, if X is all finite numbers."""
+    kinds = (
+        [dtype.kind for dtype in np.atleast_1d(X.dtypes)]
+        if is_pandas(X)
+        else [X.dtype.kind]
+        if type(X) is np.ndarray
+        else "O"
+    )
+    if not set(kinds) <= set("biuf") or X.ndim != 2:
+        return None
+    with np.errstate(over="ignore"):
+        matrix = np.ascontiguousarray(X.to_numpy(np.float32, na_value=np.nan) if is_pandas(X) else X, dtype=np.float32)
+    return matrix if np.isfinite(matrix).all() else None

@@ -10,6 +10,8 @@ from heldout.arrays import Array
 from heldout.data.predictions import Output
 from heldout.data.sample import Target
 from heldout.errors import InputError
+from heldout.fitting.features import take_rows
+from heldout.fitting.models import Learner, is_plain
 from heldout.words import listing
 
 # scikit-learn's classifiers whose `predict` is just the likeliest class of `predict_proba`.
@@ -24,21 +26,19 @@ _LIKELIEST_CLASS = frozenset(
 )
 
 
-def is_plain(estimator: Any, names: frozenset[str] | set[str]) -> bool:
-    """Whether this is exactly one of scikit-learn's classes of these names, and not a subclass."""
-    return type(estimator).__name__ in names and type(estimator).__module__.startswith("sklearn.")
-
-
-def predict_rows(fitted: Any, X: Any, n_rows: int, target: Target, *, fits_codes: bool) -> Output:
+def predict_rows(fitted: Any, learner: Learner, rows: Array, target: Target) -> Output:
+    X, n_rows, fits_codes = take_rows(learner.X, rows), len(rows), learner.fits_codes
     while type(fitted) is Pipeline:
         for _, step in fitted.steps[:-1]:
             X = X if step is None or isinstance(step, str) else step.transform(X)
         fitted = fitted.steps[-1][1]
     if not target.classes:
-        return Output(_finite(_one_per_row(fitted.predict(X), n_rows).astype(np.float64), "predictions"))
+        return Output(
+            _finite(_one_per_row(fitted.predict(X, **learner.checking), n_rows).astype(np.float64), "predictions")
+        )
     known = getattr(fitted, "classes_", None)
     columns = np.arange(len(target.classes)) if known is None else _positions(np.asarray(known), target, fits_codes)
-    scores, are_probabilities = _scores(fitted, X, n_rows)
+    scores, are_probabilities = _scores(fitted, X, n_rows, learner.checking)
     if scores is not None and is_plain(fitted, _LIKELIEST_CLASS):
         predicted = columns[scores.argmax(axis=1)]
     else:
@@ -48,9 +48,11 @@ def predict_rows(fitted: Any, X: Any, n_rows: int, target: Target, *, fits_codes
     return Output(predicted, bound_scores(scores, columns, target, are_probabilities), are_probabilities)
 
 
-def _scores(fitted: Any, X: Any, n_rows: int) -> tuple[Array | None, bool]:
+def _scores(fitted: Any, X: Any, n_rows: int, checking: dict[str, Any]) -> tuple[Array | None, bool]:
     if hasattr(fitted, "predict_proba"):
-        return _finite(np.asarray(fitted.predict_proba(X), dtype=np.float64).reshape(n_rows, -1), "probabilities"), True
+        return _finite(
+            np.asarray(fitted.predict_proba(X, **checking), dtype=np.float64).reshape(n_rows, -1), "probabilities"
+        ), True
     if hasattr(fitted, "decision_function"):
         margins = _finite(np.asarray(fitted.decision_function(X), dtype=np.float64).reshape(n_rows, -1), "scores")
         if margins.shape[1] == 1:

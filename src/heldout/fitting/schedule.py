@@ -5,6 +5,7 @@ import multiprocessing
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from numbers import Integral
 from typing import Any
 
@@ -12,17 +13,15 @@ import joblib
 
 from heldout.errors import InputError
 from heldout.fitting.job import FoldResult, Job, run_folds, run_folds_in_thread
-from heldout.fitting.predict import is_plain
-from heldout.fitting.threads import native_threads
+from heldout.fitting.models import SINGLE_TREES, is_plain
 from heldout.tallies.kernels import in_threads
 
-# Seconds of remaining work from which each way of sharing it pays.
-_WORTH_THREADS = 0.02
+_SHORTEST_FIT_FOR_THREADS = 0.001
+# Seconds of remaining work from which processes pay.
 _WORTH_RUNNING_PROCESSES = 0.15
 _WORTH_STARTING_PROCESSES = 3.0
 _LONGEST_BATCH = 1.0
 _SURELY_SLOW_VALUES = 20_000_000
-_RELEASE_THE_GIL = frozenset({"DecisionTreeClassifier", "DecisionTreeRegressor"})
 
 
 @dataclass
@@ -30,6 +29,12 @@ class _Pending:
     job: Job
     folds: list[int]
     seconds_each: float = _LONGEST_BATCH
+
+    @property
+    def suits_threads(self) -> bool:
+        """A tree grows without the GIL, so threads serve it as well as processes do, and cost nothing to start."""
+        is_tree = all(is_plain(learner.estimator, SINGLE_TREES) for learner in self.job.learners)
+        return is_tree and self.seconds_each > _SHORTEST_FIT_FOR_THREADS
 
     def batches(self, workers: int) -> list[list[int]]:
         """Few enough to send the data seldom, and short enough to keep all workers busy and show progress."""
@@ -52,7 +57,7 @@ def run_jobs(work: Sequence[tuple[Job, list[int]]], n_jobs: int | None) -> Itera
     if workers > 1 and not was_asked:
         yield from _first_folds(pending)
         pending = [item for item in pending if item.folds]
-        seconds = sum(item.seconds_each * len(item.folds) for item in pending)
+        seconds = sum(item.seconds_each * len(item.folds) for item in pending if not item.suits_threads)
         running = any(child.name.startswith("Loky") for child in multiprocessing.active_children())
         if seconds < (_WORTH_RUNNING_PROCESSES if running else _WORTH_STARTING_PROCESSES):
             yield from _in_this_process(pending, workers)
@@ -75,19 +80,24 @@ def _first_folds(pending: list[_Pending]) -> Iterator[FoldResult]:
 
 def _in_this_process(pending: list[_Pending], threads: int) -> Iterator[FoldResult]:
     for item in pending:
-        job = item.job
-        suits_threads = all(is_plain(learner.estimator, _RELEASE_THE_GIL) for learner in job.learners)
-        if threads > 1 and suits_threads and item.seconds_each * len(item.folds) > _WORTH_THREADS:
-            with native_threads(job.n_values, len(job.splits)):
-                done = in_threads(lambda fold, job=job: run_folds_in_thread(job, [fold]), item.folds, min(threads, 4))  # type: ignore[misc]
-            yield from (result for results in done for result in results)
-            continue
-        start, size = 0, 1
-        while start < len(item.folds):  # batches grow while they stay short
-            began = time.perf_counter()
-            results = run_folds(job, item.folds[start : start + size])
-            start, size = start + size, size * 4 if time.perf_counter() - began < _LONGEST_BATCH / 16 else size
+        yield from _on_threads(item, threads) if threads > 1 and item.suits_threads else _one_by_one(item)
+
+
+def _on_threads(item: _Pending, threads: int) -> Iterator[FoldResult]:
+    size = threads * math.ceil(_LONGEST_BATCH / item.seconds_each)
+    for start in range(0, len(item.folds), size):
+        batches = [[fold] for fold in item.folds[start : start + size]]
+        for results in in_threads(partial(run_folds_in_thread, item.job), batches, threads):
             yield from results
+
+
+def _one_by_one(item: _Pending) -> Iterator[FoldResult]:
+    start, size = 0, 1
+    while start < len(item.folds):  # batches grow while they stay short
+        began = time.perf_counter()
+        results = run_folds(item.job, item.folds[start : start + size])
+        start, size = start + size, size * 4 if time.perf_counter() - began < _LONGEST_BATCH / 16 else size
+        yield from results
 
 
 def _through_joblib(pending: list[_Pending], workers: int, backend: Any, *, timed: bool) -> Iterator[FoldResult]:
