@@ -1,0 +1,223 @@
+"""What must hold for every built-in metric, on seeded random predictions."""
+
+from dataclasses import dataclass, replace
+from functools import cache, partial
+
+import numpy as np
+import pytest
+import statsmodels.api as sm
+from pytest import approx
+from scipy import special
+from sklearn import metrics as sk
+
+import heldout
+from heldout.metrics.declare import REGISTRY, is_built_in
+from heldout.metrics.kinds import LabelMetric, SumsMetric
+from heldout.metrics.names import named_metric
+from heldout.tallies.confusion import Confusion
+from heldout.tallies.entries import Entries
+from heldout.tallies.ranked import ranked
+
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
+STEMS = [name for name, metric in REGISTRY.items() if is_built_in(metric)] + ["f2"]
+NAMES = STEMS + [f"{stem}_{average}" for stem in STEMS for average in named_metric(stem).averages]
+CASES = [(name, k) for name in NAMES for k in ([0] if named_metric(name).needs == "numbers" else [2, 3])]
+every_metric = pytest.mark.parametrize(("name", "k"), CASES)
+SHAPES = [(90, False), (90, True), (5200, False), (5200, True)]
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Predictions for k classes, or for numbers if k is 0."""
+
+    k: int
+    truth: np.ndarray
+    said: np.ndarray
+    scores: np.ndarray | None = None
+
+    def __getitem__(self, rows):
+        return Rows(self.k, self.truth[rows], self.said[rows], self.scores[rows] if self.k else None)
+
+    def scored(self, **options):
+        return heldout.score(self.truth, self.said, y_score=self.scores, **options)
+
+    def value(self, name, **options):
+        return self.scored(**options).estimate(name, interval="none").value
+
+    def entries(self, weight):
+        positive = 1 if self.k == 2 else None
+        return Entries(self.truth, self.said, self.scores, tuple(range(self.k)), positive, weight, reference=5.0)
+
+
+@cache
+def drawn(k, n=90, ties=False):
+    rng = np.random.default_rng([k, n, ties])
+    if not k:
+        truth = rng.gamma(5, size=n) + 1
+        said = truth + rng.normal(size=n)
+        return Rows(0, truth.round(1), said.round(1)) if ties else Rows(0, truth, said)
+    truth = rng.choice(k, n, p=[0.65, 0.35] if k == 2 else [0.5, 0.3, 0.2])
+    logits = np.eye(k)[truth] + rng.normal(size=(n, k))
+    scores = special.softmax(logits.round() if ties else logits, axis=1)
+    scores = scores.round(12) if ties else scores  # ties that are exact, also after 1 - p
+    return Rows(k, truth, scores.argmax(axis=1), scores[:, 1] if k == 2 else scores)
+
+
+def calibration(truth, scores, sample_weight, *, slope):
+    logit, ones = special.logit(scores), np.ones(len(truth))
+    design = {"exog": np.column_stack([ones, logit])} if slope else {"exog": ones, "offset": logit}
+    return sm.GLM(truth, family=sm.families.Binomial(), var_weights=sample_weight, **design).fit().params[-1]
+
+
+def of_the_rest(function):
+    return lambda truth, said, sample_weight: function(1 - truth, 1 - said, sample_weight=sample_weight)
+
+
+def one_minus(function):
+    return lambda *given, **options: 1 - function(*given, **options)
+
+
+def one_against_one(truth, scores, sample_weight):
+    if scores.ndim == 1:
+        return sk.roc_auc_score(truth, scores, sample_weight=sample_weight)
+    pairs = [(a, np.isin(truth, [a, b])) for a in range(3) for b in range(3) if a != b]
+    return np.mean([sk.roc_auc_score(truth[r] == a, scores[r, a], sample_weight=sample_weight[r]) for a, r in pairs])
+
+
+OF_ALL_CLASSES = {
+    "accuracy": sk.accuracy_score,
+    "error_rate": sk.zero_one_loss,
+    "balanced_accuracy": sk.balanced_accuracy_score,
+    "mcc": sk.matthews_corrcoef,
+    "kappa": sk.cohen_kappa_score,
+    "roc_auc_ovo": one_against_one,
+    "log_loss": sk.log_loss,
+    "brier": sk.brier_score_loss,
+    "mae": sk.mean_absolute_error,
+    "mse": sk.mean_squared_error,
+    "rmse": sk.root_mean_squared_error,
+    "r2": sk.r2_score,
+    "mape": sk.mean_absolute_percentage_error,
+}
+OF_ONE_CLASS = {
+    "balanced_accuracy": sk.recall_score,
+    "precision": sk.precision_score,
+    "recall": sk.recall_score,
+    "specificity": of_the_rest(sk.recall_score),
+    "false_positive_rate": one_minus(of_the_rest(sk.recall_score)),
+    "npv": of_the_rest(sk.precision_score),
+    "f1": sk.f1_score,
+    "f2": partial(sk.fbeta_score, beta=2),
+    "roc_auc": sk.roc_auc_score,
+    "average_precision": sk.average_precision_score,
+    "partial_auc": partial(sk.roc_auc_score, max_fpr=0.2),
+    "calibration_slope": partial(calibration, slope=True),
+    "calibration_intercept": partial(calibration, slope=False),
+}
+
+
+def independent_value(name, rows, weight):
+    said = rows.said if named_metric(name).needs in {"labels", "numbers"} else rows.scores
+    if name in OF_ALL_CLASSES:
+        return OF_ALL_CLASSES[name](rows.truth, said, sample_weight=weight)
+    stem, average = (name, None) if name in STEMS else name.rsplit("_", 1)
+    function, truth = OF_ONE_CLASS[stem], np.eye(rows.k, dtype=int)[rows.truth]
+    if rows.k == 2 and average is None:
+        return function(rows.truth, said, sample_weight=weight)
+    if said is rows.said:
+        said = np.eye(rows.k, dtype=int)[said]
+    elif rows.k == 2:
+        said = np.column_stack([1 - said, said])
+    if average == "micro":
+        return function(truth.ravel(), said.ravel(), sample_weight=np.repeat(weight, rows.k))
+    by_class = [function(truth[:, c], said[:, c], sample_weight=weight) for c in range(rows.k)]
+    return np.average(by_class, weights=weight @ truth if average == "weighted" else None)
+
+
+@every_metric
+def test_equals_scikit_learn_or_statsmodels(name, k):
+    for n, ties in SHAPES:
+        rows = drawn(k, n, ties)
+        want = independent_value(name, rows, np.ones(n))
+        assert rows.value(name) == approx(want, rel=1e-7), (n, ties)
+        if hasattr(heldout.metrics, name):
+            said = rows.said if named_metric(name).needs in {"labels", "numbers"} else rows.scores
+            assert getattr(heldout.metrics, name)(rows.truth, said) == approx(want, rel=1e-7), (n, ties)
+    rows, weight = drawn(k, ties=True), np.random.default_rng(0).lognormal(size=90)
+    assert rows.value(name, sample_weight=weight) == approx(independent_value(name, rows, weight), rel=1e-7)
+
+
+@every_metric
+def test_row_order_does_not_matter(name, k):
+    for n, ties in SHAPES:
+        rows = drawn(k, n, ties)
+        assert rows[np.random.default_rng(0).permutation(n)].value(name) == approx(rows.value(name))
+
+
+@pytest.mark.parametrize(("name", "k"), [case for case in CASES if case[1]])
+def test_label_type_does_not_matter(name, k):
+    rows = drawn(k, ties=True)
+    for labels in (["z", "m", "a"], [7, -3, 2], [0.0, 1.0, 2.0], *[[False, True]] * (k == 2)):
+        classes = np.array(labels[:k])
+        options = {"pos_label": labels[1]} if k == 2 else {"classes": labels}
+        renamed = replace(rows, truth=classes[rows.truth], said=classes[rows.said])
+        assert renamed.value(name, **options) == approx(rows.value(name)), labels
+
+
+@every_metric
+def test_integer_weights_equal_repeated_rows(name, k):
+    for n, ties in SHAPES:
+        rows, weight = drawn(k, n, ties), np.random.default_rng(0).integers(4, size=n)
+        assert rows.value(name, sample_weight=weight) == approx(rows[np.repeat(np.arange(n), weight)].value(name))
+
+
+@pytest.mark.parametrize(("name", "k"), CASES)
+def test_merged_tallies_equal_the_whole(name, k):
+    metric, rows, weight = named_metric(name), drawn(k, ties=True), np.random.default_rng(0).lognormal(size=90)
+    a, b = (rows[part].entries(weight[part]) for part in (slice(7), slice(7, None)))
+    whole = rows.entries(weight)
+    if isinstance(metric, LabelMetric):
+        merged = metric.of_margins((Confusion.of(a) + Confusion.of(b)).margins, whole.positive)[..., 0]
+        assert merged == approx(metric.values(whole))
+    elif isinstance(metric, SumsMetric):
+        assert metric.formula(*(metric.tally.of(a) + metric.tally.of(b)).means) == approx(metric.values(whole))
+    else:
+        for position in range(k):
+            first, second, both = (ranked(part.against_rest(position), every_score=True) for part in (a, b, whole))
+            assert metric.formula(first + second) == approx(metric.formula(both))
+
+
+@every_metric
+@pytest.mark.parametrize("ties", [False, True])
+def test_influence_is_the_slope_in_a_rows_weight(name, k, ties):
+    metric, rows, weight = named_metric(name), drawn(k, ties=ties), np.random.default_rng(0).uniform(0.5, 2, 90)
+    nudges = 1e-5 * np.eye(90)[::8]
+    slopes = [
+        (metric.values(rows.entries(weight + nudge)) - metric.values(rows.entries(weight - nudge)))[0] / 2e-5
+        for nudge in nudges
+    ]
+    assert metric.influence(rows.entries(weight))[::8] == approx(slopes, rel=1e-4, abs=1e-7)
+
+
+@every_metric
+def test_a_segment_equals_scoring_its_rows(name, k):
+    rows, segment = drawn(k, 240, True), np.random.default_rng(0).choice(["north", "south"], 240)
+    result = rows.scored(by=segment, metrics=name)
+    table = result.table("segment").set_index("segment")
+    for level in ("north", "south"):
+        alone, found = rows[segment == level].scored().estimate(name), result.estimate(name, segment=level)
+        assert (found.value, table.value[level], found.n) == approx((alone.value, alone.value, alone.n))
+        # Some ends are quantiles of random draws.
+        for ends in ((found.low, found.high), (table.low[level], table.high[level])):
+            assert ends == approx((alone.low, alone.high), abs=max(0.1 * (alone.high - alone.low), 1e-12))
+
+
+@every_metric
+def test_intervals_hold_the_value_within_bounds(name, k):
+    rng, (least, most) = np.random.default_rng(0), named_metric(name).bounds
+    designs = [{}, {"groups": np.arange(90) // 5}, {"sample_weight": rng.lognormal(size=90)}]
+    designs.append({"folds": np.arange(90) % 3})
+    results = [drawn(k, ties=True).scored(**design) for design in designs] + [drawn(k, 5200).scored()]
+    for found in (result.estimate(name) for result in results):
+        assert least <= found.low <= found.value <= found.high <= most, found
+        assert found.low < found.high
