@@ -19,7 +19,10 @@ def auc(rows, target, shape):
     truth, scores, _ = predictions(rows, shape)
     # The peers want other types for the truth. Converting to them is not counted.
     flags, small = truth.astype(bool), truth.astype(np.uint8)
-    peers = {"rapidstats": lambda: rapidstats.metrics.roc_auc(flags, scores), "scors": lambda: scors.roc_auc(small, scores)}
+    peers = {
+        "rapidstats": lambda: rapidstats.metrics.roc_auc(flags, scores),
+        "scors": lambda: scors.roc_auc(small, scores),
+    }
     return Race(f"AUC, {rows:,} rows", target, lambda: heldout.metrics.roc_auc(truth, scores), peers)
 
 
@@ -45,7 +48,9 @@ def bootstrap(metric, target, rows, shape):
 
     def peer(sampling):
         resampler = rapidstats.Bootstrap(1000, sampling_method=sampling, seed=shape.seed)
-        found = resampler.roc_auc(truth, scores) if metric == "roc_auc" else resampler.confusion_matrix(truth, labels).fbeta
+        found = (
+            resampler.roc_auc(truth, scores) if metric == "roc_auc" else resampler.confusion_matrix(truth, labels).fbeta
+        )
         return found[0], found[2]
 
     peers = {f"rapidstats, {kind}": lambda kind=kind: peer(kind) for kind in ("poisson", "multinomial")}

@@ -37,7 +37,9 @@ def repeated_kfold(name, ours, theirs, target, shape):
         for metric in SIX_METRICS:
             close(by_fold[by_fold.metric == metric].value, scores[f"test_{metric}"])
 
-    peers = at_each_n_jobs("cross_validate", lambda n_jobs: cross_validate(theirs, X, y, cv=splits, scoring=SIX_METRICS, n_jobs=n_jobs))
+    peers = at_each_n_jobs(
+        "cross_validate", lambda n_jobs: cross_validate(theirs, X, y, cv=splits, scoring=SIX_METRICS, n_jobs=n_jobs)
+    )
     return Race(f"5×10-fold {name}, six metrics, {np.shape(X)[0]:,} × {np.shape(X)[1]}", target, evaluate, peers, agree)
 
 

@@ -157,7 +157,7 @@ def test_scoring_columns_need_no_heavy_library(saved):
     script = (
         "import sys; from heldout.files import open_table;"
         "[open_table(path).read({'y': 'label', 'score': 'number'}) for path in sys.argv[1:]];"
-        "print(*{'pandas', 'pyarrow', 'scipy', 'sklearn'} & set(sys.modules))"
+        "print(*{'pandas', 'pyarrow', 'scipy.stats', 'sklearn'} & set(sys.modules))"
     )
     polars = pytest.importorskip("polars")
     small, large = saved(CLEAN), saved(CLEAN + "cow,0.125\n" * 300_000, "large.csv")

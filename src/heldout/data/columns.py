@@ -10,7 +10,7 @@ import numpy as np
 from heldout.arrays import Array, renumber
 from heldout.data.table import Coded, Column
 from heldout.errors import InputError
-from heldout.words import listing, quoted
+from heldout.words import joined, quoted
 
 _SAMPLE_FOR_LEVELS = 2000
 
@@ -119,7 +119,8 @@ def _typed(codes: Array, levels: list[Any], name: str) -> Column:
     if all(isinstance(level, datetime.date) for level in present):
         return np.asarray(np.array([*present, None], dtype="datetime64[us]")[codes])
     if len(examples := {type(level): level for level in present}) > 1:
-        raise InputError(f"{name} mixes kinds of value, such as {listing(map(repr, examples.values()))}. Use one kind.")
+        kinds = joined(f"{quoted(level)} ({kind.__name__})" for kind, level in examples.items())
+        raise InputError(f"{name} mixes kinds of value, such as {kinds}. Convert it to one kind.")
     return Coded(codes, tuple(map(str, present)))
 
 

@@ -225,8 +225,7 @@ def _bound_scores(arguments: Arguments, columns: list[str], target: Target, decl
             "and name them all in classes= if some do not occur."
         )
     if len(columns) == 1:
-        scores = arguments.numbers(columns[0], finite=False)
-        return scores, bool(scores.min() >= 0 and scores.max() <= 1)
+        return _as_probabilities(arguments.numbers(columns[0], finite=False))
     named = [_class_named_by(arguments, column, classes) for column in columns]
     if set(named) == set(range(len(classes))):
         columns = [columns[named.index(position)] for position in range(len(classes))]
@@ -235,17 +234,26 @@ def _bound_scores(arguments: Arguments, columns: list[str], target: Target, decl
             f"It is unclear which score column belongs to which of the classes {listing(classes)}. Name the columns "
             "after the classes, or give their order with classes= (--classes), such as classes=model.classes_."
         )
-    matrix = np.array([arguments.numbers(column, finite=False) for column in columns]).T
-    in_range = matrix.min() >= 0 and matrix.max() <= 1
+    matrix, in_range = _as_probabilities(np.array([arguments.numbers(column, finite=False) for column in columns]).T)
     sum_to_one = in_range and np.abs(matrix.sum(axis=1) - 1).max() <= min(0.1, _ROUNDING_PER_CLASS * len(classes))
-    if in_range and not sum_to_one:
-        arguments.notes.append("The score columns do not sum to 1, so they count as rankings, not probabilities.")
+    if not sum_to_one:
+        arguments.notes.append("The score columns are not probabilities that sum to 1, so they count as rankings.")
     return (matrix if target.positive is None else matrix[:, target.positive]), bool(sum_to_one)
+
+
+def _as_probabilities(scores: Array) -> tuple[Array, bool]:
+    """The scores, and whether they lie in [0, 1]. An overshoot by rounding is put right."""
+    overshoot = max(-scores.min(), scores.max() - 1)
+    return (
+        (scores.clip(0, 1), True) if 0 < overshoot <= 4 * np.finfo(scores.dtype).eps else (scores, bool(overshoot <= 0))
+    )
 
 
 def labels_from_scores(scores: Array, target: Target, threshold: Any = None) -> Array:
     """The likeliest class or, with two classes, the positive one wherever `score >= threshold`."""
-    if threshold is not None and (not isinstance(threshold, Real) or np.isnan(float(threshold))):
+    if threshold != threshold:
+        raise InputError("threshold is NaN.")
+    if threshold is not None and not isinstance(threshold, Real):
         raise InputError(
             f"threshold must be a number here, not {quoted(threshold)}: a rule fitted to the rows being scored would "
             'flatter them. evaluate() fits rules on training rows, and curve("threshold") shows every choice.'

@@ -94,7 +94,7 @@ def _check_same_vocabulary(truth_title: str, truth: Sequence[Any], title: str, p
     other_kind = isinstance(truth[0], str) != isinstance(predicted[0], str)
     if other_kind or (len(new) == len(predicted) > 1 and len(known) > 1):
         raise InputError(
-            f"{title} holds {listing(map(repr, predicted))}, but {truth_title} holds {listing(map(repr, truth))}. "
+            f"{title} holds {_described(predicted)}, but {truth_title} holds {_described(truth)}. "
             "Write both with the same labels."
         )
     loosely = {label.strip().casefold(): label for label in truth if isinstance(label, str)}
@@ -104,6 +104,10 @@ def _check_same_vocabulary(truth_title: str, truth: Sequence[Any], title: str, p
                 f"{title} has the label {quoted(label)} where {truth_title} has {quoted(twin)}. "
                 "Spell them alike, or list both in classes= if they are different classes."
             )
+
+
+def _described(labels: Sequence[Any]) -> str:
+    return f"the {'text' if isinstance(labels[0], str) else 'values'} {listing(labels)}"
 
 
 def class_codes(column: Coded, classes: Sequence[Any], title: str) -> Array:

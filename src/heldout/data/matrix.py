@@ -17,11 +17,7 @@ MOST_ROWS = 1_000_000_000
 def matrix_predictions(matrix: Any, classes: Any, pos_label: Any) -> Predictions:
     """One entry for each count in a matrix whose rows are the truth."""
     if is_pandas(matrix) and matrix.ndim == 2:
-        if set(matrix.index) != set(matrix.columns):
-            raise InputError(f"The rows ({listing(matrix.index)}) and columns ({listing(matrix.columns)}) differ.")
-        if classes is None or set(classes) == set(matrix.index):
-            classes = list(matrix.index if classes is None else classes)
-            matrix = matrix.loc[classes, classes]
+        matrix, classes = _by_labels(matrix, classes)
     try:
         counts = np.asarray(matrix, dtype=np.float64)
     except (TypeError, ValueError) as error:
@@ -42,3 +38,17 @@ def matrix_predictions(matrix: Any, classes: Any, pos_label: Any) -> Predictions
     if positive is None and len(names) == 2:
         positive = labels.rarer_class(truth)
     return Predictions(Sample(Target(truth, names, positive)), Layout(), {"model": Output(predicted)})
+
+
+def _by_labels(frame: Any, classes: Any) -> tuple[Any, Any]:
+    """A labelled table, such as a crosstab, which has no column for a class that was never predicted."""
+    rows, columns = frame.index.tolist(), frame.columns.tolist()
+    if not (set(columns) <= set(rows) or set(rows) <= set(columns)) or {"All", "Total"} & set(rows) & set(columns):
+        raise InputError(
+            f"The rows ({listing(rows)}) and columns ({listing(columns)}) must name the same classes, and no totals."
+        )
+    labelled = list(dict.fromkeys(rows + columns))
+    order = list(classes) if classes is not None and set(labelled) <= set(classes) else labelled
+    square = np.zeros((len(order), len(order)), dtype=object)
+    square[np.ix_([order.index(row) for row in rows], [order.index(column) for column in columns])] = frame.to_numpy()
+    return square, order if classes is None else classes

@@ -58,6 +58,8 @@ def cross_predict(models: Mapping[str, Any], dataset: Dataset, cv: Any, options:
         for name in models
     }
     notes = list(dataset.notes)
+    if sample.time is not None and splits.design != "rolling":
+        notes.append("This plan ignores the time, so models were trained on rows later than those they predict.")
     if sample.weight is not None and (names := [one.name for one in learners if not takes_weights(one.estimator)]):
         notes.append(f"Fitted without weights, which they do not take, but scored with them: {listing(names)}.")
     for name in filter(warned.__contains__, models):

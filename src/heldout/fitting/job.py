@@ -64,6 +64,8 @@ class Job:
         except Exception as error:
             place = "on all rows" if fold == ALL_ROWS else f"in {self.splits.name(fold)}"
             cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+            if self.sample.target.classes and np.ptp(self.sample.target.values[self.rows(fold)[0]]) == 0:
+                cause = f"its training rows hold only one class ({cause})"
             raise FitError(
                 f"The model {quoted(learner.name)} failed {place}: {printable(' '.join(cause.split()))}"
             ) from error

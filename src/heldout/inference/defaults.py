@@ -86,6 +86,11 @@ def delong_variance(scored: Scored, metric: RankedMetric) -> Array:
     return independent_variance(scored.slices, scored.entries, squares)
 
 
+def _few_rows_factor(sizes: Array) -> Array:
+    """m / (m − 1) for the smallest class, whose few rows say little about how widely its scores spread."""
+    return np.asarray(1 + 1 / np.maximum(np.where(sizes > 0, sizes, np.inf).min(axis=0) - 1, 1))
+
+
 def _auc(e: Evidence, value: Array) -> Ends:
     """The smallest interval that holds both DeLong's, on the logit scale, and Newcombe's."""
     assert isinstance(e.metric, RankedMetric)
@@ -95,7 +100,7 @@ def _auc(e: Evidence, value: Array) -> Ends:
     shares = ratio(sizes, e.n) if e.metric.average == "weighted" else ratio(sizes > 0, (sizes > 0).sum(axis=0))
     # Each row is a positive once and a negative otherwise. With two classes this is 1 / (m·m0).
     per_pair = 2 * np.nansum(ratio(shares**2, sizes * (e.n - sizes)), axis=0)
-    scale, others = e.z**2 * per_pair, np.maximum(e.n / 2 - 1, 0)
+    scale, others = e.z**2 * per_pair * _few_rows_factor(sizes), np.maximum(e.n / 2 - 1, 0)
 
     def accepts(auc: Array) -> Array:
         hanley_mcneil = auc * (1 - auc) * (1 + others * ((1 - auc) / (2 - auc) + auc / (1 + auc)))
@@ -119,7 +124,10 @@ def _mean_over_positives(e: Evidence, value: Array) -> Ends:
     else:
         positives = sizes[e.scored.entries.positive]
     matching = ratio(share * (1 - share) * (most - least) ** 2, np.where(e.variance > 1e-24, e.variance, 0))
-    low, high = wilson(share, np.fmin(positives, matching), e.level)
+    # The area up to a false positive rate rests on the negatives above that rate, of which there may be very few.
+    negatives = (e.n - sizes[e.scored.entries.positive or 0]) * (1 - 2 * least) / (1 - least)
+    rows = np.fmin(positives, matching) / _few_rows_factor(positives[None]) * negatives / (negatives + 2)
+    low, high = wilson(share, rows, e.level)
     return least + low * (most - least), least + high * (most - least)
 
 
@@ -158,7 +166,7 @@ def _log_loss(e: Evidence, value: Array) -> Ends:
     low, high = _loss(e, value)
     mistake = np.log(2 * np.maximum(e.n, 1))
     guard = (e.n * value + mistake) / (e.n + 1) + e.z * np.sqrt(e.variance + ratio(mistake, e.n) ** 2)
-    return np.fmin(low, value) + 0 * guard, np.fmax(high, guard)
+    return np.where(np.isnan(low), value * e.n / (e.n + e.z**2), low), np.fmax(high, guard)
 
 
 def _normal(e: Evidence, value: Array) -> Ends:

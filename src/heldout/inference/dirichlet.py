@@ -58,7 +58,8 @@ def _ends(tally: Confusion, metric: LabelMetric, positive: int | None, level: fl
         half = z_quantile(level) * both.std(axis=1, ddof=1)
         lows, highs = both.mean(axis=1) - half, both.mean(axis=1) + half
     else:
-        lows, highs = np.quantile(both, [(1 - level) / 2, (1 + level) / 2], axis=1)
+        tail = round((1 - level) / 2 * (total - 1))
+        lows, highs = np.sort(both)[:, [tail, -1 - tail]].T
     # Averages of F scores are biased downwards, and the posterior repeats that bias.
     bias = max(0.0, metric.of_margins(tally.margins, positive)[0, 0] - plain.mean()) if is_average else 0.0
     return float(lows.min()), float(highs.max() + 2 * bias)
@@ -66,8 +67,8 @@ def _ends(tally: Confusion, metric: LabelMetric, positive: int | None, level: fl
 
 def _draw(tally: Confusion, possible: Array, count: int, rng: np.random.Generator) -> Iterator[Margins]:
     size = tally.n_classes
-    c = Confusion(tally.keys, rng.standard_gamma(tally.counts, (count, len(tally.keys))), size, 1).margins
-    extra = rng.standard_gamma(possible / possible.sum(), (count, 1, size))
+    c = Confusion(tally.keys, _gammas(tally.counts, count, rng), size, 1).margins
+    extra = _gammas(possible / possible.sum(), count, rng)[:, None]
     n = c.n + extra.sum(axis=-1, keepdims=True)
     # Each draw sends a class's share of the wrong pseudo-row to one other class that is in play.
     targets = np.flatnonzero(possible) if possible.sum() > 1 else np.arange(size)
@@ -77,3 +78,8 @@ def _draw(tally: Confusion, possible: Array, count: int, rng: np.random.Generato
     yield c
     yield Margins(c.tp, c.fp + mistaken, c.fn + extra, n)
     yield Margins(c.tp + extra, c.fp, c.fn, n)
+
+
+def _gammas(shapes: Array, count: int, rng: np.random.Generator) -> Array:
+    """By draw and shape, with each shape's draws next to each other in memory."""
+    return rng.standard_gamma(shapes[:, None], (len(shapes), count)).T

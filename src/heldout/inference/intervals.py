@@ -122,8 +122,8 @@ def default_intervals(scored: Scored, metric: Metric, level: float) -> Intervals
     elif rule != "oob":
         notes = dict.fromkeys(range(len(value)), f"from the out-of-bag rows, as {rule} applies only to mean losses")
     ends = [method(evidence, centre) for centre in centres]
-    low = np.minimum(np.min([low for low, _ in ends], axis=0), value).clip(min=metric.bounds[0])
-    high = np.maximum(np.max([high for _, high in ends], axis=0), value).clip(max=metric.bounds[1])
+    low = np.minimum(np.min([low for low, _ in ends], axis=0).clip(min=metric.bounds[0]), value)
+    high = np.maximum(np.max([high for _, high in ends], axis=0).clip(max=metric.bounds[1]), value)
     for part, caution in _cautions(evidence).items():
         notes[part] = f"{notes[part]}; {caution}" if part in notes else caution
     value, low, high = map(metric.finished, (value, low, high))

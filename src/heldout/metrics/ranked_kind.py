@@ -23,7 +23,7 @@ class RankedMetric(Metric):
 
     @property
     def averages(self) -> tuple[Average, ...]:
-        return () if self.class_pairs else ("macro", "weighted")
+        return () if self.class_pairs or self.every_score else ("macro", "weighted")
 
     def is_averaged(self, entries: Entries) -> bool:
         return entries.positive is None or self.average is not None

@@ -64,7 +64,8 @@ class Splits:
         """The fold as a message names it, counting from 1."""
         repeat = self.repeat_of_fold[fold]
         within = fold - int(np.searchsorted(self.repeat_of_fold, repeat))
-        return f"fold {within + 1}" + (f" of repeat {repeat + 1}" if self.repeat_of_fold[-1] else "")
+        count, repeats = np.count_nonzero(self.repeat_of_fold == repeat), self.repeat_of_fold[-1] + 1
+        return f"fold {within + 1} of {count}" + (f", repeat {repeat + 1} of {repeats}" if repeats > 1 else "")
 
     def layout(self, plan: dict[str, Any]) -> Layout:
         sizes = np.diff(self.bounds)

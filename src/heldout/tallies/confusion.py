@@ -11,6 +11,7 @@ from heldout.tallies.entries import Entries, count_by
 from heldout.tallies.kernels import binary_counts
 
 _STEP = 1e-5
+_MOST_BINS_BY_PRODUCT = 16
 
 
 @dataclass(frozen=True)
@@ -97,8 +98,12 @@ class Confusion:
         wrong = self.counts - right
 
         def by_class(side: Array, counts: Array) -> Array:
-            sums = sum_by(pool * self.n_classes + side, counts, self.n_pools * self.n_classes)
-            return sums.reshape(*counts.shape[:-1], self.n_pools, self.n_classes)
+            bins, size = pool * self.n_classes + side, self.n_pools * self.n_classes
+            if counts.ndim == 2 and size <= _MOST_BINS_BY_PRODUCT:  # also lays replicates side by side, for speed
+                sums = ((np.arange(size)[:, None] == bins) @ counts.T).T
+            else:
+                sums = sum_by(bins, counts, size)
+            return np.reshape(sums, (*counts.shape[:-1], self.n_pools, self.n_classes))
 
         tp, fn = by_class(truth, right), by_class(truth, wrong)
         return Margins(tp, by_class(predicted, wrong), fn, (tp + fn).sum(axis=-1, keepdims=True))
