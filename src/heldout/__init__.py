@@ -1,9 +1,10 @@
 """How good is this model really, and which one should I use?"""
 
 from heldout import metrics
-from heldout.api import evaluate, from_confusion, score
+from heldout.api import evaluate, from_confusion, rank, score
 from heldout.errors import FitError, InputError, UndefinedMetricWarning
 from heldout.estimate import Comparison, Estimate
+from heldout.evaluation.ranking import Ranking
 from heldout.evaluation.result import Evaluation
 from heldout.files import read
 from heldout.metrics.declare import metric
@@ -24,6 +25,7 @@ __all__ = [
     "KFold",
     "LeaveOneOut",
     "LeavePairOut",
+    "Ranking",
     "Rolling",
     "UndefinedMetricWarning",
     "__version__",
@@ -31,6 +33,7 @@ __all__ = [
     "from_confusion",
     "metric",
     "metrics",
+    "rank",
     "read",
     "score",
 ]

@@ -6,6 +6,7 @@ from heldout.data.given import given_predictions
 from heldout.data.matrix import matrix_predictions
 from heldout.data.sample import require_task, wants_classes
 from heldout.errors import InputError
+from heldout.evaluation.ranking import Ranking, rank_table
 from heldout.evaluation.result import Evaluation
 from heldout.evaluation.study import Study, checked_level
 from heldout.files.sources import as_table
@@ -107,3 +108,15 @@ def from_confusion(
     """Measure a classifier from its confusion matrix alone. Rows are the truth."""
     settings = Settings(checked_level(confidence_level))
     return Evaluation(Study(matrix_predictions(matrix, classes, pos_label), None, settings))
+
+
+def rank(scores: Any, *, higher_is_better: bool = True, confidence_level: float = 0.95) -> Ranking:
+    """Rank models over several data sets, with Friedman's test and Nemenyi's comparisons.
+
+    `scores` is a table or a file with one row a data set and one column a model. A first column of names is allowed.
+
+    >>> import heldout
+    >>> heldout.rank({"a": [0.9, 0.8, 0.7], "b": [0.6, 0.7, 0.8]}).best
+    'a'
+    """
+    return rank_table(scores, higher_is_better, checked_level(confidence_level))

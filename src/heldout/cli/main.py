@@ -8,13 +8,13 @@ import traceback
 from collections.abc import Sequence
 from typing import NoReturn
 
-from heldout.cli import evaluate, score
+from heldout.cli import evaluate, gate, rank, score
 from heldout.errors import InputError
 from heldout.version import __version__
 from heldout.words import printable
 
 BAD_INPUT, OWN_FAULT, INTERRUPTED, CLOSED_PIPE = 2, 70, 130, 141
-_COMMANDS = {"evaluate": evaluate, "score": score}
+_COMMANDS = {"evaluate": evaluate, "score": score, "gate": gate, "rank": rank}
 
 
 class _Parser(argparse.ArgumentParser):

@@ -69,12 +69,16 @@ def measuring_arguments(options: Options, table: FileTable) -> dict[str, Any]:
         "by": column_list(options.by, table) or None,
         "pos_label": options.positive,
         "threshold": options.threshold,
-        "metrics": options.metric and [name.strip() for names in options.metric for name in names.split(",")],
+        "metrics": metric_names(options) or None,
         "task": options.task,
         "missing": options.missing,
         "confidence_level": options.level,
         "random_state": options.seed,
     }
+
+
+def metric_names(options: Options) -> list[str]:
+    return [name.strip() for names in options.metric or [] for name in names.split(",")]
 
 
 def column_list(typed: list[str] | None, table: FileTable) -> list[str]:

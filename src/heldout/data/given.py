@@ -19,6 +19,8 @@ from heldout.errors import InputError
 from heldout.words import counted, listing, quoted
 
 _ROUNDING_PER_CLASS = 0.005
+NEVER_GUESS = object()
+"""As pos_label: ask for the positive class where the rarer one would be taken."""
 
 
 @dataclass
@@ -41,12 +43,12 @@ def given_predictions(
     threshold: Any = None,
     has_classes: bool | None = None,
     missing: str = "error",
-    guess_positive: bool = True,
     **per_row: Any,
 ) -> Predictions:
     """Check and encode the arguments of `score`. `per_row` holds sample_weight, groups and by."""
     if y_true is None:
         raise InputError("y_true is None. Pass the true values, or the name of their column.")
+    guess_positive, pos_label = pos_label is not NEVER_GUESS, None if pos_label is NEVER_GUESS else pos_label
     arguments = Arguments(table)
     arguments.add("y_true", y_true, "label")
     models = _declare_models(arguments, y_pred, y_score)

@@ -12,6 +12,7 @@ from heldout.tallies.confusion import Confusion, Margins
 
 _DRAWS = 2000
 _FEWEST_DRAWS = 200
+_FEWEST_IN_A_TAIL = 10
 _CELLS_AT_ONCE = 1_000_000
 
 
@@ -54,12 +55,11 @@ def _ends(tally: Confusion, metric: LabelMetric, positive: int | None, level: fl
         [[metric.of_margins(margins, positive)[:, 0, 0] for margins in draws] for draws in batches], axis=1
     )
     both = np.array([worse, better])
-    if total < _DRAWS:  # with this many cells the posterior is normal, and its moments need fewer draws than its tails
+    tail = round((1 - level) / 2 * (total - 1))
+    lows, highs = np.sort(both)[:, [tail, -1 - tail]].T
+    if tail < _FEWEST_IN_A_TAIL:  # too few draws reach that far, so the normal curve extends them
         half = z_quantile(level) * both.std(axis=1, ddof=1)
-        lows, highs = both.mean(axis=1) - half, both.mean(axis=1) + half
-    else:
-        tail = round((1 - level) / 2 * (total - 1))
-        lows, highs = np.sort(both)[:, [tail, -1 - tail]].T
+        lows, highs = np.minimum(lows, both.mean(axis=1) - half), np.maximum(highs, both.mean(axis=1) + half)
     # Averages of F scores are biased downwards, and the posterior repeats that bias.
     bias = max(0.0, metric.of_margins(tally.margins, positive)[0, 0] - plain.mean()) if is_average else 0.0
     return float(lows.min()), float(highs.max() + 2 * bias)

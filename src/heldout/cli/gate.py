@@ -1,0 +1,43 @@
+"""Pass or fail a model's predictions in a CI pipeline. Exits with 0, 1 or, if inconclusive, 3."""
+
+from heldout.cli.options import Options, Parser, metric_names
+from heldout.cli.output import show
+from heldout.cli.score import add_prediction_options, scored_files
+from heldout.data.given import NEVER_GUESS
+from heldout.errors import InputError
+from heldout.evaluation.comparisons import checked_margin
+from heldout.evaluation.gate import Condition, decide
+from heldout.metrics.names import named_metric
+from heldout.report.gate import gate_data, gate_document
+from heldout.words import listing
+
+EXIT_CODES = {"pass": 0, "fail": 1, "inconclusive": 3}
+_NEW, _OLD = "new", "old"
+
+
+def add_options(parser: Parser) -> None:
+    parser.add_argument("file", metavar="NEW", help="the predictions of the model to release")
+    add = parser.add_argument_group("conditions").add_argument
+    add("--require", action="append", default=[], metavar="BOUND", help="such as 'recall>=0.8'; repeatable")
+    add("--baseline", metavar="OLD", help="the old model's predictions; the new one must not be worse on any --metric")
+    add("--margin", type=float, help="how much worse than the baseline is still acceptable (default: 0)")
+    add_prediction_options(parser)
+
+
+def run(options: Options) -> int:
+    if not options.require and not options.baseline:
+        raise InputError("There is nothing to check. Pass --require, --baseline or both.")
+    if options.margin is not None and not options.baseline:
+        raise InputError("--margin is the distance from a baseline. Pass --baseline too.")
+    margin = checked_margin(options.margin or 0.0)
+    conditions = [Condition.parse(text) for text in options.require]
+    named = [named_metric(name) for name in metric_names(options)]
+    paths = [options.file, *filter(None, [options.baseline])]
+    study = scored_files(paths, options, [_NEW, _OLD], pos_label=options.positive or NEVER_GUESS)._study
+    if len(study.models) > len(paths):
+        raise InputError(f"A gate judges one model, but there are {listing(study.models)}. Name one set of columns.")
+    if options.baseline:
+        conditions += [Condition.not_worse(metric, _OLD, margin) for metric in named or [study.lead]]
+    decision = decide(study, study.models[0], conditions)
+    show(options, lambda: gate_document(study, decision), lambda: gate_data(study, decision), rows="conditions")
+    return EXIT_CODES[decision.outcome]

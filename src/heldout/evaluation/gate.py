@@ -1,0 +1,131 @@
+"""Decides whether a model may be released: pass or fail on evidence, and otherwise say that there is too little."""
+
+import math
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from heldout.errors import InputError
+from heldout.estimate import Estimate
+from heldout.evaluation.comparisons import compare_parts
+from heldout.evaluation.study import Study
+from heldout.inference.intervals import Settings, estimates
+from heldout.metrics.base import Metric
+from heldout.metrics.names import named_metric
+from heldout.words import quoted
+
+Outcome = Literal["pass", "fail", "inconclusive"]
+_REQUIREMENT = re.compile(r"\s*([\w.]+)\s*(>=|<=|>|<)\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*")
+_MOST_ROWS_WORTH_NAMING = 1e9
+
+
+@dataclass(frozen=True)
+class Condition:
+    """A bound on a model's metric or, if there is a baseline, on its difference from the baseline's."""
+
+    metric: Metric
+    relation: str
+    bound: float
+    baseline: str | None = None
+
+    @classmethod
+    def parse(cls, text: str) -> "Condition":
+        found = _REQUIREMENT.fullmatch(text)
+        if found is None:
+            raise InputError(f"Cannot read the requirement {quoted(text)}. Write it like 'recall>=0.8', in quotes.")
+        metric, bound = named_metric(found[1]), float(found[3])
+        if not metric.bounds[0] <= bound <= metric.bounds[1]:
+            low, high = metric.bounds
+            raise InputError(f"{metric.name} lies from {low:g} to {high:g}, so {quoted(text)} decides nothing.")
+        return cls(metric, found[2], bound)
+
+    @classmethod
+    def not_worse(cls, metric: Metric, baseline: str, margin: float) -> "Condition":
+        if not isinstance(metric.best, str):
+            raise InputError(f"Neither high nor low {metric.name} is better. Bound it with --require.")
+        return (
+            cls(metric, ">=", -margin + 0.0, baseline) if metric.best == "high" else cls(metric, "<=", margin, baseline)
+        )
+
+    def __str__(self) -> str:
+        subject = self.metric.name if self.baseline is None else f"{self.metric.name} − that of the baseline"
+        return f"{subject} {self.relation} {self.bound:g}"
+
+    def meets(self, value: float) -> bool:
+        return (value > self.bound if ">" in self.relation else value < self.bound) or (
+            value == self.bound and "=" in self.relation
+        )
+
+    def outcome(self, estimate: Estimate) -> Outcome:
+        if math.isnan(estimate.low):
+            return "inconclusive"
+        met = self.meets(estimate.low) + self.meets(estimate.high)
+        return "pass" if met == 2 else "fail" if met == 0 else "inconclusive"
+
+
+@dataclass(frozen=True)
+class Finding:
+    condition: Condition
+    estimate: Estimate
+    outcome: Outcome
+    segment: object = None
+
+    @property
+    def rows_to_decide(self) -> int | None:
+        """Roughly how many rows would settle an inconclusive finding, if the value stayed as it is."""
+        found, bound = self.estimate, self.condition.bound
+        if self.outcome != "inconclusive" or found.value == bound or math.isnan(found.low):
+            return None
+        shrink = ((found.high if bound > found.value else found.low) - found.value) / (bound - found.value)
+        # An interval shrinks as 1/√n, but as 1/n where no row is wrong or no row differs.
+        edges = self.condition.metric.bounds if self.condition.baseline is None else (0,)
+        rows = found.n * (shrink if found.value in edges else shrink**2)
+        step = 10 ** max(0, math.floor(math.log10(rows)) - 1)
+        return math.ceil((rows + 1) / step) * step if rows < _MOST_ROWS_WORTH_NAMING else None
+
+
+@dataclass(frozen=True)
+class Decision:
+    overall: list[Finding]
+    failed_segments: list[Finding]
+
+    @property
+    def outcome(self) -> Outcome:
+        outcomes = {finding.outcome for finding in self.overall + self.failed_segments}
+        return "fail" if "fail" in outcomes else "inconclusive" if "inconclusive" in outcomes else "pass"
+
+
+def decide(study: Study, model: str, conditions: Sequence[Condition]) -> Decision:
+    def measure(condition: Condition, by: str | None, settings: Settings) -> Sequence[Estimate]:
+        if condition.baseline is None:
+            return estimates(study.scored(model, by), condition.metric, settings)
+        found = compare_parts(study, model, condition.baseline, condition.metric, by, settings=settings)
+        return [comparison.difference for comparison in found]
+
+    overall = []
+    for condition in conditions:
+        for name in filter(None, (model, condition.baseline)):
+            study.require(condition.metric, name)
+        estimate = measure(condition, None, study.settings)[0]
+        overall.append(Finding(condition, estimate, condition.outcome(estimate)))
+    has_segments = study.sample.segments is not None
+    return Decision(overall, _failed_segments(study, conditions, measure) if has_segments else [])
+
+
+def _failed_segments(
+    study: Study, conditions: Sequence[Condition], measure: Callable[[Condition, str, Settings], Sequence[Estimate]]
+) -> list[Finding]:
+    """Holm's step-down on intervals: each failure lets the remaining tests share the error rate among fewer."""
+    segments = study.partition("segment").levels
+    failed: dict[tuple[Condition, object], Finding] = {}
+    while (remaining := len(conditions) * len(segments) - len(failed)) > 0:
+        settings = replace(study.settings, level=1 - (1 - study.settings.level) / remaining)
+        before = len(failed)
+        for condition in conditions:
+            for segment, estimate in zip(segments, measure(condition, "segment", settings), strict=True):
+                if condition.outcome(estimate) == "fail":
+                    failed.setdefault((condition, segment), Finding(condition, estimate, "fail", segment))
+        if len(failed) == before:
+            break
+    return list(failed.values())

@@ -1,0 +1,110 @@
+"""The Ranking: what `rank` returns."""
+
+from dataclasses import dataclass
+from itertools import combinations
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from heldout.data.arguments import Arguments
+from heldout.data.columns import is_text
+from heldout.data.frames import FrameTable
+from heldout.errors import InputError, unknown
+from heldout.estimate import Comparison, Estimate, Verdict
+from heldout.files.sources import as_table
+from heldout.inference.friedman import Friedman, friedman
+
+if TYPE_CHECKING:
+    pass
+
+_NAME_COLUMNS = frozenset({"dataset", "data set", "data_set", "data", "name", "id", "task", "column 1", "unnamed: 0"})
+_METHOD = "Nemenyi"
+
+
+@dataclass(frozen=True, repr=False)
+class Ranking:
+    """Models ranked within each of `n` data sets. Rank 1 is the best."""
+
+    models: list[str]
+    n: int
+    level: float
+    test: Friedman
+
+    @property
+    def mean_ranks(self) -> dict[str, float]:
+        """Best first."""
+        return dict(sorted(zip(self.models, self.test.mean_ranks.tolist(), strict=True), key=lambda pair: pair[1]))
+
+    @property
+    def best(self) -> str:
+        return next(iter(self.mean_ranks))
+
+    @property
+    def statistic(self) -> float:
+        """Friedman's chi-square, corrected for ties."""
+        return self.test.statistic
+
+    @property
+    def p_value(self) -> float:
+        """Of the hypothesis that all models rank alike."""
+        return self.test.p_value
+
+    @property
+    def critical_difference(self) -> float:
+        """The gap between mean ranks from which two models differ."""
+        return self.test.critical_difference
+
+    def estimate(self, model: str) -> Estimate:
+        """The mean rank ± half the critical difference: two models differ where these do not overlap."""
+        value, half = self.mean_ranks[model], self.critical_difference / 2
+        return Estimate(value, max(1, value - half), min(len(self.models), value + half), self.level, _METHOD, self.n)
+
+    def compare(self, a: str, b: str) -> Comparison:
+        """The difference in mean rank. Its interval and p-value allow for all pairs."""
+        if stranger := next((model for model in (a, b) if model not in self.models), None):
+            raise unknown("model", stranger, self.models)
+        gap, half = self.mean_ranks[a] - self.mean_ranks[b], self.critical_difference
+        p_value = float(self.test.pair_p_values[self.models.index(a), self.models.index(b)])
+        differs = max(p_value, self.p_value) < 1 - self.level
+        verdict: Verdict = "inconclusive" if not differs else "better" if gap < 0 else "worse"
+        difference = Estimate(gap, gap - half, gap + half, self.level, _METHOD, self.n)
+        return Comparison(a, b, "mean_rank", difference, p_value, _METHOD, verdict, p_adjusted=p_value)
+
+    @property
+    def comparisons(self) -> list[Comparison]:
+        return [self.compare(a, b) for a, b in combinations(self.mean_ranks, 2)]
+
+    def to_dict(self) -> dict[str, Any]:
+        from heldout.report.ranking import ranking_data
+
+        return ranking_data(self)
+
+    def __repr__(self) -> str:
+        from heldout.report.ranking import ranking_document
+        from heldout.report.text import as_text
+
+        return as_text(ranking_document(self))
+
+
+def rank_table(scores: Any, higher_is_better: bool, level: float) -> Ranking:
+    table = as_table(scores)
+    if table is None:
+        if np.ndim(scores) != 2:
+            raise InputError("scores must be a table with one row for each data set and one column for each model.")
+        table = FrameTable({f"model {number}": column for number, column in enumerate(np.transpose(scores), 1)})
+    first, *others = table.names
+    names_rows = first.casefold() in _NAME_COLUMNS or is_text(table.read({first: "feature"})[first])
+    models = others if names_rows else [first, *others]
+    if len(models) < 2:
+        raise InputError("Ranking needs at least two models, one in each column.")
+    arguments = Arguments(table)
+    for model in models:
+        arguments.add(model, model, "number", may_be_empty=True)
+    arguments.load()
+    merit = np.column_stack([arguments.numbers(model, finite=False) for model in models])
+    for model, empty in zip(models, np.isnan(merit).T, strict=True):
+        if empty.any():
+            raise InputError(f"{arguments.title(model)} is empty in {arguments.where(empty)}. Ranks need every score.")
+    if len(merit) < 2:
+        raise InputError("Ranking needs at least two data sets, one in each row.")
+    return Ranking(models, len(merit), level, friedman(merit if higher_is_better else -merit, level))

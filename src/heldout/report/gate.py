@@ -1,0 +1,65 @@
+"""A gate's decision, as a document and as data."""
+
+from typing import Any
+
+from heldout.evaluation.gate import Decision, Finding
+from heldout.evaluation.study import Study
+from heldout.report.data import evaluation_data, strict
+from heldout.report.document import Block, Bullets, Cell, Document, Paragraph, Section, Table
+from heldout.report.summary import level_text, metrics_section, notes_section
+from heldout.report.verdict import headline
+from heldout.words import counted
+
+_TITLES = {"pass": "Gate passed", "fail": "Gate failed", "inconclusive": "Gate inconclusive"}
+
+
+def gate_document(study: Study, decision: Decision) -> Document:
+    rows: list[list[Cell]] = [[str(found.condition), found.estimate, found.outcome] for found in decision.overall]
+    advice = [_advice(study, found) for found in decision.overall if found.outcome == "inconclusive"]
+    blocks: list[Block] = [Table(["", f"value ({level_text(study)} interval)", ""], rows), Bullets(advice)]
+    sections = [Section("Conditions", blocks), _segments(study, decision), metrics_section(study), notes_section(study)]
+    return Document(_TITLES[decision.outcome], [f"{headline(study)}."], [one for one in sections if one.blocks])
+
+
+def _advice(study: Study, found: Finding) -> str:
+    if found.estimate.low != found.estimate.low:
+        return f"{found.condition} cannot be judged: {found.estimate.note}."
+    if (rows := found.rows_to_decide) is None:
+        more = " A --margin above 0 would let an equally good model pass." if found.condition.baseline else ""
+        return f"{found.condition}: the value is at the bound, so more rows are unlikely to decide it.{more}"
+    groups = study.sample.groups
+    in_groups = "" if groups is None else f", in about {round(rows * len(groups.levels) / len(groups)):,} groups,"
+    leaning = "pass" if found.condition.meets(found.estimate.value) else "fail"
+    return (
+        f"{found.condition}: about {rows:,} rows{in_groups} would decide it, as a {leaning}, if the value held. "
+        f"There are {found.estimate.n:,} now."
+    )
+
+
+def _segments(study: Study, decision: Decision) -> Section:
+    if study.sample.segments is None:
+        return Section("")
+    tested = counted(len(study.sample.segments.levels), "segment")
+    if not decision.failed_segments:
+        return Section("Segments", [Paragraph(f"Of {tested}, none fails after Holm's correction.")])
+    rows: list[list[Cell]] = [
+        [str(found.segment), str(found.condition), f"{found.estimate.n:,}", found.estimate]
+        for found in decision.failed_segments
+    ]
+    table = Table(["segment", "fails", "rows", "value (corrected interval)"], rows, labels=2)
+    return Section("Segments", [Paragraph(f"Of {tested}, these fail after Holm's correction."), table])
+
+
+def gate_data(study: Study, decision: Decision) -> dict[str, Any]:
+    conditions = [
+        {
+            "condition": str(found.condition),
+            "metric": found.condition.metric.name,
+            "segment": found.segment,
+            **vars(found.estimate),
+            "outcome": found.outcome,
+            "rows_to_decide": found.rows_to_decide,
+        }
+        for found in decision.overall + decision.failed_segments
+    ]
+    return {**evaluation_data(study), "gate": decision.outcome, "conditions": strict(conditions)}

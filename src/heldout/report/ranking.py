@@ -1,0 +1,50 @@
+"""A ranking over data sets, as a document and as data."""
+
+from typing import Any
+
+from heldout.estimate import p_text
+from heldout.evaluation.comparisons import comparison_record
+from heldout.evaluation.ranking import Ranking
+from heldout.report.data import JSON_FORMAT, strict
+from heldout.report.document import Document, Section, Table
+from heldout.report.summary import comparison_rows
+from heldout.words import listing, quoted
+
+
+def _verdict(ranking: Ranking) -> str:
+    test = f"Friedman's χ²({len(ranking.models) - 1}) = {ranking.statistic:.2f}, {p_text(ranking.p_value)}"
+    if ranking.p_value >= 1 - ranking.level:
+        return f"The models cannot be told apart ({test})."
+    level = [one.b for one in ranking.comparisons if one.a == ranking.best and one.verdict != "better"]
+    rivals = f"but cannot be told from {listing(level)}" if level else "and is clearly better than every other model"
+    return f"The models differ ({test}). {quoted(ranking.best)} ranks best, {rivals}."
+
+
+def ranking_document(ranking: Ranking) -> Document:
+    ranks = Table(["", "mean rank"], [[model, ranking.estimate(model)] for model in ranking.mean_ranks])
+    pairs = Table(["", "difference", "p (Nemenyi)", "the first is"], comparison_rows(ranking.comparisons))
+    title = f"Mean ranks (1 is best; the critical difference is {ranking.critical_difference:.3f})"
+    sections = [Section(title, [ranks]), Section("Pairs", [pairs])]
+    return Document(
+        f"Ranking of {len(ranking.models)} models over {ranking.n:,} data sets", [_verdict(ranking)], sections
+    )
+
+
+def ranking_data(ranking: Ranking) -> dict[str, Any]:
+    place = {"metric": "mean_rank", "label": None, "segment": None}
+    test = {name: value for name, value in vars(ranking.test).items() if isinstance(value, float)}
+    data: dict[str, Any] = strict(
+        {
+            "format": JSON_FORMAT,
+            "task": "ranking",
+            "n": ranking.n,
+            "verdict": _verdict(ranking),
+            "df": len(ranking.models) - 1,
+            **test,
+            "mean_ranks": ranking.mean_ranks,
+            "estimates": [{"model": model, **place, **vars(ranking.estimate(model))} for model in ranking.mean_ranks],
+            "comparisons": [comparison_record(one) for one in ranking.comparisons],
+            "checks": [],
+        }
+    )
+    return data
