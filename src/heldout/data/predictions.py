@@ -57,6 +57,7 @@ class Output:
     scores: Array | None = None  # of the positive class, or a column a class
     are_probabilities: bool = False
     apparent: "Output | None" = None  # on all rows, from a fit to all rows
+    selected: bool = False  # each fold chose among candidates, which adds to the uncertainty
 
     def __getitem__(self, entries: Array | None) -> "Output":
         return Output(pick(self.predicted, entries), pick(self.scores, entries), self.are_probabilities)

@@ -57,7 +57,7 @@ def differences(a: Scored, b: Scored, metric: Metric, settings: Settings, test: 
         suitability.two_class_auc(test, metric, a.entries)
     if isinstance(metric, CallableMetric):
         drawn = np.subtract(*resampling.paired_replicates([a, b], metric, settings.n_resamples, settings.seed))
-        null = (drawn - value) * bootstrap_stretch(a, settings.level)
+        null = (drawn - value) * bootstrap_stretch(a, metric, settings.level)
         return _against_null(value, null, settings.level, method_name("paired bootstrap", a))
     found = _by_influence(a, b, metric, value, settings.level)
     return replace(found, method=method_name(found.method, a))

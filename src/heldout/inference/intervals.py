@@ -156,7 +156,7 @@ def _bootstrap_for_any_design(scored: Scored, metric: Metric, settings: Settings
     value = metric.finished(scored.values(metric))
     drawn = resampling.replicates(scored, metric, settings.n_resamples, settings.seed)
     low, high = resampling.percentile_ends(
-        value + (drawn - value) * bootstrap_stretch(scored, settings.level), settings.level
+        value + (drawn - value) * bootstrap_stretch(scored, metric, settings.level), settings.level
     )
     flat = np.where(high > low, 0, np.nan)
     return Intervals(
@@ -164,12 +164,12 @@ def _bootstrap_for_any_design(scored: Scored, metric: Metric, settings: Settings
     )
 
 
-def bootstrap_stretch(scored: Scored, level: float) -> Array:
+def bootstrap_stretch(scored: Scored, metric: Metric, level: float) -> Array:
     """Resampling rows sees neither the refitting nor that a variance from few units is uncertain."""
     slices = scored.slices
     units = slices.cluster_counts[slices.clusterings[0].noun]
     few_units = t_quantile(level, units - 1) / z_quantile(level) * np.sqrt(units / np.maximum(units - 1, 1))
-    return np.asarray(few_units * np.sqrt(refitting_factor(slices.layout)))
+    return np.asarray(few_units * np.sqrt(refitting_factor(slices.layout, metric.needs, scored.output.selected)))
 
 
 def _undefined_draws(drawn: Array) -> dict[int, str]:

@@ -9,7 +9,7 @@ import numpy as np
 from heldout.arrays import Array, ratio, spread_to
 from heldout.data.predictions import Layout, Output
 from heldout.inference.slices import Slices
-from heldout.inference.spread import independent_variance, inflation, measure
+from heldout.inference.spread import independent_variance, inflation, measure, refitting_factor
 from heldout.metrics.base import Metric
 from heldout.metrics.ranked_kind import class_bins, class_weights
 from heldout.tallies.entries import Entries, count_by
@@ -81,7 +81,7 @@ class Scored:
     def inflation(self, metric: Metric, level: float) -> Array:
         if self.slices.is_plain:
             return np.ones(self.slices.n_parts)
-        return self._inflation(metric.cached_influence(self.entries), metric.support(self.entries), level)
+        return self._inflation(metric, metric.cached_influence(self.entries), self.output.selected, level)
 
     def against(self, other: "Scored", metric: Metric, level: float) -> Paired:
         """The variance and inflation of this model's value minus another's."""
@@ -89,7 +89,9 @@ class Scored:
         variance = independent_variance(self.slices, self.entries, self.entries.total(influence**2))
         if self.slices.is_plain:
             return Paired(variance, np.ones(self.slices.n_parts))
-        return Paired(variance, self._inflation(influence, metric.support(self.entries), level))
+        return Paired(
+            variance, self._inflation(metric, influence, self.output.selected or other.output.selected, level)
+        )
 
     def _final_influence(self, metric: Metric) -> Array:
         influence = metric.cached_influence(self.entries)
@@ -100,10 +102,12 @@ class Scored:
             return np.asarray(influence * unbiased.ravel()[class_bins(self.entries)])
         return influence
 
-    def _inflation(self, influence: Array, support: Array | None, level: float) -> Array:
-        slices = self.slices
-        spreads = (measure(slices, clusters, self.entries, influence, support) for clusters in slices.clusterings)
-        return np.asarray(np.max([inflation(spread, slices.layout, level) for spread in spreads], axis=0))
+    def _inflation(self, metric: Metric, influence: Array, selected: bool, level: float) -> Array:
+        slices, factors = self.slices, []
+        for clusters in slices.clusterings:
+            spread = measure(slices, clusters, self.entries, influence, metric.support(self.entries))
+            factors.append(inflation(spread, refitting_factor(slices.layout, metric.needs, selected, spread), level))
+        return np.asarray(np.max(factors, axis=0))
 
     @cached_property
     def apparent(self) -> "Scored":

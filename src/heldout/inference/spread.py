@@ -1,6 +1,7 @@
 """The one rule for every design: how much groups, weights and refitting inflate a textbook variance."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +11,21 @@ from heldout.inference.quantiles import t_quantile, z_quantile
 from heldout.inference.slices import Clusters, Slices
 from heldout.metrics.ranked_kind import class_bins, class_weights
 from heldout.tallies.entries import Entries, count_by
+
+
+class Refitting(NamedTuple):
+    """Folds share training rows, so their errors are not independent. This says by how much the variance grows."""
+
+    per_instability: float  # for each unit of instability that repeats of k-fold reveal
+    most: float
+    unmeasured: float  # under any other plan with several fits
+
+
+# Set on the coverage benchmark. Labels flip at the slightest change, so their instability overstates the dependence.
+_REFITTING = {"labels": Refitting(1, 1.5, 1.7), "scores": Refitting(2, 3, 2.5)}
+_REFITTING_OF_LOSSES = Refitting(2, 3, 2)
+_AFTER_SELECTION = 1.0
+_TRUST_IN_AVERAGING = 0.75
 
 
 @dataclass(frozen=True)
@@ -41,7 +57,7 @@ def measure(slices: Slices, clusters: Clusters, entries: Entries, influence: Arr
         cells = clusters.of_entry * slices.n_repeats + slices.layout.repeat
         sums = np.bincount(cells, weighted, clusters.size * slices.n_repeats).reshape(clusters.size, -1)
         between = sum_by(clusters.part, sums.var(axis=1, ddof=1), slices.n_parts)
-    least = _least_inflation(slices, entries, influence)
+    least = _least_inflation(slices, entries, influence) * _kept_by_averaging(slices, entries, influence)
     if (independent == 0).any():
         least = np.where(independent == 0, _design_effect(slices, clusters, entries, support), least)
     return Spread(independent, observed, between, least, slices.cluster_counts[clusters.noun], clusters.noun != "row")
@@ -50,6 +66,18 @@ def measure(slices: Slices, clusters: Clusters, entries: Entries, influence: Arr
 def _sum_of_squares(slices: Slices, clusters: Clusters, values: Array) -> Array:
     sums = values if clusters.of_entry is None else np.bincount(clusters.of_entry, values, clusters.size)
     return sum_by(clusters.part, sums**2, slices.n_parts)
+
+
+def _kept_by_averaging(slices: Slices, entries: Entries, influence: Array) -> Array | float:
+    """Testing a row several times averages out the noise of an unstable model. This share of the variance stays."""
+    rows = slices.rows
+    if rows.of_entry is None:
+        return 1.0
+    weighted = influence if entries.weight is None else influence * entries.weight
+    sums, weights = sum_by(rows.of_entry, weighted, rows.size), count_by(rows.of_entry, entries.weight, rows.size, 0)
+    between_rows = sum_by(rows.part, np.nan_to_num(ratio(sums**2, weights)), slices.n_parts)
+    kept = ratio(between_rows, sum_by(slices.part, weighted * influence, slices.n_parts))
+    return np.asarray(np.fmin(1, kept) ** _TRUST_IN_AVERAGING)
 
 
 def _least_inflation(slices: Slices, entries: Entries, influence: Array) -> Array:
@@ -73,11 +101,11 @@ def _design_effect(slices: Slices, clusters: Clusters, entries: Entries, support
     return ratio(slices.n_weighted_rows * _sum_of_squares(slices, clusters, bearing), total * whole)
 
 
-def inflation(spread: Spread, layout: Layout, level: float) -> Array:
+def inflation(spread: Spread, refitting: Array | float, level: float) -> Array:
     """The factor F on the textbook variance, or the divisor of the textbook counts."""
     correction = ratio(spread.n_clusters, spread.n_clusters - 1) if spread.clustered else 1
     factor = np.fmax(spread.least, ratio(spread.observed * correction, spread.independent))
-    return np.asarray(factor * refitting_factor(layout, spread) * few_clusters_factor(spread, level))
+    return np.asarray(factor * refitting * few_clusters_factor(spread, level))
 
 
 def few_clusters_factor(spread: Spread, level: float) -> Array | float:
@@ -85,12 +113,15 @@ def few_clusters_factor(spread: Spread, level: float) -> Array | float:
     return (t_quantile(level, spread.n_clusters - 1) / z_quantile(level)) ** 2 if spread.clustered else 1.0
 
 
-def refitting_factor(layout: Layout, spread: Spread | None = None) -> Array | float:
-    """Folds share training rows, so their errors are not independent. An unstable model shows it between repeats."""
+def refitting_factor(layout: Layout, needs: str, selected: bool, spread: Spread | None = None) -> Array | float:
+    """The factor c. `needs` is what the metric reads; `selected` says that each fold chose among candidates."""
     if layout.is_one_test_set:
         return 1.0
-    if spread is None or spread.between_repeats is None:
-        return 2.0
-    folds = layout.n_folds / layout.n_repeats
+    rule = _REFITTING.get(needs, _REFITTING_OF_LOSSES)
+    if selected or spread is None or spread.between_repeats is None:
+        return rule.unmeasured + selected * _AFTER_SELECTION
     one_repeat = spread.observed + spread.between_repeats * (1 - 1 / layout.n_repeats)
-    return np.asarray(1 + np.fmin(1, ratio((folds - 1) * spread.between_repeats, one_repeat)))
+    instability = (layout.n_folds / layout.n_repeats - 1) * ratio(spread.between_repeats, one_repeat)
+    return np.where(
+        np.isnan(instability), rule.unmeasured, np.minimum(rule.most, 1 + rule.per_instability * instability)
+    )
