@@ -6,7 +6,7 @@ import time
 
 import joblib
 
-from benchmarks.coverage import comparisons, fixed, plans
+from benchmarks.coverage import comparisons, fixed, plans, selection
 
 FAMILIES = {
     "confusion": (fixed.confusion_cells, fixed.confusion_limits),
@@ -16,6 +16,7 @@ FAMILIES = {
     "clustered": (fixed.clustered_cells, fixed.clustered_limits),
     "plans": (plans.plan_cells, plans.plan_limits),
     "comparisons": (comparisons.comparison_cells, comparisons.comparison_limits),
+    "selection": (selection.selection_cells, selection.selection_limits),
 }
 
 

@@ -1,7 +1,9 @@
 """How good is this model really, and which one should I use?"""
 
+from typing import TYPE_CHECKING, Any
+
 from heldout import metrics
-from heldout.api import evaluate, from_confusion, rank, score
+from heldout.api import evaluate, from_confusion, rank, score, select, split
 from heldout.errors import FitError, InputError, UndefinedMetricWarning
 from heldout.estimate import Comparison, Estimate
 from heldout.evaluation.ranking import Ranking
@@ -12,7 +14,12 @@ from heldout.plans.bootstrap import Bootstrap
 from heldout.plans.pairs import LeavePairOut
 from heldout.plans.partitions import Holdout, KFold, LeaveOneOut
 from heldout.plans.rolling import Rolling
+from heldout.plans.three_way import Split
+from heldout.selection.result import Selection
 from heldout.version import __version__
+
+if TYPE_CHECKING:
+    from heldout.fitting.tuned import Tuned, grid
 
 __all__ = [
     "Bootstrap",
@@ -27,13 +34,27 @@ __all__ = [
     "LeavePairOut",
     "Ranking",
     "Rolling",
+    "Selection",
+    "Split",
+    "Tuned",
     "UndefinedMetricWarning",
     "__version__",
     "evaluate",
     "from_confusion",
+    "grid",
     "metric",
     "metrics",
     "rank",
     "read",
     "score",
+    "select",
+    "split",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    if name in {"Tuned", "grid"}:  # these need scikit-learn, which takes a second to import
+        from heldout.fitting import tuned
+
+        return getattr(tuned, name)
+    raise AttributeError(f"module 'heldout' has no attribute {name!r}")

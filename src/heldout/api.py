@@ -5,14 +5,16 @@ from typing import Any
 from heldout.data.given import given_predictions
 from heldout.data.matrix import matrix_predictions
 from heldout.data.sample import require_task, wants_classes
-from heldout.errors import InputError
+from heldout.errors import InputError, require_choice
 from heldout.evaluation.ranking import Ranking, rank_table
 from heldout.evaluation.result import Evaluation
 from heldout.evaluation.study import Study, checked_level
 from heldout.files.sources import as_table
 from heldout.inference.intervals import Settings
 from heldout.metrics import names
-from heldout.plans.base import to_seed
+from heldout.plans.base import given_units, to_seed
+from heldout.plans.three_way import Split, three_way
+from heldout.selection.result import Selection
 
 
 def evaluate(
@@ -58,6 +60,82 @@ def evaluate(
     )
     options = FitOptions(settings.seed, n_jobs, threshold, shortcuts, progress=True)
     return Evaluation(Study(cross_predict(named, dataset, cv, options), metrics, settings))
+
+
+def select(
+    models: Any,
+    X: Any,
+    y: Any,
+    *,
+    metric: Any = None,
+    method: str = "nested",
+    rule: str = "best",
+    test_size: float = 0.2,
+    validation_size: float | None = None,
+    cv: Any = "auto",
+    metrics: Any = None,
+    groups: Any = None,
+    time: Any = None,
+    sample_weight: Any = None,
+    by: Any = None,
+    drop: Any = None,
+    pos_label: Any = None,
+    threshold: float | str | None = None,
+    task: str = "auto",
+    missing: str = "error",
+    confidence_level: float = 0.95,
+    random_state: Any = 0,
+    n_jobs: int | None = None,
+    shortcuts: bool = True,
+) -> Selection:
+    """Choose among models, refit the winner, and estimate its score without the optimism of having picked it.
+
+    `method` is "nested", "holdout" (with `test_size` and `validation_size`) or "bbc". `rule` is "best", or "one-se"
+    for the first candidate within one standard error of the best. The other options are those of `evaluate`.
+
+    >>> import heldout
+    >>> heldout.select(["baseline", "lda"], "examples/penguins.csv", "species").chosen
+    'lda'
+    """
+    from heldout.fitting.choosing import RULES
+    from heldout.fitting.cross_predict import FitOptions
+    from heldout.fitting.problem import make_problem
+    from heldout.selection.methods import METHODS, Selector
+
+    require_choice("selection method", method, METHODS)
+    require_choice("rule", rule, RULES)
+    if validation_size and method != "holdout":
+        raise InputError(f'validation_size (--validation) is for the method "holdout", not for "{method}".')
+    metrics = names.led_by(metric, metrics)
+    settings = Settings(checked_level(confidence_level), to_seed(random_state))
+    per_row = {"groups": groups, "time": time, "sample_weight": sample_weight, "by": by}
+    named, dataset = make_problem(
+        models, X, y, metrics, task, drop=drop, pos_label=pos_label, missing=missing, **per_row
+    )
+    options = FitOptions(settings.seed, n_jobs, threshold, shortcuts, progress=True)
+    selector = Selector(named, dataset, cv, metrics, rule, options, settings)
+    if method == "holdout":
+        return selector.holdout(test_size, validation_size)
+    return selector.nested() if method == "nested" else selector.bbc()
+
+
+def split(
+    X: Any,
+    y: Any = None,
+    *,
+    test_size: float = 0.2,
+    validation_size: float = 0.0,
+    groups: Any = None,
+    time: Any = None,
+    random_state: Any = 0,
+) -> Split:
+    """Row numbers for training, validation and testing: stratified by `y`, with whole `groups`, or in `time` order.
+
+    >>> import heldout
+    >>> [len(rows) for rows in heldout.split(range(100), test_size=0.2, validation_size=0.08)]
+    [72, 8, 20]
+    """
+    return three_way(given_units(as_table(X), X, y, groups, time), test_size, validation_size, to_seed(random_state))
 
 
 def score(

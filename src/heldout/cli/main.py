@@ -8,13 +8,13 @@ import traceback
 from collections.abc import Sequence
 from typing import NoReturn
 
-from heldout.cli import evaluate, gate, rank, score
+from heldout.cli import evaluate, gate, rank, score, select, split
 from heldout.errors import InputError
 from heldout.version import __version__
 from heldout.words import printable
 
 BAD_INPUT, OWN_FAULT, INTERRUPTED, CLOSED_PIPE = 2, 70, 130, 141
-_COMMANDS = {"evaluate": evaluate, "score": score, "gate": gate, "rank": rank}
+_COMMANDS = {"evaluate": evaluate, "score": score, "select": select, "gate": gate, "split": split, "rank": rank}
 
 
 class _Parser(argparse.ArgumentParser):

@@ -3,6 +3,7 @@
 import argparse
 import re
 from dataclasses import fields, replace
+from pathlib import Path
 from typing import Any
 
 from heldout.errors import InputError
@@ -11,6 +12,7 @@ from heldout.metrics.declare import REGISTRY
 from heldout.plans.bootstrap import Bootstrap
 from heldout.plans.choice import named_plan
 from heldout.plans.partitions import Holdout
+from heldout.words import quoted
 
 Parser = argparse.ArgumentParser
 Options = argparse.Namespace
@@ -36,6 +38,16 @@ def open_file(path: str, options: Options) -> FileTable:
     return open_table(path, ReadOptions(**said))
 
 
+def require_writable(options: Options, *names: str) -> None:
+    """Finds a bad output path before the work is done, and never lets an output replace an input."""
+    inputs = [*getattr(options, "files", []), getattr(options, "file", None), getattr(options, "baseline", None)]
+    for path in filter(None, (getattr(options, name, None) for name in names)):
+        if not Path(path).resolve().parent.is_dir():
+            raise InputError(f"Cannot write {quoted(path)}, as its folder does not exist.")
+        if any(Path(path).resolve() == Path(source).resolve() for source in filter(None, inputs)):
+            raise InputError(f"Writing {quoted(path)} would replace the input. Choose another name.")
+
+
 def add_measuring(parser: Parser) -> None:
     parser.add_argument("--target", required=True, metavar="COL", help="the column that holds the truth")
     add = parser.add_argument_group("measuring").add_argument
@@ -43,7 +55,11 @@ def add_measuring(parser: Parser) -> None:
     add("--weight", metavar="COL", help="how much each row counts")
     add("--by", action="append", metavar="COL", help="also report each segment of this column; repeat to cross columns")
     add("--positive", metavar="LABEL", help="the positive class")
-    add("--threshold", type=_threshold, help="call a row positive if its score is at least this")
+    add(
+        "--threshold",
+        type=_threshold,
+        help="a score from which rows are positive; when fitting, also youden, f1 or recall>=0.9",
+    )
     add("--metric", action="append", metavar="NAME", help=f"repeatable; the first leads. {', '.join(REGISTRY)}")
     add("--task", default="auto", choices=("auto", "classification", "binary", "multiclass", "regression"))
     add("--missing", default="error", choices=("error", "drop"), help="what to do with rows that lack a needed value")

@@ -59,7 +59,7 @@ class Output:
     apparent: "Output | None" = None  # on all rows, from a fit to all rows
     selected: bool = False  # each fold chose among candidates, which adds to the uncertainty
 
-    def __getitem__(self, entries: Array | None) -> "Output":
+    def __getitem__(self, entries: Any) -> "Output":
         return Output(pick(self.predicted, entries), pick(self.scores, entries), self.are_probabilities)
 
 

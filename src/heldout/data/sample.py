@@ -1,6 +1,7 @@
 """The rows under evaluation: their truth, weights, groups, segments and time."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -27,6 +28,10 @@ class Target:
     @property
     def task(self) -> Task:
         return "regression" if not self.classes else "binary" if len(self.classes) == 2 else "multiclass"
+
+    @cached_property
+    def positions(self) -> dict[Any, int]:
+        return {label: position for position, label in enumerate(self.classes)}
 
     def labels(self, codes: Array) -> Array:
         """Codes as the user's own labels. Regression values come back as they are."""

@@ -1,25 +1,35 @@
 """Produces every model's held-out predictions on the same splits."""
 
 from collections import defaultdict
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
+
+import numpy as np
 
 from heldout.data.given import labels_from_scores
 from heldout.data.predictions import Output, Predictions
+from heldout.data.sample import Sample
 from heldout.errors import InputError
+from heldout.estimate import formatted
+from heldout.fitting.binding import selects, takes_weights
+from heldout.fitting.choosing import ThresholdRule
 from heldout.fitting.dataset import Dataset
-from heldout.fitting.fit import takes_weights
-from heldout.fitting.job import ALL_ROWS, Job
-from heldout.fitting.models import make_learner
+from heldout.fitting.job import Job
+from heldout.fitting.models import Learner, make_learner
 from heldout.fitting.predict import concatenated
 from heldout.fitting.progress import with_progress
 from heldout.fitting.schedule import run_jobs
+from heldout.inference.scored import Scored
+from heldout.inference.slices import Slices
 from heldout.plans.choice import make_splits
+from heldout.plans.inner import inner_splits
+from heldout.plans.splits import ALL_ROWS, Splits
 from heldout.plans.units import Units
 from heldout.words import counted, listing, printable, quoted
 
 MOST_FITS = 200_000
+ByFold = dict[str, dict[int, Output]]
 
 
 @dataclass(frozen=True)
@@ -31,54 +41,119 @@ class FitOptions:
     progress: bool = False
 
 
-def cross_predict(models: Mapping[str, Any], dataset: Dataset, cv: Any, options: FitOptions) -> Predictions:
-    sample = dataset.sample
-    if options.threshold is not None and sample.target.task != "binary":
-        raise InputError("A threshold needs a target with two classes.")
-    splits, plan = make_splits(cv, Units.of(sample), options.seed, dataset.features.given, dataset.labels)
-    learners = [make_learner(name, model, dataset) for name, model in models.items()]
-    folds = [fold for fold in range(len(splits)) if len(splits.test(fold))]
-    extra = [ALL_ROWS] if "rule" in plan else []
-    work = [
-        (Job([learner], sample, splits, options.seed, dataset.features.size), folds + extra) for learner in learners
-    ]
-    _require_feasible(len(folds) * len(work), plan)
+@dataclass
+class Fitter:
+    """Fits some models to one dataset, on whatever splits it is given."""
 
-    by_fold: dict[str, dict[int, Output]] = defaultdict(dict)
-    warned: dict[str, dict[int, str]] = defaultdict(dict)
-    results = run_jobs(work, options.n_jobs)
-    for result in with_progress(results, sum(len(todo) for _, todo in work)) if options.progress else results:
-        for name, output in result.outputs.items():
-            by_fold[name][result.fold] = _thresholded(name, output, dataset, options.threshold)
-            if result.warning:
-                warned[name][result.fold] = result.warning
+    learners: list[Learner]
+    dataset: Dataset
+    options: FitOptions
+    sample: Sample  # as the models see it: under a rolling plan it always has a time
+    _warned: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    _thresholds: dict[str, list[float]] = field(default_factory=dict)
 
-    outputs = {
-        name: replace(concatenated([by_fold[name][fold] for fold in folds]), apparent=by_fold[name].get(ALL_ROWS))
-        for name in models
-    }
-    notes = list(dataset.notes)
-    if sample.time is not None and splits.design != "rolling":
-        notes.append("This plan ignores the time, so models were trained on rows later than those they predict.")
-    if sample.weight is not None and (names := [one.name for one in learners if not takes_weights(one.estimator)]):
-        notes.append(f"Fitted without weights, which they do not take, but scored with them: {listing(names)}.")
-    for name in filter(warned.__contains__, models):
-        texts = warned[name]
-        notes.append(f"{quoted(name)} warned in {counted(len(texts), 'fit')}: {printable(texts[min(texts)])}")
-    return Predictions(sample, splits.layout(plan), outputs, tuple(notes))
-
-
-def _require_feasible(n_fits: int, plan: dict[str, Any]) -> None:
-    if n_fits > MOST_FITS:
-        raise InputError(
-            f"The plan, {plan['description']}, would need {n_fits:,} fits, and the limit is {MOST_FITS:,}. "
-            "With this many rows, k-fold gives practically the same answer."
+    @classmethod
+    def of(cls, models: Mapping[str, Any], dataset: Dataset, options: FitOptions) -> "Fitter":
+        if options.threshold is not None and dataset.sample.target.task != "binary":
+            raise InputError("A threshold needs a target with two classes.")
+        return cls(
+            [make_learner(name, model, dataset) for name, model in models.items()], dataset, options, dataset.sample
         )
 
+    def plan(self, cv: Any) -> tuple[Splits, dict[str, Any]]:
+        dataset, options = self.dataset, self.options
+        splits, plan = make_splits(cv, Units.of(self.sample), options.seed, dataset.features.given, dataset.labels)
+        if splits.design == "rolling" and self.sample.time is None:
+            self.sample = replace(self.sample, time=np.arange(len(self.sample)))
+        return splits, plan if options.threshold is None else {**plan, "threshold": options.threshold}
 
-def _thresholded(name: str, output: Output, dataset: Dataset, threshold: Any) -> Output:
-    if threshold is None:
+    def predictions(self, splits: Splits, plan: dict[str, Any]) -> Predictions:
+        outputs = self.outputs(splits, apparent="rule" in plan)
+        notes = [*self.dataset.notes, *self._notes(splits)]
+        return Predictions(self.dataset.sample, splits.layout(plan), outputs, tuple(notes))
+
+    def outputs(self, splits: Splits, *, apparent: bool = False) -> dict[str, Output]:
+        tested = splits.tested_folds
+        folds = tested + [ALL_ROWS] * apparent
+        thresholds = self.thresholds(splits, folds)
+        by_fold = self._fitted(splits, folds)
+        for name, chosen in thresholds.items():
+            by_fold[name] = {
+                fold: self._cut(name, by_fold[name][fold], at) for fold, at in zip(folds, chosen, strict=True)
+            }
+        self._thresholds = thresholds
+        return {
+            one.name: replace(
+                concatenated([by_fold[one.name][fold] for fold in tested]),
+                apparent=by_fold[one.name].get(ALL_ROWS),
+                selected=selects(one.estimator),
+            )
+            for one in self.learners
+        }
+
+    def inner(self, splits: Splits, folds: Sequence[int], cv: Any = "auto") -> tuple[Slices, dict[str, Output]]:
+        """Predictions held out within each of these folds' training rows. Each outer fold is one part."""
+        inside = inner_splits(self.sample, splits, folds, self.options.seed + 1, cv)
+        fitter = replace(self, options=replace(self.options, seed=self.options.seed + 1))
+        return Slices(self.sample, inside.layout, inside.outer, inside.n_outer), fitter.outputs(inside.splits)
+
+    def thresholds(self, splits: Splits, folds: Sequence[int]) -> dict[str, list[float]]:
+        """Each model's threshold in each of these folds. A rule never sees the fold's test rows."""
+        threshold = self.options.threshold
+        if not isinstance(threshold, str):
+            return {} if threshold is None else {one.name: [threshold] * len(folds) for one in self.learners}
+        rule = ThresholdRule.parse(threshold)
+        slices, outputs = replace(self, options=replace(self.options, threshold=None)).inner(splits, folds)
+        return {
+            name: rule.thresholds(Scored.of(slices, self._scored(name, output))) for name, output in outputs.items()
+        }
+
+    def _scored(self, name: str, output: Output) -> Output:
+        if output.scores is None:
+            raise InputError(f"The model {quoted(name)} gives no scores, so a threshold cannot apply to it.")
         return output
-    if output.scores is None:
-        raise InputError(f"The model {quoted(name)} gives no scores, so a threshold cannot apply to it.")
-    return replace(output, predicted=labels_from_scores(output.scores, dataset.sample.target, threshold))
+
+    def _cut(self, name: str, output: Output, threshold: float) -> Output:
+        scores = np.asarray(self._scored(name, output).scores)
+        return replace(output, predicted=labels_from_scores(scores, self.sample.target, threshold))
+
+    def _fitted(self, splits: Splits, folds: list[int]) -> ByFold:
+        options = self.options
+        job = Job(self.learners, self.sample, splits, options.seed, self.dataset.features.size, options.shortcuts)
+        work = [(replace(job, learners=[learner]), folds) for learner in self.learners]
+        total = sum(len(todo) for _, todo in work)
+        if total > MOST_FITS:
+            raise InputError(
+                f"This plan would need {total:,} fits, and the limit is {MOST_FITS:,}. "
+                "With this many rows, k-fold gives practically the same answer."
+            )
+        by_fold: ByFold = defaultdict(dict)
+        results = run_jobs(work, options.n_jobs)
+        for result in with_progress(results, total) if options.progress else results:
+            for name, output in result.outputs.items():
+                by_fold[name][result.fold] = output
+                if result.warning:
+                    self._warned[name].append(result.warning)
+        return by_fold
+
+    def _notes(self, splits: Splits) -> list[str]:
+        notes = []
+        time = self.sample.time
+        if time is not None and splits.design != "rolling" and time[splits.train(0)].max() > time[splits.test(0)].min():
+            notes.append("This plan ignores the time, so models were trained on rows later than those they predict.")
+        if self.sample.weight is not None and (
+            names := [one.name for one in self.learners if not takes_weights(one.estimator)]
+        ):
+            notes.append(f"Fitted without weights, which they do not take, but scored with them: {listing(names)}.")
+        for name in (one.name for one in self.learners):
+            if texts := self._warned.get(name):
+                notes.append(f"{quoted(name)} warned in {counted(len(texts), 'fit')}: {printable(min(texts))}")
+            if isinstance(self.options.threshold, str):
+                low, middle, high = map(formatted, np.quantile(self._thresholds[name], [0, 0.5, 1]))
+                notes.append(f"The thresholds of {quoted(name)} ran from {low} to {high}, with median {middle}.")
+        return notes
+
+
+def cross_predict(models: Mapping[str, Any], dataset: Dataset, cv: Any, options: FitOptions) -> Predictions:
+    fitter = Fitter.of(models, dataset, options)
+    return fitter.predictions(*fitter.plan(cv))

@@ -4,11 +4,11 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import sklearn
 
-from heldout.arrays import Array
 from heldout.data.predictions import Output
 from heldout.data.sample import Sample
 from heldout.errors import FitError, InputError
@@ -16,11 +16,8 @@ from heldout.fitting.fit import fit_rows, fold_seed
 from heldout.fitting.models import Learner
 from heldout.fitting.predict import predict_rows
 from heldout.fitting.threads import native_threads
-from heldout.plans.splits import Splits
+from heldout.plans.splits import ALL_ROWS, Splits
 from heldout.words import printable, quoted
-
-ALL_ROWS = -1
-"""The fold that trains and predicts on every row, which gives the apparent error."""
 
 
 @dataclass(frozen=True)
@@ -39,22 +36,21 @@ class Job:
     splits: Splits
     seed: int
     n_values: int
-
-    def rows(self, fold: int) -> tuple[Array, Array]:
-        if fold == ALL_ROWS:
-            return np.arange(len(self.sample)), np.arange(len(self.sample))
-        return self.splits.train(fold), self.splits.test(fold)
+    shortcuts: bool = True
 
     def seed_of(self, fold: int) -> int:
         return fold_seed(self.seed, fold + 1)
 
+    def fit(self, learner: Learner, fold: int) -> Any:
+        return fit_rows(learner, self.sample, self.splits.train(fold), self.seed_of(fold), self.shortcuts)
+
     def outputs(self, fold: int) -> dict[str, Output]:
-        train, test = self.rows(fold)
         outputs = {}
         for learner in self.learners:
             with self.blaming(learner, fold):
-                fitted = fit_rows(learner, self.sample, train, self.seed_of(fold))
-                outputs[learner.name] = predict_rows(fitted, learner, test, self.sample.target)
+                outputs[learner.name] = predict_rows(
+                    self.fit(learner, fold), learner, self.splits.test(fold), self.sample.target
+                )
         return outputs
 
     @contextmanager
@@ -62,30 +58,35 @@ class Job:
         try:
             yield
         except Exception as error:
-            place = "on all rows" if fold == ALL_ROWS else f"in {self.splits.name(fold)}"
             cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-            if self.sample.target.classes and np.ptp(self.sample.target.values[self.rows(fold)[0]]) == 0:
+            if self.sample.target.classes and np.ptp(self.sample.target.values[self.splits.train(fold)]) == 0:
                 cause = f"its training rows hold only one class ({cause})"
-            raise FitError(
-                f"The model {quoted(learner.name)} failed {place}: {printable(' '.join(cause.split()))}"
-            ) from error
+            cause = printable(" ".join(cause.split()))
+            raise FitError(f"The model {quoted(learner.name)} failed in {self.splits.name(fold)}: {cause}") from error
+
+
+@contextmanager
+def isolated(job: Job) -> Iterator[None]:
+    """For the main thread of a process, as it sets process-wide state and puts it back."""
+    state = np.random.get_state()  # noqa: NPY002 - some models draw from NumPy's global generator
+    np.random.seed(job.seed_of(ALL_ROWS))  # noqa: NPY002
+    try:
+        with native_threads(job.n_values, len(job.splits)), sklearn.config_context(enable_metadata_routing=False):
+            yield
+    finally:
+        np.random.set_state(state)  # noqa: NPY002
 
 
 def run_folds(job: Job, folds: Sequence[int]) -> list[FoldResult]:
-    """For the main thread of a process, as it sets process-wide state and puts it back."""
     results = []
-    state = np.random.get_state()  # noqa: NPY002 - some models draw from NumPy's global generator
-    try:
-        with native_threads(job.n_values, len(job.splits)), sklearn.config_context(enable_metadata_routing=False):
-            for fold in folds:
-                np.random.seed(job.seed_of(fold))  # noqa: NPY002
-                with warnings.catch_warnings(record=True) as caught:
-                    warnings.simplefilter("always", UserWarning)
-                    outputs = job.outputs(fold)
-                texts = (f"{found.category.__name__}: {found.message}".splitlines()[0] for found in caught)
-                results.append(FoldResult(fold, outputs, next(texts, None)))
-    finally:
-        np.random.set_state(state)  # noqa: NPY002
+    with isolated(job):
+        for fold in folds:
+            np.random.seed(job.seed_of(fold))  # noqa: NPY002
+            with warnings.catch_warnings(record=True) as caught:
+                warnings.simplefilter("always", UserWarning)
+                outputs = job.outputs(fold)
+            texts = (f"{found.category.__name__}: {found.message}".splitlines()[0] for found in caught)
+            results.append(FoldResult(fold, outputs, next(texts, None)))
     return results
 
 

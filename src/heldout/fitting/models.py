@@ -72,7 +72,7 @@ def named_models(models: Any) -> dict[str, Any]:
         names, listed = [str(name) for name in models], list(models.values())
     else:
         listed = list(models) if isinstance(models, list | tuple) else [models]
-        names = _numbered([_own_name(model) for model in listed])
+        names = _numbered([own_name(model) for model in listed])
     if not listed:
         raise InputError("There are no models to evaluate.")
     if len(set(names)) < len(names):
@@ -80,7 +80,7 @@ def named_models(models: Any) -> dict[str, Any]:
     return {name: _checked(name, model) for name, model in zip(names, listed, strict=True)}
 
 
-def _own_name(model: Any) -> str:
+def own_name(model: Any) -> str:
     return (
         model
         if isinstance(model, str)

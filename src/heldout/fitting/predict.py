@@ -74,11 +74,12 @@ def bound_scores(scores: Array, columns: Array, target: Target, are_probabilitie
 def _positions(said: Array, target: Target, fits_codes: bool) -> Array:
     if fits_codes:
         return said
-    distinct, inverse = np.unique(said, return_inverse=True)
-    position = {label: code for code, label in enumerate(target.classes)}
-    if strangers := [label for label in distinct.tolist() if label not in position]:
-        raise InputError(f"it predicted {listing(strangers, most=3)}, but the classes are {listing(target.classes)}")
-    return np.asarray(np.array([position[label] for label in distinct.tolist()])[inverse])
+    labels, position = said.tolist(), target.positions
+    if strangers := set(labels) - position.keys():
+        raise InputError(
+            f"it predicted {listing(sorted(map(str, strangers)), 3)}, but the classes are {listing(position)}"
+        )
+    return np.fromiter(map(position.__getitem__, labels), target.values.dtype, len(labels))
 
 
 def _one_per_row(said: Any, n_rows: int) -> Array:

@@ -93,10 +93,10 @@ def _on_threads(item: _Pending, threads: int) -> Iterator[FoldResult]:
 
 def _one_by_one(item: _Pending) -> Iterator[FoldResult]:
     start, size = 0, 1
-    while start < len(item.folds):  # batches grow while they stay short
+    while start < len(item.folds):  # in batches short enough to show progress
         began = time.perf_counter()
         results = run_folds(item.job, item.folds[start : start + size])
-        start, size = start + size, size * 4 if time.perf_counter() - began < _LONGEST_BATCH / 16 else size
+        start, size = start + size, math.ceil(size * _LONGEST_BATCH / 4 / (time.perf_counter() - began + 1e-6))
         yield from results
 
 

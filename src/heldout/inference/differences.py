@@ -81,12 +81,23 @@ def _by_influence(a: Scored, b: Scored, metric: Metric, value: Array, level: flo
     # A sample may lack the rows on which the models differ. Two such rows are allowed for, as Bonett and Price do.
     unseen = 2 * one_row**2
     variance = variance + unseen if isinstance(metric, LabelMetric) else np.where(variance > 0, variance, unseen)
-    df = a.n - 1 if isinstance(metric, SumsMetric) else np.inf
-    error = np.sqrt(variance * (ratio(a.n, df) if isinstance(metric, SumsMetric) else 1))
+    df = _degrees_of_freedom(a, metric)
+    error = np.sqrt(variance * (1 + ratio(1, df)))
     half = t_quantile(level, df) * error
     p_value = np.where(value == 0, 1.0, two_sided_p(ratio(value, error), df))
-    name = "paired t" if isinstance(metric, SumsMetric) else "paired DeLong" if metric.interval == "auc" else "paired z"
+    name = (
+        "paired DeLong" if metric.interval == "auc" else "paired z" if isinstance(metric, LabelMetric) else "paired t"
+    )
     return Differences(value, value - half, value + half, p_value + 0 * half, name)
+
+
+def _degrees_of_freedom(a: Scored, metric: Metric) -> Array:
+    if isinstance(metric, SumsMetric):
+        return a.n - 1
+    if isinstance(metric, LabelMetric) or metric.interval == "auc":
+        return np.full(len(a.n), np.inf)
+    sizes = a.class_counts  # the other ranking metrics rest mostly on the smallest class
+    return np.asarray(np.where(sizes > 0, sizes, np.inf).min(axis=0).clip(min=2) - 1)
 
 
 def _paired_trials(a: Scored, metric: Metric) -> Array | None:

@@ -74,6 +74,16 @@ def find_metrics(given: Any, target: Target) -> list[Metric]:
     return list(by_name.values())
 
 
+def led_by(lead: Any, given: Any) -> Any:
+    """The metrics, with this one first."""
+    if lead is None:
+        return given
+    if isinstance(given, Mapping):
+        own = {name: item for name, item in given.items() if lead in (name, item)}
+        return {**(own or {getattr(lead, "__name__", getattr(lead, "name", lead)): lead}), **given}
+    return [lead, *(item for item in _listed(given or []) if item != lead)]
+
+
 def implies_classes(given: Any) -> bool | None:
     """Whether the metrics that a user named are for classes or for regression, if they agree."""
     named = [named_metric(item) for item in _listed(given) if isinstance(item, str)]

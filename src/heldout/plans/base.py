@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from numbers import Integral, Real
 from typing import Any, ClassVar
 
@@ -13,6 +13,8 @@ from heldout.arrays import Array
 from heldout.data.arguments import Arguments
 from heldout.data.columns import to_coded
 from heldout.data.labels import holds_classes
+from heldout.data.sample import SampleArguments, Target
+from heldout.data.table import Table
 from heldout.errors import InputError
 from heldout.plans.splits import Splits
 from heldout.plans.units import Units
@@ -63,14 +65,20 @@ class Plan(ABC):
 
 
 def _units(X: Any, y: Any, groups: Any) -> Units:
-    arguments = Arguments()
-    arguments.add("y", y if np.ndim(y) == 1 or np.shape(y)[1:] == (1,) else None, "label")
-    arguments.add("groups", groups, "key")
-    arguments.load(beside=X)
+    return given_units(None, X, y if np.ndim(y) == 1 or np.shape(y)[1:] == (1,) else None, groups, None)
+
+
+def given_units(table: Table | None, X: Any, y: Any, groups: Any, time: Any) -> Units:
+    """The units of a user's data. X, if it is not the table, only gives the number of rows."""
+    arguments = Arguments(table)
+    arguments.add("y", y, "label")
+    sample_arguments = SampleArguments(arguments, groups=groups, time=time)
+    if table is not None and not arguments.column_names:
+        arguments.add("the table", table.names[0], "feature", may_be_empty=True)
+    arguments.load(beside=X if table is None else None)
+    sample = sample_arguments.sample(Target(np.empty(arguments.n_given)))
     strata = to_coded(arguments["y"]).codes if "y" in arguments and holds_classes(arguments["y"]) else None
-    group = to_coded(arguments["groups"]).codes if "groups" in arguments else None
-    sized = next(given for given in (X, y, groups) if given is not None)
-    return Units(sized.shape[0] if hasattr(sized, "shape") else len(sized), strata, group)
+    return replace(Units.of(sample), strata=strata)
 
 
 def to_seed(random_state: Any) -> int:

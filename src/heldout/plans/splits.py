@@ -9,6 +9,9 @@ import numpy as np
 from heldout.arrays import Array, stable_order
 from heldout.data.predictions import Design, Layout
 
+ALL_ROWS = -1
+"""The fold that trains and tests on every row: the final fit, and the bootstrap's apparent error."""
+
 
 @dataclass(frozen=True)
 class Splits:
@@ -20,6 +23,12 @@ class Splits:
     bounds: Array  # fold i tests test_rows[bounds[i]:bounds[i + 1]]
     repeat_of_fold: Array
     training_rows: Callable[[int], Array] | None = None  # None: all rows that are not tested
+    names: Sequence[str] | None = None
+
+    @classmethod
+    def whole(cls, n_rows: int) -> "Splits":
+        """No fold but ALL_ROWS."""
+        return cls.of_tests("holdout", n_rows, [np.arange(0)], [0])
 
     @classmethod
     def of_tests(
@@ -46,14 +55,21 @@ class Splits:
     def __iter__(self) -> Iterator[tuple[Array, Array]]:
         return ((self.train(fold), self.test(fold)) for fold in range(len(self)))
 
+    @property
+    def tested_folds(self) -> list[int]:
+        """A bootstrap sample may leave no row out."""
+        return list(np.flatnonzero(np.diff(self.bounds)).tolist())
+
     def entries(self, fold: int) -> slice:
         """Where the fold's predictions go."""
         return slice(self.bounds[fold], self.bounds[fold + 1])
 
     def test(self, fold: int) -> Array:
-        return self.test_rows[self.entries(fold)]
+        return np.arange(self.n_rows) if fold == ALL_ROWS else self.test_rows[self.entries(fold)]
 
     def train(self, fold: int) -> Array:
+        if fold == ALL_ROWS:
+            return np.arange(self.n_rows)
         if self.training_rows is not None:
             return self.training_rows(fold)
         kept = np.ones(self.n_rows, dtype=bool)
@@ -62,6 +78,8 @@ class Splits:
 
     def name(self, fold: int) -> str:
         """The fold as a message names it, counting from 1."""
+        if fold == ALL_ROWS or self.names is not None:
+            return self.names[fold] if self.names and fold != ALL_ROWS else "the fit to all rows"
         repeat = self.repeat_of_fold[fold]
         within = fold - int(np.searchsorted(self.repeat_of_fold, repeat))
         count, repeats = np.count_nonzero(self.repeat_of_fold == repeat), self.repeat_of_fold[-1] + 1

@@ -126,13 +126,14 @@ def segment_section(study: Study, most: int) -> Section:
     return Section("By segment" if len(study.models) == 1 else f"{study.lead.name} by segment", blocks)
 
 
-def notes_section(study: Study) -> Section:
+def notes_section(study: Study, metrics: Sequence[Metric] | None = None) -> Section:
+    metrics = metrics or study.metrics
     notes = list(study.predictions.notes)
     if study.target.task == "multiclass":
-        averaged = [metric.name for metric in study.metrics if metric.averages and metric.average is None]
+        averaged = [metric.name for metric in metrics if metric.averages and metric.average is None]
         notes += [f"Macro averages over the classes: {joined(averaged)}."] if averaged else []
     by_note: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-    for metric in study.metrics:
+    for metric in metrics:
         for model in study.models_with(metric):
             estimate = study.estimates(metric, model)[0]
             if estimate.note:

@@ -5,6 +5,7 @@ from heldout.evaluation.study import Study
 from heldout.words import counted, joined, listing, quoted
 
 _MOST_NAMES = 5
+_MANY_MODELS = 4
 
 
 def headline(study: Study) -> str:
@@ -36,7 +37,13 @@ def verdict(study: Study) -> str:
         sentences = [f"{'The model' if best == 'model' else quoted(best)} has {result}."]
     else:
         sentences = [f"{quoted(best)} is best, with {result}.", *_against_the_best(found)]
-    return " ".join([*sentences, *_against_the_baseline(study, found)])
+    sentences += _against_the_baseline(study, found)
+    if (rivals := sum(model != BASELINE for model in found.ranked)) >= _MANY_MODELS:
+        sentences.append(
+            f"The top score of {rivals} models is optimistic, as luck helped it to the top; "
+            "heldout.select (heldout select) gives the score that the winner will really reach."
+        )
+    return " ".join(sentences)
 
 
 def _against_the_best(found: Standing) -> list[str]:

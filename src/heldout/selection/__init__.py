@@ -1,0 +1,1 @@
+"""Choosing a model, and estimating the chosen one without optimism."""
