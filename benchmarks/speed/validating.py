@@ -1,10 +1,14 @@
 """Races of cross-validation. heldout's side includes making the splits and the intervals."""
 
 import numpy as np
-from sklearn.datasets import load_breast_cancer, make_classification
+from sklearn.base import is_classifier
+from sklearn.datasets import load_breast_cancer, make_classification, make_regression
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import cross_validate
+from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge, RidgeCV
+from sklearn.model_selection import LeaveOneOut, cross_val_predict, cross_validate
+from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
@@ -43,9 +47,53 @@ def repeated_kfold(name, ours, theirs, target, shape):
     return Race(f"5×10-fold {name}, six metrics, {np.shape(X)[0]:,} × {np.shape(X)[1]}", target, evaluate, peers, agree)
 
 
+def held_out(result):
+    return result.predictions.sort_values("row").y_pred.to_numpy()
+
+
+def leave_one_out(name, model, shape):
+    rows, columns = shape.rows(1000), shape.columns(20)
+    if is_classifier(model):
+        X, y = make_classification(rows, columns, n_informative=8, n_redundant=0, random_state=shape.seed)
+    else:
+        X, y = make_regression(rows, columns, noise=20, random_state=shape.seed)
+
+    def evaluate():
+        result = heldout.evaluate(model, X, y, cv="loo")
+        result.estimate("accuracy" if is_classifier(model) else "rmse")
+        return result
+
+    peers = at_each_n_jobs(
+        "cross_val_predict", lambda n_jobs: cross_val_predict(model, X, y, cv=LeaveOneOut(), n_jobs=n_jobs)
+    )
+    return Race(
+        f"Leave-one-out {name}, {rows:,} × {columns}",
+        50,
+        evaluate,
+        peers,
+        lambda ours, theirs: close(held_out(ours), theirs),
+    )
+
+
+def ridge_leave_one_out(shape):
+    X, y = make_regression(shape.rows(50_000), shape.columns(100), noise=20, random_state=shape.seed)
+    return Race(
+        f"Leave-one-out ridge, {len(X):,} × {X.shape[1]}",
+        2,
+        lambda: heldout.evaluate(Ridge(), X, y, cv="loo").estimate("mse").value,
+        {"RidgeCV": lambda: -RidgeCV([1.0]).fit(X, y).best_score_},
+    )
+
+
 def races(shape):
     tree, forest = DecisionTreeClassifier(random_state=0), RandomForestClassifier(random_state=0)
     logistic = make_pipeline(StandardScaler(), LogisticRegression(solver="newton-cholesky", tol=1e-12))
     yield repeated_kfold("tree", tree, tree, 2, shape)
     yield repeated_kfold("forest", forest, forest, 1, shape)
     yield repeated_kfold("built-in logistic", "logistic", logistic, 5, shape)
+    yield leave_one_out("least squares", LinearRegression(), shape)
+    yield leave_one_out("LDA", LinearDiscriminantAnalysis(), shape)
+    yield leave_one_out("Gaussian naive Bayes", GaussianNB(), shape)
+    yield leave_one_out("k-NN", KNeighborsClassifier(), shape)
+    yield leave_one_out("k-NN behind a scaler", make_pipeline(StandardScaler(), KNeighborsClassifier()), shape)
+    yield ridge_leave_one_out(shape)

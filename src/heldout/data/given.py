@@ -147,7 +147,7 @@ def _classification(
         if model.scores:
             scores, are_probabilities = _bound_scores(arguments, model.scores, target, declared is not None)
             if predicted is None and (are_probabilities or threshold is not None):
-                predicted = labels_from_scores(scores, target, threshold)
+                predicted = _labels_from_scores(scores, target, threshold)
             outputs[name] = Output(predicted, scores, are_probabilities)
     return target, outputs
 
@@ -251,15 +251,19 @@ def _as_probabilities(scores: Array) -> tuple[Array, bool]:
     )
 
 
-def labels_from_scores(scores: Array, target: Target, threshold: Any = None) -> Array:
-    """The likeliest class or, with two classes, the positive one wherever `score >= threshold`."""
-    if threshold != threshold:
-        raise InputError("threshold is NaN.")
-    if threshold is not None and not isinstance(threshold, Real):
+def require_threshold(threshold: Any) -> None:
+    if isinstance(threshold, str):
         raise InputError(
             f"threshold must be a number here, not {quoted(threshold)}: a rule fitted to the rows being scored would "
             'flatter them. evaluate() fits rules on training rows, and curve("threshold") shows every choice.'
         )
+    if threshold is not None and (not isinstance(threshold, Real) or np.isnan(float(threshold))):
+        raise InputError(f"threshold must be a number, but it is {threshold!r}.")
+
+
+def _labels_from_scores(scores: Array, target: Target, threshold: Any) -> Array:
+    """The likeliest class or, with two classes, the positive one wherever `score >= threshold`."""
+    require_threshold(threshold)
     if target.positive is None:
         if threshold is not None:
             raise InputError(f"A threshold needs two classes, but there are {len(target.classes)}.")

@@ -63,6 +63,11 @@ class Evaluation:
         return dict(self._study.layout.plan)
 
     @property
+    def shortcuts(self) -> dict[str, list[str]]:
+        """For each model that had any, the exact shortcuts that stood in for refitting."""
+        return dict(self._study.layout.plan.get("shortcuts", {}))
+
+    @property
     def notes(self) -> list[str]:
         """What happened on the way, such as dropped rows or a model's warnings."""
         return list(self._study.predictions.notes)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from heldout.data.given import labels_from_scores
+from heldout.data.given import require_threshold
 from heldout.data.predictions import Output, Predictions
 from heldout.data.sample import Sample
 from heldout.errors import InputError
@@ -17,9 +17,10 @@ from heldout.fitting.choosing import ThresholdRule
 from heldout.fitting.dataset import Dataset
 from heldout.fitting.job import Job
 from heldout.fitting.models import Learner, make_learner
-from heldout.fitting.predict import concatenated
+from heldout.fitting.predict import assembled
 from heldout.fitting.progress import with_progress
 from heldout.fitting.schedule import run_jobs
+from heldout.fitting.shortcuts.finding import plan_work
 from heldout.inference.scored import Scored
 from heldout.inference.slices import Slices
 from heldout.plans.choice import make_splits
@@ -29,7 +30,6 @@ from heldout.plans.units import Units
 from heldout.words import counted, listing, printable, quoted
 
 MOST_FITS = 200_000
-ByFold = dict[str, dict[int, Output]]
 
 
 @dataclass(frozen=True)
@@ -50,12 +50,15 @@ class Fitter:
     options: FitOptions
     sample: Sample  # as the models see it: under a rolling plan it always has a time
     _warned: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    _shortcuts: dict[str, list[str]] = field(default_factory=dict)
     _thresholds: dict[str, list[float]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, models: Mapping[str, Any], dataset: Dataset, options: FitOptions) -> "Fitter":
         if options.threshold is not None and dataset.sample.target.task != "binary":
             raise InputError("A threshold needs a target with two classes.")
+        if not isinstance(options.threshold, str):
+            require_threshold(options.threshold)
         return cls(
             [make_learner(name, model, dataset) for name, model in models.items()], dataset, options, dataset.sample
         )
@@ -70,26 +73,21 @@ class Fitter:
     def predictions(self, splits: Splits, plan: dict[str, Any]) -> Predictions:
         outputs = self.outputs(splits, apparent="rule" in plan)
         notes = [*self.dataset.notes, *self._notes(splits)]
-        return Predictions(self.dataset.sample, splits.layout(plan), outputs, tuple(notes))
+        return Predictions(
+            self.dataset.sample, splits.layout({**plan, "shortcuts": self._shortcuts}), outputs, tuple(notes)
+        )
 
     def outputs(self, splits: Splits, *, apparent: bool = False) -> dict[str, Output]:
-        tested = splits.tested_folds
-        folds = tested + [ALL_ROWS] * apparent
-        thresholds = self.thresholds(splits, folds)
-        by_fold = self._fitted(splits, folds)
-        for name, chosen in thresholds.items():
-            by_fold[name] = {
-                fold: self._cut(name, by_fold[name][fold], at) for fold, at in zip(folds, chosen, strict=True)
-            }
-        self._thresholds = thresholds
-        return {
-            one.name: replace(
-                concatenated([by_fold[one.name][fold] for fold in tested]),
-                apparent=by_fold[one.name].get(ALL_ROWS),
-                selected=selects(one.estimator),
+        folds = splits.tested_folds + [ALL_ROWS] * apparent
+        self._thresholds = self.thresholds(splits, folds)
+        outputs = self._fitted(splits, folds)
+        for name, chosen in self._thresholds.items():
+            output, sizes = outputs[name], np.diff(splits.bounds)[splits.tested_folds]
+            on_all_rows = output.apparent and self._cut(name, output.apparent, chosen[-1])
+            outputs[name] = replace(
+                self._cut(name, output, np.repeat(chosen[: len(sizes)], sizes)), apparent=on_all_rows
             )
-            for one in self.learners
-        }
+        return {one.name: replace(outputs[one.name], selected=selects(one.estimator)) for one in self.learners}
 
     def inner(self, splits: Splits, folds: Sequence[int], cv: Any = "auto") -> tuple[Slices, dict[str, Output]]:
         """Predictions held out within each of these folds' training rows. Each outer fold is one part."""
@@ -113,28 +111,30 @@ class Fitter:
             raise InputError(f"The model {quoted(name)} gives no scores, so a threshold cannot apply to it.")
         return output
 
-    def _cut(self, name: str, output: Output, threshold: float) -> Output:
-        scores = np.asarray(self._scored(name, output).scores)
-        return replace(output, predicted=labels_from_scores(scores, self.sample.target, threshold))
+    def _cut(self, name: str, output: Output, threshold: Any) -> Output:
+        is_positive = np.asarray(self._scored(name, output).scores) >= threshold
+        return replace(output, predicted=(is_positive == bool(self.sample.target.positive)).view(np.int8))
 
-    def _fitted(self, splits: Splits, folds: list[int]) -> ByFold:
+    def _fitted(self, splits: Splits, folds: list[int]) -> dict[str, Output]:
         options = self.options
         job = Job(self.learners, self.sample, splits, options.seed, self.dataset.features.size, options.shortcuts)
-        work = [(replace(job, learners=[learner]), folds) for learner in self.learners]
-        total = sum(len(todo) for _, todo in work)
+        work = plan_work(job, folds)
+        for name, used in work.shortcuts.items():
+            self._shortcuts[name] = list(dict.fromkeys([*self._shortcuts.get(name, []), *used]))
+        total = sum(len(todo) for _, todo in work.jobs)
         if total > MOST_FITS:
             raise InputError(
                 f"This plan would need {total:,} fits, and the limit is {MOST_FITS:,}. "
                 "With this many rows, k-fold gives practically the same answer."
             )
-        by_fold: ByFold = defaultdict(dict)
-        results = run_jobs(work, options.n_jobs)
+        by_fold: dict[str, dict[int, Output]] = defaultdict(dict)
+        results = run_jobs(work.jobs, options.n_jobs)
         for result in with_progress(results, total) if options.progress else results:
             for name, output in result.outputs.items():
                 by_fold[name][result.fold] = output
                 if result.warning:
                     self._warned[name].append(result.warning)
-        return by_fold
+        return {one.name: assembled(splits, by_fold[one.name], work.served.get(one.name)) for one in self.learners}
 
     def _notes(self, splits: Splits) -> list[str]:
         notes = []

@@ -110,3 +110,18 @@ def numeric(column: Column) -> Array:
     if column.dtype.kind == "M":
         return np.asarray((column - np.datetime64(0, "s")) / np.timedelta64(1, "D"))
     return column.astype(np.float64, copy=False)
+
+
+def float_matrix(X: Any, dtype: type[np.floating[Any]] = np.float64) -> Array | None:
+    """X as scikit-learn would convert it, if it is all finite numbers and would be computed with in this precision."""
+    if is_frame(X) and not is_pandas(X):
+        X = np.asarray(X)
+    types = list(np.atleast_1d(X.dtypes)) if is_pandas(X) else [X.dtype] if type(X) is np.ndarray else []
+    if not types or X.ndim != 2 or not all(isinstance(own, np.dtype) and own.kind in "biuf" for own in types):
+        return None
+    common = np.result_type(*set(types))
+    if dtype is np.float64 and common.kind == "f" and common != np.float64:
+        return None
+    with np.errstate(over="ignore", invalid="ignore"):
+        matrix = np.ascontiguousarray(X, dtype=dtype)
+        return matrix if np.isfinite(np.ones(len(matrix), dtype) @ matrix).all() else None

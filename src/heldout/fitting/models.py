@@ -12,10 +12,10 @@ from sklearn.base import clone, is_classifier, is_regressor
 from sklearn.pipeline import Pipeline
 
 from heldout.arrays import Array
-from heldout.data.columns import is_pandas
 from heldout.errors import InputError
 from heldout.fitting import built_in
 from heldout.fitting.dataset import Dataset
+from heldout.fitting.features import float_matrix
 from heldout.words import quoted
 
 SINGLE_TREES = frozenset({"DecisionTreeClassifier", "DecisionTreeRegressor"})
@@ -134,22 +134,10 @@ def make_learner(name: str, model: Any, dataset: Dataset) -> Learner:
     else:
         estimator, X, fits_codes = clone(model, safe=False), dataset.features.given, False
     y = dataset.sample.target.values if fits_codes else dataset.labels
-    if is_plain(estimator, SINGLE_TREES) and estimator.criterion != "poisson" and (ready := _for_trees(X)) is not None:
+    if (
+        is_plain(estimator, SINGLE_TREES)
+        and estimator.criterion != "poisson"
+        and (ready := float_matrix(X, np.float32)) is not None
+    ):
         return Learner(name, estimator, ready, y, fits_codes, unchecked=True)
     return Learner(name, estimator, X, y, fits_codes)
-
-
-def _for_trees(X: Any) -> Array | None:
-    """The float32 matrix that a tree would make of X, if X is all finite numbers."""
-    kinds = (
-        [dtype.kind for dtype in np.atleast_1d(X.dtypes)]
-        if is_pandas(X)
-        else [X.dtype.kind]
-        if type(X) is np.ndarray
-        else "O"
-    )
-    if not set(kinds) <= set("biuf") or X.ndim != 2:
-        return None
-    with np.errstate(over="ignore"):
-        matrix = np.ascontiguousarray(X.to_numpy(np.float32, na_value=np.nan) if is_pandas(X) else X, dtype=np.float32)
-    return matrix if np.isfinite(matrix).all() else None

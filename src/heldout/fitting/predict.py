@@ -1,6 +1,7 @@
 """Asks a fitted model for its predictions, once, and binds them to the classes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from heldout.data.sample import Target
 from heldout.errors import InputError
 from heldout.fitting.features import take_rows
 from heldout.fitting.models import Learner, is_plain
+from heldout.plans.splits import ALL_ROWS, Splits
 from heldout.words import listing
 
 # scikit-learn's classifiers whose `predict` is just the likeliest class of `predict_proba`.
@@ -27,7 +29,11 @@ _LIKELIEST_CLASS = frozenset(
 
 
 def predict_rows(fitted: Any, learner: Learner, rows: Array, target: Target) -> Output:
-    X, n_rows, fits_codes = take_rows(learner.X, rows), len(rows), learner.fits_codes
+    return predict(fitted, learner, take_rows(learner.X, rows), len(rows), target)
+
+
+def predict(fitted: Any, learner: Learner, X: Any, n_rows: int, target: Target) -> Output:
+    fits_codes = learner.fits_codes
     while type(fitted) is Pipeline:
         for _, step in fitted.steps[:-1]:
             X = X if step is None or isinstance(step, str) else step.transform(X)
@@ -102,3 +108,13 @@ def concatenated(outputs: Sequence[Output]) -> Output:
     if len(scores) < len(outputs):
         return Output(predicted)
     return Output(predicted, np.concatenate(scores), all(output.are_probabilities for output in outputs))
+
+
+def assembled(splits: Splits, by_fold: Mapping[int, Output], served: Output | None) -> Output:
+    """One output for all entries, from the folds that were fitted and, for the others, from a shortcut."""
+    pieces, done = [], 0
+    for fold in sorted(set(by_fold) - {ALL_ROWS}):
+        entries = splits.entries(fold)
+        pieces += [by_fold[fold]] if served is None else [served[done : entries.start], by_fold[fold]]
+        done = entries.stop
+    return replace(concatenated(pieces if served is None else [*pieces, served[done:]]), apparent=by_fold.get(ALL_ROWS))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from scipy import special
@@ -14,10 +15,15 @@ from heldout.metrics.base import Metric
 from heldout.metrics.custom import CallableMetric
 from heldout.metrics.kinds import LabelMetric
 from heldout.metrics.ranked_kind import RankedMetric
+from heldout.plans.units import even_sizes
 from heldout.tallies.confusion import Confusion
+from heldout.tallies.kernels import in_threads, thread_count
+from heldout.tallies.poisson import PoissonCounts, Runs
 from heldout.tallies.ranked import ranked
 
 _VALUES_AT_ONCE = 500_000
+_FEWEST_ROWS_FOR_POISSON = 2000
+_STREAMS = 8
 _JACKKNIFE_BLOCKS = 100
 
 
@@ -75,14 +81,25 @@ def _of_confusion_cells(scored: Scored, metric: LabelMetric, total: int, rng: np
 
 
 def _of_ranked_cells(scored: Scored, metric: RankedMetric, total: int, rng: np.random.Generator) -> Array:
-    tally = ranked(scored.entries, every_score=metric.every_score)
+    tally, rows = ranked(scored.entries, every_score=metric.every_score), len(scored.entries)
     counts, cells = np.concatenate([tally.pos, tally.neg]), len(tally.pos)
-    draws = (
-        rng.multinomial(len(scored.entries), counts / counts.sum(), size) for size in batch_sizes(total, len(counts))
-    )
-    return np.concatenate(
-        [metric.formula(replace(tally, pos=1.0 * drawn[:, :cells], neg=1.0 * drawn[:, cells:])) for drawn in draws]
-    )
+    is_large = rows >= _FEWEST_ROWS_FOR_POISSON
+    runs = Runs(tally) if is_large and metric.interval == "auc" else None
+    poisson = PoissonCounts(counts) if is_large and runs is None else None
+
+    def resampled(size: int, own: np.random.Generator) -> Any:
+        if runs is not None:
+            return runs.draw(size, own)
+        drawn = 1.0 * (own.multinomial(rows, counts / rows, size) if poisson is None else poisson.draw(size, own))
+        return replace(tally, pos=drawn[:, :cells], neg=drawn[:, cells:])
+
+    def values(stream: tuple[int, np.random.Generator]) -> Array:
+        sizes = batch_sizes(stream[0], 8 * (len(counts) if runs is None else runs.size))
+        return np.concatenate([metric.formula(resampled(size, stream[1])).reshape(-1, 1) for size in sizes])
+
+    # A fixed number of random streams makes the draws the same on any number of threads.
+    streams = list(zip(even_sizes(total, _STREAMS).tolist(), rng.spawn(_STREAMS), strict=True))
+    return np.concatenate(in_threads(values, streams, thread_count(total * cells // 10)))
 
 
 def _quantiles(values: Array, shares: Array) -> Array:

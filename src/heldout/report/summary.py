@@ -129,6 +129,14 @@ def segment_section(study: Study, most: int) -> Section:
 def notes_section(study: Study, metrics: Sequence[Metric] | None = None) -> Section:
     metrics = metrics or study.metrics
     notes = list(study.predictions.notes)
+    shortcuts = study.layout.plan.get("shortcuts", {})
+    users = {
+        name: [model for model in shortcuts if name in shortcuts[model]] for used in shortcuts.values() for name in used
+    }
+    if users:
+        notes.append(
+            f"Exact shortcuts saved refitting: {'; '.join(f'{name} for {listing(users[name], 3)}' for name in users)}."
+        )
     if study.target.task == "multiclass":
         averaged = [metric.name for metric in metrics if metric.averages and metric.average is None]
         notes += [f"Macro averages over the classes: {joined(averaged)}."] if averaged else []

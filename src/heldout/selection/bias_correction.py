@@ -11,7 +11,7 @@ from heldout.inference.intervals import Settings
 from heldout.inference.resampling import percentile_ends, resampled_weights, reweighted_values
 
 _RESAMPLES = 500
-_CAUTION = "slightly optimistic when no candidate has any signal; nested selection is not"
+_CAUTION = "slightly optimistic when no candidate has any signal, and pessimistic when one stands out on few rows"
 
 
 def bias_corrected(contest: Contest, naive: Estimate, settings: Settings) -> tuple[Estimate, Counter[str]]:

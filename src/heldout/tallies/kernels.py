@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -98,8 +98,8 @@ def _search_nearby(positives: Array, negatives: Array) -> tuple[Array, Array]:
 class PairCounts(NamedTuple):
     """As much of a ranked tally as counts pairs."""
 
-    concordant: float
-    pairs: int
+    concordant: Any
+    pairs: Any
 
 
 def pair_counts(truth: Array, scores: Array) -> PairCounts | None:

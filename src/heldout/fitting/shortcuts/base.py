@@ -1,0 +1,182 @@
+"""What the shortcuts for whole plans share: recognising a model, and sums over each fold's training rows."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from scipy import sparse, special
+from sklearn.pipeline import Pipeline
+
+from heldout.arrays import Array
+from heldout.data.predictions import Output
+from heldout.data.sample import Target
+from heldout.fitting.models import is_plain
+from heldout.plans.splits import Splits
+
+WORST_CONDITION = 1e6
+"""Of a matrix of cross-products. Rounding then stays under about 1e-10."""
+LEAST_KEPT = 1e-4
+"""A sum that falls under this share of what it was subtracted from has lost too many digits."""
+_NEAR_TIE = 1e-7
+_VALUES_AT_ONCE = 2_000_000
+
+
+@dataclass(frozen=True)
+class Served:
+    """One model's output for every entry. The folds marked unsure hold no answer, and are refitted."""
+
+    output: Output
+    unsure: Array
+
+
+def has_defaults(model: Any, free: Sequence[str], allowed: Mapping[str, Sequence[Any]] | None = None) -> bool:
+    """Whether every parameter is free, has an allowed value or is at its default. So an unknown setting declines."""
+    defaults = _defaults(model.__class__)
+    return all(
+        name in free
+        or (np.ndim(value := getattr(model, name)) == 0 and value in (default, *(allowed or {}).get(name, ())))
+        for name, default in defaults.items()
+    )
+
+
+@cache
+def _defaults(kind: Any) -> dict[str, Any]:
+    return dict(kind().get_params())
+
+
+def behind_scaler(estimator: Any) -> tuple[Any, bool]:
+    """The model, if it is alone or behind a StandardScaler, and whether its features are scaled."""
+    if type(estimator) is not Pipeline:
+        return estimator, False
+    *before, model = (step for _, step in estimator.steps)
+    if len(before) == 1 and is_plain(before[0], {"StandardScaler"}) and has_defaults(before[0], ["with_mean"]):
+        return model, True
+    return (None if before else model), False
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """A finite float64 matrix, a target and splits, for models that all get the same weights and scaling."""
+
+    X: Array
+    target: Target
+    weight: Array | None
+    splits: Splits
+    scaled: bool
+
+    @cached_property
+    def centre(self) -> Array:
+        return np.asarray(np.ones(len(self.X)) @ self.X / len(self.X))
+
+    @cached_property
+    def centred(self) -> Array:
+        """Shifting changes no prediction, and keeps sums of squares from losing digits."""
+        return np.asarray(self.X - self.centre)
+
+    @cached_property
+    def row_weight(self) -> Array:
+        return np.ones(len(self.X)) if self.weight is None else self.weight / self.weight.mean()
+
+    @cached_property
+    def fold(self) -> Array:
+        """Of each entry."""
+        return np.repeat(np.arange(len(self.splits)), np.diff(self.splits.bounds))
+
+    @property
+    def leaves_one_out(self) -> bool:
+        return self.splits.training_rows is None and len(self.splits) == len(self.splits.test_rows) == len(
+            self.splits.tested_folds
+        )
+
+    @cached_property
+    def changes(self) -> Any:
+        """By fold and row: a row's copies in the training set, less 1."""
+        splits, shape = self.splits, (len(self.splits), len(self.X))
+        if splits.training_rows is None:
+            return sparse.csr_array((-np.ones(len(splits.test_rows)), splits.test_rows, splits.bounds), shape)
+        copies = (np.bincount(splits.train(fold), minlength=shape[1]) - 1.0 for fold in range(shape[0]))
+        rows, changes = zip(*((np.flatnonzero(change), change[change != 0]) for change in copies), strict=True)
+        return sparse.csr_array((np.concatenate(changes), np.concatenate(rows), np.cumsum([0, *map(len, rows)])), shape)
+
+    def training_sums(self, values: Array) -> Array:
+        """Of one value or one vector a row, over each fold's training rows."""
+        return np.asarray(values.sum(axis=0) + self.changes @ values)
+
+    @cached_property
+    def train_sizes(self) -> Array:
+        return self.training_sums(np.ones(len(self.X)))
+
+    def variances(self, weight: Array) -> tuple[Array, Array]:
+        """Each feature's variance in each training set, and the folds where one is too near 0 to be trusted."""
+        total = self.training_sums(weight)[:, None].clip(min=1e-300)
+        weighted = self.centred * weight[:, None]
+        variance = self.training_sums(weighted * self.centred) / total - (self.training_sums(weighted) / total) ** 2
+        flat = variance * total <= LEAST_KEPT * np.einsum("ij,ij->j", weighted, self.centred)
+        return np.where(flat, 1.0, variance), (flat | self.drowned(variance)).any(axis=1)
+
+    def drowned(self, variance: Array) -> Array:
+        """Where a feature's offset leaves a refit itself too few digits of its spread."""
+        return np.asarray(variance <= (1e-6 * self.centre) ** 2)
+
+    def products(self, Z: Array) -> Iterator[tuple[slice, Array, Array]]:
+        """For a batch of folds at a time: ZᵀWZ over their training rows, and the diagonal over all rows."""
+        weighted = Z if self.weight is None else Z * self.row_weight[:, None]
+        whole, changes = Z.T @ weighted, self.changes
+        for folds in batches(len(self.splits), whole.size):
+            bounds = changes.indptr[folds.start : folds.stop + 1]
+            if self.leaves_one_out:
+                rows = changes.indices[bounds[0] : bounds[-1]]
+                yield folds, whole - Z[rows, :, None] * weighted[rows, None, :], whole.diagonal()
+                continue
+            changed = []
+            for start, stop in pairwise(bounds):
+                rows, change = changes.indices[start:stop], changes.data[start:stop]
+                taken = Z[rows]
+                is_removal = self.weight is None and change.max(initial=-1) < 0
+                changed.append(-(taken.T @ taken) if is_removal else taken.T @ (weighted[rows] * change[:, None]))
+            yield folds, whole + np.array(changed), whole.diagonal()
+
+    def applied(self, folds: slice, Z: Array, coefficients: Array) -> Array:
+        """Each of these folds' test rows of Z, times that fold's matrix of coefficients."""
+        splits = self.splits
+        if self.leaves_one_out:
+            return np.asarray(np.einsum("fp,fpa->fa", Z[splits.test_rows[folds]], coefficients))
+        return np.concatenate([Z[splits.test(fold)] @ own for fold, own in enumerate(coefficients, folds.start)])
+
+    def folds_with(self, entries: Array) -> Array:
+        """The folds in which any entry is marked."""
+        return np.bincount(self.fold[entries], minlength=len(self.splits)) > 0
+
+    def classified(self, log_odds: Array, unsure: Array) -> Served:
+        """From each entry's log-probabilities, up to a constant. Rounding could decide a near tie either way."""
+        log_odds = np.asfortranarray(np.nan_to_num(log_odds))
+        near_best = log_odds >= log_odds.max(axis=1, keepdims=True) - _NEAR_TIE
+        output = voted(special.softmax(log_odds, axis=1), self.target)
+        return Served(output, unsure | self.folds_with(near_best.sum(axis=1) > 1))
+
+
+def voted(probabilities: Array, target: Target) -> Output:
+    scores = probabilities if target.positive is None else probabilities[:, target.positive].copy()
+    return Output(probabilities.argmax(axis=1), scores, are_probabilities=True)
+
+
+def batches(count: int, breadth: int) -> Iterator[slice]:
+    size = max(1, _VALUES_AT_ONCE // breadth)
+    return (slice(start, min(start + size, count)) for start in range(0, count, size))
+
+
+def unit_diagonal(matrices: Array) -> tuple[Array, Array, Array]:
+    """Matrices of cross-products scaled to a unit diagonal, the scales, and the eigenvalues of the result."""
+    scale = np.sqrt(np.diagonal(matrices, axis1=-2, axis2=-1).clip(min=1e-300))
+    scaled = np.nan_to_num(matrices / scale[..., :, None] / scale[..., None, :]).clip(-2, 2)
+    return scaled, scale, np.linalg.eigvalsh(scaled)
+
+
+@dataclass(frozen=True)
+class Shortcut:
+    name: str
+    accepts: Callable[[Any], bool]
+    serve: Callable[[Problem, Sequence[Any]], Sequence[Served] | None]

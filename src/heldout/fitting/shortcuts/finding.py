@@ -1,0 +1,150 @@
+"""Finds the shortcuts that apply to a job, and checks each against a real refit."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from heldout.data.predictions import Output
+from heldout.errors import FitError
+from heldout.fitting.binding import takes_weights
+from heldout.fitting.features import float_matrix, take_rows
+from heldout.fitting.job import Job, run_folds
+from heldout.fitting.models import Learner, final_step
+from heldout.fitting.shortcuts import ensembles
+from heldout.fitting.shortcuts.base import Problem, Served, Shortcut, behind_scaler
+from heldout.fitting.shortcuts.discriminant import DISCRIMINANT
+from heldout.fitting.shortcuts.least_squares import LEAST_SQUARES
+from heldout.fitting.shortcuts.logistic import LOGISTIC
+from heldout.fitting.shortcuts.moments import BASELINE, NAIVE_BAYES
+from heldout.fitting.shortcuts.neighbours import NEIGHBOURS
+from heldout.fitting.shortcuts.sharing import PREFIX, Family, families
+from heldout.fitting.threads import native_threads
+from heldout.plans.splits import Splits
+
+WHOLE_PLAN_SHORTCUTS = (LEAST_SQUARES, DISCRIMINANT, NAIVE_BAYES, LOGISTIC, NEIGHBOURS, BASELINE)
+_FEWEST_FOLDS = 2
+_MOST_VALUES_TO_CHECK_IN_FULL = 200_000
+_ROWS_TO_CHECK = 200
+_TOLERANCE = 1e-8
+
+
+@dataclass
+class Work:
+    """What is left to fit, and what shortcuts have already answered."""
+
+    jobs: list[tuple[Job, list[int]]] = field(default_factory=list)
+    served: dict[str, Output] = field(default_factory=dict)
+    shortcuts: dict[str, list[str]] = field(default_factory=dict)
+
+
+def plan_work(job: Job, folds: list[int]) -> Work:
+    work = Work()
+    if not job.shortcuts or len(job.splits) < _FEWEST_FOLDS:
+        work.jobs = [(replace(job, learners=[learner]), folds) for learner in job.learners]
+        return work
+    for (shortcut, *_), learners in _recognised(job).items():
+        own = replace(job, learners=learners)
+        for learner, served in zip(learners, _checked(shortcut, own), strict=False):
+            if not served.unsure.all():
+                work.served[learner.name], work.shortcuts[learner.name] = served.output, [shortcut.name]
+                refits = [fold for fold in folds[-1:] if fold < 0] + np.flatnonzero(
+                    served.unsure & (np.diff(job.splits.bounds) > 0)
+                ).tolist()
+                work.jobs.append((replace(job, learners=[learner]), refits))
+    rest = replace(job, learners=[learner for learner in job.learners if learner.name not in work.served])
+    for family in families(rest) if len(rest.learners) > 1 else [rest]:
+        if isinstance(family, Family) and _family_agrees(family):
+            work.jobs.append((family, folds))
+            work.shortcuts |= family.shortcuts_used()
+        else:
+            work.jobs += [(replace(job, learners=[learner]), folds) for learner in family.learners]
+    return work
+
+
+def _recognised(job: Job) -> dict[tuple[Any, ...], list[Learner]]:
+    found: dict[tuple[Any, ...], list[Learner]] = defaultdict(list)
+    for learner in job.learners:
+        model, scaled = behind_scaler(learner.estimator)
+        if shortcut := next((shortcut for shortcut in WHOLE_PLAN_SHORTCUTS if shortcut.accepts(model)), None):
+            found[shortcut, scaled, id(learner.X)].append(learner)
+    return found
+
+
+def _served(shortcut: Shortcut, job: Job) -> Sequence[Served]:
+    first = job.learners[0]
+    model, scaled = behind_scaler(first.estimator)
+    X = np.empty((len(job.sample), 0)) if shortcut is BASELINE and not scaled else float_matrix(first.X)
+    if X is None:
+        return []
+    weight = job.sample.weight if job.sample.weight is not None and takes_weights(model) else None
+    problem = Problem(X, job.sample.target, weight, job.splits, scaled)
+    # Degenerate folds give infinities on the way, and are marked unsure.
+    with native_threads(job.n_values, len(job.splits)), np.errstate(all="ignore"):
+        try:
+            return shortcut.serve(problem, [final_step(learner.estimator) for learner in job.learners]) or []
+        except np.linalg.LinAlgError:
+            return []
+
+
+def _checked(shortcut: Shortcut, job: Job) -> Sequence[Served]:
+    served = _served(shortcut, job)
+    position = next((position for position, one in enumerate(served) if not one.unsure.all()), None)
+    if position is None:
+        return []
+    one = replace(job, learners=[job.learners[position]])
+    if job.n_values > _MOST_VALUES_TO_CHECK_IN_FULL:
+        small = _on_few_rows(one, one.learners)
+        if (trial := _served(shortcut, small)) and not trial[0].unsure.all():
+            return served if _matches_refit(small, trial[0]) else []
+    return served if _matches_refit(one, served[position]) else []
+
+
+def _matches_refit(job: Job, served: Served) -> bool:
+    fold = int((~served.unsure & (np.diff(job.splits.bounds) > 0)).argmax())
+    try:
+        (result,) = run_folds(job, [fold])
+    except FitError:
+        return False
+    return _agree(result.outputs[job.learners[0].name], served.output[job.splits.entries(fold)])
+
+
+def _agree(real: Output, quick: Output) -> bool:
+    same_scores = real.scores is None or (quick.scores is not None and _close(real.scores, quick.scores))
+    return same_scores and _close(real.predicted, quick.predicted)
+
+
+def _close(real: Any, quick: Any) -> bool:
+    return bool((np.abs(real - quick) <= _TOLERANCE * np.maximum(1, np.abs(real))).all())
+
+
+def _on_few_rows(job: Job, learners: Sequence[Learner]) -> Job:
+    """Some of the job's learners on a sample of the rows, where a refit costs next to nothing."""
+    shape = getattr(job.learners[0].X, "shape", (0, 0))
+    count = min(len(job.sample), _ROWS_TO_CHECK + 2 * min(shape[-1], 1000))
+    rows = np.random.default_rng(0).choice(len(job.sample), count, replace=False)
+    X = take_rows(job.learners[0].X, rows)
+    learners = [replace(learner, X=X, y=learner.y[rows]) for learner in learners]
+    n_folds = count if job.splits.design == "loo" else min(5, count)
+    splits = Splits.of_partitions(job.splits.design, [np.arange(count) % n_folds], n_folds)
+    return Job(learners, job.sample[rows], splits, job.seed, count * shape[-1])
+
+
+def _family_agrees(family: Family) -> bool:
+    """Shared steps make the very calls that a refit makes. Anything else is tried on the two cheapest members."""
+    used = family.shortcuts_used()
+    for name in {name for names in used.values() for name in names} - {PREFIX}:
+        members = [learner for learner in family.learners if name in used[learner.name]]
+        if name == ensembles.NAME:
+            members.sort(key=lambda learner: ensembles.size(final_step(learner.estimator)))
+        small = _on_few_rows(family, members[:2])
+        try:
+            (real,) = run_folds(replace(small, learners=small.learners[:1]), [0])
+            quick = {key: output for job in families(small) for key, output in run_folds(job, [0])[0].outputs.items()}
+        except FitError:
+            continue  # the sample is too small for this model; the real folds will tell if anything is wrong
+        if not _agree(real.outputs[members[0].name], quick[members[0].name]):
+            return False
+    return True

@@ -1,0 +1,94 @@
+"""Logistic regression that is fitted to convergence. Its optimum is unique, so any path to it gives the same model."""
+
+from collections.abc import Sequence
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from scipy import special
+from scipy.linalg import lapack
+
+from heldout.arrays import Array
+from heldout.fitting.models import is_plain
+from heldout.fitting.shortcuts.base import Problem, Served, Shortcut, has_defaults
+
+_LOOSEST_TOLERANCE = 1e-11
+_MOST_STEPS = 40
+_MOST_WORK_A_STEP = 2e8  # beyond this, parallel refits are as quick
+_SETTLED = 1e-11
+
+
+def _accepts(model: Any) -> bool:
+    if not is_plain(model, {"LogisticRegression"}) or model.solver != "newton-cholesky":
+        return False
+    converges = isinstance(model.tol, Real) and 0 < float(model.tol) <= _LOOSEST_TOLERANCE and model.max_iter >= 100
+    is_penalised = isinstance(model.C, Real) and 0 < float(model.C) <= 1e3
+    return converges and is_penalised and has_defaults(model, ["C", "solver", "tol", "max_iter", "random_state"])
+
+
+def _serve(problem: Problem, models: Sequence[Any]) -> list[Served] | None:
+    n_classes, (n_rows, width) = len(problem.target.classes), problem.X.shape
+    n_logits = 1 if n_classes == 2 else n_classes
+    if not problem.scaled or n_classes < 2 or n_rows * (n_logits * (width + 1)) ** 2 > _MOST_WORK_A_STEP:
+        return None
+    variances, flat = problem.variances(problem.row_weight)
+    typical = variances.mean(axis=0)
+    Z = np.column_stack([problem.centred / np.sqrt(typical), np.ones(n_rows)])
+    members = np.eye(n_classes)[problem.target.values]
+    lacks_a_class = (problem.training_sums(members * problem.row_weight[:, None]) < 1e-6).any(axis=1)
+    served = []
+    for model in models:
+        # Scaling the features in each fold is the same as scaling their penalties.
+        penalties = np.column_stack([variances / typical / model.C, np.zeros(len(variances))])
+        start = _optimum(
+            Z, members[:, -n_logits:], problem.row_weight, penalties.mean(axis=0), np.zeros((n_logits, width + 1))
+        )
+        if start is None:
+            return None
+        log_odds, unsure = np.zeros((len(problem.fold), n_classes)), flat | lacks_a_class
+        for fold in np.flatnonzero(~unsure).tolist():
+            weight = np.bincount(train := problem.splits.train(fold), minlength=n_rows) * problem.row_weight
+            found = _optimum(Z, members[:, -n_logits:], weight * len(train) / weight.sum(), penalties[fold], start)
+            unsure[fold] = found is None
+            if found is not None:
+                log_odds[problem.splits.entries(fold), -n_logits:] = Z[problem.splits.test(fold)] @ found.T
+        served.append(problem.classified(log_odds, unsure))
+    return served
+
+
+def _optimum(Z: Array, members: Array, weight: Array, penalty: Array, start: Array) -> Array | None:
+    """By Newton's method, keeping the Hessian while the steps shrink quickly. None if it does not settle."""
+    coefficients, factor, last = start.copy(), None, np.inf
+    for _ in range(_MOST_STEPS):
+        logits = coefficients @ Z.T
+        chances = special.expit(logits) if len(logits) == 1 else special.softmax(logits, axis=0)
+        if factor is None:
+            factor, failed = lapack.dpotrf(_hessian(Z, chances, weight, penalty))
+            if failed:
+                return None
+        gradient = ((chances - members.T) * weight) @ Z + penalty * coefficients
+        step = lapack.dpotrs(factor, gradient.ravel())[0]
+        coefficients -= step.reshape(start.shape)
+        size = np.abs(step).max()
+        if size < _SETTLED:
+            return coefficients
+        factor, last = None if size > 1e-2 or size > last / 10 else factor, size
+    return None
+
+
+def _hessian(Z: Array, chances: Array, weight: Array, penalty: Array) -> Array:
+    size, width = len(chances), Z.shape[1]
+    if size == 1:
+        hessian = (Z.T * (weight * chances[0] * (1 - chances[0]))) @ Z
+    else:
+        spread = ((chances * np.sqrt(weight))[:, None, :] * Z.T).reshape(size * width, -1)
+        hessian = -(spread @ spread.T)
+        for position, block in enumerate((spread * np.sqrt(weight) @ Z).reshape(size, width, width)):
+            own = slice(position * width, (position + 1) * width)
+            hessian[own, own] += block
+        hessian[width - 1 :: width, width - 1 :: width] += 1  # the intercepts are free to shift together: pin that
+    hessian.flat[:: size * width + 1] += np.tile(penalty, size)
+    return np.asarray(hessian)
+
+
+LOGISTIC = Shortcut("Newton steps from a nearby optimum", _accepts, _serve)
