@@ -112,7 +112,7 @@ def numeric(column: Column) -> Array:
     return column.astype(np.float64, copy=False)
 
 
-def float_matrix(X: Any, dtype: type[np.floating[Any]] = np.float64) -> Array | None:
+def float_matrix(X: Any, dtype: type[np.floating[Any]] = np.float64, *, finite: bool = True) -> Array | None:
     """X as scikit-learn would convert it, if it is all finite numbers and would be computed with in this precision."""
     if is_frame(X) and not is_pandas(X):
         X = np.asarray(X)
@@ -124,4 +124,4 @@ def float_matrix(X: Any, dtype: type[np.floating[Any]] = np.float64) -> Array | 
         return None
     with np.errstate(over="ignore", invalid="ignore"):
         matrix = np.ascontiguousarray(X, dtype=dtype)
-        return matrix if np.isfinite(np.ones(len(matrix), dtype) @ matrix).all() else None
+        return matrix if not finite or np.isfinite(matrix).all() else None

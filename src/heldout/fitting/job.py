@@ -14,8 +14,8 @@ from heldout.data.sample import Sample
 from heldout.errors import FitError, InputError
 from heldout.fitting.fit import fit_rows, fold_seed
 from heldout.fitting.models import Learner
+from heldout.fitting.native_pools import native_threads
 from heldout.fitting.predict import predict_rows
-from heldout.fitting.threads import native_threads
 from heldout.plans.splits import ALL_ROWS, Splits
 from heldout.words import printable, quoted
 

@@ -3,7 +3,7 @@
 import copy
 from collections import Counter
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -46,6 +46,15 @@ class Learner:
         return [
             name for name, value in parameters.items() if name.rpartition("__")[2] == "random_state" and value is None
         ]
+
+    def single_threaded(self) -> "Learner":
+        """For parallel fits, where a model's own threads would only compete for the same cores."""
+        parameters = self.estimator.get_params() if hasattr(self.estimator, "get_params") else {}
+        takes_all = type(final_step(self.estimator)).__module__.startswith("lightgbm")  # even where n_jobs is None
+        own = [name for name, value in parameters.items() if name.endswith("n_jobs") and (value or takes_all)]
+        return (
+            replace(self, estimator=copy.deepcopy(self.estimator).set_params(**dict.fromkeys(own, 1))) if own else self
+        )
 
     @property
     def checking(self) -> dict[str, Any]:

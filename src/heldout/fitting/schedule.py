@@ -4,7 +4,7 @@ import math
 import multiprocessing
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from numbers import Integral
 from typing import Any
@@ -14,7 +14,7 @@ import joblib
 from heldout.errors import InputError
 from heldout.fitting.job import FoldResult, Job, run_folds, run_folds_in_thread
 from heldout.fitting.models import SINGLE_TREES, is_plain
-from heldout.tallies.kernels import in_threads
+from heldout.threads import in_threads
 
 _SHORTEST_FIT_FOR_THREADS = 0.001
 # Seconds of remaining work from which processes pay.
@@ -104,6 +104,9 @@ def _through_joblib(pending: list[_Pending], workers: int, backend: Any, *, time
     if not timed:
         for item in pending:
             item.seconds_each = min(_LONGEST_BATCH, 8 * workers * _LONGEST_BATCH / len(item.folds))
+    if sum(len(item.folds) for item in pending) >= workers:
+        for item in pending:
+            item.job = replace(item.job, learners=[learner.single_threaded() for learner in item.job.learners])
     run = run_folds_in_thread if getattr(backend, "uses_threads", False) else run_folds
     slowest_first = sorted(pending, key=lambda item: -item.seconds_each)
     calls = [joblib.delayed(run)(item.job, batch) for item in slowest_first for batch in item.batches(workers)]

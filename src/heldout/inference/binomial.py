@@ -23,6 +23,8 @@ def guarded_wilson(share: Array, trials: Array, level: float) -> Ends:
 
     def poisson_bound(events: Array) -> Array:
         few = (events > 0) & (events <= _FEW_EVENTS)
+        if not few.any():
+            return np.ones_like(events)
         return np.where(few, ratio(special.gammaincinv(np.where(few, events, 1), 1 - level), trials), 1)
 
     return np.minimum(low, poisson_bound(share * trials)), np.maximum(high, 1 - poisson_bound((1 - share) * trials))

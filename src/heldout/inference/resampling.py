@@ -17,9 +17,9 @@ from heldout.metrics.kinds import LabelMetric
 from heldout.metrics.ranked_kind import RankedMetric
 from heldout.plans.units import even_sizes
 from heldout.tallies.confusion import Confusion
-from heldout.tallies.kernels import in_threads, thread_count
 from heldout.tallies.poisson import PoissonCounts, Runs
 from heldout.tallies.ranked import ranked
+from heldout.threads import in_threads, thread_count
 
 _VALUES_AT_ONCE = 500_000
 _FEWEST_ROWS_FOR_POISSON = 2000

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -55,7 +56,7 @@ class Splits:
     def __iter__(self) -> Iterator[tuple[Array, Array]]:
         return ((self.train(fold), self.test(fold)) for fold in range(len(self)))
 
-    @property
+    @cached_property
     def tested_folds(self) -> list[int]:
         """A bootstrap sample may leave no row out."""
         return list(np.flatnonzero(np.diff(self.bounds)).tolist())

@@ -1,67 +1,35 @@
 """Tuned ways to fill a tally from large two-class arrays. None of them knows a metric."""
 
-import os
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from heldout.arrays import Array
+from heldout.threads import in_threads, thread_count
 
-T = TypeVar("T")
-U = TypeVar("U")
 _CACHE_SIZED = 2**15
-_FEWEST_FOR_THREADS = 300_000
-_MOST_THREADS = 8
-
-
-def thread_count(size: int) -> int:
-    """How many threads work on this many values is worth. joblib sets OMP_NUM_THREADS in its workers."""
-    if size < _FEWEST_FOR_THREADS:
-        return 1
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    limit = os.environ.get("OMP_NUM_THREADS", "")
-    return max(1, min(cores, _MOST_THREADS, int(limit) if limit.isdigit() else cores))
-
-
-def in_threads(work: Callable[[T], U], items: Sequence[T], threads: int) -> list[U]:
-    """`map`, on threads that end with the call, so that forking stays safe."""
-    if threads == 1:
-        return [work(item) for item in items]
-    with ThreadPoolExecutor(threads) as pool:
-        return list(pool.map(work, items))
-
-
-def _stretches(size: int, count: int) -> list[slice]:
-    return [slice(size * part // count, size * (part + 1) // count) for part in range(count)]
+_COUNTED_AT_ONCE = 2**17
 
 
 def _as_flags(values: Array) -> Array | None:
     """Integers or booleans as booleans, or None if any is neither 0 nor 1."""
     if values.dtype.kind == "b":
         return values
-    return values.astype(bool) if 0 <= np.bitwise_or.reduce(values) <= 1 else None
+    return np.asarray(values == 1) if 0 <= np.bitwise_or.reduce(values) <= 1 else None
 
 
 def binary_counts(truth: Array, predicted: Array) -> Array | None:
     """The cells 00, 01, 10 and 11 of two arrays of 0 and 1, or None if either holds anything else."""
 
-    def count(stretch: slice) -> tuple[int, int, int] | None:
-        actual = called = both = 0
-        for start in range(stretch.start, stretch.stop, _CACHE_SIZED * 4):
-            piece = slice(start, min(start + _CACHE_SIZED * 4, stretch.stop))
-            is_actual, is_called = _as_flags(truth[piece]), _as_flags(predicted[piece])
-            if is_actual is None or is_called is None:
-                return None
-            actual += int(np.count_nonzero(is_actual))
-            called += int(np.count_nonzero(is_called))
-            both += int(np.count_nonzero(is_actual & is_called))
-        return actual, called, both
+    def count(start: int) -> tuple[Any, Any, Any] | None:
+        is_actual, is_called = (_as_flags(values[start : start + _COUNTED_AT_ONCE]) for values in (truth, predicted))
+        if is_actual is None or is_called is None:
+            return None
+        return np.count_nonzero(is_actual), np.count_nonzero(is_called), np.count_nonzero(is_actual & is_called)
 
-    threads = thread_count(len(truth) // 4)
-    parts = [part for part in in_threads(count, _stretches(len(truth), threads), threads) if part is not None]
-    if len(parts) < threads:
+    starts = range(0, max(1, len(truth)), _COUNTED_AT_ONCE)
+    parts = [part for part in in_threads(count, starts, thread_count(len(truth) // 4)) if part is not None]
+    if len(parts) < len(starts):
         return None
     actual, called, both = map(sum, zip(*parts, strict=True))
     return np.array([len(truth) - actual - called + both, called - both, actual - both, both], dtype=np.float64)

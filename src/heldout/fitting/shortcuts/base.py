@@ -85,11 +85,9 @@ class Problem:
         """Of each entry."""
         return np.repeat(np.arange(len(self.splits)), np.diff(self.splits.bounds))
 
-    @property
+    @cached_property
     def leaves_one_out(self) -> bool:
-        return self.splits.training_rows is None and len(self.splits) == len(self.splits.test_rows) == len(
-            self.splits.tested_folds
-        )
+        return self.splits.training_rows is None and bool((np.diff(self.splits.bounds) == 1).all())
 
     @cached_property
     def changes(self) -> Any:

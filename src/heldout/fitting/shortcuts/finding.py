@@ -13,6 +13,7 @@ from heldout.fitting.binding import takes_weights
 from heldout.fitting.features import float_matrix, take_rows
 from heldout.fitting.job import Job, run_folds
 from heldout.fitting.models import Learner, final_step
+from heldout.fitting.native_pools import native_threads
 from heldout.fitting.shortcuts import ensembles
 from heldout.fitting.shortcuts.base import Problem, Served, Shortcut, behind_scaler
 from heldout.fitting.shortcuts.discriminant import DISCRIMINANT
@@ -21,7 +22,6 @@ from heldout.fitting.shortcuts.logistic import LOGISTIC
 from heldout.fitting.shortcuts.moments import BASELINE, NAIVE_BAYES
 from heldout.fitting.shortcuts.neighbours import NEIGHBOURS
 from heldout.fitting.shortcuts.sharing import PREFIX, Family, families
-from heldout.fitting.threads import native_threads
 from heldout.plans.splits import Splits
 
 WHOLE_PLAN_SHORTCUTS = (LEAST_SQUARES, DISCRIMINANT, NAIVE_BAYES, LOGISTIC, NEIGHBOURS, BASELINE)
@@ -76,13 +76,17 @@ def _recognised(job: Job) -> dict[tuple[Any, ...], list[Learner]]:
 def _served(shortcut: Shortcut, job: Job) -> Sequence[Served]:
     first = job.learners[0]
     model, scaled = behind_scaler(first.estimator)
-    X = np.empty((len(job.sample), 0)) if shortcut is BASELINE and not scaled else float_matrix(first.X)
-    if X is None:
-        return []
     weight = job.sample.weight if job.sample.weight is not None and takes_weights(model) else None
-    problem = Problem(X, job.sample.target, weight, job.splits, scaled)
     # Degenerate folds give infinities on the way, and are marked unsure.
     with native_threads(job.n_values, len(job.splits)), np.errstate(all="ignore"):
+        X = (
+            np.empty((len(job.sample), 0))
+            if shortcut is BASELINE and not scaled
+            else float_matrix(first.X, finite=False)
+        )
+        problem = None if X is None else Problem(X, job.sample.target, weight, job.splits, scaled)
+        if problem is None or not np.isfinite(problem.centre).all():
+            return []
         try:
             return shortcut.serve(problem, [final_step(learner.estimator) for learner in job.learners]) or []
         except np.linalg.LinAlgError:
@@ -123,7 +127,7 @@ def _close(real: Any, quick: Any) -> bool:
 def _on_few_rows(job: Job, learners: Sequence[Learner]) -> Job:
     """Some of the job's learners on a sample of the rows, where a refit costs next to nothing."""
     shape = getattr(job.learners[0].X, "shape", (0, 0))
-    count = min(len(job.sample), _ROWS_TO_CHECK + 2 * min(shape[-1], 1000))
+    count = min(len(job.sample), _ROWS_TO_CHECK + min(shape[-1], 1000))
     rows = np.random.default_rng(0).choice(len(job.sample), count, replace=False)
     X = take_rows(job.learners[0].X, rows)
     learners = [replace(learner, X=X, y=learner.y[rows]) for learner in learners]

@@ -1,6 +1,7 @@
 """Least squares and ridge, from cross-products that are updated for each fold."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from numbers import Real
 from typing import Any
 
@@ -18,11 +19,12 @@ from heldout.fitting.shortcuts.base import (
     has_defaults,
     unit_diagonal,
 )
-from heldout.tallies.kernels import in_threads, thread_count
+from heldout.threads import in_threads, thread_count
 
 # LinearRegression discards directions whose singular value is under 1e-6 of the largest; this is well clear of that.
 _WORST_UNSCALED_CONDITION = 1e11
-_VALUES_IN_CACHE = 60_000
+_VALUES_IN_CACHE = 120_000
+_HARMLESS_OFFSET = 2
 
 
 def _accepts(model: Any) -> bool:
@@ -88,29 +90,42 @@ def _by_leverage(problem: Problem, penalties: Array) -> tuple[Array, Array]:
     size = max(X.shape[1], _VALUES_IN_CACHE // X.shape[1])
     pieces, threads = [slice(start, start + size) for start in range(0, len(X), size)], thread_count(X.size)
 
+    # Shifting the rows costs a pass over them, and is needed only where an offset would swallow digits.
+    shift = centre if (np.abs(centre) > _HARMLESS_OFFSET * X[:: max(1, len(X) // 200)].std(axis=0)).any() else None
+    offset = centre if shift is None else 0 * centre
+
+    def shifted(rows: slice) -> Array:
+        return X[rows] if shift is None else X[rows] - shift
+
     def products(rows: slice) -> Array:
-        piece = X[rows] - centre
+        piece = shifted(rows)
         weighted = piece if problem.weight is None else piece * weight[rows, None]
         return np.column_stack([piece.T @ weighted, (y[rows] - level) @ weighted])
 
     summed = np.sum(in_threads(products, pieces, threads), axis=0)
-    scatter, cross = summed[:, :-1], summed[:, -1]
+    scatter, cross = summed[:, :-1] - len(X) * np.outer(offset, offset), summed[:, -1]
     predicted, unsure = np.zeros((len(penalties), len(X))), np.ones((len(penalties), len(X)), dtype=bool)
     for position, penalty in enumerate(penalties):
         system, scale, risk = _condition(problem, scatter, np.full(len(scatter), penalty), len(X))
         if not risk < 1:
             continue
         whitener = np.linalg.inv(np.linalg.cholesky(system)).T / scale[:, None]
-
-        def fit(rows: slice, whitener: Array = whitener) -> Array:
-            white = (X[rows] - centre) @ whitener
-            return np.array([np.einsum("ij,ij->i", white, white), white @ (cross @ whitener)])
-
-        distance, fitted = np.hstack(in_threads(fit, pieces, threads))
+        solved = whitener @ (whitener.T @ np.column_stack([cross, offset]))
+        measure = partial(_measured, shifted, whitener, solved)
+        length, fitted, towards_offset = np.hstack(in_threads(measure, pieces, threads))
+        distance, fitted = length - 2 * towards_offset + offset @ solved[:, 1], fitted - offset @ solved[:, 0]
         slack = 1 - weight * (1 / len(X) + distance)
         unsure[position] = slack <= max(risk, LEAST_KEPT)
         predicted[position] = y - (y - level - fitted) / slack.clip(min=LEAST_KEPT)
     return predicted[:, problem.splits.test_rows], unsure[:, problem.splits.test_rows]
+
+
+def _measured(shifted: Callable[[slice], Array], whitener: Array, solved: Array, rows: slice) -> Array:
+    """Each row's squared length after whitening, and its products with `solved`."""
+    piece, half = shifted(rows), len(whitener) // 2
+    # The whitener is triangular, so its first columns need only the first features.
+    left, right = piece[:, :half] @ whitener[:half, :half], piece @ np.hstack([whitener[:, half:], solved])
+    return np.vstack([np.vecdot(left, left) + np.vecdot(right[:, :-2], right[:, :-2]), right[:, -2:].T])
 
 
 LEAST_SQUARES = Shortcut("updated cross-products", _accepts, _serve)

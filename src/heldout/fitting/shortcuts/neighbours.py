@@ -58,7 +58,8 @@ def in_one_fold(models: Sequence[Any], train: Array, truth: Array, test: Array, 
         return [None] * len(models)
     distance, neighbour = NearestNeighbors().fit(train).kneighbors(test, max(model.n_neighbors for model in models) + 1)
     rounding = _ROUNDING * max(_longest(train), _longest(test))
-    found = (_votes(model, distance**2, truth[neighbour], target, rounding) for model in models)
+    squared, said = distance**2, truth[neighbour]
+    found = (_votes(model, squared, said, target, rounding) for model in models)
     return [None if unsure.any() else output for output, unsure in found]
 
 

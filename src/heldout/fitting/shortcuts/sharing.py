@@ -3,8 +3,7 @@
 import copy
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import joblib
@@ -84,7 +83,8 @@ def families(job: Job) -> list[Job]:
     jobs: list[Job] = []
     for branch in (branch for steps in alike.values() for branch in _branches(steps)):
         own = {**vars(job), "learners": [job.learners[member] for member in branch.members]}
-        jobs.append(Family(**own) if len(branch.members) > 1 else Job(**own))
+        (root,) = _branches({member: _steps(learner.estimator) for member, learner in enumerate(own["learners"])})
+        jobs.append(Family(**own, root=root) if len(branch.members) > 1 else Job(**own))
     return jobs
 
 
@@ -93,7 +93,7 @@ class _Fold:
     """One fold's data as it reaches some step."""
 
     number: int
-    steps: list[list[Any]]  # each member's unfitted steps from here on
+    depth: int  # how many steps it has passed
     train: Any
     test: Any
     rows: Array
@@ -107,14 +107,7 @@ class _Fold:
 class Family(Job):
     """Learners on the same X and y, whose first step is shared."""
 
-    def __post_init__(self) -> None:
-        # Worked out here, as keys made of object ids would not survive the trip to another process.
-        _ = self.root
-
-    @cached_property
-    def root(self) -> Branch:
-        (root,) = _branches({member: _steps(learner.estimator) for member, learner in enumerate(self.learners)})
-        return root
+    root: Branch = field(kw_only=True)
 
     def shortcuts_used(self) -> dict[str, list[str]]:
         return {
@@ -126,27 +119,26 @@ class Family(Job):
         first, train = self.learners[0], self.splits.train(fold)
         with self.blaming(first, fold):
             weight = training_weights(self.sample, train) if takes_weights(first.estimator) else None
-        steps = [_steps(learner.fresh(self.seed_of(fold))) for learner in self.learners]
-        data = _Fold(fold, steps, take_rows(first.X, train), take_rows(first.X, self.splits.test(fold)), train, weight)
+        data = _Fold(fold, 0, take_rows(first.X, train), take_rows(first.X, self.splits.test(fold)), train, weight)
         return {self.learners[member].name: output for member, output in self._grow(self.root, data)}
 
     def _grow(self, branch: Branch, data: _Fold) -> Iterator[tuple[int, Output]]:
         members, first = branch.members, self.learners[branch.members[0]]
-        models = [data.steps[member][0] for member in members]
+        models = [_steps(self.learners[member].estimator)[data.depth] for member in members]
         if branch.shortcut == PREFIX:
             with self.blaming(first, data.number):
-                train = _fit_transform(models[0], data.train, first.y[data.rows], data.keywords(models[0]))
-                test = models[0].transform(data.test)
+                step = self._fresh(members[0], data)
+                train = _fit_transform(step, data.train, first.y[data.rows], data.keywords(step))
+                test = step.transform(data.test)
             state = np.random.get_state()  # noqa: NPY002
             for later in branch.branches:
                 np.random.set_state(state)  # noqa: NPY002 - as if this branch's model had been fitted alone
                 own_train, own_test = copy.deepcopy((train, test))  # a step may work in place
-                yield from self._grow(
-                    later, replace(data, steps=[steps[1:] for steps in data.steps], train=own_train, test=own_test)
-                )
+                yield from self._grow(later, replace(data, depth=data.depth + 1, train=own_train, test=own_test))
         elif branch.shortcut == ensembles.NAME and len(members) > 1:
-            largest = self._fitted(max(members, key=lambda member: ensembles.size(data.steps[member][0])), data)
-            smaller = ensembles.smaller_ones(largest, [ensembles.size(model) for model in models], data.test)
+            sizes = [ensembles.size(model) for model in models]
+            largest = self._fitted(members[int(np.argmax(sizes))], data)
+            smaller = ensembles.smaller_ones(largest, sizes, data.test)
             yield from (
                 (member, self._predicted(member, model, data)) for member, model in zip(members, smaller, strict=True)
             )
@@ -160,8 +152,11 @@ class Family(Job):
             for member, output in zip(members, found, strict=True):
                 yield member, output or self._predicted(member, self._fitted(member, data), data)
 
+    def _fresh(self, member: int, data: _Fold) -> Any:
+        return _steps(self.learners[member].fresh(self.seed_of(data.number)))[data.depth]
+
     def _fitted(self, member: int, data: _Fold) -> Any:
-        learner, model = self.learners[member], data.steps[member][0]
+        learner, model = self.learners[member], self._fresh(member, data)
         with self.blaming(learner, data.number):
             model.fit(data.train, learner.y[data.rows], **data.keywords(model))
         return model
