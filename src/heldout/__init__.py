@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from heldout import metrics
 from heldout.api import evaluate, from_confusion, rank, score, select, split
+from heldout.check import Check
 from heldout.errors import FitError, InputError, UndefinedMetricWarning
 from heldout.estimate import Comparison, Estimate
 from heldout.evaluation.ranking import Ranking
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Bootstrap",
+    "Check",
     "Comparison",
     "Estimate",
     "Evaluation",

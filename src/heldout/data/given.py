@@ -63,6 +63,8 @@ def given_predictions(
     else:
         target, outputs = _regression(arguments, models, threshold)
     layout = _given_folds(to_coded(arguments["folds"])) if "folds" in arguments else Layout()
+    if threshold is not None:
+        layout.plan["threshold"] = float(threshold)
     return Predictions(sample_arguments.sample(target), layout, outputs, tuple(arguments.notes))
 
 

@@ -7,7 +7,9 @@ from typing import Any, Literal
 import numpy as np
 
 from heldout.arrays import Array, pick
+from heldout.check import Check
 from heldout.data.sample import Sample
+from heldout.version import versions_in_use
 
 Design = Literal["fixed", "holdout", "kfold", "loo", "pairs", "bootstrap", "rolling"]
 """How predictions were held out, which decides how folds combine and which interval applies."""
@@ -71,3 +73,6 @@ class Predictions:
     layout: Layout
     outputs: dict[str, Output]
     notes: tuple[str, ...] = ()
+    versions: dict[str, str] = field(default_factory=versions_in_use)
+    source: Any = None  # a fitting.Source, if the models were fitted in this process
+    stored_checks: tuple[Check, ...] = ()  # what the checks that need a source found, once it is gone

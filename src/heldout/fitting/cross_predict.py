@@ -16,17 +16,19 @@ from heldout.fitting.binding import selects, takes_weights
 from heldout.fitting.choosing import ThresholdRule
 from heldout.fitting.dataset import Dataset
 from heldout.fitting.job import Job
-from heldout.fitting.models import Learner, make_learner
+from heldout.fitting.models import Learner, final_step, make_learner
 from heldout.fitting.predict import assembled
 from heldout.fitting.progress import with_progress
 from heldout.fitting.schedule import run_jobs
 from heldout.fitting.shortcuts.finding import plan_work
+from heldout.fitting.source import MOST_MODELS_KEPT, Source
 from heldout.inference.scored import Scored
 from heldout.inference.slices import Slices
 from heldout.plans.choice import make_splits
 from heldout.plans.inner import inner_splits
 from heldout.plans.splits import ALL_ROWS, Splits
 from heldout.plans.units import Units
+from heldout.version import versions_in_use
 from heldout.words import counted, listing, printable, quoted
 
 MOST_FITS = 200_000
@@ -71,16 +73,29 @@ class Fitter:
         return splits, plan if options.threshold is None else {**plan, "threshold": options.threshold}
 
     def predictions(self, splits: Splits, plan: dict[str, Any]) -> Predictions:
-        outputs = self.outputs(splits, apparent="rule" in plan)
-        notes = [*self.dataset.notes, *self._notes(splits)]
+        job = replace(self._job(splits), keeps_first_fits=len(self.learners) <= MOST_MODELS_KEPT)
+        outputs = self._outputs(job, apparent="rule" in plan)
+        packages = ["sklearn", *(type(final_step(one.estimator)).__module__.partition(".")[0] for one in self.learners)]
+        notes = [*self.dataset.notes, *self._notes()]
         return Predictions(
-            self.dataset.sample, splits.layout({**plan, "shortcuts": self._shortcuts}), outputs, tuple(notes)
+            self.dataset.sample,
+            splits.layout({**plan, "shortcuts": self._shortcuts}),
+            outputs,
+            tuple(notes),
+            versions_in_use(packages),
+            Source(self.dataset, job),
         )
 
-    def outputs(self, splits: Splits, *, apparent: bool = False) -> dict[str, Output]:
+    def _job(self, splits: Splits) -> Job:
+        return Job(
+            self.learners, self.sample, splits, self.options.seed, self.dataset.features.size, self.options.shortcuts
+        )
+
+    def _outputs(self, job: Job, *, apparent: bool = False) -> dict[str, Output]:
+        splits = job.splits
         folds = splits.tested_folds + [ALL_ROWS] * apparent
         self._thresholds = self.thresholds(splits, folds)
-        outputs = self._fitted(splits, folds)
+        outputs = self._fitted(job, folds)
         for name, chosen in self._thresholds.items():
             output, sizes = outputs[name], np.diff(splits.bounds)[splits.tested_folds]
             on_all_rows = output.apparent and self._cut(name, output.apparent, chosen[-1])
@@ -93,7 +108,9 @@ class Fitter:
         """Predictions held out within each of these folds' training rows. Each outer fold is one part."""
         inside = inner_splits(self.sample, splits, folds, self.options.seed + 1, cv)
         fitter = replace(self, options=replace(self.options, seed=self.options.seed + 1))
-        return Slices(self.sample, inside.layout, inside.outer, inside.n_outer), fitter.outputs(inside.splits)
+        return Slices(self.sample, inside.layout, inside.outer, inside.n_outer), fitter._outputs(
+            fitter._job(inside.splits)
+        )
 
     def thresholds(self, splits: Splits, folds: Sequence[int]) -> dict[str, list[float]]:
         """Each model's threshold in each of these folds. A rule never sees the fold's test rows."""
@@ -115,9 +132,8 @@ class Fitter:
         is_positive = np.asarray(self._scored(name, output).scores) >= threshold
         return replace(output, predicted=(is_positive == bool(self.sample.target.positive)).view(np.int8))
 
-    def _fitted(self, splits: Splits, folds: list[int]) -> dict[str, Output]:
-        options = self.options
-        job = Job(self.learners, self.sample, splits, options.seed, self.dataset.features.size, options.shortcuts)
+    def _fitted(self, job: Job, folds: list[int]) -> dict[str, Output]:
+        options, splits = self.options, job.splits
         work = plan_work(job, folds)
         for name, used in work.shortcuts.items():
             self._shortcuts[name] = list(dict.fromkeys([*self._shortcuts.get(name, []), *used]))
@@ -136,11 +152,8 @@ class Fitter:
                     self._warned[name].append(result.warning)
         return {one.name: assembled(splits, by_fold[one.name], work.served.get(one.name)) for one in self.learners}
 
-    def _notes(self, splits: Splits) -> list[str]:
+    def _notes(self) -> list[str]:
         notes = []
-        time = self.sample.time
-        if time is not None and splits.design != "rolling" and time[splits.train(0)].max() > time[splits.test(0)].min():
-            notes.append("This plan ignores the time, so models were trained on rows later than those they predict.")
         if self.sample.weight is not None and (
             names := [one.name for one in self.learners if not takes_weights(one.estimator)]
         ):

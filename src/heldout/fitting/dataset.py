@@ -1,8 +1,9 @@
 """Checks the data that `evaluate` is given, and separates the features from everything else."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -30,6 +31,7 @@ class Dataset:
     features: Features
     sample: Sample
     notes: tuple[str, ...] = ()
+    dropped_columns: Callable[[], dict[str, Column]] = dict
 
     def __getitem__(self, rows: Array) -> "Dataset":
         return Dataset(Features(take_rows(self.features.given, rows)), self.sample[rows])
@@ -68,7 +70,17 @@ def make_dataset(
     if arguments.kept is not None:
         features = Features(take_rows(features.given, arguments.kept))
     sample = sample_arguments.sample(_target(arguments, has_classes, pos_label))
-    return Dataset(features, sample, tuple(arguments.notes))
+    return Dataset(features, sample, tuple(arguments.notes), partial(_readable_columns, table, dropped, arguments.kept))
+
+
+def _readable_columns(table: Table | None, names: list[Any], kept: Array | None) -> dict[str, Column]:
+    """A column may have been dropped just because it cannot be read."""
+    columns: dict[str, Column] = {}
+    for name in names:
+        with suppress(InputError):
+            assert table is not None
+            columns |= table.read({table.resolve(str(name)): "feature"})
+    return columns if kept is None else {name: column[kept] for name, column in columns.items()}
 
 
 def _table_features(table: Table, arguments: Arguments, dropped: set[str]) -> Features:

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -27,6 +27,13 @@ class FoldResult:
     warning: str | None = None
 
 
+class _NotSent(dict[str, Any]):
+    """Stays behind when its owner is sent to another process."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _NotSent, ()
+
+
 @dataclass(frozen=True, eq=False)
 class Job:
     """Fits some learners on any of the folds."""
@@ -37,12 +44,17 @@ class Job:
     seed: int
     n_values: int
     shortcuts: bool = True
+    keeps_first_fits: bool = False  # so that the check for overfitting need not fit again
+    first_fits: dict[str, Any] = field(default_factory=_NotSent)
 
     def seed_of(self, fold: int) -> int:
         return fold_seed(self.seed, fold + 1)
 
     def fit(self, learner: Learner, fold: int) -> Any:
-        return fit_rows(learner, self.sample, self.splits.train(fold), self.seed_of(fold), self.shortcuts)
+        fitted = fit_rows(learner, self.sample, self.splits.train(fold), self.seed_of(fold), self.shortcuts)
+        if fold == 0 and self.keeps_first_fits:
+            self.first_fits[learner.name] = fitted
+        return fitted
 
     def outputs(self, fold: int) -> dict[str, Output]:
         outputs = {}

@@ -13,7 +13,7 @@ import joblib
 
 from heldout.errors import InputError
 from heldout.fitting.job import FoldResult, Job, run_folds, run_folds_in_thread
-from heldout.fitting.models import SINGLE_TREES, is_plain
+from heldout.fitting.models import SINGLE_TREES, final_step, is_plain
 from heldout.threads import in_threads
 
 _SHORTEST_FIT_FOR_THREADS = 0.001
@@ -21,6 +21,7 @@ _SHORTEST_FIT_FOR_THREADS = 0.001
 _WORTH_RUNNING_PROCESSES = 0.15
 _WORTH_STARTING_PROCESSES = 3.0
 _LONGEST_BATCH = 1.0
+_MOST_BATCHES_A_WORKER = 25
 _SURELY_SLOW_VALUES = 20_000_000
 
 
@@ -28,7 +29,7 @@ _SURELY_SLOW_VALUES = 20_000_000
 class _Pending:
     job: Job
     folds: list[int]
-    seconds_each: float = _LONGEST_BATCH
+    seconds_each: float = _LONGEST_BATCH  # until it is measured
 
     @property
     def suits_threads(self) -> bool:
@@ -39,7 +40,7 @@ class _Pending:
     def batches(self, workers: int) -> list[list[int]]:
         """Few enough to send the data seldom, and short enough to keep all workers busy and show progress."""
         rounds = math.ceil(len(self.folds) * self.seconds_each / _LONGEST_BATCH / workers)
-        count = min(len(self.folds), workers * max(1, rounds))
+        count = min(len(self.folds), workers * max(1, min(rounds, _MOST_BATCHES_A_WORKER)))
         return [self.folds[start::count] for start in range(count)]
 
 
@@ -55,23 +56,24 @@ def run_jobs(work: Sequence[tuple[Job, list[int]]], n_jobs: int | None) -> Itera
         n_jobs = 1 if backend.nesting_level else -1
     workers = joblib.effective_n_jobs(n_jobs)
     if workers > 1 and not was_asked:
-        yield from _first_folds(pending)
+        running = any(child.name.startswith("Loky") for child in multiprocessing.active_children())
+        yield from _first_folds(pending, running)
         pending = [item for item in pending if item.folds]
         seconds = sum(item.seconds_each * len(item.folds) for item in pending if not item.suits_threads)
-        running = any(child.name.startswith("Loky") for child in multiprocessing.active_children())
         if seconds < (_WORTH_RUNNING_PROCESSES if running else _WORTH_STARTING_PROCESSES):
             yield from _in_this_process(pending, workers)
             return
     if workers == 1 or sum(len(item.folds) for item in pending) < 2:
         yield from _in_this_process(pending, 1)
     else:
-        yield from _through_joblib(pending, workers, backend, timed=not was_asked)
+        yield from _through_joblib(pending, workers, backend)
 
 
-def _first_folds(pending: list[_Pending]) -> Iterator[FoldResult]:
-    """Runs one fold of each job here, to learn how long it takes."""
+def _first_folds(pending: list[_Pending], running: bool) -> Iterator[FoldResult]:
+    """Runs one fold of each job here, to learn how long it takes, unless it surely pays for processes."""
     for item in pending:
-        if item.job.n_values < _SURELY_SLOW_VALUES:
+        is_ensemble = type(final_step(item.job.learners[0].estimator)).__module__.startswith("sklearn.ensemble")
+        if item.job.n_values < _SURELY_SLOW_VALUES and not (running and is_ensemble):
             start = time.perf_counter()
             results = run_folds(item.job, [item.folds.pop(0)])
             item.seconds_each = time.perf_counter() - start
@@ -100,10 +102,7 @@ def _one_by_one(item: _Pending) -> Iterator[FoldResult]:
         yield from results
 
 
-def _through_joblib(pending: list[_Pending], workers: int, backend: Any, *, timed: bool) -> Iterator[FoldResult]:
-    if not timed:
-        for item in pending:
-            item.seconds_each = min(_LONGEST_BATCH, 8 * workers * _LONGEST_BATCH / len(item.folds))
+def _through_joblib(pending: list[_Pending], workers: int, backend: Any) -> Iterator[FoldResult]:
     if sum(len(item.folds) for item in pending) >= workers:
         for item in pending:
             item.job = replace(item.job, learners=[learner.single_threaded() for learner in item.job.learners])

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from heldout.arrays import Array
+from heldout.arrays import Array, ratio
 from heldout.errors import require_choice
 from heldout.estimate import Estimate
 from heldout.inference import binomial, resampling, suitability
@@ -14,13 +14,14 @@ from heldout.inference.optimism import blend
 from heldout.inference.quantiles import t_quantile, z_quantile
 from heldout.inference.scored import Scored
 from heldout.inference.spread import refitting_factor
+from heldout.metrics import regression
 from heldout.metrics.base import Metric
 from heldout.metrics.custom import CallableMetric
 from heldout.metrics.ranked_kind import RankedMetric
 from heldout.words import joined
 
 INTERVALS = ("auto", "wilson", "exact", "delong", "bootstrap", "bca", "corrected-t", "none")
-_HEAVY_KURTOSIS = 120
+_HEAVY_KURTOSIS = 12  # normal errors have 3, and Laplace errors 6
 _FEW_ROWS_A_CLASS = 5
 
 
@@ -135,11 +136,20 @@ def method_name(textbook: str, scored: Scored) -> str:
     return f"{textbook}, allowing for {joined(allowed)}" if allowed else textbook
 
 
+def has_heavy_tails(scored: Scored) -> Array:
+    """By the kurtosis of the errors, which the variance of their squares gives."""
+    mse = regression.mse
+    kurtosis = scored.entries.tallied(
+        "kurtosis", lambda: 1 + ratio(scored.variance(mse) * scored.n, scored.values(mse) ** 2)
+    )
+    return np.asarray(kurtosis > _HEAVY_KURTOSIS)
+
+
 def _cautions(evidence: Evidence) -> dict[int, str]:
     """Where coverage is known to fall."""
     metric, scored = evidence.metric, evidence.scored
     if metric.name in {"mse", "rmse", "r2"}:
-        heavy = np.flatnonzero(evidence.kurtosis > np.minimum(_HEAVY_KURTOSIS, np.maximum(20, scored.n * 0.6)))
+        heavy = np.flatnonzero(has_heavy_tails(scored))
         return dict.fromkeys(
             heavy.tolist(), "a few huge errors dominate, so the interval may be too narrow; MAE is safer"
         )

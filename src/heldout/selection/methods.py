@@ -25,6 +25,7 @@ from heldout.plans.three_way import three_way
 from heldout.plans.units import Units
 from heldout.selection.bias_correction import bias_corrected
 from heldout.selection.result import Selection
+from heldout.version import versions_in_use
 
 METHODS = ("nested", "holdout", "bbc")
 
@@ -55,7 +56,7 @@ class Selector:
         picked = replace(
             picked, apparent=outputs[chosen].apparent, selected=len(outputs) > 1 or outputs[chosen].selected
         )
-        honest = self._honest(study, replace(study.predictions, outputs={"selected": picked}))
+        honest = self._honest(study, replace(study.predictions, outputs={"selected": picked}, source=None))
         model = final_model(chosen, self.models[chosen], self.dataset, self.options)
         return self._selection("nested", study, chosen, model, honest.estimate(None), Counter(winners), honest)
 
@@ -109,7 +110,7 @@ class Selector:
         sample = self.dataset.sample
         splits = Splits.of_tests("holdout" if sample.time is None else "rolling", len(sample), [test], [0])
         plan = {"name": "holdout", "description": f"{len(test):,} test rows that played no part in the choice"}
-        return Predictions(sample, splits.layout(plan), {chosen: output})
+        return Predictions(sample, splits.layout(plan), {chosen: output}, versions=versions_in_use(["sklearn"]))
 
     def _selection(
         self,

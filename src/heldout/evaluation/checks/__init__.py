@@ -1,0 +1,34 @@
+"""Checks that catch a misleading evaluation. They run when first asked for."""
+
+from heldout.check import Check
+from heldout.evaluation.checks import calibration, results
+from heldout.evaluation.study import Study
+
+_OF_RESULTS = (
+    results.accuracy_paradox,
+    results.reversed_score,
+    results.no_better_than_baseline,
+    calibration.miscalibrated,
+    results.too_few_rows,
+    results.heavy_tails,
+)
+
+
+def run_checks(study: Study) -> list[Check]:
+    """Leaks come first, as they put every number in doubt."""
+    return list(
+        study.remembered(
+            "checks", lambda: [*source_checks(study), *(found for check in _OF_RESULTS for found in check(study))]
+        )
+    )
+
+
+def source_checks(study: Study) -> list[Check]:
+    """Those that need the features or the models. A saved result has neither, so it stores these."""
+    source = study.predictions.source
+    if source is None:
+        return list(study.predictions.stored_checks)
+    from heldout.evaluation.checks import leaks, overfitting, subjects  # these import scikit-learn
+
+    checks = (subjects.group_leak, leaks.target_leak, leaks.duplicate_rows, leaks.time_order, overfitting.overfitting)
+    return study.remembered("source checks", lambda: [found for check in checks for found in check(study, source)])

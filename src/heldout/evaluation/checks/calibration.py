@@ -1,0 +1,69 @@
+"""Checks whether predicted probabilities mean what they say."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy import special
+
+from heldout.arrays import Array
+from heldout.check import Check
+from heldout.evaluation.checks.results import contenders, one_check, subject
+from heldout.evaluation.study import Study
+from heldout.metrics import probability
+
+_MOST_ENTRIES = 200_000
+_SIGNIFICANCE = 0.001
+_LEAST_MEAN_GAP, _LEAST_RATIO = 0.05, 1.5
+_EDGES = np.array([0.1, 0.3, 0.5, 0.7, 0.9])
+
+
+def miscalibrated(study: Study) -> Iterator[Check]:
+    seen = {}
+    for model in contenders(study, probability.brier):
+        if gap := _worst_gap(study, model):
+            of_what = "the positive class" if study.target.task == "binary" else "its chosen class"
+            seen[model] = (
+                f"{subject(study, model)} is miscalibrated: where it gives {of_what} about {100 * gap[0]:.3g}%, "
+                f"the true share is {100 * gap[1]:.3g}%."
+            )
+    advice = (
+        "Its ranking may still be good, but its scores should not be read as risks. If they will be, recalibrate them, "
+        "as scikit-learn's CalibratedClassifierCV does."
+    )
+    return one_check("miscalibrated", seen, advice)
+
+
+def _worst_gap(study: Study, model: str) -> tuple[float, float] | None:
+    """The predicted and the observed share in the worst bin, if the gaps are both beyond chance and large."""
+    entries, row = study.scored(model).entries, study.layout.row
+    assert entries.scores is not None
+    chosen = np.arange(len(entries)) if row is None else np.unique(row, return_index=True)[1]  # each row once
+    if len(chosen) > _MOST_ENTRIES:
+        chosen = chosen[np.random.default_rng(0).integers(len(chosen), size=_MOST_ENTRIES // 4)]
+    scores, truth = entries.scores[chosen].astype(np.float64), entries.truth[chosen]
+    said, happened = (
+        (scores.max(axis=1), scores.argmax(axis=1) == truth)
+        if entries.positive is None
+        else (scores, truth == entries.positive)
+    )
+    weight = np.ones(len(said)) if entries.row_weight is None else entries.row_weight[chosen]
+    weight, residual, bins = weight / weight.mean(), happened - said, np.searchsorted(_EDGES, said)
+    used = np.bincount(bins, weight) > 0
+    size, expected, gap = (np.bincount(bins, weight * values)[used] for values in (1, said, residual))
+    variance = np.bincount(bins, weight**2 * said * (1 - said))[used] + 1  # the 1 keeps one surprise from deciding it
+    groups = study.sample.groups
+    clustering = (
+        1.0 if groups is None else _clustering(weight * residual, groups.codes[chosen if row is None else row[chosen]])
+    )
+    if special.chdtrc(used.sum(), (gap**2 / variance).sum() / clustering) >= _SIGNIFICANCE:
+        return None
+    totals = sorted([expected.sum(), expected.sum() + gap.sum()])
+    if np.abs(gap).sum() / size.sum() < _LEAST_MEAN_GAP and totals[1] < _LEAST_RATIO * totals[0]:
+        return None
+    worst = (np.abs(gap) / np.sqrt(size)).argmax()
+    return expected[worst] / size[worst], abs(expected[worst] + gap[worst]) / size[worst]
+
+
+def _clustering(residual: Array, group: Array) -> float:
+    centred = residual - residual.mean()
+    return max(1.0, float((np.bincount(group, centred) ** 2).sum() / max((centred**2).sum(), 1e-300)))

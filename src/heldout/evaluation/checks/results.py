@@ -1,0 +1,144 @@
+"""Checks that need only the predictions."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from heldout.check import Check
+from heldout.evaluation.comparisons import BASELINE, standing
+from heldout.evaluation.study import Study
+from heldout.inference.intervals import has_heavy_tails, point_values
+from heldout.metrics import labels, ranking, regression
+from heldout.metrics.base import Metric
+from heldout.tallies.confusion import Confusion
+from heldout.words import counted, listing, quoted
+
+_HIGH_ACCURACY, _LOW_RECALL, _FEWEST_TO_JUDGE_A_CLASS = 0.75, 0.5, 3
+_FEWEST_IN_A_CLASS, _FEWEST_IN_A_SEGMENT, _FEWEST_GROUPS = 10, 20, 10
+
+
+def contenders(study: Study, metric: Metric) -> list[str]:
+    """The models that can give the metric. The baseline is there to be poor, so it is not checked."""
+    return [model for model in study.models_with(metric) if model != BASELINE or len(study.models) == 1]
+
+
+def subject(study: Study, model: str) -> str:
+    return "The model" if study.models == ["model"] else quoted(model)
+
+
+def one_check(code: str, seen: Mapping[str, str], rest: str) -> Iterator[Check]:
+    """What was seen of the first model, the names of any others like it, and then why it matters and what to do."""
+    if seen:
+        first, *others = seen
+        likewise = f" The same goes for {listing(others, 4)}." if others else ""
+        yield Check(code, f"{seen[first]}{likewise} {rest}")
+
+
+def accuracy_paradox(study: Study) -> Iterator[Check]:
+    seen = {}
+    for model in contenders(study, labels.accuracy):
+        scored = study.scored(model)
+        margins = Confusion.of(scored.entries).margins
+        found, actual = margins.tp.sum(axis=0), margins.actual.sum(axis=0)
+        share, recall, accuracy = actual / actual.sum(), found / actual.clip(min=1e-300), found.sum() / actual.sum()
+        is_rare = (share <= 0.55 / np.count_nonzero(share)) & (
+            scored.class_sizes.max(axis=0) >= _FEWEST_TO_JUDGE_A_CLASS
+        )
+        if accuracy >= _HIGH_ACCURACY and (missed := is_rare & (share > 0) & (recall < _LOW_RECALL)).any():
+            worst = int(np.where(missed, recall, 1).argmin())
+            seen[model] = (
+                f"{subject(study, model)} is right on {accuracy:.0%} of the rows, but finds {recall[worst]:.0%} of the "
+                f"rare class {quoted(study.target.classes[worst])}, which makes up {100 * share[worst]:.2g}% of them."
+                + (" It is useless for that class." if recall[worst] == 0 else "")
+            )
+    advice = "Accuracy mostly rewards naming the common class. Judge by recall or balanced accuracy"
+    return one_check(
+        "accuracy-paradox",
+        seen,
+        advice + (", and consider another threshold." if study.target.task == "binary" else "."),
+    )
+
+
+def no_better_than_baseline(study: Study) -> Iterator[Check]:
+    seen = {}
+    for one in standing(study).against_baseline:
+        if one.verdict != "better" and one.p_value == one.p_value:
+            relation = "is worse than" if one.verdict == "worse" else "cannot be told from"
+            seen[one.a] = (
+                f"{subject(study, one.a)} {relation} a baseline that ignores the features: the difference in "
+                f"{one.metric} is {one.difference}."
+            )
+    advice = (
+        "So these rows do not show that anything useful was learnt. Look for better features or more rows "
+        "before using it."
+    )
+    return one_check("no-better-than-baseline", seen, advice)
+
+
+def reversed_score(study: Study) -> Iterator[Check]:
+    seen = {}
+    # A fitted model's scores are bound to their classes, so only scores from elsewhere can be the wrong way round.
+    for model in contenders(study, ranking.roc_auc) if study.layout.row is None else []:
+        auc = float(point_values(study.scored(model), ranking.roc_auc)[0])
+        if auc <= 0.3 or (auc < 0.45 and study.estimates(ranking.roc_auc, model)[0].high < 0.5):
+            seen[model] = f"{subject(study, model)} has an AUC of {auc:.3f}, where chance gives 0.5."
+    target = study.target
+    if target.positive is None:
+        advice = "The score columns may be bound to the wrong classes. Check their order, or classes= (--classes)."
+    else:
+        advice = (
+            f"The score may be reversed, with high values standing for {quoted(target.classes[1 - target.positive])}. "
+            "heldout never flips a score: check pos_label= (--positive) and which column was passed."
+        )
+    return one_check("reversed-score", seen, advice)
+
+
+def too_few_rows(study: Study) -> Iterator[Check]:
+    sample, code = study.sample, "too-few-rows"
+    tested = np.arange(len(sample)) if study.layout.row is None else np.flatnonzero(np.bincount(study.layout.row))
+    parts = [("class", "classes", sample.target.values, sample.target.classes, _FEWEST_IN_A_CLASS)]
+    if sample.segments is not None:
+        parts.append(("segment", "segments", sample.segments.codes, sample.segments.levels, _FEWEST_IN_A_SEGMENT))
+    for noun, plural, codes, names, fewest in (part for part in parts if part[3]):
+        sizes = np.bincount(codes if study.layout.row is None else codes[tested], minlength=len(names))
+        small = [position for position in np.argsort(sizes, kind="stable").tolist() if 0 < sizes[position] < fewest]
+        if small:
+            more = (
+                f", and {counted(len(small) - 1, f'more {noun} has', f'more {plural} have')} under {fewest}"
+                if small[1:]
+                else ""
+            )
+            yield Check(
+                code,
+                f"The {noun} {quoted(names[small[0]])} has only {counted(int(sizes[small[0]]), 'tested row')}{more}. "
+                f"One row more or less moves its results a long way. Collect more rows, or merge {plural}.",
+            )
+    if sample.groups is not None and (count := int(study.slices(None).cluster_counts["group"][0])) < _FEWEST_GROUPS:
+        yield Check(
+            code,
+            f"Only {counted(count, 'group')} {'was' if count == 1 else 'were'} tested. It is groups, not "
+            "rows, that say "
+            "how a model does on new ones, so the intervals are wide and rough. Collect more groups, not more "
+            "rows of each.",
+        )
+
+
+def heavy_tails(study: Study) -> Iterator[Check]:
+    seen = {}
+    is_shown = any(metric.name in {"mse", "rmse", "r2"} for metric in study.metrics)
+    for model in contenders(study, regression.mse) if is_shown else []:
+        scored = study.scored(model)
+        if has_heavy_tails(scored)[0]:
+            entries = scored.entries
+            squares = np.bincount(
+                scored.slices.row,
+                (entries.truth - entries.predicted) ** 2 * (1 if entries.weight is None else entries.weight),
+            )
+            count = max(1, round(scored.n[0] / 100))
+            share = np.partition(squares, -count)[-count:].sum() / squares.sum()
+            seen[model] = f"{subject(study, model)} owes {share:.0%} of its squared error to {counted(count, 'row')}."
+    advice = (
+        "RMSE and R² then hang on a few rows, and their intervals can be too narrow. Look at those rows, and "
+        "report MAE too."
+    )
+    return one_check("heavy-tails", seen, advice)

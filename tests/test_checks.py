@@ -1,0 +1,152 @@
+"""Each check fires on what it is for, and stays quiet on its nearest innocent neighbour."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from reference_files import MODELS, needs_reference
+from scipy import special
+from sklearn.linear_model import LinearRegression
+
+from heldout import evaluate, score, select
+
+N = 400
+RNG = np.random.default_rng(0)
+Y = RNG.integers(2, size=N)
+NOISE = RNG.normal(size=(4, N))
+TABLE = pd.DataFrame({"a": Y + NOISE[0], "b": Y + NOISE[1], "c": NOISE[2], "y": Y})
+LOGIT = 1.5 * (1.5 * (Y - 0.5) + NOISE[0])  # the true log-odds
+RARE = (np.arange(N) % 20 == 0) * 1
+DATES = pd.date_range("2024-01-01", periods=N)
+SUBJECTS = RNG.permutation(N) % 20
+
+
+def fitted(table, model="lda", **options):
+    return evaluate(model, table, "y", **{"cv": 5, **options})
+
+
+def with_copies(table):
+    return pd.concat([table, table[:40]], ignore_index=True)
+
+
+CASES = {
+    "accuracy-paradox": (lambda: score(RARE, 0 * RARE), [lambda: score(RARE, RARE), lambda: score(Y, 0 * Y)]),
+    "no-better-than-baseline": (
+        lambda: fitted(TABLE[["c", "y"]]),
+        [lambda: fitted(TABLE), lambda: fitted(TABLE, ["baseline", "lda"])],
+    ),
+    "group-leak": (
+        lambda: fitted(TABLE.assign(patient_id=SUBJECTS)),
+        [
+            lambda: fitted(TABLE.assign(patient_id=SUBJECTS), groups="patient_id"),
+            lambda: fitted(TABLE.assign(visits=SUBJECTS, id=range(N))),
+        ],
+    ),
+    "duplicate-rows": (lambda: fitted(with_copies(TABLE)), [lambda: fitted(TABLE), lambda: fitted(TABLE.round())]),
+    "target-leak": (
+        lambda: fitted(TABLE.assign(later=Y + NOISE[3] / 20)),
+        [lambda: fitted(TABLE.assign(good=3 * Y + NOISE[3]).sort_values("y"))],
+    ),
+    "time-order": (
+        lambda: fitted(TABLE.assign(day=DATES.astype(str))),
+        [lambda: fitted(TABLE.assign(day=DATES), time="day"), lambda: fitted(TABLE.assign(birth_date=DATES))],
+    ),
+    "overfitting": (
+        lambda: fitted(TABLE, "tree"),
+        [lambda: fitted(TABLE), lambda: fitted(TABLE.assign(a=4 * Y + NOISE[0]), "tree")],
+    ),
+    "reversed-score": (
+        lambda: score([0, 0, 1, 1], y_score=[0.9, 0.6, 0.7, 0.1]),
+        [lambda: score(Y, y_score=LOGIT), lambda: score(Y, y_score=NOISE[2]), lambda: score(Y, y_score=-NOISE[2])],
+    ),
+    "miscalibrated": (
+        lambda: score(Y, y_score=special.expit(4 * LOGIT)),
+        [lambda: score(Y, y_score=special.expit(LOGIT))],
+    ),
+    "too-few-rows": (lambda: score(Y[:12], Y[:12]), [lambda: score(Y, Y, groups=SUBJECTS, by=SUBJECTS % 2)]),
+    "heavy-tails": (
+        lambda: score(NOISE[0] + NOISE[1] / NOISE[2], NOISE[0]),
+        [lambda: score(NOISE[0] + NOISE[1], NOISE[0])],
+    ),
+}
+
+
+def messages(result, code):
+    return [check.message for check in result.checks if check.code == code]
+
+
+@pytest.mark.parametrize("code", CASES)
+def test_fires(code):
+    result = CASES[code][0]()
+    assert messages(result, code)
+    assert code in [check["code"] for check in result.to_dict()["checks"]]
+    assert code in str(result)
+
+
+@pytest.mark.parametrize("code", CASES)
+def test_stays_quiet(code):
+    assert [messages(run(), code) for run in CASES[code][1]] == [[]] * len(CASES[code][1])
+
+
+def test_a_sound_evaluation_has_no_checks():
+    assert fitted(TABLE, ["baseline", "lda", "logistic"]).checks == []
+
+
+def test_group_leak_counts_and_names_the_option_even_if_the_column_is_dropped():
+    (message,) = messages(fitted(TABLE.assign(who=[f"s{number:02}" for number in SUBJECTS]), drop="who"), "group-leak")
+    assert "20 of its 20 values" in message
+    assert 'groups="who"' in message
+
+
+@pytest.mark.parametrize(
+    ("options", "phrase"),
+    [({"groups": SUBJECTS % 4}, "Only 4 groups"), ({"by": np.arange(N) < 5}, "only 5 tested rows")],
+)
+def test_few_groups_and_small_segments(options, phrase):
+    assert phrase in messages(score(Y, Y, **options), "too-few-rows")[0]
+
+
+def test_the_parts_of_a_total_leak_it():
+    table = pd.DataFrame({"a": NOISE[0], "b": NOISE[1], "c": NOISE[2], "y": NOISE[0] + NOISE[1]})
+    assert '"a" and "b"' in messages(fitted(table, LinearRegression()), "target-leak")[0]
+
+
+def test_duplicate_texts():
+    texts = [f"note {number} is {['bad', 'good'][label]}" for number, label in enumerate(Y)]
+    assert messages(evaluate("logistic", texts + texts[:40], [*Y, *Y[:40]], cv=3), "duplicate-rows")
+    assert not messages(evaluate("logistic", texts, Y, cv=3), "duplicate-rows")
+
+
+@needs_reference
+@pytest.mark.parametrize(
+    ("name", "target", "codes"),
+    [
+        ("activity_phone.csv", "activity", {"group-leak"}),
+        ("bike_day.csv", "cnt", {"target-leak", "time-order"}),
+        ("concrete.csv", "compressive_strength", {"duplicate-rows"}),
+        ("penguins.csv", "species", set()),
+        ("vote.arff", "Class", set()),
+    ],
+)
+def test_known_leaks_in_real_tables(name, target, codes):
+    found = {check.code for check in evaluate("knn", MODELS / name, target, cv=3).checks}
+    assert found & {"group-leak", "target-leak", "time-order", "duplicate-rows"} == codes
+
+
+def test_methods_tell_what_ran():
+    text = fitted(TABLE, ["lda", "knn", "tree"], groups=SUBJECTS, random_state=7, threshold="youden").methods()
+    for fact in (
+        "20 groups",
+        "5-fold",
+        "seed 7",
+        '"youden"',
+        "Holm",
+        "DeLong",
+        f"NumPy {np.__version__}",
+        "scikit-learn",
+        "heldout's own",
+    ):
+        assert fact in text
+    plain = score(Y, 1 - Y, metrics="accuracy").methods()
+    assert "Wilson" in plain
+    assert not any(word in plain for word in ("groups", "fold", "Holm", "scikit-learn", "heldout's own"))
+    assert "nested cross-validation" in select(["lda", "knn"], TABLE, "y", cv=3).methods()
