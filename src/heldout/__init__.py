@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from heldout import metrics
-from heldout.api import evaluate, from_confusion, rank, score, select, split
+from heldout.api import evaluate, from_confusion, load, rank, score, select, split
 from heldout.check import Check
 from heldout.errors import FitError, InputError, UndefinedMetricWarning
 from heldout.estimate import Comparison, Estimate
@@ -44,6 +44,7 @@ __all__ = [
     "evaluate",
     "from_confusion",
     "grid",
+    "load",
     "metric",
     "metrics",
     "rank",

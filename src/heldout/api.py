@@ -1,5 +1,6 @@
 """The functions that users call."""
 
+import os
 from typing import Any
 
 from heldout.data.given import given_predictions
@@ -8,7 +9,9 @@ from heldout.data.sample import require_task, wants_classes
 from heldout.errors import InputError, require_choice
 from heldout.evaluation.ranking import Ranking, rank_table
 from heldout.evaluation.result import Evaluation
+from heldout.evaluation.saving import load_study
 from heldout.evaluation.study import Study, checked_level
+from heldout.files.patterns import is_partitioned
 from heldout.files.sources import as_table
 from heldout.inference.intervals import Settings
 from heldout.metrics import names
@@ -37,6 +40,7 @@ def evaluate(
     random_state: Any = 0,
     n_jobs: int | None = None,
     shortcuts: bool = True,
+    checkpoint: str | os.PathLike[str] | None = None,
 ) -> Evaluation:
     """Fit models on training rows and measure them on held-out rows, all on the same splits.
 
@@ -58,7 +62,7 @@ def evaluate(
     named, dataset = make_problem(
         models, X, y, metrics, task, drop=drop, pos_label=pos_label, missing=missing, **per_row
     )
-    options = FitOptions(settings.seed, n_jobs, threshold, shortcuts, progress=True)
+    options = FitOptions(settings.seed, n_jobs, threshold, shortcuts, progress=True, checkpoint=checkpoint)
     return Evaluation(Study(cross_predict(named, dataset, cv, options), metrics, settings))
 
 
@@ -87,6 +91,7 @@ def select(
     random_state: Any = 0,
     n_jobs: int | None = None,
     shortcuts: bool = True,
+    checkpoint: str | os.PathLike[str] | None = None,
 ) -> Selection:
     """Choose among models, refit the winner, and estimate its score without the optimism of having picked it.
 
@@ -112,7 +117,7 @@ def select(
     named, dataset = make_problem(
         models, X, y, metrics, task, drop=drop, pos_label=pos_label, missing=missing, **per_row
     )
-    options = FitOptions(settings.seed, n_jobs, threshold, shortcuts, progress=True)
+    options = FitOptions(settings.seed, n_jobs, threshold, shortcuts, progress=True, checkpoint=checkpoint)
     selector = Selector(named, dataset, cv, metrics, rule, options, settings)
     if method == "holdout":
         return selector.holdout(test_size, validation_size)
@@ -167,17 +172,33 @@ def score(
     0.75
     """
     settings = Settings(checked_level(confidence_level), to_seed(random_state))
-    table = None if data is None else as_table(data)
-    if data is not None and table is None:
-        raise InputError(f"data must be a table or a file's path, not {type(data).__name__}.")
     has_classes = wants_classes(task)
     if has_classes is None and metrics is not None:
         has_classes = names.implies_classes(metrics)
-    options = {"classes": classes, "folds": folds, "pos_label": pos_label, "threshold": threshold, "missing": missing}
-    per_row = {"groups": groups, "sample_weight": sample_weight, "by": by}
-    predictions = given_predictions(y_true, y_pred, y_score, table=table, has_classes=has_classes, **options, **per_row)
-    require_task(task, predictions.sample.target)
-    return Evaluation(Study(predictions, metrics, settings))
+    reading = {"classes": classes, "pos_label": pos_label, "threshold": threshold, "has_classes": has_classes}
+    columns = {"y_pred": y_pred, "y_score": y_score, "groups": groups, "sample_weight": sample_weight, "by": by}
+    if is_partitioned(data):
+        from heldout.distributed.study import PartitionedStudy
+
+        study: Study = PartitionedStudy.of(
+            data, {"y_true": y_true, "folds": folds, **columns}, missing, reading, metrics, settings
+        )
+    else:
+        table = None if data is None else as_table(data)
+        if data is not None and table is None:
+            raise InputError(f"data must be a table or a file's path, not {type(data).__name__}.")
+        study = Study(
+            given_predictions(y_true, table=table, folds=folds, missing=missing, **reading, **columns),
+            metrics,
+            settings,
+        )
+    require_task(task, study.target)
+    return Evaluation(study)
+
+
+def load(path: str | os.PathLike[str]) -> Evaluation:
+    """Open a result that `Evaluation.save` wrote. Every analysis and report works from it, without refitting."""
+    return Evaluation(load_study(path))
 
 
 def from_confusion(

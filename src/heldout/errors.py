@@ -14,6 +14,16 @@ class FitError(InputError):
     """A model failed to fit or predict. The message names the model and the fold."""
 
 
+class NoRowsError(InputError):
+    """A table has no usable row. `dropped` counts those that were left out for gaps."""
+
+    dropped = 0
+
+
+class NeedsRowsError(InputError):
+    """Something needs the single rows, which a result from partitions does not hold."""
+
+
 class UndefinedMetricWarning(UserWarning):
     """A plain metric function returned NaN, or had to leave something out."""
 

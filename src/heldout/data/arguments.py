@@ -9,7 +9,7 @@ from heldout.arrays import Array
 from heldout.data.columns import is_pandas, missing_rows, to_column, to_numbers
 from heldout.data.frames import FrameTable
 from heldout.data.table import Column, Role, Table
-from heldout.errors import InputError, require_choice
+from heldout.errors import InputError, NoRowsError, require_choice
 from heldout.words import counted, joined, quoted
 
 
@@ -108,7 +108,7 @@ class Arguments:
             raise InputError(f"The arguments differ in their number of rows: {sizes}.")
         self.n_given = max(lengths.values(), default=0)
         if self.n_given == 0:
-            raise InputError("There are no rows to evaluate.")
+            raise NoRowsError("There are no rows to evaluate.")
 
     def _check_indexes(self, beside: Any) -> None:
         given = {argument: request.given for argument, request in self._requests.items()}
@@ -137,7 +137,9 @@ class Arguments:
         dropped = np.logical_or.reduce(list(gaps.values()))
         titles = joined(dict.fromkeys(self.title(argument).replace("Column", "column", 1) for argument in gaps))
         if dropped.all():
-            raise InputError(f"No row is left after dropping those that are empty in {titles}.")
+            error = NoRowsError(f"No row is left after dropping those that are empty in {titles}.")
+            error.dropped = len(dropped)
+            raise error
         self.notes.append(f"Dropped {self.where(dropped)} with no value in {titles}.")
         self.kept = np.flatnonzero(~dropped)
         self._columns = {argument: column[self.kept] for argument, column in self._columns.items()}

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -14,11 +13,11 @@ from heldout.data.columns import are_whole, is_text, to_coded
 from heldout.data.frames import FrameTable, is_frame
 from heldout.data.predictions import Layout, Output, Predictions
 from heldout.data.sample import SampleArguments, Target, names_columns
+from heldout.data.scores import bound_scores, class_named_by, labels_from_scores
 from heldout.data.table import Coded, Table
 from heldout.errors import InputError
-from heldout.words import counted, listing, quoted
+from heldout.words import listing, quoted
 
-_ROUNDING_PER_CLASS = 0.005
 NEVER_GUESS = object()
 """As pos_label: ask for the positive class where the rarer one would be taken."""
 
@@ -31,41 +30,57 @@ class _Model:
     scores: list[str] = field(default_factory=list)
 
 
+class Given:
+    """The per-row arguments of `score`, read and lined up. `per_row` holds sample_weight, groups and by."""
+
+    def __init__(
+        self,
+        y_true: Any,
+        y_pred: Any = None,
+        y_score: Any = None,
+        *,
+        table: Table | None = None,
+        folds: Any = None,
+        missing: str = "error",
+        **per_row: Any,
+    ) -> None:
+        if y_true is None:
+            raise InputError("y_true is None. Pass the true values, or the name of their column.")
+        self.arguments = Arguments(table)
+        self.arguments.add("y_true", y_true, "label")
+        self.models = _declare_models(self.arguments, y_pred, y_score)
+        self.arguments.add("folds", folds, "key")
+        self.rows = SampleArguments(self.arguments, **per_row)
+        self.arguments.load(missing)
+
+    def encoded(
+        self, classes: Any = None, pos_label: Any = None, threshold: Any = None, has_classes: bool | None = None
+    ) -> tuple[Target, dict[str, Output]]:
+        arguments, models = self.arguments, self.models
+        guess_positive, pos_label = pos_label is not NEVER_GUESS, None if pos_label is NEVER_GUESS else pos_label
+        if has_classes is None:
+            has_classes = classes is not None or pos_label is not None or _suggest_classes(arguments, models)
+        if has_classes:
+            return _classification(arguments, models, classes, pos_label, threshold, guess_positive)
+        return _regression(arguments, models, threshold)
+
+
 def given_predictions(
     y_true: Any,
-    y_pred: Any = None,
-    y_score: Any = None,
     *,
-    table: Table | None = None,
     classes: Any = None,
-    folds: Any = None,
     pos_label: Any = None,
     threshold: Any = None,
     has_classes: bool | None = None,
-    missing: str = "error",
-    **per_row: Any,
+    **others: Any,
 ) -> Predictions:
-    """Check and encode the arguments of `score`. `per_row` holds sample_weight, groups and by."""
-    if y_true is None:
-        raise InputError("y_true is None. Pass the true values, or the name of their column.")
-    guess_positive, pos_label = pos_label is not NEVER_GUESS, None if pos_label is NEVER_GUESS else pos_label
-    arguments = Arguments(table)
-    arguments.add("y_true", y_true, "label")
-    models = _declare_models(arguments, y_pred, y_score)
-    arguments.add("folds", folds, "key")
-    sample_arguments = SampleArguments(arguments, **per_row)
-    arguments.load(missing)
-
-    if has_classes is None:
-        has_classes = classes is not None or pos_label is not None or _suggest_classes(arguments, models)
-    if has_classes:
-        target, outputs = _classification(arguments, models, classes, pos_label, threshold, guess_positive)
-    else:
-        target, outputs = _regression(arguments, models, threshold)
-    layout = _given_folds(to_coded(arguments["folds"])) if "folds" in arguments else Layout()
+    """Check and encode the arguments of `score`. `others` are those of Given."""
+    given = Given(y_true, **others)
+    target, outputs = given.encoded(classes, pos_label, threshold, has_classes)
+    layout = _given_folds(to_coded(given.arguments["folds"])) if "folds" in given.arguments else Layout()
     if threshold is not None:
         layout.plan["threshold"] = float(threshold)
-    return Predictions(sample_arguments.sample(target), layout, outputs, tuple(arguments.notes))
+    return Predictions(given.rows.sample(target), layout, outputs, tuple(given.arguments.notes))
 
 
 def _declare_models(arguments: Arguments, y_pred: Any, y_score: Any) -> dict[str, _Model]:
@@ -147,9 +162,9 @@ def _classification(
         predicted = codes[model.predicted] if model.predicted else None
         outputs[name] = Output(predicted)
         if model.scores:
-            scores, are_probabilities = _bound_scores(arguments, model.scores, target, declared is not None)
+            scores, are_probabilities = bound_scores(arguments, model.scores, target, declared is not None)
             if predicted is None and (are_probabilities or threshold is not None):
-                predicted = _labels_from_scores(scores, target, threshold)
+                predicted = labels_from_scores(scores, target, threshold)
             outputs[name] = Output(predicted, scores, are_probabilities)
     return target, outputs
 
@@ -188,11 +203,6 @@ def _with_classes_named_by_scores(
     return classes
 
 
-def _class_named_by(arguments: Arguments, argument: str, classes: tuple[Any, ...]) -> int | None:
-    name = arguments.own_name(argument)
-    return None if name is None else labels.find_class(name, classes)
-
-
 def _positive(
     arguments: Arguments, models: dict[str, _Model], classes: tuple[Any, ...], pos_label: Any, truth: Array | None
 ) -> int | None:
@@ -202,7 +212,7 @@ def _positive(
     ask = f"Say which of {listing(classes)} is positive with pos_label= (--positive)."
     singles = [model.scores[0] for model in models.values() if len(model.scores) == 1]
     for argument in singles:
-        named = _class_named_by(arguments, argument, classes)
+        named = class_named_by(arguments, argument, classes)
         if positive is None and named is None:
             raise InputError(f"{arguments.title(argument)} does not say which class a high score stands for. {ask}")
         if positive is not None and named not in (None, positive):
@@ -217,61 +227,6 @@ def _positive(
     if truth is None:
         raise InputError(ask)
     return labels.rarer_class(truth)
-
-
-def _bound_scores(arguments: Arguments, columns: list[str], target: Target, declared: bool) -> tuple[Array, bool]:
-    """One model's scores in the order of the classes, and whether they are probabilities."""
-    classes = target.classes
-    if len(columns) != len(classes) and not (len(columns) == 1 and target.task == "binary"):
-        raise InputError(
-            f"There are {counted(len(classes), 'class', 'classes')} ({listing(classes)}) but "
-            f"{counted(len(columns), 'score column')}. Pass one column a class (--proba), "
-            "and name them all in classes= if some do not occur."
-        )
-    if len(columns) == 1:
-        return _as_probabilities(arguments.numbers(columns[0], finite=False))
-    named = [_class_named_by(arguments, column, classes) for column in columns]
-    if set(named) == set(range(len(classes))):
-        columns = [columns[named.index(position)] for position in range(len(classes))]
-    elif not declared and isinstance(classes[0], str) and labels.stated_positive(classes, None) is None:
-        raise InputError(
-            f"It is unclear which score column belongs to which of the classes {listing(classes)}. Name the columns "
-            "after the classes, or give their order with classes= (--classes), such as classes=model.classes_."
-        )
-    matrix, in_range = _as_probabilities(np.array([arguments.numbers(column, finite=False) for column in columns]).T)
-    sum_to_one = in_range and np.abs(matrix.sum(axis=1) - 1).max() <= min(0.1, _ROUNDING_PER_CLASS * len(classes))
-    if not sum_to_one:
-        arguments.notes.append("The score columns are not probabilities that sum to 1, so they count as rankings.")
-    return (matrix if target.positive is None else matrix[:, target.positive]), bool(sum_to_one)
-
-
-def _as_probabilities(scores: Array) -> tuple[Array, bool]:
-    """The scores, and whether they lie in [0, 1]. An overshoot by rounding is put right."""
-    overshoot = max(-scores.min(), scores.max() - 1)
-    return (
-        (scores.clip(0, 1), True) if 0 < overshoot <= 4 * np.finfo(scores.dtype).eps else (scores, bool(overshoot <= 0))
-    )
-
-
-def require_threshold(threshold: Any) -> None:
-    if isinstance(threshold, str):
-        raise InputError(
-            f"threshold must be a number here, not {quoted(threshold)}: a rule fitted to the rows being scored would "
-            'flatter them. evaluate() fits rules on training rows, and curve("threshold") shows every choice.'
-        )
-    if threshold is not None and (not isinstance(threshold, Real) or np.isnan(float(threshold))):
-        raise InputError(f"threshold must be a number, but it is {threshold!r}.")
-
-
-def _labels_from_scores(scores: Array, target: Target, threshold: Any) -> Array:
-    """The likeliest class or, with two classes, the positive one wherever `score >= threshold`."""
-    require_threshold(threshold)
-    if target.positive is None:
-        if threshold is not None:
-            raise InputError(f"A threshold needs two classes, but there are {len(target.classes)}.")
-        return np.asarray(scores.argmax(axis=1))
-    called_positive = scores >= (0.5 if threshold is None else float(threshold))
-    return (called_positive if target.positive else ~called_positive).view(np.int8)
 
 
 def _given_folds(folds: Coded) -> Layout:

@@ -100,9 +100,13 @@ class SampleArguments:
     def sample(self, target: Target) -> Sample:
         arguments = self._arguments
         groups = to_coded(arguments["groups"]) if "groups" in arguments else None
-        return Sample(target, self._weight(), groups, self._segments(), self._time(), arguments.kept)
+        weight = self.weight()
+        if weight is not None and weight.max() == 0:
+            raise InputError(f"{arguments.title('sample_weight')} is 0 in every row, so no row would count.")
+        weight = None if weight is None or weight.min() == weight.max() else weight
+        return Sample(target, weight, groups, self.segments(), self._time(), arguments.kept)
 
-    def _weight(self) -> Array | None:
+    def weight(self) -> Array | None:
         arguments = self._arguments
         if "sample_weight" not in arguments:
             return None
@@ -110,10 +114,6 @@ class SampleArguments:
         title = arguments.title("sample_weight")
         if weight.min() < 0:
             raise InputError(f"{title} is negative in {arguments.where(weight < 0)}. Weights must be 0 or more.")
-        if weight.max() == 0:
-            raise InputError(f"{title} is 0 in every row, so no row would count.")
-        if weight.min() == weight.max():
-            return None
         return weight
 
     def _time(self) -> Array | None:
@@ -124,7 +124,7 @@ class SampleArguments:
             time = _iso_dates(time, title) if is_text(time) else to_numbers(time, title)
         return np.unique(time, return_inverse=True)[1]
 
-    def _segments(self) -> Coded | None:
+    def segments(self) -> Coded | None:
         columns = [_with_empty_level(to_coded(self._arguments[argument])) for argument in self._by]
         if len(columns) < 2:
             return columns[0] if columns else None

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from heldout.data.predictions import Output, Predictions
+from heldout.data.sample import Target
 from heldout.data.table import Coded
 from heldout.errors import InputError, unknown
 from heldout.estimate import Estimate
@@ -33,6 +34,8 @@ def checked_level(level: Any) -> float:
 class Study:
     """Predictions, with the metrics and settings that they are to be read with."""
 
+    holds_rows = True
+
     def __init__(self, predictions: Predictions, metrics: Any, settings: Settings) -> None:
         self.predictions, self.settings = predictions, settings
         self.sample, self.layout, self.target = predictions.sample, predictions.layout, predictions.sample.target
@@ -50,6 +53,9 @@ class Study:
                 self.require(metric, self.models[0])
         self._memory: dict[Hashable, Any] = {}
         self._scored: dict[Any, Scored] = {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_memory": {}, "_scored": {}}
 
     def remembered(self, key: Hashable, compute: Callable[[], T]) -> T:
         return remember(self._memory, key, compute)
@@ -132,12 +138,20 @@ class Study:
 
     @cached_property
     def _constant_baseline(self) -> Output:
-        """Always the commonest class with the classes' shares as probabilities, or always the mean."""
-        target, size = self.target, len(self.slices(None))
-        if not target.classes:
-            return Output(np.broadcast_to(np.average(target.values, weights=self.sample.weight), size))
-        shares = np.bincount(target.values, self.sample.weight, len(target.classes))
-        shares = shares / shares.sum()
-        scores = shares if target.positive is None else shares[target.positive]
-        commonest = np.full(size, shares.argmax(), dtype=target.values.dtype)
-        return Output(commonest, np.broadcast_to(scores, (size, *np.shape(scores))), are_probabilities=True)
+        target, weight = self.target, self.sample.weight
+        totals = (
+            np.bincount(target.values, weight, len(target.classes))
+            if target.classes
+            else np.average(target.values, weights=weight)
+        )
+        return constant_output(target, totals, len(self.slices(None)))
+
+
+def constant_output(target: Target, totals: Any, size: int) -> Output:
+    """From the classes' totals: always the commonest, with their shares as probabilities. From a mean: always that."""
+    if not target.classes:
+        return Output(np.broadcast_to(totals, size))
+    shares = totals / totals.sum()
+    scores = shares if target.positive is None else shares[target.positive]
+    commonest = np.full(size, shares.argmax(), dtype=np.int8 if len(shares) < 128 else np.int32)
+    return Output(commonest, np.broadcast_to(scores, (size, *np.shape(scores))), are_probabilities=True)

@@ -1,5 +1,6 @@
 """Parquet files, read by DuckDB."""
 
+import copy
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
@@ -37,7 +38,8 @@ class Parquet(Source):
             self.header = _top_names(
                 connection.sql(f"SELECT name, num_children FROM parquet_schema({path})").fetchall()
             )
-        self._relation = f"{scan} AS t({', '.join(f'c{position}' for position in range(len(self.header)))})"
+        self._aliases = ", ".join(f"c{position}" for position in range(len(self.header)))
+        self._relation, self._first_row = f"{scan} AS t({self._aliases})", 0
         self.declared_text = frozenset(p for p, kind in enumerate(self._kinds) if kind in ("varchar", "enum"))
 
     def rows(self) -> Iterator[list[str]]:
@@ -46,7 +48,21 @@ class Parquet(Source):
             return map(list, connection.sql(f"SELECT {cells} FROM {self._relation}").fetchall())
 
     def place(self, row: int) -> str:
-        return f"row {row + 1}"
+        return f"row {self._first_row + row + 1}"
+
+    def pieces(self, most_rows: int) -> list[Source]:
+        with self._connection() as connection:
+            ((total,),) = connection.sql(f"SELECT count(*) FROM {self._relation}").fetchall()
+        if total <= most_rows:
+            return [self]
+        scan = f"read_parquet({path_literal(self._stored.path)}, hive_partitioning = false, file_row_number = true)"
+        pieces: list[Source] = []
+        for start in range(0, total, most_rows):
+            piece = copy.copy(self)
+            wanted = f"number >= {start} AND number < {start + most_rows}"
+            piece._relation, piece._first_row = f"(FROM {scan} AS t({self._aliases}, number) WHERE {wanted})", start
+            pieces.append(piece)
+        return pieces
 
     def columns(self, wanted: Mapping[int, Wanted]) -> dict[int, Column]:
         native = {p: sql for p in wanted if not wanted[p].as_text and (sql := _native(f"c{p}", self._kinds[p]))}

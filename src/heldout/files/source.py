@@ -41,6 +41,9 @@ class Source(ABC):
     def place(self, row: int) -> str:
         """Where the zero-based data row is in the file, such as "line 18"."""
 
+    def pieces(self, most_rows: int) -> list["Source"]:
+        return [self]
+
     def columns(self, wanted: Mapping[int, Wanted]) -> dict[int, Column]:
         """The columns at these positions, as Coded texts or as arrays that hold exactly what the cells say."""
         return code_rows(self.rows(), list(wanted), len(self.header))

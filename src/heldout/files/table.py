@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 
 from heldout.data.table import Column, Role
-from heldout.errors import InputError, unknown
+from heldout.errors import InputError, NoRowsError, unknown
 from heldout.files.formats import open_source
 from heldout.files.options import ReadOptions
 from heldout.files.roles import Interpreter, missing_texts
@@ -67,12 +67,16 @@ class FileTable:
         cells = {name: by_position[position] for name, position in positions.items()}
         by_position.clear()
         if not len(next(iter(cells.values()))):
-            raise InputError(f"There are column names but no rows in {self.title}.")
+            raise NoRowsError(f"There are column names but no rows in {self.title}.")
         return Interpreter(self._options, self._source.comma_decimals, self.locate).columns(cells, wanted)
 
     def cells(self) -> tuple[list[str], list[list[str]]]:
         """The header and the rows, with every cell as it is written. The rows are those that `read` gives."""
         return list(self._source.header), list(self._source.rows())
+
+    def pieces(self, most_rows: int) -> list["FileTable"]:
+        """The table in stretches that can be read on their own. Only Parquet has more than one."""
+        return [FileTable(piece, self.title, self._options) for piece in self._source.pieces(most_rows)]
 
     def locate(self, row: int) -> str:
         """Where a user finds the zero-based row, such as 'line 18 of "data.csv"'."""

@@ -3,16 +3,18 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from heldout.data.given import require_threshold
 from heldout.data.predictions import Output, Predictions
 from heldout.data.sample import Sample
+from heldout.data.scores import require_threshold
 from heldout.errors import InputError
 from heldout.estimate import formatted
 from heldout.fitting.binding import selects, takes_weights
+from heldout.fitting.checkpoint import Checkpoint
 from heldout.fitting.choosing import ThresholdRule
 from heldout.fitting.dataset import Dataset
 from heldout.fitting.job import Job
@@ -41,6 +43,7 @@ class FitOptions:
     threshold: Any = None
     shortcuts: bool = True
     progress: bool = False
+    checkpoint: Any = None
 
 
 @dataclass
@@ -144,7 +147,11 @@ class Fitter:
                 "With this many rows, k-fold gives practically the same answer."
             )
         by_fold: dict[str, dict[int, Output]] = defaultdict(dict)
-        results = run_jobs(work.jobs, options.n_jobs)
+        run = partial(run_jobs, n_jobs=options.n_jobs)
+        batches = (
+            run(work.jobs) if options.checkpoint is None else Checkpoint(options.checkpoint).resumed(work.jobs, run)
+        )
+        results = (result for batch in batches for result in batch)
         for result in with_progress(results, total) if options.progress else results:
             for name, output in result.outputs.items():
                 by_fold[name][result.fold] = output

@@ -4,6 +4,7 @@ import math
 import multiprocessing
 import time
 from collections.abc import Iterator, Sequence
+from concurrent.futures import BrokenExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 from numbers import Integral
@@ -11,7 +12,8 @@ from typing import Any
 
 import joblib
 
-from heldout.errors import InputError
+from heldout.errors import FitError, InputError
+from heldout.fitting.cluster import cluster_tasks
 from heldout.fitting.job import FoldResult, Job, run_folds, run_folds_in_thread
 from heldout.fitting.models import SINGLE_TREES, final_step, is_plain
 from heldout.threads import in_threads
@@ -22,6 +24,7 @@ _WORTH_RUNNING_PROCESSES = 0.15
 _WORTH_STARTING_PROCESSES = 3.0
 _LONGEST_BATCH = 1.0
 _MOST_BATCHES_A_WORKER = 25
+_LOST_WORKER = frozenset({"KilledWorker", "FutureCancelledError"})  # Dask's, which may not be installed
 _SURELY_SLOW_VALUES = 20_000_000
 
 
@@ -44,8 +47,8 @@ class _Pending:
         return [self.folds[start::count] for start in range(count)]
 
 
-def run_jobs(work: Sequence[tuple[Job, list[int]]], n_jobs: int | None) -> Iterator[FoldResult]:
-    """Yields each fold's result as it comes. Which way the work runs never changes a result."""
+def run_jobs(work: Sequence[tuple[Job, list[int]]], n_jobs: int | None) -> Iterator[list[FoldResult]]:
+    """Yields batches of results as they come. Which way the work runs never changes a result."""
     if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
         raise InputError(f"n_jobs must be a whole number other than 0, or None, but it is {n_jobs!r}.")
     pending = [_Pending(job, list(folds)) for job, folds in work if folds]
@@ -63,13 +66,13 @@ def run_jobs(work: Sequence[tuple[Job, list[int]]], n_jobs: int | None) -> Itera
         if seconds < (_WORTH_RUNNING_PROCESSES if running else _WORTH_STARTING_PROCESSES):
             yield from _in_this_process(pending, workers)
             return
-    if workers == 1 or sum(len(item.folds) for item in pending) < 2:
+    if (workers == 1 and not hasattr(backend, "client")) or sum(len(item.folds) for item in pending) < 2:
         yield from _in_this_process(pending, 1)
     else:
         yield from _through_joblib(pending, workers, backend)
 
 
-def _first_folds(pending: list[_Pending], running: bool) -> Iterator[FoldResult]:
+def _first_folds(pending: list[_Pending], running: bool) -> Iterator[list[FoldResult]]:
     """Runs one fold of each job here, to learn how long it takes, unless it surely pays for processes."""
     for item in pending:
         is_ensemble = type(final_step(item.job.learners[0].estimator)).__module__.startswith("sklearn.ensemble")
@@ -77,38 +80,48 @@ def _first_folds(pending: list[_Pending], running: bool) -> Iterator[FoldResult]
             start = time.perf_counter()
             results = run_folds(item.job, [item.folds.pop(0)])
             item.seconds_each = time.perf_counter() - start
-            yield from results
+            yield results
 
 
-def _in_this_process(pending: list[_Pending], threads: int) -> Iterator[FoldResult]:
+def _in_this_process(pending: list[_Pending], threads: int) -> Iterator[list[FoldResult]]:
     for item in pending:
         yield from _on_threads(item, threads) if threads > 1 and item.suits_threads else _one_by_one(item)
 
 
-def _on_threads(item: _Pending, threads: int) -> Iterator[FoldResult]:
+def _on_threads(item: _Pending, threads: int) -> Iterator[list[FoldResult]]:
     size = threads * math.ceil(_LONGEST_BATCH / item.seconds_each)
     for start in range(0, len(item.folds), size):
         batches = [[fold] for fold in item.folds[start : start + size]]
-        for results in in_threads(partial(run_folds_in_thread, item.job), batches, threads):
-            yield from results
+        yield [result for (result,) in in_threads(partial(run_folds_in_thread, item.job), batches, threads)]
 
 
-def _one_by_one(item: _Pending) -> Iterator[FoldResult]:
+def _one_by_one(item: _Pending) -> Iterator[list[FoldResult]]:
     start, size = 0, 1
     while start < len(item.folds):  # in batches short enough to show progress
         began = time.perf_counter()
         results = run_folds(item.job, item.folds[start : start + size])
         start, size = start + size, math.ceil(size * _LONGEST_BATCH / 4 / (time.perf_counter() - began + 1e-6))
-        yield from results
+        yield results
 
 
-def _through_joblib(pending: list[_Pending], workers: int, backend: Any) -> Iterator[FoldResult]:
+def _through_joblib(pending: list[_Pending], workers: int, backend: Any) -> Iterator[list[FoldResult]]:
     if sum(len(item.folds) for item in pending) >= workers:
         for item in pending:
             item.job = replace(item.job, learners=[learner.single_threaded() for learner in item.job.learners])
     run = run_folds_in_thread if getattr(backend, "uses_threads", False) else run_folds
     slowest_first = sorted(pending, key=lambda item: -item.seconds_each)
-    calls = [joblib.delayed(run)(item.job, batch) for item in slowest_first for batch in item.batches(workers)]
+    if hasattr(backend, "client"):
+        tasks = cluster_tasks(backend.client, [item.job for item in slowest_first])
+    else:
+        tasks = [partial(joblib.delayed(run), item.job) for item in slowest_first]
+    calls = [task(batch) for task, item in zip(tasks, slowest_first, strict=True) for batch in item.batches(workers)]
     return_as = "generator_unordered" if backend.supports_return_generator else "list"
-    for results in joblib.Parallel(workers, return_as=return_as, batch_size=1)(calls):
-        yield from results
+    try:
+        yield from joblib.Parallel(workers, return_as=return_as, batch_size=1)(calls)
+    except Exception as error:
+        if not isinstance(error, BrokenExecutor) and type(error).__name__ not in _LOST_WORKER:
+            raise
+        raise FitError(
+            "A worker process died while fitting, perhaps for lack of memory. Try fewer jobs. "
+            "With checkpoint= (--checkpoint), the same command goes on from the fits that were done."
+        ) from error

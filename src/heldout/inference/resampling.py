@@ -35,8 +35,8 @@ def batch_sizes(total: int, breadth: int) -> Iterator[int]:
 
 def unit_weights(slices: Slices, total: int, draw: Callable[[int, int], Array]) -> Iterator[Array]:
     """Batches of entry weights, from `draw(replicates, units)`, which gives one weight a row or group."""
-    clusters = slices.clusterings[0]
-    for size in batch_sizes(total, len(slices)):
+    sizes, clusters = batch_sizes(total, len(slices)), slices.clusterings[0]
+    for size in sizes:
         yield pick(draw(size, clusters.size).T, clusters.of_entry).T.astype(np.float64)
 
 
@@ -74,14 +74,14 @@ def paired_replicates(models: list[Scored], metric: Metric, total: int, seed: in
 
 
 def _of_confusion_cells(scored: Scored, metric: LabelMetric, total: int, rng: np.random.Generator) -> Array:
-    tally, rows = Confusion.of(scored.entries), len(scored.entries)
+    tally, rows = Confusion.of(scored.entries), int(scored.n[0])
     draws = (rng.multinomial(rows, tally.counts / rows, size) for size in batch_sizes(total, len(tally.keys)))
     tallies = (replace(tally, counts=counts.astype(np.float64)) for counts in draws)
     return np.concatenate([metric.of_margins(drawn.margins, scored.entries.positive)[..., 0] for drawn in tallies])
 
 
 def _of_ranked_cells(scored: Scored, metric: RankedMetric, total: int, rng: np.random.Generator) -> Array:
-    tally, rows = ranked(scored.entries, every_score=metric.every_score), len(scored.entries)
+    tally, rows = ranked(scored.entries, every_score=metric.every_score), int(scored.n[0])
     counts, cells = np.concatenate([tally.pos, tally.neg]), len(tally.pos)
     is_large = rows >= _FEWEST_ROWS_FOR_POISSON
     runs = Runs(tally) if is_large and metric.interval == "auc" else None

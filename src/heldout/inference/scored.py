@@ -11,8 +11,8 @@ from heldout.data.predictions import Layout, Output
 from heldout.inference.slices import Slices
 from heldout.inference.spread import independent_variance, inflation, measure, refitting_factor
 from heldout.metrics.base import Metric
-from heldout.metrics.ranked_kind import class_bins, class_weights
-from heldout.tallies.entries import Entries, count_by
+from heldout.tallies.classes import class_bins, class_sizes, class_weights
+from heldout.tallies.entries import Entries
 
 
 class Paired(NamedTuple):
@@ -53,15 +53,10 @@ class Scored:
         """`counts` of each true class, by class and part."""
         return self.counts(class_weights(self.entries).T)
 
-    @cached_property
+    @property
     def class_sizes(self) -> Array:
         """Rows of each true class, whatever their weights, by pool and class."""
-        entries = self.entries
-        if entries.weight is None:
-            return class_weights(entries)
-        counted = (entries.weight > 0) * (1.0 if entries.share is None else entries.share)
-        sizes = count_by(class_bins(entries), counted, entries.n_pools * len(entries.classes), len(entries))
-        return sizes.reshape(entries.n_pools, -1)
+        return class_sizes(self.entries)
 
     def variance(self, metric: Metric) -> Array:
         """The variance that independent, equally weighted rows would give."""
@@ -85,7 +80,7 @@ class Scored:
 
     def against(self, other: "Scored", metric: Metric, level: float) -> Paired:
         """The variance and inflation of this model's value minus another's."""
-        influence = self._final_influence(metric) - other._final_influence(metric)
+        influence = self.final_influence(metric) - other.final_influence(metric)
         variance = independent_variance(self.slices, self.entries, self.entries.total(influence**2))
         if self.slices.is_plain:
             return Paired(variance, np.ones(self.slices.n_parts))
@@ -93,7 +88,8 @@ class Scored:
             variance, self._inflation(metric, influence, self.output.selected or other.output.selected, level)
         )
 
-    def _final_influence(self, metric: Metric) -> Array:
+    def final_influence(self, metric: Metric) -> Array:
+        """On the value as it is reported, for differences between models."""
         influence = metric.cached_influence(self.entries)
         if metric.root:
             return influence * spread_to(self.slices.part, np.nan_to_num(ratio(0.5, np.sqrt(self.values(metric)))))

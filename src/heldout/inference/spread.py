@@ -9,7 +9,7 @@ from heldout.arrays import Array, ratio, sum_by
 from heldout.data.predictions import Layout
 from heldout.inference.quantiles import t_quantile, z_quantile
 from heldout.inference.slices import Clusters, Slices
-from heldout.metrics.ranked_kind import class_bins, class_weights
+from heldout.tallies.classes import by_class, class_sizes, class_weights
 from heldout.tallies.entries import Entries, count_by
 
 
@@ -47,8 +47,9 @@ def independent_variance(slices: Slices, entries: Entries, squares: Array) -> Ar
 
 def measure(slices: Slices, clusters: Clusters, entries: Entries, influence: Array, support: Array | None) -> Spread:
     """`support` marks the entries that bear on the estimate, which matters only if none has any influence."""
-    independent = independent_variance(slices, entries, entries.total(influence**2))
     weighted = influence if entries.weight is None else influence * entries.weight
+    squares = squares_by_class(entries, weighted * influence)
+    independent = independent_variance(slices, entries, squares.sum(axis=-1))
     repeats = slices.tested.sum(axis=-1)
     observed = ratio(_sum_of_squares(slices, clusters, weighted), repeats**2)
     between = None
@@ -57,9 +58,11 @@ def measure(slices: Slices, clusters: Clusters, entries: Entries, influence: Arr
         cells = clusters.of_entry * slices.n_repeats + slices.layout.repeat
         sums = np.bincount(cells, weighted, clusters.size * slices.n_repeats).reshape(clusters.size, -1)
         between = sum_by(clusters.part, sums.var(axis=1, ddof=1), slices.n_parts)
-    least = _least_inflation(slices, entries, influence) * _kept_by_averaging(slices, entries, influence)
+    least = least_inflation(slices, entries, squares) * _kept_by_averaging(slices, entries, influence)
     if (independent == 0).any():
-        least = np.where(independent == 0, _design_effect(slices, clusters, entries, support), least)
+        bearing = bearing_weights(entries, support)
+        totals = (_sum_of_squares(slices, clusters, bearing), sum_by(slices.part, bearing, slices.n_parts))
+        least = np.where(independent == 0, design_effect(slices, entries, *totals), least)
     return Spread(independent, observed, between, least, slices.cluster_counts[clusters.noun], clusters.noun != "row")
 
 
@@ -80,25 +83,33 @@ def _kept_by_averaging(slices: Slices, entries: Entries, influence: Array) -> Ar
     return np.asarray(np.fmin(1, kept) ** _TRUST_IN_AVERAGING)
 
 
-def _least_inflation(slices: Slices, entries: Entries, influence: Array) -> Array:
-    """1, unless the classes that matter are weighted down: such rows tell more than their weight says."""
+def squares_by_class(entries: Entries, squares: Array) -> Array:
+    """By pool and, where weights make that matter, by class."""
     if entries.row_weight is None or not entries.classes:
+        return sum_by(entries.pool, squares, entries.n_pools)[:, None]
+    return by_class(entries, squares)
+
+
+def least_inflation(slices: Slices, entries: Entries, squares: Array) -> Array:
+    """1, unless the classes that matter are weighted down: such rows tell more than their weight says."""
+    if squares.shape[-1] == 1:
         return np.ones(slices.n_parts)
-    bins, totals = class_bins(entries), class_weights(entries)
-    counted = (entries.row_weight > 0) * (1.0 if entries.share is None else entries.share)
-    sizes = count_by(bins, counted, totals.size, len(entries)).reshape(totals.shape)
-    relative = np.nan_to_num(ratio(totals, sizes) * ratio(sizes.sum(axis=-1), entries.pool_weight)[:, None])
-    squares = influence**2
-    mean = ratio(entries.total(squares * relative.ravel()[bins]), entries.total(squares))
-    return np.fmin(1, slices.over_repeats(mean))
+    sizes = class_sizes(entries)
+    relative = np.nan_to_num(
+        ratio(class_weights(entries), sizes) * ratio(sizes.sum(axis=-1), entries.pool_weight)[:, None]
+    )
+    return np.fmin(1, slices.over_repeats(ratio((squares * relative).sum(axis=-1), squares.sum(axis=-1))))
 
 
-def _design_effect(slices: Slices, clusters: Clusters, entries: Entries, support: Array | None) -> Array:
-    """Rows for each of Kish's effective clusters: the inflation if a cluster's rows all behave alike."""
+def bearing_weights(entries: Entries, support: Array | None) -> Array:
     weight = np.ones(len(entries)) if entries.weight is None else entries.weight
-    bearing = weight if support is None else weight * support
-    total, whole = (sum_by(slices.part, values, slices.n_parts) for values in (bearing, weight))
-    return ratio(slices.n_weighted_rows * _sum_of_squares(slices, clusters, bearing), total * whole)
+    return weight if support is None else weight * support
+
+
+def design_effect(slices: Slices, entries: Entries, squared_by_cluster: Array, total: Array) -> Array:
+    """Rows for each of Kish's effective clusters of bearing weight: the inflation if a cluster's rows behave alike."""
+    whole = entries.pool_weight.reshape(slices.n_parts, -1).sum(axis=-1)
+    return ratio(slices.n_weighted_rows * squared_by_cluster, total * whole)
 
 
 def inflation(spread: Spread, refitting: Array | float, level: float) -> Array:

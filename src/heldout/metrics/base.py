@@ -29,6 +29,7 @@ class Metric(ABC):
     undefined: str = "its formula has no value on these rows"
     root: bool = False  # reported as the square root of the formula's value, taken after averaging repeats
     average: Average | None = None
+    known_as: str | None = None  # its own name, if the user gave it another
 
     @abstractmethod
     def values(self, entries: Entries) -> Array:

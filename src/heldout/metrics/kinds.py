@@ -113,7 +113,7 @@ class SumsMetric(Metric):
         return self.tally.influence(entries, self.formula)
 
     def why_undefined(self, entries: Entries, pools: slice) -> str:
-        if self.explain is None:
+        if self.explain is None or not len(entries):
             return self.undefined
         first = slice(None) if entries.pool is None else entries.pool == pools.start
         return self.explain(*(values[first] for values in self.tally.values(entries)))

@@ -1,5 +1,6 @@
 """Finds the metric that a name or a function stands for, and chooses the default metrics."""
 
+import copyreg
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -11,7 +12,9 @@ from heldout.errors import InputError, unknown
 from heldout.metrics import labels, probability, ranking, regression
 from heldout.metrics.base import Average, Metric
 from heldout.metrics.custom import callable_metric
-from heldout.metrics.declare import REGISTRY
+from heldout.metrics.declare import REGISTRY, is_built_in
+from heldout.metrics.kinds import LabelMetric, SumsMetric
+from heldout.metrics.ranked_kind import RankedMetric
 from heldout.words import listing, quoted
 
 ALIASES = {"sensitivity": "recall", "true_positive_rate": "recall", "ppv": "precision", "auc": "roc_auc"}
@@ -65,7 +68,9 @@ def find_metrics(given: Any, target: Target) -> list[Metric]:
     """The metrics for one metric, a list, or a mapping from a name of the user's to a metric."""
     metrics = [find_metric(item, target) for item in _listed(given)]
     if isinstance(given, Mapping):
-        metrics = [replace(metric, name=str(name)) for name, metric in zip(given, metrics, strict=True)]
+        metrics = [
+            replace(metric, name=str(name), known_as=metric.name) for name, metric in zip(given, metrics, strict=True)
+        ]
     by_name = {metric.name: metric for metric in metrics}
     if not metrics:
         raise InputError("metrics is empty. Name at least one, or leave it out for the defaults.")
@@ -107,3 +112,17 @@ def default_lead(target: Target, outputs: Iterable[Output], *, has_pairs: bool) 
         preferred.insert(0, ranking.roc_auc)
     outputs = list(outputs)
     return max(preferred, key=lambda metric: sum(metric.unmet_need(target, output) is None for output in outputs))
+
+
+def renamed(own_name: str, name: str) -> Metric:
+    found = named_metric(own_name)
+    return found if name == own_name else replace(found, name=name, known_as=own_name)
+
+
+def _pickled(metric: Metric) -> Any:
+    """A built-in metric travels by name, as other code tells it by the identity of its formula."""
+    return (renamed, (metric.known_as or metric.name, metric.name)) if is_built_in(metric) else metric.__reduce_ex__(4)
+
+
+for _kind in (LabelMetric, RankedMetric, SumsMetric):
+    copyreg.pickle(_kind, _pickled)

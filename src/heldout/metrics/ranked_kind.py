@@ -7,7 +7,8 @@ import numpy as np
 
 from heldout.arrays import Array, ratio, spread_to, sum_by
 from heldout.metrics.base import Average, Metric
-from heldout.tallies.entries import Entries, count_by
+from heldout.tallies.classes import class_bins, class_weights
+from heldout.tallies.entries import Entries
 from heldout.tallies.ranked import Ranked, ranked, ranked_with_slots, ranked_within_folds
 from heldout.words import counted, listing
 
@@ -118,20 +119,3 @@ class RankedMetric(Metric):
         if self.within_folds and entries.fold is not None:
             return "no test fold holds both a positive and a negative row; LeavePairOut gives such pairs"
         return self.undefined
-
-
-def class_bins(entries: Entries) -> Array:
-    """Each entry's position in the flattened `class_weights`."""
-    truth = entries.truth.astype(np.intp)
-    return truth if entries.pool is None else entries.pool * len(entries.classes) + truth
-
-
-def class_weights(entries: Entries) -> Array:
-    """The weight of each true class in each pool."""
-
-    def compute() -> Array:
-        size = len(entries.classes)
-        counts = count_by(class_bins(entries), entries.weight, entries.n_pools * size, len(entries))
-        return counts.reshape(*counts.shape[:-1], entries.n_pools, size)
-
-    return entries.tallied("class weights", compute)

@@ -80,7 +80,14 @@ def r2(error: Array, mean: Array, mean_square: Array) -> Array:
     return 1 - ratio(error, np.where(variance > 1e-12 * mean_square, variance, 0))
 
 
-@metric(Sums(_relative_error, _is_zero), best="low", bounds=_NOT_NEGATIVE, interval="loss", explain=_count_zeros)
+@metric(
+    Sums(_relative_error, _is_zero),
+    best="low",
+    bounds=_NOT_NEGATIVE,
+    interval="loss",
+    explain=_count_zeros,
+    undefined="the truth is 0 in some rows",
+)
 def mape(mean: Array, share_of_zeros: Array) -> Array:
     """Mean absolute error relative to the truth, as a fraction."""
     return np.where(share_of_zeros > 0, np.nan, mean)

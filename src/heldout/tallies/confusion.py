@@ -65,7 +65,7 @@ class Confusion:
 
     @classmethod
     def of(cls, entries: Entries) -> "Confusion":
-        return entries.tallied("confusion", lambda: cls._filled(entries))
+        return entries.tallied("confusion", lambda: entries.inherited(cls.of, cls.against_rest) or cls._filled(entries))
 
     @classmethod
     def of_two_classes(cls, counts: Array) -> "Confusion":
@@ -80,6 +80,12 @@ class Confusion:
             return cls.of_two_classes(counts)
         keys, cell = _cells(entries)
         return cls(keys, count_by(cell, entries.weight, len(keys), len(entries)), size, entries.n_pools)
+
+    def against_rest(self, position: int) -> "Confusion":
+        c = self.margins
+        own = Margins(c.tp[..., position], c.fp[..., position], c.fn[..., position], c.n[..., 0])
+        counts = np.stack([own.tn, own.fp, own.fn, own.tp], axis=-1).reshape(*self.counts.shape[:-1], -1)
+        return Confusion(np.arange(4 * self.n_pools), counts, 2, self.n_pools)
 
     def __add__(self, other: "Confusion") -> "Confusion":
         keys, cell = np.unique(np.concatenate([self.keys, other.keys]), return_inverse=True)

@@ -1,6 +1,6 @@
 """One model's held-out predictions, flat and ready to be tallied."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeVar
@@ -48,9 +48,9 @@ class Entries:
             return self.row_weight
         return self.share if self.row_weight is None else self.row_weight * self.share
 
-    @cached_property
+    @property
     def pool_weight(self) -> Array:
-        return count_by(self.pool, self.weight, self.n_pools, len(self))
+        return self.tallied("pool weight", lambda: count_by(self.pool, self.weight, self.n_pools, len(self)))
 
     def total(self, values: Array) -> Array:
         """The weighted sum of one value an entry, in each pool."""
@@ -74,16 +74,31 @@ class Entries:
         """Something that depends on the weights, computed once."""
         return remember(self.__dict__.setdefault("_for_these_weights", {}), key, compute)
 
+    def use(self, tallies: Mapping[Hashable, Any]) -> None:
+        """Take tallies that were made elsewhere, as when these entries are one partition of many."""
+        self.__dict__.setdefault("_for_these_weights", {}).update(tallies)
+
     def against_rest(self, position: int) -> "Entries":
         """The two-class problem of one class against all the others."""
-        if position == self.positive:
-            return self
-        two_classes = self.prepared(("against rest", position), lambda: self._two_classes(position))
-        return self.tallied(("against rest", position), lambda: replace(two_classes, row_weight=self.row_weight))
+
+        def derive() -> Entries:
+            two_classes = self.prepared(("against rest", position), lambda: self._two_classes(position))
+            derived = replace(two_classes, row_weight=self.row_weight)
+            derived.use({"parent": (self, position), "pool weight": self.pool_weight})
+            return derived
+
+        return self if position == self.positive else self.tallied(("against rest", position), derive)
+
+    def inherited(self, tally: Callable[["Entries"], T], for_class: Callable[[T, int], T]) -> T | None:
+        """For a class against the rest: its tally, read off that of all classes without another pass over the rows."""
+        parent, position = self.tallied("parent", lambda: (None, 0))
+        if parent is None:
+            return None
+        return tally(parent) if parent.positive is not None else for_class(tally(parent), position)
 
     def _two_classes(self, position: int) -> "Entries":
         if self.positive is not None:
-            return self.altered(scores=None if self.scores is None else _complement(self.scores), positive=position)
+            return self.altered(scores=None if self.scores is None else complement(self.scores), positive=position)
         return self.altered(
             truth=(self.truth == position).view(np.int8),
             predicted=None if self.predicted is None else (self.predicted == position).view(np.int8),
@@ -93,9 +108,9 @@ class Entries:
         )
 
 
-def _complement(scores: Array) -> Array:
+def complement(scores: Array) -> Array:
     """The other class's score."""
-    return 1 - scores.astype(np.float64) if scores.min() >= 0 and scores.max() <= 1 else -scores
+    return 1 - scores.astype(np.float64) if scores.min(initial=0) >= 0 and scores.max(initial=0) <= 1 else -scores
 
 
 def remember(memory: dict[Hashable, Any], key: Hashable, compute: Callable[[], T]) -> T:

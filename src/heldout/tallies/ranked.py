@@ -1,12 +1,13 @@
 """The ranked tally: the weight of positives and negatives at each score, from the highest score down."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 
 import numpy as np
 
 from heldout.arrays import Array, renumber, spread_to, stable_order, sum_by
-from heldout.tallies.entries import Entries, count_by
+from heldout.tallies.entries import Entries, complement, count_by
 from heldout.tallies.kernels import negatives_under, sorted_by_class
 
 _FEWEST_TO_SORT_BY_CLASS = 5000
@@ -93,6 +94,8 @@ def ranked(entries: Entries, *, every_score: bool = False) -> Ranked:
     """A two-class problem's tally with one block a pool. Runs of negatives share a cell, unless `every_score`."""
 
     def fill() -> Ranked:
+        if given := _given(entries):
+            return given[0]
         simple = entries.weight is None and entries.pool is None and not every_score
         if simple and len(entries) >= _FEWEST_TO_SORT_BY_CLASS:
             return _sorted_by_class(entries)
@@ -103,8 +106,28 @@ def ranked(entries: Entries, *, every_score: bool = False) -> Ranked:
 
 def ranked_with_slots(entries: Entries, *, every_score: bool = False) -> tuple[Ranked, Array]:
     """The tally, and each entry's slot in it: twice its cell, plus 1 for a positive."""
+    if given := _given(entries):
+        return given[0], given[1]()
     cells = _pool_cells(entries, every_score)
     return entries.tallied(("with slots", every_score), lambda: cells.tally(entries.weight)), cells.slot
+
+
+def use_ranked(entries: Entries, tally: Ranked, slots: Callable[[], Array]) -> None:
+    """Make the entries answer with a tally of more entries than themselves, in which they have these slots."""
+    entries.use({"given ranking": (tally, cache(slots))})
+
+
+def _given(entries: Entries) -> tuple[Ranked, Callable[[], Array]] | None:
+    def of_the_other_class() -> tuple[Ranked, Callable[[], Array]] | None:
+        if (given := entries.inherited(_given, lambda *_: None)) is None:
+            return None
+        tally, slots = given
+        cells = np.arange(len(tally.pos)).reshape(tally.n_blocks, -1)[:, ::-1].ravel()
+        assert tally.score is not None
+        mirrored = replace(tally, pos=tally.neg[cells], neg=tally.pos[cells], score=complement(tally.score)[cells])
+        return mirrored, lambda: 2 * cells[slots() // 2] + 1 - slots() % 2
+
+    return entries.tallied("given ranking", of_the_other_class)
 
 
 def ranked_within_folds(entries: Entries) -> tuple[Ranked, Array]:

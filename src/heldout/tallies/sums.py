@@ -33,6 +33,12 @@ class Sums:
     def __init__(self, *terms: Term) -> None:
         self.terms = terms
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sums) and self.terms == other.terms
+
+    def __hash__(self) -> int:
+        return hash(self.terms)
+
     def values(self, entries: Entries) -> list[Array]:
         return [_term_values(entries, term) for term in self.terms]
 

@@ -1,6 +1,9 @@
 """Checks that catch a misleading evaluation. They run when first asked for."""
 
+from contextlib import suppress
+
 from heldout.check import Check
+from heldout.errors import NeedsRowsError
 from heldout.evaluation.checks import calibration, results
 from heldout.evaluation.study import Study
 
@@ -16,11 +19,15 @@ _OF_RESULTS = (
 
 def run_checks(study: Study) -> list[Check]:
     """Leaks come first, as they put every number in doubt."""
-    return list(
-        study.remembered(
-            "checks", lambda: [*source_checks(study), *(found for check in _OF_RESULTS for found in check(study))]
-        )
-    )
+
+    def run() -> list[Check]:
+        found = source_checks(study)
+        for check in _OF_RESULTS:
+            with suppress(NeedsRowsError):
+                found = [*found, *check(study)]
+        return found
+
+    return list(study.remembered("checks", run))
 
 
 def source_checks(study: Study) -> list[Check]:

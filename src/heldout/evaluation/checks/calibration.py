@@ -7,6 +7,7 @@ from scipy import special
 
 from heldout.arrays import Array
 from heldout.check import Check
+from heldout.errors import NeedsRowsError
 from heldout.evaluation.checks.results import contenders, one_check, subject
 from heldout.evaluation.study import Study
 from heldout.metrics import probability
@@ -36,10 +37,14 @@ def miscalibrated(study: Study) -> Iterator[Check]:
 def _worst_gap(study: Study, model: str) -> tuple[float, float] | None:
     """The predicted and the observed share in the worst bin, if the gaps are both beyond chance and large."""
     entries, row = study.scored(model).entries, study.layout.row
+    if not len(entries):
+        raise NeedsRowsError
     assert entries.scores is not None
-    chosen = np.arange(len(entries)) if row is None else np.unique(row, return_index=True)[1]  # each row once
-    if len(chosen) > _MOST_ENTRIES:
-        chosen = chosen[np.random.default_rng(0).integers(len(chosen), size=_MOST_ENTRIES // 4)]
+    chosen = np.arange(min(len(entries), _MOST_ENTRIES))
+    if len(entries) > _MOST_ENTRIES:
+        chosen = np.unique(np.random.default_rng(0).integers(len(entries), size=_MOST_ENTRIES))
+    if row is not None:
+        chosen = chosen[np.unique(row[chosen], return_index=True)[1]]  # each row once
     scores, truth = entries.scores[chosen].astype(np.float64), entries.truth[chosen]
     said, happened = (
         (scores.max(axis=1), scores.argmax(axis=1) == truth)

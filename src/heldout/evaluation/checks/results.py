@@ -95,12 +95,21 @@ def reversed_score(study: Study) -> Iterator[Check]:
 
 def too_few_rows(study: Study) -> Iterator[Check]:
     sample, code = study.sample, "too-few-rows"
-    tested = np.arange(len(sample)) if study.layout.row is None else np.flatnonzero(np.bincount(study.layout.row))
-    parts = [("class", "classes", sample.target.values, sample.target.classes, _FEWEST_IN_A_CLASS)]
+    parts = []
+    if sample.target.classes:
+        per_pool = study.scored(study.models[0]).class_sizes
+        is_repeated_holdout = study.layout.design == "holdout" and len(per_pool) > 1
+        sizes = (
+            np.bincount(sample.target.values[np.unique(study.slices(None).row)])
+            if is_repeated_holdout
+            else per_pool[0].round()
+        )
+        parts.append(("class", "classes", sizes, sample.target.classes, _FEWEST_IN_A_CLASS))
     if sample.segments is not None:
-        parts.append(("segment", "segments", sample.segments.codes, sample.segments.levels, _FEWEST_IN_A_SEGMENT))
-    for noun, plural, codes, names, fewest in (part for part in parts if part[3]):
-        sizes = np.bincount(codes if study.layout.row is None else codes[tested], minlength=len(names))
+        parts.append(
+            ("segment", "segments", study.slices("segment").n_rows, sample.segments.levels, _FEWEST_IN_A_SEGMENT)
+        )
+    for noun, plural, sizes, names, fewest in parts:
         small = [position for position in np.argsort(sizes, kind="stable").tolist() if 0 < sizes[position] < fewest]
         if small:
             more = (

@@ -1,0 +1,1 @@
+"""Scoring data that does not fit in memory, by adding up the tallies of its partitions."""

@@ -1,0 +1,47 @@
+"""Many files that are the partitions of one table."""
+
+import glob
+import os
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+from heldout.errors import InputError
+from heldout.files.options import ReadOptions
+from heldout.files.table import FileTable, open_table
+from heldout.words import quoted
+
+
+def is_pattern(path: Any) -> bool:
+    """A file that really has such a name is taken literally."""
+    return (
+        isinstance(path, str | os.PathLike)
+        and any(mark in os.fspath(path) for mark in "*?[")
+        and not os.path.exists(path)
+    )
+
+
+def is_partitioned(data: Any) -> bool:
+    return isinstance(data, Pattern) or is_pattern(data) or hasattr(type(data), "npartitions")
+
+
+class Pattern:
+    """The files that match, in order of their names. The first one's columns stand for all."""
+
+    def __init__(self, pattern: str | os.PathLike[str], options: ReadOptions | None = None) -> None:
+        self.options = options or ReadOptions()
+        found = glob.glob(os.fspath(pattern), recursive=True)
+        self.paths = sorted(os.path.abspath(path) for path in found if os.path.isfile(path))
+        if not self.paths:
+            raise InputError(f"No file matches {quoted(pattern)}.")
+
+    @cached_property
+    def _first(self) -> FileTable:
+        return open_table(self.paths[0], self.options)
+
+    @property
+    def names(self) -> Sequence[str]:
+        return self._first.names
+
+    def resolve(self, name: str) -> str:
+        return self._first.resolve(name)
