@@ -16,7 +16,7 @@ from heldout.inference.slices import Slices
 from heldout.inference.spread import bearing_weights, squares_by_class
 from heldout.metrics.base import Metric
 from heldout.metrics.kinds import SumsMetric
-from heldout.tallies.classes import class_sizes, class_weights
+from heldout.tallies.classes import class_sizes, class_squared_weights, class_weights
 from heldout.tallies.confusion import Confusion
 from heldout.tallies.entries import Entries, count_by
 from heldout.tallies.ranked import Ranked, use_ranked
@@ -63,6 +63,7 @@ class Passes:
                 own: Tallies = {"pool weight": entries.pool_weight}
                 if entries.classes:
                     own |= {"class weights": class_weights(entries), "class sizes": class_sizes(entries)}
+                    own["class squared weights"] = class_squared_weights(entries)
                     own |= {} if output.predicted is None else {"confusion": Confusion.of(entries)}
                 for metric in metrics:
                     if isinstance(metric, SumsMetric) and metric.unmet_need(predictions.sample.target, output) is None:

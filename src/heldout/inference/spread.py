@@ -9,7 +9,7 @@ from heldout.arrays import Array, ratio, sum_by
 from heldout.data.predictions import Layout
 from heldout.inference.quantiles import t_quantile, z_quantile
 from heldout.inference.slices import Clusters, Slices
-from heldout.tallies.classes import by_class, class_sizes, class_weights
+from heldout.tallies.classes import by_class, class_sizes, class_squared_weights, class_weights
 from heldout.tallies.entries import Entries, count_by
 
 
@@ -91,14 +91,12 @@ def squares_by_class(entries: Entries, squares: Array) -> Array:
 
 
 def least_inflation(slices: Slices, entries: Entries, squares: Array) -> Array:
-    """1, unless the classes that matter are weighted down: such rows tell more than their weight says."""
+    """What V / V0 would be if a row's weight told nothing beyond its class. The few errors may just be light rows."""
     if squares.shape[-1] == 1:
         return np.ones(slices.n_parts)
-    sizes = class_sizes(entries)
-    relative = np.nan_to_num(
-        ratio(class_weights(entries), sizes) * ratio(sizes.sum(axis=-1), entries.pool_weight)[:, None]
-    )
-    return np.fmin(1, slices.over_repeats(ratio((squares * relative).sum(axis=-1), squares.sum(axis=-1))))
+    typical = np.nan_to_num(ratio(class_squared_weights(entries), class_weights(entries)))
+    relative = typical * ratio(class_sizes(entries).sum(axis=-1), entries.pool_weight)[:, None]
+    return np.nan_to_num(slices.over_repeats(ratio((squares * relative).sum(axis=-1), squares.sum(axis=-1))), nan=1)
 
 
 def bearing_weights(entries: Entries, support: Array | None) -> Array:

@@ -45,3 +45,14 @@ def class_sizes(entries: Entries) -> Array:
         return by_class(entries, (entries.row_weight > 0) * (1.0 if entries.share is None else entries.share))
 
     return entries.tallied("class sizes", compute)
+
+
+def class_squared_weights(entries: Entries) -> Array:
+    def compute() -> Array:
+        if (known := entries.inherited(class_squared_weights, _against_rest)) is not None:
+            return known
+        if entries.row_weight is None:
+            return class_weights(entries)
+        return by_class(entries, entries.row_weight * entries.weight)
+
+    return entries.tallied("class squared weights", compute)
