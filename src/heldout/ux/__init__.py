@@ -1,0 +1,1 @@
+"""Usability evaluation: inspections, laboratory studies, questionnaires and field logs."""

@@ -1,0 +1,1 @@
+"""From the sheets that researchers keep to checked columns."""

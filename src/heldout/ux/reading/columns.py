@@ -1,0 +1,118 @@
+"""Finds what each column of a table is for, by its name."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from heldout.arrays import Array
+from heldout.errors import InputError, unknown
+from heldout.files import FileTable, ReadOptions
+from heldout.files.sources import as_table
+from heldout.files.texts import tidy
+from heldout.ux.reading.account import Account, places_of, rows_text
+from heldout.words import listing, quoted
+
+_ID = r"(?: (?:id|ids|no|nr|num|number|code|name))?"
+PARTICIPANT = (
+    rf"participants?{_ID}|pid|p id",
+    rf"(?:subject|user|person|tester|respondent|visitor|customer){_ID}|uid|(?:distinct|user pseudo|anonymous) id",
+    r".*\b(?:participant|subject) (?:id|number|code)\b.*",
+)
+ANY_ID = (r"id", r"response id", r"(?:full )?name", r"e ?mail(?: address)?|username")
+CONDITION = (r"conditions?|cond", r"design|variant|treatment|arm", r"version|prototype|interface|system|product")
+TASK = (r"tasks?", rf"(?:task|scenario){_ID}")
+SESSION = (r"(?:session|trial|round|attempt|repetition)(?: (?:id|no|nr|number))?",)
+EVALUATOR = (rf"(?:evaluator|reviewer|inspector|rater|expert|analyst){_ID}",)
+_ROWS_IN_A_MESSAGE = 5
+
+
+def plain_name(name: str) -> str:
+    """A name as lower-case words and numbers.
+
+    >>> plain_name(" MentalDemand_01 (0-100)")
+    'mental demand 01 0 100'
+    """
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[^\W\d])(?=\d)", " ", name)
+    return " ".join(re.findall(r"[^\W_]+", spaced.casefold()))
+
+
+class Columns:
+    """A file or a frame, and the account of what is taken from it."""
+
+    def __init__(self, data: Any, account: Account | None = None) -> None:
+        table = as_table(data)
+        if table is None:
+            raise InputError(f"Expected a file's path or a table with named columns, but got {type(data).__name__}.")
+        self.table = table
+        self.account = account or Account()
+        self.title = table.title if isinstance(table, FileTable) else "the table"
+        self.options = table._options if isinstance(table, FileTable) else ReadOptions()
+        uses = Counter(table.names)
+        self.names = [name if uses[name] == 1 else f"{name} (column {at})" for at, name in enumerate(table.names, 1)]
+        self.wording: dict[str, str] = {}
+        self.taken: set[str] = set()
+
+    def place(self, row: int) -> str:
+        """Such as "line 18"."""
+        return self.locate(row).removesuffix(f" of {self.title}")
+
+    def locate(self, row: int) -> str:
+        return self.table.locate(row)
+
+    def where(self, rows: Array) -> str:
+        """The rows of a mask, such as "2 rows (line 3, line 8)"."""
+        return rows_text(int(rows.sum()), places_of(np.flatnonzero(rows)[:_ROWS_IN_A_MESSAGE], self.place))
+
+    def leave_out(self, rows: Array, reason: str) -> None:
+        self.account.leave_out(rows, reason, self.place)
+
+    def resolve(self, typed: str) -> str:
+        matches = [name for name in self.names if name == typed]
+        matches = matches or [name for name in self.names if plain_name(name) == plain_name(tidy(typed))]
+        if len(matches) != 1:
+            raise InputError(f"Cannot use {self.title}. {unknown('column', typed, self.names)}")
+        return matches[0]
+
+    def free(self) -> list[str]:
+        return [name for name in self.names if name not in self.taken]
+
+    def matching(self, pattern: str) -> list[str]:
+        """The free columns whose plain name, or whose question's wording, is the pattern."""
+        return [
+            name
+            for name in self.free()
+            if any(re.fullmatch(pattern, plain_name(text)) for text in (name, self.wording.get(name, "")))
+        ]
+
+    def take(self, role: str, names: str | list[str]) -> None:
+        self.account.columns[role] = names
+        self.taken.update([names] if isinstance(names, str) else names)
+
+    def reserve(self, *typed: str | None) -> None:
+        """Keep columns that the user named from being found for another role."""
+        self.taken.update(self.resolve(name) for name in typed if name is not None)
+
+    def find(self, role: str, patterns: Sequence[str], typed: str | None = None, flag: str | None = None) -> str | None:
+        """The column that the user named, or else the one that fits the earliest pattern."""
+        names = [self.resolve(typed)] if typed is not None else next(filter(None, map(self.matching, patterns)), [])
+        if len(names) > 1:
+            advice = f"Name one with {flag}" if flag else "Rename all but one"
+            raise InputError(f"Columns {listing(names)} of {self.title} could each be the {role}. {advice}.")
+        if names:
+            self.take(role, names[0])
+        return next(iter(names), None)
+
+    def need(self, role: str, patterns: Sequence[str], typed: str | None = None, flag: str | None = None) -> str:
+        if (name := self.find(role, patterns, typed, flag)) is None:
+            raise self.lacks(f"the {role}", f"Name it with {flag}" if flag else f"Name one {quoted(role)}")
+        return name
+
+    def lacks(self, what: str, advice: str) -> InputError:
+        return InputError(f"Found no column for {what} in {self.title}, which has {listing(self.names, 12)}. {advice}.")
+
+    def finished(self) -> Account:
+        self.account.unused = self.free()
+        return self.account
