@@ -8,7 +8,7 @@ demo: $(VENV)/.installed
 	$(BIN)/heldout evaluate examples/penguins.csv --target species
 
 test: $(VENV)/.installed-test
-	$(BIN)/python -m pytest -q -n auto
+	$(BIN)/python -m pytest -q -n auto --dist loadgroup
 
 lint: $(VENV)/.installed-test $(VENV)/.installed-lint
 	$(BIN)/ruff check .

@@ -1,14 +1,13 @@
 """Time and peak memory of reading a table, each in a fresh process, beside pandas.
 
-Usage: python benchmarks/reading.py [ROWS]
+Usage: python -m benchmarks.reading [ROWS]
 """
 
-import os
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
+
+from benchmarks.processes import measured, written
 
 REPEATS = 3
 WIDE_ROWS, WIDE_COLUMNS = 5_000, 2_000
@@ -18,27 +17,15 @@ PREDICTIONS = (
 )
 
 
-def run(script: str) -> tuple[float, float]:
-    """Seconds and peak megabytes of a Python process."""
-    start = time.perf_counter()
-    _, status, usage = os.wait4(subprocess.Popen([sys.executable, "-c", script]).pid, 0)
-    if status:
-        sys.exit(f"Failed: {script[:200]}")
-    return time.perf_counter() - start, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-
-
 def write(path: Path, columns: str, rows: int) -> Path:
-    # In a process of its own, because a child's peak memory starts from its parent's.
-    query = f"COPY (SELECT {columns} FROM range({rows})) TO '{path}'"
-    run(f"import duckdb; duckdb.execute('SET enable_progress_bar = false'); duckdb.execute({query!r})")
-    return path
+    return written(path, f"SELECT {columns} FROM range({rows})")
 
 
 def compare(title: str, path: Path, roles: dict[str, str]) -> None:
     ours = f"from heldout.files import open_table; open_table({str(path)!r}).read({roles})"
     call = "read_parquet({!r}, columns={})" if path.suffix == ".parquet" else "read_csv({!r}, usecols={})"
     theirs = f"import pandas; pandas.{call.format(str(path), list(roles))}"
-    best = [min(run(script) for _ in range(REPEATS)) for script in (ours, theirs)]
+    best = [measured([sys.executable, "-c", script], REPEATS)[1:] for script in (ours, theirs)]
     print(f"| {title} |", *(f"{seconds:.2f} s, {megabytes:,.0f} MB |" for seconds, megabytes in best), flush=True)
 
 

@@ -1,5 +1,6 @@
 """How good is this model really, and which one should I use?"""
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from heldout import metrics
@@ -20,6 +21,7 @@ from heldout.selection.result import Selection
 from heldout.version import __version__
 
 if TYPE_CHECKING:
+    from heldout import ux
     from heldout.fitting.tuned import Tuned, grid
 
 __all__ = [
@@ -52,6 +54,7 @@ __all__ = [
     "score",
     "select",
     "split",
+    "ux",
 ]
 
 
@@ -60,4 +63,6 @@ def __getattr__(name: str) -> Any:
         from heldout.fitting import tuned
 
         return getattr(tuned, name)
+    if name == "ux":
+        return import_module("heldout.ux")
     raise AttributeError(f"module 'heldout' has no attribute {name!r}")

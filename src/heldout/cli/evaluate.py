@@ -8,7 +8,7 @@ from typing import Any
 from heldout.api import evaluate
 from heldout.cli import options as shared
 from heldout.cli.options import Options, Parser
-from heldout.cli.output import add_output, show_evaluation
+from heldout.cli.output import add_output, keep_and_show
 from heldout.errors import InputError
 from heldout.words import quoted
 
@@ -17,7 +17,7 @@ def add_options(parser: Parser) -> None:
     parser.add_argument("file", help="a table with one row for each case; - for standard input")
     shared.add_measuring(parser)
     shared.add_fitting(parser)
-    add_output(parser)
+    add_output(parser, saves=True)
     shared.add_reading(parser)
 
 
@@ -27,7 +27,7 @@ def run(options: Options) -> int:
     result = evaluate(
         chosen_models(options.model), table, options.target, cv=plan, **shared.fitting_arguments(options, table)
     )
-    show_evaluation(options, result)
+    keep_and_show(options, result)
     return 0
 
 

@@ -1,14 +1,14 @@
 """Pass or fail a model's predictions in a CI pipeline. Exits with 0, 1 or, if inconclusive, 3."""
 
 from heldout.cli.options import Options, Parser, metric_names
-from heldout.cli.output import show
+from heldout.cli.output import keep_and_show
 from heldout.cli.score import add_prediction_options, scored_files
 from heldout.data.given import NEVER_GUESS
 from heldout.errors import InputError
 from heldout.evaluation.comparisons import checked_margin
 from heldout.evaluation.gate import Condition, decide
 from heldout.metrics.names import named_metric
-from heldout.report.gate import gate_data, gate_document
+from heldout.report.gate import gate_views
 from heldout.words import listing
 
 EXIT_CODES = {"pass": 0, "fail": 1, "inconclusive": 3}
@@ -33,11 +33,12 @@ def run(options: Options) -> int:
     conditions = [Condition.parse(text) for text in options.require]
     named = [named_metric(name) for name in metric_names(options)]
     paths = [options.file, *filter(None, [options.baseline])]
-    study = scored_files(paths, options, [_NEW, _OLD], pos_label=options.positive or NEVER_GUESS)._study
+    result = scored_files(paths, options, [_NEW, _OLD], pos_label=options.positive or NEVER_GUESS)
+    study = result._study
     if len(study.models) > len(paths):
         raise InputError(f"A gate judges one model, but there are {listing(study.models)}. Name one set of columns.")
     if options.baseline:
         conditions += [Condition.not_worse(metric, _OLD, margin) for metric in named or [study.lead]]
     decision = decide(study, study.models[0], conditions)
-    show(options, lambda: gate_document(study, decision), lambda: gate_data(study, decision), rows="conditions")
+    keep_and_show(options, result, gate_views(study, decision))
     return EXIT_CODES[decision.outcome]

@@ -1,6 +1,7 @@
 """Parses the command line, runs a command, and turns its outcome into an exit code."""
 
 import argparse
+import importlib
 import io
 import os
 import sys
@@ -8,13 +9,14 @@ import traceback
 from collections.abc import Sequence
 from typing import NoReturn
 
-from heldout.cli import evaluate, gate, rank, score, select, split
+from heldout.cli.cluster import on_cluster
+from heldout.cli.output import require_writable
 from heldout.errors import InputError
 from heldout.version import __version__
 from heldout.words import printable
 
 BAD_INPUT, OWN_FAULT, INTERRUPTED, CLOSED_PIPE = 2, 70, 130, 141
-_COMMANDS = {"evaluate": evaluate, "score": score, "select": select, "gate": gate, "split": split, "rank": rank}
+_COMMANDS = ("evaluate", "score", "select", "gate", "split", "rank", "report", "ux")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -22,21 +24,25 @@ class _Parser(argparse.ArgumentParser):
         raise InputError(f'{message[0].upper()}{message[1:]}. See "{self.prog} --help".')
 
 
-def parser() -> argparse.ArgumentParser:
+def parser(arguments: Sequence[str] = ()) -> argparse.ArgumentParser:
+    """Only the command that is named gets loaded, so that it starts sooner."""
     top = _Parser(prog="heldout", description="How good is this model really, and which one should I use?")
     top.add_argument("--version", action="version", version=f"heldout {__version__}")
     commands = top.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name, module in _COMMANDS.items():
+    for name in [name for name in arguments[:1] if name in _COMMANDS] or _COMMANDS:
+        module = importlib.import_module(f"heldout.cli.{name}")
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.add_options(command)
         command.set_defaults(run=module.run)
     return top
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
+def main(arguments: Sequence[str]) -> int:
     try:
-        options = parser().parse_args(arguments)
-        code: int = options.run(options)
+        options = parser(arguments).parse_args(arguments)
+        require_writable(options)
+        with on_cluster(getattr(options, "scheduler", None)):
+            code: int = options.run(options)
         sys.stdout.flush()
     except InputError as error:
         print(f"heldout: {printable(error)}", file=sys.stderr)
@@ -57,4 +63,4 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def run() -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-    sys.exit(main())
+    sys.exit(main(sys.argv[1:]))

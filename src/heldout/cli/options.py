@@ -3,16 +3,15 @@
 import argparse
 import re
 from dataclasses import fields, replace
-from pathlib import Path
 from typing import Any
 
 from heldout.errors import InputError
 from heldout.files import FileTable, ReadOptions, open_table
+from heldout.files.patterns import Pattern
 from heldout.metrics.declare import REGISTRY
 from heldout.plans.bootstrap import Bootstrap
 from heldout.plans.choice import named_plan
 from heldout.plans.partitions import Holdout
-from heldout.words import quoted
 
 Parser = argparse.ArgumentParser
 Options = argparse.Namespace
@@ -31,21 +30,19 @@ def add_reading(parser: Parser) -> None:
     add("--as-text", action="append", default=[], metavar="COL", help="a column that stays text; repeatable")
 
 
-def open_file(path: str, options: Options) -> FileTable:
+def read_options(options: Options) -> ReadOptions:
     said = {option.name: getattr(options, option.name) for option in fields(ReadOptions)}
     if options.na_values is not None:
         said["na_values"] = [text for texts in options.na_values for text in texts.split(",") if text]
-    return open_table(path, ReadOptions(**said))
+    return ReadOptions(**said)
 
 
-def require_writable(options: Options, *names: str) -> None:
-    """Finds a bad output path before the work is done, and never lets an output replace an input."""
-    inputs = [*getattr(options, "files", []), getattr(options, "file", None), getattr(options, "baseline", None)]
-    for path in filter(None, (getattr(options, name, None) for name in names)):
-        if not Path(path).resolve().parent.is_dir():
-            raise InputError(f"Cannot write {quoted(path)}, as its folder does not exist.")
-        if any(Path(path).resolve() == Path(source).resolve() for source in filter(None, inputs)):
-            raise InputError(f"Writing {quoted(path)} would replace the input. Choose another name.")
+def open_file(path: str, options: Options) -> FileTable:
+    return open_table(path, read_options(options))
+
+
+def add_scheduler(add: Any) -> None:
+    add("--scheduler", metavar="ADDRESS", help="do the work on this Dask cluster, such as tcp://host:8786")
 
 
 def add_measuring(parser: Parser) -> None:
@@ -78,7 +75,7 @@ def _threshold(text: str) -> float | str:
         return text
 
 
-def measuring_arguments(options: Options, table: FileTable) -> dict[str, Any]:
+def measuring_arguments(options: Options, table: FileTable | Pattern) -> dict[str, Any]:
     return {
         "groups": options.group,
         "sample_weight": options.weight,
@@ -97,7 +94,7 @@ def metric_names(options: Options) -> list[str]:
     return [name.strip() for names in options.metric or [] for name in names.split(",")]
 
 
-def column_list(typed: list[str] | None, table: FileTable) -> list[str]:
+def column_list(typed: list[str] | None, table: FileTable | Pattern) -> list[str]:
     """Names from repeated options or from lists with commas, unless the comma is part of a name."""
     names = [name for text in typed or [] for name in ([text] if text in table.names else text.split(","))]
     return list(dict.fromkeys(table.resolve(name) for name in names))
@@ -113,11 +110,13 @@ def add_fitting(parser: Parser) -> None:
     add("--repeats", type=int, metavar="N", help="the repeats of a hold-out, k-fold or bootstrap")
     add("--bootstrap-rule", choices=(".632+", ".632", "oob"), help="default: .632+")
     add("--jobs", type=int, metavar="N", help="parallel fits (default: all cores, when that pays)")
+    add("--checkpoint", metavar="DIR", help="keep finished fits here, so that the same command resumes")
+    add_scheduler(add)
 
 
 def fitting_arguments(options: Options, table: FileTable) -> dict[str, Any]:
     arguments = {"drop": column_list(options.drop, table), "time": options.time, "n_jobs": options.jobs}
-    return {**measuring_arguments(options, table), **arguments}
+    return {**measuring_arguments(options, table), **arguments, "checkpoint": options.checkpoint}
 
 
 def chosen_plan(options: Options, test: float | None) -> Any:

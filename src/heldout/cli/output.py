@@ -1,35 +1,55 @@
-"""Prints a result in the format that was asked for."""
+"""Prints a result in the format that was asked for, and writes the files that were."""
 
-import json
-from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from heldout.cli.options import Options, Parser
+from heldout.errors import InputError
 from heldout.evaluation.result import Evaluation
-from heldout.report.data import as_csv
-from heldout.report.document import Document
-from heldout.report.markdown import as_markdown
-from heldout.report.summary import summary
-from heldout.report.text import as_text
+from heldout.files.patterns import Pattern, is_pattern
+from heldout.report.views import Views, report_format
+from heldout.selection.result import Selection
+from heldout.words import quoted
 
 
-def add_output(parser: Parser) -> None:
+def add_output(parser: Parser, *, saves: bool = False, report_flags: tuple[str, ...] = ("--report",)) -> None:
     add = parser.add_argument_group("output").add_argument
     add("--format", default="text", choices=("text", "json", "csv", "markdown"), help="of what goes to stdout")
+    add(*report_flags, dest="report", metavar="PATH", help="write a report: .html, .md, .csv, .json or .txt")
+    if saves:
+        add("--save", metavar="PATH", help='keep the predictions and settings, for "heldout report"')
 
 
-def show(
-    options: Options, document: Callable[[], Document], data: Callable[[], Mapping[str, Any]], rows: str = "estimates"
-) -> None:
-    """`rows` names the list in the data that CSV shows."""
-    if options.format == "json":
-        print(json.dumps(data(), indent=1, ensure_ascii=True, allow_nan=False))
-    elif options.format == "csv":
-        records: Sequence[Mapping[str, Any]] = data()[rows]
-        print(as_csv(records), end="")
-    else:
-        print((as_text if options.format == "text" else as_markdown)(document()))
+def require_writable(options: Options) -> None:
+    """Finds a bad output path before the work is done, and never lets an output replace an input or another."""
+    given = vars(options)
+    inputs: list[Any] = [*given.get("files", []), given.get("file"), given.get("baseline")]
+    inputs += [path for source in inputs if is_pattern(source) for path in Pattern(source).paths]
+    taken = {Path(source).resolve(): "the input" for source in inputs if source}
+    for path in filter(None, map(given.get, ("save", "save_model", "report"))):
+        place = Path(path).resolve()
+        if place.is_dir() or not place.parent.is_dir():
+            reason = "it is a folder" if place.is_dir() else "its folder does not exist"
+            raise InputError(f"Cannot write {quoted(path)}, as {reason}.")
+        if place in taken:
+            raise InputError(f"Writing {quoted(path)} would replace {taken[place]}. Choose another name.")
+        taken[place] = "another output"
+    if given.get("report"):
+        report_format(options.report)
 
 
-def show_evaluation(options: Options, result: Evaluation) -> None:
-    show(options, lambda: summary(result._study), result.to_dict)
+def keep_and_show(options: Options, result: Evaluation | Selection, views: Views | None = None) -> None:
+    try:
+        if options.save:
+            result.save(options.save)
+    finally:
+        show(options, views or result._views())
+
+
+def show(options: Options, views: Views) -> None:
+    printed = views.rendered(options.format)
+    try:
+        if options.report:
+            views.write(options.report)
+    finally:  # a report that cannot be written must not cost the result
+        print(printed)

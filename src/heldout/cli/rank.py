@@ -4,7 +4,6 @@ from heldout.api import rank
 from heldout.cli import options as shared
 from heldout.cli.options import Options, Parser
 from heldout.cli.output import add_output, show
-from heldout.report.ranking import ranking_document
 
 
 def add_options(parser: Parser) -> None:
@@ -18,5 +17,5 @@ def add_options(parser: Parser) -> None:
 def run(options: Options) -> int:
     table = shared.open_file(options.file, options)
     ranking = rank(table, higher_is_better=not options.lower_is_better, confidence_level=options.level)
-    show(options, lambda: ranking_document(ranking), ranking.to_dict)
+    show(options, ranking._views())
     return 0

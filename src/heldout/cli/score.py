@@ -6,11 +6,12 @@ from typing import Any
 from heldout.api import score
 from heldout.cli import options as shared
 from heldout.cli.options import Options, Parser
-from heldout.cli.output import add_output, show_evaluation
+from heldout.cli.output import add_output, keep_and_show
 from heldout.data.table import Role
 from heldout.errors import InputError
 from heldout.evaluation.result import Evaluation
 from heldout.files import FileTable, joining
+from heldout.files.patterns import Pattern, is_pattern
 from heldout.words import listing
 
 Models = dict[str, dict[str, Any]]
@@ -18,7 +19,12 @@ Models = dict[str, dict[str, Any]]
 
 
 def add_options(parser: Parser) -> None:
-    parser.add_argument("files", nargs="+", metavar="FILE", help="predictions; several files are joined on --id")
+    parser.add_argument(
+        "files",
+        nargs="+",
+        metavar="FILE",
+        help="predictions; several files are joined on --id; a quoted pattern is one table",
+    )
     add_prediction_options(parser)
 
 
@@ -31,25 +37,38 @@ def add_prediction_options(parser: Parser) -> None:
     add("--classes", metavar="A,B,...", help="the classes, in the order of the --proba columns")
     add("--id", metavar="COL", help="names each row; several files are joined on it")
     add("--fold", metavar="COL", help="the cross-validation fold that each prediction came from")
-    add_output(parser)
+    shared.add_scheduler(add)
+    add_output(parser, saves=True)
     shared.add_reading(parser)
 
 
 def run(options: Options) -> int:
-    show_evaluation(options, scored_files(options.files, options))
+    keep_and_show(options, scored_files(options.files, options))
     return 0
 
 
 def scored_files(paths: list[str], options: Options, names: list[str] | None = None, **overrides: Any) -> Evaluation:
     """`names` replaces the files' names as the names of their models."""
-    first, *others = (shared.open_file(path, options) for path in paths)
-    models = _models_in(first, options)
-    if others and not options.id:
-        raise InputError("Several files are one model each, and need --id to match their rows.")
-    if others:
-        models = _joined_models(first, others, names or _file_names(paths), options)
-    elif options.id:
-        joining.unique_ids(first, options.id)
+    if len(paths) > 1 and not options.id:
+        raise InputError(
+            "Several files are one model each, and need --id to match their rows. "
+            "If they are parts of one table, pass a pattern in quotes, such as 'part-*.csv'."
+        )
+    first: FileTable | Pattern
+    if any(map(is_pattern, paths)):
+        if options.id or options.save:
+            raise InputError("--id and --save need all rows at once, so they do not work with a pattern of files.")
+        first = Pattern(paths[0], shared.read_options(options))
+        models = _models_in(first, options)
+    else:
+        first, *others = (shared.open_file(path, options) for path in paths)
+        models = (
+            _joined_models(first, others, names or _file_names(paths), options)
+            if others
+            else _models_in(first, options)
+        )
+        if options.id and not others:
+            joining.unique_ids(first, options.id)
     arguments = {
         **shared.measuring_arguments(options, first),
         "folds": options.fold,
@@ -59,7 +78,7 @@ def scored_files(paths: list[str], options: Options, names: list[str] | None = N
     return score(options.target, models["y_pred"] or None, y_score=models["y_score"] or None, data=first, **arguments)
 
 
-def _models_in(table: FileTable, options: Options) -> Models:
+def _models_in(table: FileTable | Pattern, options: Options) -> Models:
     predictions = {name: name for name in shared.column_list(options.pred, table)}
     scores: dict[str, Any] = {name: name for name in shared.column_list(options.score, table)}
     for number, typed in enumerate(options.proba or [], 1):

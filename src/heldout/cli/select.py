@@ -7,10 +7,9 @@ from heldout.api import select
 from heldout.cli import options as shared
 from heldout.cli.evaluate import chosen_models, imported_model
 from heldout.cli.options import Options, Parser
-from heldout.cli.output import add_output, show
+from heldout.cli.output import add_output, keep_and_show
 from heldout.errors import InputError
 from heldout.files import replacing
-from heldout.report.selection import selection_document
 from heldout.words import quoted
 
 
@@ -24,12 +23,13 @@ def add_options(parser: Parser) -> None:
     add("--save-model", metavar="PATH", help="write the chosen model, refitted, for joblib.load")
     shared.add_measuring(parser)
     shared.add_fitting(parser)
-    add_output(parser)
+    add_output(parser, saves=True)
     shared.add_reading(parser)
 
 
 def run(options: Options) -> int:
-    shared.require_writable(options, "save_model")
+    if options.save and options.save.lower().endswith((".joblib", ".pkl", ".pickle")) and not options.save_model:
+        options.save, options.save_model = None, options.save  # such a name can only mean the model
     table, is_holdout = shared.open_file(options.file, options), options.method == "holdout"
     arguments = shared.fitting_arguments(options, table)
     arguments |= {"test_size": options.test} if is_holdout and options.test is not None else {}
@@ -43,7 +43,7 @@ def run(options: Options) -> int:
         cv=shared.chosen_plan(options, None if is_holdout else options.test),
         **arguments,
     )
-    show(options, lambda: selection_document(selection), selection.to_dict)
+    keep_and_show(options, selection)
     if options.save_model:
         import joblib
 

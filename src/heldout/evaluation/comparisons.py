@@ -90,10 +90,19 @@ def adjusted(comparisons: Sequence[Comparison], level: float) -> list[Comparison
 
 def ranked_models(study: Study, metric: Metric) -> list[str]:
     """The models whose value is defined, best first. Of equals, the one listed first leads."""
-    merit = {
-        model: float(metric.merit(point_values(study.scored(model), metric))[0]) for model in study.models_with(metric)
-    }
+
+    def merits() -> dict[str, float]:
+        able = study.models_with(metric)
+        return {model: float(metric.merit(point_values(study.scored(model), metric))[0]) for model in able}
+
+    merit = study.remembered(("merit", metric), merits)
     return sorted((model for model in merit if merit[model] == merit[model]), key=lambda model: -merit[model])
+
+
+def best_first(study: Study, metric: Metric) -> list[str]:
+    """The models that can give this metric, in the order of the leading one."""
+    able, ranked = study.models_with(metric), ranked_models(study, study.lead)
+    return list(dict.fromkeys([*(model for model in ranked if model in able), *able]))
 
 
 def model_pairs(study: Study, metric: Metric) -> list[tuple[str, str]]:

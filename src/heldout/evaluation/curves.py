@@ -7,6 +7,7 @@ import numpy as np
 from heldout.arrays import Array, ratio, renumber
 from heldout.errors import require_choice
 from heldout.evaluation.study import Study
+from heldout.inference.bands import band_around
 from heldout.inference.intervals import default_intervals
 from heldout.inference.scored import Scored
 from heldout.metrics import curves, labels, probability, ranking
@@ -21,6 +22,7 @@ _OF_A_RANKING = {
 }
 CURVES = (*_OF_A_RANKING, "calibration")
 _BIN_EDGES = np.linspace(0, 1, 11)
+_POINTS = 200
 
 
 def needed_metric(kind: str) -> Metric:
@@ -35,11 +37,24 @@ def curve_classes(study: Study) -> list[int]:
     return list(range(len(study.target.classes))) if study.target.positive is None else [study.target.positive]
 
 
-def curve_columns(study: Study, kind: str, model: str, position: int) -> dict[str, Array]:
+def curve_columns(study: Study, kind: str, model: str, position: int, *, thinned: bool = False) -> dict[str, Array]:
+    """`thinned` keeps only as many points as a plot can show."""
     scored = study.scored(model).of_class(position)
     if kind == "calibration":
         return _calibration(study, scored)
+    if thinned and kind != "net_benefit":
+        key = ("thinned", model, position)
+        return _OF_A_RANKING[kind](study.remembered(key, lambda: curves.thinned(pooled_ranking(scored), _POINTS)))
     return _OF_A_RANKING[kind](pooled_ranking(scored))
+
+
+def roc_band(study: Study, model: str, position: int) -> tuple[Array, Array, Array]:
+    """False positive rates, with the two ends of the true positive rate at each."""
+    scored, level = study.scored(model).of_class(position), study.settings.level
+    points = curve_columns(study, "roc", model, position, thinned=True)
+    positives = scored.class_counts[scored.entries.positive, 0]
+    rows = np.array([scored.n[0] - positives, positives]) / scored.inflation(ranking.roc_auc, level)[0]
+    return band_around(points["fpr"], points["tpr"], rows[0], rows[1], level)
 
 
 def pooled_ranking(scored: Scored) -> Ranked:

@@ -9,20 +9,23 @@ import numpy as np
 from heldout.data.arguments import Arguments
 from heldout.data.columns import is_text
 from heldout.data.frames import FrameTable
-from heldout.errors import InputError, unknown
+from heldout.errors import InputError, require_choice, unknown
 from heldout.estimate import Comparison, Estimate, Verdict
 from heldout.files.sources import as_table
 from heldout.inference.friedman import Friedman, friedman
+from heldout.reported import Reported
 
 if TYPE_CHECKING:
-    pass
+    from matplotlib.axes import Axes
+
+    from heldout.report.views import Views
 
 _NAME_COLUMNS = frozenset({"dataset", "data set", "data_set", "data", "name", "id", "task", "column 1", "unnamed: 0"})
 _METHOD = "Nemenyi"
 
 
 @dataclass(frozen=True, repr=False)
-class Ranking:
+class Ranking(Reported):
     """Models ranked within each of `n` data sets. Rank 1 is the best."""
 
     models: list[str]
@@ -74,16 +77,28 @@ class Ranking:
     def comparisons(self) -> list[Comparison]:
         return [self.compare(a, b) for a, b in combinations(self.mean_ranks, 2)]
 
-    def to_dict(self) -> dict[str, Any]:
-        from heldout.report.ranking import ranking_data
+    @property
+    def cliques(self) -> list[list[str]]:
+        """The longest runs of models, by mean rank, that cannot be told apart."""
+        order = list(self.mean_ranks)
+        runs = [
+            [a, *(b for b in order[at + 1 :] if self.compare(a, b).verdict == "inconclusive")]
+            for at, a in enumerate(order)
+        ]
+        return [run for at, run in enumerate(runs) if len(run) > 1 and (not at or run[-1] != runs[at - 1][-1])]
 
-        return ranking_data(self)
+    def plot(self, kind: str = "critical_difference", *, ax: "Axes | None" = None) -> "Axes":
+        """Draw the critical-difference diagram, in which a bar joins the models that cannot be told apart."""
+        from heldout.report.plots.estimates import critical_difference
+        from heldout.report.plots.kinds import drawn
 
-    def __repr__(self) -> str:
-        from heldout.report.ranking import ranking_document
-        from heldout.report.text import as_text
+        require_choice("plot", kind, ["critical_difference"])
+        return drawn(critical_difference(self), ax)
 
-        return as_text(ranking_document(self))
+    def _views(self) -> "Views":
+        from heldout.report.ranking import ranking_views
+
+        return ranking_views(self)
 
 
 def rank_table(scores: Any, higher_is_better: bool, level: float) -> Ranking:

@@ -1,18 +1,26 @@
 """The Evaluation: what `evaluate`, `score` and `from_confusion` return."""
 
+import os
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from heldout.check import Check
 from heldout.data.labels import class_position
 from heldout.errors import InputError, require_choice
 from heldout.estimate import Comparison, Estimate
 from heldout.evaluation import comparisons, curves, tables
+from heldout.evaluation.checks import run_checks
+from heldout.evaluation.saving import save_study
 from heldout.evaluation.study import Study
 from heldout.inference.intervals import Settings, estimates
 from heldout.plans.base import require_count
+from heldout.reported import Reported
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.axes import Axes
+
+    from heldout.report.views import Views
 
 
 def _frame(*contents: Any, **options: Any) -> "pd.DataFrame":
@@ -27,7 +35,7 @@ def _stacked(frames: list["pd.DataFrame"]) -> "pd.DataFrame":
     return pd.concat(frames, ignore_index=True)
 
 
-class Evaluation:
+class Evaluation(Reported):
     """Held-out predictions, from which any estimate, comparison or curve is computed on demand."""
 
     def __init__(self, study: Study) -> None:
@@ -91,11 +99,9 @@ class Evaluation:
         study = self._study
         found, name = study.metric(metric), study.model(model)
         study.require(found, name)
-        if label is not None and not study.target.classes:
-            raise InputError("label picks a class, but the target was taken as regression.")
+        position = self._class_position(label)
         if label is not None and found.average and found.averages:
             raise InputError(f"{found.name} is an average over classes, so it takes no label.")
-        position = None if label is None else class_position(label, study.target.classes)
         by = None if segment is None else study.segment_position(segment)
         settings = self._settings(n_resamples)
         if interval == "auto" and settings == study.settings:
@@ -161,19 +167,46 @@ class Evaluation:
         """Every held-out prediction: row, model, repeat, fold, y_true, y_pred, and the scores."""
         return _stacked([_frame(tables.prediction_columns(self._study, model)) for model in self._study.models])
 
-    def to_dict(self) -> dict[str, Any]:
-        """The result as strict JSON data, with None for what is undefined."""
-        from heldout.report.data import evaluation_data
+    @property
+    def checks(self) -> list[Check]:
+        """What may mislead in this evaluation. Each has a stable `code` and a `message`."""
+        return run_checks(self._study)
 
-        return evaluation_data(self._study)
+    def methods(self) -> str:
+        """A methods paragraph for a paper, written from what really ran."""
+        from heldout.report.methods import methods_paragraph
 
-    def __str__(self) -> str:
-        from heldout.report.summary import summary
-        from heldout.report.text import as_text
+        return methods_paragraph(self._study)
 
-        return as_text(summary(self._study))
+    def plot(
+        self, kind: str, *, ax: "Axes | None" = None, model: str | None = None, label: Any = None, metric: Any = None
+    ) -> "Axes":
+        """Draw on `ax`, or on a new figure. The best models are shown, unless `model` names one.
 
-    __repr__ = __str__
+        `kind` is "confusion", "roc", "pr", "calibration", "threshold", "net_benefit", "predicted", "residuals",
+        "forest" or "splits". `label` picks the class of a curve, and `metric` that of the forest plot.
+        """
+        from heldout.report.plots.kinds import PLOTS, drawn
+        from heldout.report.plots.lines import Subject
+
+        require_choice("plot", kind, PLOTS)
+        study = self._study
+        name, found = None if model is None else study.model(model), None if metric is None else study.metric(metric)
+        return drawn(PLOTS[kind](Subject(study, name, self._class_position(label), found)), ax)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the predictions and settings to one file, which `heldout.load` opens."""
+        save_study(self._study, path)
+
+    def _views(self) -> "Views":
+        from heldout.report.page import evaluation_views
+
+        return evaluation_views(self._study)
+
+    def _class_position(self, label: Any) -> int | None:
+        if label is not None and not self.classes:
+            raise InputError("label picks a class, but the target was taken as regression.")
+        return None if label is None else class_position(label, self._study.target.classes)
 
     def _settings(self, n_resamples: int) -> Settings:
         require_count("n_resamples", n_resamples, 20)

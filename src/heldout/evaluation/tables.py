@@ -84,6 +84,32 @@ def confusion_counts(study: Study, model: str) -> Array:
     return counts.astype(np.int64) if np.array_equal(counts, np.floor(counts)) else counts
 
 
+def commonest_mistakes(study: Study, model: str, most: int) -> list[tuple[Any, Any, float]]:
+    """The truth, the prediction and the count. Needs no matrix, so it works with any number of classes."""
+    classes, tally = study.target.classes, Confusion.of(study.scored(model).entries)
+    cells, cell = np.unique(tally.keys % len(classes) ** 2, return_inverse=True)
+    truth, said = np.divmod(cells, len(classes))
+    counts = np.bincount(cell, tally.counts) / tally.n_pools * (truth != said)
+    order = np.argsort(-counts, kind="stable")[:most]
+    return [(classes[truth[at]], classes[said[at]], float(counts[at])) for at in order if counts[at] > 0]
+
+
+def class_rows(study: Study) -> Array:
+    """How many rows each class has."""
+    if study.holds_rows:
+        return np.bincount(study.target.values, minlength=len(study.target.classes))
+    return np.asarray(study.scored(study.models[0]).class_sizes[0])
+
+
+def one_prediction_a_row(study: Study, model: str) -> tuple[Array, Array]:
+    """The truth and the first held-out prediction of each tested row."""
+    predicted = study.output(model).predicted
+    assert predicted is not None
+    truth = study.target.values[study.slices(None).row]
+    first = None if study.layout.row is None else np.unique(study.layout.row, return_index=True)[1]
+    return pick(truth, first).astype(np.float64), pick(predicted, first).astype(np.float64)
+
+
 def prediction_columns(study: Study, model: str) -> dict[str, Any]:
     sample, layout, target, output = study.sample, study.layout, study.target, study.output(model)
     row = study.slices(None).row

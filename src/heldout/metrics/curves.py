@@ -20,6 +20,17 @@ _BY_THRESHOLD = (
 _RISK_THRESHOLDS = np.arange(1, 100) / 100
 
 
+def thinned(r: Ranked, points: int) -> Ranked:
+    """Fewer cells, whose curves pass through points of the full ones: evenly spread in each rate and in the score."""
+    assert r.score is not None
+    if len(r.score) <= 3 * points:
+        return r
+    rising = (r.tp, r.fp, -r.score.clip(*r.score[np.isfinite(r.score)][[-1, 0]]))
+    marks = [np.searchsorted(values, np.linspace(values[0], values[-1], points)) for values in rising]
+    last = np.unique(np.concatenate([*marks, [len(r.score) - 1]]).clip(max=len(r.score) - 1))
+    return Ranked(np.diff(r.tp[last], prepend=0), np.diff(r.fp[last], prepend=0), r.score[last])
+
+
 def roc(r: Ranked) -> dict[str, Array]:
     assert r.score is not None
     return {

@@ -2,10 +2,13 @@
 
 from heldout.evaluation.checks import run_checks
 from heldout.evaluation.study import Study
-from heldout.report.document import Bullets, Section
+from heldout.report.document import Bullets, Paragraph, Section
 
 
-def checks_section(study: Study) -> Section:
-    """Empty if no check found anything."""
-    found = run_checks(study)
-    return Section("Checks", [Bullets([f"{check.code}: {check.message}" for check in found])] if found else [])
+def checks_section(study: Study, *, even_if_none: bool = False) -> Section:
+    if found := run_checks(study):
+        return Section("Checks", [Bullets([str(check) for check in found])], is_warning=True)
+    unseen = " Leaks cannot be seen from predictions alone." if study.layout.train_sizes is None else ""
+    return Section(
+        "Checks", [Paragraph(f"No check found anything that would mislead.{unseen}")] if even_if_none else []
+    )

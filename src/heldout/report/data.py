@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from heldout.evaluation.checks import run_checks
 from heldout.evaluation.comparisons import comparison_record, comparison_table, standing
 from heldout.evaluation.study import Study
 from heldout.evaluation.tables import estimate_records
@@ -45,7 +46,7 @@ def evaluation_data(study: Study) -> dict[str, Any]:
             "verdict": verdict(study),
             "estimates": [record for by in cuts for record in estimate_records(study, by)],
             "comparisons": [comparison_record(one) for one in comparisons],
-            "checks": [],
+            "checks": [vars(check) for check in run_checks(study)],
             "notes": study.predictions.notes,
         }
     )

@@ -1,9 +1,14 @@
 """A report as plain data. Every string in it is text, never markup; each format does its own escaping."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from heldout.estimate import Estimate
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 Cell = str | Estimate
 
@@ -25,13 +30,27 @@ class Table:
     labels: int = 1  # how many leading columns name the row; the others hold numbers
 
 
-Block = Paragraph | Bullets | Table
+@dataclass(frozen=True)
+class Figure:
+    """Only HTML draws it."""
+
+    caption: str
+    draw: Callable[["Axes"], object]
+    size: tuple[float, float] = (4.4, 3.6)  # in inches; labels and legends may add to it
+
+
+Block = Paragraph | Bullets | Table | Figure
 
 
 @dataclass(frozen=True)
 class Section:
     title: str
     blocks: Sequence[Block] = field(default_factory=list)
+    is_warning: bool = False
+
+    @property
+    def short_title(self) -> str:
+        return re.split(r", | \(", self.title)[0]
 
 
 @dataclass(frozen=True)

@@ -4,21 +4,35 @@ from typing import Any
 
 from heldout.evaluation.gate import Decision, Finding
 from heldout.evaluation.study import Study
+from heldout.report.checks import checks_section
 from heldout.report.data import evaluation_data, strict
-from heldout.report.document import Block, Bullets, Cell, Document, Paragraph, Section, Table
+from heldout.report.document import Bullets, Cell, Document, Paragraph, Section, Table
+from heldout.report.page import page
 from heldout.report.summary import level_text, metrics_section, notes_section
 from heldout.report.verdict import headline
+from heldout.report.views import Views
 from heldout.words import counted
 
 _TITLES = {"pass": "Gate passed", "fail": "Gate failed", "inconclusive": "Gate inconclusive"}
 
 
-def gate_document(study: Study, decision: Decision) -> Document:
+def gate_views(study: Study, decision: Decision) -> Views:
+    def document(*sections: Section) -> Document:
+        own = [_conditions(study, decision), _segments(study, decision)]
+        return Document(_TITLES[decision.outcome], [f"{headline(study)}."], [*own, *sections])
+
+    return Views(
+        lambda: document(metrics_section(study), notes_section(study), checks_section(study)),
+        lambda: document(*page(study).sections),
+        lambda: _data(study, decision),
+        rows="conditions",
+    )
+
+
+def _conditions(study: Study, decision: Decision) -> Section:
     rows: list[list[Cell]] = [[str(found.condition), found.estimate, found.outcome] for found in decision.overall]
     advice = [_advice(study, found) for found in decision.overall if found.outcome == "inconclusive"]
-    blocks: list[Block] = [Table(["", f"value ({level_text(study)} interval)", ""], rows), Bullets(advice)]
-    sections = [Section("Conditions", blocks), _segments(study, decision), metrics_section(study), notes_section(study)]
-    return Document(_TITLES[decision.outcome], [f"{headline(study)}."], [one for one in sections if one.blocks])
+    return Section("Conditions", [Table(["", f"value ({level_text(study)} interval)", ""], rows), Bullets(advice)])
 
 
 def _advice(study: Study, found: Finding) -> str:
@@ -50,7 +64,7 @@ def _segments(study: Study, decision: Decision) -> Section:
     return Section("Segments", [Paragraph(f"Of {tested}, these fail after Holm's correction."), table])
 
 
-def gate_data(study: Study, decision: Decision) -> dict[str, Any]:
+def _data(study: Study, decision: Decision) -> dict[str, Any]:
     conditions = [
         {
             "condition": str(found.condition),

@@ -6,8 +6,10 @@ from heldout.estimate import p_text
 from heldout.evaluation.comparisons import comparison_record
 from heldout.evaluation.ranking import Ranking
 from heldout.report.data import JSON_FORMAT, strict
-from heldout.report.document import Document, Section, Table
+from heldout.report.document import Document, Figure, Section, Table
+from heldout.report.plots.estimates import critical_difference
 from heldout.report.summary import comparison_rows
+from heldout.report.views import Views
 from heldout.words import listing, quoted
 
 
@@ -20,17 +22,23 @@ def _verdict(ranking: Ranking) -> str:
     return f"The models differ ({test}). {quoted(ranking.best)} ranks best, {rivals}."
 
 
-def ranking_document(ranking: Ranking) -> Document:
+def ranking_views(ranking: Ranking) -> Views:
+    return Views(
+        lambda: _document(ranking), lambda: _document(ranking, critical_difference(ranking)), lambda: _data(ranking)
+    )
+
+
+def _document(ranking: Ranking, *figures: Figure) -> Document:
     ranks = Table(["", "mean rank"], [[model, ranking.estimate(model)] for model in ranking.mean_ranks])
     pairs = Table(["", "difference", "p (Nemenyi)", "the first is"], comparison_rows(ranking.comparisons))
     title = f"Mean ranks (1 is best; the critical difference is {ranking.critical_difference:.3f})"
-    sections = [Section(title, [ranks]), Section("Pairs", [pairs])]
+    sections = [Section(title, [*figures, ranks]), Section("Pairs", [pairs])]
     return Document(
         f"Ranking of {len(ranking.models)} models over {ranking.n:,} data sets", [_verdict(ranking)], sections
     )
 
 
-def ranking_data(ranking: Ranking) -> dict[str, Any]:
+def _data(ranking: Ranking) -> dict[str, Any]:
     place = {"metric": "mean_rank", "label": None, "segment": None}
     test = {name: value for name, value in vars(ranking.test).items() if isinstance(value, float)}
     data: dict[str, Any] = strict(

@@ -1,12 +1,18 @@
 """A selection, as a document and as data."""
 
+from functools import partial
 from typing import Any
 
-from heldout.evaluation.comparisons import ranked_models
+from heldout.evaluation.comparisons import best_first
+from heldout.report.checks import checks_section
 from heldout.report.data import evaluation_data, strict
-from heldout.report.document import Cell, Document, Section, Table
+from heldout.report.document import Cell, Document, Figure, Paragraph, Section, Table
+from heldout.report.methods import selection_methods
+from heldout.report.page import detail_sections, splits_section, with_blocks
+from heldout.report.plots.estimates import MOST_LINES, forest_figure
 from heldout.report.summary import level_text, metrics_section, notes_section
 from heldout.report.verdict import headline, plan_sentence
+from heldout.report.views import Views
 from heldout.selection.result import Selection
 from heldout.words import quoted
 
@@ -27,9 +33,47 @@ def selection_verdict(selection: Selection) -> str:
     )
 
 
-def selection_document(selection: Selection) -> Document:
+def selection_views(selection: Selection) -> Views:
+    return Views(partial(_summary, selection), partial(_page, selection), partial(_data, selection))
+
+
+def _summary(selection: Selection) -> Document:
     study = selection.candidates._study
-    order = list(dict.fromkeys([*ranked_models(study, study.lead), *study.models]))
+    sections = [_candidates(selection), _honest(selection), notes_section(study, [study.lead]), checks_section(study)]
+    return Document(headline(study), [plan_sentence(study), selection_verdict(selection)], sections)
+
+
+def _page(selection: Selection) -> Document:
+    study = selection.candidates._study
+    sections = [
+        checks_section(study, even_if_none=True),
+        with_blocks(_candidates(selection), selection_forest(selection)),
+        _honest(selection),
+        *([] if selection.evaluation is None else detail_sections(selection.evaluation._study)),
+        splits_section(study),
+        notes_section(study, [study.lead]),
+        Section("Methods", [Paragraph(selection_methods(selection))]),
+    ]
+    return Document(headline(study), [selection_verdict(selection)], sections)
+
+
+def selection_forest(selection: Selection) -> Figure:
+    study = selection.candidates._study
+    names = best_first(study, study.lead)[:MOST_LINES]
+    found = [selection.estimate, *(study.estimates(study.lead, name)[0] for name in names)]
+    caption = "The honest estimate (the line), and the best candidates' own scores, of which the top one is optimistic."
+    return forest_figure(caption, {"": found}, ["honest estimate", *names], selection.metric, selection.estimate.value)
+
+
+def _honest(selection: Selection) -> Section:
+    if selection.evaluation is None:
+        return Section("")
+    study = selection.evaluation._study
+    return Section(f"Honest estimates, with {level_text(study)} intervals", metrics_section(study).blocks)
+
+
+def _candidates(selection: Selection) -> Section:
+    study = selection.candidates._study
     wins, total = _WINS.get(selection.method), sum(selection.wins.values())
     rows: list[list[Cell]] = [
         [
@@ -38,19 +82,13 @@ def selection_document(selection: Selection) -> Document:
             study.estimates(study.lead, name)[0],
             *([f"{selection.wins[name]:,} of {total:,}"] if wins else []),
         ]
-        for name in order
+        for name in best_first(study, study.lead)
     ]
     table = Table(["", "", selection.metric, *filter(None, [wins])], rows, labels=2)
-    sections = [Section(f"Candidates, with {level_text(study)} intervals", [table])]
-    if selection.evaluation is not None:
-        honest = metrics_section(selection.evaluation._study)
-        sections.append(Section(f"Honest estimates, with {level_text(study)} intervals", honest.blocks))
-    sections.append(notes_section(study, [study.lead]))
-    lead = [plan_sentence(study), selection_verdict(selection)]
-    return Document(headline(study), lead, [section for section in sections if section.blocks])
+    return Section(f"Candidates, with {level_text(study)} intervals", [table])
 
 
-def selection_data(selection: Selection) -> dict[str, Any]:
+def _data(selection: Selection) -> dict[str, Any]:
     """`estimates` and `comparisons` are the candidates'."""
     own = {name: getattr(selection, name) for name in ("chosen", "metric", "method", "rule", "wins")}
     both = {"estimate": vars(selection.estimate), "naive": vars(selection.naive)}

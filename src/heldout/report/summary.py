@@ -5,12 +5,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from heldout.arrays import Array
 from heldout.estimate import Comparison, p_text
 from heldout.evaluation import tables
-from heldout.evaluation.comparisons import standing
+from heldout.evaluation.comparisons import best_first, standing
 from heldout.evaluation.study import Study
 from heldout.metrics import labels
 from heldout.metrics.base import Metric
+from heldout.report.checks import checks_section
 from heldout.report.document import Block, Bullets, Cell, Document, Paragraph, Section, Table
 from heldout.report.verdict import headline, plan_sentence, verdict
 from heldout.words import counted, joined, listing
@@ -28,20 +30,23 @@ def summary(study: Study) -> Document:
         confusion_section(study),
         segment_section(study, _MOST_SEGMENTS_PRINTED),
         notes_section(study),
+        checks_section(study),
     ]
-    return Document(
-        headline(study), [plan_sentence(study), verdict(study)], [section for section in sections if section.blocks]
-    )
+    return Document(headline(study), [plan_sentence(study), verdict(study)], sections)
 
 
 def level_text(study: Study) -> str:
     return f"{study.settings.level * 100:g}%"
 
 
-def leading_model(study: Study, metric: Metric | None = None) -> str | None:
+def leading_model(study: Study, metric: Metric) -> str | None:
     """The best of the models that can give this metric."""
-    able = study.models if metric is None else study.models_with(metric)
-    return next((model for model in [*standing(study).ranked, *able] if model in able), None)
+    return next(iter(best_first(study, metric)), None)
+
+
+def largest(sizes: Array, most: int) -> list[int]:
+    """The positions of the largest parts, in their own order."""
+    return sorted(np.argsort(-sizes, kind="stable")[:most].tolist())
 
 
 def _cell(study: Study, metric: Metric, model: str) -> Cell:
@@ -114,9 +119,9 @@ def segment_section(study: Study, most: int) -> Section:
         columns = {metric.name: study.estimates(metric, study.models[0], "segment") for metric in shown}
     else:
         columns = {model: study.estimates(study.lead, model, "segment") for model in study.models_with(study.lead)}
-    largest = np.sort(np.argsort(-rows, kind="stable")[:most]).tolist()
-    body = [
-        [str(levels[part]), f"{rows[part]:,.0f}", *(column[part] for column in columns.values())] for part in largest
+    body: list[list[Cell]] = [
+        [str(levels[part]), f"{rows[part]:,.0f}", *(column[part] for column in columns.values())]
+        for part in largest(rows, most)
     ]
     blocks: list[Block] = [Table(["", "rows", *columns], body)]
     if len(levels) > most:

@@ -17,8 +17,8 @@ def as_text(document: Document) -> str:
     width = shutil.get_terminal_size((120, 24)).columns
     parts = [_wrapped(document.title, width), *(_wrapped(text, width) for text in document.lead)]
     for section in document.sections:
-        blocks = "\n\n".join(filter(None, (_block(block, width) for block in section.blocks)))
-        parts.append(f"{printable(section.title)}\n{blocks}")
+        if blocks := "\n\n".join(filter(None, (_block(block, width) for block in section.blocks))):
+            parts.append(f"{printable(section.title)}\n{blocks}")
     return "\n\n".join(parts)
 
 

@@ -1,14 +1,24 @@
 """The Selection: what `select` returns."""
 
+import os
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from heldout.check import Check
+from heldout.errors import require_choice
 from heldout.estimate import Estimate
 from heldout.evaluation.result import Evaluation
+from heldout.evaluation.saving import save_study
+from heldout.reported import Reported
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from heldout.report.views import Views
 
 
 @dataclass(frozen=True, repr=False)
-class Selection:
+class Selection(Reported):
     """The model to use, and what it will really score.
 
     chosen      the winner's name
@@ -34,13 +44,32 @@ class Selection:
         """The winner's own score among the candidates, which is optimistic."""
         return self.candidates.estimate(self.metric, self.chosen)
 
-    def to_dict(self) -> dict[str, Any]:
-        from heldout.report.selection import selection_data
+    @property
+    def checks(self) -> list[Check]:
+        """What may mislead, such as a leak that flatters every candidate."""
+        return self.candidates.checks
 
-        return selection_data(self)
+    def methods(self) -> str:
+        """A methods paragraph for a paper, written from what really ran."""
+        from heldout.report.methods import selection_methods
 
-    def __repr__(self) -> str:
-        from heldout.report.selection import selection_document
-        from heldout.report.text import as_text
+        return selection_methods(self)
 
-        return as_text(selection_document(self))
+    def plot(self, kind: str = "forest", *, ax: "Axes | None" = None) -> "Axes":
+        """Draw the honest estimate above the candidates' own. `evaluation.plot` has the other kinds."""
+        from heldout.report.plots.kinds import drawn
+        from heldout.report.selection import selection_forest
+
+        require_choice("plot", kind, ["forest"])
+        return drawn(selection_forest(self), ax)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the candidates' predictions, with the choice as a note. The fitted model is not in the file."""
+        from heldout.report.selection import selection_verdict
+
+        save_study(self.candidates._study, path, (f"From a selection: {selection_verdict(self)}",))
+
+    def _views(self) -> "Views":
+        from heldout.report.selection import selection_views
+
+        return selection_views(self)

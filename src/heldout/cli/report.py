@@ -1,0 +1,15 @@
+"""Print or report a saved result again, without refitting."""
+
+from heldout.api import load
+from heldout.cli.options import Options, Parser
+from heldout.cli.output import add_output, show
+
+
+def add_options(parser: Parser) -> None:
+    parser.add_argument("file", metavar="SAVED", help="a file that --save wrote")
+    add_output(parser, report_flags=("-o", "--output", "--report"))
+
+
+def run(options: Options) -> int:
+    show(options, load(options.file)._views())
+    return 0

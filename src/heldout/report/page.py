@@ -1,0 +1,123 @@
+"""The whole report of an evaluation: its summary's sections, with figures and the rest."""
+
+from dataclasses import replace
+from functools import partial
+
+from heldout.evaluation import curves, tables
+from heldout.evaluation.comparisons import best_first, standing
+from heldout.evaluation.study import Study
+from heldout.metrics import labels
+from heldout.report import summary
+from heldout.report.checks import checks_section
+from heldout.report.data import evaluation_data
+from heldout.report.document import Block, Cell, Document, Figure, Paragraph, Section, Table
+from heldout.report.methods import methods_paragraph
+from heldout.report.plots.estimates import MOST_LINES, differences_forest, forest_figure
+from heldout.report.plots.kinds import PLOTS
+from heldout.report.plots.lines import Subject
+from heldout.report.verdict import headline, plan_sentence, verdict
+from heldout.report.views import Views
+from heldout.words import counted, quoted
+
+_MOST_TABLE_ROWS, _MOST_CLASSES_DRAWN, _MOST_CLASSES_IN_A_TABLE, _MOST_MISTAKES = 200, 300, 8, 10
+
+
+def evaluation_views(study: Study) -> Views:
+    return Views(partial(summary.summary, study), partial(page, study), partial(evaluation_data, study))
+
+
+def page(study: Study) -> Document:
+    subject, differences = Subject(study), standing(study).between_models
+    sections = [
+        checks_section(study, even_if_none=True),
+        with_blocks(summary.metrics_section(study), PLOTS["forest"](subject)),
+        with_blocks(summary.comparison_section(study), *([differences_forest(differences)] if differences else [])),
+        *detail_sections(study),
+        splits_section(study),
+        summary.notes_section(study),
+        Section("Methods", [Paragraph(methods_paragraph(study))]),
+    ]
+    return Document(headline(study), [verdict(study)], sections)
+
+
+def with_blocks(section: Section, *blocks: Block) -> Section:
+    return replace(section, blocks=[*section.blocks, *blocks])
+
+
+def detail_sections(study: Study) -> list[Section]:
+    return [_confusion(study), _classes(study), _segments(study), _curves(study)]
+
+
+def _confusion(study: Study) -> Section:
+    size, model = len(study.target.classes), summary.leading_model(study, labels.accuracy)
+    if model is None:
+        return Section("")
+    section = summary.confusion_section(study)
+    if size > _MOST_CLASSES_IN_A_TABLE:
+        mistakes = tables.commonest_mistakes(study, model, _MOST_MISTAKES)
+        rows: list[list[Cell]] = [[str(truth), str(said), f"{round(count, 1):,g}"] for truth, said, count in mistakes]
+        listed: list[Block] = [Paragraph("The commonest mistakes:"), Table(["truth", "prediction", "count"], rows, 2)]
+        section = replace(section, blocks=[*(listed if rows else []), *section.blocks[1:]])
+    return with_blocks(section, *([PLOTS["confusion"](Subject(study, model))] if size <= _MOST_CLASSES_DRAWN else []))
+
+
+def _classes(study: Study) -> Section:
+    if not study.target.classes or not (metrics := tables.class_metrics(study)):
+        return Section("")
+    model = summary.leading_model(study, metrics[0])
+    metrics = [metric for metric in metrics if model in study.models_with(metric)][:5]
+    classes, sizes = study.target.classes, tables.class_rows(study)
+    shown = summary.largest(sizes, _MOST_TABLE_ROWS)
+    rows: list[list[Cell]] = [
+        [str(classes[at]), f"{sizes[at]:,.0f}", *(study.estimates(metric, model, label=at)[0] for metric in metrics)]
+        for at in shown
+    ]
+    blocks: list[Block] = [Table(["", "rows", *(metric.name for metric in metrics)], rows)]
+    if len(shown) < len(classes):
+        blocks.append(
+            Paragraph(f"These are the {len(shown)} largest of {len(classes):,} classes. The CSV and JSON have all.")
+        )
+    return Section("By class" + (f", for {quoted(model)}" if len(study.models) > 1 else ""), blocks)
+
+
+def _segments(study: Study) -> Section:
+    if study.sample.segments is None:
+        return Section("")
+    levels, models = study.sample.segments.levels, best_first(study, study.lead)[:3]
+    shown = summary.largest(study.slices("segment").n_rows, MOST_LINES)
+    series = {model: [study.estimates(study.lead, model, "segment")[at] for at in shown] for model in models}
+    which = "The segments" if len(shown) == len(levels) else f"The {len(shown)} largest segments"
+    caption = f"{which}. The line is the overall value{f' of {quoted(models[0])}' if len(study.models) > 1 else ''}."
+    overall = study.estimates(study.lead, models[0])[0].value
+    figure = forest_figure(caption, series, [str(levels[at]) for at in shown], study.lead.name, overall)
+    return with_blocks(summary.segment_section(study, _MOST_TABLE_ROWS), figure)
+
+
+def _curves(study: Study) -> Section:
+    if not study.target.classes:
+        return Section("Errors", _figures(study, ["predicted", "residuals"] if study.holds_rows else []))
+    kinds = ["roc", "pr", "calibration", *(["threshold", "net_benefit"] if study.target.task == "binary" else [])]
+    possible = [
+        kind
+        for kind in kinds
+        if (study.models_with(curves.needed_metric(kind)) or (kind == "roc" and study.target.task == "binary"))
+        and (study.holds_rows or kind != "calibration")
+    ]
+    return Section("Curves", _figures(study, possible))
+
+
+def _figures(study: Study, kinds: list[str]) -> list[Figure]:
+    return [PLOTS[kind](Subject(study)) for kind in kinds]
+
+
+def splits_section(study: Study) -> Section:
+    layout, text = study.layout, plan_sentence(study)
+    if layout.train_sizes is not None:
+        low, high = int(layout.train_sizes.min()), int(layout.train_sizes.max())
+        rows = f"{'' if low == high else f'{low:,} to '}{counted(high, 'row')}"
+        text += (
+            f" {'The split' if layout.n_folds == 1 else f'Each of the {layout.n_folds:,} splits'} trained on {rows}."
+        )
+    return Section(
+        "How the data was split", [Paragraph(text), *_figures(study, [] if layout.fold is None else ["splits"])]
+    )

@@ -1,0 +1,1 @@
+"""Plots. Each draws on the Axes that it is given, and none imports Matplotlib until then."""

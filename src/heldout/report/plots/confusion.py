@@ -1,0 +1,63 @@
+"""The confusion matrix as a picture."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from heldout.arrays import Array, ratio
+from heldout.evaluation import tables
+from heldout.metrics import labels
+from heldout.report.document import Figure
+from heldout.report.plots.lines import Subject
+from heldout.report.plots.style import label
+from heldout.words import quoted
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_MOST_CLASSES_NAMED, _MOST_CLASSES_WITH_ZEROS = 40, 8
+
+
+def confusion(subject: Subject) -> Figure:
+    study, model = subject.study, subject.models(labels.accuracy)[0]
+    size = len(study.target.classes)
+
+    def draw(ax: "Axes") -> None:
+        counts = tables.confusion_counts(study, model)
+        shares = np.nan_to_num(ratio(counts, counts.sum(axis=1, keepdims=True)))
+        ax.imshow(shares, cmap="Blues", vmin=0, vmax=1, interpolation="nearest")
+        ax.set(xlabel="Prediction", ylabel="Truth")
+        if size <= _MOST_CLASSES_NAMED:
+            names = [label(name, 24) for name in study.target.classes]
+            slanted: dict[str, Any] = (
+                {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if _crowded(names) else {}
+            )
+            ax.set_xticks(range(size), names, **slanted)
+            ax.set_yticks(range(size), names)
+            ax.tick_params(length=0)
+            _write_counts(ax, counts, shares)
+
+    owner = f" of {quoted(model)}" if len(study.models) > 1 else ""
+    inches = min(7.5, 2.6 + 0.2 * size)
+    return Figure(f"Confusion matrix{owner}. The darker a cell, the more of its row it holds.", draw, (inches, inches))
+
+
+def _crowded(names: list[str]) -> bool:
+    return len(names) * max(len(name.encode()) for name in names) > 30 + 2 * len(names)
+
+
+def _write_counts(ax: "Axes", counts: Array, shares: Array) -> None:
+    is_small = len(counts) <= _MOST_CLASSES_WITH_ZEROS
+    for row, column in np.argwhere((counts > 0) | is_small).tolist():
+        text = _short(float(counts[row, column]), 7 if len(counts) <= 4 else 3)
+        colour = "white" if shares[row, column] > 0.55 else "black"
+        size = "medium" if is_small else "small" if len(counts) <= 16 else "xx-small"
+        ax.text(column, row, text, ha="center", va="center", color=colour, fontsize=size, in_layout=False)
+
+
+def _short(count: float, digits: int) -> str:
+    if count < 10:
+        return f"{count:.2g}" if count < 1 else f"{round(count, 1):g}"
+    if count < 10**digits:
+        return f"{count:,.0f}"
+    return f"{count / 1e3:.0f}k" if count < 999_500 else f"{count / 1e6:.0f}M"

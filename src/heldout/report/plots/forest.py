@@ -1,0 +1,32 @@
+"""Estimates with their intervals, one line each."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from heldout.estimate import Estimate
+from heldout.report.plots.style import label, legend_below, point_style
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+def forest_size(n_names: int, n_series: int) -> tuple[float, float]:
+    return 4.4, 0.5 + n_names * (0.16 + 0.12 * n_series)
+
+
+def forest(ax: "Axes", series: Mapping[str, Sequence[Estimate | None]], names: Sequence[str], axis_label: str) -> None:
+    """Each series has one estimate for each name. Several series get colours and a legend."""
+    step = 0.7 / len(series)
+    for position, (title, estimates) in enumerate(series.items()):
+        value, low, high = np.array([(one.value, one.low, one.high) if one else (np.nan,) * 3 for one in estimates]).T
+        place, style = np.arange(len(names)) + (position - (len(series) - 1) / 2) * step, point_style(position)
+        ax.hlines(place, low, high, color=style["color"], linewidth=1.5)
+        ax.plot(value, place, linestyle="", markersize=4.5, label=label(title) if len(series) > 1 else None, **style)
+    ax.set_yticks(range(len(names)), [label(name) for name in names])
+    ax.set_ylim(len(names) - 0.4, -0.6)
+    ax.set_xlabel(label(axis_label, 70))
+    ax.grid(axis="x", alpha=0.3)
+    ax.tick_params(axis="y", length=0)
+    legend_below(ax)

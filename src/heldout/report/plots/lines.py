@@ -1,0 +1,104 @@
+"""Which models and classes a plot shows."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from heldout.arrays import Array
+from heldout.errors import InputError
+from heldout.estimate import Estimate
+from heldout.evaluation import curves
+from heldout.evaluation.comparisons import BASELINE, best_first
+from heldout.evaluation.study import Study
+from heldout.inference.intervals import point_values
+from heldout.metrics import labels
+from heldout.metrics.base import Metric
+from heldout.report.plots.style import COLOURS, label, line_style
+from heldout.words import quoted
+
+
+@dataclass(frozen=True)
+class Line:
+    """One class of one model."""
+
+    study: Study
+    model: str
+    position: int
+    order: int  # picks the colour
+    name: str
+
+    @property
+    def has_scores(self) -> bool:
+        return self.study.output(self.model).scores is not None
+
+    @property
+    def style(self) -> dict[str, Any]:
+        return line_style(self.order)
+
+    def columns(self, kind: str) -> dict[str, Array]:
+        return curves.curve_columns(self.study, kind, self.model, self.position, thinned=True)
+
+    def estimate(self, metric: Metric) -> Estimate:
+        own = None if self.position == self.study.target.positive else self.position
+        return self.study.estimates(metric, self.model, label=own)[0]
+
+    def name_with(self, abbreviation: str, metric: Metric) -> str:
+        found = self.estimate(metric)
+        if found.low != found.low:
+            return self.name
+        return "{}: {} {} ({} to {})".format(self.name, abbreviation, *found.texts())
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What was asked for. None leaves the choice to the plot."""
+
+    study: Study
+    model: str | None = None
+    position: int | None = None
+    metric: Metric | None = None
+
+    def models(self, needed: Metric) -> list[str]:
+        """Those that have what the metric needs, best first."""
+        study = self.study
+        able = [self.model] if self.model else best_first(study, needed)
+        study.require(needed, (able or study.models)[0])
+        return [model for model in able if model != BASELINE] or able
+
+    def lines(self, kind: str, ordering: Metric, *, with_labels_only: bool = False) -> list[Line]:
+        """One class of the best models or, if no class stands out, the hardest classes of the best model."""
+        study = self.study
+        if not study.target.classes:
+            raise InputError(f"The {kind} plot needs classes, but the target was taken as regression.")
+        models = self._with_labels_only(kind) if with_labels_only else self.models(curves.needed_metric(kind))
+        position = study.target.positive if self.position is None else self.position
+        if position is not None:
+            return [Line(study, model, position, n, label(model)) for n, model in enumerate(models[: len(COLOURS)])]
+        scored, classes = study.scored(models[0]), study.target.classes
+        metric = ordering if models[0] in study.models_with(ordering) else labels.recall
+        merit = [point_values(scored.of_class(position), metric)[0] for position in range(len(classes))]
+        hardest = np.argsort(merit, kind="stable")[: len(COLOURS)].tolist()
+        return [Line(study, models[0], position, n, label(classes[position])) for n, position in enumerate(hardest)]
+
+    def _with_labels_only(self, kind: str) -> list[str]:
+        study, needed = self.study, curves.needed_metric(kind)
+        if self.model:
+            return [self.model]
+        able = list(dict.fromkeys([*best_first(study, needed), *best_first(study, labels.recall)]))
+        return [model for model in able if model != BASELINE] or able
+
+
+def lines_caption(title: str, subject: Subject, lines: list[Line]) -> str:
+    study, classes = subject.study, subject.study.target.classes
+    models, positions = {line.model for line in lines}, {line.position for line in lines}
+    if len(models) == 1:
+        title += f" of {quoted(lines[0].model)}" if len(study.models) > 1 else ""
+    elif len(models) < sum(model != BASELINE for model in study.models_with(labels.recall)):
+        title += f" of the {len(models)} best models"
+    if len(positions) > 1:
+        which = "each class" if len(positions) == len(classes) else f"the {len(positions)} hardest classes"
+        title += f", {which} against the rest"
+    elif len(classes) > 2:
+        title += f", {quoted(classes[lines[0].position])} against the rest"
+    return f"{title}{', pooled over the folds' if study.layout.n_folds > 1 else ''}."

@@ -1,0 +1,44 @@
+"""Which rows each fold trained on and tested."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from heldout.errors import InputError
+from heldout.evaluation.roles import ROLES, row_roles
+from heldout.report.document import Figure
+from heldout.report.plots.lines import Subject
+from heldout.report.plots.style import COLOURS, legend_below
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_MOST_FOLDS, _MOST_ROWS = 20, 400
+_COLOURS = ("#a9d3ee", COLOURS[1], "#e8e8e8")
+
+
+def splits(subject: Subject) -> Figure:
+    study = subject.study
+    layout, sample = study.layout, study.sample
+    if layout.fold is None:
+        raise InputError("There are no splits to plot, as the predictions came from one fixed test set.")
+    shown = min(layout.n_folds, _MOST_FOLDS)
+    order = "in time order" if sample.time is not None else "by group" if sample.groups is not None else "as given"
+
+    def draw(ax: "Axes") -> None:
+        from matplotlib.colors import ListedColormap
+
+        roles = row_roles(study, shown, _MOST_ROWS)
+        extent = (0, len(sample), shown + 0.5, 0.5)
+        ax.imshow(
+            roles, ListedColormap(_COLOURS), aspect="auto", interpolation="nearest", vmin=0, vmax=2, extent=extent
+        )
+        ax.hlines(np.arange(1, shown) + 0.5, 0, len(sample), color="white", linewidth=1.5)
+        for role in np.unique(roles).tolist():
+            ax.fill_between([], [], color=_COLOURS[role], label=ROLES[role])
+        ax.set(xlabel=f"Rows, {order}", ylabel="Split", yticks=range(1, shown + 1, 1 + (shown > 10)))
+        legend_below(ax)
+
+    which = f"The first {shown} of {layout.n_folds:,} splits" if shown < layout.n_folds else "The splits"
+    sampled = f", on a sample of {_MOST_ROWS} or so rows" if len(sample) > _MOST_ROWS else ""
+    return Figure(f"{which}{sampled}.", draw, (6.2, 0.6 + 0.13 * shown))

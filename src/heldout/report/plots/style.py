@@ -1,0 +1,78 @@
+"""The look that all plots share."""
+
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from rich.cells import cell_len, set_cell_size
+
+from heldout.words import printable
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
+"""Okabe and Ito's, which people with any common colour blindness can tell apart."""
+GREY = "#777777"
+_DASHES = ("-", "--", "-.", ":")
+_MARKERS = "osD^vPX"
+_WIDE_SCRIPT_FONTS = (
+    *("Noto Sans CJK KR", "Noto Sans CJK JP", "NanumGothic"),
+    *("Malgun Gothic", "Microsoft YaHei", "Apple SD Gothic Neo", "Hiragino Sans", "Arial Unicode MS"),
+)
+
+
+def label(text: object, longest: int = 30) -> str:
+    """A user's text, which Matplotlib must not read as a formula. A long one loses its middle."""
+    shown = printable(text)
+    if cell_len(shown) > longest:
+        half = longest // 2
+        shown = f"{set_cell_size(shown, half).rstrip()}…{set_cell_size(shown[::-1], half - 1).rstrip()[::-1]}"
+    # A legend would leave out a label that starts with an underscore.
+    return ("\u200b" if shown.startswith("_") else "") + shown.replace("$", r"\$")
+
+
+def line_style(position: int) -> dict[str, Any]:
+    return {"color": COLOURS[position % len(COLOURS)], "linestyle": _DASHES[position // len(COLOURS) % len(_DASHES)]}
+
+
+def point_style(position: int) -> dict[str, Any]:
+    marker = _MARKERS[(position + position // len(COLOURS)) % len(_MARKERS)]
+    return {"color": COLOURS[position % len(COLOURS)], "marker": marker}
+
+
+def reference_line(ax: "Axes", x: Any, y: Any, name: str | None = None, dashes: str = ":") -> None:
+    ax.plot(x, y, color=GREY, linestyle=dashes, linewidth=1, zorder=1, label=name)
+
+
+def legend_below(ax: "Axes") -> None:
+    """Under the axis label, where it covers no data however long the names are."""
+    names = ax.get_legend_handles_labels()[1]
+    if names:
+        columns = max(1, min(3, 56 // (max(map(cell_len, names)) + 6)))
+        under_label = ax.transAxes + _shifted_down(ax, 0.45)
+        place = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "bbox_transform": under_label}
+        ax.legend(frameon=False, fontsize="small", ncols=columns, columnspacing=1.2, **place)
+
+
+def _shifted_down(ax: "Axes", inches: float) -> Any:
+    from matplotlib.transforms import ScaledTranslation
+
+    return ScaledTranslation(0, -inches, ax.figure.dpi_scale_trans)
+
+
+def finish(ax: "Axes") -> None:
+    """Drops the frame, and gives text that is not ASCII the fonts that have its letters."""
+    from matplotlib.text import Text
+
+    ax.spines[["top", "right"]].set_visible(False)
+    for text in ax.findobj(Text):
+        if not text.get_text().isascii():
+            text.set_fontfamily([*text.get_fontfamily(), *_installed_fallbacks()])
+
+
+@cache
+def _installed_fallbacks() -> list[str]:
+    from matplotlib.font_manager import get_font_names
+
+    installed = set(get_font_names())
+    return [name for name in _WIDE_SCRIPT_FONTS if name in installed]

@@ -1,0 +1,55 @@
+"""One result in each of its formats."""
+
+import json
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from heldout.errors import InputError
+from heldout.files import replacing
+from heldout.report.data import as_csv
+from heldout.report.document import Document
+from heldout.report.html import as_fragment, as_html
+from heldout.report.markdown import as_markdown
+from heldout.report.text import as_text
+from heldout.words import listing, quoted
+
+_FORMATS = {".html": "html", ".htm": "html", ".md": "markdown", ".csv": "csv", ".json": "json", ".txt": "text"}
+
+
+def report_format(path: str | os.PathLike[str]) -> str:
+    if (suffix := Path(path).suffix.lower()) not in _FORMATS:
+        raise InputError(f"Cannot tell the format of the report {quoted(path)}. End it in one of {listing(_FORMATS)}.")
+    return _FORMATS[suffix]
+
+
+@dataclass(frozen=True)
+class Views:
+    """Each is computed only when a format needs it."""
+
+    summary: Callable[[], Document]  # short enough for a terminal
+    page: Callable[[], Document]  # the whole report
+    data: Callable[[], dict[str, Any]]
+    rows: str = "estimates"  # the list in the data that CSV shows
+
+    def rendered(self, kind: str) -> str:
+        if kind == "json":
+            return json.dumps(self.data(), indent=1, ensure_ascii=True, allow_nan=False)
+        if kind == "csv":
+            return as_csv(self.data()[self.rows]).removesuffix("\n")
+        if kind == "text":
+            return as_text(self.summary())
+        return (as_html if kind == "html" else as_markdown)(self.page())
+
+    def for_notebook(self) -> str:
+        return as_fragment(self.summary())
+
+    def write(self, path: str | os.PathLike[str]) -> None:
+        kind = report_format(path)
+        text = self.rendered(kind)
+        with replacing(path) as draft:
+            # Without the byte order mark, Excel garbles what is not ASCII.
+            encoding = "utf-8-sig" if kind == "csv" and not text.isascii() else "utf-8"
+            draft.write_text(f"{text}\n", encoding, "backslashreplace")
