@@ -25,9 +25,21 @@ class Measure:
 
     name: str
     title: str
-    kind: Literal["rate", "mean", "time"] = "mean"
+    kind: Literal["rate", "mean", "count", "time"] = "mean"
     best: Literal["high", "low"] = "high"
     bounds: Bounds = UNBOUNDED
+
+    @property
+    def in_a_sentence(self) -> str:
+        name = self.title.partition(" (")[0]
+        return name.lower() if name[1:].islower() else name
+
+
+class Ratio(Comparison):
+    """`difference` holds a over b."""
+
+    def __str__(self) -> str:
+        return super().__str__().replace(f"difference {self.difference}", f"ratio {self.difference}")
 
 
 @dataclass
@@ -93,6 +105,8 @@ class Analysis:
             return intervals.mean_rate(sample.means, sample.n_rows, self.level)
         if measure.kind == "time":
             return intervals.exponential(intervals.mean(sample.means, self.level, "geometric mean, t on logs"))
+        if measure.kind == "count":
+            return intervals.mean_count(sample.means, sample.n_rows, self.level)
         return intervals.within(intervals.mean(sample.means, self.level), measure.bounds)
 
     def _comparisons(self, measure: Measure, samples: list[_Sample], segment: str | None) -> Iterator[Comparison]:
@@ -103,7 +117,8 @@ class Analysis:
             verdict = _verdict(found, measure.best)
             if measure.kind == "time":
                 found = replace(intervals.exponential(found), method=f"ratio, {found.method} on logs")
-            yield Comparison(names[a], names[b], measure.name, found, p_value, found.method, verdict, segment)
+            kind = Ratio if measure.kind == "time" else Comparison
+            yield kind(names[a], names[b], measure.name, found, p_value, found.method, verdict, segment)
 
     def _test(self, measure: Measure, a: _Sample, b: _Sample, paired: bool) -> differences.Tested:
         first, second = a.means, b.means

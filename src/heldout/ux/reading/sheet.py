@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from heldout.ux.reading.account import Account
 from heldout.ux.reading.columns import Columns, plain_name
 from heldout.words import quoted
 
+_FILL_IT = "Fill it in on every row, also under merged cells."
 _FRAME_GAPS = frozenset({"nan", "<NA>", "NaT"})
 
 
@@ -30,11 +32,12 @@ class Sheet(Columns):
     def __init__(self, data: Any, account: Account | None = None, *, may_be_empty: bool = False) -> None:
         super().__init__(data, account)
         rows = self.table.cells()[1] if isinstance(self.table, FileTable) else _frame_rows(self.table)
-        self._skipped = _further_header_rows(self.names, rows)
-        if self._skipped:
+        skipped = _further_header_rows(self.names, rows)
+        if skipped:
             self.wording = dict(zip(self.names, map(tidy, rows[0]), strict=True))
-            self.account.notes.append(f"The export's first {self._skipped + 1} rows were read as its header.")
-        self.rows = rows[self._skipped :]
+            self.account.notes.append(f"The export's first {skipped + 1} rows were read as its header.")
+        self.rows = rows[skipped:]
+        self._origins = np.arange(skipped, len(rows))
         if not self.rows and not may_be_empty:
             raise NoRowsError(f"There are column names but no rows in {self.title}.")
 
@@ -42,7 +45,14 @@ class Sheet(Columns):
         return len(self.rows)
 
     def locate(self, row: int) -> str:
-        return super().locate(row + self._skipped)
+        return super().locate(int(self._origins[row]))
+
+    def drop(self, rows: Array, reason: str) -> None:
+        """Leave the rows of a mask out of everything that is read from now on."""
+        self.leave_out(rows, reason)
+        self.rows, self._origins = list(compress(self.rows, ~rows)), self._origins[~rows]
+        if not self.rows:
+            raise NoRowsError(f"No row of {self.title} is left. {self.account.left_out[-1].text(3)}")
 
     def cells(self, name: str | None) -> list[str]:
         """A column as its author typed it. No column gives empty cells."""
@@ -50,6 +60,11 @@ class Sheet(Columns):
             return [""] * len(self)
         position = self.names.index(name)
         return [_unguarded(tidy(row[position])) for row in self.rows]
+
+    def required(self, name: str) -> list[str]:
+        cells = self.cells(name)
+        self.refuse(name, np.array([not cell for cell in cells], bool), "is empty", _FILL_IT)
+        return cells
 
     def texts(self, name: str, gaps: frozenset[str] = frozenset({""})) -> Texts:
         code: dict[str, int] = {}
@@ -98,7 +113,7 @@ class Sheet(Columns):
         if len(texts.levels) < len(written.levels):
             self.account.notes.append(f"In column {quoted(name)}, values that differ only by case were taken as one.")
         if not may_be_blank:
-            self.refuse(name, texts.codes < 0, "is empty", "Fill it in on every row, also under merged cells.")
+            self.refuse(name, texts.codes < 0, "is empty", _FILL_IT)
         return Coded(texts.codes, texts.levels)
 
     def refuse_repeats(self, keys: Sequence[Array], what: str, advice: str, among: Array | None = None) -> None:

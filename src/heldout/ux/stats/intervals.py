@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
+from scipy import special
 
 from heldout.arrays import Array
 from heldout.estimate import Estimate
@@ -76,6 +77,18 @@ def mean_rate(rates: Array, attempts: int, level: float) -> Estimate:
     floor = adjusted_wald(found.value * attempts, attempts, level)
     low, high = min(found.low, floor.low), max(found.high, floor.high)
     return within(replace(found, low=low, high=high, method="t, widened to adjusted Wald"), (0, 1))
+
+
+def mean_count(means: Array, attempts: int, level: float) -> Estimate:
+    """The mean of the units' mean counts. With a handful of events in all, t alone would be too narrow."""
+    found = within(mean(means, level), (0, np.inf))
+    events = found.value * attempts
+    if len(means) < 2 or (events >= _FEW_EVENTS and not np.isnan(found.low)):
+        return found
+    high = special.gammaincinv(events + 1, (1 + level) / 2) / attempts
+    low = special.gammaincinv(events, (1 - level) / 2) / attempts if events else 0.0
+    low, high = float(np.fmin(found.low, low)), float(np.fmax(found.high, high))
+    return replace(found, low=low, high=high, method="t, widened to Poisson", note=None)
 
 
 def jackknife(statistic: Callable[[Array], float], rows: Array, level: float, method: str) -> Estimate:

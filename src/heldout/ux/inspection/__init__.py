@@ -1,0 +1,1 @@
+"""Inspections by evaluators, and the problems that they or participants find."""

@@ -1,0 +1,170 @@
+"""The last phase of a heuristic evaluation: ranked problems, disputes, agreement and what is still unfound."""
+
+import os
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from heldout.arrays import Array, ratio
+from heldout.errors import NoRowsError
+from heldout.estimate import Estimate
+from heldout.evaluation.study import checked_level
+from heldout.files import ReadOptions, open_table
+from heldout.ux.inspection import wide
+from heldout.ux.inspection.criteria import NIELSEN, Criterion, named_in, read_criteria
+from heldout.ux.inspection.folder import Folder
+from heldout.ux.inspection.inventory import Problem, from_findings, from_folder
+from heldout.ux.inspection.problems import add_discovery
+from heldout.ux.measures import Measure, Measured
+from heldout.ux.pages.inspection import debrief_document
+from heldout.ux.reading.account import Account
+from heldout.ux.reading.privacy import evaluator_codes
+from heldout.ux.reading.sheet import Sheet
+from heldout.ux.result import Result
+from heldout.ux.stats.agreement import severity_agreement
+from heldout.ux.stats.intervals import t_interval, within, without_interval
+from heldout.words import listing
+
+_AGREEMENT = [
+    Measure("krippendorff_ordinal", "Krippendorff's alpha, ordinal"),
+    Measure("krippendorff_interval", "Krippendorff's alpha, interval"),
+    Measure("kendall_w", "Kendall's W"),
+    Measure("icc_2_1", "ICC(2,1), one evaluator"),
+    Measure("icc_2_k", "ICC(2,k), their mean"),
+]
+_DISPUTED_RANGE = 2
+
+
+def debrief(
+    source: Any, *, heuristics: Any = None, confidence_level: float = 0.95, reading: ReadOptions | None = None
+) -> Result:
+    """Analyse a folder that `merge` has been through, or a file or a frame of findings or of problems.
+
+    `heuristics` is the list that a file's findings cite. By default, what does not fit Nielsen's is kept as written.
+    """
+    level, reading = checked_level(confidence_level), reading or ReadOptions()
+    criteria, is_path = (
+        read_criteria(NIELSEN if heuristics is None else heuristics),
+        isinstance(source, str | os.PathLike),
+    )
+    finders: list[str] = []
+    if is_path and os.path.isdir(source):
+        study = Folder(Path(source), reading)
+        problems, account = from_folder(study), study.account
+        criteria = study.heuristics() if heuristics is None else criteria
+    else:
+        sheet = Sheet(open_table(source, reading) if is_path else source)
+        is_wide = wide.finder_columns(sheet) or wide.rating_columns(sheet) or sheet.matching(wide.FOUND_BY)
+        problems, finders = wide.from_wide(sheet) if is_wide else (from_findings(sheet), [])
+        account = sheet.finished()
+    if not problems:
+        raise NoRowsError("The problem list has no problems.")
+    finders = finders or list(dict.fromkeys(name for one in problems for name in one.found_by))
+    return _result(problems, finders, criteria, account, level)
+
+
+def _result(
+    problems: list[Problem], finders: list[str], criteria: list[Criterion], account: Account, level: float
+) -> Result:
+    everyone = list(dict.fromkeys([*finders, *(name for one in problems for name in one.ratings)]))
+    code = dict(zip(everyone, evaluator_codes(everyone, account), strict=True))
+    found = np.array([[name in one.found_by for name in finders] for one in problems], bool)
+    ratings = np.array([[one.ratings.get(name, np.nan) for name in everyone] for one in problems])
+    measured, details = Measured(), dict[str, Any]()
+    claimed = found.any(axis=1)
+    if finders:
+        account.leave_out(
+            ~claimed, "No finder, so left out of discovery", lambda row: f"problem {problems[row].number}"
+        )
+    if len(finders) > 1:
+        details["discovery"] = add_discovery(measured, found[claimed], level, account)
+    else:
+        account.warn("few-evaluators", "Agreement on the problems, and the share found, need two or more finders.")
+    if ((~np.isnan(ratings)).sum(axis=1) > 1).any():
+        estimates = severity_agreement(ratings, level)
+        for measure in _AGREEMENT:
+            measured.add(measure, estimates[measure.name])
+    if unrated := [one.number for one in problems if not one.ratings]:
+        account.warn("unrated-problems", f"Problems without a severity are ranked last: {listing(unrated)}.")
+    records = _ranked(problems, _severities(ratings, level), _cited(problems, criteria), code)
+    details |= {
+        "problems": records,
+        "disputes": [one["problem"] for one in records if one["disputed"]],
+        "heuristics": _by_heuristic(records),
+        "evaluators": [_evaluator(code[name], name, problems) for name in everyone if name],
+    }
+    return Result("debrief", len(details["evaluators"]), account, debrief_document, measured, details, {}, "problems")
+
+
+def _severities(ratings: Array, level: float) -> list[Estimate]:
+    """Three or four ratings say little about their own spread, so it is pooled over the problems."""
+    counts = (~np.isnan(ratings)).sum(axis=1)
+    means, df = ratio(np.nansum(ratings, axis=1), counts), np.maximum(counts - 1, 0).sum()
+    errors = np.sqrt(ratio(ratio(np.nansum((ratings - means[:, None]) ** 2), df), counts))
+    method = "t, spread pooled over problems"
+    return [
+        within(t_interval(mean, error, df, level, method, n), (0, 4))
+        if n
+        else without_interval(np.nan, level, method, 0, "not rated")
+        for mean, error, n in zip(means.tolist(), errors.tolist(), counts.tolist(), strict=True)
+    ]
+
+
+def _cited(problems: Sequence[Problem], criteria: list[Criterion]) -> dict[str, list[str]]:
+    """The heuristics in each cell. Where most are not from the list, the team has its own, and all stay as written."""
+    parts = {cell: named_in(cell, criteria) for cell in {one.heuristic: None for one in problems}}
+    known, strange = ({name for pair in parts.values() for name in pair[side]} for side in (0, 1))
+    if 2 * len(strange) > max(len(known), 4):
+        parts = {cell: named_in(cell, []) for cell in parts}
+    spelling: dict[str, str] = {}
+    return {
+        cell: list(dict.fromkeys(spelling.setdefault(name.casefold(), name) for name in (*listed, *others)))
+        for cell, (listed, others) in parts.items()
+    }
+
+
+def _ranked(
+    problems: list[Problem], severities: list[Estimate], cited: dict[str, list[str]], code: dict[str, str]
+) -> list[dict[str, Any]]:
+    def urgency(row: int) -> tuple[float, int]:
+        return -round(np.nan_to_num(severities[row].value, nan=-1), 9), -len(problems[row].found_by)
+
+    records = []
+    for rank, row in enumerate(sorted(range(len(problems)), key=urgency), 1):
+        one, severity = problems[row], severities[row]
+        names = {"rank": rank, "problem": one.number, "title": one.title}
+        ends = {"severity": severity.value, "low": severity.low, "high": severity.high, "n_ratings": severity.n}
+        about = {"heuristics": cited[one.heuristic], "location": one.location, "fix": one.fix}
+        opinions = {
+            "n_found": len(one.found_by),
+            "found_by": [code[name] for name in one.found_by],
+            "ratings": {code[name] or "team": one.ratings[name] for name in code if name in one.ratings},
+            "disputed": bool(np.ptp(list(one.ratings.values()) or [0]) >= _DISPUTED_RANGE),
+        }
+        records.append(names | ends | opinions | about | {"comments": one.comments, "other_titles": one.other_titles})
+    return records
+
+
+def _mean(values: Sequence[float]) -> float:
+    return float(ratio(np.nansum(values), np.count_nonzero(~np.isnan(values))))
+
+
+def _by_heuristic(records: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    severities = defaultdict(list)
+    for one in records:
+        for name in one["heuristics"] or [None]:
+            severities[name].append(one["severity"])
+    order = sorted(severities, key=lambda name: (name is None, -len(severities[name])))
+    return [
+        {"heuristic": name, "problems": len(severities[name]), "severity": _mean(severities[name])} for name in order
+    ]
+
+
+def _evaluator(code: str, name: str, problems: list[Problem]) -> dict[str, Any]:
+    ratings = [one.ratings[name] for one in problems if name in one.ratings]
+    found = [len(one.found_by) for one in problems if name in one.found_by]
+    counts = {"found": len(found), "found_alone": found.count(1), "rated": len(ratings)}
+    return {"evaluator": code, **counts, "severity": _mean(ratings)}

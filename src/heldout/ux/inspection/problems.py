@@ -1,0 +1,143 @@
+"""How much of a product's problems a study has found, from a matrix of problems by people."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from heldout.arrays import Array
+from heldout.errors import InputError
+from heldout.evaluation.study import checked_level
+from heldout.ux.design import crossed
+from heldout.ux.inspection import findings as written
+from heldout.ux.inspection.wide import finder_columns, read_marks
+from heldout.ux.measures import Measure, Measured
+from heldout.ux.pages.inspection import problems_document
+from heldout.ux.reading import columns
+from heldout.ux.reading.account import Account
+from heldout.ux.reading.privacy import participant_codes
+from heldout.ux.reading.sheet import Sheet
+from heldout.ux.result import Result
+from heldout.ux.stats import discovery as model
+from heldout.ux.stats.agreement import agreement
+from heldout.ux.stats.intervals import adjusted_wald
+
+_MEASURES = [
+    Measure("share_found", "Share of the problems found", "rate"),
+    Measure("problems_unfound", "Problems still unfound"),
+    Measure("problems_total", "Problems in all"),
+    Measure("discovery_rate", "Share that one person finds", "rate"),
+    Measure("any_two_agreement", "Any-two agreement", "rate"),
+]
+_TARGETS = (0.8, 0.85, 0.9, 0.95)
+_PERSON = (*columns.PARTICIPANT, *columns.EVALUATOR)
+_ABOUT_A_PROBLEM = (
+    r"(?:.* )?(?:impact|severity|priority|criticality|total|sum|count|frequency|freq|percent|proportion|mean|average|"
+    r"category|type|task|notes?|comments?|description|heuristics?|location|screen|page|fix|recommendation)(?: .*)?|"
+)
+
+
+def problems(
+    data: Any, *, people: Sequence[str] | None = None, transpose: bool = False, confidence_level: float = 0.95
+) -> Result:
+    """Analyse a matrix with a row for each problem and a column for each person, or a list of who met what.
+
+    `people` names the people's columns. `transpose` says that rows are people, as a first column "participant" does.
+    """
+    level, sheet = checked_level(confidence_level), Sheet(data)
+    person = None if people else sheet.find("participant", _PERSON)
+    if person and (problem := sheet.find("problem", (*written.PROBLEM, *written.TITLE))):
+        titles, names, found = _from_pairs(sheet, problem, person)
+    elif person or transpose:
+        names, titles, marks = _from_matrix(sheet, person or sheet.need("participant", (), sheet.names[0]), people)
+        found = marks.T
+    else:
+        title = sheet.find("problem", (*written.TITLE, *written.PROBLEM, "id|no|name")) or _first_if_names(sheet)
+        titles, names, found = _from_matrix(sheet, title, people)
+    if not found.any(axis=1).all():
+        unmet = ~found.any(axis=1)
+        sheet.account.leave_out(unmet, "Nobody met the problem, so left out", lambda row: f"problem {titles[row]}")
+        titles, found = [title for title, gone in zip(titles, unmet, strict=True) if not gone], found[~unmet]
+    if len(names) < 2:
+        raise InputError(f"Discovery needs two or more people, but {sheet.title} has {len(names)}.")
+    measured, codes = Measured(), participant_codes(names, sheet.account)
+    details = {
+        "discovery": add_discovery(measured, found, level, sheet.account),
+        "people": [{"participant": code, "found": n} for code, n in zip(codes, found.sum(axis=0), strict=True)],
+        "problems": _frequencies(titles, found, level),
+    }
+    return Result("problems", len(names), sheet.finished(), problems_document, measured, details)
+
+
+def _first_if_names(sheet: Sheet) -> str | None:
+    first = sheet.names[0]
+    return sheet.need("problem", (), first) if len(set(sheet.cells(first)) - {"", "0", "1", "x"}) > 1 else None
+
+
+def _from_matrix(sheet: Sheet, title: str | None, typed: Sequence[str] | None) -> tuple[list[str], list[str], Array]:
+    """The rows' names, the columns' names and the marks."""
+    if title:
+        sheet.refuse_repeats([sheet.keys(title).codes], "name", "Keep one row for each, or make the names differ.")
+    named = {name: name for name in map(sheet.resolve, typed)} if typed else finder_columns(sheet) or _marked(sheet)
+    if not named:
+        raise sheet.lacks("the people", "Name their columns with --people")
+    sheet.take("marks", list(named.values()))
+    rows = sheet.cells(title) if title else [str(number) for number in range(1, len(sheet) + 1)]
+    return rows, list(named), read_marks(sheet, list(named.values()))
+
+
+def _marked(sheet: Sheet) -> dict[str, str]:
+    """All columns but those that describe a problem by their name, or by holding sentences."""
+    about = {*sheet.matching(_ABOUT_A_PROBLEM), *(n for p in (*written.PROBLEM, "id|no") for n in sheet.matching(p))}
+
+    def is_prose(name: str) -> bool:
+        cells = list(filter(None, sheet.cells(name)))
+        return 2 * sum(len(cell) > len("found") for cell in cells) > len(cells)
+
+    return {name: name for name in sheet.free() if name not in about and not is_prose(name)}
+
+
+def _from_pairs(sheet: Sheet, problem: str, person: str) -> tuple[list[str], list[str], Array]:
+    who, what = sheet.keys(person), sheet.keys(problem, may_be_blank=True)
+    mark = sheet.find("marks", ["found|met|seen|hit|observed|occurred"])
+    met = (what.codes >= 0) & (read_marks(sheet, [mark])[:, 0] if mark else True)
+    if not met.any():
+        raise InputError(f"No row of {sheet.title} names a problem.")
+    if repeats := met.sum() - crossed(who.codes[met], what.codes[met]).max() - 1:
+        sheet.account.notes.append(f"{repeats:,} of the rows repeat a person's problem, which counts once.")
+    sheet.account.notes.append("Someone who met no problem counts only if they have a row, with the problem blank.")
+    found = np.zeros((len(what.levels), len(who.levels)), bool)
+    found[what.codes[met], who.codes[met]] = True
+    return list(what.levels), list(who.levels), found
+
+
+def _frequencies(titles: list[str], found: Array, level: float) -> list[dict[str, Any]]:
+    counts = found.sum(axis=1)
+    shares = {count: adjusted_wald(count, found.shape[1], level) for count in set(counts.tolist())}
+    ends = {count: {"share": one.value, "low": one.low, "high": one.high} for count, one in shares.items()}
+    return [
+        {"problem": titles[row], "people": counts[row], **ends[counts[row]]} for row in np.argsort(-counts, stable=True)
+    ]
+
+
+def add_discovery(measured: Measured, found: Array, level: float, account: Account) -> dict[str, Any]:
+    """Adds the estimates of discovery and agreement, and gives the counts behind them."""
+    estimates = model.discovery(found, level) | {"any_two_agreement": agreement(found, level)}
+    for measure in _MEASURES:
+        measured.add(measure, estimates[measure.name])
+    (known, people), once = found.shape, int(np.sum(found.sum(axis=1) == 1))
+    if 4 * once > 3 * known:
+        account.warn(
+            "little-overlap",
+            f"{once:,} of the {known:,} problems were found by one person only. Either many are still unfound, or "
+            "duplicates were not merged.",
+        )
+    rate = estimates["discovery_rate"].value
+    return {
+        "problems": known,
+        "people": people,
+        "seen_once": once,
+        "raw_rate": found.mean(),
+        "raw_share_found": model.share_found(found.mean(), people),
+        "people_needed": [{"share": share, "people": model.people_needed(rate, share)} for share in _TARGETS],
+    }

@@ -1,0 +1,156 @@
+"""A cognitive walkthrough: from steps to an answer sheet, and from answers to failures."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from heldout.errors import InputError
+from heldout.evaluation.study import checked_level
+from heldout.files import FileTable
+from heldout.ux.inspection.brief import file_records
+from heldout.ux.inspection.criteria import SHIPPED, Criterion, read_criteria
+from heldout.ux.inspection.failures import NO, UNSURE, YES, Answer, failures
+from heldout.ux.pages.walkthrough import sheet_document
+from heldout.ux.reading import columns
+from heldout.ux.reading.account import Account
+from heldout.ux.reading.marks import YES_OR_NO
+from heldout.ux.reading.sheet import Sheet
+from heldout.ux.result import Result
+from heldout.ux.sheets import Location, distinct_names, write_new_sheet
+from heldout.words import counted, listing
+
+_UNSURE = ("unsure", "not sure", "maybe", "?", "u", "uncertain", "unclear", "don't know", "partly")
+_MEANINGS = {text: YES if value else NO for text, value in YES_OR_NO.items()} | dict.fromkeys(_UNSURE, UNSURE)
+_STEP = (r"steps?(?: (?:id|no|nr|number))?",)
+_ACTION = (r"(?:correct |user |expected )?actions?", r"(?:step )?description")
+_REASON = (r"reasons?|why", r"notes?|comments?|story|explanation")
+_QUESTION = re.compile(r"(?:q|question) 0*(\d+)(?: .*)?")
+
+
+@dataclass(frozen=True)
+class _Steps:
+    sheet: Sheet
+    steps: list[tuple[str, str, str]]
+    answers: list[Answer]
+
+
+def walkthrough(
+    data: Any,
+    *,
+    evaluators: str | Sequence[str] | None = None,
+    out: Location | None = None,
+    questions: Any = None,
+    confidence_level: float = 0.95,
+) -> Result:
+    """Given only steps, write the answer sheet to `out`. Given answers, in one table or a list of them, analyse them.
+
+    By default the sheet goes beside the file of steps. `questions` is a file or a frame that replaces the four.
+    """
+    level, account = checked_level(confidence_level), Account()
+    asked = read_criteria(SHIPPED / "walkthrough.csv" if questions is None else questions)
+    sources = list(data) if isinstance(data, list | tuple) else [data]
+    if not sources:
+        raise InputError("The list of answer sheets is empty.")
+    parts = [_read(Sheet(one, account), asked, _stem(one) or f"E{at}") for at, one in enumerate(sources, 1)]
+    account.unused = list(dict.fromkeys(name for part in parts for name in part.sheet.free()))
+    is_blank = [not any(any(one.replies) for one in part.answers) for part in parts]
+    if not all(is_blank):
+        if evaluators or out:
+            raise InputError(
+                "The steps are already answered, so no sheet is written. Leave out --evaluators and --out."
+            )
+        if blank := [part.sheet.title for part, is_so in zip(parts, is_blank, strict=True) if is_so]:
+            account.warn("empty-sheets", f"There are no answers in {', '.join(blank)}.")
+        return failures([one for part in parts for one in part.answers], asked, account, level)
+    if len(parts) > 1 or ("answers" in account.columns and not evaluators and not out):
+        raise InputError(f"Nothing is answered in {parts[0].sheet.title} yet. Write yes, no or unsure under q1 and on.")
+    return _write(parts[0], asked, evaluators, out or _beside(sources[0]))
+
+
+def _path(source: Any) -> Path | None:
+    if isinstance(source, FileTable):
+        return Path(source.title[1:-1]) if source.title.startswith('"') else None
+    return Path(source) if isinstance(source, str | os.PathLike) and source != "-" else None
+
+
+def _stem(source: Any) -> str | None:
+    return path.stem if (path := _path(source)) else None
+
+
+def _beside(source: Any) -> Path:
+    if (path := _path(source)) is None:
+        raise InputError("These steps have no answers yet. Say where to write the answer sheet with out= (--out).")
+    return path.with_name(f"{path.stem}-answers.csv")
+
+
+def _read(sheet: Sheet, asked: list[Criterion], owner: str) -> _Steps:
+    task, step = (sheet.keys(sheet.need(role, names)) for role, names in (("task", columns.TASK), ("step", _STEP)))
+    actions = sheet.cells(sheet.need("action", _ACTION))
+    steps = [
+        (task.levels[t], step.levels[s], action) for t, s, action in zip(task.codes, step.codes, actions, strict=True)
+    ]
+    who = [owner] * len(sheet)
+    if (column := sheet.find("evaluator", columns.EVALUATOR)) and any(sheet.cells(column)):
+        keys = sheet.keys(column)
+        who = [keys.levels[code] for code in keys.codes]
+    advice = 'Remove one, or say who answered in a column "evaluator".'
+    sheet.refuse_repeats([task.codes, step.codes, np.unique(who, return_inverse=True)[1]], "step", advice)
+    replies = zip(*_replies(sheet, asked), strict=True)
+    rows = zip(who, steps, replies, sheet.cells(sheet.find("reason", _REASON)), strict=True)
+    return _Steps(sheet, steps, [Answer(name, *where, said, reason) for name, where, said, reason in rows])
+
+
+def _replies(sheet: Sheet, asked: list[Criterion]) -> list[list[str]]:
+    numbered = defaultdict(list)
+    for name in sheet.free():
+        if match := _QUESTION.fullmatch(columns.plain_name(name)):
+            numbered[int(match[1])] += [] if re.search("reason|note|comment|why", name[:16], re.I) else [name]
+    for at, one in enumerate(asked, 1):
+        for text in filter(None, map(columns.plain_name, (one.name, one.description))):
+            if at not in numbered and (names := sheet.matching(re.escape(text))):
+                numbered[at] = names
+    if not numbered:
+        return [[""] * len(sheet)] * len(asked)
+    names = [name for _, found in sorted(numbered.items()) for name in found]
+    if sorted(numbered) != list(range(1, len(asked) + 1)) or len(names) != len(asked):
+        raise InputError(
+            f"There are {counted(len(asked), 'question')}, but {sheet.title} has the columns {listing(names)}. "
+            "Name them q1, q2 and so on, and pass your own questions with --questions."
+        )
+    sheet.take("answers", names)
+    replies = []
+    for name in names:
+        cells = [cell.casefold().rstrip(".!").replace("’", "'") for cell in sheet.cells(name)]
+        cells = [
+            cell if cell in _MEANINGS or code >= 0 else ""
+            for cell, code in zip(cells, sheet.answers(name).codes, strict=True)
+        ]
+        strange = np.array([bool(cell) and cell not in _MEANINGS for cell in cells])
+        sheet.refuse(name, strange, "is not yes, no or unsure", 'Correct it, and put the reason under "reason".')
+        replies.append([_MEANINGS.get(cell, "") for cell in cells])
+    return replies
+
+
+def _write(part: _Steps, asked: list[Criterion], evaluators: str | Sequence[str] | None, out: Location) -> Result:
+    named = "evaluator" in part.sheet.account.columns and any(
+        part.sheet.cells(str(part.sheet.account.columns["evaluator"]))
+    )
+    listed = list(dict.fromkeys(one.evaluator for one in part.answers)) if named else [""]
+    names, steps = distinct_names(evaluators, "evaluators") if evaluators else listed, list(dict.fromkeys(part.steps))
+    header = ["evaluator", "task", "step", "action", *(f"q{at}" for at in range(1, len(asked) + 1)), "reason"]
+    rows = [[name, *step, *[""] * (len(asked) + 1)] for name in names for step in steps]
+    paths = [Path(out)]
+    details = {
+        "questions": [asdict(one) for one in asked],
+        "steps": [dict(zip(("task", "step", "action"), step, strict=True)) for step in steps],
+        "files": file_records(paths, []) if write_new_sheet(paths[0], header, rows) else file_records([], paths),
+    }
+    return Result(
+        "walkthrough sheet", len(names), part.sheet.account, sheet_document, details=details, csv_rows="steps"
+    )

@@ -1,0 +1,1 @@
+"""Laboratory studies: tasks, questionnaires and their planning."""

@@ -1,0 +1,156 @@
+"""SUS, UMUX-Lite, SEQ and raw NASA-TLX from a survey's export."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from heldout.arrays import Array
+from heldout.data.table import Coded
+from heldout.errors import InputError, NoRowsError, require_choice
+from heldout.evaluation.study import checked_level
+from heldout.ux.laboratory import instruments, response_checks
+from heldout.ux.laboratory.answers import read_answers
+from heldout.ux.laboratory.instruments import INSTRUMENTS, SEQ, SUS, TLX, TLX_SCALES, Instrument
+from heldout.ux.laboratory.items import SUS_SCORE, find_items
+from heldout.ux.laboratory.people import Named, People, once_per_sitting, read_people, warn_of_groups
+from heldout.ux.measures import Analysis, Measure
+from heldout.ux.pages.laboratory import survey_document
+from heldout.ux.reading import columns
+from heldout.ux.reading.privacy import participant_codes
+from heldout.ux.reading.sheet import Sheet
+from heldout.ux.result import Result
+from heldout.ux.stats.agreement import cronbach
+from heldout.ux.stats.intervals import jackknife, within
+from heldout.words import listing
+
+Scale = tuple[float, float]
+_RELIABILITY = Measure("sus_alpha", "Cronbach's alpha")
+_NOT_A_RESPONSE = frozenset({"survey preview", "survey test", "spam", "preview"})
+
+
+def survey(
+    data: Any,
+    *,
+    by: str | None = None,
+    group: str | None = None,
+    session: str | None = None,
+    paired: bool | None = None,
+    participant: str | None = None,
+    task: str | None = None,
+    instrument: str | None = None,
+    items: Sequence[str] | None = None,
+    scale: Scale | Mapping[str, Scale] | None = None,
+    labels: Sequence[str] | None = None,
+    all_positive: bool = False,
+    confidence_level: float = 0.95,
+) -> Result:
+    """Score every questionnaire in a file or a frame with one row for each response.
+
+    `by` names the condition, and `group` a team or site whose people are not independent. `items` names one
+    instrument's columns in order. `scale` gives the lowest and highest answer, such as {"tlx": (1, 21)}, and `labels`
+    the answers' own wording from lowest to highest. `all_positive` is for the SUS without negative items.
+    """
+    level, sheet = checked_level(confidence_level), Sheet(data)
+    sheet.reserve(by, group, session, participant, task)
+    found = find_items(sheet, instrument, items)
+    ready_made = None if SUS.name in found or instrument or items else sheet.find("SUS score", SUS_SCORE)
+    if not found and not ready_made:
+        raise sheet.lacks("a questionnaire's items", "Name them in order with --items, and --instrument if need be")
+    _keep_responses(sheet, [*(name for names in found.values() for name in names), *filter(None, [ready_made])])
+    people = read_people(sheet, _ids(sheet, participant), Named(by, group, session, task), paired)
+    if found:
+        advice = "Remove one, or name what tells them apart with --by, --task or --session."
+        sheet.refuse_repeats(people.attempts(), "participant", advice)
+    analysis, scales = Analysis(people.design, level), checked_scales(scale, list(found))
+    scores: dict[str, Array] = {}
+    for name, names in found.items():
+        one, ends = INSTRUMENTS[name], scales.get(name, INSTRUMENTS[name].scale)
+        answers = read_answers(sheet, names, one, ends, labels or ())
+        points = instruments.item_points(one, answers, ends, alternating=one is SUS and not all_positive)
+        response_checks.check(sheet, one, answers, points, scale_given=name in scales, all_positive=all_positive)
+        scores |= _score(sheet, analysis, people, one, dict(zip(names, points.T, strict=True)))
+    if ready_made:
+        scores[SUS.name] = once_per_sitting(sheet, ready_made, people)
+        analysis.add(SUS.measure, scores[SUS.name])
+    warn_of_groups(sheet, people.design)
+    details = {"grades": instruments.grade_records(analysis.measured), "scores": _records(sheet, people, scores)}
+    n = len(np.unique(people.design.person[~np.isnan(list(scores.values())).all(axis=0)]))
+    if not n:
+        raise NoRowsError(f"No response in {sheet.title} has enough answers for a score.")
+    return Result("survey", n, sheet.finished(), survey_document, analysis.measured, details)
+
+
+def _keep_responses(sheet: Sheet, items: list[str]) -> None:
+    for name in sheet.matching("status|distribution channel") if sheet.wording else []:
+        is_trial = np.array([cell.casefold() in _NOT_A_RESPONSE for cell in sheet.cells(name)])
+        sheet.drop(is_trial, "Marked as a preview or as spam, so left out")
+    sheet.drop(np.all([sheet.answers(name).codes < 0 for name in items], axis=0), "No answers, so left out")
+
+
+def _ids(sheet: Sheet, typed: str | None) -> Coded:
+    name = sheet.find("participant", (*columns.PARTICIPANT, *columns.ANY_ID), typed, "--participant")
+    ids = Coded(np.full(len(sheet), -1), ()) if name is None else sheet.keys(name, may_be_blank=True)
+    blank = ids.codes < 0
+    if blank.any():
+        rows = "Each row" if blank.all() else f"With no participant id, each of {sheet.where(blank)}"
+        sheet.account.notes.append(f"{rows} was taken for a different person.")
+    stand_ins = tuple(f"response {row + 1}" for row in np.flatnonzero(blank))
+    return Coded(np.where(blank, len(ids.levels) + np.cumsum(blank) - 1, ids.codes), ids.levels + stand_ins)
+
+
+def checked_scales(given: Scale | Mapping[str, Scale] | None, found: list[str]) -> Mapping[str, Scale]:
+    if given is None:
+        return {}
+    if not isinstance(given, Mapping) and len(found) != 1:
+        raise InputError(f"Say which of {listing(found)} the scale is for, as in --scale tlx=1-21.")
+    scales = given if isinstance(given, Mapping) else {found[0]: given}
+    for name, ends in scales.items():
+        require_choice("questionnaire in the data", name, found)
+        if np.shape(ends) != (2,) or not ends[0] < ends[1]:
+            raise InputError(f"A scale is its lowest and its highest answer, such as (1, 7), but got {ends!r}.")
+    return scales
+
+
+def _score(
+    sheet: Sheet, analysis: Analysis, people: People, instrument: Instrument, items: dict[str, Array]
+) -> dict[str, Array]:
+    """Adds the instrument's estimates, and gives each row's score."""
+    points, title = np.column_stack(list(items.values())), instrument.measure.title
+    if instrument is SEQ and len(items) > 1:
+        for name, values in items.items():
+            sheet.leave_out(np.isnan(values), f"No answer in {listing([name])}, so left out of that task's SEQ")
+        analysis.add(SEQ.measure, scores := instruments.scores_of(SEQ, points))
+        analysis.add_parts(SEQ.measure, dict(items.items()))
+        return {SEQ.name: scores}
+    scores = instruments.scores_of(instrument, points)
+    complete = ~np.isnan(points).any(axis=1)
+    sheet.leave_out(np.isnan(scores), f"Too few {title} items answered, so left out of {title}")
+    if (prorated := ~complete & ~np.isnan(scores)).any():
+        sheet.account.warn("prorated", f"{title} was scored from the other nine items in {sheet.where(prorated)}.")
+    analysis.add(instrument.measure, scores, people.tasks)
+    if instrument is TLX:
+        for measure, values in zip(TLX_SCALES, points.T, strict=True):
+            analysis.add(measure, np.where(complete, values, np.nan), compare=False)
+    if instrument is SUS:
+        _add_reliability(analysis, points, complete)
+    return {instrument.name: scores}
+
+
+def _add_reliability(analysis: Analysis, points: Array, complete: Array) -> None:
+    design = analysis.design
+    for code, condition in enumerate(design.conditions.levels):
+        rows = np.flatnonzero(complete & (design.conditions.codes == code))
+        one_each = rows[np.unique(design.person[rows], return_index=True)[1]]
+        found = jackknife(cronbach, points[one_each], analysis.level, "jackknife over participants")
+        analysis.measured.add(_RELIABILITY, within(found, (-np.inf, 1)), condition)
+
+
+def _records(sheet: Sheet, people: People, scores: dict[str, Array]) -> list[dict[str, Any]]:
+    ids = Coded(people.ids.codes, tuple(participant_codes(people.ids.levels, sheet.account)))
+    keys = {"participant": ids, "model": people.design.conditions, "segment": people.tasks, "session": people.sessions}
+    return [
+        {role: coded.levels[coded.codes[row]] for role, coded in keys.items() if coded}
+        | {name: values[row] for name, values in scores.items()}
+        for row in np.flatnonzero(~np.isnan(list(scores.values())).all(axis=0))
+    ]

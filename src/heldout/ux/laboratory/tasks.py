@@ -1,0 +1,175 @@
+"""Completion, time, errors and ease, by task and condition."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from heldout.arrays import Array
+from heldout.errors import NoRowsError
+from heldout.evaluation.study import checked_level
+from heldout.ux.design import crossed
+from heldout.ux.laboratory.answers import read_answers
+from heldout.ux.laboratory.instruments import SEQ, SUS, grade_records, item_points
+from heldout.ux.laboratory.items import SUS_SCORE
+from heldout.ux.laboratory.people import Named, People, once_per_sitting, read_people, warn_of_groups
+from heldout.ux.laboratory.response_checks import check_scale
+from heldout.ux.laboratory.survey import Scale, checked_scales
+from heldout.ux.measures import Analysis, Measure, Measured
+from heldout.ux.pages.laboratory import tasks_document
+from heldout.ux.reading import columns
+from heldout.ux.reading.durations import read_seconds
+from heldout.ux.reading.marks import SUCCESS
+from heldout.ux.reading.sheet import Sheet
+from heldout.ux.result import Result
+from heldout.words import listing
+
+COMPLETION = Measure("completion", "Completion", "rate", bounds=(0, 1))
+TIME = Measure("time", "Time (s)", "time", "low")
+ERRORS = Measure("errors", "Errors", "count", "low", (0, np.inf))
+_UNIT = r"(?: (?:in )?(?:s|secs?|seconds|ms|msec|milliseconds|mins?|minutes|m+ ss|min sec|h+ mm ss))?"
+_SUCCESS = (
+    r"(?:task |is )?(?:success(?:ful)?|succeeded|complet(?:ed?|ion)|pass(?:ed)?|solved)(?: (?:y n|yes no|1 0|0 1|fail))?",
+    r"(?:task )?(?:outcome|result|status)",
+)
+_TIME = (
+    rf"(?:(?:task |completion |elapsed )?(?:time|duration)(?: on task| taken| spent| to complete)?|tot){_UNIT}",
+    r"seconds|secs|elapsed",
+)
+_ERRORS = (r"(?:(?:n|no|num|number) (?:of )?)?(?:errors?|mistakes)(?: count| made)?",)
+_IMPLAUSIBLY_FAST = 0.05  # of the task's median time
+_MOST_SESSIONS = 12
+
+
+def tasks(
+    data: Any,
+    *,
+    by: str | None = None,
+    group: str | None = None,
+    session: str | None = None,
+    paired: bool | None = None,
+    all_times: bool = False,
+    participant: str | None = None,
+    task: str | None = None,
+    success: str | None = None,
+    time: str | None = None,
+    errors: str | None = None,
+    seq: str | None = None,
+    success_values: Sequence[str] | None = None,
+    time_unit: str | None = None,
+    scale: Scale | None = None,
+    confidence_level: float = 0.95,
+) -> Result:
+    """Analyse a file or a frame with one row for each attempt at a task.
+
+    `by` names the condition, `group` a team or site whose people are not independent, and `session` what tells repeated
+    attempts apart. Times are those of successful attempts, unless `all_times`. `success_values` lists the outcomes that
+    count as success, and `scale` gives the ends of the SEQ's. Columns that are not named are found by their names.
+    """
+    level, sheet = checked_level(confidence_level), Sheet(data)
+    sheet.reserve(by, group, session, participant, task, success, time, errors, seq)
+    ids = sheet.keys(sheet.need("participant", (*columns.PARTICIPANT, *columns.ANY_ID), participant, "--participant"))
+    task = sheet.need("task", columns.TASK, task, "--task")
+    people = read_people(sheet, ids, Named(by, group, session, task), paired)
+    advice = "Remove one, or name what tells them apart with --by (a condition) or --session (a repeat)."
+    sheet.refuse_repeats(people.attempts(), "attempt", advice)
+    values: dict[Measure, Array] = {}
+    if name := sheet.find("success", _SUCCESS, success, "--success"):
+        values[COMPLETION] = _successes(sheet, name, success_values)
+    if name := sheet.find("time", _TIME, time, "--time"):
+        successes = None if all_times else values.get(COMPLETION)
+        values[TIME] = _times(sheet, read_seconds(sheet, name, time_unit), successes, people)
+    if not values:
+        raise sheet.lacks("success or time", "Name one with --success or --time")
+    if name := sheet.find("errors", _ERRORS, errors, "--errors"):
+        values[ERRORS] = _errors(sheet, name)
+    if name := sheet.find("SEQ", [rf".*(?:{SEQ.wordings[0]}).*"], seq, "--seq"):
+        values[SEQ.measure] = _ease(sheet, name, scale)
+    if name := sheet.find("SUS score", SUS_SCORE):
+        values[SUS.measure] = once_per_sitting(sheet, name, people)
+    return _result(sheet, people, values, level)
+
+
+def _result(sheet: Sheet, people: People, values: dict[Measure, Array], level: float) -> Result:
+    values = {measure: column for measure, column in values.items() if not np.isnan(column).all()}
+    if not values:
+        raise NoRowsError(f"No row of {sheet.title} has an outcome or a time that can be used.")
+
+    def measured(rows: Array) -> Measured:
+        analysis = Analysis(people.design, level)
+        for measure, column in values.items():
+            analysis.add(measure, np.where(rows, column, np.nan), None if measure is SUS.measure else people.tasks)
+        return analysis.measured
+
+    sessions = {}
+    people_return = (
+        people.sessions and crossed(people.design.person, people.sessions.codes).max() >= people.design.n_people
+    )
+    if people.sessions and people_return and len(people.sessions.levels) <= _MOST_SESSIONS:
+        sessions = {name: measured(people.sessions.codes == code) for code, name in enumerate(people.sessions.levels)}
+    warn_of_groups(sheet, people.design)
+    _warn_of_other_tasks(sheet, people)
+    overall = measured(np.ones(len(sheet), bool))
+    details = {"attempts": len(sheet), "grades": grade_records(overall)}
+    return Result("tasks", people.design.n_people, sheet.finished(), tasks_document, overall, details, sessions)
+
+
+def _successes(sheet: Sheet, name: str, success_values: Sequence[str] | None) -> Array:
+    if success_values:
+        outcomes, wanted = sheet.answers(name), {str(value).strip().casefold() for value in success_values}
+        is_success = np.array([level.casefold() in wanted for level in outcomes.levels], bool)
+        failures = listing(np.array(outcomes.levels)[~is_success]) or "none"
+        sheet.account.notes.append(f"Outcomes that count as failure: {failures}.")
+        values = outcomes.spread(is_success.astype(float))
+    else:
+        advice = "Correct it, or list the outcomes that count as success with --success-values."
+        values = sheet.labelled(name, SUCCESS, "a success or a failure, such as yes or no", advice)
+    sheet.leave_out(np.isnan(values), "No outcome, so left out of completion")
+    return values
+
+
+def _times(sheet: Sheet, seconds: Array, successes: Array | None, people: People) -> Array:
+    counts = np.ones(len(sheet), bool) if successes is None else successes == 1
+    if successes is None:
+        sheet.account.notes.append("Times are geometric means of all attempts.")
+    else:
+        sheet.account.notes.append(
+            f"Times are geometric means of successful attempts, without the other {np.sum(~counts):,}. "
+            "Pass --all-times to count those too."
+        )
+    sheet.leave_out(counts & np.isnan(seconds), "No time, so left out of time")
+    sheet.leave_out(counts & (seconds == 0), "A time of 0, so left out of time")
+    seconds = np.where(counts & (seconds > 0), seconds, np.nan)
+    assert people.tasks is not None
+    usual = np.full(len(people.tasks.levels), np.nan)
+    for code in np.unique(people.tasks.codes[seconds > 0]):
+        usual[code] = np.nanmedian(seconds[people.tasks.codes == code])
+    if (hasty := seconds < _IMPLAUSIBLY_FAST * usual[people.tasks.codes]).any():
+        message = f"The time is under a twentieth of the task's median in {sheet.where(hasty)}. They were kept."
+        sheet.account.warn("implausible-times", f"{message} Blank them if the task was skipped.")
+    return seconds
+
+
+def _errors(sheet: Sheet, name: str) -> Array:
+    advice = "Write how many there were, with 0 for none."
+    counts = sheet.values(name, lambda _: np.nan, "a count", advice)
+    sheet.refuse(name, (counts < 0) | (counts % 1 > 0), "is not a count", advice)
+    sheet.leave_out(np.isnan(counts), "No error count, so left out of errors (a blank is not 0)")
+    return counts
+
+
+def _ease(sheet: Sheet, name: str, scale: Scale | None) -> Array:
+    ends = checked_scales(scale, [SEQ.name]).get(SEQ.name, SEQ.scale)
+    answers = read_answers(sheet, [name], SEQ, ends)
+    if scale is None:
+        check_scale(sheet, SEQ, answers)
+    sheet.leave_out(np.isnan(answers[:, 0]), "No SEQ answer, so left out of SEQ")
+    return item_points(SEQ, answers, ends, alternating=False)[:, 0]
+
+
+def _warn_of_other_tasks(sheet: Sheet, people: People) -> None:
+    assert people.tasks is not None
+    conditions = people.design.conditions
+    if crossed(conditions.codes, people.tasks.codes).max() + 1 < len(conditions.levels) * len(people.tasks.levels):
+        message = "Not every task was tried in every condition, so a difference over all tasks may be due to the tasks."
+        sheet.account.warn("different-tasks", f"{message} Compare task by task.")

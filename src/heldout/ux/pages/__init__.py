@@ -1,0 +1,1 @@
+"""Each usability result as a document. Nothing is computed here."""

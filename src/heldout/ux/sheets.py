@@ -1,0 +1,53 @@
+"""Writes the sheets that people fill in."""
+
+import csv
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from heldout.errors import InputError
+from heldout.files import replacing
+from heldout.report.data import spreadsheet_safe
+from heldout.words import quoted
+
+Location = str | os.PathLike[str]
+
+
+def write_sheet(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """With a byte order mark, without which Excel garbles what is not ASCII."""
+    with replacing(path) as draft, draft.open("w", encoding="utf-8-sig", errors="replace", newline="") as out:
+        csv.writer(out).writerows([_guarded(cell) for cell in row] for row in (header, *rows))
+
+
+def _guarded(cell: object) -> object:
+    """Reading takes one apostrophe off a formula, so a text that already has some gets one more."""
+    bare = str(cell).lstrip("'")
+    return f"'{cell}" if spreadsheet_safe(bare) != bare else cell
+
+
+def write_new_sheet(path: Path, header: Sequence[str], rows: Sequence[Sequence[object]]) -> bool:
+    """Whether it had to be written. A file that is there with other contents is an error, as it may hold work."""
+    if path.suffix.lower() != ".csv":
+        raise InputError(f"Sheets are written as CSV, so {quoted(path)} must end in .csv.")
+    if not path.exists():
+        write_sheet(path, header, rows)
+        return True
+    written = [[str(_guarded(cell)) for cell in row] for row in (header, *rows)]
+    if path.is_file():
+        with path.open(encoding="utf-8-sig", errors="replace", newline="") as there:
+            if list(csv.reader(there)) == written:
+                return False
+    raise InputError(
+        f"{quoted(path)} is there already, and may have been filled in. Move it, or name another with --out."
+    )
+
+
+def distinct_names(names: str | Iterable[object], what: str) -> list[str]:
+    """From a list, or from one text with commas."""
+    given = [str(name).strip() for name in (names.split(",") if isinstance(names, str) else names)]
+    folded = [name.casefold() for name in given]
+    if not given or not all(given):
+        raise InputError(f"One of the {what} has no name. List them as in A,B,C.")
+    if twice := [name for at, name in enumerate(given) if folded.index(folded[at]) < at]:
+        raise InputError(f"The {what} list {quoted(twice[0])} twice. Give each a name of its own.")
+    return given
