@@ -72,7 +72,8 @@ def test_the_command_line_reports_from_a_saved_file(cli):
 
 
 @pytest.mark.parametrize(
-    "spoil", [lambda saved: saved[:-30], lambda saved: saved[:900] + b"spoilt" + saved[906:], lambda _: pickle.dumps(TABLE)]
+    "spoil",
+    [lambda saved: saved[:-30], lambda saved: saved[:900] + b"spoilt" + saved[906:], lambda _: pickle.dumps(TABLE)],
 )
 def test_a_damaged_file_is_refused(spoil, tmp_path):
     (tmp_path / "bad").write_bytes(spoil(FORMAT_1.read_bytes()))

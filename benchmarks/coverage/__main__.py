@@ -6,7 +6,7 @@ import time
 
 import joblib
 
-from benchmarks.coverage import comparisons, fixed, plans, selection
+from benchmarks.coverage import bands, comparisons, fixed, plans, selection
 
 FAMILIES = {
     "confusion": (fixed.confusion_cells, fixed.confusion_limits),
@@ -14,6 +14,7 @@ FAMILIES = {
     "regression": (fixed.regression_cells, fixed.regression_limits),
     "probability": (fixed.probability_cells, fixed.probability_limits),
     "clustered": (fixed.clustered_cells, fixed.clustered_limits),
+    "bands": (bands.band_cells, bands.band_limits),
     "plans": (plans.plan_cells, plans.plan_limits),
     "comparisons": (comparisons.comparison_cells, comparisons.comparison_limits),
     "selection": (selection.selection_cells, selection.selection_limits),

@@ -45,7 +45,12 @@ def curve_columns(study: Study, kind: str, model: str, position: int, *, thinned
     if thinned and kind != "net_benefit":
         key = ("thinned", model, position)
         return _OF_A_RANKING[kind](study.remembered(key, lambda: curves.thinned(pooled_ranking(scored), _POINTS)))
-    return _OF_A_RANKING[kind](pooled_ranking(scored))
+    columns = _OF_A_RANKING[kind](pooled_ranking(scored))
+    if kind == "roc":
+        rates, *ends = roc_band(study, model, position)
+        low, high = (np.interp(columns["fpr"], rates, end) for end in ends)
+        columns |= {"tpr_low": np.minimum(low, columns["tpr"]), "tpr_high": np.maximum(high, columns["tpr"])}
+    return columns
 
 
 def roc_band(study: Study, model: str, position: int) -> tuple[Array, Array, Array]:

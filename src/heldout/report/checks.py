@@ -1,12 +1,16 @@
 """The section that lists the checks."""
 
+from collections.abc import Sequence
+
+from heldout.check import Check
 from heldout.evaluation.checks import run_checks
 from heldout.evaluation.study import Study
 from heldout.report.document import Bullets, Paragraph, Section
 
 
-def checks_section(study: Study, *, even_if_none: bool = False) -> Section:
-    if found := run_checks(study):
+def checks_section(study: Study, found: Sequence[Check] | None = None, *, even_if_none: bool = False) -> Section:
+    """`found` replaces the study's own."""
+    if found := run_checks(study) if found is None else found:
         return Section("Checks", [Bullets([str(check) for check in found])], is_warning=True)
     unseen = " Leaks cannot be seen from predictions alone." if study.layout.train_sizes is None else ""
     return Section(

@@ -1,5 +1,6 @@
 """A Document as one HTML page that needs no network and runs no script."""
 
+import re
 from html import escape
 from importlib.resources import files
 from itertools import groupby
@@ -8,6 +9,8 @@ from heldout.report.document import Block, Bullets, Cell, Document, Figure, Para
 from heldout.version import __version__
 from heldout.words import printable
 
+_LONG_LABEL = 20
+_OPTION_OR_CODE = re.compile(r"(?<![\w-])--[a-z][a-z-]*|^\[[a-z-]+\]")
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 
 
@@ -52,7 +55,7 @@ def _text(text: str) -> str:
 
 def _prose(text: str) -> str:
     # Notebooks read what stands between two dollar signs as a formula, unless the signs are in elements of their own.
-    return _text(text).replace("$", "<span>$</span>")
+    return _OPTION_OR_CODE.sub(r"<code>\g<0></code>", _text(text)).replace("$", "<span>$</span>")
 
 
 def _opening(document: Document) -> str:
@@ -80,7 +83,7 @@ def _block(block: Block) -> str:
 def _table(table: Table) -> str:
     def cell(content: Cell, column: int, tag: str) -> str:
         main, interval = cell_parts(content)
-        kind = ' class="label"' if column < table.labels else ""
+        kind = f' class="label{" long" * (len(main) > _LONG_LABEL)}"' if column < table.labels else ""
         return f"<{tag}{kind}>{_prose(main)}{interval and f' <small>{interval}</small>'}</{tag}>"
 
     header = "".join(cell(title, column, "th") for column, title in enumerate(table.header))

@@ -3,6 +3,8 @@
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
+
 from heldout.evaluation import curves, tables
 from heldout.evaluation.comparisons import best_first, standing
 from heldout.evaluation.study import Study
@@ -55,9 +57,10 @@ def _confusion(study: Study) -> Section:
     section = summary.confusion_section(study)
     if size > _MOST_CLASSES_IN_A_TABLE:
         mistakes = tables.commonest_mistakes(study, model, _MOST_MISTAKES)
-        rows: list[list[Cell]] = [[str(truth), str(said), f"{round(count, 1):,g}"] for truth, said, count in mistakes]
+        spec = summary.count_format(np.array([count for _, _, count in mistakes]))
+        rows: list[list[Cell]] = [[str(truth), str(said), format(count, spec)] for truth, said, count in mistakes]
         listed: list[Block] = [Paragraph("The commonest mistakes:"), Table(["truth", "prediction", "count"], rows, 2)]
-        section = replace(section, blocks=[*(listed if rows else []), *section.blocks[1:]])
+        section = replace(section, blocks=[*(listed if rows else []), *summary.count_remarks(study)])
     return with_blocks(section, *([PLOTS["confusion"](Subject(study, model))] if size <= _MOST_CLASSES_DRAWN else []))
 
 

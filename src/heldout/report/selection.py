@@ -39,14 +39,19 @@ def selection_views(selection: Selection) -> Views:
 
 def _summary(selection: Selection) -> Document:
     study = selection.candidates._study
-    sections = [_candidates(selection), _honest(selection), notes_section(study, [study.lead]), checks_section(study)]
+    sections = [
+        _candidates(selection),
+        _honest(selection),
+        notes_section(study, [study.lead]),
+        checks_section(study, selection.checks),
+    ]
     return Document(headline(study), [plan_sentence(study), selection_verdict(selection)], sections)
 
 
 def _page(selection: Selection) -> Document:
     study = selection.candidates._study
     sections = [
-        checks_section(study, even_if_none=True),
+        checks_section(study, selection.checks, even_if_none=True),
         with_blocks(_candidates(selection), selection_forest(selection)),
         _honest(selection),
         *([] if selection.evaluation is None else detail_sections(selection.evaluation._study)),
@@ -95,5 +100,6 @@ def _data(selection: Selection) -> dict[str, Any]:
     return {
         **evaluation_data(selection.candidates._study),
         "verdict": selection_verdict(selection),
+        "checks": [vars(check) for check in selection.checks],
         **strict(own | both),
     }

@@ -55,13 +55,12 @@ def _cell(study: Study, metric: Metric, model: str) -> Cell:
 
 def metrics_section(study: Study) -> Section:
     names = [metric.name for metric in study.metrics]
-    cells = [[_cell(study, metric, model) for metric in study.metrics] for model in study.models]
-    if len(study.models) <= _MOST_MODELS_AS_COLUMNS:
-        table = Table(
-            ["", *study.models], [[name, *row] for name, row in zip(names, zip(*cells, strict=True), strict=True)]
-        )
+    models = list(dict.fromkeys([*best_first(study, study.lead), *study.models]))
+    cells = [[_cell(study, metric, model) for metric in study.metrics] for model in models]
+    if len(models) <= _MOST_MODELS_AS_COLUMNS:
+        table = Table(["", *models], [[name, *row] for name, row in zip(names, zip(*cells, strict=True), strict=True)])
     else:
-        table = Table(["", *names], [[model, *row] for model, row in zip(study.models, cells, strict=True)])
+        table = Table(["", *names], [[model, *row] for model, row in zip(models, cells, strict=True)])
     return Section(f"Metrics, with {level_text(study)} intervals", [table])
 
 
@@ -70,7 +69,7 @@ def comparison_rows(comparisons: Sequence[Comparison]) -> list[list[Cell]]:
         [
             f"{one.a} − {one.b}",
             one.difference,
-            p_text(one.p_adjusted or 0.0).removeprefix("p ").removeprefix("= "),
+            p_text(one.p_adjusted or 0.0).removeprefix("p ").removeprefix("= ").replace("< ", "<"),
             one.verdict,
         ]
         for one in comparisons
@@ -85,6 +84,10 @@ def comparison_section(study: Study) -> Section:
     return Section(f"Differences in {study.lead.name}", [table])
 
 
+def count_format(counts: Array) -> str:
+    return ",.0f" if np.array_equal(counts, np.floor(counts)) else ",.1f" if counts.max() >= 5 else ".3g"
+
+
 def confusion_section(study: Study) -> Section:
     model = leading_model(study, labels.accuracy)
     if model is None:
@@ -94,20 +97,15 @@ def confusion_section(study: Study) -> Section:
     if len(classes) > _MOST_CLASSES_PRINTED:
         return Section(title, [Paragraph(f"Too large to print, with {len(classes):,} classes; confusion() has it.")])
     counts = tables.confusion_counts(study, model)
-    spec = "," if np.issubdtype(counts.dtype, np.integer) else ",.1f" if counts.max() >= 5 else ".3g"
-    blocks: list[Block] = [
-        Table(
-            ["", *classes],
-            [[label, *(format(count, spec) for count in row)] for label, row in zip(classes, counts, strict=True)],
-        )
-    ]
-    averaged = study.layout.n_repeats > 1 or study.layout.averages_rows_first
-    if kinds := [
-        *(["sums of weights"] if study.sample.weight is not None else []),
-        *(["means over the repeats"] if averaged else []),
-    ]:
-        blocks.append(Paragraph(f"The counts are {joined(kinds)}."))
-    return Section(title, blocks)
+    spec = count_format(counts)
+    rows = [[label, *(format(count, spec) for count in row)] for label, row in zip(classes, counts, strict=True)]
+    return Section(title, [Table(["", *classes], rows), *count_remarks(study)])
+
+
+def count_remarks(study: Study) -> list[Paragraph]:
+    kinds = ["sums of weights"] if study.sample.weight is not None else []
+    kinds += ["means over the repeats"] if study.layout.n_repeats > 1 or study.layout.averages_rows_first else []
+    return [Paragraph(f"The counts are {joined(kinds)}.")] if kinds else []
 
 
 def segment_section(study: Study, most: int) -> Section:

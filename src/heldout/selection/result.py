@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from heldout.check import Check
 from heldout.errors import require_choice
 from heldout.estimate import Estimate
+from heldout.evaluation.checks import source_checks
 from heldout.evaluation.result import Evaluation
 from heldout.evaluation.saving import save_study
 from heldout.reported import Reported
@@ -46,8 +47,11 @@ class Selection(Reported):
 
     @property
     def checks(self) -> list[Check]:
-        """What may mislead, such as a leak that flatters every candidate."""
-        return self.candidates.checks
+        """Leaks, which flatter every candidate, and what may mislead in the honest estimates."""
+        if self.evaluation is None:
+            return self.candidates.checks
+        leaks = [check for check in source_checks(self.candidates._study) if check.code != "overfitting"]
+        return leaks + self.evaluation.checks
 
     def methods(self) -> str:
         """A methods paragraph for a paper, written from what really ran."""

@@ -25,7 +25,7 @@ def confusion(subject: Subject) -> Figure:
     def draw(ax: "Axes") -> None:
         counts = tables.confusion_counts(study, model)
         shares = np.nan_to_num(ratio(counts, counts.sum(axis=1, keepdims=True)))
-        ax.imshow(shares, cmap="Blues", vmin=0, vmax=1, interpolation="nearest")
+        ax.imshow(shares, cmap="Blues", vmin=0, vmax=1, interpolation="none")
         ax.set(xlabel="Prediction", ylabel="Truth")
         if size <= _MOST_CLASSES_NAMED:
             names = [label(name, 24) for name in study.target.classes]
@@ -56,8 +56,8 @@ def _write_counts(ax: "Axes", counts: Array, shares: Array) -> None:
 
 
 def _short(count: float, digits: int) -> str:
-    if count < 10:
-        return f"{count:.2g}" if count < 1 else f"{round(count, 1):g}"
+    if count < 10 ** (digits - 2):
+        return f"{count:.2g}" if count < 1 else f"{count:,.1f}".removesuffix(".0")
     if count < 10**digits:
         return f"{count:,.0f}"
     return f"{count / 1e3:.0f}k" if count < 999_500 else f"{count / 1e6:.0f}M"

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _SQUARE = (3.9, 3.7)
-_MOST_BANDS = 3
+_MOST_BANDS, _MOST_CALIBRATED = 2, 3
 
 
 def _unit_axes(ax: "Axes", x: str, y: str) -> None:
@@ -82,7 +82,7 @@ def precision_recall(subject: Subject) -> Figure:
 
 
 def calibration(subject: Subject) -> Figure:
-    lines = subject.lines("calibration", ranking.roc_auc)[:_MOST_BANDS]
+    lines = subject.lines("calibration", ranking.roc_auc)[:_MOST_CALIBRATED]
 
     def draw(ax: "Axes") -> None:
         for line in lines:

@@ -78,9 +78,9 @@ def critical_difference(ranking: Ranking) -> Figure:
                 f"{label(model)} ({rank:.2f})", (edge, depth), ha="right" if is_left else "left", va="center", **place
             )
         for order, clique in enumerate(cliques):
-            ends = [ranks[clique[0]] - margin / 2, ranks[clique[-1]] + margin / 2]
+            ends = [ranks[clique[0]], ranks[clique[-1]]]
             ax.plot(
-                ends, [0.45 * (order + 1)] * 2, color=COLOURS[0], linewidth=4, solid_capstyle="round", clip_on=False
+                ends, [0.45 * (order + 1)] * 2, color=COLOURS[0], linewidth=3, solid_capstyle="round", clip_on=False
             )
         ax.set(
             xlim=(1, count), ylim=(under_bars + left - 0.5, 0), yticks=[], xticks=range(1, count + 1, 1 + count // 16)

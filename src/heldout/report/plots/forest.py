@@ -27,6 +27,7 @@ def forest(ax: "Axes", series: Mapping[str, Sequence[Estimate | None]], names: S
     ax.set_yticks(range(len(names)), [label(name) for name in names])
     ax.set_ylim(len(names) - 0.4, -0.6)
     ax.set_xlabel(label(axis_label, 70))
+    ax.locator_params(axis="x", nbins=5)
     ax.grid(axis="x", alpha=0.3)
     ax.tick_params(axis="y", length=0)
     legend_below(ax)

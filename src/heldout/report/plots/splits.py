@@ -30,15 +30,13 @@ def splits(subject: Subject) -> Figure:
 
         roles = row_roles(study, shown, _MOST_ROWS)
         extent = (0, len(sample), shown + 0.5, 0.5)
-        ax.imshow(
-            roles, ListedColormap(_COLOURS), aspect="auto", interpolation="nearest", vmin=0, vmax=2, extent=extent
-        )
+        ax.imshow(roles, ListedColormap(_COLOURS), aspect="auto", interpolation="none", vmin=0, vmax=2, extent=extent)
         ax.hlines(np.arange(1, shown) + 0.5, 0, len(sample), color="white", linewidth=1.5)
         for role in np.unique(roles).tolist():
             ax.fill_between([], [], color=_COLOURS[role], label=ROLES[role])
         ax.set(xlabel=f"Rows, {order}", ylabel="Split", yticks=range(1, shown + 1, 1 + (shown > 10)))
         legend_below(ax)
 
-    which = f"The first {shown} of {layout.n_folds:,} splits" if shown < layout.n_folds else "The splits"
+    which = f"The first {shown} of {layout.n_folds:,} splits" if shown < layout.n_folds else "The rows of each split"
     sampled = f", on a sample of {_MOST_ROWS} or so rows" if len(sample) > _MOST_ROWS else ""
     return Figure(f"{which}{sampled}.", draw, (6.2, 0.6 + 0.13 * shown))
