@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from heldout.arrays import Array
+from heldout.arrays import Array, renumber
 from heldout.data.table import Coded
 from heldout.errors import InputError
 from heldout.ux.reading.account import Account
@@ -49,7 +49,8 @@ def crossed(*codes: Array) -> Array:
     """One code for each combination that occurs."""
     combined = np.zeros(len(codes[0]), np.int64)
     for each in codes:
-        combined = np.unique(combined * (int(each.max()) + 2) + each + 1, return_inverse=True)[1]
+        size = int(each.max()) + 2
+        combined = renumber(combined * size + each + 1, (int(combined.max()) + 1) * size)[1]
     return combined
 
 

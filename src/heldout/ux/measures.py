@@ -1,6 +1,6 @@
 """From a value for each row to estimates and comparisons that count people."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import combinations
 from typing import Literal
@@ -83,7 +83,9 @@ class Analysis:
             parts = {name: np.where(segments.codes == at, values, np.nan) for at, name in enumerate(segments.levels)}
             self.add_parts(measure, parts, compare=compare)
 
-    def add_parts(self, measure: Measure, parts: dict[str | None, Array], *, compare: bool = True) -> None:
+    def add_parts(
+        self, measure: Measure, parts: Mapping[str, Array] | Mapping[None, Array], *, compare: bool = True
+    ) -> None:
         """The parts' comparisons are one family for Holm's adjustment."""
         family: list[Comparison] = []
         conditions = self.design.conditions

@@ -25,21 +25,22 @@ def _guarded(cell: object) -> object:
     return f"'{cell}" if spreadsheet_safe(bare) != bare else cell
 
 
-def write_new_sheet(path: Path, header: Sequence[str], rows: Sequence[Sequence[object]]) -> bool:
-    """Whether it had to be written. A file that is there with other contents is an error, as it may hold work."""
+def file_records(written: Sequence[Path], kept: Sequence[Path]) -> list[dict[str, str]]:
+    actions = dict.fromkeys(written, "written") | dict.fromkeys(kept, "kept")
+    return [{"path": str(path), "action": action} for path, action in actions.items()]
+
+
+def write_new_sheet(path: Path, header: Sequence[str], rows: Sequence[Sequence[object]]) -> list[dict[str, str]]:
+    """A file that is there with other contents is an error, as it may hold someone's work."""
     if path.suffix.lower() != ".csv":
         raise InputError(f"Sheets are written as CSV, so {quoted(path)} must end in .csv.")
-    if not path.exists():
+    if not path.is_file():
         write_sheet(path, header, rows)
-        return True
-    written = [[str(_guarded(cell)) for cell in row] for row in (header, *rows)]
-    if path.is_file():
-        with path.open(encoding="utf-8-sig", errors="replace", newline="") as there:
-            if list(csv.reader(there)) == written:
-                return False
-    raise InputError(
-        f"{quoted(path)} is there already, and may have been filled in. Move it, or name another with --out."
-    )
+        return file_records([path], [])
+    with path.open(encoding="utf-8-sig", errors="replace", newline="") as there:
+        if list(csv.reader(there)) == [[str(_guarded(cell)) for cell in row] for row in (header, *rows)]:
+            return file_records([], [path])
+    raise InputError(f"{quoted(path)} is there already, and may be filled in. Move it, or name another with --out.")
 
 
 def distinct_names(names: str | Iterable[object], what: str) -> list[str]:

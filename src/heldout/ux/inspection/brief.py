@@ -13,7 +13,7 @@ from heldout.ux.inspection.criteria import NIELSEN, Criterion, read_criteria
 from heldout.ux.inspection.folder import FINDINGS, HEURISTICS, Folder
 from heldout.ux.pages.briefing import brief_document, briefing_page
 from heldout.ux.result import Result
-from heldout.ux.sheets import Location, distinct_names, write_sheet
+from heldout.ux.sheets import Location, distinct_names, file_records, write_sheet
 from heldout.words import quoted
 
 _ENOUGH_EVALUATORS = 3
@@ -60,11 +60,6 @@ def brief(
         "files": file_records([page, *written], kept),
     }
     return Result("brief", len(everyone), study.account, brief_document, details=details, csv_rows="files")
-
-
-def file_records(written: Sequence[Path], kept: Sequence[Path]) -> list[dict[str, str]]:
-    actions = dict.fromkeys(written, "written") | dict.fromkeys(kept, "kept")
-    return [{"path": str(path), "action": action} for path, action in actions.items()]
 
 
 def _settle_heuristics(study: Folder, chosen: list[Criterion] | None) -> list[Path]:

@@ -74,7 +74,7 @@ def _result(
     found = np.array([[name in one.found_by for name in finders] for one in problems], bool)
     ratings = np.array([[one.ratings.get(name, np.nan) for name in everyone] for one in problems])
     measured, details = Measured(), dict[str, Any]()
-    claimed = found.any(axis=1)
+    claimed = np.count_nonzero(found, axis=1) > 0
     if finders:
         account.leave_out(
             ~claimed, "No finder, so left out of discovery", lambda row: f"problem {problems[row].number}"
@@ -92,6 +92,7 @@ def _result(
     records = _ranked(problems, _severities(ratings, level), _cited(problems, criteria), code)
     details |= {
         "problems": records,
+        "level": level,
         "disputes": [one["problem"] for one in records if one["disputed"]],
         "heuristics": _by_heuristic(records),
         "evaluators": [_evaluator(code[name], name, problems) for name in everyone if name],
@@ -114,10 +115,10 @@ def _severities(ratings: Array, level: float) -> list[Estimate]:
 
 
 def _cited(problems: Sequence[Problem], criteria: list[Criterion]) -> dict[str, list[str]]:
-    """The heuristics in each cell. Where most are not from the list, the team has its own, and all stay as written."""
+    """The heuristics in each cell. Where many are not from the list, the team has its own, and all stay as written."""
     parts = {cell: named_in(cell, criteria) for cell in {one.heuristic: None for one in problems}}
     known, strange = ({name for pair in parts.values() for name in pair[side]} for side in (0, 1))
-    if 2 * len(strange) > max(len(known), 4):
+    if len(strange) > max(1, len(known) / 4):
         parts = {cell: named_in(cell, []) for cell in parts}
     spelling: dict[str, str] = {}
     return {

@@ -6,7 +6,6 @@ from typing import Any
 
 from heldout.errors import InputError
 from heldout.files import ReadOptions
-from heldout.ux.inspection.brief import file_records
 from heldout.ux.inspection.criteria import named_in
 from heldout.ux.inspection.findings import Finding, fingerprints
 from heldout.ux.inspection.folder import PROBLEMS, RATINGS, Folder
@@ -18,7 +17,7 @@ from heldout.ux.reading.account import Account
 from heldout.ux.reading.columns import plain_name
 from heldout.ux.reading.privacy import evaluator_codes
 from heldout.ux.result import Result
-from heldout.ux.sheets import Location, write_sheet
+from heldout.ux.sheets import Location, file_records, write_sheet
 from heldout.words import counted, joined, listing, quoted
 
 _MOST_NAMED = 5

@@ -33,7 +33,7 @@ _TARGETS = (0.8, 0.85, 0.9, 0.95)
 _PERSON = (*columns.PARTICIPANT, *columns.EVALUATOR)
 _ABOUT_A_PROBLEM = (
     r"(?:.* )?(?:impact|severity|priority|criticality|total|sum|count|frequency|freq|percent|proportion|mean|average|"
-    r"category|type|task|notes?|comments?|description|heuristics?|location|screen|page|fix|recommendation)(?: .*)?|"
+    r"category|type|task|notes?|comments?|description|heuristics?|location|screen|page|fix|recommendation)(?: .*)?"
 )
 
 
@@ -54,8 +54,7 @@ def problems(
     else:
         title = sheet.find("problem", (*written.TITLE, *written.PROBLEM, "id|no|name")) or _first_if_names(sheet)
         titles, names, found = _from_matrix(sheet, title, people)
-    if not found.any(axis=1).all():
-        unmet = ~found.any(axis=1)
+    if (unmet := np.count_nonzero(found, axis=1) == 0).any():
         sheet.account.leave_out(unmet, "Nobody met the problem, so left out", lambda row: f"problem {titles[row]}")
         titles, found = [title for title, gone in zip(titles, unmet, strict=True) if not gone], found[~unmet]
     if len(names) < 2:
@@ -65,6 +64,7 @@ def problems(
         "discovery": add_discovery(measured, found, level, sheet.account),
         "people": [{"participant": code, "found": n} for code, n in zip(codes, found.sum(axis=0), strict=True)],
         "problems": _frequencies(titles, found, level),
+        "level": level,
     }
     return Result("problems", len(names), sheet.finished(), problems_document, measured, details)
 

@@ -1,20 +1,21 @@
 """Suggests which findings may be one problem. Runs of letters need no dictionary, so any language works."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from heldout.ux.reading.columns import plain_name
 
 _LEAST_SIMILARITY = 0.33
 _LOCATION_WEIGHT = 0.2
 _ROWS_AT_ONCE = 500
-_FILLERS = frozenset(
-    "a an and are as at be by can cannot do does for from has have in is it its no not of on or that the there "
-    "this to too when with".split()
+_FILLER = re.compile(
+    "an?|and|are|as|at|be|by|can|cannot|do|does|for|from|has|have|in|is|its?|not?|of|on|or|that|the|there|this|too?|"
+    "when|with"
 )
 
 
@@ -28,15 +29,17 @@ class Suggestion:
 def _runs(text: str) -> Counter[str]:
     words = plain_name(text).split()
     runs: Counter[str] = Counter()
-    for word in [word for word in words if word not in _FILLERS] or words:
+    for word in [word for word in words if not _FILLER.fullmatch(word)] or words:
         # One Chinese, Japanese or Korean letter says about as much as two Latin ones.
         length, padded = 2 if max(word) >= "\u2e80" else 3, f" {word} "
         runs.update(padded[start : start + length] for start in range(len(padded) - length + 1))
     return runs
 
 
-def _vectors(texts: Sequence[str]) -> sparse.csr_array:
-    """TF-IDF rows of length 1."""
+def _vectors(texts: Sequence[str]) -> Any:
+    """Sparse TF-IDF rows of length 1."""
+    from scipy import sparse  # slow to import, and only merging needs it
+
     position: dict[str, int] = {}
     cells = [(row, position.setdefault(run, len(position))) for row, text in enumerate(texts) for run in _runs(text)]
     rows, runs = np.array(cells, np.intp).reshape(-1, 2).T

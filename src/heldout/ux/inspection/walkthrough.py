@@ -13,7 +13,6 @@ import numpy as np
 from heldout.errors import InputError
 from heldout.evaluation.study import checked_level
 from heldout.files import FileTable
-from heldout.ux.inspection.brief import file_records
 from heldout.ux.inspection.criteria import SHIPPED, Criterion, read_criteria
 from heldout.ux.inspection.failures import NO, UNSURE, YES, Answer, failures
 from heldout.ux.pages.walkthrough import sheet_document
@@ -107,7 +106,7 @@ def _read(sheet: Sheet, asked: list[Criterion], owner: str) -> _Steps:
 
 
 def _replies(sheet: Sheet, asked: list[Criterion]) -> list[list[str]]:
-    numbered = defaultdict(list)
+    numbered: dict[int, list[str]] = defaultdict(list)
     for name in sheet.free():
         if match := _QUESTION.fullmatch(columns.plain_name(name)):
             numbered[int(match[1])] += [] if re.search("reason|note|comment|why", name[:16], re.I) else [name]
@@ -145,11 +144,10 @@ def _write(part: _Steps, asked: list[Criterion], evaluators: str | Sequence[str]
     names, steps = distinct_names(evaluators, "evaluators") if evaluators else listed, list(dict.fromkeys(part.steps))
     header = ["evaluator", "task", "step", "action", *(f"q{at}" for at in range(1, len(asked) + 1)), "reason"]
     rows = [[name, *step, *[""] * (len(asked) + 1)] for name in names for step in steps]
-    paths = [Path(out)]
     details = {
         "questions": [asdict(one) for one in asked],
         "steps": [dict(zip(("task", "step", "action"), step, strict=True)) for step in steps],
-        "files": file_records(paths, []) if write_new_sheet(paths[0], header, rows) else file_records([], paths),
+        "files": write_new_sheet(Path(out), header, rows),
     }
     return Result(
         "walkthrough sheet", len(names), part.sheet.account, sheet_document, details=details, csv_rows="steps"

@@ -48,7 +48,9 @@ def read_answers(
     """A row for each response and a column for each item. `labels` are the user's own, from lowest to highest."""
     low, high = scale
     texts = {text for name in names for text in sheet.answers(name).levels}
-    own = dict(zip(map(plain_name, labels), np.linspace(low, high, len(labels)).tolist(), strict=True))
+    own: dict[str, float] = dict(
+        zip(map(plain_name, labels), np.linspace(low, high, len(labels)).tolist(), strict=True)
+    )
     known = _label_values(sheet, [text for text in texts if plain_name(text) not in own], instrument, scale)
     _refuse_reversed(texts, scale)
     advice = "Correct it, or say what the scale is with --scale or, for other labels, --labels."

@@ -57,7 +57,8 @@ SEQ = Instrument(
     (1, 7),
     "seq",
     (
-        r"\bseq\b|single ease|how (?:difficult|easy) or (?:difficult|easy)|how easy was .*task|overall th\w+ task was|^ease$",
+        r"\bseq\b|single ease|how (?:difficult|easy) or (?:difficult|easy)|how easy was .*task|"
+        r"overall th\w+ task was|^ease$",
     ),
 )
 TLX = Instrument(
@@ -78,8 +79,19 @@ TLX_SCALES = [
     Measure(f"tlx_{name}", name, best="low", bounds=(0, 100))
     for name in ("mental", "physical", "temporal", "performance", "effort", "frustration")
 ]
-_GRADES = {"A+": 84.1, "A": 80.8, "A-": 78.9, "B+": 77.2, "B": 74.1, "B-": 72.6, "C+": 71.1, "C": 65, "C-": 62.7}
-GRADES = {**_GRADES, "D": 51.7, "F": 0}
+GRADES = {
+    "A+": 84.1,
+    "A": 80.8,
+    "A-": 78.9,
+    "B+": 77.2,
+    "B": 74.1,
+    "B-": 72.6,
+    "C+": 71.1,
+    "C": 65,
+    "C-": 62.7,
+    "D": 51.7,
+    "F": 0,
+}
 """Where each grade starts on Sauro and Lewis's curve."""
 
 

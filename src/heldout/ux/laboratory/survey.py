@@ -121,7 +121,7 @@ def _score(
         for name, values in items.items():
             sheet.leave_out(np.isnan(values), f"No answer in {listing([name])}, so left out of that task's SEQ")
         analysis.add(SEQ.measure, scores := instruments.scores_of(SEQ, points))
-        analysis.add_parts(SEQ.measure, dict(items.items()))
+        analysis.add_parts(SEQ.measure, items)
         return {SEQ.name: scores}
     scores = instruments.scores_of(instrument, points)
     complete = ~np.isnan(points).any(axis=1)

@@ -29,7 +29,8 @@ TIME = Measure("time", "Time (s)", "time", "low")
 ERRORS = Measure("errors", "Errors", "count", "low", (0, np.inf))
 _UNIT = r"(?: (?:in )?(?:s|secs?|seconds|ms|msec|milliseconds|mins?|minutes|m+ ss|min sec|h+ mm ss))?"
 _SUCCESS = (
-    r"(?:task |is )?(?:success(?:ful)?|succeeded|complet(?:ed?|ion)|pass(?:ed)?|solved)(?: (?:y n|yes no|1 0|0 1|fail))?",
+    r"(?:task |is )?(?:success(?:ful)?|succeeded|complet(?:ed?|ion)|pass(?:ed)?|solved)"
+    r"(?: (?:y n|yes no|1 0|0 1|fail))?",
     r"(?:task )?(?:outcome|result|status)",
 )
 _TIME = (

@@ -90,6 +90,7 @@ def merge_document(result: Result, full: bool) -> Document:
         files_section(result),
         Section("Next", [Bullets(steps)]),
     ]
-    lead = f"The list has {counted(len(details['problems']), 'problem')}, with {counted(len(rows), 'suggestion')} to decide."
+    listed = counted(len(details["problems"]), "problem")
+    lead = f"The list has {listed}, with {counted(len(rows), 'suggestion')} to decide."
     title = f"Merge of {counted(details['findings'], 'finding')} from {counted(result.n, 'evaluator')}"
     return framed(result, title, [lead], sections, full)

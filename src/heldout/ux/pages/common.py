@@ -36,7 +36,7 @@ class Rounded(Estimate):
         width = self.high - self.low if self.high > self.low else abs(self.value)
         if not width >= 0.1:
             return super().texts()
-        decimals = 0 if width >= 100 else 1 if width >= 1 else 2
+        decimals = 0 if width >= 100 else 2 if abs(self.value) + width < 12 else 1
         value, low, high = (f"{end:z,.{decimals}f}" for end in (self.value, self.low, self.high))
         return value, low, high
 
@@ -111,7 +111,8 @@ def bars(caption: str, counts: Mapping[str, int], axis_label: str) -> Figure:
 
 
 def files_section(result: Result) -> Section:
-    return Section("Files", [Bullets([f"{one['action']}: {one['path']}" for one in result.details["files"]])])
+    files = [f"{one['action']}: {one['path']}" for one in result.details["files"]]
+    return Section("Files", [Bullets(files)] if files else [])
 
 
 def comparison_section(measured: Measured, heading: str, full: bool) -> Section:
@@ -133,7 +134,7 @@ def _comparison_row(measure: Measure, one: Comparison) -> list[Cell]:
     p_value = p_text(one.p_value if one.p_adjusted is None else one.p_adjusted).removeprefix("p ").removeprefix("= ")
     difference = shown(measure, one.difference)
     verdict = "not clearly different" if one.verdict == "inconclusive" else one.verdict
-    return [measure.title, one_line(one.segment or "all"), conditions, difference, p_value, verdict, one.method]
+    return [measure.title, one_line(str(one.segment or "all")), conditions, difference, p_value, verdict, one.method]
 
 
 def verdicts(measured: Measured) -> list[str]:
@@ -160,7 +161,8 @@ def framed(result: Result, title: str, lead: Sequence[str], sections: Sequence[S
         for role, names in account.columns.items()
     ]
     unused = [f"not used: {_names(account.unused, full)}"] if account.unused else []
-    levels = {one.level for one in result.measured.estimates.values()}
+    tables = [block for section in sections for block in section.blocks if isinstance(block, Table)]
+    levels = {one.level for table in tables for row in table.rows for one in row if isinstance(one, Estimate)}
     notes = [*account.notes, *(f"Brackets hold {level * 100:g}% confidence intervals." for level in levels)]
     lists = {"Left out": left_out, "Columns": taken + unused, "Notes": notes}
     warnings = Section("Checks", [Bullets(checks)] if checks else [], is_warning=True)

@@ -45,8 +45,7 @@ def debrief_document(result: Result, full: bool) -> Document:
 def problems_document(result: Result, full: bool) -> Document:
     problems = result.details["problems"]
     rows: list[list[Cell]] = [
-        [one_line(one["problem"], full), str(one["people"]), Percent(one["share"], one["low"], one["high"], 0, "", 0)]
-        for one in problems
+        [one_line(one["problem"], full), str(one["people"]), _share(one, result)] for one in problems
     ]
     times = Counter(one["people"] for one in problems)
     spread = {counted(count, "person", "people"): times[count] for count in sorted(times)}
@@ -62,12 +61,18 @@ def problems_document(result: Result, full: bool) -> Document:
 def _share_found(result: Result) -> list[str]:
     if "discovery" not in result.details:
         return []
-    share, unfound = (cell(result.measured, name) for name in _DISCOVERY[:2])
-    return [f"The study has probably found {share} of the problems, which leaves about {unfound}."]
+    share, unfound = cell(result.measured, "share_found"), result.estimate("problems_unfound")
+    left = f"about {unfound.value:,.0f} ({unfound.low:,.0f} to {unfound.high:,.0f})"
+    return [f"The study has probably found {share} of the problems, which leaves {left}."]
 
 
-def _severity(problem: dict[str, Any]) -> Estimate:
-    return Rounded(problem["severity"], problem["low"], problem["high"], 0, "", problem["n_ratings"])
+def _share(problem: dict[str, Any], result: Result) -> Estimate:
+    return Percent(problem["share"], problem["low"], problem["high"], result.details["level"], "", result.n)
+
+
+def _severity(problem: dict[str, Any], result: Result) -> Estimate:
+    level = result.details["level"]
+    return Rounded(problem["severity"], problem["low"], problem["high"], level, "", problem["n_ratings"])
 
 
 def _name(problem: dict[str, Any], full: bool = True) -> str:
@@ -81,12 +86,12 @@ def _number(value: float) -> str:
 def _ranking(result: Result, full: bool) -> list[Block]:
     problems = result.details["problems"]
     rows: list[list[Cell]] = [
-        [_name(one, full), _severity(one) if one["n_ratings"] else "-", str(one["n_found"])] for one in problems
+        [_name(one, full), _severity(one, result) if one["n_ratings"] else "-", str(one["n_found"])] for one in problems
     ]
     blocks = shortened(Table(["Problem", "Severity, 0 to 4", "Found by"], rows), full)
     if not (worst := [one for one in problems[:_MOST_CHARTED] if one["n_ratings"]]):
         return blocks
-    series, names = {"": list(map(_severity, worst))}, list(map(_name, worst))
+    series, names = {"": [_severity(one, result) for one in worst]}, list(map(_name, worst))
     draw = partial(forest, series=series, names=names, axis_label="Mean severity")
     return [Figure("The most severe problems.", draw, forest_size(max(2, len(worst)), 1)), *blocks]
 

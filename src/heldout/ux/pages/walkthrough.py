@@ -7,7 +7,7 @@ from heldout.report.document import Block, Bullets, Document, Figure, Paragraph,
 from heldout.report.plots.style import COLOURS, label, legend_below
 from heldout.ux.pages.common import bars, files_section, framed, one_line, shortened
 from heldout.ux.result import Result
-from heldout.words import counted
+from heldout.words import counted, quoted
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -41,8 +41,7 @@ def failures_document(result: Result, full: bool) -> Document:
     failing = [step for step in steps if step["outcome"] == "fails"]
     lead = f"At least one evaluator saw a failure at {len(failing):,} of {counted(len(steps), 'step')}."
     if failing:
-        worst = max(questions, key=lambda one: one["steps_failing"])
-        lead += f" No question fails at more steps than {worst['question']}: {_wording(worst)}"
+        lead += f" The first is {quoted(_name(failing[0]))}: {one_line(failing[0]['action'])}"
     tasks = [
         [one_line(one["task"], full), str(one["steps"]), str(one["steps_failing"]), one["first_failure"] or "-"]
         for one in result.details["tasks"]
@@ -57,7 +56,7 @@ def failures_document(result: Result, full: bool) -> Document:
 
 
 def _name(step: dict[str, Any]) -> str:
-    return one_line(f"{step['task']}, {step['step']}")
+    return one_line(f"{step['task']}, step {step['step']}")
 
 
 def _steps(result: Result, full: bool) -> list[Block]:

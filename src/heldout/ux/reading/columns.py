@@ -47,6 +47,7 @@ class Columns:
         if table is None:
             raise InputError(f"Expected a file's path or a table with named columns, but got {type(data).__name__}.")
         self.table = table
+        self.is_file = isinstance(table, FileTable)
         self.account = account or Account()
         self.title = table.title if isinstance(table, FileTable) else "the table"
         self.options = table._options if isinstance(table, FileTable) else ReadOptions()
@@ -84,7 +85,7 @@ class Columns:
         return [
             name
             for name in self.free()
-            if any(re.fullmatch(pattern, plain_name(text)) for text in (name, self.wording.get(name, "")))
+            if any(re.fullmatch(pattern, plain_name(text)) for text in (name, self.wording.get(name) or name))
         ]
 
     def take(self, role: str, names: str | list[str]) -> None:

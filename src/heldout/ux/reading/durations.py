@@ -61,7 +61,7 @@ def _refuse_doubtful(name: str, cells: list[str], seconds: Array, spelled: Array
     three_parts = sum(cell.count(":") == 2 for cell in cells)
     if whole_minutes.sum() == three_parts > 0 and (three_parts > 2 or seconds[whole_minutes].max() >= 3600):
         raise InputError(
-            f"Every h:mm:ss time in column {quoted(name)} ends in :00, such as {quoted(cells[whole_minutes.argmax()])}. "
+            f"Every h:mm:ss time in column {quoted(name)} ends in :00, as in {quoted(cells[whole_minutes.argmax()])}. "
             "A spreadsheet does that to times typed as m:ss. Pass --time-unit m:ss if so, or --time-unit h:mm:ss."
         )
     if not spelled.any() and 0 < np.nanmax(seconds, initial=0) < _LONGEST_DAY_FRACTION:

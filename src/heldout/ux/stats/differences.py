@@ -49,7 +49,7 @@ def n_minus_one(a: Array, b: Array, level: float) -> Tested:
 
 def mid_p_mcnemar(a: Array, b: Array, level: float) -> Tested:
     """Two rates of the same people: McNemar's mid-p test, with Agresti and Min's adjusted Wald interval."""
-    only_a, only_b = np.sum(a > b), np.sum(b > a)
+    only_a, only_b = np.count_nonzero([a > b, b > a], axis=1)
     discordant = only_a + only_b
     observed = np.exp(-special.betaln(only_a + 1, only_b + 1) - np.log(discordant + 1) - discordant * np.log(2))
     p_value = 1 - observed / 2 if only_a == only_b else exact_mcnemar(only_a, only_b) - observed

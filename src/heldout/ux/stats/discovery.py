@@ -39,7 +39,7 @@ def chao2_totals(found: Array, level: float) -> tuple[float, float]:
     spread = once * (2 * once - 1) ** 2 + once**2 * twice * (once - 1) ** 2 / (twice + 1) ** 2
     variance = unseen + shrink**2 * spread / (4 * (twice + 1) ** 2)
     factor = math.exp(z_quantile(level) * math.sqrt(math.log1p(variance / unseen**2)))
-    return known + math.floor(unseen / factor), known + unseen * factor
+    return known + unseen / factor, known + unseen * factor
 
 
 def discovery(found: Array, level: float) -> dict[str, Estimate]:
@@ -52,10 +52,11 @@ def discovery(found: Array, level: float) -> dict[str, Estimate]:
     ends = np.array([value, sampled.low or np.nan, sampled.high, *implied])
     rate = Estimate(value, float(np.nanmin(ends)), float(np.nanmax(ends)), level, _METHOD, people)
     share, least, most = (share_found(end, people) for end in (rate.value, rate.low, rate.high))
-    total = replace(rate, value=known / share, low=known / most, high=known / least)
+    fewest = math.floor(known / most + 1e-9)  # problems come whole, so that none may be left
+    total = replace(rate, value=known / share, low=float(fewest), high=known / least)
     return {
         "discovery_rate": rate,
-        "share_found": replace(rate, value=share, low=least, high=most),
+        "share_found": replace(rate, value=share, low=least, high=known / fewest),
         "problems_total": total,
         "problems_unfound": replace(total, value=total.value - known, low=total.low - known, high=total.high - known),
     }

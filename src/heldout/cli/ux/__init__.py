@@ -1,0 +1,18 @@
+"""Evaluate usability: heuristic evaluation, walkthroughs, task studies, questionnaires and field logs."""
+
+from heldout.cli.options import Options, Parser
+from heldout.cli.output import show
+from heldout.cli.ux import field, heuristic, plan, problems, survey, tasks, walkthrough
+from heldout.cli.ux.shared import add_command
+
+
+def add_options(parser: Parser) -> None:
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    heuristic.add_phases(commands.add_parser("heuristic", help=heuristic.__doc__, description=heuristic.__doc__))
+    for module in (walkthrough, tasks, survey, field, problems, plan):
+        module.add_options(add_command(commands, module.__name__.rpartition(".")[2], module.__doc__, module.analyse))
+
+
+def run(options: Options) -> int:
+    show(options, options.analyse(options)._views())
+    return 0

@@ -1,0 +1,1 @@
+"""Field studies, from logs of events."""

@@ -1,0 +1,203 @@
+"""From a log of events to measures of each participant, funnels and retention."""
+
+from collections.abc import Sequence
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from heldout.arrays import Array
+from heldout.data.table import Coded
+from heldout.errors import InputError, unknown
+from heldout.evaluation.study import checked_level
+from heldout.files.dates import depends_on_order, parse_dates
+from heldout.ux.design import crossed, find_design
+from heldout.ux.logs.events import DAY, Events, read_events
+from heldout.ux.logs.journeys import Journeys, journey_order
+from heldout.ux.measures import Analysis, Measure
+from heldout.ux.pages.field import field_document
+from heldout.ux.reading.account import Account
+from heldout.ux.reading.columns import Columns
+from heldout.ux.reading.privacy import participant_codes
+from heldout.ux.result import Result
+from heldout.words import counted, quoted
+
+_POSITIVE = (0, np.inf)
+_PER_PERSON = {
+    "events": Measure("events", "Events", bounds=_POSITIVE),
+    "active_days": Measure("active_days", "Active days", bounds=_POSITIVE),
+    "sessions": Measure("sessions", "Sessions", bounds=_POSITIVE),
+    "session_minutes": Measure("session_minutes", "Session minutes", bounds=_POSITIVE),
+    "value": Measure("value", "Value"),
+}
+_REACH = Measure("reach", "People who did it", "rate")
+_FREQUENCY = Measure("events_of_kind", "Times a person", "count", bounds=_POSITIVE)
+_VALUE_OF_KIND = Measure("value_of_kind", "Mean value")
+_FUNNEL = Measure("funnel", "Of everyone", "rate")
+_STEP = Measure("funnel_step", "Of the step before", "rate")
+_CONVERSION = Measure("conversion", "Conversion", "rate")
+_RETENTION = Measure("retention", "Retention on the day", "rate")
+_ROLLING = Measure("rolling_retention", "Retention on it or later", "rate")
+_MOST_KINDS = 30
+
+
+def field(
+    data: Any,
+    *,
+    funnel: str | Sequence[str] | None = None,
+    retention: int | Sequence[int] | None = None,
+    by: str | None = None,
+    group: str | None = None,
+    paired: bool | None = None,
+    participant: str | None = None,
+    timestamp: str | None = None,
+    event: str | None = None,
+    value: str | None = None,
+    session_gap: float = 30,
+    utc_offset: float = 0,
+    end: object = None,
+    time_unit: str | None = None,
+    confidence_level: float = 0.95,
+) -> Result:
+    """Analyse a file or a frame with one row for each event. Every interval counts people, not events.
+
+    `funnel` lists events in order, and `retention` calendar days after a person's first. `end` is the last day of
+    observation, by default that of the last event. A pause of over `session_gap` minutes starts a new session.
+    """
+    level, source = checked_level(confidence_level), Columns(data)
+    days, account = _checked_days(retention), source.account
+    if not session_gap > 0 or not abs(utc_offset) <= 24:
+        raise InputError("The session gap must be above 0 minutes, and the UTC offset within 24 hours.")
+    named = {"participant": participant, "timestamp": timestamp, "event": event, "value": value}
+    events = read_events(source, named | {"by": by, "group": group}, time_unit)
+    steps = _funnel_steps(funnel, events.kinds)
+    journeys, order = _journeys(events, steps, round(utc_offset * DAY / 24))
+    firsts = order[journeys.starts]
+    ids, conditions = events.ids[firsts], events.conditions[firsts]
+    analysis = Analysis(find_design(ids, conditions, events.groups and events.groups[firsts], paired, account), level)
+    each = journeys.activity(session_gap)
+    values = None if events.values is None or np.isnan(events.values).all() else events.values[order]
+    each |= {} if values is None else {"value": journeys.mean(values)}
+    for name, column in each.items():
+        analysis.add(_PER_PERSON[name], column)
+    _add_kinds(analysis, journeys, events.kinds.levels, values, account)
+    _warn(account, journeys, each["events"])
+    last_day = _last_day(end, journeys)
+    details = {
+        "events": len(order),
+        "first_day": str(np.datetime64(int(journeys.days.min()), "D")),
+        "last_day": str(np.datetime64(last_day, "D")),
+        "funnel": _add_funnel(analysis, each, journeys, steps, events.kinds.levels),
+        "retention": _add_retention(analysis, journeys, days, last_day, account),
+    }
+    details["participants"] = _participants(ids, conditions, each, account)
+    return Result("field", analysis.design.n_people, source.finished(), field_document, analysis.measured, details)
+
+
+def _checked_days(retention: int | Sequence[int] | None) -> list[int]:
+    days = [] if retention is None else np.ravel(retention).tolist()
+    if not all(isinstance(day, Integral) and 0 < int(day) < 100_000 for day in days):
+        raise InputError(f"Retention takes whole days from 1, such as 1,7, but got {retention!r}.")
+    return sorted(set(days))
+
+
+def _funnel_steps(funnel: str | Sequence[str] | None, kinds: Coded) -> list[int]:
+    names = [str(name).strip() for name in (funnel.split(",") if isinstance(funnel, str) else funnel or [])]
+    if len(names) == 1:
+        raise InputError(f"A funnel needs two or more events, as in open,search,buy, but got {quoted(names[0])}.")
+    code = {name.casefold(): at for at, name in enumerate(kinds.levels)}
+    for name in names:
+        if name.casefold() not in code:
+            raise unknown("event", name, kinds.levels)
+    return [kinds.levels.index(name) if name in kinds.levels else code[name.casefold()] for name in names]
+
+
+def _journeys(events: Events, steps: list[int], offset: int) -> tuple[Journeys, Array]:
+    journey = crossed(events.ids.codes, events.conditions.codes, *([events.groups.codes] if events.groups else []))
+    ranks = np.arange(len(events.kinds.levels)) + len(steps)
+    ranks[steps[::-1]] = np.arange(len(steps))[::-1]
+    order = journey_order(journey, events.times, ranks[events.kinds.codes])
+    return Journeys(journey[order], events.times[order] + offset, events.kinds.codes[order]), order
+
+
+def _last_day(end: object, journeys: Journeys) -> int:
+    latest = int(journeys.days.max())
+    if end is None:
+        return latest
+    [moment] = parse_dates([str(end)], "dmy")
+    if np.isnat(moment) or depends_on_order(str(end)):
+        raise InputError(f"The end {quoted(end)} is not a date such as 2024-01-31.")
+    return int(moment.astype("datetime64[D]").astype(np.int64))
+
+
+def _add_kinds(
+    analysis: Analysis, journeys: Journeys, names: Sequence[str], values: Array | None, account: Account
+) -> None:
+    commonest = np.argsort(-np.bincount(journeys.kinds), stable=True)
+    if len(commonest) > _MOST_KINDS:
+        account.notes.append(f"Of {len(commonest):,} kinds of event, the {_MOST_KINDS} commonest are shown one by one.")
+    for kind in commonest[:_MOST_KINDS]:
+        rows = journeys.kinds == kind
+        counts = journeys.count(rows)
+        analysis.add_parts(_REACH, {names[kind]: (counts > 0).astype(float)}, compare=False)
+        analysis.add_parts(_FREQUENCY, {names[kind]: counts}, compare=False)
+        if values is not None and not np.isnan(values[rows]).all():
+            means = journeys.mean(np.where(rows, values, np.nan))
+            analysis.add_parts(_VALUE_OF_KIND, {names[kind]: means}, compare=False)
+
+
+def _add_funnel(
+    analysis: Analysis, each: dict[str, Array], journeys: Journeys, steps: list[int], kinds: Sequence[str]
+) -> list[dict[str, Any]]:
+    if not steps:
+        return []
+    depths = each["funnel_depth"] = journeys.depths(steps)
+    names = [kinds[kind] + (f" (step {at + 1})" if kind in steps[:at] else "") for at, kind in enumerate(steps)]
+    reached = {name: (depths > at).astype(float) for at, name in enumerate(names)}
+    onward = {name: np.where(depths >= at, reached[name], np.nan) for at, name in enumerate(names) if at}
+    analysis.add_parts(_FUNNEL, reached)
+    analysis.add_parts(_STEP, onward, compare=False)
+    analysis.add(_CONVERSION, np.where(depths > 0, reached[names[-1]], np.nan))
+    return _counts(analysis, [{"step": name, "people": column} for name, column in reached.items()])
+
+
+def _add_retention(
+    analysis: Analysis, journeys: Journeys, days: list[int], last_day: int, account: Account
+) -> list[dict[str, Any]]:
+    retained = {day: journeys.retained(day, last_day) for day in days}
+    analysis.add_parts(_RETENTION, {f"day {day}": on for day, (on, _) in retained.items()})
+    analysis.add_parts(_ROLLING, {f"day {day}": later for day, (_, later) in retained.items()}, compare=False)
+    for day, (on, _) in retained.items():
+        if recent := int(np.isnan(on).sum()):
+            people = counted(recent, "participant")
+            account.notes.append(f"Day {day} retention leaves out {people} whose day {day} is after the log's end.")
+    rows = [
+        {"day": day, "eligible": ~np.isnan(on), "on": on, "on_or_after": later} for day, (on, later) in retained.items()
+    ]
+    return _counts(analysis, rows)
+
+
+def _counts(analysis: Analysis, rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Each row once for each condition, with its arrays summed over that condition's people."""
+    conditions = analysis.design.conditions
+    return [
+        {"model": name}
+        | {key: int(np.nansum(one[conditions.codes == code])) if np.ndim(one) else one for key, one in row.items()}
+        for row in rows
+        for code, name in enumerate(conditions.levels)
+    ]
+
+
+def _warn(account: Account, journeys: Journeys, counts: Array) -> None:
+    if repeats := journeys.n_repeats():
+        message = f"The same participant, timestamp and event come again in {counted(repeats, 'row')}. All were kept."
+        account.warn("repeated-events", f"{message} If the logger sent them twice, counts of events are too high.")
+    if len(counts) >= 10 and 3 * counts.max() > counts.sum():
+        message = f"One participant made {counts.max() / counts.sum():.0%} of the events, and sways the mean counts."
+        account.warn("dominant-participant", f"{message} Check that it is no test account or robot.")
+
+
+def _participants(ids: Coded, conditions: Coded, each: dict[str, Array], account: Account) -> list[dict[str, Any]]:
+    codes = np.array(participant_codes(ids.levels, account), object)[ids.codes]
+    table = {"participant": codes, "model": np.array(conditions.levels, object)[conditions.codes], **each}
+    return [dict(zip(table, row, strict=True)) for row in zip(*(one.tolist() for one in table.values()), strict=True)]

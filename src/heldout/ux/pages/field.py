@@ -1,0 +1,82 @@
+"""The document of a field study."""
+
+from heldout.report.document import Block, Cell, Document, Paragraph, Section, Table
+from heldout.ux.pages.common import (
+    cell,
+    chart,
+    comparison_section,
+    estimate_table,
+    framed,
+    one_line,
+    shortened,
+    verdicts,
+)
+from heldout.ux.result import Result
+from heldout.words import counted, quoted
+
+_PER_PERSON = ("events", "active_days", "sessions", "session_minutes", "value")
+_BY_KIND = ("reach", "events_of_kind", "value_of_kind")
+
+
+def field_document(result: Result, full: bool) -> Document:
+    measured, details = result.measured, result.details
+    each, by_kind = ([name for name in names if name in measured.measures] for names in (_PER_PERSON, _BY_KIND))
+    kinds = estimate_table(measured, by_kind, measured.segments("reach"), "Event")
+    sections = [
+        Section("Per participant", [estimate_table(measured, each)]),
+        Section("Funnel", _funnel(result)),
+        Section("Retention", _retention(result)),
+        Section("Events", [*shortened(kinds, full, 16), chart(measured, "reach", "People who did each thing.")]),
+        comparison_section(measured, "At", full),
+    ]
+    lead = [f"The log has {counted(details['events'], 'event')} from {details['first_day']} to {details['last_day']}."]
+    if details["funnel"] and len(measured.models()) == 1:
+        first, last = (quoted(details["funnel"][at]["step"]) for at in (0, -1))
+        lead.append(
+            f"Of those who did {first}, {cell(measured, 'conversion', measured.models()[0])} went on to {last}."
+        )
+    title = f"Field study: {counted(result.n, 'participant')}"
+    return framed(result, title, [*lead, *verdicts(measured)], sections, full)
+
+
+def _table(result: Result, header: list[str], rows: list[list[Cell]]) -> Table:
+    """The second column, which holds the condition, goes if there is only one."""
+    if len(result.measured.models()) > 1:
+        return Table(header, rows, 2)
+    return Table([header[0], *header[2:]], [[row[0], *row[2:]] for row in rows])
+
+
+def _funnel(result: Result) -> list[Block]:
+    measured, metrics = result.measured, ("funnel", "funnel_step")
+    rows = [
+        [
+            one_line(one["step"]),
+            one["model"],
+            f"{one['people']:,}",
+            *(cell(measured, name, one["model"], one["step"]) for name in metrics),
+        ]
+        for one in result.details["funnel"]
+    ]
+    if not rows:
+        return []
+    table = _table(result, ["Step", "Condition", "People", *(measured.measures[name].title for name in metrics)], rows)
+    whole = "; ".join(f"{model}: {cell(measured, 'conversion', model)}" for model in measured.models())
+    conversion = [Paragraph(f"Conversion from the first step to the last. {whole}.")] if table.labels > 1 else []
+    return [table, *conversion, chart(measured, "funnel", "People who took each step, after all those before it.")]
+
+
+def _retention(result: Result) -> list[Block]:
+    measured, metrics = result.measured, ("retention", "rolling_retention")
+    rows = [
+        [
+            str(one["day"]),
+            one["model"],
+            f"{one['eligible']:,}",
+            *(cell(measured, name, one["model"], f"day {one['day']}") for name in metrics),
+        ]
+        for one in result.details["retention"]
+    ]
+    if not rows:
+        return []
+    table = _table(result, ["Day", "Condition", "Observed", "Active on the day", "On it or later"], rows)
+    return [table, chart(measured, "retention", "People active so many days after their first.")]
