@@ -35,7 +35,6 @@ _QUESTION = re.compile(r"(?:q|question) 0*(\d+)(?: .*)?")
 @dataclass(frozen=True)
 class _Steps:
     sheet: Sheet
-    steps: list[tuple[str, str, str]]
     answers: list[Answer]
 
 
@@ -56,7 +55,7 @@ def walkthrough(
     sources = list(data) if isinstance(data, list | tuple) else [data]
     if not sources:
         raise InputError("The list of answer sheets is empty.")
-    parts = [_read(Sheet(one, account), asked, _stem(one) or f"E{at}") for at, one in enumerate(sources, 1)]
+    parts = [_read(Sheet(one, account), asked, owner) for one, owner in zip(sources, _owners(sources), strict=True)]
     account.unused = list(dict.fromkeys(name for part in parts for name in part.sheet.free()))
     is_blank = [not any(any(one.replies) for one in part.answers) for part in parts]
     if not all(is_blank):
@@ -78,8 +77,11 @@ def _path(source: Any) -> Path | None:
     return Path(source) if isinstance(source, str | os.PathLike) and source != "-" else None
 
 
-def _stem(source: Any) -> str | None:
-    return path.stem if (path := _path(source)) else None
+def _owners(sources: list[Any]) -> list[str]:
+    """Who answered, for sheets that do not say: the file's name, or its path where two names are alike."""
+    paths = [_path(source) or Path(f"E{at}") for at, source in enumerate(sources, 1)]
+    stems = [path.stem for path in paths]
+    return [""] if len(paths) == 1 else stems if len(set(stems)) == len(stems) else list(map(str, paths))
 
 
 def _beside(source: Any) -> Path:
@@ -102,7 +104,7 @@ def _read(sheet: Sheet, asked: list[Criterion], owner: str) -> _Steps:
     sheet.refuse_repeats([task.codes, step.codes, np.unique(who, return_inverse=True)[1]], "step", advice)
     replies = zip(*_replies(sheet, asked), strict=True)
     rows = zip(who, steps, replies, sheet.cells(sheet.find("reason", _REASON)), strict=True)
-    return _Steps(sheet, steps, [Answer(name, *where, said, reason) for name, where, said, reason in rows])
+    return _Steps(sheet, [Answer(name, *where, said, reason) for name, where, said, reason in rows])
 
 
 def _replies(sheet: Sheet, asked: list[Criterion]) -> list[list[str]]:
@@ -137,11 +139,9 @@ def _replies(sheet: Sheet, asked: list[Criterion]) -> list[list[str]]:
 
 
 def _write(part: _Steps, asked: list[Criterion], evaluators: str | Sequence[str] | None, out: Location) -> Result:
-    named = "evaluator" in part.sheet.account.columns and any(
-        part.sheet.cells(str(part.sheet.account.columns["evaluator"]))
-    )
-    listed = list(dict.fromkeys(one.evaluator for one in part.answers)) if named else [""]
-    names, steps = distinct_names(evaluators, "evaluators") if evaluators else listed, list(dict.fromkeys(part.steps))
+    listed = list(dict.fromkeys(one.evaluator for one in part.answers))
+    names = distinct_names(evaluators, "evaluators") if evaluators else listed
+    steps = list(dict.fromkeys((one.task, one.step, one.action) for one in part.answers))
     header = ["evaluator", "task", "step", "action", *(f"q{at}" for at in range(1, len(asked) + 1)), "reason"]
     rows = [[name, *step, *[""] * (len(asked) + 1)] for name in names for step in steps]
     details = {

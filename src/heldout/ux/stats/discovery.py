@@ -31,7 +31,7 @@ def adjusted_rate(found: Array) -> float:
 def chao2_totals(found: Array, level: float) -> tuple[float, float]:
     """The ends of Chao's log-normal interval for the number of problems, which allows some to be rarer than others."""
     known, people = found.shape
-    once, twice = (float(np.sum(found.sum(axis=1) == times)) for times in (1, 2))
+    once, twice, thrice, four_times = (float(np.sum(found.sum(axis=1) == times)) for times in (1, 2, 3, 4))
     shrink = (people - 1) / people
     # Without two problems seen once the formula gives none unseen, which a small study cannot show.
     once = max(once, 2)
@@ -39,7 +39,10 @@ def chao2_totals(found: Array, level: float) -> tuple[float, float]:
     spread = once * (2 * once - 1) ** 2 + once**2 * twice * (once - 1) ** 2 / (twice + 1) ** 2
     variance = unseen + shrink**2 * spread / (4 * (twice + 1) ** 2)
     factor = math.exp(z_quantile(level) * math.sqrt(math.log1p(variance / unseen**2)))
-    return known + unseen / factor, known + unseen * factor
+    # Chao2 is a lower bound. Chiu and others' iChao2 adds some of what it misses, so the upper end starts from that.
+    odds = max(people - 3, 0) * thrice / (four_times + 1)
+    further = odds / (4 * people) * max(once - odds * twice / (2 * (people - 1)), 0)
+    return known + unseen / factor, known + (unseen + further) * factor
 
 
 def discovery(found: Array, level: float) -> dict[str, Estimate]:
