@@ -223,3 +223,19 @@ def test_a_matrix_marked_by_colour_is_said_to_be_empty(cli):
     Path("m.csv").write_text("problem,P1,P2\na,,\nb,,\n")
     code, _, error = cli("ux problems m.csv")
     assert (code, "colours" in error) == (2, True)
+
+
+def test_what_is_no_person_or_problem_is_not_counted(cli):
+    Path("m.csv").write_text("Problem,Aaa,Bbb,Ccc,Times found\na,1,1,0,2\nb,0,1,0,1\nTotal,1,2,0,3\n")
+    out = cli("ux problems m.csv --format json")[1]
+    assert (json.loads(out)["discovery"]["raw_rate"], "Aaa" in out) == (0.5, False)
+    Path("m.csv").write_text("Problem,P1,P2,Gewicht\na,1,1,3\nb,0,1,1\n")
+    assert "--people" in cli("ux problems m.csv")[2]
+    assert json.loads(cli("ux problems m.csv --people P1,P2 --format json")[1])["n"] == 2
+
+
+def test_an_encoding_is_not_forced_on_sheets_that_are_still_as_written(cli):
+    ux.brief("s", "A,B")
+    Path("s/findings-A.csv").write_bytes("title,severity\n결제 오류,3\n".encode("cp949"))
+    assert cli("ux heuristic merge s --encoding cp949")[0] == 0
+    assert "결제 오류" in cli("ux heuristic debrief s --encoding cp949")[1]

@@ -157,3 +157,13 @@ def test_a_planned_sheet_can_be_filled_and_analysed(cli):
     filled = Path("sheet.csv").read_bytes()
     assert (cli(command)[0], Path("sheet.csv").read_bytes()) == (2, filled)
     assert ux.tasks("sheet.csv").estimate("completion", "B", segment="y").n == 4
+
+
+def test_slips_in_a_name_make_no_new_task():
+    result = ux.tasks(study(task=["Pay bill", "pay  bill", "Pay bill.", "Ｐａｙ bill"], success=[1, 1, 0, 1]))
+    assert result.estimate("completion", segment="Pay bill").n == 4
+
+
+def test_row_numbers_are_not_taken_for_people():
+    with pytest.raises(InputError, match="may number the rows"):
+        ux.tasks({"ID": [1, 2, 3, 4], "who": list("aabb"), "task": list("xyxy"), "success": [1, 0, 1, 1]})

@@ -85,7 +85,7 @@ def _refuse_ambiguous(ids: Coded, conditions: Coded, pair: tuple[int, int], shar
     a, b = ([str(ids.levels[code]) for code in np.unique(ids.codes[conditions.codes == side])] for side in pair)
     names = listing(conditions.levels[side] for side in pair)
     # P1 to P12 in both is how a paired study is written down. Bare numbers, or P1 to P9 beside them, may be a count.
-    if _count_from_one(a) and _count_from_one(b) and (len(a) != len(b) or a[0].isdigit()):
+    if min(len(a), len(b)) > 1 and _count_from_one(a) and _count_from_one(b) and (len(a) != len(b) or a[0].isdigit()):
         raise InputError(f"The ids count from 1 in both {names}, so they may or may not be the same people. {_ASK}")
     if 2 * shared < min(len(a), len(b)):
         raise InputError(
@@ -107,6 +107,9 @@ def _describe(design: Design, members: list[Array], account: Account) -> None:
     if len(members) > 1:
         same = f"The same {units} recur across conditions, so their comparisons are paired."
         account.notes.append(same if design.paired else f"The conditions have different {units}: tests are unpaired.")
+    lone = [name for name, units_in in zip(design.conditions.levels, members, strict=True) if len(units_in) == 1]
+    if lone and len(members) > 1:
+        account.warn("lone-condition", f"Only one {design.unit} met {listing(lone)}. Check the spelling.")
     for a, b in sorted(design.paired):
         if alone := len(np.setxor1d(members[a], members[b], assume_unique=True)):
             first, second = (quoted(design.conditions.levels[side]) for side in (a, b))

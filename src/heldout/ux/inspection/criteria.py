@@ -19,7 +19,7 @@ SEVERITIES = ("not a problem", "cosmetic", "minor", "major", "catastrophic")
 _NAME = (r"heuristics?|name|title|principle|guideline|label",)
 _DESCRIPTION = (r"description|question|text|definition|explanation|details?",)
 _CODE = (r"id|code|no|number",)
-_LIST_ITEM = re.compile(r"(?:[-*•]|\d+[.)])\s+")
+_LIST_ITEM = re.compile(r"^(?:[-*•]|\d+[.)])\s+")
 _LEADING_NUMBER = re.compile(r"(?:[a-z]|heuristic|nielsen)? ?0*(\d+)(?: (.*))?")
 _FILLERS = frozenset({"the", "and", "of", "a", "s"})
 
@@ -32,11 +32,13 @@ class Criterion:
 
 
 def read_criteria(source: Any) -> list[Criterion]:
-    """From a table, or from a text file with a line such as "Name: description" for each."""
+    """From a table, or from a text file or a list with a line such as "Name: description" for each."""
     if isinstance(source, str) and source.casefold() == NIELSEN:
         source = SHIPPED / "nielsen.csv"
-    is_text = isinstance(source, str | Path) and Path(source).suffix.lower() in (".txt", ".md")
-    rows = _from_lines(source) if is_text else _from_table(Sheet(source))
+    if isinstance(source, str | Path) and Path(source).suffix.lower() in (".txt", ".md"):
+        with Stored(source, None).text() as stream:
+            source = list(stream)
+    rows = _from_lines(source) if isinstance(source, list | tuple) else _from_table(Sheet(source))
     criteria = [Criterion(code or str(at), name, text) for at, (code, name, text) in enumerate(rows, 1)]
     names = [one.name.casefold() for one in criteria]
     if twice := [one.name for one in criteria if names.count(one.name.casefold()) > 1]:
@@ -44,13 +46,10 @@ def read_criteria(source: Any) -> list[Criterion]:
     return criteria
 
 
-def _from_lines(path: str | Path) -> list[tuple[str, str, str]]:
-    stored = Stored(path, None)
-    with stored.text() as stream:
-        lines = [_LIST_ITEM.sub("", line, 1) if _LIST_ITEM.match(line) else line for line in map(tidy, stream)]
-    parts = [line.partition(": ") for line in lines if line and not line.startswith("#")]
+def _from_lines(lines: Sequence[str]) -> list[tuple[str, str, str]]:
+    parts = [_LIST_ITEM.sub("", line).partition(": ") for line in map(tidy, lines) if line and not line.startswith("#")]
     if not parts:
-        raise InputError(f"{stored.title} is empty. Write one on each line.")
+        raise InputError("The list of heuristics or questions is empty. Write one on each line.")
     return [("", name.strip("* "), text.strip()) for name, _, text in parts]
 
 

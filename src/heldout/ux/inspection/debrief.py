@@ -57,8 +57,7 @@ def debrief(
         criteria = study.heuristics() if heuristics is None else criteria
     else:
         sheet = Sheet(open_table(source, reading) if is_path else source)
-        is_wide = wide.finder_columns(sheet) or wide.rating_columns(sheet) or sheet.matching(wide.FOUND_BY)
-        problems, finders = wide.from_wide(sheet) if is_wide else (from_findings(sheet), [])
+        problems, finders = wide.from_wide(sheet) if wide.is_wide(sheet) else (from_findings(sheet), [])
         account = sheet.finished()
     if not problems:
         raise NoRowsError("The problem list has no problems.")

@@ -1,14 +1,16 @@
 """The folder that holds a heuristic evaluation's sheets."""
 
 import re
+from codecs import BOM_UTF8
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeVar
 
 from heldout.errors import InputError
 from heldout.files import ReadOptions, open_table
+from heldout.files.storage import Stored
 from heldout.files.texts import tidy
 from heldout.ux.inspection import findings as written
 from heldout.ux.inspection.criteria import NIELSEN, Criterion, read_criteria
@@ -31,7 +33,11 @@ class Folder:
     account: Account = field(default_factory=Account)
 
     def sheet(self, path: Path) -> Sheet:
-        return Sheet(open_table(path, self.reading), self.account, may_be_empty=True)
+        """A sheet that is still as it was written needs none of the options that its neighbours may."""
+        reading = self.reading
+        if Stored(path, None).start(len(BOM_UTF8)) == BOM_UTF8:
+            reading = replace(reading, encoding=None, separator=None, header_line=None)
+        return Sheet(open_table(path, reading), self.account, may_be_empty=True)
 
     def sheet_path(self, kind: str, evaluator: str) -> Path:
         if not evaluator.isprintable() or len(evaluator) > _LONGEST_NAME or re.search(r'[/\\:*?"<>|]', evaluator):

@@ -40,7 +40,7 @@ def merge(folder: Location, *, reading: ReadOptions | None = None) -> Result:
     for name in evaluators:
         study.sheet_path(RATINGS, name)  # refuses a bad name before anything is written
     added = _extend_list(study, read_listing(study), findings)
-    problems = read_listing(Folder(study.path, ReadOptions() if added else study.reading))
+    problems = read_listing(Folder(study.path, study.reading))
     assert problems is not None
     written, kept = write_blank_ratings(study, evaluators, problems.entries)
     (written if added else kept).insert(0, problems.path)

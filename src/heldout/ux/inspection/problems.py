@@ -1,5 +1,6 @@
 """How much of a product's problems a study has found, from a matrix of problems by people."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -30,9 +31,11 @@ _MEASURES = [
     Measure("any_two_agreement", "Any-two agreement", "rate"),
 ]
 _TARGETS = (0.8, 0.85, 0.9, 0.95)
+_SUMS = re.compile(r"(?:totals?|sum|count|mean|average)(?: problems| found)?:?", re.IGNORECASE)
 _PERSON = (*columns.PARTICIPANT, *columns.EVALUATOR)
 _ABOUT_A_PROBLEM = (
-    r"(?:.* )?(?:impact|severity|priority|criticality|total|sum|count|frequency|freq|percent|proportion|mean|average|"
+    r"(?:.* )?(?:impact|severity|sev|rating|priority|criticality|total|sum|count|times|frequency|freq|"
+    r"percent|proportion|mean|average|"
     r"category|type|task|notes?|comments?|description|heuristics?|location|screen|page|fix|recommendation)(?: .*)?"
 )
 
@@ -60,6 +63,8 @@ def problems(
     if len(names) < 2:
         raise InputError(f"Discovery needs two or more people, but {sheet.title} has {len(names)}.")
     measured, codes = Measured(), participant_codes(names, sheet.account)
+    if codes != names and not (person or transpose):
+        sheet.account.columns["marks"] = codes
     details = {
         "discovery": add_discovery(measured, found, level, sheet.account),
         "people": [{"participant": code, "found": n} for code, n in zip(codes, found.sum(axis=0), strict=True)],
@@ -77,6 +82,7 @@ def _first_if_names(sheet: Sheet) -> str | None:
 def _from_matrix(sheet: Sheet, title: str | None, typed: Sequence[str] | None) -> tuple[list[str], list[str], Array]:
     """The rows' names, the columns' names and the marks."""
     if title:
+        sheet.drop(np.array([bool(_SUMS.fullmatch(cell)) for cell in sheet.cells(title)]), "Sums, so left out")
         sheet.refuse_repeats([sheet.keys(title).codes], "name", "Keep one row for each, or make the names differ.")
     named = {name: name for name in map(sheet.resolve, typed)} if typed else finder_columns(sheet) or _marked(sheet)
     if not named:
@@ -94,7 +100,13 @@ def _marked(sheet: Sheet) -> dict[str, str]:
         cells = list(filter(None, sheet.cells(name)))
         return 2 * sum(len(cell) > len("found") for cell in cells) > len(cells)
 
-    return {name: name for name in sheet.free() if name not in about and not is_prose(name)}
+    spacers = [name for name in sheet.matching(r"column \d+|unnamed \d+") if not any(sheet.cells(name))]
+    names = [name for name in sheet.free() if name not in {*about, *spacers} and not is_prose(name)]
+    counts = {name: sheet.texts(name).spread(sheet.level_numbers(sheet.texts(name))) > 1 for name in names}
+    if 0 < len(counting := [name for name in names if counts[name].any()]) < len(names) / 2:
+        advice = "Correct it or, if the column is no person, name the people's columns with --people."
+        sheet.refuse(counting[0], counts[counting[0]], "is above 1, unlike the other columns,", advice)
+    return {name: name for name in names}
 
 
 def _from_pairs(sheet: Sheet, problem: str, person: str) -> tuple[list[str], list[str], Array]:

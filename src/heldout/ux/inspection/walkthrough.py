@@ -24,6 +24,8 @@ from heldout.ux.result import Result
 from heldout.ux.sheets import Location, distinct_names, write_new_sheet
 from heldout.words import counted, listing
 
+_SHIPPED_QUESTIONS = SHIPPED / "walkthrough.csv"
+_CREDIT = "The questions follow Wharton, Rieman, Lewis and Polson (1994), in heldout's own words."
 _UNSURE = ("unsure", "not sure", "maybe", "?", "u", "uncertain", "unclear", "don't know", "partly")
 _MEANINGS = {text: YES if value else NO for text, value in YES_OR_NO.items()} | dict.fromkeys(_UNSURE, UNSURE)
 _STEP = (r"steps?(?: (?:id|no|nr|number))?",)
@@ -51,7 +53,7 @@ def walkthrough(
     By default the sheet goes beside the file of steps. `questions` is a file or a frame that replaces the four.
     """
     level, account = checked_level(confidence_level), Account()
-    asked = read_criteria(SHIPPED / "walkthrough.csv" if questions is None else questions)
+    asked = read_criteria(_SHIPPED_QUESTIONS if questions is None else questions)
     sources = list(data) if isinstance(data, list | tuple) else [data]
     if not sources:
         raise InputError("The list of answer sheets is empty.")
@@ -146,6 +148,7 @@ def _write(part: _Steps, asked: list[Criterion], evaluators: str | Sequence[str]
     rows = [[name, *step, *[""] * (len(asked) + 1)] for name in names for step in steps]
     details = {
         "questions": [asdict(one) for one in asked],
+        "credit": [_CREDIT] if asked == read_criteria(_SHIPPED_QUESTIONS) else [],
         "steps": [dict(zip(("task", "step", "action"), step, strict=True)) for step in steps],
         "files": write_new_sheet(Path(out), header, rows),
     }

@@ -13,7 +13,7 @@ from heldout.ux.reading.marks import FOUND
 from heldout.ux.reading.sheet import Sheet
 from heldout.words import quoted
 
-FOUND_BY = r"(?:found|reported|seen) by|finders?|evaluators"
+FOUND_BY = r"(?:found|reported|seen) by|finders|evaluators"
 _SUMMARY = r"(?:.* )?(?:mean|avg|average|median|sd|stdev|std|max|min|total|sum|count|n|overall|final)(?: .*)?"
 _MEAN = r"(?:.* )?(?:mean|avg|average)(?: .*)?"
 _AROUND = " _-:.()[]"
@@ -24,7 +24,8 @@ def _per_evaluator(sheet: Sheet, word: str) -> dict[str, str]:
     pattern = re.compile(rf"(?:{word})(?:[ _:.(\[-]+|(?-i:(?=[A-Z\d])))(.+)|(.+?)[ _:.-]+(?:{word})", re.I | re.DOTALL)
     others = {*sheet.matching(_SUMMARY), *sheet.matching(FOUND_BY), *sheet.matching(written.SEVERITY[0])}
     matches = {name: pattern.fullmatch(name) for name in sheet.free() if name not in others}
-    return {(match[1] or match[2]).strip(_AROUND): name for name, match in matches.items() if match}
+    found = {(match[1] or match[2]).strip(_AROUND): name for name, match in matches.items() if match}
+    return found if len(found) > 1 else {}  # one alone is the likes of "Date found"
 
 
 def finder_columns(sheet: Sheet) -> dict[str, str]:
@@ -33,6 +34,14 @@ def finder_columns(sheet: Sheet) -> dict[str, str]:
 
 def rating_columns(sheet: Sheet) -> dict[str, str]:
     return _per_evaluator(sheet, "severity|rating|sev")
+
+
+def is_wide(sheet: Sheet) -> bool:
+    """A "found by" column with one name on each row may as well be a list of findings, and is read as one."""
+    if finder_columns(sheet) or rating_columns(sheet):
+        return True
+    lists = sheet.matching(FOUND_BY)
+    return bool(lists) and any(len(_listed(cell, [])) != 1 for cell in sheet.cells(lists[0]))
 
 
 def read_marks(sheet: Sheet, names: Sequence[str]) -> Array:

@@ -120,8 +120,14 @@ def _by_number(sheet: Sheet, instrument: Instrument) -> list[str]:
     if len(fitting) != 1:
         return []
     names = [name for _, name in sorted(fitting[0].items())]
-    sheet.account.notes.append(
-        f"Columns {quoted(names[0])} to {quoted(names[-1])} were taken for the {instrument.measure.title} items, "
-        "in their usual order, by their numbers alone."
+    title = instrument.measure.title
+    taken = (
+        f"Columns {quoted(names[0])} to {quoted(names[-1])} were taken for the {title} items by their numbers alone."
     )
+    if sheet.wording:
+        sheet.account.warn(
+            "unknown-wording", f"{taken} Their wording is not the usual one: check that they are {title}."
+        )
+    else:
+        sheet.account.notes.append(taken)
     return names

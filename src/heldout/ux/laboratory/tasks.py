@@ -69,9 +69,11 @@ def tasks(
     """
     level, sheet = checked_level(confidence_level), Sheet(data)
     sheet.reserve(by, group, session, participant, task, success, time, errors, seq)
-    ids = sheet.keys(sheet.need("participant", (*columns.PARTICIPANT, *columns.ANY_ID), participant, "--participant"))
+    who = sheet.need("participant", (*columns.PARTICIPANT, *columns.ANY_ID), participant, "--participant")
     task = sheet.need("task", columns.TASK, task, "--task")
-    people = read_people(sheet, ids, Named(by, group, session, task), paired)
+    people = read_people(sheet, sheet.keys(who), Named(by, group, session, task), paired)
+    if participant is None and columns.plain_name(who) == "id":
+        _refuse_row_numbers(sheet, people)
     advice = "Remove one, or name what tells them apart with --by (a condition) or --session (a repeat)."
     sheet.refuse_repeats(people.attempts(), "attempt", advice)
     values: dict[Measure, Array] = {}
@@ -89,6 +91,11 @@ def tasks(
     if name := sheet.find("SUS score", SUS_SCORE):
         values[SUS.measure] = once_per_sitting(sheet, name, people)
     return _result(sheet, people, values, level)
+
+
+def _refuse_row_numbers(sheet: Sheet, people: People) -> None:
+    if len(people.ids.levels) == len(sheet) and people.tasks and len(people.tasks.levels) > 1:
+        raise sheet.lacks("the participant", 'No "id" recurs, so it may number the rows. Name one with --participant')
 
 
 def _result(sheet: Sheet, people: People, values: dict[Measure, Array], level: float) -> Result:

@@ -42,7 +42,7 @@ class Events:
 
 def read_events(source: Columns, named: dict[str, str | None], time_unit: str | None) -> Events:
     source.reserve(*named.values())
-    people = (*columns.PARTICIPANT, *columns.ANY_ID[2:], columns.ANY_ID[0])
+    people = (*columns.PARTICIPANT, *columns.BY_ADDRESS)
     names = {
         "participant": source.need("participant", people, named["participant"], "--participant"),
         "timestamp": source.need("timestamp", _TIMESTAMP, named["timestamp"], "--timestamp"),

@@ -33,10 +33,10 @@ _PER_PERSON = {
 _REACH = Measure("reach", "People who did it", "rate")
 _FREQUENCY = Measure("events_of_kind", "Times a person", "count", bounds=_POSITIVE)
 _VALUE_OF_KIND = Measure("value_of_kind", "Mean value")
-_FUNNEL = Measure("funnel", "Of everyone", "rate")
+_FUNNEL = Measure("funnel", "Reached", "rate")
 _STEP = Measure("funnel_step", "Of the step before", "rate")
 _CONVERSION = Measure("conversion", "Conversion", "rate")
-_RETENTION = Measure("retention", "Retention on the day", "rate")
+_RETENTION = Measure("retention", "Retention", "rate")
 _ROLLING = Measure("rolling_retention", "Retention on it or later", "rate")
 _MOST_KINDS = 30
 

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from heldout.report.document import Bullets, Document, Paragraph, Section, Table
 from heldout.ux.inspection.criteria import SEVERITIES, Criterion
-from heldout.ux.pages.common import bars, files_section, framed, one_line, shortened
+from heldout.ux.pages.charts import bars
+from heldout.ux.pages.common import files_section, framed, one_line, shortened
 from heldout.ux.result import Result
 from heldout.words import counted
 
@@ -36,13 +37,16 @@ _CREDIT = "These are Jakob Nielsen's ten usability heuristics (1994), described 
 def briefing_page(
     heuristics: Sequence[Criterion], are_nielsens: bool, product: str | None, tasks: Sequence[str]
 ) -> Document:
-    listed = [one_line(": ".join(filter(None, (f"{one.code}. {one.name}", one.description)))) for one in heuristics]
+    listed = [[one_line(f"{one.code}. {one.name}"), one_line(one.description)] for one in heuristics]
     scale = [f"{at}, {name}: {_SEVERITY_MEANINGS[at]}." for at, name in enumerate(SEVERITIES)]
     weighing = "Weigh how often users will meet the problem, how hard it hits, and whether they can learn around it."
     sections = [
         Section("What to do", [Bullets(_STEPS)]),
         Section("Tasks to try", [Bullets(tasks)] if tasks else []),
-        Section("Heuristics", [*map(Paragraph, listed), *([Paragraph(_CREDIT)] if are_nielsens else [])]),
+        Section(
+            "Heuristics",
+            [Table(["Heuristic", "What to look for"], listed, 2), *([Paragraph(_CREDIT)] if are_nielsens else [])],
+        ),
         Section("Your sheet", [Bullets(_COLUMNS)]),
         Section("Severity", [Paragraph(f"{weighing} The scale follows Nielsen's."), Bullets(scale)]),
     ]
@@ -69,8 +73,8 @@ def merge_document(result: Result, full: bool) -> Document:
     details = result.details
     rows = [
         [
-            one_line(f"{one['problem']}. {one['title']}", full),
-            one_line(f"{one['suggested']}. {one['suggested_title']}", full),
+            one_line(f"#{one['problem']} {one['title']}", full),
+            one_line(f"#{one['suggested']} {one['suggested_title']}", full),
         ]
         for one in details["suggestions"]
     ]

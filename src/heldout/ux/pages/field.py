@@ -1,16 +1,9 @@
 """The document of a field study."""
 
 from heldout.report.document import Block, Cell, Document, Paragraph, Section, Table
-from heldout.ux.pages.common import (
-    cell,
-    chart,
-    comparison_section,
-    estimate_table,
-    framed,
-    one_line,
-    shortened,
-    verdicts,
-)
+from heldout.ux.pages.charts import by_segment
+from heldout.ux.pages.common import cell, estimate_table, framed, one_line, shortened
+from heldout.ux.pages.comparisons import comparison_section, verdicts
 from heldout.ux.result import Result
 from heldout.words import counted, quoted
 
@@ -26,7 +19,7 @@ def field_document(result: Result, full: bool) -> Document:
         Section("Per participant", [estimate_table(measured, each)]),
         Section("Funnel", _funnel(result)),
         Section("Retention", _retention(result)),
-        Section("Events", [*shortened(kinds, full, 16), chart(measured, "reach", "People who did each thing.")]),
+        Section("Events", [*shortened(kinds, full, 16), by_segment(measured, "reach", "People who did each thing.")]),
         comparison_section(measured, "At", full),
     ]
     lead = [f"The log has {counted(details['events'], 'event')} from {details['first_day']} to {details['last_day']}."]
@@ -62,7 +55,7 @@ def _funnel(result: Result) -> list[Block]:
     table = _table(result, ["Step", "Condition", "People", *(measured.measures[name].title for name in metrics)], rows)
     whole = "; ".join(f"{model}: {cell(measured, 'conversion', model)}" for model in measured.models())
     conversion = [Paragraph(f"Conversion from the first step to the last. {whole}.")] if table.labels > 1 else []
-    return [table, *conversion, chart(measured, "funnel", "People who took each step, after all those before it.")]
+    return [table, *conversion, by_segment(measured, "funnel", "People who took each step, after all those before it.")]
 
 
 def _retention(result: Result) -> list[Block]:
@@ -79,4 +72,4 @@ def _retention(result: Result) -> list[Block]:
     if not rows:
         return []
     table = _table(result, ["Day", "Condition", "Observed", "Active on the day", "On it or later"], rows)
-    return [table, chart(measured, "retention", "People active so many days after their first.")]
+    return [table, by_segment(measured, "retention", "People active so many days after their first.")]

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from heldout.estimate import Estimate
-from heldout.report.document import Block, Bullets, Cell, Document, Figure, Paragraph, Section, Table
-from heldout.report.plots.forest import forest, forest_size
+from heldout.report.document import Block, Cell, Document, Figure, Paragraph, Section, Table
 from heldout.report.plots.style import COLOURS, GREY, legend_below
-from heldout.ux.pages.common import Percent, Rounded, bars, cell, framed, one_line, shortened
+from heldout.ux.pages.charts import bars, severities
+from heldout.ux.pages.common import Percent, Rounded, cell, framed, one_line, shortened
 from heldout.ux.result import Result
 from heldout.words import counted, joined
 
@@ -31,13 +31,13 @@ def debrief_document(result: Result, full: bool) -> Document:
         *_share_found(result),
     ]
     sections = [
-        Section("Problems, worst first", _ranking(result, full)),
+        Section("Problems, worst first (severity from 0 to 4)", _ranking(result, full)),
         Section("Disputes", _disputes(problems, full)),
         Section("Heuristics", _heuristics(result, full)),
         Section("Evaluators", _evaluators(result)),
         Section("Agreement on severity", _agreement(result)),
         Section("Discovery", _discovery(result)),
-        Section("Details", [Bullets(notes)] if full and (notes := list(filter(None, map(_notes, problems)))) else []),
+        Section("Details", _details(problems) if full else []),
     ]
     return framed(result, f"Heuristic evaluation by {counted(result.n, 'evaluator')}", lead, sections, full)
 
@@ -76,7 +76,7 @@ def _severity(problem: dict[str, Any], result: Result) -> Estimate:
 
 
 def _name(problem: dict[str, Any], full: bool = True) -> str:
-    return one_line(f"{problem['problem']}. {problem['title']}", full)
+    return one_line(f"#{problem['problem']} {problem['title']}", full)
 
 
 def _number(value: float) -> str:
@@ -88,12 +88,10 @@ def _ranking(result: Result, full: bool) -> list[Block]:
     rows: list[list[Cell]] = [
         [_name(one, full), _severity(one, result) if one["n_ratings"] else "-", str(one["n_found"])] for one in problems
     ]
-    blocks = shortened(Table(["Problem", "Severity, 0 to 4", "Found by"], rows), full)
+    blocks = shortened(Table(["Problem", "Severity", "Found by"], rows), full)
     if not (worst := [one for one in problems[:_MOST_CHARTED] if one["n_ratings"]]):
         return blocks
-    series, names = {"": [_severity(one, result) for one in worst]}, list(map(_name, worst))
-    draw = partial(forest, series=series, names=names, axis_label="Mean severity")
-    return [Figure("The most severe problems.", draw, forest_size(max(2, len(worst)), 1)), *blocks]
+    return [severities(list(map(_name, worst)), [_severity(one, result) for one in worst]), *blocks]
 
 
 def _disputes(problems: list[dict[str, Any]], full: bool) -> list[Block]:
@@ -161,13 +159,15 @@ def _draw_discovery(rate: Estimate, people: int, ax: "Axes") -> None:
     legend_below(ax)
 
 
-def _notes(problem: dict[str, Any]) -> str:
-    parts = {
-        "Heuristic": "; ".join(problem["heuristics"]),
-        "Where": problem["location"],
-        "Also worded": "; ".join(problem["other_titles"]),
-        "Fix": problem["fix"],
-        "Comments": "; ".join(problem["comments"]),
+def _details(problems: list[dict[str, Any]]) -> list[Block]:
+    keys = {
+        "heuristics": "Heuristic",
+        "location": "Where",
+        "fix": "Fix",
+        "comments": "Comments",
+        "other_titles": "Also worded",
     }
-    said = [f"{name}: {one_line(text)}" for name, text in parts.items() if text]
-    return " · ".join([_name(problem), *said]) if said else ""
+    used = [key for key in keys if any(one[key] for one in problems)]
+    texts = ([one[key] if isinstance(one[key], str) else "; ".join(one[key]) for key in used] for one in problems)
+    rows = [[_name(one), *map(one_line, row)] for one, row in zip(problems, texts, strict=True)]
+    return [Table(["Problem", *(keys[key] for key in used)], rows, 1 + len(used))] if used else []

@@ -1,17 +1,18 @@
 """The documents of task studies and of questionnaires."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from heldout.estimate import Estimate
 from heldout.report.document import Block, Cell, Document, Figure, Paragraph, Section, Table
-from heldout.report.plots.forest import forest, forest_size
 from heldout.report.plots.style import label, point_style
 from heldout.ux.laboratory.instruments import INSTRUMENTS, SUS, TLX, TLX_SCALES
-from heldout.ux.measures import Measure, Measured
-from heldout.ux.pages.common import cell, chart, comparison_section, estimate_table, framed, verdicts
+from heldout.ux.measures import Key, Measure, Measured
+from heldout.ux.pages.charts import by_segment, intervals
+from heldout.ux.pages.common import cell, estimate_table, framed
+from heldout.ux.pages.comparisons import comparison_section, verdicts
 from heldout.ux.result import Result
 from heldout.words import counted, quoted
 
@@ -80,17 +81,23 @@ def _by_task(measured: Measured, metrics: Sequence[str]) -> Section:
     if not metrics:
         return Section("By task")
     tasks = list(dict.fromkeys(task for name in metrics for task in measured.segments(name)))
-    charts = [chart(measured, name, f"{measured.measures[name].title} by task.") for name in metrics]
+    charts = [
+        by_segment(measured, name, f"{measured.measures[name].title.partition(' (')[0]} by task.") for name in metrics
+    ]
     return Section("By task", [estimate_table(measured, metrics, tasks, "Task"), *charts])
 
 
 def _by_session(result: Result, metrics: Sequence[str], full: bool) -> list[Section]:
     if not result.sessions:
         return []
-    tables = {name: estimate_table(measured, metrics) for name, measured in result.sessions.items()}
-    rows = [[name, *row] for name, table in tables.items() for row in table.rows]
-    first = next(iter(tables.values()))
-    sections = [Section("By session", [Table(["Session", *first.header], rows, first.labels + 1)])]
+    overall: dict[Key, Estimate] = {
+        (metric, model, name): found
+        for name, measured in result.sessions.items()
+        for (metric, model, task), found in measured.estimates.items()
+        if task is None
+    }
+    table = estimate_table(Measured(result.measured.measures, overall), metrics, list(result.sessions), "Session")
+    sections = [Section("By session", [table])]
     for name, measured in result.sessions.items() if full else ():
         tables_only = [block for block in _by_task(measured, metrics).blocks if isinstance(block, Table)]
         sections.append(Section(f"Session {name}, by task", tables_only))
@@ -122,8 +129,8 @@ def _workload(measured: Measured) -> Section:
     models, names = measured.models(), [scale.title for scale in TLX_SCALES]
     rows = [[scale.title, *(cell(measured, scale.name, model) for model in models)] for scale in TLX_SCALES]
     series = {str(model): [measured.estimates[scale.name, model, None] for scale in TLX_SCALES] for model in models}
-    draw = partial(forest, series=series, names=names, axis_label="Workload (0 to 100)")
-    figure = Figure("The six TLX scales. Performance runs from perfect to failure.", draw, forest_size(6, len(models)))
+    caption = "The six TLX scales. Performance runs from perfect to failure."
+    figure = intervals(caption, series, names, "Workload", TLX.measure.bounds)
     return Section("Workload", [Table(["TLX scale", *map(str, models)], rows), figure])
 
 

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 from heldout.report.document import Block, Bullets, Document, Figure, Paragraph, Section, Table
 from heldout.report.plots.style import COLOURS, label, legend_below
-from heldout.ux.pages.common import bars, files_section, framed, one_line, shortened
+from heldout.ux.pages.charts import bars
+from heldout.ux.pages.common import files_section, framed, one_line, shortened
 from heldout.ux.result import Result
 from heldout.words import counted, quoted
 
@@ -26,7 +27,7 @@ def sheet_document(result: Result, full: bool) -> Document:
     advice = "Picture a first-time user. At each step answer yes, no or unsure, and give a reason for each no."
     rows = [[one_line(step[key], full) for key in ("task", "step", "action")] for step in details["steps"]]
     sections = [
-        Section("Questions", [Paragraph(advice), Bullets(questions)]),
+        Section("Questions", [Paragraph(advice), Bullets(questions), *map(Paragraph, details["credit"])]),
         Section("Steps", [Table(["Task", "Step", "Action"], rows, 3)] if full else []),
         files_section(result),
         Section("Next", [Paragraph('Fill in the sheet, and run "heldout ux walkthrough" on it.')]),
@@ -41,7 +42,7 @@ def failures_document(result: Result, full: bool) -> Document:
     failing = [step for step in steps if step["outcome"] == "fails"]
     lead = f"At least one evaluator saw a failure at {len(failing):,} of {counted(len(steps), 'step')}."
     if failing:
-        lead += f" The first is {quoted(_name(failing[0]))}: {one_line(failing[0]['action'])}"
+        lead += f" The first is {quoted(one_line(failing[0]['action']))} ({_name(failing[0])})."
     tasks = [
         [one_line(one["task"], full), str(one["steps"]), str(one["steps_failing"]), one["first_failure"] or "-"]
         for one in result.details["tasks"]
@@ -66,7 +67,7 @@ def _steps(result: Result, full: bool) -> list[Block]:
             one_line(f"{_name(step)}: {step['action']}", full),
             step["outcome"] + (", disputed" if step["disputed"] else ""),
             ", ".join(step["failed_questions"] or step["unsure_questions"]) or "-",
-            f"{step['evaluators_failing']} of {step['evaluators']}",
+            f"{step['evaluators_failing']}/{step['evaluators']}",
         ]
         for step in steps
         if full or step["outcome"] != "passes"

@@ -15,17 +15,24 @@ from heldout.files.texts import tidy
 from heldout.ux.reading.account import Account, places_of, rows_text
 from heldout.words import listing, quoted
 
-_ID = r"(?: (?:id|ids|no|nr|num|number|code|name))?"
+_NUMBER = r"(?: (?:id|no|nr|num|number|code))?"
+_ID = rf"{_NUMBER}(?: name)?"
+_PERSON = "subject|user|person|tester|respondent|visitor|customer"
 PARTICIPANT = (
-    rf"participants?{_ID}|pid|p id",
-    rf"(?:subject|user|person|tester|respondent|visitor|customer){_ID}|uid|(?:distinct|user pseudo|anonymous) id",
+    rf"participants?{_NUMBER}|pid|p id",
+    rf"(?:{_PERSON}){_NUMBER}|uid|(?:distinct|user pseudo|anonymous) id",
     r".*\b(?:participant|subject) (?:id|number|code)\b.*",
+    rf"(?:participant|{_PERSON}) name",
 )
-ANY_ID = (r"id", r"response id", r"(?:full )?name", r"e ?mail(?: address)?|username")
+BY_ADDRESS = (r"e ?mail(?: address)?|username",)
+ANY_ID = (r"id", r"response id", *BY_ADDRESS, r"(?:full )?name")
 CONDITION = (r"conditions?|cond", r"design|variant|treatment|arm", r"version|prototype|interface|system|product")
 TASK = (r"tasks?", rf"(?:task|scenario){_ID}")
 SESSION = (r"(?:session|trial|round|attempt|repetition)(?: (?:id|no|nr|number))?",)
-EVALUATOR = (rf"(?:evaluator|reviewer|inspector|rater|expert|analyst){_ID}",)
+EVALUATOR = (
+    rf"(?:evaluator|reviewer|inspector|rater|expert|analyst){_ID}",
+    r"(?:found|reported|seen) by|finders?|evaluators",
+)
 _ROWS_IN_A_MESSAGE = 5
 
 
@@ -94,10 +101,12 @@ class Columns:
 
     def reserve(self, *typed: str | None) -> None:
         """Keep columns that the user named from being found for another role."""
-        self.taken.update(self.resolve(name) for name in typed if name is not None)
+        self.taken.update(self.resolve(name) for name in typed if name)
 
     def find(self, role: str, patterns: Sequence[str], typed: str | None = None, flag: str | None = None) -> str | None:
-        """The column that the user named, or else the one that fits the earliest pattern."""
+        """The column that the user named, or else the one that fits the earliest pattern. An empty name says none."""
+        if typed == "":
+            return None
         names = [self.resolve(typed)] if typed is not None else next(filter(None, map(self.matching, patterns)), [])
         if len(names) > 1:
             advice = f"Name one with {flag}" if flag else "Rename all but one"

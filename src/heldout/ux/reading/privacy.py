@@ -27,7 +27,7 @@ def evaluator_codes(names: Sequence[str], account: Account) -> list[str]:
 
 
 def _numbered(count: int, letter: str, why: str, account: Account) -> list[str]:
-    account.notes.append(f"{why}, so they are shown as {letter}1, {letter}2 and so on, in order of first appearance.")
+    account.notes.append(f"{why}, so they are shown as {letter}1, {letter}2 and so on.")
     return [f"{letter}{number}" for number in range(1, count + 1)]
 
 
