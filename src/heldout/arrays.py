@@ -1,11 +1,13 @@
 """Array types and the few array operations that every layer needs."""
 
+import math
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+_LONG_ROW = 2000  # from here a loop over rows costs less than an index for all of them
 
 
 def ratio(numerator: Any, denominator: Any) -> Array:
@@ -19,7 +21,9 @@ def sum_by(index: Array | None, values: Array, size: int) -> Array:
         return np.asarray(values.sum(axis=-1, keepdims=True, dtype=np.float64))
     if values.ndim == 1:
         return np.bincount(index, values, size)
-    rows = values.reshape(-1, values.shape[-1])
+    rows = values.reshape(math.prod(values.shape[:-1]), values.shape[-1])
+    if rows.shape[1] >= _LONG_ROW:
+        return np.reshape([np.bincount(index, row, size) for row in rows], (*values.shape[:-1], size))
     shifted = index + size * np.arange(len(rows))[:, None]
     return np.bincount(shifted.ravel(), rows.ravel(), len(rows) * size).reshape(*values.shape[:-1], size)
 

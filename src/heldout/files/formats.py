@@ -26,9 +26,9 @@ def open_source(stored: Stored, options: ReadOptions) -> Source:
     with stored.text() as stream:
         start = stream.read(2**16)
     if _JSON_START.match(start) or stored.suffix in (".json", ".jsonl", ".ndjson"):
-        from heldout.files.records import read_records
+        from heldout.files.records import Records
 
-        return read_records(stored, options)
+        return Records(stored, options)
     if _ARFF_START.match(start) or stored.suffix == ".arff":
         from heldout.files.weka import read_arff
 

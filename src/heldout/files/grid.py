@@ -1,4 +1,4 @@
-"""Formats that are parsed whole and whose cells have types of their own: workbooks, JSON and ARFF."""
+"""Formats that are parsed whole and whose cells have types of their own, such as workbooks."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

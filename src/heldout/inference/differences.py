@@ -7,16 +7,17 @@ import numpy as np
 from heldout.arrays import Array, ratio
 from heldout.errors import require_choice
 from heldout.inference import binomial, resampling, suitability
-from heldout.inference.defaults import trials
+from heldout.inference.defaults import delong_variance, trials
 from heldout.inference.folds import corrected_t, fold_values, size_ratio
 from heldout.inference.intervals import Settings, bootstrap_stretch, method_name, point_values
 from heldout.inference.permutation import swapped_differences
 from heldout.inference.quantiles import t_quantile, two_sided_p
-from heldout.inference.scored import Scored
+from heldout.inference.scored import Paired, Scored
 from heldout.metrics import labels
 from heldout.metrics.base import Metric
 from heldout.metrics.custom import CallableMetric
 from heldout.metrics.kinds import LabelMetric, SumsMetric
+from heldout.metrics.ranked_kind import RankedMetric
 
 TESTS = ("auto", "mcnemar", "delong", "corrected-t", "permutation")
 _SHARES_OF_THE_SAME_ROWS = {
@@ -64,7 +65,7 @@ def differences(a: Scored, b: Scored, metric: Metric, settings: Settings, test: 
 
 
 def _by_influence(a: Scored, b: Scored, metric: Metric, value: Array, level: float) -> Differences:
-    paired = a.against(b, metric, level)
+    paired = _against_constant_scores(a, b, metric) or a.against(b, metric, level)
     variance = paired.variance
     # The bootstrap's rules are biased in ways that differ between models; their gap counts as uncertainty.
     gap = value - (metric.finished(a.values(metric)) - metric.finished(b.values(metric)))
@@ -89,6 +90,16 @@ def _by_influence(a: Scored, b: Scored, metric: Metric, value: Array, level: flo
         "paired DeLong" if metric.interval == "auc" else "paired z" if isinstance(metric, LabelMetric) else "paired t"
     )
     return Differences(value, value - half, value + half, p_value + 0 * half, name)
+
+
+def _against_constant_scores(a: Scored, b: Scored, metric: Metric) -> Paired | None:
+    """Their AUC is 0.5 on any rows, so the variance is a's own, which its tally gives without ordering the rows."""
+    if not (isinstance(metric, RankedMetric) and metric.interval == "auc") or metric.is_averaged(a.entries):
+        return None
+    is_constant = b.entries.scores is not None and b.entries.scores.strides[0] == 0 and len(b.entries) > 0
+    if not (is_constant and a.slices.is_plain and (a.class_sizes > 1).all()):
+        return None
+    return Paired(delong_variance(a, metric), np.ones(a.slices.n_parts))
 
 
 def _degrees_of_freedom(a: Scored, metric: Metric) -> Array:

@@ -1,30 +1,41 @@
 """The default interval for any formula over a confusion matrix: quantiles under a Dirichlet posterior."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 
 import numpy as np
 
 from heldout.arrays import Array, ratio, renumber
 from heldout.inference.quantiles import z_quantile
+from heldout.inference.resampling import batch_sizes
 from heldout.inference.scored import Scored
 from heldout.metrics.kinds import LabelMetric
 from heldout.tallies.confusion import Confusion, Margins
+from heldout.threads import in_threads, thread_count
 
 _DRAWS = 2000
 _FEWEST_DRAWS = 200
 _FEWEST_IN_A_TAIL = 10
-_CELLS_AT_ONCE = 1_000_000
+_CELLS_IN_ALL = 1_000_000
+_MOST_CLASSES_KEPT = 5000
+Batch = Callable[[], list[Margins]]
 
 
 def dirichlet_ends(scored: Scored, metric: LabelMetric, inflation: Array, level: float) -> tuple[Array, Array]:
-    ends = np.full((scored.slices.n_parts, 2), np.nan)
+    entries, ends = scored.entries, np.full((scored.slices.n_parts, 2), np.nan)
     known: dict[bytes, tuple[float, float]] = {}  # small parts often have the same matrix
+    is_average = metric.averaging(entries.positive) is not None
     for part, (keys, counts) in enumerate(_matrices(scored)):
         if len(keys) and np.isfinite(inflation[part]):
-            tally = Confusion(keys, counts / inflation[part], len(scored.entries.classes), 1)
+            tally = Confusion(keys, counts / inflation[part], len(entries.classes), 1)
             fingerprint = keys.tobytes() + tally.counts.tobytes()
             if fingerprint not in known:
-                known[fingerprint] = _ends(tally, metric, scored.entries.positive, level)
+                possible = (tally.margins.actual[0] > 0) | (not is_average and tally.n_classes == 2)
+                batches = _batches(tally, possible)
+                # With many classes the draws take long, and the next metric needs the same ones.
+                if scored.slices.is_plain and len(ends) == 1 and 2 < tally.n_classes <= _MOST_CLASSES_KEPT:
+                    batches = entries.tallied("posterior draws", partial(list, map(cache, batches)))
+                known[fingerprint] = _ends(tally, batches, metric, entries.positive, level)
             ends[part] = known[fingerprint]
     return ends[:, 0], ends[:, 1]
 
@@ -42,32 +53,38 @@ def _matrices(scored: Scored) -> Iterator[tuple[Array, Array]]:
     return zip(np.split(keys % size, bounds), np.split(counts, bounds), strict=True)
 
 
-def _ends(tally: Confusion, metric: LabelMetric, positive: int | None, level: float) -> tuple[float, float]:
-    """One end has an extra pseudo-row among the wrong cells, and the other has one among the right cells."""
-    rng = np.random.default_rng(0)
+def _batches(tally: Confusion, possible: Array) -> list[Batch]:
     breadth = len(tally.keys) + tally.n_classes
-    total = int(np.clip(_CELLS_AT_ONCE // breadth, _FEWEST_DRAWS, _DRAWS))
-    batch = max(1, _CELLS_AT_ONCE // breadth)
-    is_average = metric.averaging(positive) is not None
-    possible = (tally.margins.actual[0] > 0) | (not is_average and tally.n_classes == 2)
-    batches = [_draw(tally, possible, min(batch, total - done), rng) for done in range(0, total, batch)]
-    plain, worse, better = np.concatenate(
-        [[metric.of_margins(margins, positive)[:, 0, 0] for margins in draws] for draws in batches], axis=1
-    )
+    total = int(np.clip(_CELLS_IN_ALL // breadth, _FEWEST_DRAWS, _DRAWS))
+    return [partial(_draw, tally, possible, count, seed) for seed, count in enumerate(batch_sizes(total, breadth))]
+
+
+def _ends(
+    tally: Confusion, batches: list[Batch], metric: LabelMetric, positive: int | None, level: float
+) -> tuple[float, float]:
+    """One end has an extra pseudo-row among the wrong cells, and the other has one among the right cells."""
+
+    def values(batch: Batch) -> list[Array]:
+        return [metric.of_margins(margins, positive)[:, 0, 0] for margins in batch()]
+
+    threads = thread_count((len(batches) - 1) * _CELLS_IN_ALL)
+    plain, worse, better = np.concatenate(in_threads(values, batches, threads), axis=1)
     both = np.array([worse, better])
-    tail = round((1 - level) / 2 * (total - 1))
+    tail = round((1 - level) / 2 * (len(plain) - 1))
     lows, highs = np.sort(both)[:, [tail, -1 - tail]].T
     if tail < _FEWEST_IN_A_TAIL:  # too few draws reach that far, so the normal curve extends them
         half = z_quantile(level) * both.std(axis=1, ddof=1)
         lows, highs = np.minimum(lows, both.mean(axis=1) - half), np.maximum(highs, both.mean(axis=1) + half)
     # Averages of F scores are biased downwards, and the posterior repeats that bias.
-    bias = max(0.0, metric.of_margins(tally.margins, positive)[0, 0] - plain.mean()) if is_average else 0.0
+    bias = (
+        max(0.0, metric.of_margins(tally.margins, positive)[0, 0] - plain.mean()) if metric.averaging(positive) else 0.0
+    )
     return float(lows.min()), float(highs.max() + 2 * bias)
 
 
-def _draw(tally: Confusion, possible: Array, count: int, rng: np.random.Generator) -> Iterator[Margins]:
-    size = tally.n_classes
-    c = Confusion(tally.keys, _gammas(tally.counts, count, rng), size, 1).margins
+def _draw(tally: Confusion, possible: Array, count: int, seed: int) -> list[Margins]:
+    size, rng = tally.n_classes, np.random.default_rng(seed)
+    c = tally.recounted(_gammas(tally.counts, count, rng)).margins
     extra = _gammas(possible / possible.sum(), count, rng)[:, None]
     n = c.n + extra.sum(axis=-1, keepdims=True)
     # Each draw sends a class's share of the wrong pseudo-row to one other class that is in play.
@@ -75,11 +92,11 @@ def _draw(tally: Confusion, possible: Array, count: int, rng: np.random.Generato
     shifted = (np.arange(len(targets)) + rng.integers(1, max(2, len(targets)), (count, 1))) % len(targets)
     mistaken = np.zeros_like(extra)
     mistaken[:, 0, targets] = np.take_along_axis(extra[:, 0], targets[shifted], axis=1)
-    yield c
-    yield Margins(c.tp, c.fp + mistaken, c.fn + extra, n)
-    yield Margins(c.tp + extra, c.fp, c.fn, n)
+    return [c, Margins(c.tp, c.fp + mistaken, c.fn + extra, n), Margins(c.tp + extra, c.fp, c.fn, n)]
 
 
 def _gammas(shapes: Array, count: int, rng: np.random.Generator) -> Array:
-    """By draw and shape, with each shape's draws next to each other in memory."""
+    """By draw and shape, with the longer axis running through memory."""
+    if len(shapes) > count:
+        return rng.standard_gamma(shapes, (count, len(shapes)))
     return rng.standard_gamma(shapes[:, None], (len(shapes), count)).T

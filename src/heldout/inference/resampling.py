@@ -76,7 +76,7 @@ def paired_replicates(models: list[Scored], metric: Metric, total: int, seed: in
 def _of_confusion_cells(scored: Scored, metric: LabelMetric, total: int, rng: np.random.Generator) -> Array:
     tally, rows = Confusion.of(scored.entries), int(scored.n[0])
     draws = (rng.multinomial(rows, tally.counts / rows, size) for size in batch_sizes(total, len(tally.keys)))
-    tallies = (replace(tally, counts=counts.astype(np.float64)) for counts in draws)
+    tallies = (tally.recounted(counts.astype(np.float64)) for counts in draws)
     return np.concatenate([metric.of_margins(drawn.margins, scored.entries.positive)[..., 0] for drawn in tallies])
 
 

@@ -87,6 +87,12 @@ class Confusion:
         counts = np.stack([own.tn, own.fp, own.fn, own.tp], axis=-1).reshape(*self.counts.shape[:-1], -1)
         return Confusion(np.arange(4 * self.n_pools), counts, 2, self.n_pools)
 
+    def recounted(self, counts: Array) -> "Confusion":
+        """The same cells with other counts, which may have leading axes."""
+        other = replace(self, counts=counts)
+        vars(other)["cells"] = self.cells
+        return other
+
     def __add__(self, other: "Confusion") -> "Confusion":
         keys, cell = np.unique(np.concatenate([self.keys, other.keys]), return_inverse=True)
         return replace(self, keys=keys, counts=np.bincount(cell, np.concatenate([self.counts, other.counts])))
@@ -100,19 +106,20 @@ class Confusion:
     @cached_property
     def margins(self) -> Margins:
         pool, truth, predicted = self.cells
-        right = self.counts * (truth == predicted)
-        wrong = self.counts - right
+        is_right = truth == predicted
+        wrong = self.counts * ~is_right
 
-        def by_class(side: Array, counts: Array) -> Array:
-            bins, size = pool * self.n_classes + side, self.n_pools * self.n_classes
+        def by_class(bins: Array, counts: Array) -> Array:
+            size = self.n_pools * self.n_classes
             if counts.ndim == 2 and size <= _MOST_BINS_BY_PRODUCT:  # also lays replicates side by side, for speed
                 sums = ((np.arange(size)[:, None] == bins) @ counts.T).T
             else:
                 sums = sum_by(bins, counts, size)
             return np.reshape(sums, (*counts.shape[:-1], self.n_pools, self.n_classes))
 
-        tp, fn = by_class(truth, right), by_class(truth, wrong)
-        return Margins(tp, by_class(predicted, wrong), fn, (tp + fn).sum(axis=-1, keepdims=True))
+        first = pool * self.n_classes
+        tp, fn = by_class((first + truth)[is_right], self.counts[..., is_right]), by_class(first + truth, wrong)
+        return Margins(tp, by_class(first + predicted, wrong), fn, (tp + fn).sum(axis=-1, keepdims=True))
 
 
 def _cells(entries: Entries) -> tuple[Array, Array]:

@@ -12,6 +12,7 @@ from heldout.data.predictions import Output
 from heldout.data.sample import Target
 
 T = TypeVar("T")
+_MOST_VALUES_KEPT = 5_000_000  # a copy of the labels for each of many classes would dwarf the input
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,14 +81,19 @@ class Entries:
 
     def against_rest(self, position: int) -> "Entries":
         """The two-class problem of one class against all the others."""
+        if position == self.positive:
+            return self
+        if self.scores is None and len(self) * len(self.classes) > _MOST_VALUES_KEPT:
+            return self._as_child(self._two_classes(position), position)
+        key = ("against rest", position)
+        return self.tallied(
+            key, lambda: self._as_child(self.prepared(key, lambda: self._two_classes(position)), position)
+        )
 
-        def derive() -> Entries:
-            two_classes = self.prepared(("against rest", position), lambda: self._two_classes(position))
-            derived = replace(two_classes, row_weight=self.row_weight)
-            derived.use({"parent": (self, position), "pool weight": self.pool_weight})
-            return derived
-
-        return self if position == self.positive else self.tallied(("against rest", position), derive)
+    def _as_child(self, two_classes: "Entries", position: int) -> "Entries":
+        derived = replace(two_classes, row_weight=self.row_weight)
+        derived.use({"parent": (self, position), "pool weight": self.pool_weight})
+        return derived
 
     def inherited(self, tally: Callable[["Entries"], T], for_class: Callable[[T, int], T]) -> T | None:
         """For a class against the rest: its tally, read off that of all classes without another pass over the rows."""

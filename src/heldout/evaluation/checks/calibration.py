@@ -40,9 +40,9 @@ def _worst_gap(study: Study, model: str) -> tuple[float, float] | None:
     if not len(entries):
         raise NeedsRowsError
     assert entries.scores is not None
-    chosen = np.arange(min(len(entries), _MOST_ENTRIES))
-    if len(entries) > _MOST_ENTRIES:
-        chosen = np.unique(np.random.default_rng(0).integers(len(entries), size=_MOST_ENTRIES))
+    count = min(len(entries), _MOST_ENTRIES)
+    edges = np.arange(count + 1) * len(entries) // count
+    chosen = np.random.default_rng(0).integers(edges[:-1], edges[1:])  # one from each stretch
     if row is not None:
         chosen = chosen[np.unique(row[chosen], return_index=True)[1]]  # each row once
     scores, truth = entries.scores[chosen].astype(np.float64), entries.truth[chosen]
