@@ -128,3 +128,11 @@ def test_numbers_that_are_no_unix_times_are_asked_about():
     with pytest.raises(InputError, match="--time-unit"):
         ux.field(data)
     assert ux.field(data, time_unit="s").estimate("session_minutes").value == 1.5
+
+
+def test_case_is_folded_in_events_but_asked_about_in_ids(cli):
+    Path("e.csv").write_text("user,time,event\naB,2026-01-01,Open\nAb,2026-01-01,open\n")
+    assert "--case" in cli("ux field e.csv")[2]
+    assert ux.field(pd.read_csv("e.csv")).estimate("reach", segment="Open").value == 1
+    Path("e.csv").write_text("user,time,event\nP1,2026-01-01,Open\nP2,2026-01-01,open\n")
+    assert ux.field("e.csv").estimate("reach", segment="Open").value == 1

@@ -219,6 +219,11 @@ def test_debrief_of_one_table():
         assert "".join(one["title"] for one in result.to_dict()["problems"]) == "daefbcg"
 
 
+def test_an_unknown_mark_is_reported():
+    [check] = ux.problems({"problem": ["a", "b"], "P1": [1, 1], "P2": [1, "n/a"], "P3": ["-", 0]}).checks
+    assert (check.code, "1 row (row 1)" in check.message) == ("unknown-marks", True)
+
+
 def test_a_matrix_marked_by_colour_is_said_to_be_empty(cli):
     Path("m.csv").write_text("problem,P1,P2\na,,\nb,,\n")
     code, _, error = cli("ux problems m.csv")

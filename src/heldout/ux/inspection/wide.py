@@ -47,11 +47,14 @@ def is_wide(sheet: Sheet) -> bool:
 def read_marks(sheet: Sheet, names: Sequence[str]) -> Array:
     """A matrix of who met which problem. A count above 0 is a mark, and a blank is none."""
     advice = "Write 1 or x where the problem was found, and 0 or nothing where it was not."
-    columns = []
+    columns, unknown = [], np.zeros(len(sheet), bool)
     for name in names:
         values = sheet.values(name, lambda text: FOUND.get(text.casefold(), np.nan), "a mark", advice)
         sheet.refuse(name, (values < 0) | (values % 1 > 0), "is not a mark", advice)
         columns.append(values > 0)
+        unknown |= np.isnan(values) & np.array([bool(cell.strip("-–—")) for cell in sheet.cells(name)])
+    if unknown.any():
+        sheet.account.warn("unknown-marks", f"A mark such as n/a was taken for not found in {sheet.where(unknown)}.")
     found = np.column_stack(columns)
     if not found.any():
         raise InputError(f"Nothing is marked in {sheet.title}. Cell colours cannot be read. {advice}")

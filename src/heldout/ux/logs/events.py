@@ -52,8 +52,8 @@ def read_events(source: Columns, named: dict[str, str | None], time_unit: str | 
         "value": source.find("value", ("(?:event )?value",), named["value"], "--value"),
     }
     roles: dict[str, Role] = {"timestamp": "time", "value": "number"}
-    read = source.table.read({name: roles.get(role, "key") for role, name in names.items() if name})
-    keys = {role: _keys(source, name, read[name]) for role, name in names.items() if name and role not in roles}
+    read = source.read({name: roles.get(role, "key") for role, name in names.items() if name})
+    keys = {role: _keys(source, role, name, read[name]) for role, name in names.items() if name and role not in roles}
     moments = _moments(source, str(names["timestamp"]), read[str(names["timestamp"])], time_unit)
     kept = np.ones(len(moments), bool)
     for role, blank in ({role: key.codes < 0 for role, key in keys.items()} | {"timestamp": np.isnat(moments)}).items():
@@ -77,12 +77,14 @@ def read_events(source: Columns, named: dict[str, str | None], time_unit: str | 
     )
 
 
-def _keys(source: Columns, name: str, column: Column) -> Coded:
-    """A frame's texts get the tidying that a file's have had."""
+def _keys(source: Columns, role: str, name: str, column: Column) -> Coded:
     coded = to_coded(column)
     texts = Texts(name, coded.codes, tuple(map(str, coded.levels)), source.locate)
-    if is_text(column) and not source.is_file:
-        [texts] = settle_case([texts.renamed(tidy(level) or None for level in texts.levels)], "fold")
+    if not source.is_file:
+        texts = texts.renamed(tidy(level) or None for level in texts.levels)
+    # A machine's ids may well differ only by case, so a file's are asked about, and a frame's kept apart.
+    case = source.options.case if source.is_file else "keep"
+    texts = settle_case([texts], case)[0] if role == "participant" else source.folded(texts)
     return Coded(texts.codes, texts.levels)
 
 

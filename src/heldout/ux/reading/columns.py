@@ -1,17 +1,21 @@
 """Finds what each column of a table is for, by its name."""
 
 import re
+import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from heldout.arrays import Array
+from heldout.data.table import Column, Role
 from heldout.errors import InputError, unknown
 from heldout.files import FileTable, ReadOptions
 from heldout.files.sources import as_table
-from heldout.files.texts import tidy
+from heldout.files.spelling import settle_case
+from heldout.files.texts import Texts, tidy
 from heldout.ux.reading.account import Account, places_of, rows_text
 from heldout.words import listing, quoted
 
@@ -123,6 +127,32 @@ class Columns:
     def lacks(self, what: str, advice: str) -> InputError:
         return InputError(f"Found no column for {what} in {self.title}, which has {listing(self.names, 12)}. {advice}.")
 
+    def folded(self, written: Texts) -> Texts:
+        """Slips of case and spacing make no new value, unless the user says that they do."""
+        if self.options.case == "keep":
+            return written
+        [texts] = settle_case([written.renamed(_without_slips(written.levels))], "fold")
+        if len(texts.levels) < len(written.levels):
+            name = quoted(written.name)
+            self.account.notes.append(
+                f"In column {name}, values that differ only by case or spacing were taken as one."
+            )
+        return texts
+
+    def read(self, roles: Mapping[str, Role]) -> dict[str, Column]:
+        """Typed columns, with every spelling of a key still apart."""
+        table = self.table
+        if isinstance(table, FileTable):
+            table = FileTable(table._source, table.title, replace(self.options, case="keep"))
+        return table.read(roles)
+
     def finished(self) -> Account:
         self.account.unused = self.free()
         return self.account
+
+
+def _without_slips(levels: Sequence[str]) -> list[str]:
+    """A double space, wide letters or a final full stop go, where the same text is there without them."""
+    present = set(map(str.casefold, levels))
+    bare = (" ".join(unicodedata.normalize("NFKC", level).split()).removesuffix(".") for level in levels)
+    return [text if text.casefold() in present else level for text, level in zip(bare, levels, strict=True)]

@@ -1,7 +1,6 @@
 """A small table with every cell as text, for columns in which people mix words and numbers."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from itertools import compress
 from typing import Any
@@ -15,7 +14,6 @@ from heldout.errors import InputError, NoRowsError
 from heldout.files import FileTable
 from heldout.files.grid import cell_text
 from heldout.files.roles import missing_texts
-from heldout.files.spelling import settle_case
 from heldout.files.texts import Texts, tidy
 from heldout.files.values import level_numbers
 from heldout.report.data import spreadsheet_safe
@@ -108,12 +106,8 @@ class Sheet(Columns):
             )
 
     def keys(self, name: str, *, may_be_blank: bool = False) -> Coded:
-        """Ids or names, in order of first appearance. Slips of case and spacing make no new one, unless told."""
-        texts = written = self.texts(name, missing_texts("key", self.options))
-        if self.options.case != "keep":
-            [texts] = settle_case([written.renamed(_without_slips(written.levels))], "fold")
-        if len(texts.levels) < len(written.levels):
-            self.account.notes.append(f"In column {quoted(name)}, values that differ only by case or spacing are one.")
+        """Ids or names, in order of first appearance."""
+        texts = self.folded(self.texts(name, missing_texts("key", self.options)))
         if not may_be_blank:
             self.refuse(name, texts.codes < 0, "is empty", _FILL_IT)
         return Coded(texts.codes, texts.levels)
@@ -127,13 +121,6 @@ class Sheet(Columns):
             places = f"{self.place(earlier[again[0]])} and {self.locate(rows[again[0]])}"
             others = f", and {len(again) - 1:,} more rows repeat one" if len(again) > 1 else ""
             raise InputError(f"The same {what} appears twice, on {places}{others}. {advice}")
-
-
-def _without_slips(levels: Sequence[str]) -> list[str]:
-    """A double space, wide letters or a final full stop go, where the same text is there without them."""
-    present = set(map(str.casefold, levels))
-    bare = (" ".join(unicodedata.normalize("NFKC", level).split()).removesuffix(".") for level in levels)
-    return [text if text.casefold() in present else level for text, level in zip(bare, levels, strict=True)]
 
 
 def _unguarded(text: str) -> str:
