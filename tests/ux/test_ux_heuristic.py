@@ -244,3 +244,13 @@ def test_an_encoding_is_not_forced_on_sheets_that_are_still_as_written(cli):
     Path("s/findings-A.csv").write_bytes("title,severity\n결제 오류,3\n".encode("cp949"))
     assert cli("ux heuristic merge s --encoding cp949")[0] == 0
     assert "결제 오류" in cli("ux heuristic debrief s --encoding cp949")[1]
+
+
+def test_a_folder_put_together_by_hand(tmp_path):
+    (tmp_path / "monday.csv").write_text("Evaluator,Title\nE1,Slow\n")
+    (tmp_path / "tuesday.csv").write_text("Evaluator,Title\ne1,Blurred\n")
+    (tmp_path / "E2.csv").write_text("Title,Severity\nLoud,2\n")
+    assert {one["evaluator"]: one["findings"] for one in ux.merge(tmp_path).to_dict()["evaluators"]} == {
+        "E1": 2,
+        "E2": 1,
+    }

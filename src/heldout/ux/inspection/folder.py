@@ -16,6 +16,7 @@ from heldout.ux.inspection import findings as written
 from heldout.ux.inspection.criteria import NIELSEN, Criterion, read_criteria
 from heldout.ux.inspection.findings import Finding
 from heldout.ux.reading.account import Account
+from heldout.ux.reading.columns import EVALUATOR
 from heldout.ux.reading.sheet import Sheet
 from heldout.words import listing, quoted
 
@@ -89,7 +90,11 @@ class Folder:
     def _findings_in(self, path: Path, owner: str) -> list[Finding]:
         sheet = self.sheet(path)
         title = sheet.need("title", (*written.TITLE, written.PROBLEM[-1]))
-        rows = written.read_findings(sheet, title, owner)
+        # A sheet that was named freely may be one of several by the evaluator whom it names.
+        is_signed = not _OWNED.fullmatch(path.stem) and any(
+            all(sheet.cells(name)) for name in sheet.matching(EVALUATOR[0])
+        )
+        rows = written.read_findings(sheet, title, None if is_signed and len(sheet) else owner)
         if unused := [name for name in sheet.free() if any(sheet.cells(name))]:
             self.account.warn("unread-columns", f"Did not read {listing(unused)} in {sheet.title}.")
         return rows

@@ -82,9 +82,11 @@ def _keys(source: Columns, role: str, name: str, column: Column) -> Coded:
     texts = Texts(name, coded.codes, tuple(map(str, coded.levels)), source.locate)
     if not source.is_file:
         texts = texts.renamed(tidy(level) or None for level in texts.levels)
+    if role != "participant":
+        return source.folded(texts).coded()
     # A machine's ids may well differ only by case, so a file's are asked about, and a frame's kept apart.
     case = source.options.case if source.is_file else "keep"
-    texts = settle_case([texts], case)[0] if role == "participant" else source.folded(texts)
+    [texts] = settle_case([texts], case)
     return Coded(texts.codes, texts.levels)
 
 
