@@ -1,5 +1,7 @@
 """A few small, seeded cells of the coverage benchmark."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from reference_files import MODELS, needs_reference
@@ -54,3 +56,10 @@ def test_real_subjects_widen_the_interval():
     )
     by_subject, by_row = (np.ptp([found.low, found.high]) for found in (one.estimate("accuracy") for one in results))
     assert by_subject > 1.8 * by_row
+
+
+def test_a_few_wild_bootstrap_fits_do_not_blow_up_the_interval():
+    rows = heldout.read(Path(__file__).parents[1] / "examples" / "concrete.csv").sample(50, random_state=0)
+    result = heldout.evaluate("ridge", rows, "compressive_strength", cv="bootstrap")
+    spread = rows.compressive_strength.std()
+    assert spread / 5 < result.estimate("rmse").low < result.estimate("rmse").high < spread * 3

@@ -128,6 +128,7 @@ GRID = [
     (".632+", "LDA", 50, Gaussian(1.5)),
     (".632+", "1-NN", 200, Gaussian(1.5)),
     (".632+", "ridge", 50, numbers(1)),
+    (".632+", "ridge", 50, Table("wages")),
     (".632+", "LDA", 200, Gaussian(1.5, group_size=10)),
     ("oob", "tree", 100, Gaussian(4)),
     ("oob", "LDA", 200, Gaussian(0)),

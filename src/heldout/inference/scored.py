@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from heldout.arrays import Array, ratio, spread_to
+from heldout.arrays import Array, ratio, spread_to, sum_by
 from heldout.data.predictions import Layout, Output
 from heldout.inference.slices import Slices
 from heldout.inference.spread import independent_variance, inflation, measure, refitting_factor
@@ -63,7 +63,12 @@ class Scored:
         return independent_variance(self.slices, self.entries, metric.variance(self.entries))
 
     def kurtosis(self, metric: Metric) -> Array:
-        entries = self.entries
+        entries, slices = self.entries, self.slices
+        if slices.layout.averages_rows_first:  # one wild fit among a row's many is not a wild row
+            rows, weighted = slices.rows, metric.cached_influence(entries) * entries.weight
+            squares = sum_by(rows.of_entry, weighted, rows.size) ** 2
+            second, fourth = (sum_by(rows.part, values, slices.n_parts) for values in (squares, squares**2))
+            return ratio(fourth * slices.n_rows, second**2)
         squares = metric.cached_influence(entries) ** 2
         size = entries.pool_weight
         if entries.row_weight is not None:  # what matters is the tail of weight times influence

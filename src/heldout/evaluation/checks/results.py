@@ -64,9 +64,11 @@ def no_better_than_baseline(study: Study) -> Iterator[Check]:
     for one in standing(study).against_baseline:
         if one.verdict != "better" and one.p_value == one.p_value:
             relation = "is worse than" if one.verdict == "worse" else "cannot be told from"
+            is_marginal = one.verdict != "worse" and not one.difference.low <= 0 <= one.difference.high
+            corrected = ", which is not significant once the other comparisons are allowed for" * is_marginal
             seen[one.a] = (
                 f"{subject(study, one.a)} {relation} a baseline that ignores the features: the difference in "
-                f"{one.metric} is {one.difference}."
+                f"{one.metric} is {one.difference}{corrected}."
             )
     advice = (
         "So these rows do not show that anything useful was learnt. Look for better features or more rows "
