@@ -193,3 +193,9 @@ def test_in_a_browser(tmp_path):
         assert page.evaluate("document.documentElement.scrollWidth") <= 390
     assert problems == []
     assert [url for url in requests if not url.startswith("data:")] == [path.as_uri()]
+
+
+def test_the_verdict_warns_of_a_leak():
+    table = pd.DataFrame({"x": X[:, 0], "patient": np.arange(120) // 3, "y": Y})
+    assert "group-leak" in evaluate("lda", table, "y", cv=3).to_dict()["verdict"]
+    assert "too high" not in evaluate("lda", table, "y", cv=3, groups="patient").to_dict()["verdict"]

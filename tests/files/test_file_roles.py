@@ -141,3 +141,12 @@ def test_types(saved, engine):
 def test_bad_options_are_refused(options):
     with pytest.raises(InputError):
         ReadOptions(**options)
+
+
+def test_iso_moments_with_offsets(saved, values, engine):
+    path = saved("when,y\n2024-03-01T00:30:00.25+09:00,1\n2024-03-01 10:00:00Z,0\n2024-02-29T23:00:00-00:30,1\n")
+    assert [moment.isoformat() for moment in values(path, {"when": "time"})["when"]] == [
+        "2024-02-29T15:30:00.250000",
+        "2024-03-01T10:00:00",
+        "2024-02-29T23:30:00",
+    ]

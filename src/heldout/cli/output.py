@@ -26,6 +26,7 @@ def require_writable(options: Options) -> None:
     inputs: list[Any] = [*given.get("files", []), given.get("file"), given.get("baseline")]
     inputs += [path for source in inputs if is_pattern(source) for path in Pattern(source).paths]
     taken = {Path(source).resolve(): "the input" for source in inputs if source}
+    taken |= {Path(options.out).resolve(): "another output"} if given.get("out") else {}
     for path in filter(None, map(given.get, ("save", "save_model", "report"))):
         place = Path(path).resolve()
         if place.is_dir() or not place.parent.is_dir():

@@ -1,6 +1,7 @@
 """The fast way through a large delimited file. It gives what the csv module would, or declines."""
 
 import csv
+import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from enum import Enum, auto
@@ -21,6 +22,7 @@ from heldout.files.source import Wanted
 _FEW_LEVELS = 30
 _MANY_COLUMNS = 32
 _NOT_AN_INTEGER = np.iinfo(np.int64).min
+_ISO_MOMENT = r"\d{4}-\d\d-\d\d[T ]([01]\d|2[0-3]):[0-5]\d:[0-5]\d(\.\d{1,6})?(Z|[+-]\d\d:\d\d)?"
 _TAIL_BYTES = 2**16
 
 
@@ -30,6 +32,7 @@ class Guess(Enum):
     KNOWN_TEXTS = auto()
     INTEGERS = auto()
     NUMBERS = auto()
+    MOMENTS = auto()
     ANY_TEXT = auto()
 
 
@@ -92,6 +95,8 @@ def _scan(
                 continue
             if guess in vocabularies:
                 columns[position] = vocabularies[guess].column(values)
+            elif guess is Guess.MOMENTS:
+                columns[position] = values.view("datetime64[us]")
             else:
                 columns[position] = whole_if_possible(values) if wanted[position].role == "feature" else values
     return columns
@@ -115,6 +120,8 @@ def _fetch_alike_together(
 
 
 def _guesses(wanted: Wanted, seen: set[str]) -> list[Guess]:
+    if wanted.role == "time" and all(re.fullmatch(_ISO_MOMENT, text) for text in seen):
+        return [Guess.MOMENTS, Guess.ANY_TEXT]
     guesses = []
     numeric = not wanted.as_text and all(map(is_number, islice(seen - wanted.missing, _FEW_LEVELS)))
     if len(seen) <= _FEW_LEVELS and (wanted.role == "label" or not numeric):
@@ -128,6 +135,8 @@ def _guesses(wanted: Wanted, seen: set[str]) -> list[Guess]:
 
 def _number(guess: Guess, wanted: Wanted, decimal: str, cell: str) -> str:
     """SQL for the cell's value. A cell that needs a closer look gives a value that `_held` refuses."""
+    if guess is Guess.MOMENTS:
+        return _microseconds(cell)
     if guess is Guess.INTEGERS:
         integer = f"TRY_CAST({cell} AS BIGINT)"
         return f"CASE WHEN {integer}::VARCHAR = {cell} THEN {integer} ELSE ({_NOT_AN_INTEGER})::BIGINT END"
@@ -142,11 +151,22 @@ def _number(guess: Guess, wanted: Wanted, decimal: str, cell: str) -> str:
     return f"CASE WHEN {doubtful} THEN 'inf'::DOUBLE ELSE coalesce(nullif({value}, 'nan'::DOUBLE), {gap}) END"
 
 
+def _microseconds(cell: str) -> str:
+    # Casts differ in what they do with an offset, so it is taken off by hand.
+    offset = f"regexp_extract({cell}, '[+-]\\d\\d:\\d\\d$')"
+    local = f"TRY_CAST(rtrim({cell}[1:length({cell}) - length({offset})], 'Z') AS TIMESTAMP)"
+    minutes = f"TRY_CAST({offset}[1:3] AS BIGINT) * 60 + TRY_CAST({offset}[1] || {offset}[5:6] AS BIGINT)"
+    value = f"epoch_us({local}) - coalesce({minutes}, 0) * 60000000"
+    return (
+        f"coalesce(CASE WHEN regexp_full_match({cell}, '{_ISO_MOMENT}') THEN {value} END, ({_NOT_AN_INTEGER})::BIGINT)"
+    )
+
+
 def _held(guess: Guess, values: Array) -> bool:
     if guess is Guess.NUMBERS:
         lowest, highest = np.fmin.reduce(values, initial=0), np.fmax.reduce(values, initial=0)
         return bool(max(-lowest, highest) < EXACT_BELOW)
-    return bool(values.min(initial=0) > (_NOT_AN_INTEGER if guess is Guess.INTEGERS else -1))
+    return bool(values.min(initial=0) > (_NOT_AN_INTEGER if guess in (Guess.INTEGERS, Guess.MOMENTS) else -1))
 
 
 def _has_gaps(column: Column) -> bool:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from heldout.data.table import Column, Role
 from heldout.errors import InputError, NoRowsError, unknown
@@ -19,10 +20,11 @@ _NOTHING_SAID = ReadOptions()
 class FileTable:
     """The `Table` in a file. Cells are read when their column is asked for."""
 
-    def __init__(self, source: Source, title: str, options: ReadOptions) -> None:
+    def __init__(self, source: Source, title: str, options: ReadOptions, path: Path | None = None) -> None:
+        self.path = path  # None for standard input
         self._source = source
         self.title = title
-        self._options = options
+        self.options = options
         self._names = tuple(tidy(name) or f"column {number}" for number, name in enumerate(source.header, 1))
         self._positions: dict[str, list[int]] = {}
         for position, name in enumerate(self._names):
@@ -37,6 +39,15 @@ class FileTable:
     def separator(self) -> str:
         """The character between cells. It is a comma for formats that have none."""
         return self._source.separator
+
+    @property
+    def comma_decimals(self) -> bool:
+        """Whether some cell near the top can only be a number with a decimal comma."""
+        return self._source.comma_decimals
+
+    def with_options(self, options: ReadOptions) -> "FileTable":
+        """The same cells, to be interpreted in another way."""
+        return FileTable(self._source, self.title, options, self.path)
 
     def resolve(self, name: str) -> str:
         """The file's own spelling of a name, which may have been typed in another case or with stray spaces."""
@@ -57,18 +68,18 @@ class FileTable:
             return {}
         positions = {name: self._position(name) for name in roles}
         # One list of names may serve several files, so a name that this one lacks is no error.
-        as_text = {_loosely(tidy(name)) for name in self._options.as_text}
+        as_text = {_loosely(tidy(name)) for name in self.options.as_text}
         wanted = {}
         for name, role in roles.items():
             declared = role == "feature" and positions[name] in self._source.declared_text
             stays_text = role not in ("number", "time") and (declared or _loosely(tidy(name)) in as_text)
-            wanted[name] = Wanted(role, missing_texts(role, self._options), stays_text)
+            wanted[name] = Wanted(role, missing_texts(role, self.options), stays_text)
         by_position = self._source.columns({positions[name]: wanted[name] for name in roles})
         cells = {name: by_position[position] for name, position in positions.items()}
         by_position.clear()
         if not len(next(iter(cells.values()))):
             raise NoRowsError(f"There are column names but no rows in {self.title}.")
-        return Interpreter(self._options, self._source.comma_decimals, self.locate).columns(cells, wanted)
+        return Interpreter(self.options, self.comma_decimals, self.locate).columns(cells, wanted)
 
     def cells(self) -> tuple[list[str], list[list[str]]]:
         """The header and the rows, with every cell as it is written. The rows are those that `read` gives."""
@@ -76,7 +87,7 @@ class FileTable:
 
     def pieces(self, most_rows: int) -> list["FileTable"]:
         """The table in stretches that can be read on their own. Only Parquet has more than one."""
-        return [FileTable(piece, self.title, self._options) for piece in self._source.pieces(most_rows)]
+        return [FileTable(piece, self.title, self.options) for piece in self._source.pieces(most_rows)]
 
     def locate(self, row: int) -> str:
         """Where a user finds the zero-based row, such as 'line 18 of "data.csv"'."""
@@ -97,4 +108,4 @@ def _loosely(name: str) -> str:
 def open_table(path: str | os.PathLike[str], options: ReadOptions = _NOTHING_SAID) -> FileTable:
     """Open a table in any format that heldout reads. The path is taken literally, and "-" is standard input."""
     stored = Stored(path, options.encoding)
-    return FileTable(open_source(stored, options), stored.title, options)
+    return FileTable(open_source(stored, options), stored.title, options, None if path == "-" else Path(path))

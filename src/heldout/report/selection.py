@@ -11,7 +11,7 @@ from heldout.report.methods import selection_methods
 from heldout.report.page import detail_sections, splits_section, with_blocks
 from heldout.report.plots.estimates import MOST_LINES, forest_figure
 from heldout.report.summary import level_text, metrics_section, notes_section
-from heldout.report.verdict import headline, plan_sentence
+from heldout.report.verdict import headline, leak_warning, plan_sentence
 from heldout.report.views import Views
 from heldout.selection.result import Selection
 from heldout.words import quoted
@@ -26,11 +26,12 @@ _WINS = {"nested": "outer folds won", "bbc": "resamples won"}
 
 def selection_verdict(selection: Selection) -> str:
     why = " It is the first candidate within one standard error of the best." if selection.rule == "one-se" else ""
-    return (
+    verdict = (
         f"Use {quoted(selection.chosen)}.{why} Expect {selection.metric} {selection.estimate} on new data. "
         f"That is the honest estimate, {_SOURCES[selection.method]}. The naive one, the winner's own score among "
         f"the candidates, is {selection.naive.texts()[0]}: do not report it, as it was picked for being good."
     )
+    return " ".join([verdict, *leak_warning(selection.candidates._study)])
 
 
 def selection_views(selection: Selection) -> Views:

@@ -1,5 +1,6 @@
 """What was evaluated, and what came of it, in plain words."""
 
+from heldout.evaluation.checks import leak_checks
 from heldout.evaluation.comparisons import BASELINE, Standing, standing
 from heldout.evaluation.study import Study
 from heldout.words import counted, joined, listing, quoted
@@ -43,7 +44,12 @@ def verdict(study: Study) -> str:
             f"The top score of {rivals} models is optimistic, as luck helped it to the top; "
             "heldout.select (heldout select) gives the score that the winner will really reach."
         )
-    return " ".join(sentences)
+    return " ".join([*sentences, *leak_warning(study)])
+
+
+def leak_warning(study: Study) -> list[str]:
+    codes = dict.fromkeys(check.code for check in leak_checks(study))
+    return [f"But these scores may be too high: see the checks ({joined(codes)})."] if codes else []
 
 
 def _against_the_best(found: Standing) -> list[str]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from heldout.check import Check
 from heldout.errors import require_choice
 from heldout.estimate import Estimate
-from heldout.evaluation.checks import source_checks
+from heldout.evaluation.checks import leak_checks
 from heldout.evaluation.result import Evaluation
 from heldout.evaluation.saving import save_study
 from heldout.reported import Reported
@@ -50,8 +50,7 @@ class Selection(Reported):
         """Leaks, which flatter every candidate, and what may mislead in the honest estimates."""
         if self.evaluation is None:
             return self.candidates.checks
-        leaks = [check for check in source_checks(self.candidates._study) if check.code != "overfitting"]
-        return leaks + self.evaluation.checks
+        return leak_checks(self.candidates._study) + self.evaluation.checks
 
     def methods(self) -> str:
         """A methods paragraph for a paper, written from what really ran."""

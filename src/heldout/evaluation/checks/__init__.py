@@ -39,3 +39,8 @@ def source_checks(study: Study) -> list[Check]:
 
     checks = (subjects.group_leak, leaks.target_leak, leaks.duplicate_rows, leaks.time_order, overfitting.overfitting)
     return study.remembered("source checks", lambda: [found for check in checks for found in check(study, source)])
+
+
+def leak_checks(study: Study) -> list[Check]:
+    """Those that found a way for the answers to reach the models, which flatters them all."""
+    return [check for check in source_checks(study) if check.code != "overfitting"]

@@ -75,7 +75,7 @@ def walkthrough(
 
 def _path(source: Any) -> Path | None:
     if isinstance(source, FileTable):
-        return Path(source.title[1:-1]) if source.title.startswith('"') else None
+        return source.path
     return Path(source) if isinstance(source, str | os.PathLike) and source != "-" else None
 
 

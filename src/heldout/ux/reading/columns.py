@@ -61,7 +61,7 @@ class Columns:
         self.is_file = isinstance(table, FileTable)
         self.account = account or Account()
         self.title = table.title if isinstance(table, FileTable) else "the table"
-        self.options = table._options if isinstance(table, FileTable) else ReadOptions()
+        self.options = table.options if isinstance(table, FileTable) else ReadOptions()
         uses = Counter(table.names)
         self.names = [name if uses[name] == 1 else f"{name} (column {at})" for at, name in enumerate(table.names, 1)]
         self.wording: dict[str, str] = {}
@@ -143,7 +143,7 @@ class Columns:
         """Typed columns, with every spelling of a key still apart."""
         table = self.table
         if isinstance(table, FileTable):
-            table = FileTable(table._source, table.title, replace(self.options, case="keep"))
+            table = table.with_options(replace(self.options, case="keep"))
         return table.read(roles)
 
     def finished(self) -> Account:

@@ -75,7 +75,7 @@ class Sheet(Columns):
         return self.texts(name, missing_texts("number", self.options))
 
     def level_numbers(self, texts: Texts) -> Array:
-        comma_decimals = isinstance(self.table, FileTable) and self.table._source.comma_decimals
+        comma_decimals = isinstance(self.table, FileTable) and self.table.comma_decimals
         return level_numbers(texts, self.options.decimal, comma_decimals)
 
     def values(self, name: str, from_words: Callable[[str], float], expected: str, advice: str) -> Array:
