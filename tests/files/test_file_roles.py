@@ -150,3 +150,11 @@ def test_iso_moments_with_offsets(saved, values, engine):
         "2024-03-01T10:00:00",
         "2024-02-29T23:30:00",
     ]
+
+
+@pytest.mark.parametrize("slip", ["north.", "ｎｏｒｔｈ"])
+def test_a_slip_of_typing_makes_no_new_key_in_silence(slip, saved, values, engine):
+    path = saved(f"site,y\nnorth,1\n{slip},0\nnorth,1\n")
+    with pytest.raises(InputError, match="--case fold"):
+        values(path, {"site": "key"})
+    assert values(path, {"site": "key"}, case="fold")["site"] == ["north"] * 3

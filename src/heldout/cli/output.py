@@ -1,5 +1,6 @@
 """Prints a result in the format that was asked for, and writes the files that were."""
 
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ from heldout.evaluation.result import Evaluation
 from heldout.files.patterns import Pattern, is_pattern
 from heldout.report.views import Views, report_format
 from heldout.selection.result import Selection
-from heldout.words import quoted
+from heldout.words import printable, quoted
 
 
 def add_output(parser: Parser, *, saves: bool = False, report_flags: tuple[str, ...] = ("--report",)) -> None:
@@ -49,6 +50,8 @@ def keep_and_show(options: Options, result: Evaluation | Selection, views: Views
 
 def show(options: Options, views: Views) -> None:
     printed = views.rendered(options.format)
+    if options.format == "csv" and sys.stdout.isatty():  # a file keeps control characters, which would steer a terminal
+        printed = "\n".join(map(printable, printed.split("\n")))
     try:
         if options.report:
             views.write(options.report)

@@ -147,7 +147,9 @@ def _number(guess: Guess, wanted: Wanted, decimal: str, cell: str) -> str:
         # A leading zero may tell the code 007 from 7.
         doubtful += f" OR ({cell} >= '00' AND {cell} < '0:')"
     value = f"TRY_CAST({text} AS DOUBLE)"
-    gap = f"CASE WHEN coalesce({cell}, '') IN ({literals(sorted(wanted.missing))}) THEN 'nan' ELSE 'inf' END::DOUBLE"
+    # Not IN, which DuckDB may turn into a join, and a join does not keep the order of the rows.
+    is_missing = f"list_contains([{literals(sorted(wanted.missing))}], coalesce({cell}, ''))"
+    gap = f"CASE WHEN {is_missing} THEN 'nan' ELSE 'inf' END::DOUBLE"
     return f"CASE WHEN {doubtful} THEN 'inf'::DOUBLE ELSE coalesce(nullif({value}, 'nan'::DOUBLE), {gap}) END"
 
 

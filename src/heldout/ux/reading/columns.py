@@ -1,7 +1,6 @@
 """Finds what each column of a table is for, by its name."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -131,7 +130,7 @@ class Columns:
         """Slips of case and spacing make no new value, unless the user says that they do."""
         if self.options.case == "keep":
             return written
-        [texts] = settle_case([written.renamed(_without_slips(written.levels))], "fold")
+        [texts] = settle_case([written], "fold")
         if len(texts.levels) < len(written.levels):
             name = quoted(written.name)
             self.account.notes.append(
@@ -149,10 +148,3 @@ class Columns:
     def finished(self) -> Account:
         self.account.unused = self.free()
         return self.account
-
-
-def _without_slips(levels: Sequence[str]) -> list[str]:
-    """A double space, wide letters or a final full stop go, where the same text is there without them."""
-    present = set(map(str.casefold, levels))
-    bare = (" ".join(unicodedata.normalize("NFKC", level).split()).removesuffix(".") for level in levels)
-    return [text if text.casefold() in present else level for text, level in zip(bare, levels, strict=True)]
