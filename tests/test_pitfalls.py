@@ -245,3 +245,14 @@ def test_a_wholly_wrong_result_has_an_interval_that_holds_it_or_a_reason(name):
 def test_a_crosstab_of_integers_against_booleans_is_a_confusion_matrix():
     truth, said = np.array([0, 0, 1, 1, 1]), np.array([False, True, True, True, False])
     assert from_confusion(pd.crosstab(truth, said)).estimate("accuracy").value == approx(3 / 5)
+
+
+@pytest.mark.parametrize(("common", "rare"), [("Y", "N"), ("positive", "negative"), ("Pos", "Neg")])
+def test_an_obvious_positive_class_need_not_be_the_rarer(common, rare):
+    assert score([common, common, common, rare], [common] * 4).positive == common
+
+
+def test_a_percentage_is_not_a_threshold_for_probabilities():
+    with pytest.raises(InputError, match=r"pass 0\.5"):
+        score([0, 1], y_score=[0.2, 0.7], threshold=50)
+    assert score([0, 1], y_score=[20, 70], threshold=50).estimate("accuracy").value == 1

@@ -199,3 +199,10 @@ def test_the_verdict_warns_of_a_leak():
     table = pd.DataFrame({"x": X[:, 0], "patient": np.arange(120) // 3, "y": Y})
     assert "group-leak" in evaluate("lda", table, "y", cv=3).to_dict()["verdict"]
     assert "too high" not in evaluate("lda", table, "y", cv=3, groups="patient").to_dict()["verdict"]
+
+
+def test_a_figure_says_whose_it_is_and_keeps_a_models_colour():
+    result = evaluate(["tree", "lda"], X, Y, cv=3)
+    assert result.plot("confusion", ax=new_axes(), model="tree").get_title() == "tree"
+    together = {line.get_label()[:4]: line.get_color() for line in result.plot("roc", ax=new_axes()).lines}
+    assert result.plot("pr", ax=new_axes(), model="tree").lines[0].get_color() == together["tree"] != together["lda:"]

@@ -1,8 +1,10 @@
 """Pass or fail a model's predictions in a CI pipeline. Exits with 0, 1 or, if inconclusive, 3."""
 
+from functools import partial
+
 from heldout.cli.options import Options, Parser, metric_names
 from heldout.cli.output import keep_and_show
-from heldout.cli.score import add_prediction_options, scored_files
+from heldout.cli.score import add_prediction_options, scoring
 from heldout.data.given import NEVER_GUESS
 from heldout.errors import InputError
 from heldout.evaluation.comparisons import checked_margin
@@ -33,12 +35,15 @@ def run(options: Options) -> int:
     conditions = [Condition.parse(text) for text in options.require]
     named = [named_metric(name) for name in metric_names(options)]
     paths = [options.file, *filter(None, [options.baseline])]
-    result = scored_files(paths, options, [_NEW, _OLD], pos_label=options.positive or NEVER_GUESS)
+    scored = partial(scoring(paths, options, [_NEW, _OLD]), pos_label=options.positive or NEVER_GUESS)
+    result, by = scored(), scored.keywords["by"]
     study = result._study
     if len(study.models) > len(paths):
         raise InputError(f"A gate judges one model, but there are {listing(study.models)}. Name one set of columns.")
     if options.baseline:
         conditions += [Condition.not_worse(metric, _OLD, margin) for metric in named or [study.lead]]
-    decision = decide(study, study.models[0], conditions)
+    # Crossed segments may each be too small to show a failure that one column's segment shows clearly.
+    by_column = [scored(by=column)._study for column in by] if isinstance(by, list) else []
+    decision = decide(study, study.models[0], conditions, by_column)
     keep_and_show(options, result, gate_views(study, decision))
     return EXIT_CODES[decision.outcome]

@@ -48,7 +48,12 @@ def add_scheduler(add: Any) -> None:
 def add_measuring(parser: Parser) -> None:
     parser.add_argument("--target", required=True, metavar="COL", help="the column that holds the truth")
     add = parser.add_argument_group("measuring").add_argument
-    add("--group", metavar="COL", help="rows that share this value, such as a patient, are not independent")
+    add(
+        "--group",
+        action="append",
+        metavar="COL",
+        help="rows that share this value, such as a patient, are one unit; repeat for a key of several columns",
+    )
     add("--weight", metavar="COL", help="how much each row counts")
     add("--by", action="append", metavar="COL", help="also report each segment of this column; repeat to cross columns")
     add("--positive", metavar="LABEL", help="the positive class")
@@ -77,9 +82,9 @@ def _threshold(text: str) -> float | str:
 
 def measuring_arguments(options: Options, table: FileTable | Pattern) -> dict[str, Any]:
     return {
-        "groups": options.group,
+        "groups": key_columns(options.group, table),
         "sample_weight": options.weight,
-        "by": column_list(options.by, table) or None,
+        "by": key_columns(options.by, table),
         "pos_label": options.positive,
         "threshold": options.threshold,
         "metrics": metric_names(options) or None,
@@ -98,6 +103,11 @@ def column_list(typed: list[str] | None, table: FileTable | Pattern) -> list[str
     """Names from repeated options or from lists with commas, unless the comma is part of a name."""
     names = [name for text in typed or [] for name in ([text] if text in table.names else text.split(","))]
     return list(dict.fromkeys(table.resolve(name) for name in names))
+
+
+def key_columns(typed: list[str] | None, table: FileTable | Pattern) -> str | list[str] | None:
+    names = column_list(typed, table)
+    return names[0] if len(names) == 1 else names or None
 
 
 def add_fitting(parser: Parser) -> None:

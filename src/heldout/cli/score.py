@@ -1,5 +1,6 @@
 """Measure predictions that were made elsewhere."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -43,12 +44,12 @@ def add_prediction_options(parser: Parser) -> None:
 
 
 def run(options: Options) -> int:
-    keep_and_show(options, scored_files(options.files, options))
+    keep_and_show(options, scoring(options.files, options)())
     return 0
 
 
-def scored_files(paths: list[str], options: Options, names: list[str] | None = None, **overrides: Any) -> Evaluation:
-    """`names` replaces the files' names as the names of their models."""
+def scoring(paths: list[str], options: Options, names: list[str] | None = None) -> "partial[Evaluation]":
+    """The call of `score` that the options stand for. `names` replaces the files' names as those of models."""
     if len(paths) > 1 and not options.id:
         raise InputError(
             "Several files are one model each, and need --id to match their rows. "
@@ -73,9 +74,10 @@ def scored_files(paths: list[str], options: Options, names: list[str] | None = N
         **shared.measuring_arguments(options, first),
         "folds": options.fold,
         "classes": _classes(options),
-        **overrides,
     }
-    return score(options.target, models["y_pred"] or None, y_score=models["y_score"] or None, data=first, **arguments)
+    return partial(
+        score, options.target, models["y_pred"] or None, y_score=models["y_score"] or None, data=first, **arguments
+    )
 
 
 def _models_in(table: FileTable | Pattern, options: Options) -> Models:

@@ -19,7 +19,7 @@ def add_options(parser: Parser) -> None:
     add("--target", metavar="COL", help="classes in this column get the same shares in each file")
     add("--test", type=float, default=0.2, metavar="SHARE", help="of all rows (default: 0.2)")
     add("--validation", type=float, default=0.0, metavar="SHARE", help="of all rows (default: none)")
-    add("--group", metavar="COL", help="rows that share this value stay in one file")
+    add("--group", action="append", metavar="COL", help="rows that share this value stay in one file")
     add("--time", metavar="COL", help="the latest rows become the test file")
     add("--seed", type=int, default=0)
     add("--overwrite", "--force", action="store_true", help="replace the files of an earlier split")
@@ -32,7 +32,14 @@ def run(options: Options) -> int:
     paths = [Path(options.out, f"{part}.{suffix}") for part in ("train", "validation", "test")]
     _require_room(paths, options)
     sizes = {"test_size": options.test, "validation_size": options.validation}
-    parts = split(table, options.target, groups=options.group, time=options.time, random_state=options.seed, **sizes)
+    parts = split(
+        table,
+        options.target,
+        groups=shared.key_columns(options.group, table),
+        time=options.time,
+        random_state=options.seed,
+        **sizes,
+    )
     header, cells = table.cells()
     written = {path: rows for path, rows in zip(paths, parts, strict=True) if len(rows)}
     try:

@@ -219,7 +219,7 @@ def _positive(
             raise InputError(
                 f"{arguments.title(argument)} is named after the class {quoted(classes[1 - positive])}, but the "
                 f"positive class is {quoted(classes[positive])}. Pass that class's score, or change pos_label= "
-                "(--positive)."
+                "(--positive). If the columns are one model's, for each class, pass them together (--proba A,B)."
             )
         positive = named if positive is None else positive
     if positive is not None:

@@ -12,7 +12,10 @@ from heldout.errors import InputError, unknown
 from heldout.words import listing, quoted
 
 MOST_WHOLE_NUMBER_CLASSES = 20
-_NEGATIVE_AND_POSITIVE = ((0, 1), (-1, 1), ("0", "1"), ("-1", "1"), ("false", "true"), ("no", "yes"))
+_NEGATIVE_AND_POSITIVE = (
+    *((0, 1), (-1, 1), ("0", "1"), ("-1", "1")),
+    *(("false", "true"), ("no", "yes"), ("n", "y"), ("negative", "positive"), ("neg", "pos")),
+)
 _WORDS_THAT_FOLD = frozenset({"false", "true", "no", "yes"})
 
 

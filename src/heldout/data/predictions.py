@@ -76,3 +76,9 @@ class Predictions:
     versions: dict[str, str] = field(default_factory=versions_in_use)
     source: Any = None  # a fitting.Source, if the models were fitted in this process
     stored_checks: tuple[Check, ...] = ()  # what the checks that need a source found, once it is gone
+    stored_descriptions: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def descriptions(self) -> dict[str, str]:
+        """What each model is, if heldout fitted it."""
+        return self.stored_descriptions if self.source is None else dict(self.source.descriptions)

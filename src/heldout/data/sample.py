@@ -48,6 +48,7 @@ class Sample:
     segments: Coded | None = None
     time: Array | None = None  # each row's position among the distinct times
     source_rows: Array | None = None  # row numbers in the user's table, if some rows were dropped
+    segmented_by: str | None = None  # the name of the segments' column, if it is one
 
     def __len__(self) -> int:
         return len(self.target.values)
@@ -66,6 +67,7 @@ class Sample:
             None if self.segments is None else to_coded(self.segments[rows]),
             None if self.time is None else self.time[rows],
             rows if self.source_rows is None else self.source_rows[rows],
+            self.segmented_by,
         )
 
 
@@ -90,21 +92,25 @@ class SampleArguments:
     ) -> None:
         self._arguments = arguments
         arguments.add("sample_weight", sample_weight, "number")
-        arguments.add("groups", groups, "key")
+        self._groups = self._declare_keys("groups", groups, may_be_empty=False)
         arguments.add("time", time, "time")
-        several = names_columns(by, arguments)
-        self._by = [f"by[{position}]" for position in range(len(by))] if several else [] if by is None else ["by"]
-        for argument, given in zip(self._by, by if several else [by], strict=False):
-            arguments.add(argument, given, "key", may_be_empty=True)
+        self._by = self._declare_keys("by", by, may_be_empty=True)
+
+    def _declare_keys(self, argument: str, given: Any, *, may_be_empty: bool) -> list[str]:
+        several = names_columns(given, self._arguments)
+        parts = {f"{argument}[{at}]": one for at, one in enumerate(given)} if several else {argument: given}
+        for name, one in parts.items():
+            self._arguments.add(name, one, "key", may_be_empty=may_be_empty)
+        return [] if given is None else list(parts)
 
     def sample(self, target: Target) -> Sample:
         arguments = self._arguments
-        groups = to_coded(arguments["groups"]) if "groups" in arguments else None
         weight = self.weight()
         if weight is not None and weight.max() == 0:
             raise InputError(f"{arguments.title('sample_weight')} is 0 in every row, so no row would count.")
         weight = None if weight is None or weight.min() == weight.max() else weight
-        return Sample(target, weight, groups, self.segments(), self._time(), arguments.kept)
+        by = arguments.own_name(self._by[0]) if len(self._by) == 1 else None
+        return Sample(target, weight, self.groups(), self.segments(), self._time(), arguments.kept, by)
 
     def weight(self) -> Array | None:
         arguments = self._arguments
@@ -124,12 +130,19 @@ class SampleArguments:
             time = _iso_dates(time, title) if is_text(time) else to_numbers(time, title)
         return np.unique(time, return_inverse=True)[1]
 
+    def groups(self) -> Coded | None:
+        return self._crossed(self._groups)
+
     def segments(self) -> Coded | None:
-        columns = [_with_empty_level(to_coded(self._arguments[argument])) for argument in self._by]
+        return self._crossed(self._by)
+
+    def _crossed(self, keys: list[str]) -> Coded | None:
+        """One level for each combination that occurs."""
+        columns = [_with_empty_level(to_coded(self._arguments[argument])) for argument in keys]
         if len(columns) < 2:
             return columns[0] if columns else None
         crossed, labels = np.zeros(len(columns[0]), dtype=np.intp), [""]
-        for argument, column in zip(self._by, columns, strict=True):
+        for argument, column in zip(keys, columns, strict=True):
             size, name = len(column.levels), self._arguments.own_name(argument)
             pairs, crossed = renumber(crossed * size + column.codes, len(labels) * size)
             labels = [f"{labels[pair // size]}, {name}={column.levels[pair % size]}" for pair in pairs]

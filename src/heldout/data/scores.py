@@ -1,5 +1,6 @@
 """Binds score columns to classes, tells probabilities from other scores, and turns scores into labels."""
 
+from collections.abc import Iterable
 from numbers import Real
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 from heldout.arrays import Array
 from heldout.data import labels
 from heldout.data.arguments import Arguments
+from heldout.data.predictions import Output
 from heldout.data.sample import Target
 from heldout.errors import InputError
 from heldout.words import counted, listing, quoted
@@ -37,7 +39,8 @@ def bound_columns(arguments: Arguments, columns: list[str], target: Target, decl
     elif not declared and isinstance(classes[0], str) and labels.stated_positive(classes, None) is None:
         raise InputError(
             f"It is unclear which score column belongs to which of the classes {listing(classes)}. Name the columns "
-            "after the classes, or give their order with classes= (--classes), such as classes=model.classes_."
+            "after the classes, or give their order with classes= (--classes), such as classes=model.classes_. "
+            "If each column is a model of its own, pass a mapping from name to column (repeat --score)."
         )
     return dict(enumerate(columns)) if target.positive is None else {target.positive: columns[target.positive]}
 
@@ -71,6 +74,15 @@ def require_threshold(threshold: Any) -> None:
         )
     if threshold is not None and (not isinstance(threshold, Real) or np.isnan(float(threshold))):
         raise InputError(f"threshold must be a number, but it is {threshold!r}.")
+
+
+def require_fitting_threshold(threshold: Any, outputs: Iterable[Output]) -> None:
+    is_percentage = isinstance(threshold, Real) and 2 < float(threshold) <= 100
+    if is_percentage and any(output.are_probabilities for output in outputs):
+        raise InputError(
+            f"The threshold is {threshold:g}, but the scores are probabilities, so no row would be positive. "
+            f"For {threshold:g}%, pass {threshold / 100:g}."
+        )
 
 
 def labels_from_scores(scores: Array, target: Target, threshold: Any) -> Array:

@@ -18,7 +18,8 @@ from heldout.distributed.passes import Cut, Passes, Question
 from heldout.distributed.scored import NoRows, SummedScored, SummedSlices, needs_rows
 from heldout.distributed.survey import MOST_CELLS, Survey, survey
 from heldout.estimate import Estimate
-from heldout.evaluation.study import Study, constant_output
+from heldout.evaluation.baseline import constant_output
+from heldout.evaluation.study import Study
 from heldout.inference.intervals import Settings
 from heldout.metrics.base import Metric
 from heldout.metrics.declare import REGISTRY
@@ -48,10 +49,18 @@ class PartitionedStudy(Study):
         partitions = Partitions(data, columns, missing)
         found, notes, dropped = survey(partitions, columns, reading, settings.seed)
         notes += [f"Dropped {counted(dropped, 'row')} (in all partitions) with missing values."] if dropped else []
-        return cls(partitions, found, notes, metrics, settings)
+        by = columns["by"] if isinstance(columns["by"], str) else None
+        return cls(partitions, found, notes, metrics, settings, by, reading["threshold"])
 
     def __init__(
-        self, partitions: Partitions, found: Survey, notes: list[str], metrics: Any, settings: Settings
+        self,
+        partitions: Partitions,
+        found: Survey,
+        notes: list[str],
+        metrics: Any,
+        settings: Settings,
+        by: str | None,
+        threshold: Any,
     ) -> None:
         absent: Any = NoRows(found.n_rows)
         groups, segments = (levels and Coded(absent, tuple(levels)) for levels in (found.groups, found.segments))
@@ -60,8 +69,13 @@ class PartitionedStudy(Study):
             absent if found.is_weighted else None,
             groups or None,
             segments or None,
+            segmented_by=by,
         )
-        plan = {"name": "test set", "description": f"a fixed test set in {counted(len(partitions), 'partition')}"}
+        plan: dict[str, Any] = {
+            "name": "test set",
+            "description": f"a fixed test set in {counted(len(partitions), 'partition')}",
+        }
+        plan |= {} if threshold is None else {"threshold": float(threshold)}
         outputs = {name: output[:0] for name, output in found.kinds.items()}
         super().__init__(Predictions(sample, Layout(plan=plan), outputs, tuple(notes)), metrics, settings)
         self._partitions, self._baseline = partitions, constant_output(found.target, found.totals, 0)

@@ -20,7 +20,7 @@ from heldout.data.table import Coded, Column
 from heldout.distributed.grid import ScoreSample
 from heldout.distributed.partitions import Partitions
 from heldout.errors import InputError
-from heldout.evaluation.study import constant_output
+from heldout.evaluation.baseline import constant_output
 
 MOST_CELLS = 2**21
 _CELLS_OF_ALL_COLUMNS = 2**23
@@ -56,7 +56,8 @@ class Survey:
             predicted = None if kind.predicted is None else outputs[name].predicted
             outputs[name] = Output(predicted, outputs[name].scores, kind.are_probabilities)
         outputs[""] = constant_output(target, self.totals, len(target.values))
-        groups = None if self.groups is None else _recoded(to_coded(given.arguments["groups"]), self.groups)
+        groups = given.rows.groups()
+        groups = None if groups is None or self.groups is None else _recoded(groups, self.groups)
         own = given.rows.segments()
         positions = {str(level): position for position, level in enumerate(self.segments or ())}
         segments = None if own is None else Coded(_recoded(own, positions).codes, self.segments or ())
@@ -95,7 +96,7 @@ def _look(given: Given, number: int, *, seed: int) -> dict[str, Any]:
         else None,
         "weight": float(n_rows if weight is None else weight.sum()),
         "weight extremes": None if weight is None else _Union([weight.min(), weight.max()]),
-        "groups": _Union(map(str, to_coded(arguments["groups"]).levels)) if "groups" in arguments else None,
+        "groups": None if (groups := given.rows.groups()) is None else _Union(map(str, groups.levels)),
         "segments": segments and _Union(segments.levels),
         "samples": {
             arguments.column_names[name]: ScoreSample.of(values, weight, size, rng) for name, values in scores.items()

@@ -13,6 +13,7 @@ from heldout.estimate import Comparison, Estimate, Verdict
 from heldout.evaluation.study import Study
 from heldout.inference.differences import differences, holm
 from heldout.inference.intervals import Settings, point_values
+from heldout.metrics import labels
 from heldout.metrics.base import Metric
 
 BASELINE = "baseline"
@@ -157,13 +158,30 @@ def _standing(study: Study) -> Standing:
         and len(study.models) <= _MOST_MODELS_FOR_ALL_PAIRS
     )
     rivals = [model for model in study.models_with(metric) if model != BASELINE]
-    if fitted:
+    if has_one_class(study):
+        against = []
+    elif fitted:
         against = [one if one.b == BASELINE else _reversed(one) for one in between if BASELINE in (one.a, one.b)]
     elif isinstance(metric.best, str):
-        against = adjusted([compare_parts(study, model, None, metric)[0] for model in rivals], study.settings.level)
+        against = adjusted([_against_constant(study, model, metric) for model in rivals], study.settings.level)
     else:
         against = []
     return Standing(metric, ranked_models(study, metric), between, against)
+
+
+def has_one_class(study: Study) -> bool:
+    return bool(study.target.classes and np.count_nonzero(study.scored(study.models[0]).class_sizes.sum(axis=0)) < 2)
+
+
+def _against_constant(study: Study, model: str, metric: Metric) -> Comparison:
+    found = compare_parts(study, model, None, metric)[0]
+    if metric.interval != "auc" and metric.formula is not labels.balanced_accuracy.formula:
+        return found
+    # Chance is a number that readers know, so the verdict must agree with the interval that is printed beside it.
+    own = study.estimates(metric, model)[0]
+    chance = own.value - found.difference.value
+    difference = replace(found.difference, low=own.low - chance, high=own.high - chance)
+    return replace(found, difference=difference, verdict=_verdict(difference, difference.value, 0))
 
 
 def _reversed(one: Comparison) -> Comparison:

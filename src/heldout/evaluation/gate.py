@@ -2,8 +2,9 @@
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import Literal
 
 from heldout.errors import InputError
@@ -89,6 +90,7 @@ class Finding:
 class Decision:
     overall: list[Finding]
     failed_segments: list[Finding]
+    n_segments: int
 
     @property
     def outcome(self) -> Outcome:
@@ -96,34 +98,39 @@ class Decision:
         return "fail" if "fail" in outcomes else "inconclusive" if "inconclusive" in outcomes else "pass"
 
 
-def decide(study: Study, model: str, conditions: Sequence[Condition]) -> Decision:
-    def measure(condition: Condition, by: str | None, settings: Settings) -> Sequence[Estimate]:
-        if condition.baseline is None:
-            return estimates(study.scored(model, by), condition.metric, settings)
-        found = compare_parts(study, model, condition.baseline, condition.metric, by, settings=settings)
-        return [comparison.difference for comparison in found]
-
+def decide(study: Study, model: str, conditions: Sequence[Condition], others: Sequence[Study] = ()) -> Decision:
+    """`others` hold the same predictions, cut into other segments."""
     overall = []
     for condition in conditions:
         for name in filter(None, (model, condition.baseline)):
             study.require(condition.metric, name)
-        estimate = measure(condition, None, study.settings)[0]
+        estimate = _measure(study, model, condition, None, study.settings)[0]
         overall.append(Finding(condition, estimate, condition.outcome(estimate)))
-    has_segments = study.sample.segments is not None
-    return Decision(overall, _failed_segments(study, conditions, measure) if has_segments else [])
+    segments = {
+        one: [f"{one.sample.segmented_by}={level}" for level in one.partition("segment").levels] for one in others
+    }
+    segments |= {} if study.sample.segments is None else {study: list(study.sample.segments.levels)}
+    return Decision(
+        overall, _failed_segments(segments, model, conditions, study.settings), sum(map(len, segments.values()))
+    )
+
+
+def _measure(study: Study, model: str, condition: Condition, by: str | None, settings: Settings) -> Sequence[Estimate]:
+    if condition.baseline is None:
+        return estimates(study.scored(model, by), condition.metric, settings)
+    found = compare_parts(study, model, condition.baseline, condition.metric, by, settings=settings)
+    return [comparison.difference for comparison in found]
 
 
 def _failed_segments(
-    study: Study, conditions: Sequence[Condition], measure: Callable[[Condition, str, Settings], Sequence[Estimate]]
+    segments: Mapping[Study, Sequence[object]], model: str, conditions: Sequence[Condition], settings: Settings
 ) -> list[Finding]:
     """Holm's step-down on intervals: each failure lets the remaining tests share the error rate among fewer."""
-    segments = study.partition("segment").levels
     failed: dict[tuple[Condition, object], Finding] = {}
-    while (remaining := len(conditions) * len(segments) - len(failed)) > 0:
-        settings = replace(study.settings, level=1 - (1 - study.settings.level) / remaining)
-        before = len(failed)
-        for condition in conditions:
-            for segment, estimate in zip(segments, measure(condition, "segment", settings), strict=True):
+    while (remaining := len(conditions) * sum(map(len, segments.values())) - len(failed)) > 0:
+        stricter, before = replace(settings, level=1 - (1 - settings.level) / remaining), len(failed)
+        for condition, (study, names) in product(conditions, segments.items()):
+            for segment, estimate in zip(names, _measure(study, model, condition, "segment", stricter), strict=True):
                 if condition.outcome(estimate) == "fail":
                     failed.setdefault((condition, segment), Finding(condition, estimate, "fail", segment))
         if len(failed) == before:

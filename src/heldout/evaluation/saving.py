@@ -32,7 +32,7 @@ def save_study(study: Study, path: str | os.PathLike[str], more_notes: tuple[str
         "heldout": "evaluation",
         "format": FORMAT,
         "target": {"values": target.values, "classes": target.classes, "positive": target.positive},
-        "rows": {name: getattr(sample, name) for name in ("weight", "time", "source_rows")},
+        "rows": {name: getattr(sample, name) for name in ("weight", "time", "source_rows", "segmented_by")},
         "parts": {
             name: part and vars(part) for name, part in (("groups", sample.groups), ("segments", sample.segments))
         },
@@ -45,6 +45,7 @@ def save_study(study: Study, path: str | os.PathLike[str], more_notes: tuple[str
         "settings": {"level": study.settings.level, "seed": study.settings.seed},
         "notes": predictions.notes + more_notes,
         "versions": predictions.versions,
+        "descriptions": predictions.descriptions,
         "checks": [vars(check) for check in source_checks(study)],
     }
     write_archive(path, contents)
@@ -88,6 +89,7 @@ def _predictions(contents: dict[str, Any]) -> Predictions:
         tuple(contents["notes"]),
         contents["versions"],
         stored_checks=tuple(Check(**check) for check in contents["checks"]),
+        stored_descriptions=contents["descriptions"],
     )
 
 

@@ -6,13 +6,12 @@ from functools import cached_property
 from numbers import Real
 from typing import Any, TypeVar
 
-import numpy as np
-
 from heldout.data.predictions import Output, Predictions
-from heldout.data.sample import Target
+from heldout.data.scores import require_fitting_threshold
 from heldout.data.table import Coded
 from heldout.errors import InputError, unknown
 from heldout.estimate import Estimate
+from heldout.evaluation.baseline import constant_baseline
 from heldout.inference.intervals import Settings, estimates
 from heldout.inference.scored import Scored
 from heldout.inference.slices import Slices
@@ -51,6 +50,7 @@ class Study:
         for metric in self.metrics:
             if not self.models_with(metric):
                 self.require(metric, self.models[0])
+        require_fitting_threshold(self.layout.plan.get("threshold"), outputs)
         self._memory: dict[Hashable, Any] = {}
         self._scored: dict[Any, Scored] = {}
 
@@ -138,20 +138,4 @@ class Study:
 
     @cached_property
     def _constant_baseline(self) -> Output:
-        target, weight = self.target, self.sample.weight
-        totals = (
-            np.bincount(target.values, weight, len(target.classes))
-            if target.classes
-            else np.average(target.values, weights=weight)
-        )
-        return constant_output(target, totals, len(self.slices(None)))
-
-
-def constant_output(target: Target, totals: Any, size: int) -> Output:
-    """From the classes' totals: always the commonest, with their shares as probabilities. From a mean: always that."""
-    if not target.classes:
-        return Output(np.broadcast_to(totals, size))
-    shares = totals / totals.sum()
-    scores = shares if target.positive is None else shares[target.positive]
-    commonest = np.full(size, shares.argmax(), dtype=np.int8 if len(shares) < 128 else np.int32)
-    return Output(commonest, np.broadcast_to(scores, (size, *np.shape(scores))), are_probabilities=True)
+        return constant_baseline(self.sample, self.layout)

@@ -1,6 +1,7 @@
 """The models that can be asked for by name."""
 
 import importlib
+import re
 from typing import Any
 
 from sklearn.pipeline import Pipeline
@@ -28,6 +29,7 @@ CLASSES: dict[str, tuple[str | None, str | None]] = {
 _SCALE_FREE = frozenset({BASELINE, "tree", "forest", "boosting"})
 _DENSE_ONLY = frozenset({"lda", "naive-bayes", "boosting"})
 _MOST_COEFFICIENTS_FOR_NEWTON = 600
+_LONGEST_DESCRIPTION = 200
 
 
 def implies_classes(name: str) -> bool | None:
@@ -102,3 +104,15 @@ def _imported(path: str) -> Any:
 
 def _dense(matrix: Any) -> Any:
     return matrix.toarray()
+
+
+def described(estimator: Any) -> str:
+    """Any estimator in words for a methods paragraph: its steps, with the settings that are not defaults."""
+    if isinstance(estimator, Pipeline):
+        return ", then ".join(described(step) for _, step in estimator.steps if hasattr(step, "fit"))
+    if isinstance(estimator, TableEncoder):
+        return "median imputation and encoding of text"
+    if not hasattr(estimator, "get_params"):
+        return type(estimator).__name__
+    text = re.sub(r" at 0x\w+", "", " ".join(repr(estimator).split())).removesuffix("()")
+    return text if len(text) <= _LONGEST_DESCRIPTION else f"{type(estimator).__name__}(…)"

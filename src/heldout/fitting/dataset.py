@@ -84,7 +84,7 @@ def _readable_columns(table: Table | None, names: list[Any], kept: Array | None)
 
 
 def _table_features(table: Table, arguments: Arguments, dropped: set[str]) -> Features:
-    for argument in _NEVER_FEATURES:
+    for argument in [*_NEVER_FEATURES, *(name for name in arguments.column_names if name.startswith("groups["))]:
         if argument in arguments.column_names:
             dropped.add(arguments.column_names[argument])
         elif argument in arguments and (name := _column_passed_as_values(table, arguments, argument)):

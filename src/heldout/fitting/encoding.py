@@ -1,5 +1,6 @@
 """The first step of every built-in model: turns a table with text and gaps into numbers."""
 
+from contextlib import suppress
 from typing import Any, Self
 
 import numpy as np
@@ -12,28 +13,36 @@ from heldout.errors import InputError
 from heldout.fitting.features import numeric, to_columns
 from heldout.words import listing
 
+_FEWEST_WORDS, _MOST_WORDS = 5, 500
+
 
 class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
-    """Fills gaps in numbers with the training median, and gives each common level of a text column an indicator."""
+    """Fills gaps in numbers with the training median, and turns text into indicators of its common levels or words."""
 
     def __init__(self, most_levels: int = 50) -> None:
         self.most_levels = most_levels
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        self.learnt_: dict[str, float | list[Any]] = {
-            name: self._common_levels(to_coded(column)) if is_text(column) else _median(numeric(column))
-            for name, column in to_columns(X).items()
-        }
+        columns = to_columns(X)
+        self.learnt_ = {name: self._learn(column, is_alone=len(columns) == 1) for name, column in columns.items()}
         return self
+
+    def _learn(self, column: Column, is_alone: bool) -> Any:
+        if not is_text(column):
+            return _median(numeric(column))
+        coded = to_coded(column)
+        if _is_prose(coded, 2 if is_alone else _FEWEST_WORDS):
+            from sklearn.feature_extraction.text import TfidfVectorizer
+
+            with suppress(ValueError):  # no word recurs
+                return TfidfVectorizer(sublinear_tf=True, min_df=2, max_features=_MOST_WORDS).fit(_texts(coded))
+        return self._common_levels(coded)
 
     def transform(self, X: Any) -> Array:
         columns = to_columns(X)
         if absent := [name for name in self.learnt_ if name not in columns]:
             raise InputError(f"The model was fitted with columns that X lacks: {listing(absent)}.")
-        encoded = [
-            _indicators(columns[name], learnt) if isinstance(learnt, list) else _filled(numeric(columns[name]), learnt)
-            for name, learnt in self.learnt_.items()
-        ]
+        encoded = [_encoded(columns[name], learnt) for name, learnt in self.learnt_.items()]
         return np.column_stack(encoded).astype(np.float64, copy=False)
 
     def _common_levels(self, column: Coded) -> list[Any]:
@@ -42,6 +51,28 @@ class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         counts = np.bincount(column.codes + 1, minlength=len(levels))
         common = np.argsort(-counts, kind="stable")[: self.most_levels]
         return [levels[code] for code in sorted(common) if counts[code] > 1] or [None]
+
+
+def _is_prose(column: Coded, fewest_words: int) -> bool:
+    """Sentences that seldom recur, and not names or categories."""
+    if len(column.levels) < min(len(column) / 2, _MOST_WORDS) or not column.levels:
+        return False
+    some = column.levels[:: 1 + len(column.levels) // 200]
+    return sum(len(str(level).split()) for level in some) >= fewest_words * len(some)
+
+
+def _texts(column: Coded) -> Array:
+    return np.asarray(np.array([*map(str, column.levels), ""], dtype=object)[column.codes])
+
+
+def _encoded(column: Column, learnt: Any) -> Array:
+    if isinstance(learnt, float):
+        return _filled(numeric(column), learnt)
+    return (
+        _indicators(column, learnt)
+        if isinstance(learnt, list)
+        else learnt.transform(_texts(to_coded(column))).toarray()
+    )
 
 
 def _median(values: Array) -> float:

@@ -32,3 +32,9 @@ class Recoded(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def predict_proba(self, X: Any) -> Array:
         return np.asarray(self.estimator.predict_proba(X))
+
+    def __getattr__(self, name: str) -> Any:
+        """What was learnt, such as `feature_importances_`, is the estimator's."""
+        if name.endswith("_") and not name.startswith("_") and name != "classes_":
+            return getattr(self.estimator, name)
+        raise AttributeError(name)

@@ -13,6 +13,7 @@ from heldout.data.columns import to_coded
 from heldout.data.predictions import Output
 from heldout.data.table import Coded, Column
 from heldout.errors import InputError
+from heldout.fitting.built_in import described
 from heldout.fitting.dataset import Dataset
 from heldout.fitting.features import to_columns
 from heldout.fitting.job import Job, isolated
@@ -31,6 +32,10 @@ class Source:
     @property
     def splits(self) -> Splits:
         return self.job.splits
+
+    @property
+    def descriptions(self) -> dict[str, str]:
+        return {learner.name: described(learner.estimator) for learner in self.job.learners}
 
     @cached_property
     def feature_columns(self) -> dict[str, Column]:

@@ -144,7 +144,8 @@ def _loss(e: Evidence, value: Array) -> Ends:
 
 
 def _on_log_scale(value: Array, half: Array) -> Ends:
-    factor = np.exp(np.where(half > 1e-12, half, np.nan).clip(max=700))
+    """A smaller half-width is only the rounding in a numerical slope."""
+    factor = np.exp(np.where(half > 1e-7, half, np.nan).clip(max=700))
     return value / factor, value * factor
 
 
@@ -185,7 +186,7 @@ METHODS: dict[str, tuple[str, Method]] = {
     "partial auc": ("Wilson over the positives", _mean_over_positives),
     "loss": ("log-scale t", _loss),
     "r2": ("log-scale t on 1 − R²", _r2),
-    "brier": ("log-scale t, or Wilson under 100 rows", _brier),
+    "brier": ("log-scale t (Wilson under 100 effective rows)", _brier),
     "log loss": ("log-scale t with a guard for an unseen mistake", _log_loss),
     "normal": ("t on the influence", _normal),
 }

@@ -84,7 +84,8 @@ def point_values(scored: Scored, metric: Metric) -> Array:
 
 
 def pooling_bias(scored: Scored, metric: Metric) -> str | None:
-    if scored.slices.layout.design == "loo" and metric.interval in {"auc", "partial auc"}:
+    is_auc = metric.interval in {"auc", "partial auc"} or metric.name == "roc_auc_score"  # scikit-learn's function
+    if scored.slices.layout.design == "loo" and is_auc:
         return "leave-one-out never scores two rows with the same fit, and pooling them is biased; use LeavePairOut"
     return None
 

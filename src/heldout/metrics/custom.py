@@ -1,9 +1,11 @@
 """A user's plain function as a metric. It has no tally, so its interval is a bootstrap."""
 
 import inspect
+import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -23,6 +25,7 @@ class CallableMetric(Metric):
     """Calls `formula(y_true, y_pred)` or, if its second parameter is named so, `formula(y_true, y_score)`."""
 
     takes_weights: bool
+    takes_positive: bool
 
     def values(self, entries: Entries) -> Array:
         weights = np.ones(len(entries)) if entries.weight is None else entries.weight
@@ -30,9 +33,10 @@ class CallableMetric(Metric):
         sizes = np.bincount(pool, minlength=entries.n_pools)
         pools = np.split(stable_order(pool, entries.n_pools), np.cumsum(sizes)[:-1])
         strict = weights.ndim == 1  # a resample may lack a class, which is no fault of the function
-        values = [
-            [self._call(entries, rows, weight[rows], strict) for rows in pools] for weight in np.atleast_2d(weights)
-        ]
+        with warnings.catch_warnings(action=None if strict else "ignore"):
+            values = [
+                [self._call(entries, rows, weight[rows], strict) for rows in pools] for weight in np.atleast_2d(weights)
+            ]
         return np.array(values).reshape(*weights.shape[:-1], entries.n_pools)
 
     def influence(self, entries: Entries) -> Array:
@@ -40,8 +44,16 @@ class CallableMetric(Metric):
             f"{quoted(self.name)} is a plain function, so only the bootstrap and permutations apply to it."
         )
 
+    def remark(self, entries: Entries, pools: slice) -> str | None:
+        is_pooled = self.needs == "scores" and entries.fold is not None
+        return (
+            "scores of different fits are pooled, which can bias a ranking metric; roc_auc avoids that"
+            if is_pooled
+            else None
+        )
+
     def _call(self, entries: Entries, rows: Array, weight: Array, strict: bool) -> float:
-        options = {}
+        options: dict[str, Any] = {}
         if np.array_equal(weight, np.floor(weight)) and (not self.takes_weights or weight.sum() <= 2 * len(rows)):
             rows = np.repeat(rows, weight.astype(np.intp))
         elif self.takes_weights:
@@ -51,6 +63,8 @@ class CallableMetric(Metric):
         if not len(rows):
             return np.nan
         target = Target(entries.truth, entries.classes)
+        if self.takes_positive and entries.positive is not None:
+            options["pos_label"] = target.labels(np.array(entries.positive)).item()
         said = entries.predicted if self.needs in {"labels", "numbers"} else entries.scores
         assert said is not None
         truth = entries.truth[rows]
@@ -76,8 +90,21 @@ def callable_metric(function: Callable[..., Any], target: Target, name: str | No
     needs = _SCORE_PARAMETERS.get([*parameters, "", ""][1], default)
     facts: dict[str, Any] = {"name": name, "formula": function, "needs": needs, "interval": "bootstrap"}
     facts["takes_weights"] = "sample_weight" in parameters
-    right, wrong = (CallableMetric(best="high", **facts).values(entries)[0] for entries in _probes(target, needs))
-    return CallableMetric(best="low" if right < wrong else "high", **facts)
+    is_bound = "pos_label" in getattr(function, "keywords", {})
+    is_averaged = "average" in parameters and parameters["average"].default != "binary"
+    facts["takes_positive"] = needs == "labels" and "pos_label" in parameters and not (is_bound or is_averaged)
+    return CallableMetric(best=_best(CallableMetric(best="high", **facts), target), **facts)
+
+
+def _best(metric: CallableMetric, target: Target) -> Literal["high", "low"] | float:
+    right, wrong = (float(metric.values(entries)[0]) for entries in _probes(target, metric.needs))
+    if not target.classes:
+        truth = target.values[:_PROBE_ROWS]
+        with suppress(InputError):  # the function may refuse such low predictions
+            too_low = metric.values(Entries(truth, np.roll(truth, 1) - truth.std()))[0]
+            if (too_low - right) * (wrong - right) < 0:  # signed, as a mean error is
+                return right
+    return "low" if right < wrong else "high"
 
 
 def _probes(target: Target, needs: Needs) -> list[Entries]:

@@ -24,6 +24,10 @@ def three_way(units: Units, test_size: Any, validation_size: Any, seed: int) -> 
     require_size("test_size", test_size)
     if validation_size:
         require_size("validation_size", validation_size)
+    if max(test_size, validation_size or 0) < 1 <= test_size + (validation_size or 0):
+        raise InputError(
+            f"Shares of {test_size:g} to test and {validation_size:g} to validate leave nothing to train on."
+        )
     counted_in = units if units.time is None else Units(units.n_rows)
     held = [units_in(size, counted_in) if size else 0 for size in (validation_size, test_size)]
     require_units(counted_in, sum(held) + 1, "Leaving something to train on")

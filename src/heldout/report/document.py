@@ -37,6 +37,7 @@ class Figure:
     caption: str
     draw: Callable[["Axes"], object]
     size: tuple[float, float] = (4.4, 3.6)  # in inches; labels and legends may add to it
+    title: str = ""  # what a caption would say that the drawing does not, for when it stands alone
 
 
 Block = Paragraph | Bullets | Table | Figure

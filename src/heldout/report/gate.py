@@ -53,14 +53,16 @@ def _advice(study: Study, found: Finding) -> str:
 def _segments(study: Study, decision: Decision) -> Section:
     if study.sample.segments is None:
         return Section("")
-    tested = counted(len(study.sample.segments.levels), "segment")
+    tested = counted(decision.n_segments, "segment")
     if not decision.failed_segments:
         return Section("Segments", [Paragraph(f"Of {tested}, none fails after Holm's correction.")])
     rows: list[list[Cell]] = [
         [str(found.segment), str(found.condition), f"{found.estimate.n:,}", found.estimate]
         for found in decision.failed_segments
     ]
-    table = Table(["segment", "fails", "rows", "value (corrected interval)"], rows, labels=2)
+    table = Table(
+        [study.sample.segmented_by or "segment", "fails", "rows", "value (corrected interval)"], rows, labels=2
+    )
     return Section("Segments", [Paragraph(f"Of {tested}, these fail after Holm's correction."), table])
 
 

@@ -4,11 +4,20 @@ from collections import defaultdict
 
 from heldout.evaluation.comparisons import standing
 from heldout.evaluation.study import Study
+from heldout.metrics.declare import REGISTRY
 from heldout.metrics.ranked_kind import RankedMetric
 from heldout.selection.result import Selection
 from heldout.words import counted, joined, listing, quoted
 
 _OWN_CONSTRUCTIONS = ("Dirichlet", "logit DeLong with Newcombe", "Wilson over the positives", "log-scale t")
+_MOST_MODELS_NAMED = 8
+_IN_WORDS = {
+    **{name: name.upper() for name in ("f1", "mcc", "npv", "mae", "mse", "rmse", "mape")},
+    "roc_auc": "the AUC",
+    "r2": "R²",
+    "brier": "the Brier score",
+    "kappa": "Cohen's kappa",
+}
 _SELECTIONS = {
     "nested": "nested cross-validation: the choice was repeated within each outer training set, on inner folds that "
     "respected the same groups and order, and the winner predicted that fold's test rows",
@@ -20,22 +29,24 @@ _SELECTIONS = {
 
 
 def methods_paragraph(study: Study) -> str:
-    return " ".join(
-        [*_data(study), *_plan(study), *_combining(study), *_intervals(study), *_tests(study), _software(study)]
-    )
+    return " ".join([*_design(study), *_intervals(study), *_tests(study), _software(study)])
 
 
 def selection_methods(selection: Selection) -> str:
     study, found = selection.candidates._study, selection.estimate
     rule = "the best" if selection.rule == "best" else "the first within one standard error of the best"
     choice = (
-        f"Of the candidates, {rule} by {selection.metric} was chosen ({quoted(selection.chosen)}) and refitted. "
-        f"Its performance was estimated by {_SELECTIONS[selection.method]}. "
+        f"Of the candidates, {rule} by {_spelled(selection.metric)} was chosen ({quoted(selection.chosen)}) "
+        f"and refitted. Its performance was estimated by {_SELECTIONS[selection.method]}. "
         f"The {found.level * 100:g}% interval of that estimate, from {counted(found.n, 'row')}, used this method: "
         f"{found.method}."
     )
     own = _own_constructions([found.method])
-    return " ".join([*_data(study), *_plan(study), *_combining(study), choice, *own, _software(study)])
+    return " ".join([*_design(study), choice, *own, _software(study)])
+
+
+def _design(study: Study) -> list[str]:
+    return [*_data(study), *_models(study), *_plan(study), *_combining(study)]
 
 
 def _data(study: Study) -> list[str]:
@@ -43,7 +54,7 @@ def _data(study: Study) -> list[str]:
     models = (
         "one model"
         if study.models == ["model"]
-        else f"{counted(len(study.models), 'model')} ({listing(study.models, 8)})"
+        else f"{counted(len(study.models), 'model')} ({listing(study.models, _MOST_MODELS_NAMED)})"
     )
     rows = counted(len(sample), "row") + (
         "" if sample.groups is None else f" from {counted(len(sample.groups.levels), 'group')}"
@@ -59,6 +70,16 @@ def _data(study: Study) -> list[str]:
         for note in dropped
     ]
     return sentences + (["Rows were weighted."] if sample.weight is not None else [])
+
+
+def _models(study: Study) -> list[str]:
+    described = list(study.predictions.descriptions.items())[:_MOST_MODELS_NAMED]
+    sentences = [f"{quoted(name)} was {description}." for name, description in described]
+    return sentences + ["Settings that are not named were the library's defaults."] * bool(described)
+
+
+def _spelled(name: str) -> str:
+    return _IN_WORDS.get(name, name.replace("_", " ") if name in REGISTRY else name)
 
 
 def _plan(study: Study) -> list[str]:
@@ -78,7 +99,19 @@ def _plan(study: Study) -> list[str]:
         )
     elif threshold is not None:
         sentences.append(f"Rows with a score of at least {threshold:g} were labelled positive.")
+    elif study.target.positive is not None and _labels_follow_half(study):
+        sentences.append("Rows were labelled positive from a probability of 0.5.")
     return sentences + [note for note in study.predictions.notes if note.startswith("Fitted without weights")]
+
+
+def _labels_follow_half(study: Study) -> bool:
+    """Ties aside, which models break as they like."""
+    return study.holds_rows and all(
+        one.are_probabilities
+        and one.scores is not None
+        and (((one.scores > 0.5) == (one.predicted == study.target.positive)) | (one.scores == 0.5)).all()
+        for one in study.predictions.outputs.values()
+    )
 
 
 def _combining(study: Study) -> list[str]:
@@ -108,7 +141,7 @@ def _intervals(study: Study) -> list[str]:
     full_names = []
     for metric in study.metrics:
         full_names.append(study.estimates(metric, study.models_with(metric)[0])[0].method)
-        by_method[full_names[-1].partition(", allowing for ")[0]].append(metric.name)
+        by_method[full_names[-1].partition(", allowing for ")[0]].append(_spelled(metric.name))
     methods = "; ".join(f"{method} for {joined(names)}" for method, names in by_method.items())
     sentences = [f"The {study.settings.level * 100:g}% confidence intervals are: {methods}."]
     if allowed := full_names[0].partition(", allowing for ")[2]:
@@ -133,7 +166,7 @@ def _tests(study: Study) -> list[str]:
     if not found:
         return []
     corrected = ", and p-values were adjusted by Holm's method" if len(found) > 1 else ""
-    return [f"Models were compared on {study.lead.name} by a two-sided test ({found[0].method}){corrected}."]
+    return [f"Models were compared on {_spelled(study.lead.name)} by a two-sided test ({found[0].method}){corrected}."]
 
 
 def _software(study: Study) -> str:

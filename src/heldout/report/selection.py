@@ -26,10 +26,13 @@ _WINS = {"nested": "outer folds won", "bbc": "resamples won"}
 
 def selection_verdict(selection: Selection) -> str:
     why = " It is the first candidate within one standard error of the best." if selection.rule == "one-se" else ""
+    naive = selection.naive.texts()[0]
+    is_same = abs(selection.naive.value - selection.estimate.value) <= 1e-9 or naive == selection.estimate.texts()[0]
+    contrast = "happens to be the same" if is_same else f"is {naive}: do not report it, as it was picked for being good"
     verdict = (
         f"Use {quoted(selection.chosen)}.{why} Expect {selection.metric} {selection.estimate} on new data. "
         f"That is the honest estimate, {_SOURCES[selection.method]}. The naive one, the winner's own score among "
-        f"the candidates, is {selection.naive.texts()[0]}: do not report it, as it was picked for being good."
+        f"the candidates, {contrast}."
     )
     return " ".join([verdict, *leak_warning(selection.candidates._study)])
 

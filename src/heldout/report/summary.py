@@ -121,7 +121,7 @@ def segment_section(study: Study, most: int) -> Section:
         [str(levels[part]), f"{rows[part]:,.0f}", *(column[part] for column in columns.values())]
         for part in largest(rows, most)
     ]
-    blocks: list[Block] = [Table(["", "rows", *columns], body)]
+    blocks: list[Block] = [Table([study.sample.segmented_by or "", "rows", *columns], body)]
     if len(levels) > most:
         blocks.append(
             Paragraph(f"These are the {most} largest of {len(levels):,} segments. The CSV and JSON have all.")

@@ -1,7 +1,7 @@
 """What was evaluated, and what came of it, in plain words."""
 
 from heldout.evaluation.checks import leak_checks
-from heldout.evaluation.comparisons import BASELINE, Standing, standing
+from heldout.evaluation.comparisons import BASELINE, Standing, has_one_class, standing
 from heldout.evaluation.study import Study
 from heldout.words import counted, joined, listing, quoted
 
@@ -39,6 +39,9 @@ def verdict(study: Study) -> str:
     else:
         sentences = [f"{quoted(best)} is best, with {result}.", *_against_the_best(found)]
     sentences += _against_the_baseline(study, found)
+    sentences += ["The truth holds only one class, so this cannot show that classes are told apart."] * has_one_class(
+        study
+    )
     if (rivals := sum(model != BASELINE for model in found.ranked)) >= _MANY_MODELS:
         sentences.append(
             f"The top score of {rivals} models is optimistic, as luck helped it to the top; "

@@ -39,7 +39,12 @@ def confusion(subject: Subject) -> Figure:
 
     owner = f" of {quoted(model)}" if len(study.models) > 1 else ""
     inches = min(7.5, 2.6 + 0.2 * size)
-    return Figure(f"Confusion matrix{owner}. The darker a cell, the more of its row it holds.", draw, (inches, inches))
+    return Figure(
+        f"Confusion matrix{owner}. The darker a cell, the more of its row it holds.",
+        draw,
+        (inches, inches),
+        subject.title(model),
+    )
 
 
 def _crowded(names: list[str]) -> bool:

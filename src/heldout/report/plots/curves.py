@@ -8,7 +8,7 @@ from heldout.evaluation import curves
 from heldout.metrics import labels, ranking
 from heldout.metrics.curves import convex_hull
 from heldout.report.document import Figure
-from heldout.report.plots.lines import Line, Subject, lines_caption
+from heldout.report.plots.lines import Line, Subject, lines_caption, lines_title
 from heldout.report.plots.style import GREY, legend_below, line_style, point_style, reference_line
 
 if TYPE_CHECKING:
@@ -43,7 +43,9 @@ def roc(subject: Subject) -> Figure:
     owner = "" if banded == ranked else " of the first"
     notes = [f"Shaded: the pointwise {study.settings.level * 100:g}% band{owner}."] if banded else []
     notes += ["A model that gives only labels is one point."] if len(ranked) < len(lines) else []
-    return Figure(" ".join([lines_caption("ROC curve", subject, lines), *notes]), draw, _SQUARE)
+    return Figure(
+        " ".join([lines_caption("ROC curve", subject, lines), *notes]), draw, _SQUARE, lines_title(subject, lines)
+    )
 
 
 def _roc_line(ax: "Axes", line: Line, has_band: bool) -> list[np.ndarray]:
@@ -78,7 +80,7 @@ def precision_recall(subject: Subject) -> Figure:
             reference_line(ax, [0, 1], [precision[-1]] * 2, "chance")
         _unit_axes(ax, "Recall", "Precision")
 
-    return Figure(lines_caption("Precision against recall", subject, lines), draw, _SQUARE)
+    return Figure(lines_caption("Precision against recall", subject, lines), draw, _SQUARE, lines_title(subject, lines))
 
 
 def calibration(subject: Subject) -> Figure:
@@ -94,7 +96,7 @@ def calibration(subject: Subject) -> Figure:
 
     level = f"{subject.study.settings.level * 100:g}%"
     caption = f"{lines_caption('Calibration', subject, lines)} Ten bins of equal width, with {level} intervals."
-    return Figure(caption, draw, _SQUARE)
+    return Figure(caption, draw, _SQUARE, lines_title(subject, lines))
 
 
 def threshold(subject: Subject) -> Figure:
@@ -109,7 +111,12 @@ def threshold(subject: Subject) -> Figure:
         legend_below(ax)
 
     warning = "A threshold picked from this plot will look better here than on new data."
-    return Figure(f"{lines_caption('Metrics by threshold', subject, [line])} {warning}", draw, _SQUARE)
+    return Figure(
+        f"{lines_caption('Metrics by threshold', subject, [line])} {warning}",
+        draw,
+        _SQUARE,
+        lines_title(subject, [line], names_lines=False),
+    )
 
 
 def net_benefit(subject: Subject) -> Figure:
@@ -122,9 +129,11 @@ def net_benefit(subject: Subject) -> Figure:
             ax.plot(columns["threshold"], columns["net_benefit"], label=line.name, **line.style)
         reference_line(ax, columns["threshold"], columns["treat_all"], "treat all", "--")
         ax.axhline(0, color=GREY, linewidth=1, label="treat none")
-        top = columns["treat_all"][0] * 0.99 + 0.01  # the share of positives, which no model can exceed
+        top = max(columns["treat_all"][0] * 0.99 + 0.01, 0.01)  # the share of positives, which no model can exceed
         ax.set(xlim=(0, 1), ylim=(-top / 4, top * 1.08), xlabel="Risk threshold", ylabel="Net benefit")
         legend_below(ax)
 
     reading = "A model helps at the thresholds where it lies above both grey lines."
-    return Figure(f"{lines_caption('Net benefit', subject, lines)} {reading}", draw, _SQUARE)
+    return Figure(
+        f"{lines_caption('Net benefit', subject, lines)} {reading}", draw, _SQUARE, lines_title(subject, lines)
+    )

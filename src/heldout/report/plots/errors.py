@@ -29,7 +29,10 @@ def predicted(subject: Subject) -> Figure:
         ax.set(xlim=(low, high), ylim=(low, high), xlabel="Actual", ylabel="Predicted")
 
     return Figure(
-        _caption("Predicted against actual", subject, model, "Perfect predictions lie on the line."), draw, (3.9, 3.7)
+        _caption("Predicted against actual", subject, model, "Perfect predictions lie on the line."),
+        draw,
+        (3.9, 3.7),
+        subject.title(model),
     )
 
 
@@ -43,7 +46,7 @@ def residuals(subject: Subject) -> Figure:
         ax.set(xlabel="Predicted", ylabel="Actual − predicted")
 
     reading = "A curve means a pattern that the model missed, and a funnel that its errors grow with the value."
-    return Figure(_caption("Residuals", subject, model, reading), draw, (3.9, 3.7))
+    return Figure(_caption("Residuals", subject, model, reading), draw, (3.9, 3.7), subject.title(model))
 
 
 def _caption(title: str, subject: Subject, model: str, reading: str) -> str:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from heldout.report.document import Figure
 from heldout.report.plots import confusion, curves, errors, estimates, splits
 from heldout.report.plots.lines import Subject
-from heldout.report.plots.style import finish
+from heldout.report.plots.style import finish, label
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -32,5 +32,7 @@ def drawn(figure: Figure, ax: "Axes | None") -> "Axes":
         width, height = figure.size
         ax = pyplot.subplots(figsize=(width + 1.6, height + 1.3), layout="constrained")[1]
     figure.draw(ax)
+    if figure.title:
+        ax.set_title(label(figure.title, 70), fontsize="medium")
     finish(ax)
     return ax

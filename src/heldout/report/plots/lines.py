@@ -66,6 +66,9 @@ class Subject:
         study.require(needed, (able or study.models)[0])
         return [model for model in able if model != BASELINE] or able
 
+    def title(self, model: str) -> str:
+        return model if len(self.study.models) > 1 else ""
+
     def lines(self, kind: str, ordering: Metric, *, with_labels_only: bool = False) -> list[Line]:
         """One class of the best models or, if no class stands out, the hardest classes of the best model."""
         study = self.study
@@ -74,7 +77,10 @@ class Subject:
         models = self._with_labels_only(kind) if with_labels_only else self.models(curves.needed_metric(kind))
         position = study.target.positive if self.position is None else self.position
         if position is not None:
-            return [Line(study, model, position, n, label(model)) for n, model in enumerate(models[: len(COLOURS)])]
+            # A model keeps its colour from plot to plot, while there are enough colours for all.
+            order = [model for model in study.models if model != BASELINE]
+            order = [*order, BASELINE] if len(study.models) <= len(COLOURS) else models
+            return [Line(study, model, position, order.index(model), label(model)) for model in models[: len(COLOURS)]]
         scored, classes = study.scored(models[0]), study.target.classes
         metric = ordering if models[0] in study.models_with(ordering) else labels.recall
         merit = [point_values(scored.of_class(position), metric)[0] for position in range(len(classes))]
@@ -102,3 +108,12 @@ def lines_caption(title: str, subject: Subject, lines: list[Line]) -> str:
     elif len(classes) > 2:
         title += f", {quoted(classes[lines[0].position])} against the rest"
     return f"{title}{', pooled over the folds' if study.layout.n_folds > 1 else ''}."
+
+
+def lines_title(subject: Subject, lines: list[Line], *, names_lines: bool = True) -> str:
+    """The model or the class that all lines share, unless the legend names it."""
+    study, first = subject.study, lines[0]
+    by_class = study.target.positive is None and subject.position is None
+    model = subject.title(first.model) if by_class or not names_lines else ""
+    has_own_class = first.position != study.target.positive and (not by_class or not names_lines)
+    return ": ".join(filter(None, [model, f"{study.target.classes[first.position]} against the rest" * has_own_class]))

@@ -20,8 +20,7 @@ from heldout.ux.reading import columns
 from heldout.ux.reading.privacy import participant_codes
 from heldout.ux.reading.sheet import Sheet
 from heldout.ux.result import Result
-from heldout.ux.stats.agreement import cronbach
-from heldout.ux.stats.intervals import jackknife, within
+from heldout.ux.stats.agreement import reliability
 from heldout.words import listing
 
 Scale = tuple[float, float]
@@ -142,8 +141,7 @@ def _add_reliability(analysis: Analysis, points: Array, complete: Array) -> None
     for code, condition in enumerate(design.conditions.levels):
         rows = np.flatnonzero(complete & (design.conditions.codes == code))
         one_each = rows[np.unique(design.person[rows], return_index=True)[1]]
-        found = jackknife(cronbach, points[one_each], analysis.level, "jackknife over participants")
-        analysis.measured.add(_RELIABILITY, within(found, (-np.inf, 1)), condition)
+        analysis.measured.add(_RELIABILITY, reliability(points[one_each], analysis.level), condition)
 
 
 def _records(sheet: Sheet, people: People, scores: dict[str, Array]) -> list[dict[str, Any]]:

@@ -37,7 +37,7 @@ _TIME = (
     rf"(?:(?:task |completion |elapsed )?(?:time|duration)(?: on task| taken| spent| to complete)?|tot){_UNIT}",
     r"seconds|secs|elapsed",
 )
-_ERRORS = (r"(?:(?:n|no|num|number) (?:of )?)?(?:errors?|mistakes)(?: count| made)?",)
+_ERRORS = (r"(?:(?:n|no|num|number) )?(?:of )?(?:errors?|mistakes)(?: count| made)?",)
 _IMPLAUSIBLY_FAST = 0.05  # of the task's median time
 _MOST_SESSIONS = 12
 

@@ -1,5 +1,7 @@
 """How far evaluators agree. Matrices have a row for each problem and a column for each evaluator."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy import special
 
@@ -86,8 +88,14 @@ def intraclass(ratings: Array, level: float) -> tuple[Estimate, Estimate]:
     return one, all_k
 
 
-def cronbach(items: Array) -> float:
-    """Alpha of a matrix of people by items."""
-    k = items.shape[1]
-    total = items.sum(axis=1).var()
-    return float(k / (k - 1) * (1 - items.var(axis=0).sum() / total)) if total > 1e-9 else np.nan
+def reliability(items: Array, level: float) -> Estimate:
+    """Cronbach's alpha of a matrix of people by items. It is skewed, so the interval is made on log(1 − alpha)."""
+    found = jackknife(_log_unreliability, items, level, "jackknife over participants, on log(1 − α)")
+    value, low, high = (1 - np.exp([found.value, found.high, found.low])).tolist()
+    return replace(found, value=value, low=low, high=high)
+
+
+def _log_unreliability(items: Array) -> float:
+    k, total = items.shape[1], items.sum(axis=1).var()
+    alpha = k / (k - 1) * (1 - items.var(axis=0).sum() / total) if total > 1e-9 else np.nan
+    return float(np.log(np.maximum(1 - alpha, 1e-12)))
