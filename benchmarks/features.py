@@ -7,7 +7,7 @@ import contextlib
 import io
 import sys
 import tempfile
-import time
+import timeit
 
 import numpy as np
 import pandas as pd
@@ -82,33 +82,82 @@ def predictions(rows):
     )
 
 
-def in_python(data, arguments, options):
-    start = time.perf_counter()
-    result = heldout.score(data=data, task="multiclass" if "multiclass" in options else "auto", **arguments)
-    str(result)
-    if "out." in options:
-        (result.save if "--save" in options else result.report)(options.split()[-1])
-    return time.perf_counter() - start
+def scoring(data, path, arguments, options):
+    def call():
+        result = heldout.score(data=data, task="multiclass" if "multiclass" in options else "auto", **arguments)
+        if "out." in options:
+            (result.save if "--save" in options else result.report)(options.split()[-1])
+        return result
+
+    return call, f"score {path} {options}"
 
 
-def show(title, data, path, arguments, options):
+def show(title, call, command):
     with contextlib.redirect_stderr(io.StringIO()):
-        own = min(in_python(data, arguments, options) for _ in range(2))
-    whole = measured([sys.executable, "-m", "heldout", "score", path, *options.split()])[1]
-    print(f"| {title} | {own:.3f} s | {whole:.2f} s |", flush=True)
+        own = "" if call is None else f"{min(timeit.repeat(lambda: str(call()), number=1, repeat=2)):.3f} s"
+    whole = measured([sys.executable, "-m", "heldout", *command.split()])[1]
+    print(f"| {title} | {own} | {whole:.2f} s |", flush=True)
+
+
+def other_commands(table):
+    """For each, the same work in Python and as a command."""
+    rows, rng = len(table), np.random.default_rng(1)
+    table[["y", *SCORES]].to_parquet("fit.parquet")
+    for name, column in (("new", "s0"), ("old", "s1")):
+        table[["y", "site"]].assign(id=np.arange(rows), p=table[column], site=table.site % 10).to_parquet(
+            f"{name}.parquet"
+        )
+    people = pd.DataFrame({"participant": table.who % max(2, rows // 20)})
+    people = people.assign(condition=np.where(people.participant % 2, "A", "B"))
+    moments = pd.to_datetime(1_700_000_000 + rng.integers(3 * 10**6, size=rows), unit="s")
+    people.assign(timestamp=moments, event=table.animal).to_parquet("events.parquet")
+    few = min(rows, 20_000)
+    pd.DataFrame(
+        {
+            "participant": np.arange(few) // 10,
+            "task": np.arange(few) % 10,
+            "success": table.y[:few],
+            "time": 60 * table.weight[:few],
+        }
+    ).to_csv("tasks.csv", index=False)
+    pd.DataFrame(rng.integers(1, 6, (few, 10)), columns=[f"sus_{item}" for item in range(1, 11)]).to_csv(
+        "sus.csv", index=False
+    )
+    fitting = "fit.parquet --target y --model lda,naive-bayes"
+    return {
+        "evaluate, two models, with checks": (
+            lambda: heldout.evaluate(["lda", "naive-bayes"], "fit.parquet", "y"),
+            f"evaluate {fitting}",
+        ),
+        "select, nested": (lambda: heldout.select(["lda", "naive-bayes"], "fit.parquet", "y"), f"select {fitting}"),
+        "split": (lambda: heldout.split("fit.parquet", "y"), "split fit.parquet --target y --out parts --overwrite"),
+        "gate, two files, ten segments": (
+            None,
+            "gate new.parquet --baseline old.parquet --id id --target y --score p --by site --margin 0.2",
+        ),
+        "ux field": (
+            lambda: heldout.ux.field("events.parquet", funnel=["cat", "dog"]),
+            "ux field events.parquet --funnel cat,dog",
+        ),
+        "ux tasks (at most 20,000 rows)": (lambda: heldout.ux.tasks("tasks.csv"), "ux tasks tasks.csv"),
+        "ux survey (at most 20,000 rows)": (lambda: heldout.ux.survey("sus.csv"), "ux survey sus.csv"),
+    }
 
 
 def main(rows, word):
     table = predictions(rows)
     table.to_parquet("all.parquet")
-    print(f"| {rows:,} rows | Python, from a frame | Command, from Parquet |\n|---|---:|---:|")
+    print(f"| {rows:,} rows | Python | Command |\n|---|---:|---:|")
     for title, (arguments, options) in FEATURES.items():
         if word in title:
-            show(title, table, "all.parquet", arguments, options)
+            show(title, *scoring(table, "all.parquet", arguments, options))
     for suffix, write in WRITERS.items():
         if word in (title := f"from {suffix}" + " (at most 100,000 rows)" * (suffix in {"xlsx", "arff"})):
             write(table[["y", "s0"]], path := f"two.{suffix}")
-            show(title, path, path, *FEATURES["two classes with scores"])
+            show(title, *scoring(path, path, *FEATURES["two classes with scores"]))
+    for title, (call, command) in other_commands(table).items():
+        if word in title:
+            show(title, call, command)
 
 
 if __name__ == "__main__":

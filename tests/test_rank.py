@@ -48,3 +48,10 @@ def test_the_verdict_sorts_the_models():
     assert verdict.startswith('"best" is best')
     assert 'cannot be told from "close", but is clearly better than "poor" and "coin"' in verdict
     assert '"coin" does not clearly beat' in verdict
+
+
+def test_names_may_stand_anywhere_and_a_row_of_means_is_refused():
+    scores = {"a": [0.9, 0.8, 0.85], "b": [0.6, 0.7, 0.65]}
+    assert heldout.rank({**scores, "data": ["x", "y", "z"]}).mean_ranks == {"a": 1, "b": 2}
+    with pytest.raises(heldout.InputError, match="not a data set"):
+        heldout.rank({"data": ["x", "y", "Average"], **scores})

@@ -212,7 +212,7 @@ def from_confusion(
 def rank(scores: Any, *, higher_is_better: bool = True, confidence_level: float = 0.95) -> Ranking:
     """Rank models over several data sets, with Friedman's test and Nemenyi's comparisons.
 
-    `scores` is a table or a file with one row a data set and one column a model. A first column of names is allowed.
+    `scores` is a table or a file with one row a data set and one column a model. Columns of names are passed over.
 
     >>> import heldout
     >>> heldout.rank({"a": [0.9, 0.8, 0.7], "b": [0.6, 0.7, 0.8]}).best

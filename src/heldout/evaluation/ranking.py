@@ -1,5 +1,6 @@
 """The Ranking: what `rank` returns."""
 
+import re
 from dataclasses import dataclass
 from itertools import combinations
 from typing import TYPE_CHECKING, Any
@@ -9,11 +10,13 @@ import numpy as np
 from heldout.data.arguments import Arguments
 from heldout.data.columns import is_text
 from heldout.data.frames import FrameTable
+from heldout.data.table import Coded, Column
 from heldout.errors import InputError, require_choice, unknown
 from heldout.estimate import Comparison, Estimate, Verdict
 from heldout.files.sources import as_table
 from heldout.inference.friedman import Friedman, friedman
 from heldout.reported import Reported
+from heldout.words import quoted
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -21,6 +24,7 @@ if TYPE_CHECKING:
     from heldout.report.views import Views
 
 _NAME_COLUMNS = frozenset({"dataset", "data set", "data_set", "data", "name", "id", "task", "column 1", "unnamed: 0"})
+_SUMMARY = re.compile(r"(?:grand )?(?:total|sum|mean|average|avg|median|overall)\.?(?: \w+)?:?", re.IGNORECASE)
 _METHOD = "Nemenyi"
 
 
@@ -107,9 +111,13 @@ def rank_table(scores: Any, higher_is_better: bool, level: float) -> Ranking:
         if np.ndim(scores) != 2:
             raise InputError("scores must be a table with one row for each data set and one column for each model.")
         table = FrameTable({f"model {number}": column for number, column in enumerate(np.transpose(scores), 1)})
-    first, *others = table.names
-    names_rows = first.casefold() in _NAME_COLUMNS or is_text(table.read({first: "feature"})[first])
-    models = others if names_rows else [first, *others]
+    columns = table.read(dict.fromkeys(table.names, "feature"))
+    naming = [name for position, name in enumerate(columns) if _is_no_model(name, columns[name], position)]
+    models = [name for name in columns if name not in naming]
+    for column in (columns[name] for name in naming):
+        last = (*column.levels, "")[column.codes[-1]] if isinstance(column, Coded) else ""
+        if _SUMMARY.fullmatch(str(last)):
+            raise InputError(f"The last row is named {quoted(last)}, so it is not a data set. Remove it.")
     if len(models) < 2:
         raise InputError("Ranking needs at least two models, one in each column.")
     arguments = Arguments(table)
@@ -123,3 +131,12 @@ def rank_table(scores: Any, higher_is_better: bool, level: float) -> Ranking:
     if len(merit) < 2:
         raise InputError("Ranking needs at least two data sets, one in each row.")
     return Ranking(models, len(merit), level, friedman(merit if higher_is_better else -merit, level))
+
+
+def _is_no_model(name: str, column: Column, position: int) -> bool:
+    """Names or remarks. Text such as "0.8 ± 0.1" is a model's, so that it is refused and not passed over."""
+    if position == 0:
+        return name.casefold() in _NAME_COLUMNS or is_text(column)
+    return (
+        isinstance(column, Coded) and is_text(column) and not any(str(level)[:1].isdigit() for level in column.levels)
+    )

@@ -17,6 +17,7 @@ from heldout.files.texts import Texts, tidy
 from heldout.words import quoted
 
 _EMPTY = frozenset({""})
+_MOST_CATEGORIES = 100  # more are names or sentences, in which case means little
 _NA_LIKE = frozenset({"NA", "N/A", "N/a", "n/a", "na", "N.A.", "n.a.", "#N/A", "#NA", "<NA>", "?", "\\N"}).union(
     {"NaN", "nan", "NAN", "-nan", "NaT", "NULL", "null", "Null"}
 )
@@ -95,8 +96,9 @@ class Interpreter:
                 return texts.spread(np.array(texts.levels, np.int64))
             return settle_case([texts], self.options.case)[0]
         found = None if want.as_text else self._numbers_or_dates(texts.without(want.missing), want)
-        if found is None and want.role == "feature" and self.options.case == "fold":
-            return settle_case([texts], "fold")[0]
+        is_category = len(texts.levels) <= _MOST_CATEGORIES and not want.as_text
+        if found is None and want.role == "feature" and (is_category or self.options.case == "fold"):
+            return settle_case([texts], self.options.case)[0]
         return texts if found is None else found
 
     def _measure(self, texts: Texts, want: Wanted) -> Array:
