@@ -114,6 +114,7 @@ def inflation(spread: Spread, refitting: Array | float, level: float) -> Array:
     """The factor F on the textbook variance, or the divisor of the textbook counts."""
     correction = ratio(spread.n_clusters, spread.n_clusters - 1) if spread.clustered else 1
     factor = np.fmax(spread.least, ratio(spread.observed * correction, spread.independent))
+    factor = np.where(factor < 1e-9, 1, factor)  # influences that cancel exactly show too few rows, not certainty
     return np.asarray(factor * refitting * few_clusters_factor(spread, level))
 
 

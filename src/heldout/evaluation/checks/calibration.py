@@ -52,6 +52,8 @@ def _worst_gap(study: Study, model: str) -> tuple[float, float] | None:
         else (scores, truth == entries.positive)
     )
     weight = np.ones(len(said)) if entries.row_weight is None else entries.row_weight[chosen]
+    if not weight.any():
+        return None
     weight, residual, bins = weight / weight.mean(), happened - said, np.searchsorted(_EDGES, said)
     used = np.bincount(bins, weight) > 0
     size, expected, gap = (np.bincount(bins, weight * values)[used] for values in (1, said, residual))

@@ -40,6 +40,8 @@ def accuracy_paradox(study: Study) -> Iterator[Check]:
         scored = study.scored(model)
         margins = Confusion.of(scored.entries).margins
         found, actual = margins.tp.sum(axis=0), margins.actual.sum(axis=0)
+        if not actual.any():
+            continue
         share, recall, accuracy = actual / actual.sum(), found / actual.clip(min=1e-300), found.sum() / actual.sum()
         is_rare = (share <= 0.55 / np.count_nonzero(share)) & (
             scored.class_sizes.max(axis=0) >= _FEWEST_TO_JUDGE_A_CLASS
