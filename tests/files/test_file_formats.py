@@ -179,3 +179,14 @@ def test_arff_agrees_with_weka(reference, name):
         "sum_of_numeric_cells": numeric.sum().sum(),
     }
     assert {key: found[key] for key in case["expected"]} == pytest.approx(case["expected"])
+
+
+def test_json_lines_whose_keys_change_after_many_lines(saved, values):
+    lines = ['{"y": 1, "p": 0.5}'] * 450 + ["", '{"p": 0.25, "y": 0, "extra": {"a": 2}}'] + ['{"y": 0}'] * 400
+    path = saved("\n".join(lines), "data.jsonl")
+    assert values(path, {"y": "label", "p": "number", "extra.a": "number"}) == {
+        "y": [1] * 450 + [0] * 401,
+        "p": [0.5] * 450 + [0.25] + [None] * 400,
+        "extra.a": [None] * 450 + [2] + [None] * 400,
+    }
+    assert open_table(path).locate(850).startswith("line 852 ")

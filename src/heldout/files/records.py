@@ -1,7 +1,8 @@
 """JSON Lines, and JSON arrays of objects."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import Any, TextIO
 
 import numpy as np
@@ -16,40 +17,55 @@ from heldout.files.source import Source, Wanted, code_rows
 from heldout.files.storage import Stored
 from heldout.words import quoted
 
+_LINES_AT_ONCE = 200  # more would only give the garbage collector more to visit
+
 
 class Records(Source):
     """One row for each object. Nested objects give columns such as "scores.cat", and an absent key is missing."""
 
     def __init__(self, stored: Stored, options: ReadOptions) -> None:
-        self._decimal, self.header = options.decimal, []
-        self._values: list[tuple[Any, ...]] = []
+        self._decimal, self._title = options.decimal, stored.title
+        self._values: dict[str, list[Any]] = {}
         self._numbers: list[int] = []
         with stored.text() as stream:
             is_array = stream.read(2**12).lstrip().startswith("[")
         self._unit = "record" if is_array else "line"
         with stored.text() as stream:
-            records = enumerate(_parse(stream.read(), 1, stored.title), 1) if is_array else _lines(stream, stored.title)
-            self._add(records, stored.title)
-        if not self.header:
+            if is_array:
+                self._add_one_by_one(enumerate(_parse(stream.read(), 1, stored.title), 1))
+            else:
+                self._add_lines(stream)
+        if not self._values:
             raise InputError(f"There is no table in {stored.title}: it is empty.")
-        if len(self._values[0]) < len(self.header):
-            self._values = [row + (None,) * (len(self.header) - len(row)) for row in self._values]
+        self.header = list(self._values)
 
-    def _add(self, records: Iterable[tuple[int, Any]], title: str) -> None:
+    def _add_lines(self, stream: TextIO) -> None:
+        first = 1
+        while lines := list(islice(stream, _LINES_AT_ONCE)):
+            if columns := _flat_columns(lines):
+                self._add(columns, range(first, first + len(lines)))
+            else:
+                filled = ((number, line.rstrip()) for number, line in enumerate(lines, first) if line.strip())
+                self._add_one_by_one((number, _parse(line, number, self._title)) for number, line in filled)
+            first += len(lines)
+
+    def _add_one_by_one(self, records: Iterable[tuple[int, Any]]) -> None:
         for number, record in records:
             if not isinstance(record, dict):
-                raise InputError(f'{self._unit.capitalize()} {number} of {title} is not an object such as {{"y": 1}}.')
-            row = tuple(record.values())  # the garbage collector soon stops visiting tuples, unlike lists
-            if list(record) != self.header or dict in map(type, row):
-                cells = dict(_flattened(record, ""))
-                self.header = list(dict.fromkeys([*self.header, *cells]))
-                row = tuple(map(cells.get, self.header))
-            require_size(title, len(self._values), len(row))
-            self._values.append(row)
-            self._numbers.append(number)
+                place = f"{self._unit.capitalize()} {number} of {self._title}"
+                raise InputError(f'{place} is not an object such as {{"y": 1}}.')
+            self._add({name: [value] for name, value in _flattened(record, "")}, [number])
+
+    def _add(self, columns: Mapping[str, Sequence[Any]], numbers: Sequence[int]) -> None:
+        new = [name for name in columns if name not in self._values]
+        require_size(self._title, len(self._numbers), len(self._values) + len(new))
+        self._values.update({name: [None] * len(self._numbers) for name in new})
+        for name, values in self._values.items():
+            values.extend(columns.get(name) or [None] * len(numbers))
+        self._numbers.extend(numbers)
 
     def rows(self) -> Iterator[list[str]]:
-        return (list(map(self._text, row)) for row in self._values)
+        return (list(map(self._text, row)) for row in zip(*self._values.values(), strict=True))
 
     def place(self, row: int) -> str:
         return f"{self._unit} {self._numbers[row]}"
@@ -57,9 +73,10 @@ class Records(Source):
     def columns(self, wanted: Mapping[int, Wanted]) -> dict[int, Column]:
         columns: dict[int, Column] = {}
         for position, use in wanted.items():
-            values = [row[position] for row in self._values]
+            values = self._values[self.header[position]]
             numbers = _fractions(values, use)
-            columns[position] = code_rows(zip(map(self._text, values)), [0], 1)[0] if numbers is None else numbers
+            texts = map(str if set(map(type, values)) <= {int, str} else self._text, values)
+            columns[position] = code_rows(zip(texts), [0], 1)[0] if numbers is None else numbers
         return columns
 
     def _text(self, value: Any) -> str:
@@ -76,8 +93,18 @@ def _fractions(values: list[Any], use: Wanted) -> Array | None:
     return numbers if np.abs(numbers).max() < EXACT_BELOW and (numbers % 1).any() else None
 
 
-def _lines(stream: TextIO, title: str) -> Iterator[tuple[int, Any]]:
-    return ((number, _parse(line.rstrip(), number, title)) for number, line in enumerate(stream, 1) if line.strip())
+def _flat_columns(lines: list[str]) -> dict[str, Sequence[Any]] | None:
+    """The usual case, in one call of the parser: each line has the same keys, and plain values."""
+    try:
+        records = _PAIRS.decode(f"[{','.join(lines)}]")
+        if len(records) != len(lines) or set(map(type, records)) != {tuple}:
+            return None
+        columns = [tuple(zip(*pairs, strict=True)) for pairs in zip(*records, strict=True)]
+    except (ValueError, RecursionError):
+        return None
+    is_flat = all(len(set(keys)) == 1 and {tuple, list}.isdisjoint(map(type, values)) for keys, values in columns)
+    by_name: dict[str, Sequence[Any]] = {keys[0]: values for keys, values in columns}
+    return by_name if is_flat and len(by_name) == len(columns) else None
 
 
 def _parse(text: str, line: int, title: str) -> Any:
@@ -100,10 +127,13 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return found
 
 
-# NaN is how Python's json module writes a missing number.
-_DECODER = json.JSONDecoder(
-    object_pairs_hook=_object, parse_constant=lambda name: None if name == "NaN" else float(name)
-)
+def _constant(name: str) -> float | None:
+    """NaN is how Python's json module writes a missing number."""
+    return None if name == "NaN" else float(name)
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_object, parse_constant=_constant)
+_PAIRS = json.JSONDecoder(object_pairs_hook=tuple, parse_constant=_constant)
 
 
 def _flattened(record: dict[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:

@@ -97,6 +97,8 @@ def _segments(study: Study) -> Section:
 
 
 def _curves(study: Study) -> Section:
+    if not study.slices(None).tested.any():
+        return Section("")
     if not study.target.classes:
         return Section("Errors", _figures(study, ["predicted", "residuals"] if study.holds_rows else []))
     kinds = ["roc", "pr", "calibration", *(["threshold", "net_benefit"] if study.target.task == "binary" else [])]
