@@ -1,5 +1,6 @@
 """Runs a function on every partition of a Dask frame or a set of files, and adds up the results."""
 
+import gc
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -12,6 +13,7 @@ from heldout.files.patterns import Pattern, is_pattern
 
 T = TypeVar("T")
 MOST_ROWS_AT_ONCE = 4_000_000
+_FEWEST_ROWS_WORTH_COLLECTING = 100_000
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,10 @@ def _apply(source: Any, number: int, reading: _Opaque, work: _Opaque) -> _Opaque
         given = Given(table=table, **reading.value)
     except NoRowsError as error:
         return _Opaque((None, error.dropped))
-    return _Opaque((work.value(given, number), given.arguments.n_given - len(given.arguments["y_true"])))
+    result = work.value(given, number)
+    if given.arguments.n_given >= _FEWEST_ROWS_WORTH_COLLECTING:
+        gc.collect()  # tallies and their entries refer to each other, and large arrays do not set the collector off
+    return _Opaque((result, given.arguments.n_given - len(given.arguments["y_true"])))
 
 
 def _add(first: _Opaque, second: _Opaque) -> _Opaque:
