@@ -198,3 +198,15 @@ def test_inside_nested_selection(model):
     quick, real = run(), run(shortcuts=False)
     assert (quick.chosen, quick.wins, len(quick.candidates.shortcuts)) == (real.chosen, real.wins, 3)
     assert_same(quick.evaluation, real.evaluation)
+
+
+def test_logistic_penalties_of_any_strength():
+    rng = np.random.default_rng(0)
+    y = rng.integers(2, size=80)
+    model = make_pipeline(StandardScaler(), LogisticRegression(solver="newton-cholesky", tol=1e-12))
+    name = "alpha" if "alpha" in LogisticRegression().get_params() else "C"
+    models = grid(model, {f"logisticregression__{name}": [1, 0.05, 20]})
+    X = rng.normal(size=(80, 3)) + y[:, None]
+    result, refitted = (evaluate(models, X, y, cv=4, shortcuts=on) for on in (True, False))
+    assert all("Newton" in result.shortcuts[name][0] for name in models)
+    np.testing.assert_allclose(result.predictions.y_score, refitted.predictions.y_score, atol=1e-8)

@@ -115,4 +115,11 @@ def described(estimator: Any) -> str:
     if not hasattr(estimator, "get_params"):
         return type(estimator).__name__
     text = re.sub(r" at 0x\w+", "", " ".join(repr(estimator).split())).removesuffix("()")
-    return text if len(text) <= _LONGEST_DESCRIPTION else f"{type(estimator).__name__}(…)"
+    if len(text) > _LONGEST_DESCRIPTION:  # XGBoost also prints each setting that is not set
+        own = {
+            name: value
+            for name, value in estimator.get_params(deep=False).items()
+            if isinstance(value, str | int | float)
+        }
+        text = f"{type(estimator).__name__}({', '.join(f'{name}={value!r}' for name, value in own.items())}, …)"
+    return text

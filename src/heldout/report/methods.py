@@ -75,7 +75,8 @@ def _data(study: Study) -> list[str]:
 def _models(study: Study) -> list[str]:
     described = list(study.predictions.descriptions.items())[:_MOST_MODELS_NAMED]
     sentences = [f"{quoted(name)} was {description}." for name, description in described]
-    return sentences + ["Settings that are not named were the library's defaults."] * bool(described)
+    are_whole = bool(described) and not any("…" in description for _, description in described)
+    return sentences + ["Settings that are not named were the library's defaults."] * are_whole
 
 
 def _spelled(name: str) -> str:

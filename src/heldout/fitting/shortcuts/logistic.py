@@ -22,8 +22,15 @@ def _accepts(model: Any) -> bool:
     if not is_plain(model, {"LogisticRegression"}) or model.solver != "newton-cholesky":
         return False
     converges = isinstance(model.tol, Real) and 0 < float(model.tol) <= _LOOSEST_TOLERANCE and model.max_iter >= 100
-    is_penalised = isinstance(model.C, Real) and 0 < float(model.C) <= 1e3
-    return converges and is_penalised and has_defaults(model, ["C", "solver", "tol", "max_iter", "random_state"])
+    own = "C" if isinstance(model.C, Real) else "alpha"
+    value: Any = getattr(model, own, None)
+    is_penalised = isinstance(value, Real) and float(value) > 0 and 1e-3 <= _strength(model) < np.inf
+    return converges and is_penalised and has_defaults(model, [own, "solver", "tol", "max_iter", "random_state"])
+
+
+def _strength(model: Any) -> float:
+    """From scikit-learn 1.10, alpha takes the place of 1 / C."""
+    return float(1 / model.C if isinstance(model.C, Real) else model.alpha)
 
 
 def _serve(problem: Problem, models: Sequence[Any]) -> list[Served] | None:
@@ -39,7 +46,7 @@ def _serve(problem: Problem, models: Sequence[Any]) -> list[Served] | None:
     served = []
     for model in models:
         # Scaling the features in each fold is the same as scaling their penalties.
-        penalties = np.column_stack([variances / typical / model.C, np.zeros(len(variances))])
+        penalties = np.column_stack([variances / typical * _strength(model), np.zeros(len(variances))])
         start = _optimum(
             Z, members[:, -n_logits:], problem.row_weight, penalties.mean(axis=0), np.zeros((n_logits, width + 1))
         )
