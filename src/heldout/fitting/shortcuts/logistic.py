@@ -23,14 +23,14 @@ def _accepts(model: Any) -> bool:
         return False
     converges = isinstance(model.tol, Real) and 0 < float(model.tol) <= _LOOSEST_TOLERANCE and model.max_iter >= 100
     own = "C" if isinstance(model.C, Real) else "alpha"
-    value: Any = getattr(model, own, None)
+    value = getattr(model, own, None)
     is_penalised = isinstance(value, Real) and float(value) > 0 and 1e-3 <= _strength(model) < np.inf
     return converges and is_penalised and has_defaults(model, [own, "solver", "tol", "max_iter", "random_state"])
 
 
 def _strength(model: Any) -> float:
     """From scikit-learn 1.10, alpha takes the place of 1 / C."""
-    return float(1 / model.C if isinstance(model.C, Real) else model.alpha)
+    return 1 / float(model.C) if isinstance(model.C, Real) else float(model.alpha)
 
 
 def _serve(problem: Problem, models: Sequence[Any]) -> list[Served] | None:
