@@ -1,10 +1,11 @@
 """A number with its interval, and a comparison of two models."""
 
 import math
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import Literal, Self
 
 Verdict = Literal["better", "worse", "equivalent", "inconclusive"]
+_OPPOSITE: dict[Verdict, Verdict] = {"better": "worse", "worse": "better"}
 
 
 def formatted(value: float, scale: float | None = None) -> str:
@@ -24,6 +25,11 @@ def formatted(value: float, scale: float | None = None) -> str:
 def p_text(p_value: float) -> str:
     """Such as "p = 0.031" or "p < 0.001"."""
     return "p undefined" if math.isnan(p_value) else "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3f}"
+
+
+def p_cell(p_value: float) -> str:
+    """For a column of p-values: "0.031" or "<0.001"."""
+    return p_text(p_value).removeprefix("p ").removeprefix("= ").replace(" ", "")
 
 
 @dataclass(frozen=True)
@@ -76,6 +82,19 @@ class Comparison:
     verdict: Verdict
     segment: object = None
     p_adjusted: float | None = None
+
+    def reversed(self) -> Self:
+        """b against a."""
+        found = self.difference
+        value, low, high = map(self._opposite, (found.value, found.high, found.low))
+        difference = replace(found, value=value, low=low, high=high)
+        return replace(
+            self, a=self.b, b=self.a, difference=difference, verdict=_OPPOSITE.get(self.verdict, self.verdict)
+        )
+
+    @staticmethod
+    def _opposite(difference: float) -> float:
+        return -difference
 
     def __str__(self) -> str:
         relation = {

@@ -9,6 +9,7 @@ from heldout.cli import options as shared
 from heldout.cli.options import Options, Parser
 from heldout.errors import InputError
 from heldout.files import replacing
+from heldout.files.atomic import make_folder
 from heldout.words import counted, listing, printable, quoted
 
 
@@ -42,10 +43,7 @@ def run(options: Options) -> int:
     )
     header, cells = table.cells()
     written = {path: rows for path, rows in zip(paths, parts, strict=True) if len(rows)}
-    try:
-        paths[0].parent.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"Cannot make the folder {quoted(options.out)}. {error.strerror}.") from error
+    make_folder(options.out)
     with ExitStack() as drafts:  # none is moved into place until all are written
         for path, rows in written.items():
             with drafts.enter_context(replacing(path)).open("w", encoding="utf-8", newline="") as file:

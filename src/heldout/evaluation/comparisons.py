@@ -58,7 +58,7 @@ def compare_parts(
             else next(filter(None, (study.estimates(metric, model, by)[part].note for model in (a, b))), None)
         )
         difference = Estimate(value, low, high, settings.level, found.method, int(first.slices.n_rows[part]), note)
-        verdict = _verdict(difference, float(leads[part]), margin)
+        verdict = verdict_of(difference, float(leads[part]), margin)
         comparisons.append(
             Comparison(a, b or CONSTANT_BASELINE, metric.name, difference, p_value, found.method, verdict, segment)
         )
@@ -70,7 +70,8 @@ def _closer_to_ideal(a: Any, b: Any, ideal: float) -> Any:
     return np.where((a - ideal) * (b - ideal) >= 0, np.sign(abs(b - ideal) - abs(a - ideal)), 0)
 
 
-def _verdict(difference: Estimate, lead: float, margin: float) -> Verdict:
+def verdict_of(difference: Estimate, lead: float, margin: float = 0) -> Verdict:
+    """`lead` is above 0 if a is ahead."""
     if margin > 0 and -margin <= difference.low and difference.high <= margin:
         return "equivalent"
     if (difference.low > 0 or difference.high < 0) and lead:
@@ -161,7 +162,7 @@ def _standing(study: Study) -> Standing:
     if has_one_class(study):
         against = []
     elif fitted:
-        against = [one if one.b == BASELINE else _reversed(one) for one in between if BASELINE in (one.a, one.b)]
+        against = [one if one.b == BASELINE else one.reversed() for one in between if BASELINE in (one.a, one.b)]
     elif isinstance(metric.best, str):
         against = adjusted([_against_constant(study, model, metric) for model in rivals], study.settings.level)
     else:
@@ -181,14 +182,7 @@ def _against_constant(study: Study, model: str, metric: Metric) -> Comparison:
     own = study.estimates(metric, model)[0]
     chance = own.value - found.difference.value
     difference = replace(found.difference, low=own.low - chance, high=own.high - chance)
-    return replace(found, difference=difference, verdict=_verdict(difference, difference.value, 0))
-
-
-def _reversed(one: Comparison) -> Comparison:
-    found = one.difference
-    opposite: dict[Verdict, Verdict] = {"better": "worse", "worse": "better"}
-    difference = replace(found, value=-found.value, low=-found.high, high=-found.low)
-    return replace(one, a=one.b, b=one.a, difference=difference, verdict=opposite.get(one.verdict, one.verdict))
+    return replace(found, difference=difference, verdict=verdict_of(difference, difference.value))
 
 
 def comparison_record(one: Comparison) -> dict[str, Any]:

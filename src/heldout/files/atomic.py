@@ -1,4 +1,4 @@
-"""Writing a file completely or not at all."""
+"""Writing a file completely or not at all, and making its folder."""
 
 import os
 import shutil
@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from heldout.errors import InputError
-from heldout.words import printable
+from heldout.words import printable, quoted
 
 
 @contextmanager
@@ -30,3 +30,10 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f'Cannot write "{printable(os.fspath(path))}". {error.strerror or error}.') from error
+
+
+def make_folder(path: str | os.PathLike[str]) -> None:
+    try:
+        Path(path).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot make the folder {quoted(path)}. {error.strerror}.") from error

@@ -71,23 +71,21 @@ class Records(Source):
         return f"{self._unit} {self._numbers[row]}"
 
     def columns(self, wanted: Mapping[int, Wanted]) -> dict[int, Column]:
-        columns: dict[int, Column] = {}
-        for position, use in wanted.items():
-            values = self._values[self.header[position]]
-            numbers = _fractions(values, use)
-            texts = map(str if set(map(type, values)) <= {int, str} else self._text, values)
-            columns[position] = code_rows(zip(texts), [0], 1)[0] if numbers is None else numbers
-        return columns
+        return {position: self._column(self._values[self.header[position]], use) for position, use in wanted.items()}
+
+    def _column(self, values: list[Any], use: Wanted) -> Column:
+        types = set(map(type, values))
+        if types == {float} and (numbers := _fractions(values, use)) is not None:
+            return numbers
+        return code_rows(zip(map(str if types <= {int, str} else self._text, values)), [0], 1)[0]
 
     def _text(self, value: Any) -> str:
         return json.dumps(value, ensure_ascii=False) if isinstance(value, list) else cell_text(value, self._decimal)
 
 
-def _fractions(values: list[Any], use: Wanted) -> Array | None:
+def _fractions(values: list[float], use: Wanted) -> Array | None:
     """Scores and measurements as they are, if the way through text could change nothing."""
     if use.as_text or use.role in ("key", "time") or any(map(is_number, use.missing)):
-        return None
-    if set(map(type, values)) != {float}:
         return None
     numbers = np.array(values)
     return numbers if np.abs(numbers).max() < EXACT_BELOW and (numbers % 1).any() else None

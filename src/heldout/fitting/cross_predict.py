@@ -140,7 +140,7 @@ class Fitter:
         work = plan_work(job, folds)
         for name, used in work.shortcuts.items():
             self._shortcuts[name] = list(dict.fromkeys([*self._shortcuts.get(name, []), *used]))
-        total = sum(len(todo) for _, todo in work.jobs)
+        total = sum(len(to_fit) for _, to_fit in work.jobs)
         if total > MOST_FITS:
             raise InputError(
                 f"This plan would need {total:,} fits, and the limit is {MOST_FITS:,}. "

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from heldout.check import Check
 from heldout.evaluation.checks import run_checks
 from heldout.evaluation.comparisons import comparison_record, comparison_table, standing
 from heldout.evaluation.study import Study
@@ -29,7 +30,8 @@ def strict(data: Any) -> Any:
     return strict(data.tolist()) if isinstance(data, np.generic | np.ndarray) else data
 
 
-def evaluation_data(study: Study) -> dict[str, Any]:
+def evaluation_data(study: Study, checks: Sequence[Check] | None = None) -> dict[str, Any]:
+    """`checks` replaces the study's own, which then do not run."""
     target, has_segments = study.target, study.sample.segments is not None
     cuts = [None, *(["class"] if target.task == "multiclass" else []), *(["segment"] if has_segments else [])]
     comparisons = standing(study).between_models + (
@@ -46,7 +48,7 @@ def evaluation_data(study: Study) -> dict[str, Any]:
             "verdict": verdict(study),
             "estimates": [record for by in cuts for record in estimate_records(study, by)],
             "comparisons": [comparison_record(one) for one in comparisons],
-            "checks": [vars(check) for check in run_checks(study)],
+            "checks": [vars(check) for check in (run_checks(study) if checks is None else checks)],
             "notes": study.predictions.notes,
         }
     )

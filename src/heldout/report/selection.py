@@ -102,8 +102,7 @@ def _data(selection: Selection) -> dict[str, Any]:
     own = {name: getattr(selection, name) for name in ("chosen", "metric", "method", "rule", "wins")}
     both = {"estimate": vars(selection.estimate), "naive": vars(selection.naive)}
     return {
-        **evaluation_data(selection.candidates._study),
+        **evaluation_data(selection.candidates._study, selection.checks),
         "verdict": selection_verdict(selection),
-        "checks": [vars(check) for check in selection.checks],
         **strict(own | both),
     }

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from heldout.arrays import Array
-from heldout.estimate import Comparison, p_text
+from heldout.estimate import Comparison, p_cell
 from heldout.evaluation import tables
 from heldout.evaluation.comparisons import best_first, standing
 from heldout.evaluation.study import Study
@@ -69,7 +69,7 @@ def comparison_rows(comparisons: Sequence[Comparison]) -> list[list[Cell]]:
         [
             f"{one.a} − {one.b}",
             one.difference,
-            p_text(one.p_adjusted or 0.0).removeprefix("p ").removeprefix("= ").replace("< ", "<"),
+            p_cell(one.p_adjusted or 0.0),
             one.verdict,
         ]
         for one in comparisons

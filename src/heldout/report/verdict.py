@@ -39,9 +39,8 @@ def verdict(study: Study) -> str:
     else:
         sentences = [f"{quoted(best)} is best, with {result}.", *_against_the_best(found)]
     sentences += _against_the_baseline(study, found)
-    sentences += ["The truth holds only one class, so this cannot show that classes are told apart."] * has_one_class(
-        study
-    )
+    if has_one_class(study):
+        sentences.append("The truth holds only one class, so this cannot show that classes are told apart.")
     if (rivals := sum(model != BASELINE for model in found.ranked)) >= _MANY_MODELS:
         sentences.append(
             f"The top score of {rivals} models is optimistic, as luck helped it to the top; "

@@ -9,8 +9,8 @@ import numpy as np
 
 from heldout.arrays import Array, ratio
 from heldout.data.table import Coded
-from heldout.estimate import Comparison, Estimate, Verdict
-from heldout.evaluation.comparisons import adjusted
+from heldout.estimate import Comparison, Estimate
+from heldout.evaluation.comparisons import adjusted, verdict_of
 from heldout.ux.design import Design
 from heldout.ux.stats import differences, intervals
 from heldout.ux.stats.intervals import UNBOUNDED, Bounds
@@ -37,6 +37,10 @@ class Measure:
 
 class Ratio(Comparison):
     """`difference` holds a over b."""
+
+    @staticmethod
+    def _opposite(difference: float) -> float:
+        return 1 / difference
 
     def __str__(self) -> str:
         return super().__str__().replace(f"difference {self.difference}", f"ratio {self.difference}")
@@ -116,7 +120,7 @@ class Analysis:
         names = self.design.conditions.levels
         for b, a in combinations(range(len(samples)), 2):
             found, p_value = self._test(measure, samples[a], samples[b], (b, a) in self.design.paired)
-            verdict = _verdict(found, measure.best)
+            verdict = verdict_of(found, found.value if measure.best == "high" else -found.value)
             if measure.kind == "time":
                 found = replace(intervals.exponential(found), method=f"ratio, {found.method} on logs")
             kind = Ratio if measure.kind == "time" else Comparison
@@ -140,9 +144,3 @@ def _means(keys: Array, values: Array) -> tuple[Array, Array]:
     counts = np.bincount(keys)
     present = np.flatnonzero(counts)
     return present, ratio(np.bincount(keys, values)[present], counts[present])
-
-
-def _verdict(difference: Estimate, best: str) -> Verdict:
-    if difference.low > 0 or difference.high < 0:
-        return "better" if (difference.value > 0) == (best == "high") else "worse"
-    return "inconclusive"

@@ -1,12 +1,12 @@
 """The result of any usability analysis."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from heldout.check import Check
 from heldout.errors import InputError, require_choice, unknown
-from heldout.estimate import Comparison, Estimate, Verdict
+from heldout.estimate import Comparison, Estimate
 from heldout.evaluation.comparisons import comparison_record
 from heldout.report.data import JSON_FORMAT, strict
 from heldout.report.document import Document
@@ -18,8 +18,6 @@ from heldout.words import listing, quoted
 
 if TYPE_CHECKING:
     import pandas as pd
-
-_OPPOSITE: dict[Verdict, Verdict] = {"better": "worse", "worse": "better"}
 
 
 @dataclass(frozen=True, repr=False)
@@ -59,7 +57,7 @@ class Result(Reported):
         part = _segment(measured, metric, segment)
         for one in measured.comparisons:
             if (one.metric, one.segment, {one.a, one.b}) == (metric, part, set(pair)):
-                return one if one.a == pair[0] else _turned(one)
+                return one if one.a == pair[0] else one.reversed()
         raise InputError(f"There is no comparison of {quoted(a)} with {quoted(b)} on {quoted(metric)}.")
 
     def table(self, name: str | None = None) -> "pd.DataFrame":
@@ -115,13 +113,6 @@ def _segment(measured: Measured, metric: str, given: object) -> str | None:
     if len(segments) > 1:
         raise InputError(f"{quoted(metric)} has a value for each of {listing(segments)}. Name one with segment=.")
     return segments[0]
-
-
-def _turned(one: Comparison) -> Comparison:
-    found = one.difference
-    value, low, high = (1 / end if isinstance(one, Ratio) else -end for end in (found.value, found.high, found.low))
-    difference = replace(found, value=value, low=low, high=high)
-    return replace(one, a=one.b, b=one.a, difference=difference, verdict=_OPPOSITE.get(one.verdict, one.verdict))
 
 
 def _records(measured: Measured) -> dict[str, list[dict[str, Any]]]:

@@ -35,12 +35,17 @@ def source_checks(study: Study) -> list[Check]:
     source = study.predictions.source
     if source is None:
         return list(study.predictions.stored_checks)
-    from heldout.evaluation.checks import leaks, overfitting, subjects  # these import scikit-learn
+    from heldout.evaluation.checks.overfitting import overfitting  # this imports scikit-learn
 
-    checks = (subjects.group_leak, leaks.target_leak, leaks.duplicate_rows, leaks.time_order, overfitting.overfitting)
-    return study.remembered("source checks", lambda: [found for check in checks for found in check(study, source)])
+    return study.remembered("source checks", lambda: [*leak_checks(study), *overfitting(study, source)])
 
 
 def leak_checks(study: Study) -> list[Check]:
     """Those that found a way for the answers to reach the models, which flatters them all."""
-    return [check for check in source_checks(study) if check.code != "overfitting"]
+    source = study.predictions.source
+    if source is None:
+        return [check for check in study.predictions.stored_checks if check.code != "overfitting"]
+    from heldout.evaluation.checks import leaks, subjects  # these import scikit-learn
+
+    checks = (subjects.group_leak, leaks.target_leak, leaks.duplicate_rows, leaks.time_order)
+    return study.remembered("leak checks", lambda: [found for check in checks for found in check(study, source)])

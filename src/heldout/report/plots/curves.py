@@ -9,12 +9,13 @@ from heldout.metrics import labels, ranking
 from heldout.metrics.curves import convex_hull
 from heldout.report.document import Figure
 from heldout.report.plots.lines import Line, Subject, lines_caption, lines_title
-from heldout.report.plots.style import GREY, legend_below, line_style, point_style, reference_line
+from heldout.report.plots.style import COLOURS, GREY, legend_below, point_style, reference_line
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _SQUARE = (3.9, 3.7)
+_BY_THRESHOLD = {"recall": "-", "precision": "--", "specificity": "-.", "f1": ":"}
 _MOST_BANDS, _MOST_CALIBRATED = 2, 3
 
 
@@ -104,9 +105,8 @@ def threshold(subject: Subject) -> Figure:
 
     def draw(ax: "Axes") -> None:
         columns = line.columns("threshold")
-        for order, name in enumerate(("recall", "precision", "specificity", "f1")):
-            style = {**line_style(order), "linestyle": ("-", "--", "-.", ":")[order]}
-            ax.plot(columns["threshold"], columns[name], drawstyle="steps-post", label=name, **style)
+        for colour, (name, dashes) in zip(COLOURS, _BY_THRESHOLD.items(), strict=False):
+            ax.plot(columns["threshold"], columns[name], dashes, drawstyle="steps-post", label=name, color=colour)
         ax.set(ylim=(-0.02, 1.02), xlabel="Threshold: positive from this score up", ylabel="Value")
         legend_below(ax)
 

@@ -14,7 +14,7 @@ from heldout.evaluation.study import Study
 from heldout.inference.intervals import point_values
 from heldout.metrics import labels
 from heldout.metrics.base import Metric
-from heldout.report.plots.style import COLOURS, label, line_style
+from heldout.report.plots.style import COLOURS, label
 from heldout.words import quoted
 
 
@@ -34,7 +34,7 @@ class Line:
 
     @property
     def style(self) -> dict[str, Any]:
-        return line_style(self.order)
+        return {"color": COLOURS[self.order]}
 
     def columns(self, kind: str) -> dict[str, Array]:
         return curves.curve_columns(self.study, kind, self.model, self.position, thinned=True)

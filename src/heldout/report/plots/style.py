@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 """Okabe and Ito's, which people with any common colour blindness can tell apart."""
 GREY = "#777777"
-_DASHES = ("-", "--", "-.", ":")
 _MARKERS = "osD^vPX"
 _WIDE_SCRIPT_FONTS = (
     *("Noto Sans CJK KR", "Noto Sans CJK JP", "NanumGothic"),
@@ -29,10 +28,6 @@ def label(text: object, longest: int = 30) -> str:
         shown = f"{set_cell_size(shown, half).rstrip()}…{set_cell_size(shown[::-1], half - 1).rstrip()[::-1]}"
     # A legend would leave out a label that starts with an underscore.
     return ("\u200b" if shown.startswith("_") else "") + shown.replace("$", r"\$")
-
-
-def line_style(position: int) -> dict[str, Any]:
-    return {"color": COLOURS[position % len(COLOURS)], "linestyle": _DASHES[position // len(COLOURS) % len(_DASHES)]}
 
 
 def point_style(position: int) -> dict[str, Any]:

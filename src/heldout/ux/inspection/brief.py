@@ -7,6 +7,7 @@ from typing import Any
 
 from heldout.errors import InputError
 from heldout.files import ReadOptions, replacing
+from heldout.files.atomic import make_folder
 from heldout.report.html import as_html
 from heldout.ux.inspection import findings
 from heldout.ux.inspection.criteria import NIELSEN, Criterion, read_criteria
@@ -34,10 +35,7 @@ def brief(
     names, study = distinct_names(evaluators, "evaluators"), Folder(Path(folder), ReadOptions())
     sheets = {name: study.sheet_path(FINDINGS, name) for name in names}
     chosen = None if heuristics is None else read_criteria(heuristics)
-    try:
-        study.path.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"Cannot make the folder {quoted(folder)}. {error.strerror}.") from error
+    make_folder(folder)
     written = _settle_heuristics(study, chosen)
     present = {owner.casefold(): paths for owner, paths in study.owned(FINDINGS).items()}
     for name, path in sheets.items():

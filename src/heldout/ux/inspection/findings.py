@@ -54,6 +54,12 @@ def read_severities(sheet: Sheet, name: str | None) -> Array:
     return values
 
 
+def read_particulars(sheet: Sheet) -> list[list[str]]:
+    """The cells of the heuristic, the location and the fix, which are blank where there is no such column."""
+    roles = {"heuristic": HEURISTIC, "location": LOCATION, "fix": FIX}
+    return [sheet.cells(sheet.find(role, patterns)) for role, patterns in roles.items()]
+
+
 def read_findings(sheet: Sheet, title: str, owner: str | None = None) -> list[Finding]:
     """`owner` is the evaluator whose sheet it is, who need not repeat their name."""
     evaluator = (sheet.find if owner else sheet.need)("evaluator", columns.EVALUATOR)
@@ -64,8 +70,7 @@ def read_findings(sheet: Sheet, title: str, owner: str | None = None) -> list[Fi
             return []
         sheet.drop(~written, f"Nothing but a name in {sheet.title}, so left out")
     names = _evaluators(sheet, evaluator, owner)
-    roles = {"heuristic": HEURISTIC, "location": LOCATION, "fix": FIX}
-    heuristics, locations, fixes = (sheet.cells(sheet.find(role, patterns)) for role, patterns in roles.items())
+    heuristics, locations, fixes = read_particulars(sheet)
     severities = read_severities(sheet, sheet.find("severity", SEVERITY)).tolist()
     places = [partial(sheet.locate, row) for row in range(len(sheet))]
     rows = zip(names, sheet.required(title), heuristics, locations, severities, fixes, places, strict=True)

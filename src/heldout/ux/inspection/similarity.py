@@ -23,7 +23,6 @@ _FILLER = re.compile(
 class Suggestion:
     later: int
     earlier: int
-    similarity: float
 
 
 def _runs(text: str) -> Counter[str]:
@@ -57,7 +56,7 @@ def suggest(titles: Sequence[str], locations: Sequence[str]) -> list[Suggestion]
         alike, near = ((vectors[rows] @ vectors[: rows.stop].T).toarray() for vectors in (by_title, by_location))
         scores = np.tril(alike + _LOCATION_WEIGHT * near * (1 - alike), start - 1).round(6)
         found += [
-            Suggestion(start + int(row), int(scores[row].argmax()), float(scores[row].max()))
+            Suggestion(start + int(row), int(scores[row].argmax()))
             for row in np.flatnonzero(scores.max(axis=1) >= _LEAST_SIMILARITY)
         ]
     return found

@@ -77,8 +77,7 @@ def from_wide(sheet: Sheet) -> tuple[list[Problem], list[str]]:
     if number:
         sheet.refuse_repeats([sheet.keys(number).codes], "problem", "Keep one row for each problem.")
     numbers = sheet.cells(number) if number else map(str, range(1, len(sheet) + 1))
-    roles = {"heuristic": written.HEURISTIC, "location": written.LOCATION, "fix": written.FIX}
-    heuristics, locations, fixes = (sheet.cells(sheet.find(role, patterns)) for role, patterns in roles.items())
+    heuristics, locations, fixes = written.read_particulars(sheet)
     rows = zip(numbers, sheet.required(title), heuristics, locations, fixes, found_by, ratings, strict=True)
     return [Problem(*row) for row in rows], list(spelling.values())
 

@@ -2,16 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from heldout.estimate import Estimate
 from heldout.report.document import Block, Bullets, Cell, Document, Paragraph, Section, Table
 from heldout.ux.measures import Measure, Measured
 from heldout.ux.result import Result
 from heldout.words import listing, quoted
-
-if TYPE_CHECKING:
-    pass
 
 _ROWS_IN_A_TERMINAL = 12
 _LONGEST_IN_A_TERMINAL = 56
@@ -56,6 +52,13 @@ def shortened(table: Table, full: bool, most: int = _ROWS_IN_A_TERMINAL) -> list
         return [table]
     rest = Paragraph(f"The other {len(table.rows) - most:,} are in --report and --format json.")
     return [replace(table, rows=table.rows[:most]), rest]
+
+
+def with_second_label(header: Sequence[str], rows: Sequence[Sequence[Cell]], *, is_needed: bool) -> Table:
+    """The second column goes where it would say the same on every row."""
+    if is_needed:
+        return Table(header, rows, 2)
+    return Table([header[0], *header[2:]], [[row[0], *row[2:]] for row in rows])
 
 
 def estimate_table(

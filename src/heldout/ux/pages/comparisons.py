@@ -3,10 +3,10 @@
 from collections import defaultdict
 from dataclasses import replace
 
-from heldout.estimate import Comparison, p_text
+from heldout.estimate import Comparison, p_cell
 from heldout.report.document import Block, Cell, Paragraph, Section, Table
 from heldout.ux.measures import Measure, Measured, Ratio
-from heldout.ux.pages.common import Rounded, one_line
+from heldout.ux.pages.common import Rounded, one_line, with_second_label
 from heldout.words import joined, quoted
 
 _ADJUSTED = "p is adjusted by Holm's method within each measure, and decides the verdict. Intervals are not adjusted."
@@ -32,9 +32,7 @@ def comparison_section(measured: Measured, heading: str, full: bool) -> Section:
 def _table(measured: Measured, chosen: list[Comparison], heading: str, full: bool) -> Table:
     header = ["Measure", heading, "Difference", "Verdict", "p", "n", "Test"][: None if full else -2]
     rows = [_row(measured.measures[one.metric], one)[: len(header)] for one in chosen]
-    if any(one.segment for one in chosen):
-        return Table(header, rows, 2)
-    return Table([header[0], *header[2:]], [[row[0], *row[2:]] for row in rows])
+    return with_second_label(header, rows, is_needed=any(one.segment for one in chosen))
 
 
 def _row(measure: Measure, one: Comparison) -> list[Cell]:
@@ -44,9 +42,9 @@ def _row(measure: Measure, one: Comparison) -> list[Cell]:
     if measure.kind == "rate":
         title += ", points"
         found = replace(found, value=100 * found.value, low=100 * found.low, high=100 * found.high)
-    p_value = p_text(one.p_value if one.p_adjusted is None else one.p_adjusted).removeprefix("p ").removeprefix("= ")
+    p_value = p_cell(one.p_value if one.p_adjusted is None else one.p_adjusted)
     where, test = one_line(str(one.segment or "all")), one.method.removeprefix("ratio, ")
-    return [title, where, Rounded(**vars(found)), one.verdict, p_value.replace(" ", ""), f"{found.n:,}", test]
+    return [title, where, Rounded(**vars(found)), one.verdict, p_value, f"{found.n:,}", test]
 
 
 def verdicts(measured: Measured) -> list[str]:

@@ -1,8 +1,11 @@
 """The document of a field study."""
 
-from heldout.report.document import Block, Cell, Document, Paragraph, Section, Table
+from collections.abc import Sequence
+
+from heldout.report.document import Block, Cell, Document, Paragraph, Section
+from heldout.ux.measures import Measured
 from heldout.ux.pages.charts import by_segment
-from heldout.ux.pages.common import cell, estimate_table, framed, one_line, shortened
+from heldout.ux.pages.common import cell, estimate_table, framed, one_line, shortened, with_second_label
 from heldout.ux.pages.comparisons import comparison_section, verdicts
 from heldout.ux.result import Result
 from heldout.words import counted, quoted
@@ -32,27 +35,18 @@ def field_document(result: Result, full: bool) -> Document:
     return framed(result, title, [*lead, *verdicts(measured)], sections, full)
 
 
-def _table(result: Result, header: list[str], rows: list[list[Cell]]) -> Table:
-    """The second column, which holds the condition, goes if there is only one."""
-    if len(result.measured.models()) > 1:
-        return Table(header, rows, 2)
-    return Table([header[0], *header[2:]], [[row[0], *row[2:]] for row in rows])
+def _row(measured: Measured, name: str, model: str, people: int, segment: str, metrics: Sequence[str]) -> list[Cell]:
+    return [name, model, f"{people:,}", *(cell(measured, metric, model, segment) for metric in metrics)]
 
 
 def _funnel(result: Result) -> list[Block]:
     measured, metrics = result.measured, ("funnel", "funnel_step")
-    rows = [
-        [
-            one_line(one["step"]),
-            one["model"],
-            f"{one['people']:,}",
-            *(cell(measured, name, one["model"], one["step"]) for name in metrics),
-        ]
-        for one in result.details["funnel"]
-    ]
+    steps = result.details["funnel"]
+    rows = [_row(measured, one_line(one["step"]), one["model"], one["people"], one["step"], metrics) for one in steps]
     if not rows:
         return []
-    table = _table(result, ["Step", "Condition", "People", *(measured.measures[name].title for name in metrics)], rows)
+    header = ["Step", "Condition", "People", *(measured.measures[name].title for name in metrics)]
+    table = with_second_label(header, rows, is_needed=len(measured.models()) > 1)
     whole = "; ".join(f"{model}: {cell(measured, 'conversion', model)}" for model in measured.models())
     conversion = [Paragraph(f"Conversion from the first step to the last. {whole}.")] if table.labels > 1 else []
     return [table, *conversion, by_segment(measured, "funnel", "People who took each step, after all those before it.")]
@@ -60,16 +54,12 @@ def _funnel(result: Result) -> list[Block]:
 
 def _retention(result: Result) -> list[Block]:
     measured, metrics = result.measured, ("retention", "rolling_retention")
+    days = result.details["retention"]
     rows = [
-        [
-            str(one["day"]),
-            one["model"],
-            f"{one['eligible']:,}",
-            *(cell(measured, name, one["model"], f"day {one['day']}") for name in metrics),
-        ]
-        for one in result.details["retention"]
+        _row(measured, str(one["day"]), one["model"], one["eligible"], f"day {one['day']}", metrics) for one in days
     ]
     if not rows:
         return []
-    table = _table(result, ["Day", "Condition", "Observed", "Active on the day", "On it or later"], rows)
+    header = ["Day", "Condition", "Observed", "Active on the day", "On it or later"]
+    table = with_second_label(header, rows, is_needed=len(measured.models()) > 1)
     return [table, by_segment(measured, "retention", "People active so many days after their first.")]

@@ -7,6 +7,7 @@ from scipy import special
 
 from heldout.arrays import Array
 from heldout.estimate import Estimate
+from heldout.inference.permutation import mid_ranks
 from heldout.ux.stats.intervals import jackknife, within, without_interval
 
 
@@ -42,24 +43,19 @@ def severity_agreement(ratings: Array, level: float) -> dict[str, Estimate]:
     }
 
 
-def _mid_ranks(values: Array) -> Array:
-    _, position, counts = np.unique(values, return_inverse=True, return_counts=True)
-    return np.asarray((np.cumsum(counts) - (counts - 1) / 2)[position])
-
-
 def krippendorff(ratings: Array, *, ordinal: bool) -> float:
     """Alpha of rows with two or more ratings. The ordinal distance is the interval distance of mid-ranks."""
     given = ~np.isnan(ratings)
     values = ratings.copy()
     if ordinal:
-        values[given] = _mid_ranks(ratings[given])
+        values[given] = mid_ranks(ratings[given])
     disagreement = np.average(np.nanvar(values, axis=1, ddof=1), weights=given.sum(axis=1))
     return float(1 - disagreement / np.nanvar(values, ddof=1))
 
 
 def kendall_w(ratings: Array) -> float:
     """Kendall's concordance, corrected for ties."""
-    ranks = np.column_stack([_mid_ranks(column) for column in ratings.T])
+    ranks = np.column_stack([mid_ranks(column) for column in ratings.T])
     return float(ranks.mean(axis=1).var() / ranks.var(axis=0).mean())
 
 
