@@ -14,9 +14,9 @@ import heldout
 from heldout.metrics.declare import REGISTRY, is_built_in
 from heldout.metrics.kinds import LabelMetric, SumsMetric
 from heldout.metrics.names import named_metric
-from heldout.tallies.confusion import Confusion
-from heldout.tallies.entries import Entries
-from heldout.tallies.ranked import ranked
+from heldout.metrics.tallies.confusion import Confusion
+from heldout.metrics.tallies.entries import Entries
+from heldout.metrics.tallies.ranked import ranked
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 STEMS = [name for name, metric in REGISTRY.items() if is_built_in(metric)] + ["f2"]

@@ -4,12 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from heldout import metrics
+from heldout.analysis.ranking import Ranking
+from heldout.analysis.result import Evaluation
 from heldout.api import evaluate, from_confusion, load, rank, score, select, split
 from heldout.check import Check
 from heldout.errors import FitError, InputError, LeakWarning, UndefinedMetricWarning
 from heldout.estimate import Comparison, Estimate
-from heldout.evaluation.ranking import Ranking
-from heldout.evaluation.result import Evaluation
 from heldout.files import read
 from heldout.metrics.declare import metric
 from heldout.plans.bootstrap import Bootstrap

@@ -3,16 +3,16 @@
 import os
 from typing import Any
 
+from heldout.analysis.ranking import Ranking, rank_table
+from heldout.analysis.result import Evaluation
+from heldout.analysis.saving import load_study
+from heldout.analysis.study import Study, checked_level
 from heldout.data.given import Given
 from heldout.data.matrix import matrix_predictions
 from heldout.data.owning import detached
 from heldout.data.sample import require_task, wants_classes
 from heldout.dependence.predictions import with_dependence
 from heldout.errors import InputError, require_choice
-from heldout.evaluation.ranking import Ranking, rank_table
-from heldout.evaluation.result import Evaluation
-from heldout.evaluation.saving import load_study
-from heldout.evaluation.study import Study, checked_level
 from heldout.files.patterns import is_partitioned
 from heldout.files.sources import as_table
 from heldout.inference.intervals import Settings

@@ -2,13 +2,13 @@
 
 from functools import partial
 
+from heldout.analysis.comparisons import checked_margin
+from heldout.analysis.gate import Condition, decide
 from heldout.cli.options import Options, Parser, metric_names
 from heldout.cli.output import keep_and_show
 from heldout.cli.score import add_prediction_options, scoring
 from heldout.data.given import NEVER_GUESS
 from heldout.errors import InputError
-from heldout.evaluation.comparisons import checked_margin
-from heldout.evaluation.gate import Condition, decide
 from heldout.metrics.names import named_metric
 from heldout.report.gate import gate_views
 from heldout.words import listing

@@ -5,9 +5,9 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
+from heldout.analysis.result import Evaluation
 from heldout.cli.options import Options, Parser
 from heldout.errors import InputError
-from heldout.evaluation.result import Evaluation
 from heldout.files.atomic import require_no_data, require_no_input
 from heldout.files.patterns import Pattern, is_pattern
 from heldout.inputs import note_input

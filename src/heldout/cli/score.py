@@ -4,13 +4,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from heldout.analysis.result import Evaluation
 from heldout.api import score
 from heldout.cli import options as shared
 from heldout.cli.options import Options, Parser
 from heldout.cli.output import add_output, keep_and_show
 from heldout.data.table import Role
 from heldout.errors import InputError
-from heldout.evaluation.result import Evaluation
 from heldout.files import FileTable, joining
 from heldout.files.patterns import Pattern, is_pattern
 from heldout.words import listing

@@ -12,7 +12,7 @@ from heldout.data.amounts import amounts_or_classes, may_be_amounts, misses_narr
 from heldout.data.arguments import Arguments, Joined
 from heldout.data.columns import are_whole, is_text, to_coded
 from heldout.data.matrices import matrix_columns
-from heldout.data.predictions import Layout, Output, Predictions
+from heldout.data.predictions import Output, Predictions, Resampling
 from heldout.data.sample import SampleArguments, Target, names_columns
 from heldout.data.score_names import class_in_name, columns_by_class, labels_in_names, may_count_models
 from heldout.data.scores import (
@@ -99,10 +99,10 @@ class Given:
         """They may share arrays with the caller."""
         target, outputs = self.encoded(classes, pos_label, threshold, has_classes)
         folds = self.rows.folds()
-        layout = Layout() if folds is None else _given_folds(folds)
+        resampling = Resampling() if folds is None else _given_folds(folds)
         if threshold is not None:
-            layout.plan["threshold"] = float(threshold)
-        return Predictions(self.rows.sample(target), layout, outputs, tuple(self.arguments.notes))
+            resampling.plan["threshold"] = float(threshold)
+        return Predictions(self.rows.sample(target), resampling, outputs, tuple(self.arguments.notes))
 
 
 def _declare_models(arguments: Arguments, y_pred: Any, y_score: Any) -> dict[str, _Model]:
@@ -298,11 +298,11 @@ def _positive(
     return labels.rarer_class(truth)
 
 
-def _given_folds(folds: Coded) -> Layout:
+def _given_folds(folds: Coded) -> Resampling:
     count = len(folds.levels)
     if count == 1:
-        return Layout()
-    return Layout(
+        return Resampling()
+    return Resampling(
         "loo" if count == len(folds) else "kfold",
         fold=folds.codes.astype(np.intp, copy=False),
         repeat_of_fold=np.zeros(count, dtype=np.intp),

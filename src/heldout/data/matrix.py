@@ -7,7 +7,7 @@ import numpy as np
 from heldout.arrays import Array
 from heldout.data import labels
 from heldout.data.columns import is_pandas
-from heldout.data.predictions import Layout, Output, Predictions
+from heldout.data.predictions import Output, Predictions, Resampling
 from heldout.data.sample import Sample, Target
 from heldout.data.tensors import without_tensors
 from heldout.errors import InputError
@@ -45,7 +45,7 @@ def matrix_predictions(matrix: Any, classes: Any, pos_label: Any) -> Predictions
     positive = labels.stated_positive(names, pos_label)
     if positive is None and len(names) == 2:
         positive = labels.rarer_class(truth)
-    return Predictions(Sample(Target(truth, names, positive)), Layout(), {"model": Output(predicted)}, tuple(notes))
+    return Predictions(Sample(Target(truth, names, positive)), Resampling(), {"model": Output(predicted)}, tuple(notes))
 
 
 def _as_counts(matrix: Any) -> Array:

@@ -16,7 +16,7 @@ Design = Literal["fixed", "holdout", "kfold", "loo", "pairs", "bootstrap", "roll
 
 
 @dataclass(frozen=True)
-class Layout:
+class Resampling:
     """Which row and which fold each prediction belongs to. Predictions are called entries, as rows may recur."""
 
     design: Design = "fixed"
@@ -75,11 +75,11 @@ class Predictions:
     """Several models' outputs for the same entries."""
 
     sample: Sample
-    layout: Layout
+    resampling: Resampling
     outputs: dict[str, Output]
     notes: tuple[str, ...] = ()
     versions: dict[str, str] = field(default_factory=versions_in_use)
-    source: Any = None  # a fitting.Source, if the models were fitted in this process
+    source: Any = None  # a fitting.Training, if the models were fitted in this process
     stored_checks: tuple[Check, ...] = ()  # what the checks that need a source found, once it is gone
     stored_descriptions: dict[str, str] = field(default_factory=dict)
 

@@ -10,7 +10,7 @@ import numpy as np
 from heldout.arrays import Array, is_constant_within
 from heldout.check import Check
 from heldout.data.columns import to_coded
-from heldout.data.predictions import Layout, Predictions
+from heldout.data.predictions import Predictions, Resampling
 from heldout.data.sample import Sample
 from heldout.data.table import Column, Table
 from heldout.dependence import subjects
@@ -32,7 +32,7 @@ def with_dependence(
     predictions: Predictions, table: Table | None, used: Collection[str], indexed: dict[str, Any]
 ) -> Predictions:
     """`used` names the columns that have a part already, and `indexed` holds what may have a pandas index."""
-    sample, has_folds = predictions.sample, predictions.layout.fold is not None
+    sample, has_folds = predictions.sample, predictions.resampling.fold is not None
     if sample.groups is not None:
         return predictions
     columns = index_columns(indexed, sample.source_rows)
@@ -44,7 +44,7 @@ def with_dependence(
         if has_folds:
             return _as_repeats(predictions, row, keys, table)
         _require_one_model(row, table, used, sample)
-    if len({_repeat_in(name) for name in predictions.layout.fold_names or ()} - {None}) > 1 and all(
+    if len({_repeat_in(name) for name in predictions.resampling.fold_names or ()} - {None}) > 1 and all(
         key.names_resamples for key in keys
     ):
         raise InputError(
@@ -77,7 +77,7 @@ def named_subject(keys: list[Key], target: Signal | None) -> Suspect | None:
 
 
 def _grouped(predictions: Predictions, keys: list[Key]) -> Predictions:
-    sample, layout = predictions.sample, predictions.layout
+    sample, resampling = predictions.sample, predictions.resampling
     subject = named_subject(keys, Signal(sample.target.values, bool(sample.target.classes)))
     if subject is None:
         return predictions
@@ -85,17 +85,17 @@ def _grouped(predictions: Predictions, keys: list[Key]) -> Predictions:
     return replace(
         predictions,
         sample=found.applied_to(sample),
-        layout=replace(layout, plan=found.in_plan(layout.plan)),
-        stored_checks=tuple(_split_subjects(subject.key, layout)),
+        resampling=replace(resampling, plan=found.in_plan(resampling.plan)),
+        stored_checks=tuple(_split_subjects(subject.key, resampling)),
     )
 
 
-def _split_subjects(subject: Key, layout: Layout) -> Iterator[Check]:
-    if layout.fold is None:
+def _split_subjects(subject: Key, resampling: Resampling) -> Iterator[Check]:
+    if resampling.fold is None:
         return
-    first_repeat = layout.repeat_of_fold[layout.fold] == 0
-    group = subject.codes if layout.row is None else subject.codes[layout.row]
-    if layout.design != "holdout" and not is_constant_within(layout.fold[first_repeat], group[first_repeat]):
+    first_repeat = resampling.repeat_of_fold[resampling.fold] == 0
+    group = subject.codes if resampling.row is None else subject.codes[resampling.row]
+    if resampling.design != "holdout" and not is_constant_within(resampling.fold[first_repeat], group[first_repeat]):
         yield Check(
             "group-leak",
             f"The given folds split the subjects of {subject.origin.title}, so each model was tested on subjects that "
@@ -134,20 +134,28 @@ def _repeat_in(fold_name: Any) -> str | None:
 
 def _as_repeats(predictions: Predictions, row: Key, keys: list[Key], table: Table | None) -> Predictions:
     """Repeated cross-validation or resampling: each row counts once, however often it was predicted."""
-    layout, given_rows = predictions.layout, predictions.sample.source_rows
-    assert layout.fold is not None and layout.fold_names is not None
+    resampling, given_rows = predictions.resampling, predictions.sample.source_rows
+    assert resampling.fold is not None and resampling.fold_names is not None
     first = np.unique(row.codes, return_index=True)[1]
-    repeat = next((own for own in _ways_to_repeat(layout, table, given_rows) if _holds_each_once(own, row)), None)
+    repeat = next((own for own in _ways_to_repeat(resampling, table, given_rows) if _holds_each_once(own, row)), None)
     is_partition = repeat is not None
-    repeat = layout.fold if repeat is None else repeat
+    repeat = resampling.fold if repeat is None else repeat
     if len(np.unique(repeat * len(first) + row.codes)) < len(repeat):
         raise _several_models(row)
-    fits, fold = np.unique(repeat * layout.n_folds + layout.fold, return_inverse=True)
-    repeat_of_fold, names = fits // layout.n_folds, tuple(layout.fold_names[at] for at in fits % layout.n_folds)
+    fits, fold = np.unique(repeat * resampling.n_folds + resampling.fold, return_inverse=True)
+    repeat_of_fold, names = (
+        fits // resampling.n_folds,
+        tuple(resampling.fold_names[at] for at in fits % resampling.n_folds),
+    )
     finding = f"By {row.origin.title}, the {len(fold):,} predictions are for {counted(len(first), 'row')}."
     description = f"{len(fits):,} given folds in {counted(int(repeat_of_fold[-1]) + 1, 'repeat')}"
-    plan = {**layout.plan, "n_splits": len(fits), "description": description, "dependence": [finding, IF_INDEPENDENT]}
-    repeated = Layout(
+    plan = {
+        **resampling.plan,
+        "n_splits": len(fits),
+        "description": description,
+        "dependence": [finding, IF_INDEPENDENT],
+    }
+    repeated = Resampling(
         "kfold" if is_partition else "holdout",
         row.codes,
         fold,
@@ -158,16 +166,16 @@ def _as_repeats(predictions: Predictions, row: Key, keys: list[Key], table: Tabl
     )
     # A column that differs between a row's predictions is about the resampling.
     of_rows = {key.origin: key.coded[first] for key in keys if row.lies_within(key)}
-    once_each = replace(predictions, sample=predictions.sample[first], layout=repeated)
+    once_each = replace(predictions, sample=predictions.sample[first], resampling=repeated)
     return _grouped(once_each, recurring_keys(of_rows))
 
 
-def _ways_to_repeat(layout: Layout, table: Table | None, kept: Array | None) -> Iterator[Array]:
+def _ways_to_repeat(resampling: Resampling, table: Table | None, kept: Array | None) -> Iterator[Array]:
     """Each prediction's repeat, by the folds' names or by a column of its own."""
-    assert layout.fold is not None
-    by_name = [_repeat_in(name) for name in layout.fold_names or ()]
+    assert resampling.fold is not None
+    by_name = [_repeat_in(name) for name in resampling.fold_names or ()]
     if None not in by_name:
-        yield np.unique(np.array(by_name), return_inverse=True)[1][layout.fold]
+        yield np.unique(np.array(by_name), return_inverse=True)[1][resampling.fold]
     if table is not None:  # tidymodels keeps the repeat under "id"
         names = [name for name in table.names if name == "id" or _REPEAT_WORDS.intersection(name_words(name))]
         for column in table_columns(table, names, kept).values():

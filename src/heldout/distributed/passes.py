@@ -9,17 +9,17 @@ import numpy as np
 from heldout.arrays import Array, renumber, sum_by
 from heldout.data.given import Given
 from heldout.data.predictions import Predictions
-from heldout.distributed.grid import Grid
+from heldout.distributed.bins import ScoreBins
 from heldout.distributed.survey import Survey
 from heldout.inference.scored import Scored
-from heldout.inference.slices import Slices
 from heldout.inference.spread import bearing_weights, squares_by_class
+from heldout.inference.subsets import Subsets
 from heldout.metrics.base import Metric
 from heldout.metrics.kinds import SumsMetric
-from heldout.tallies.classes import class_sizes, class_squared_weights, class_weights
-from heldout.tallies.confusion import Confusion
-from heldout.tallies.entries import Entries, count_by
-from heldout.tallies.ranked import Ranked, use_ranked
+from heldout.metrics.tallies.classes import class_sizes, class_squared_weights, class_weights
+from heldout.metrics.tallies.confusion import Confusion
+from heldout.metrics.tallies.entries import Entries, count_by
+from heldout.metrics.tallies.ranked import Ranked, use_ranked
 
 Cut = str | int | None
 """All rows, "segment" for each segment, or one segment's position."""
@@ -51,7 +51,7 @@ class Question(NamedTuple):
 @dataclass(frozen=True)
 class Passes:
     survey: Survey
-    grids: dict[tuple[Cut, str, int], Grid]  # by cut, model and class
+    grids: dict[tuple[Cut, str, int], ScoreBins]  # by cut, model and class
 
     def tallies(self, given: Given, number: int, *, cuts: Sequence[Cut], metrics: Sequence[Metric]) -> dict[Any, Any]:
         predictions, found = self.survey.predictions(given), dict[Any, Any]()
@@ -81,7 +81,7 @@ class Passes:
         self, given: Given, number: int, *, questions: Sequence[Question], totals: dict[Any, Any]
     ) -> dict[int, Any]:
         predictions, found = self.survey.predictions(given), {}
-        slices: dict[Cut, Slices] = {}
+        slices: dict[Cut, Subsets] = {}
         scored: dict[tuple[Cut, str], Scored] = {}
 
         def of(model: str, question: Question) -> Scored:
@@ -116,18 +116,18 @@ class Passes:
             sums["by group"] = self._by_group(scored.slices, [weighted, bearing])
         return sums | {name: sum_by(entries.pool, values, entries.n_pools) for name, values in per_row.items()}
 
-    def _by_group(self, slices: Slices, values: list[Array]) -> ByGroup | None:
+    def _by_group(self, slices: Subsets, values: list[Array]) -> ByGroup | None:
         if slices.sample.groups is None or self.survey.groups is None:
             return None
         group, size = slices.sample.groups.codes[slices.row], len(self.survey.groups)
         keys, position = renumber(group if slices.part is None else slices.part * size + group, slices.n_parts * size)
         return ByGroup(keys, np.array([sum_by(position, own, len(keys)) for own in values]))
 
-    def _entries(self, slices: Slices, predictions: Predictions, model: str) -> Entries:
+    def _entries(self, slices: Subsets, predictions: Predictions, model: str) -> Entries:
         entries = slices.entries(predictions.outputs[model])
         return entries if entries.classes else replace(entries, reference=self.survey.totals)
 
-    def grids_of(self, cut: Cut, model: str) -> dict[int, Grid]:
+    def grids_of(self, cut: Cut, model: str) -> dict[int, ScoreBins]:
         kind = "segment" if cut == "segment" else None
         return {position: grid for (own, name, position), grid in self.grids.items() if (own, name) == (kind, model)}
 
@@ -141,16 +141,16 @@ class Passes:
             use_ranked(own, tally, lambda own=own, grid=grid: _slots(own, grid))  # type: ignore[misc]
 
 
-def _slices(predictions: Predictions, cut: Cut) -> Slices:
-    sample, layout = predictions.sample, predictions.layout
+def _slices(predictions: Predictions, cut: Cut) -> Subsets:
+    sample, resampling = predictions.sample, predictions.resampling
     if cut is None or sample.segments is None:
-        return Slices(sample, layout)
+        return Subsets(sample, resampling)
     if isinstance(cut, int):
-        return Slices.of_rows(sample, layout, sample.segments.codes == cut)
-    return Slices.by_rows(sample, layout, sample.segments.codes, len(sample.segments.levels))
+        return Subsets.of_rows(sample, resampling, sample.segments.codes == cut)
+    return Subsets.by_rows(sample, resampling, sample.segments.codes, len(sample.segments.levels))
 
 
-def _slots(entries: Entries, grid: Grid) -> Array:
+def _slots(entries: Entries, grid: ScoreBins) -> Array:
     assert entries.scores is not None
     slots = grid.cells(entries.scores) if len(grid) > 1 else np.zeros(len(entries), dtype=np.intp)
     if entries.pool is not None:

@@ -1,4 +1,4 @@
-"""Slices and Scored that answer from sums over partitions, so that intervals and tests need no changes."""
+"""Subsets and Scored that answer from sums over partitions, so that intervals and tests need no changes."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -9,8 +9,8 @@ import numpy as np
 from heldout.arrays import Array, ratio, sum_by
 from heldout.errors import NeedsRowsError
 from heldout.inference.scored import Paired, Scored
-from heldout.inference.slices import Clusters, Slices
 from heldout.inference.spread import Spread, design_effect, independent_variance, inflation, least_inflation
+from heldout.inference.subsets import Clusters, Subsets
 from heldout.metrics.base import Metric
 from heldout.metrics.custom import CallableMetric
 from heldout.metrics.ranked_kind import RankedMetric
@@ -38,7 +38,7 @@ class NoRows:
         raise needs_rows()
 
 
-class SummedSlices(Slices):
+class SummedSlices(Subsets):
     def summed(self, counts: tuple[Array, Array, Any], weights: Array) -> "SummedSlices":
         n_rows, n_weighted, groups = counts
         known = {"row": n_weighted}

@@ -8,27 +8,27 @@ from typing import Any
 
 import numpy as np
 
+from heldout.analysis.baseline import constant_output
+from heldout.analysis.study import Study
 from heldout.arrays import Array, ratio
-from heldout.data.predictions import Layout, Output, Predictions
+from heldout.data.predictions import Output, Predictions, Resampling
 from heldout.data.sample import Sample
 from heldout.data.table import Coded
 from heldout.dependence.finder import Dependence, subject_finding
 from heldout.dependence.predictions import subject_of_partitions
-from heldout.distributed.grid import Grid
+from heldout.distributed.bins import ScoreBins
 from heldout.distributed.partitions import Partitions, column_names, first_partition
 from heldout.distributed.passes import Cut, Passes, Question
 from heldout.distributed.scored import NoRows, SummedScored, SummedSlices, needs_rows
 from heldout.distributed.survey import MOST_CELLS, Survey, survey
 from heldout.estimate import Estimate
-from heldout.evaluation.baseline import constant_output
-from heldout.evaluation.study import Study
 from heldout.inference.intervals import Settings
 from heldout.metrics.base import Metric
 from heldout.metrics.declare import REGISTRY
 from heldout.metrics.kinds import LabelMetric
 from heldout.metrics.ranked_kind import RankedMetric
-from heldout.tallies.entries import Entries
-from heldout.tallies.ranked import ranked
+from heldout.metrics.tallies.entries import Entries
+from heldout.metrics.tallies.ranked import ranked
 from heldout.words import counted
 
 _CELLS_OF_ALL_SEGMENTS, _FEWEST_CELLS = 2**22, 256
@@ -94,7 +94,7 @@ class PartitionedStudy(Study):
         plan |= {} if threshold is None else {"threshold": float(threshold)}
         outputs = {name: output[:0] for name, output in found.kinds.items()}
         super().__init__(
-            Predictions(sample, Layout(plan=dependence.in_plan(plan)), outputs, tuple(notes)), metrics, settings
+            Predictions(sample, Resampling(plan=dependence.in_plan(plan)), outputs, tuple(notes)), metrics, settings
         )
         self._partitions, self._baseline = partitions, constant_output(found.target, found.totals, 0)
         self._passes = Passes(found.for_workers(), self._grids(found))
@@ -103,13 +103,13 @@ class PartitionedStudy(Study):
         self._answers: dict[Question, dict[str, Any]] = {}
         self._add_tallies(self._cuts)
 
-    def _grids(self, found: Survey) -> dict[tuple[Cut, str, int], Grid]:
+    def _grids(self, found: Survey) -> dict[tuple[Cut, str, int], ScoreBins]:
         each = max(_FEWEST_CELLS, _CELLS_OF_ALL_SEGMENTS // max(1, len(found.samples) * len(found.segments or ())))
         sizes: dict[Cut, int] = {None: MOST_CELLS, "segment": each} if found.segments else {None: MOST_CELLS}
         grids = {(cut, *key): sample.grid(size) for cut, size in sizes.items() for key, sample in found.samples.items()}
         for position in {position for _, position in found.samples}:
             grids |= {
-                (cut, _BASELINE, position): Grid(np.array([found.totals[position] / found.totals.sum()]), True)
+                (cut, _BASELINE, position): ScoreBins(np.array([found.totals[position] / found.totals.sum()]), True)
                 for cut in sizes
             }
         return grids
@@ -131,7 +131,7 @@ class PartitionedStudy(Study):
         sample, (n_rows, n_weighted, groups) = self.sample, self._totals[by]
         if by is not None and self._lie_within_groups(self.partition("segment")):
             sample, groups = replace(sample, groups=None), None
-        return SummedSlices(sample, self.layout, n_parts=n_parts).summed((n_rows, n_weighted, groups), weights)
+        return SummedSlices(sample, self.resampling, n_parts=n_parts).summed((n_rows, n_weighted, groups), weights)
 
     def _lie_within_groups(self, parts: Coded) -> bool:
         *_, groups_of_segments = self._totals["segment"]

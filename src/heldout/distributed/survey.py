@@ -8,19 +8,19 @@ from typing import Any
 
 import numpy as np
 
+from heldout.analysis.baseline import constant_output
 from heldout.arrays import Array
 from heldout.data import labels
 from heldout.data.columns import are_whole, to_coded
 from heldout.data.frames import FrameTable
 from heldout.data.given import Given
-from heldout.data.predictions import Layout, Output, Predictions
+from heldout.data.predictions import Output, Predictions, Resampling
 from heldout.data.sample import EMPTY_SEGMENT, Sample, Target
 from heldout.data.scores import ScoreKind
 from heldout.data.table import Coded, Column
-from heldout.distributed.grid import ScoreSample
+from heldout.distributed.bins import ScoreSample
 from heldout.distributed.partitions import Partitions
 from heldout.errors import InputError
-from heldout.evaluation.baseline import constant_output
 
 MOST_CELLS = 2**21
 _CELLS_OF_ALL_COLUMNS = 2**23
@@ -63,7 +63,7 @@ class Survey:
         positions = {str(level): position for position, level in enumerate(self.segments or ())}
         segments = None if own is None else Coded(_recoded(own, positions).codes, self.segments or ())
         return Predictions(
-            Sample(target, given.rows.weight() if self.is_weighted else None, groups, segments), Layout(), outputs
+            Sample(target, given.rows.weight() if self.is_weighted else None, groups, segments), Resampling(), outputs
         )
 
 

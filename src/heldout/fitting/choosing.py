@@ -12,12 +12,12 @@ from heldout.data.predictions import Output
 from heldout.errors import InputError, unknown
 from heldout.inference.intervals import default_intervals, point_values, pooling_bias, why_undefined
 from heldout.inference.scored import Scored
-from heldout.inference.slices import Slices
+from heldout.inference.subsets import Subsets
 from heldout.metrics import curves
 from heldout.metrics.base import Metric
 from heldout.metrics.custom import CallableMetric
 from heldout.metrics.names import ALIASES
-from heldout.tallies.ranked import Ranked, ranked
+from heldout.metrics.tallies.ranked import Ranked, ranked
 from heldout.words import quoted
 
 RULES = ("best", "one-se")
@@ -36,7 +36,7 @@ class Contest:
     rule: str
 
     @classmethod
-    def of(cls, slices: Slices, outputs: Mapping[str, Output], metric: Metric, rule: str) -> "Contest":
+    def of(cls, slices: Subsets, outputs: Mapping[str, Output], metric: Metric, rule: str) -> "Contest":
         for name, output in outputs.items():
             if need := metric.unmet_need(slices.sample.target, output):
                 raise InputError(f"Cannot choose by {metric.name}, which {quoted(name)} does not give: {need}.")

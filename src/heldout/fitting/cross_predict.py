@@ -25,10 +25,10 @@ from heldout.fitting.progress import with_progress
 from heldout.fitting.rows import has_related_rows
 from heldout.fitting.schedule import count_workers, run_jobs
 from heldout.fitting.shortcuts.finding import plan_work
-from heldout.fitting.source import MOST_MODELS_KEPT, Source
+from heldout.fitting.training import MOST_MODELS_KEPT, Training
 from heldout.fitting.weights import unweighted_parts
 from heldout.inference.scored import Scored
-from heldout.inference.slices import Slices
+from heldout.inference.subsets import Subsets
 from heldout.plans.choice import make_splits
 from heldout.plans.inner import inner_splits
 from heldout.plans.splits import ALL_ROWS, Splits
@@ -90,11 +90,11 @@ class Fitter:
         notes = [*self.dataset.notes, *self._notes()]
         return Predictions(
             self.dataset.sample,
-            splits.layout({**plan, "shortcuts": self._shortcuts}),
+            splits.resampling({**plan, "shortcuts": self._shortcuts}),
             outputs,
             tuple(notes),
             versions_in_use(packages),
-            Source(self.dataset, job),
+            Training(self.dataset, job),
         )
 
     def _job(self, splits: Splits) -> Job:
@@ -118,11 +118,11 @@ class Fitter:
             )
         return {one.name: replace(outputs[one.name], selected=one.selects) for one in self.learners}
 
-    def inner(self, splits: Splits, folds: Sequence[int], cv: Any = "auto") -> tuple[Slices, dict[str, Output]]:
+    def inner(self, splits: Splits, folds: Sequence[int], cv: Any = "auto") -> tuple[Subsets, dict[str, Output]]:
         """Predictions held out within each of these folds' training rows. Each outer fold is one part."""
         inside = inner_splits(self.sample, splits, folds, self.options.seed + 1, cv)
         fitter = replace(self, options=replace(self.options, seed=self.options.seed + 1))
-        return Slices(self.sample, inside.layout, inside.outer, inside.n_outer), fitter._outputs(
+        return Subsets(self.sample, inside.resampling, inside.outer, inside.n_outer), fitter._outputs(
             fitter._job(inside.splits)
         )
 

@@ -17,7 +17,7 @@ from heldout.words import quoted
 Kind = Literal["numbers", "mixed", "sparse", "texts"]
 
 
-class Columns(dict[str, Column]):
+class FeatureColumns(dict[str, Column]):
     """A light table whose rows are cheap to take."""
 
     @property
@@ -25,17 +25,19 @@ class Columns(dict[str, Column]):
         return len(next(iter(self.values()))), len(self)
 
 
-def to_columns(X: Any) -> Columns:
+def to_columns(X: Any) -> FeatureColumns:
     """A frame or a two-dimensional array, column by column."""
-    if isinstance(X, Columns):
+    if isinstance(X, FeatureColumns):
         return X
     if is_frame(X):
         table = FrameTable(X)
-        return Columns(table.read(dict.fromkeys(table.names, "feature")))
+        return FeatureColumns(table.read(dict.fromkeys(table.names, "feature")))
     matrix = X if isinstance(X, np.ndarray) else np.asarray(X, dtype=object)
     if matrix.ndim != 2:
         raise InputError(f"The built-in models need rows by columns, but the shape of X is {matrix.shape}.")
-    return Columns({str(position): to_column(column, f"Column {position}") for position, column in enumerate(matrix.T)})
+    return FeatureColumns(
+        {str(position): to_column(column, f"Column {position}") for position, column in enumerate(matrix.T)}
+    )
 
 
 class Category(Coded):
@@ -49,7 +51,7 @@ def is_categorical(column: Column) -> bool:
     return is_text(column) or isinstance(column, Category)
 
 
-def model_columns(X: Any) -> Columns:
+def model_columns(X: Any) -> FeatureColumns:
     """As `to_columns`, but a pandas category stays one whatever its levels are."""
     columns = to_columns(X)
     if is_pandas(X):
@@ -64,8 +66,8 @@ def take_rows(X: Any, rows: Array) -> Any:
     """These rows, in the same kind of container."""
     if isinstance(X, np.ndarray):
         return X.take(rows, axis=0)
-    if isinstance(X, Columns):
-        return Columns({name: column[rows] for name, column in X.items()})
+    if isinstance(X, FeatureColumns):
+        return FeatureColumns({name: column[rows] for name, column in X.items()})
     if isinstance(X, list):
         return [X[row] for row in rows.tolist()]
     return X.take(rows) if is_pandas(X) or type(X).__module__.startswith("pyarrow") else X[rows]

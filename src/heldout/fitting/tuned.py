@@ -128,7 +128,7 @@ class Tuned(BaseEstimator):  # type: ignore[misc]
         slices, outputs = Fitter.of(models, dataset, options).inner(
             Splits.whole(len(dataset.sample)), [ALL_ROWS], self.cv
         )
-        has_pairs = slices.layout.design != "loo"
+        has_pairs = slices.resampling.design != "loo"
         metric = (
             default_lead(target, outputs.values(), has_pairs=has_pairs)
             if self.metric is None

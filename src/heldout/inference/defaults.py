@@ -16,7 +16,7 @@ from heldout.inference.spread import independent_variance
 from heldout.metrics.base import Metric
 from heldout.metrics.kinds import LabelMetric
 from heldout.metrics.ranked_kind import RankedMetric
-from heldout.tallies.confusion import Confusion
+from heldout.metrics.tallies.confusion import Confusion
 
 _FEWEST_FOR_LOG_SCALE_BRIER = 100
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from heldout.arrays import Array, ratio
 from heldout.errors import require_choice
-from heldout.inference import binomial, resampling, suitability
+from heldout.inference import binomial, bootstrap, suitability
 from heldout.inference.defaults import delong_variance, trials
 from heldout.inference.folds import corrected_t, fold_values, size_ratio
 from heldout.inference.intervals import Settings, bootstrap_stretch, method_name, point_values
@@ -57,7 +57,7 @@ def differences(a: Scored, b: Scored, metric: Metric, settings: Settings, test: 
         suitability.require_plain(test, a.slices)
         suitability.two_class_auc(test, metric, a.entries)
     if isinstance(metric, CallableMetric):
-        first, second = resampling.paired_replicates([a, b], metric, settings.n_resamples, settings.seed)
+        first, second = bootstrap.paired_replicates([a, b], metric, settings.n_resamples, settings.seed)
         with np.errstate(invalid="ignore"):  # two infinite values have no difference
             null = (first - second - value) * bootstrap_stretch(a, metric, settings.level)
         return _against_null(value, null, settings.level, method_name("paired bootstrap", a))

@@ -6,11 +6,11 @@ from functools import cache, partial
 import numpy as np
 
 from heldout.arrays import Array, mixed_bits, ratio, renumber
+from heldout.inference.bootstrap import batch_sizes
 from heldout.inference.quantiles import z_quantile
-from heldout.inference.resampling import batch_sizes
 from heldout.inference.scored import Scored
 from heldout.metrics.kinds import LabelMetric
-from heldout.tallies.confusion import Confusion, Margins
+from heldout.metrics.tallies.confusion import Confusion, Margins
 from heldout.threads import in_threads, thread_count
 
 _DRAWS = 2000

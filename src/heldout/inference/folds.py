@@ -3,17 +3,21 @@
 import numpy as np
 
 from heldout.arrays import Array
-from heldout.data.predictions import Layout
+from heldout.data.predictions import Resampling
 from heldout.inference.quantiles import t_quantile, two_sided_p
 from heldout.inference.scored import Scored
-from heldout.inference.slices import Slices
+from heldout.inference.subsets import Subsets
 from heldout.metrics.base import Metric
 
 
 def fold_values(scored: Scored, metric: Metric) -> Array:
     slices = scored.slices
-    by_fold = Slices(
-        slices.sample, Layout(row=slices.layout.row), slices.layout.fold, slices.layout.n_folds, slices.chosen
+    by_fold = Subsets(
+        slices.sample,
+        Resampling(row=slices.resampling.row),
+        slices.resampling.fold,
+        slices.resampling.n_folds,
+        slices.chosen,
     )
     return metric.finished(Scored.of(by_fold, scored.output).of_class(scored.label).values(metric))
 
@@ -27,9 +31,9 @@ def corrected_t(values: Array, test_per_train: float, level: float) -> tuple[flo
     return mean, mean - half, mean + half, p_value
 
 
-def size_ratio(slices: Slices) -> float:
+def size_ratio(slices: Subsets) -> float:
     """Test rows for each training row."""
-    assert slices.layout.train_sizes is not None
-    trained = float(slices.layout.train_sizes.mean())
-    tested = len(slices) / slices.layout.n_folds if slices.chosen is None else len(slices.sample) - trained
+    assert slices.resampling.train_sizes is not None
+    trained = float(slices.resampling.train_sizes.mean())
+    tested = len(slices) / slices.resampling.n_folds if slices.chosen is None else len(slices.sample) - trained
     return tested / trained

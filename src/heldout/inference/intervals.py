@@ -7,7 +7,7 @@ import numpy as np
 from heldout.arrays import Array, ratio
 from heldout.errors import require_choice
 from heldout.estimate import Estimate
-from heldout.inference import binomial, resampling, suitability
+from heldout.inference import binomial, bootstrap, suitability
 from heldout.inference.defaults import Evidence, default_method, delong_variance, trials
 from heldout.inference.folds import corrected_t, fold_values, size_ratio
 from heldout.inference.optimism import blend
@@ -79,12 +79,12 @@ def estimates(scored: Scored, metric: Metric, settings: Settings, interval: str 
 def point_values(scored: Scored, metric: Metric) -> Array:
     """The value that is reported for each part."""
     blended = blend(scored, metric)
-    value = scored.values(metric) if blended is None else blended.by_rule[scored.slices.layout.plan["rule"]]
+    value = scored.values(metric) if blended is None else blended.by_rule[scored.slices.resampling.plan["rule"]]
     return metric.finished(value) * (np.nan if pooling_bias(scored, metric) else 1)
 
 
 def pooling_bias(scored: Scored, metric: Metric) -> str | None:
-    if scored.slices.layout.design == "loo" and metric.counts_pairs:
+    if scored.slices.resampling.design == "loo" and metric.counts_pairs:
         return "leave-one-out never scores two rows with the same fit, and pooling them is biased; use LeavePairOut"
     return None
 
@@ -116,7 +116,7 @@ def default_intervals(scored: Scored, metric: Metric, level: float) -> Intervals
     name, method = default_method(scored, metric)
     evidence, value = Evidence(scored, metric, level), scored.values(metric)
     centres, notes = [value], {}
-    rule = scored.slices.layout.plan.get("rule", "oob")
+    rule = scored.slices.resampling.plan.get("rule", "oob")
     if blended := blend(scored, metric):
         # The rules err in opposite directions, so the interval holds those around both.
         value = blended.by_rule[rule]
@@ -166,10 +166,10 @@ def _cautions(evidence: Evidence) -> dict[int, str]:
 
 def _bootstrap_for_any_design(scored: Scored, metric: Metric, settings: Settings) -> Intervals:
     value = metric.finished(scored.values(metric))
-    drawn = resampling.replicates(scored, metric, settings.n_resamples, settings.seed)
+    drawn = bootstrap.replicates(scored, metric, settings.n_resamples, settings.seed)
     centre = np.where(np.isinf(value), 0, value)
     stretch = np.where(np.isinf(value), 1, bootstrap_stretch(scored, metric, settings.level))
-    low, high = resampling.percentile_ends(centre + (drawn - centre) * stretch, settings.level)
+    low, high = bootstrap.percentile_ends(centre + (drawn - centre) * stretch, settings.level)
     flat = np.where(high > low, 0, np.nan)
     return Intervals(
         value, low + flat, high + flat, method_name("percentile bootstrap", scored), _undefined_draws(drawn)
@@ -181,7 +181,7 @@ def bootstrap_stretch(scored: Scored, metric: Metric, level: float) -> Array:
     slices = scored.slices
     units = slices.cluster_counts[slices.clusterings[0].noun]
     few_units = t_quantile(level, units - 1) / z_quantile(level) * np.sqrt(units / np.maximum(units - 1, 1))
-    return np.asarray(few_units * np.sqrt(refitting_factor(slices.layout, metric.needs, scored.output.selected)))
+    return np.asarray(few_units * np.sqrt(refitting_factor(slices.resampling, metric.needs, scored.output.selected)))
 
 
 def _undefined_draws(drawn: Array) -> dict[int, str]:
@@ -202,11 +202,11 @@ def _named(scored: Scored, metric: Metric, settings: Settings, interval: str) ->
         return Intervals(clipped[0], clipped[1], clipped[2], "corrected resampled t")
     if interval in {"bootstrap", "bca"}:
         suitability.require_one_test_set(interval, scored.slices)
-        drawn = resampling.replicates(scored, metric, settings.n_resamples, settings.seed)
+        drawn = bootstrap.replicates(scored, metric, settings.n_resamples, settings.seed)
         ends = (
-            resampling.bca_ends(scored, metric, drawn, level)
+            bootstrap.bca_ends(scored, metric, drawn, level)
             if interval == "bca"
-            else resampling.percentile_ends(drawn, level)
+            else bootstrap.percentile_ends(drawn, level)
         )
         name = f"{'BCa' if interval == 'bca' else 'percentile'} bootstrap over {scored.slices.clusterings[0].noun}s"
         return Intervals(value, *ends, name, _undefined_draws(drawn))

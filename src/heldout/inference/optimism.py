@@ -10,7 +10,7 @@ from heldout.estimate import formatted
 from heldout.inference.scored import Scored
 from heldout.metrics import labels, probability, regression
 from heldout.metrics.base import Metric
-from heldout.tallies.entries import Entries
+from heldout.metrics.tallies.entries import Entries
 
 
 def _class_shares(side: Array | None, entries: Entries, share: Array) -> Array:
@@ -85,7 +85,7 @@ class Blend:
 def blend(scored: Scored, metric: Metric) -> Blend | None:
     """None unless the plan fitted all rows as well and the metric is a mean loss."""
     rate = _NO_INFORMATION.get(metric.formula)
-    if rate is None or scored.output.apparent is None or scored.slices.layout.design != "bootstrap":
+    if rate is None or scored.output.apparent is None or scored.slices.resampling.design != "bootstrap":
         return None
     no_information = np.array([rate(*pool) if len(pool[1]) else np.nan for pool in _pools(scored.apparent.entries)])
     as_loss = -1 if metric.best == "high" else 1

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from heldout.arrays import Array
-from heldout.inference.resampling import unit_weights
+from heldout.inference.bootstrap import unit_weights
 from heldout.inference.scored import Scored
 from heldout.metrics.base import Metric
-from heldout.tallies.entries import Entries
+from heldout.metrics.tallies.entries import Entries
 
 
 def swapped_differences(a: Scored, b: Scored, metric: Metric, total: int, seed: int) -> Array:

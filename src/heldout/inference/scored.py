@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from heldout.arrays import Array, ratio, spread_to, sum_by
-from heldout.data.predictions import Layout, Output
-from heldout.inference.slices import Slices
+from heldout.data.predictions import Output, Resampling
 from heldout.inference.spread import independent_variance, inflation, measure, refitting_factor
+from heldout.inference.subsets import Subsets
 from heldout.metrics.base import Metric
-from heldout.tallies.classes import class_bins, class_sizes, class_weights
-from heldout.tallies.entries import Entries
+from heldout.metrics.tallies.classes import class_bins, class_sizes, class_weights
+from heldout.metrics.tallies.entries import Entries
 
 
 class Paired(NamedTuple):
@@ -24,13 +24,13 @@ class Paired(NamedTuple):
 class Scored:
     """Every array that comes out has one value for each part."""
 
-    slices: Slices
+    slices: Subsets
     output: Output
     entries: Entries
     label: int | None = None  # the class that is scored against the rest, if one is
 
     @classmethod
-    def of(cls, slices: Slices, output: Output) -> "Scored":
+    def of(cls, slices: Subsets, output: Output) -> "Scored":
         return cls(slices, output, slices.entries(output))
 
     def of_class(self, position: int | None) -> "Scored":
@@ -64,7 +64,7 @@ class Scored:
 
     def kurtosis(self, metric: Metric) -> Array:
         entries, slices = self.entries, self.slices
-        if slices.layout.averages_rows_first:  # one wild fit among a row's many is not a wild row
+        if slices.resampling.averages_rows_first:  # one wild fit among a row's many is not a wild row
             rows, weighted = slices.rows, metric.cached_influence(entries) * entries.weight
             squares = sum_by(rows.of_entry, weighted, rows.size) ** 2
             second, fourth = (sum_by(rows.part, values, slices.n_parts) for values in (squares, squares**2))
@@ -107,7 +107,9 @@ class Scored:
         slices, factors = self.slices, []
         for clusters in slices.clusterings:
             spread = measure(slices, clusters, self.entries, influence, metric.support(self.entries))
-            factors.append(inflation(spread, refitting_factor(slices.layout, metric.needs, selected, spread), level))
+            factors.append(
+                inflation(spread, refitting_factor(slices.resampling, metric.needs, selected, spread), level)
+            )
         return np.asarray(np.max(factors, axis=0))
 
     @cached_property
@@ -119,5 +121,5 @@ class Scored:
         part = None if slices.part is None else slices.part[first]
         if part is None and slices.chosen is None:
             rows = np.arange(len(slices.sample))
-        whole = Slices(slices.sample, Layout(row=rows), part, slices.n_parts, chosen=rows)
+        whole = Subsets(slices.sample, Resampling(row=rows), part, slices.n_parts, chosen=rows)
         return Scored.of(whole, self.output.apparent).of_class(self.label)

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from heldout.arrays import Array, ratio, sum_by
-from heldout.data.predictions import Layout
+from heldout.data.predictions import Resampling
 from heldout.inference.quantiles import t_quantile, z_quantile
-from heldout.inference.slices import Clusters, Slices
-from heldout.tallies.classes import by_class, class_sizes, class_squared_weights, class_weights
-from heldout.tallies.entries import Entries, count_by
+from heldout.inference.subsets import Clusters, Subsets
+from heldout.metrics.tallies.classes import by_class, class_sizes, class_squared_weights, class_weights
+from heldout.metrics.tallies.entries import Entries, count_by
 
 
 class Refitting(NamedTuple):
@@ -40,12 +40,12 @@ class Spread:
     clustered: bool
 
 
-def independent_variance(slices: Slices, entries: Entries, squares: Array) -> Array:
+def independent_variance(slices: Subsets, entries: Entries, squares: Array) -> Array:
     """V0, from each pool's weighted sum of squared influences."""
     return ratio(slices.over_repeats(squares * entries.pool_weight), slices.n_weighted_rows)
 
 
-def measure(slices: Slices, clusters: Clusters, entries: Entries, influence: Array, support: Array | None) -> Spread:
+def measure(slices: Subsets, clusters: Clusters, entries: Entries, influence: Array, support: Array | None) -> Spread:
     """`support` marks the entries that bear on the estimate, which matters only if none has any influence."""
     weighted = influence if entries.weight is None else influence * entries.weight
     squares = squares_by_class(entries, weighted * influence)
@@ -53,9 +53,9 @@ def measure(slices: Slices, clusters: Clusters, entries: Entries, influence: Arr
     repeats = slices.tested.sum(axis=-1)
     observed = ratio(_sum_of_squares(slices, clusters, weighted), repeats**2)
     between = None
-    if slices.layout.design == "kfold" and slices.n_repeats > 1:
+    if slices.resampling.design == "kfold" and slices.n_repeats > 1:
         assert clusters.of_entry is not None
-        cells = clusters.of_entry * slices.n_repeats + slices.layout.repeat
+        cells = clusters.of_entry * slices.n_repeats + slices.resampling.repeat
         sums = np.bincount(cells, weighted, clusters.size * slices.n_repeats).reshape(clusters.size, -1)
         between = sum_by(clusters.part, sums.var(axis=1, ddof=1), slices.n_parts)
     least = least_inflation(slices, entries, squares) * _kept_by_averaging(slices, entries, influence)
@@ -66,12 +66,12 @@ def measure(slices: Slices, clusters: Clusters, entries: Entries, influence: Arr
     return Spread(independent, observed, between, least, slices.cluster_counts[clusters.noun], clusters.noun != "row")
 
 
-def _sum_of_squares(slices: Slices, clusters: Clusters, values: Array) -> Array:
+def _sum_of_squares(slices: Subsets, clusters: Clusters, values: Array) -> Array:
     sums = values if clusters.of_entry is None else np.bincount(clusters.of_entry, values, clusters.size)
     return sum_by(clusters.part, sums**2, slices.n_parts)
 
 
-def _kept_by_averaging(slices: Slices, entries: Entries, influence: Array) -> Array | float:
+def _kept_by_averaging(slices: Subsets, entries: Entries, influence: Array) -> Array | float:
     """Testing a row several times averages out the noise of an unstable model. This share of the variance stays."""
     rows = slices.rows
     if rows.of_entry is None:
@@ -90,7 +90,7 @@ def squares_by_class(entries: Entries, squares: Array) -> Array:
     return by_class(entries, squares)
 
 
-def least_inflation(slices: Slices, entries: Entries, squares: Array) -> Array:
+def least_inflation(slices: Subsets, entries: Entries, squares: Array) -> Array:
     """What V / V0 would be if a row's weight told nothing beyond its class. The few errors may just be light rows."""
     if squares.shape[-1] == 1:
         return np.ones(slices.n_parts)
@@ -104,7 +104,7 @@ def bearing_weights(entries: Entries, support: Array | None) -> Array:
     return weight if support is None else weight * support
 
 
-def design_effect(slices: Slices, entries: Entries, squared_by_cluster: Array, total: Array) -> Array:
+def design_effect(slices: Subsets, entries: Entries, squared_by_cluster: Array, total: Array) -> Array:
     """Rows for each of Kish's effective clusters of bearing weight: the inflation if a cluster's rows behave alike."""
     whole = entries.pool_weight.reshape(slices.n_parts, -1).sum(axis=-1)
     return ratio(slices.n_weighted_rows * squared_by_cluster, total * whole)
@@ -123,15 +123,15 @@ def few_clusters_factor(spread: Spread, level: float) -> Array | float:
     return (t_quantile(level, spread.n_clusters - 1) / z_quantile(level)) ** 2 if spread.clustered else 1.0
 
 
-def refitting_factor(layout: Layout, needs: str, selected: bool, spread: Spread | None = None) -> Array | float:
+def refitting_factor(resampling: Resampling, needs: str, selected: bool, spread: Spread | None = None) -> Array | float:
     """The factor c. `needs` is what the metric reads; `selected` says that each fold chose among candidates."""
-    if layout.is_one_test_set:
+    if resampling.is_one_test_set:
         return 1.0
     rule = _REFITTING.get(needs, _REFITTING_OF_LOSSES)
     if selected or spread is None or spread.between_repeats is None:
         return rule.unmeasured + selected * _AFTER_SELECTION
-    one_repeat = spread.observed + spread.between_repeats * (1 - 1 / layout.n_repeats)
-    instability = (layout.n_folds / layout.n_repeats - 1) * ratio(spread.between_repeats, one_repeat)
+    one_repeat = spread.observed + spread.between_repeats * (1 - 1 / resampling.n_repeats)
+    instability = (resampling.n_folds / resampling.n_repeats - 1) * ratio(spread.between_repeats, one_repeat)
     return np.where(
         np.isnan(instability), rule.unmeasured, np.minimum(rule.most, 1 + rule.per_instability * instability)
     )

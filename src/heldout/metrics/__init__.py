@@ -10,8 +10,8 @@ from heldout.metrics import labels, probability, ranking, regression
 from heldout.metrics.declare import metric
 from heldout.metrics.kinds import Proportion
 from heldout.metrics.plain import fbeta, label_function, number_function, partial_auc, score_function
-from heldout.tallies.confusion import Confusion
-from heldout.tallies.sums import Sums
+from heldout.metrics.tallies.confusion import Confusion
+from heldout.metrics.tallies.sums import Sums
 
 accuracy = label_function(labels.accuracy)
 error_rate = label_function(labels.error_rate)

@@ -10,7 +10,7 @@ import numpy as np
 from heldout.arrays import Array
 from heldout.data.predictions import Output
 from heldout.data.sample import Target
-from heldout.tallies.entries import Entries
+from heldout.metrics.tallies.entries import Entries
 
 Needs = Literal["labels", "scores", "probabilities", "numbers"]
 Best = Literal["high", "low"] | float  # a number is an ideal value, as 1 is for a calibration slope

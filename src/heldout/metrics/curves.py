@@ -5,8 +5,8 @@ import numpy as np
 from heldout.arrays import Array, ratio
 from heldout.metrics import labels
 from heldout.metrics.kinds import LabelMetric
-from heldout.tallies.confusion import Margins
-from heldout.tallies.ranked import Ranked
+from heldout.metrics.tallies.confusion import Margins
+from heldout.metrics.tallies.ranked import Ranked
 
 _BY_THRESHOLD = (
     labels.accuracy,

@@ -11,7 +11,7 @@ from heldout.data.predictions import Output
 from heldout.data.sample import Target
 from heldout.errors import InputError
 from heldout.metrics.base import Metric
-from heldout.tallies.entries import Entries
+from heldout.metrics.tallies.entries import Entries
 from heldout.words import quoted
 
 

@@ -11,9 +11,9 @@ from heldout.metrics.formulas import label_formula_facts, require_elementwise
 from heldout.metrics.kinds import LabelMetric, SumsMetric
 from heldout.metrics.probing import Described
 from heldout.metrics.ranked_kind import RankedMetric
-from heldout.tallies.confusion import Confusion
-from heldout.tallies.ranked import Ranked
-from heldout.tallies.sums import Sums
+from heldout.metrics.tallies.confusion import Confusion
+from heldout.metrics.tallies.ranked import Ranked
+from heldout.metrics.tallies.sums import Sums
 
 REGISTRY: dict[str, Metric] = {}
 Formula = Callable[..., Any]

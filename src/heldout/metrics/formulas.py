@@ -8,7 +8,7 @@ import numpy as np
 from heldout.arrays import Array, ratio
 from heldout.errors import InputError
 from heldout.metrics.kinds import Proportion
-from heldout.tallies.confusion import Confusion, Margins
+from heldout.metrics.tallies.confusion import Confusion, Margins
 from heldout.words import quoted
 
 _MOST_CLASSES_TRIED = 20

@@ -8,9 +8,9 @@ import numpy as np
 
 from heldout.arrays import Array, ratio
 from heldout.metrics.base import Average, Metric
-from heldout.tallies.confusion import Confusion, Margins, confusion_influence
-from heldout.tallies.entries import Entries
-from heldout.tallies.sums import Sums
+from heldout.metrics.tallies.confusion import Confusion, Margins, confusion_influence
+from heldout.metrics.tallies.entries import Entries
+from heldout.metrics.tallies.sums import Sums
 from heldout.words import listing
 
 

@@ -11,7 +11,7 @@ from heldout.errors import InputError
 from heldout.metrics.base import Metric
 from heldout.metrics.declare import REGISTRY, metric
 from heldout.metrics.kinds import Proportion
-from heldout.tallies.confusion import Confusion, Margins
+from heldout.metrics.tallies.confusion import Confusion, Margins
 
 _ONE_CLASS = "the truth or the predictions hold only one class"
 _NO_POSITIVES = "no row is of that class"

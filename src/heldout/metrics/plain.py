@@ -13,9 +13,9 @@ from heldout.metrics import labels, ranking
 from heldout.metrics.base import Metric
 from heldout.metrics.kinds import LabelMetric
 from heldout.metrics.names import averaged
-from heldout.tallies.confusion import Confusion
-from heldout.tallies.entries import Entries
-from heldout.tallies.kernels import binary_counts, pair_counts
+from heldout.metrics.tallies.confusion import Confusion
+from heldout.metrics.tallies.entries import Entries
+from heldout.metrics.tallies.kernels import binary_counts, pair_counts
 
 
 class LabelFunction(Protocol):

@@ -6,9 +6,9 @@ import numpy as np
 
 from heldout.arrays import Array, ratio
 from heldout.metrics.declare import metric
-from heldout.tallies.entries import Entries
-from heldout.tallies.ranked import Ranked
-from heldout.tallies.sums import Sums
+from heldout.metrics.tallies.entries import Entries
+from heldout.metrics.tallies.ranked import Ranked
+from heldout.metrics.tallies.sums import Sums
 
 _NEWTON_STEPS = 60
 _TINIEST = float(np.finfo(np.float64).eps)

@@ -13,7 +13,7 @@ from heldout.data.sample import Target
 from heldout.errors import InputError
 from heldout.metrics.base import Best, Needs
 from heldout.metrics.custom import CallableMetric
-from heldout.tallies.entries import Entries
+from heldout.metrics.tallies.entries import Entries
 from heldout.words import name_words, quoted
 
 _PROBABILITY_WORDS = frozenset({"prob", "probs", "proba", "probas", "probability", "probabilities", "risk", "risks"})

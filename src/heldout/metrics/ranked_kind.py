@@ -7,9 +7,9 @@ import numpy as np
 
 from heldout.arrays import Array, ratio, spread_to, sum_by
 from heldout.metrics.base import Average, Metric
-from heldout.tallies.classes import class_bins, class_weights
-from heldout.tallies.entries import Entries
-from heldout.tallies.ranked import Ranked, ranked, ranked_with_slots, ranked_within_folds
+from heldout.metrics.tallies.classes import class_bins, class_weights
+from heldout.metrics.tallies.entries import Entries
+from heldout.metrics.tallies.ranked import Ranked, ranked, ranked_with_slots, ranked_within_folds
 from heldout.words import counted, listing
 
 

@@ -10,7 +10,7 @@ from heldout.errors import InputError
 from heldout.metrics.base import Metric
 from heldout.metrics.declare import metric
 from heldout.metrics.ranked_kind import RankedMetric
-from heldout.tallies.ranked import Ranked
+from heldout.metrics.tallies.ranked import Ranked
 
 DEFAULT_MAX_FPR = 0.2
 

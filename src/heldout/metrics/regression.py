@@ -4,8 +4,8 @@ import numpy as np
 
 from heldout.arrays import Array, ratio, spread_to, sum_by
 from heldout.metrics.declare import metric
-from heldout.tallies.entries import Entries, count_by
-from heldout.tallies.sums import Sums
+from heldout.metrics.tallies.entries import Entries, count_by
+from heldout.metrics.tallies.sums import Sums
 from heldout.words import counted
 
 _NOT_NEGATIVE = (0, np.inf)

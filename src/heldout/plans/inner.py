@@ -11,7 +11,7 @@ import numpy as np
 
 from heldout.arrays import Array
 from heldout.data.columns import to_coded
-from heldout.data.predictions import Design, Layout
+from heldout.data.predictions import Design, Resampling
 from heldout.data.sample import Sample
 from heldout.errors import InputError
 from heldout.plans.base import Plan
@@ -99,7 +99,7 @@ class InnerSplits:
     """The inner folds of several outer folds as one list, so that they are fitted together."""
 
     splits: Splits
-    layout: Layout
+    resampling: Resampling
     outer: Array  # each entry's position among the outer folds
     n_outer: int
 
@@ -126,8 +126,10 @@ def inner_splits(sample: Sample, outer: Splits, folds: Sequence[int], seed: int,
         design, len(sample), tests, np.zeros(len(tests), np.intp), partial(_training_rows, sources)
     )
     sizes = np.diff(splits.bounds)
-    layout = Layout(splits.design, splits.test_rows, np.repeat(np.arange(len(tests)), sizes), splits.repeat_of_fold)
-    return InnerSplits(replace(splits, names=names), layout, np.repeat(position, sizes), len(folds))
+    resampling = Resampling(
+        splits.design, splits.test_rows, np.repeat(np.arange(len(tests)), sizes), splits.repeat_of_fold
+    )
+    return InnerSplits(replace(splits, names=names), resampling, np.repeat(position, sizes), len(folds))
 
 
 def _training_rows(sources: list[tuple[Array, Splits, int]], fold: int) -> Array:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from heldout.arrays import Array, stable_order
-from heldout.data.predictions import Design, Layout
+from heldout.data.predictions import Design, Resampling
 
 ALL_ROWS = -1
 """The fold that trains and tests on every row: the final fit, and the bootstrap's apparent error."""
@@ -90,9 +90,9 @@ class Splits:
         count, repeats = np.count_nonzero(self.repeat_of_fold == repeat), self.repeat_of_fold[-1] + 1
         return f"fold {within + 1} of {count}" + (f", repeat {repeat + 1} of {repeats}" if repeats > 1 else "")
 
-    def layout(self, plan: dict[str, Any]) -> Layout:
+    def resampling(self, plan: dict[str, Any]) -> Resampling:
         sizes = np.diff(self.bounds)
         complement = self.training_rows is None
         trained = self.n_rows - sizes if complement else np.array([len(train) for train, _ in self])
         fold = np.repeat(np.arange(len(self)), sizes)
-        return Layout(self.design, self.test_rows, fold, self.repeat_of_fold, trained, plan=plan)
+        return Resampling(self.design, self.test_rows, fold, self.repeat_of_fold, trained, plan=plan)

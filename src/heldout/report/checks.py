@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from heldout.analysis.checks import run_checks
+from heldout.analysis.study import Study
 from heldout.check import Check
-from heldout.evaluation.checks import run_checks
-from heldout.evaluation.study import Study
 from heldout.report.document import Bullets, Paragraph, Section
 
 
@@ -12,7 +12,7 @@ def checks_section(study: Study, found: Sequence[Check] | None = None, *, even_i
     """`found` replaces the study's own."""
     if found := run_checks(study) if found is None else found:
         return Section("Checks", [Bullets([str(check) for check in found])], is_warning=True)
-    unseen = " Leaks cannot be seen from predictions alone." if study.layout.train_sizes is None else ""
+    unseen = " Leaks cannot be seen from predictions alone." if study.resampling.train_sizes is None else ""
     return Section(
         "Checks", [Paragraph(f"No check found anything that would mislead.{unseen}")] if even_if_none else []
     )
@@ -21,4 +21,4 @@ def checks_section(study: Study, found: Sequence[Check] | None = None, *, even_i
 def cautions(study: Study, found: Sequence[Check] | None = None) -> list[str]:
     """What was done unasked about dependent rows, and the checks. `found` replaces the study's own."""
     checks = run_checks(study) if found is None else found
-    return [*study.layout.plan.get("dependence", ()), *map(str, checks)]
+    return [*study.resampling.plan.get("dependence", ()), *map(str, checks)]

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from heldout.analysis.checks import run_checks
+from heldout.analysis.comparisons import comparison_record, comparison_table
+from heldout.analysis.standing import standing
+from heldout.analysis.study import Study
+from heldout.analysis.tables import estimate_records
 from heldout.check import Check
-from heldout.evaluation.checks import run_checks
-from heldout.evaluation.comparisons import comparison_record, comparison_table
-from heldout.evaluation.standing import standing
-from heldout.evaluation.study import Study
-from heldout.evaluation.tables import estimate_records
 from heldout.report.verdict import verdict
 
 JSON_FORMAT = 1
@@ -45,7 +45,7 @@ def evaluation_data(study: Study, checks: Sequence[Check] | None = None) -> dict
             "n": len(study.sample),
             "classes": target.classes or None,
             "positive": None if target.positive is None else target.classes[target.positive],
-            "plan": study.layout.plan,
+            "plan": study.resampling.plan,
             "verdict": verdict(study),
             "estimates": [record for by in cuts for record in estimate_records(study, by)],
             "comparisons": [comparison_record(one) for one in comparisons],

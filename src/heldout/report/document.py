@@ -24,7 +24,7 @@ class Bullets:
 
 
 @dataclass(frozen=True)
-class Table:
+class TableBlock:
     header: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     labels: int = 1  # how many leading columns name the row; the others hold numbers
@@ -40,7 +40,7 @@ class Figure:
     title: str = ""  # what a caption would say that the drawing does not, for when it stands alone
 
 
-Block = Paragraph | Bullets | Table | Figure
+Block = Paragraph | Bullets | TableBlock | Figure
 
 
 @dataclass(frozen=True)

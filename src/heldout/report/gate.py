@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from heldout.evaluation.gate import Decision, Finding
-from heldout.evaluation.study import Study
+from heldout.analysis.gate import Decision, Judgement
+from heldout.analysis.study import Study
 from heldout.report.checks import cautions, checks_section
 from heldout.report.data import evaluation_data, strict
-from heldout.report.document import Bullets, Cell, Document, Paragraph, Section, Table
+from heldout.report.document import Bullets, Cell, Document, Paragraph, Section, TableBlock
 from heldout.report.page import page
 from heldout.report.summary import level_text, metrics_section, notes_section
 from heldout.report.verdict import headline
@@ -18,7 +18,7 @@ _TITLES = {"pass": "Gate passed", "fail": "Gate failed", "inconclusive": "Gate i
 
 def gate_views(study: Study, decision: Decision) -> Views:
     def document(*sections: Section) -> Document:
-        lead = [" ".join([f"{headline(study)}.", *study.layout.plan.get("dependence", ())])]
+        lead = [" ".join([f"{headline(study)}.", *study.resampling.plan.get("dependence", ())])]
         own = [_conditions(study, decision), _segments(study, decision)]
         return Document(_TITLES[decision.outcome], lead, [*own, *sections])
 
@@ -34,10 +34,10 @@ def gate_views(study: Study, decision: Decision) -> Views:
 def _conditions(study: Study, decision: Decision) -> Section:
     rows: list[list[Cell]] = [[str(found.condition), found.estimate, found.outcome] for found in decision.overall]
     advice = [_advice(study, found) for found in decision.overall if found.outcome == "inconclusive"]
-    return Section("Conditions", [Table(["", f"value ({level_text(study)} interval)", ""], rows), Bullets(advice)])
+    return Section("Conditions", [TableBlock(["", f"value ({level_text(study)} interval)", ""], rows), Bullets(advice)])
 
 
-def _advice(study: Study, found: Finding) -> str:
+def _advice(study: Study, found: Judgement) -> str:
     if found.estimate.low != found.estimate.low:
         return f"{found.condition} cannot be judged: {found.estimate.note}."
     if (rows := found.rows_to_decide) is None:
@@ -62,7 +62,7 @@ def _segments(study: Study, decision: Decision) -> Section:
         [str(found.segment), str(found.condition), f"{found.estimate.n:,}", found.estimate]
         for found in decision.failed_segments
     ]
-    table = Table(
+    table = TableBlock(
         [study.sample.segmented_by or "segment", "fails", "rows", "value (corrected interval)"], rows, labels=2
     )
     return Section("Segments", [Paragraph(f"Of {tested}, these fail after Holm's correction."), table])

@@ -5,7 +5,7 @@ from html import escape
 from importlib.resources import files
 from itertools import groupby
 
-from heldout.report.document import Block, Bullets, Cell, Document, Figure, Paragraph, Section, Table, cell_parts
+from heldout.report.document import Block, Bullets, Cell, Document, Figure, Paragraph, Section, TableBlock, cell_parts
 from heldout.version import __version__
 from heldout.words import printable
 
@@ -77,10 +77,10 @@ def _block(block: Block) -> str:
         return f"<p>{_prose(block.text)}</p>"
     if isinstance(block, Bullets):
         return f"<ul>{''.join(f'<li>{_prose(item)}</li>' for item in block.items)}</ul>" if block.items else ""
-    return _table(block) if isinstance(block, Table) else _figure(block)
+    return _table(block) if isinstance(block, TableBlock) else _figure(block)
 
 
-def _table(table: Table) -> str:
+def _table(table: TableBlock) -> str:
     def cell(content: Cell, column: int, tag: str) -> str:
         main, interval = cell_parts(content)
         kind = f' class="label{" long" * (len(main) > _LONG_LABEL)}"' if column < table.labels else ""

@@ -2,7 +2,7 @@
 
 import re
 
-from heldout.report.document import Block, Bullets, Document, Paragraph, Table, cell_text
+from heldout.report.document import Block, Bullets, Document, Paragraph, TableBlock, cell_text
 from heldout.words import printable
 
 # An underscore within a word, as in roc_auc, is not emphasis, and stays readable.
@@ -28,7 +28,7 @@ def _block(block: Block) -> str:
         return _escaped(block.text)
     if isinstance(block, Bullets):
         return "\n".join(f"- {_escaped(item)}" for item in block.items)
-    if not isinstance(block, Table):
+    if not isinstance(block, TableBlock):
         return ""
     header, *body = ([_escaped(cell_text(cell)) for cell in row] for row in (block.header, *block.rows))
     rule = ["---" if column < block.labels else "---:" for column in range(len(header))]

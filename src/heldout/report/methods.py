@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 
-from heldout.evaluation.standing import standing
-from heldout.evaluation.study import Study
-from heldout.evaluation.thresholds import applied_threshold
+from heldout.analysis.standing import standing
+from heldout.analysis.study import Study
+from heldout.analysis.thresholds import applied_threshold
 from heldout.metrics.declare import REGISTRY
 from heldout.metrics.ranked_kind import RankedMetric
 from heldout.selection.result import Selection
@@ -85,8 +85,8 @@ def _spelled(name: str) -> str:
 
 
 def _plan(study: Study) -> list[str]:
-    plan, threshold = study.layout.plan, study.layout.plan.get("threshold")
-    if study.layout.is_given:
+    plan, threshold = study.resampling.plan, study.resampling.plan.get("threshold")
+    if study.resampling.is_given:
         sentences = [f"The predictions were made elsewhere, and were scored as {plan['description']}."]
     else:
         same = ", with the same splits for every model" if len(study.models) > 1 else ""
@@ -108,21 +108,21 @@ def _plan(study: Study) -> list[str]:
 
 
 def _combining(study: Study) -> list[str]:
-    layout, sentences = study.layout, []
-    if layout.averages_rows_first:
+    resampling, sentences = study.resampling, []
+    if resampling.averages_rows_first:
         sentences.append("Each row's held-out results were averaged before the rows were.")
-    elif layout.n_folds > 1:
-        pooled = ["pooled over folds"] if layout.n_folds > layout.n_repeats else []
+    elif resampling.n_folds > 1:
+        pooled = ["pooled over folds"] if resampling.n_folds > resampling.n_repeats else []
         sentences.append(
-            f"Metrics were {joined(pooled + (['averaged over repeats'] if layout.n_repeats > 1 else []))}."
+            f"Metrics were {joined(pooled + (['averaged over repeats'] if resampling.n_repeats > 1 else []))}."
         )
-    if layout.plan.get("rule", "oob") != "oob":
+    if resampling.plan.get("rule", "oob") != "oob":
         sentences.append(
-            f"Mean losses follow the {layout.plan['rule']} rule of Efron and Tibshirani (1997); other metrics use "
+            f"Mean losses follow the {resampling.plan['rule']} rule of Efron and Tibshirani (1997); other metrics use "
             "the out-of-bag rows."
         )
     counts_pairs = any(isinstance(metric, RankedMetric) and metric.within_folds for metric in study.metrics)
-    if counts_pairs and layout.n_folds > layout.n_repeats and layout.design != "loo":
+    if counts_pairs and resampling.n_folds > resampling.n_repeats and resampling.design != "loo":
         sentences.append("The AUC counts only pairs of rows within a fold.")
     if study.target.task == "multiclass" and any(metric.averages and not metric.average for metric in study.metrics):
         sentences.append("Metrics of single classes are macro-averaged.")

@@ -5,15 +5,15 @@ from functools import partial
 
 import numpy as np
 
-from heldout.evaluation import curves, tables
-from heldout.evaluation.comparisons import best_first
-from heldout.evaluation.standing import standing
-from heldout.evaluation.study import Study
+from heldout.analysis import curves, tables
+from heldout.analysis.comparisons import best_first
+from heldout.analysis.standing import standing
+from heldout.analysis.study import Study
 from heldout.metrics import labels
 from heldout.report import summary
 from heldout.report.checks import cautions, checks_section
 from heldout.report.data import evaluation_data
-from heldout.report.document import Block, Cell, Document, Figure, Paragraph, Section, Table
+from heldout.report.document import Block, Cell, Document, Figure, Paragraph, Section, TableBlock
 from heldout.report.methods import methods_paragraph
 from heldout.report.plots.estimates import MOST_LINES, differences_forest, forest_figure
 from heldout.report.plots.kinds import PLOTS
@@ -65,7 +65,10 @@ def _confusion(study: Study) -> Section:
         mistakes = tables.commonest_mistakes(study, model, _MOST_MISTAKES)
         spec = summary.count_format(np.array([count for _, _, count in mistakes]))
         rows: list[list[Cell]] = [[str(truth), str(said), format(count, spec)] for truth, said, count in mistakes]
-        listed: list[Block] = [Paragraph("The commonest mistakes:"), Table(["truth", "prediction", "count"], rows, 2)]
+        listed: list[Block] = [
+            Paragraph("The commonest mistakes:"),
+            TableBlock(["truth", "prediction", "count"], rows, 2),
+        ]
         section = replace(section, blocks=[*(listed if rows else []), *summary.count_remarks(study)])
     return with_blocks(section, *([PLOTS["confusion"](Subject(study, model))] if size <= _MOST_CLASSES_DRAWN else []))
 
@@ -81,7 +84,7 @@ def _classes(study: Study) -> Section:
         [str(classes[at]), f"{sizes[at]:,.0f}", *(study.estimates(metric, model, label=at)[0] for metric in metrics)]
         for at in shown
     ]
-    blocks: list[Block] = [Table(["", "rows", *(metric.name for metric in metrics)], rows)]
+    blocks: list[Block] = [TableBlock(["", "rows", *(metric.name for metric in metrics)], rows)]
     if len(shown) < len(classes):
         blocks.append(
             Paragraph(f"These are the {len(shown)} largest of {len(classes):,} classes. The CSV and JSON have all.")
@@ -122,13 +125,11 @@ def _figures(study: Study, kinds: list[str]) -> list[Figure]:
 
 
 def splits_section(study: Study) -> Section:
-    layout, text = study.layout, plan_sentence(study)
-    if layout.train_sizes is not None:
-        low, high = int(layout.train_sizes.min()), int(layout.train_sizes.max())
+    resampling, text = study.resampling, plan_sentence(study)
+    if resampling.train_sizes is not None:
+        low, high = int(resampling.train_sizes.min()), int(resampling.train_sizes.max())
         rows = f"{'' if low == high else f'{low:,} to '}{counted(high, 'row')}"
-        text += (
-            f" {'The split' if layout.n_folds == 1 else f'Each of the {layout.n_folds:,} splits'} trained on {rows}."
-        )
+        text += f" {'The split' if resampling.n_folds == 1 else f'Each of the {resampling.n_folds:,} splits'} trained on {rows}."
     return Section(
-        "How the data was split", [Paragraph(text), *_figures(study, [] if layout.fold is None else ["splits"])]
+        "How the data was split", [Paragraph(text), *_figures(study, [] if resampling.fold is None else ["splits"])]
     )

@@ -2,11 +2,11 @@
 
 from typing import Any
 
+from heldout.analysis.comparisons import comparison_record
+from heldout.analysis.ranking import Ranking
 from heldout.estimate import p_text
-from heldout.evaluation.comparisons import comparison_record
-from heldout.evaluation.ranking import Ranking
 from heldout.report.data import JSON_FORMAT, strict
-from heldout.report.document import Document, Figure, Section, Table
+from heldout.report.document import Document, Figure, Section, TableBlock
 from heldout.report.plots.estimates import critical_difference
 from heldout.report.summary import comparison_rows
 from heldout.report.views import Views
@@ -29,8 +29,8 @@ def ranking_views(ranking: Ranking) -> Views:
 
 
 def _document(ranking: Ranking, *figures: Figure) -> Document:
-    ranks = Table(["", "mean rank"], [[model, ranking.estimate(model)] for model in ranking.mean_ranks])
-    pairs = Table(["", "difference", "p (Nemenyi)", "the first is"], comparison_rows(ranking.comparisons))
+    ranks = TableBlock(["", "mean rank"], [[model, ranking.estimate(model)] for model in ranking.mean_ranks])
+    pairs = TableBlock(["", "difference", "p (Nemenyi)", "the first is"], comparison_rows(ranking.comparisons))
     title = f"Mean ranks (1 is best; the critical difference is {ranking.critical_difference:.3f})"
     sections = [Section(title, [*figures, ranks]), Section("Pairs", [pairs])]
     lead = [_verdict(ranking)]

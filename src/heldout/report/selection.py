@@ -3,10 +3,10 @@
 from functools import partial
 from typing import Any
 
-from heldout.evaluation.comparisons import best_first
+from heldout.analysis.comparisons import best_first
 from heldout.report.checks import cautions, checks_section
 from heldout.report.data import evaluation_data, strict
-from heldout.report.document import Cell, Document, Figure, Paragraph, Section, Table
+from heldout.report.document import Cell, Document, Figure, Paragraph, Section, TableBlock
 from heldout.report.methods import selection_methods
 from heldout.report.page import detail_sections, splits_section, with_blocks
 from heldout.report.plots.estimates import MOST_LINES, forest_figure
@@ -98,7 +98,7 @@ def _candidates(selection: Selection) -> Section:
         ]
         for name in best_first(study, study.lead)
     ]
-    table = Table(["", "", selection.metric, *filter(None, [wins])], rows, labels=2)
+    table = TableBlock(["", "", selection.metric, *filter(None, [wins])], rows, labels=2)
     return Section(f"Candidates, with {level_text(study)} intervals", [table])
 
 

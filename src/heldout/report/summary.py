@@ -5,16 +5,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from heldout.analysis import tables
+from heldout.analysis.comparisons import best_first
+from heldout.analysis.standing import standing
+from heldout.analysis.study import Study
 from heldout.arrays import Array
 from heldout.estimate import Comparison, p_cell
-from heldout.evaluation import tables
-from heldout.evaluation.comparisons import best_first
-from heldout.evaluation.standing import standing
-from heldout.evaluation.study import Study
 from heldout.metrics import labels
 from heldout.metrics.base import Metric
 from heldout.report.checks import checks_section
-from heldout.report.document import Block, Bullets, Cell, Document, Paragraph, Section, Table
+from heldout.report.document import Block, Bullets, Cell, Document, Paragraph, Section, TableBlock
 from heldout.report.verdict import headline, plan_sentence, verdict
 from heldout.words import counted, joined, listing
 
@@ -59,9 +59,11 @@ def metrics_section(study: Study) -> Section:
     models = list(dict.fromkeys([*best_first(study, study.lead), *study.models]))
     cells = [[_cell(study, metric, model) for metric in study.metrics] for model in models]
     if len(models) <= _MOST_MODELS_AS_COLUMNS:
-        table = Table(["", *models], [[name, *row] for name, row in zip(names, zip(*cells, strict=True), strict=True)])
+        table = TableBlock(
+            ["", *models], [[name, *row] for name, row in zip(names, zip(*cells, strict=True), strict=True)]
+        )
     else:
-        table = Table(["", *names], [[model, *row] for model, row in zip(models, cells, strict=True)])
+        table = TableBlock(["", *names], [[model, *row] for model, row in zip(models, cells, strict=True)])
     return Section(f"Metrics, with {level_text(study)} intervals", [table])
 
 
@@ -81,7 +83,7 @@ def comparison_section(study: Study) -> Section:
     found = standing(study).between_models
     if not found:
         return Section("")
-    table = Table(["", "difference", "p (Holm)", "the first is"], comparison_rows(found))
+    table = TableBlock(["", "difference", "p (Holm)", "the first is"], comparison_rows(found))
     return Section(f"Differences in {study.lead.name}", [table])
 
 
@@ -100,12 +102,14 @@ def confusion_section(study: Study) -> Section:
     counts = tables.confusion_counts(study, model)
     spec = count_format(counts)
     rows = [[label, *(format(count, spec) for count in row)] for label, row in zip(classes, counts, strict=True)]
-    return Section(title, [Table(["", *classes], rows), *count_remarks(study)])
+    return Section(title, [TableBlock(["", *classes], rows), *count_remarks(study)])
 
 
 def count_remarks(study: Study) -> list[Paragraph]:
     kinds = ["sums of weights"] if study.sample.weight is not None else []
-    kinds += ["means over the repeats"] if study.layout.n_repeats > 1 or study.layout.averages_rows_first else []
+    kinds += (
+        ["means over the repeats"] if study.resampling.n_repeats > 1 or study.resampling.averages_rows_first else []
+    )
     return [Paragraph(f"The counts are {joined(kinds)}.")] if kinds else []
 
 
@@ -122,7 +126,7 @@ def segment_section(study: Study, most: int) -> Section:
         [str(levels[part]), f"{rows[part]:,.0f}", *(column[part] for column in columns.values())]
         for part in largest(rows, most)
     ]
-    blocks: list[Block] = [Table([study.sample.segmented_by or "", "rows", *columns], body)]
+    blocks: list[Block] = [TableBlock([study.sample.segmented_by or "", "rows", *columns], body)]
     if len(levels) > most:
         blocks.append(
             Paragraph(f"These are the {most} largest of {len(levels):,} segments. The CSV and JSON have all.")
@@ -133,7 +137,7 @@ def segment_section(study: Study, most: int) -> Section:
 def notes_section(study: Study, metrics: Sequence[Metric] | None = None) -> Section:
     metrics = metrics or study.metrics
     notes = list(study.predictions.notes)
-    shortcuts = study.layout.plan.get("shortcuts", {})
+    shortcuts = study.resampling.plan.get("shortcuts", {})
     users = {
         name: [model for model in shortcuts if name in shortcuts[model]] for used in shortcuts.values() for name in used
     }

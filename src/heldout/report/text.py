@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from rich.cells import cell_len
 
-from heldout.report.document import Block, Bullets, Document, Paragraph, Table, cell_text
+from heldout.report.document import Block, Bullets, Document, Paragraph, TableBlock, cell_text
 from heldout.words import printable
 
 _WIDEST_PROSE = 110
@@ -33,10 +33,10 @@ def _block(block: Block, width: int) -> str:
         return _wrapped(block.text, width)
     if isinstance(block, Bullets):
         return "\n".join(_wrapped(item, width, "- ") for item in block.items)
-    return "\n\n".join(_table_pages(block, width)) if isinstance(block, Table) else ""
+    return "\n\n".join(_table_pages(block, width)) if isinstance(block, TableBlock) else ""
 
 
-def _table_pages(table: Table, width: int) -> Iterator[str]:
+def _table_pages(table: TableBlock, width: int) -> Iterator[str]:
     """Columns that do not fit go into further tables, so that no number is cut or wrapped."""
     rows = [[printable(cell_text(cell)) for cell in row] for row in (table.header, *table.rows)]
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]

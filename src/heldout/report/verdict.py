@@ -1,10 +1,10 @@
 """What was evaluated, and what came of it, in plain words."""
 
+from heldout.analysis.checks import leak_checks
+from heldout.analysis.standing import Standing, baseline_model, has_one_class, standing
+from heldout.analysis.study import Study
+from heldout.analysis.thresholds import applied_threshold
 from heldout.estimate import Comparison
-from heldout.evaluation.checks import leak_checks
-from heldout.evaluation.standing import Standing, baseline_model, has_one_class, standing
-from heldout.evaluation.study import Study
-from heldout.evaluation.thresholds import applied_threshold
 from heldout.metrics.names import named_metric
 from heldout.words import counted, joined, listing, quoted
 
@@ -34,7 +34,7 @@ def rows_phrase(study: Study) -> str:
 
 
 def plan_sentence(study: Study) -> str:
-    plan = study.layout.plan
+    plan = study.resampling.plan
     reason = f", chosen because {plan['reason']}" if plan.get("reason") else ""
     sentence = f"Plan: {plan['description']}{reason}."
     if (threshold := applied_threshold(study)) is not None:

@@ -7,8 +7,8 @@ import numpy as np
 from heldout.errors import InputError
 from heldout.estimate import Estimate
 from heldout.fitting.choosing import Contest, first_within
+from heldout.inference.bootstrap import percentile_ends, resampled_weights, reweighted_values
 from heldout.inference.intervals import Settings
-from heldout.inference.resampling import percentile_ends, resampled_weights, reweighted_values
 
 _RESAMPLES = 500
 _CAUTION = "slightly optimistic when no candidate has any signal, and pessimistic when one stands out on few rows"

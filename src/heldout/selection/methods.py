@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from heldout.analysis.result import Evaluation
+from heldout.analysis.study import Study
 from heldout.arrays import Array
 from heldout.data.predictions import Output, Predictions
 from heldout.estimate import Estimate
-from heldout.evaluation.result import Evaluation
-from heldout.evaluation.study import Study
 from heldout.fitting.choosing import Contest
 from heldout.fitting.cross_predict import FitOptions, Fitter, cross_predict
 from heldout.fitting.dataset import Dataset
@@ -74,7 +74,9 @@ class Selector:
             cv = [(np.searchsorted(rest, parts.train), np.searchsorted(rest, parts.validation))]
         predictions = cross_predict(self.models, known, cv, self.options)
         if len(parts.validation):
-            predictions.layout.plan.update(name="validation", description=f"{len(parts.validation):,} validation rows")
+            predictions.resampling.plan.update(
+                name="validation", description=f"{len(parts.validation):,} validation rows"
+            )
         study = Study(replace(predictions, notes=self.dataset.notes + predictions.notes), self.metrics, self.settings)
         (chosen,) = self._contest(study).winners()
         model, learner = self._refitted(chosen, study), final_learner(chosen, self.models[chosen], self.dataset)
@@ -118,7 +120,7 @@ class Selector:
         sample = self.dataset.sample
         splits = Splits.of_tests("holdout" if sample.time is None else "rolling", len(sample), [test], [0])
         plan = {"name": "holdout", "description": f"{len(test):,} test rows that played no part in the choice"}
-        return Predictions(sample, splits.layout(plan), {chosen: output}, versions=versions_in_use(["sklearn"]))
+        return Predictions(sample, splits.resampling(plan), {chosen: output}, versions=versions_in_use(["sklearn"]))
 
     def _selection(
         self,

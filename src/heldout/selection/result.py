@@ -4,12 +4,12 @@ import os
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from heldout.analysis.checks import leak_checks, warn_of_leaks
+from heldout.analysis.result import Evaluation
+from heldout.analysis.saving import save_study
 from heldout.check import Check
 from heldout.errors import require_choice
 from heldout.estimate import Estimate
-from heldout.evaluation.checks import leak_checks, warn_of_leaks
-from heldout.evaluation.result import Evaluation
-from heldout.evaluation.saving import save_study
 from heldout.inputs import Input, guarding
 from heldout.reported import Reported
 

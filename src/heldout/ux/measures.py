@@ -7,10 +7,10 @@ from typing import Literal
 
 import numpy as np
 
+from heldout.analysis.comparisons import adjusted, verdict_of
 from heldout.arrays import Array, ratio
 from heldout.data.table import Coded
 from heldout.estimate import Comparison, Estimate
-from heldout.evaluation.comparisons import adjusted, verdict_of
 from heldout.ux.design import Design
 from heldout.ux.stats import differences, intervals
 from heldout.ux.stats.intervals import UNBOUNDED, Bounds

@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from heldout.analysis.comparisons import comparison_record
 from heldout.check import Check
 from heldout.errors import InputError, require_choice, unknown
 from heldout.estimate import Comparison, Estimate
-from heldout.evaluation.comparisons import comparison_record
 from heldout.report.data import JSON_FORMAT, strict
 from heldout.report.document import Document
 from heldout.report.views import Views

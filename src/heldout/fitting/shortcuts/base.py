@@ -58,7 +58,7 @@ def behind_scaler(estimator: Any) -> tuple[Any, bool]:
 
 
 @dataclass(frozen=True, eq=False)
-class Problem:
+class FoldedMatrix:
     """A finite float64 matrix, a target and splits, for models that all get the same weights and scaling."""
 
     X: Array
@@ -177,4 +177,4 @@ def unit_diagonal(matrices: Array) -> tuple[Array, Array, Array]:
 class Shortcut:
     name: str
     accepts: Callable[[Any], bool]
-    serve: Callable[[Problem, Sequence[Any]], Sequence[Served] | None]
+    serve: Callable[[FoldedMatrix, Sequence[Any]], Sequence[Served] | None]

@@ -11,7 +11,7 @@ from heldout.fitting.models import is_plain
 from heldout.fitting.shortcuts.base import (
     LEAST_KEPT,
     WORST_CONDITION,
-    Problem,
+    FoldedMatrix,
     Served,
     Shortcut,
     has_defaults,
@@ -33,7 +33,7 @@ def _spends_a_row_a_class(kind: Any) -> bool:
     return bool(kind().fit([[0], [2], [4], [6]], [0, 0, 1, 1]).coef_[0, 0] < 3)
 
 
-def _serve(problem: Problem, models: Sequence[Any]) -> list[Served] | None:
+def _serve(problem: FoldedMatrix, models: Sequence[Any]) -> list[Served] | None:
     n_classes = len(problem.target.classes)
     if not n_classes or n_classes + problem.X.shape[1] >= len(problem.X):
         return None
@@ -59,7 +59,7 @@ def _spreads(white_means: Array, counts: Array) -> tuple[Array, Array]:
     return values[..., 0], values[..., min(counts.shape[-1] - 1, white_means.shape[-1]) - 1]
 
 
-def _whiteners(problem: Problem, scatter: Array) -> tuple[Array, Array]:
+def _whiteners(problem: FoldedMatrix, scatter: Array) -> tuple[Array, Array]:
     """Matrices that turn the scatter into the identity, and how near each is to what cannot be trusted, at 1."""
     system, scale, eigenvalues = unit_diagonal(scatter)
     risk = eigenvalues[..., -1] / eigenvalues[..., 0].clip(min=1e-300) / WORST_CONDITION
@@ -68,7 +68,7 @@ def _whiteners(problem: Problem, scatter: Array) -> tuple[Array, Array]:
     return np.linalg.inv(np.linalg.cholesky(system)).mT / np.where(risk[..., None] < 1, scale, 1)[..., None], risk
 
 
-def _by_fold(problem: Problem, members: Array, means: Array, within: Array) -> tuple[Array, Array]:
+def _by_fold(problem: FoldedMatrix, members: Array, means: Array, within: Array) -> tuple[Array, Array]:
     size, closeness, unsure = len(means), [], []
     with_one = np.column_stack([problem.centred, np.ones(len(within))])
     for folds, products, whole in problem.products(np.hstack([members, within])):
@@ -87,7 +87,7 @@ def _by_fold(problem: Problem, members: Array, means: Array, within: Array) -> t
     return np.concatenate(closeness), np.concatenate(unsure)
 
 
-def _by_leverage(problem: Problem, members: Array, means: Array, within: Array) -> tuple[Array, Array] | None:
+def _by_leverage(problem: FoldedMatrix, members: Array, means: Array, within: Array) -> tuple[Array, Array] | None:
     """Leaving a row out changes the scatter by one outer product, which Sherman and Morrison's formula inverts."""
     whitener, risk = _whiteners(problem, within.T @ within)
     if not risk < 1:

@@ -16,7 +16,7 @@ from heldout.fitting.native_pools import native_threads
 from heldout.fitting.nesting import final_step
 from heldout.fitting.predict import agree
 from heldout.fitting.shortcuts import ensembles
-from heldout.fitting.shortcuts.base import Problem, Served, Shortcut, behind_scaler
+from heldout.fitting.shortcuts.base import FoldedMatrix, Served, Shortcut, behind_scaler
 from heldout.fitting.shortcuts.discriminant import DISCRIMINANT
 from heldout.fitting.shortcuts.least_squares import LEAST_SQUARES
 from heldout.fitting.shortcuts.logistic import LOGISTIC
@@ -86,7 +86,7 @@ def _served(shortcut: Shortcut, job: Job) -> Sequence[Served]:
             if shortcut is BASELINE and not scaled
             else float_matrix(first.X, finite=False)
         )
-        problem = None if X is None else Problem(X, job.sample.target, weight, job.splits, scaled)
+        problem = None if X is None else FoldedMatrix(X, job.sample.target, weight, job.splits, scaled)
         if problem is None or not np.isfinite(problem.centre).all():
             return []
         try:

@@ -13,7 +13,7 @@ from heldout.fitting.models import is_plain
 from heldout.fitting.shortcuts.base import (
     LEAST_KEPT,
     WORST_CONDITION,
-    Problem,
+    FoldedMatrix,
     Served,
     Shortcut,
     has_defaults,
@@ -34,7 +34,7 @@ def _accepts(model: Any) -> bool:
     return is_plain(model, {"LinearRegression"}) and has_defaults(model, ["n_jobs"])
 
 
-def _serve(problem: Problem, models: Sequence[Any]) -> list[Served] | None:
+def _serve(problem: FoldedMatrix, models: Sequence[Any]) -> list[Served] | None:
     if problem.target.classes or problem.X.shape[1] > len(problem.X):
         return None
     penalties = np.array([getattr(model, "alpha", 0.0) for model in models], dtype=np.float64)
@@ -44,7 +44,7 @@ def _serve(problem: Problem, models: Sequence[Any]) -> list[Served] | None:
     return [Served(Output(values), folds) for values, folds in zip(predicted, unsure, strict=True)]
 
 
-def _condition(problem: Problem, scatter: Array, penalty: Array, n_rows: Any) -> tuple[Array, Array, Array]:
+def _condition(problem: FoldedMatrix, scatter: Array, penalty: Array, n_rows: Any) -> tuple[Array, Array, Array]:
     """The penalised system with a unit diagonal, its scale, and how near it is to what cannot be trusted, at 1."""
     variance = np.diagonal(scatter, axis1=-2, axis2=-1).clip(min=1e-300)
     system, scale, eigenvalues = unit_diagonal(scatter + penalty[..., None] * np.eye(scatter.shape[-1]))
@@ -55,7 +55,7 @@ def _condition(problem: Problem, scatter: Array, penalty: Array, n_rows: Any) ->
     return system, scale, np.where(problem.drowned(variance / n_rows).any(axis=-1), np.inf, risk)
 
 
-def _by_fold(problem: Problem, penalties: Array) -> tuple[Array, Array]:
+def _by_fold(problem: FoldedMatrix, penalties: Array) -> tuple[Array, Array]:
     y, (n_rows, width) = problem.target.values, problem.X.shape
     Z = np.empty((n_rows, width + 2))
     Z[:, 0], Z[:, -1] = 1, y - y.mean()
@@ -83,7 +83,7 @@ def _by_fold(problem: Problem, penalties: Array) -> tuple[Array, Array]:
     return np.ascontiguousarray(np.concatenate(predicted).T), unsure
 
 
-def _by_leverage(problem: Problem, penalties: Array) -> tuple[Array, Array]:
+def _by_leverage(problem: FoldedMatrix, penalties: Array) -> tuple[Array, Array]:
     """A row's residual without it is its residual with it, over 1 − its leverage."""
     X, y, weight = problem.X, problem.target.values, problem.row_weight
     centre, level = problem.centre if problem.weight is None else weight @ X / len(X), weight @ y / len(y)

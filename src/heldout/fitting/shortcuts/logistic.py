@@ -10,7 +10,7 @@ from scipy.linalg import lapack
 
 from heldout.arrays import Array
 from heldout.fitting.models import is_plain
-from heldout.fitting.shortcuts.base import Problem, Served, Shortcut, has_defaults
+from heldout.fitting.shortcuts.base import FoldedMatrix, Served, Shortcut, has_defaults
 
 _LOOSEST_TOLERANCE = 1e-11
 _MOST_STEPS = 40
@@ -33,7 +33,7 @@ def _strength(model: Any) -> float:
     return 1 / float(model.C) if isinstance(model.C, Real) else float(model.alpha)
 
 
-def _serve(problem: Problem, models: Sequence[Any]) -> list[Served] | None:
+def _serve(problem: FoldedMatrix, models: Sequence[Any]) -> list[Served] | None:
     n_classes, (n_rows, width) = len(problem.target.classes), problem.X.shape
     n_logits = 1 if n_classes == 2 else n_classes
     if not problem.scaled or n_classes < 2 or n_rows * (n_logits * (width + 1)) ** 2 > _MOST_WORK_A_STEP:

@@ -8,7 +8,7 @@ import numpy as np
 
 from heldout.data.predictions import Output
 from heldout.fitting.models import is_plain
-from heldout.fitting.shortcuts.base import LEAST_KEPT, Problem, Served, Shortcut, has_defaults, voted
+from heldout.fitting.shortcuts.base import LEAST_KEPT, FoldedMatrix, Served, Shortcut, has_defaults, voted
 
 _FARTHEST = 1e6  # beyond this log-likelihood, rounding reaches the probabilities
 
@@ -23,7 +23,7 @@ def _accepts_naive_bayes(model: Any) -> bool:
     )
 
 
-def _naive_bayes(problem: Problem, models: Sequence[Any]) -> list[Served] | None:
+def _naive_bayes(problem: FoldedMatrix, models: Sequence[Any]) -> list[Served] | None:
     if not problem.target.classes:
         return None
     X, fold, weight = problem.centred, problem.fold, problem.row_weight
@@ -55,7 +55,7 @@ def _accepts_baseline(model: Any) -> bool:
     return is_plain(model, {"DummyClassifier", "DummyRegressor"}) and has_defaults(model, ["random_state"])
 
 
-def _baseline(problem: Problem, models: Sequence[Any]) -> list[Served] | None:
+def _baseline(problem: FoldedMatrix, models: Sequence[Any]) -> list[Served] | None:
     target, weight = problem.target, problem.row_weight
     if bool(target.classes) != all(is_plain(model, {"DummyClassifier"}) for model in models):
         return None

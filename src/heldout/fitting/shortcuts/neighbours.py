@@ -11,7 +11,7 @@ from heldout.arrays import Array, sum_by
 from heldout.data.predictions import Output
 from heldout.data.sample import Target
 from heldout.fitting.models import is_plain
-from heldout.fitting.shortcuts.base import Problem, Served, Shortcut, batches, has_defaults, voted
+from heldout.fitting.shortcuts.base import FoldedMatrix, Served, Shortcut, batches, has_defaults, voted
 
 _ROUNDING = 1e-11  # in a squared distance that is computed from dot products, relative to the squared lengths
 _SPARE_NEIGHBOURS = 4
@@ -63,7 +63,7 @@ def in_one_fold(models: Sequence[Any], train: Array, truth: Array, test: Array, 
     return [None if unsure.any() else output for output, unsure in found]
 
 
-def _leaving_one_out(problem: Problem, models: Sequence[Any]) -> list[Served] | None:
+def _leaving_one_out(problem: FoldedMatrix, models: Sequence[Any]) -> list[Served] | None:
     if not problem.leaves_one_out or not _suits(models, problem.target, len(problem.X) - 1):
         return None
     most, rows = max(model.n_neighbors for model in models) + 1, problem.splits.test_rows
@@ -79,7 +79,7 @@ def _leaving_one_out(problem: Problem, models: Sequence[Any]) -> list[Served] | 
     return [Served(output, tied | unsure) for output, tied in found]
 
 
-def _scaled_neighbours(problem: Problem, most: int) -> tuple[Array, Array, Any, float]:
+def _scaled_neighbours(problem: FoldedMatrix, most: int) -> tuple[Array, Array, Any, float]:
     """Each fold scales the features a little differently, so spare neighbours are fetched and measured again."""
     variances, unsure = problem.variances(problem.row_weight)
     typical, rows = np.median(variances, axis=0), problem.splits.test_rows

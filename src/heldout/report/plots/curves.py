@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from heldout.evaluation import curves
+from heldout.analysis import curves
 from heldout.metrics import labels, ranking
 from heldout.metrics.curves import convex_hull
 from heldout.report.document import Figure

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from heldout.analysis import tables
 from heldout.arrays import Array
-from heldout.evaluation import tables
 from heldout.metrics import regression
 from heldout.report.document import Figure
 from heldout.report.plots.lines import Subject

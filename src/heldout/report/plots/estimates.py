@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from heldout.analysis.comparisons import best_first
+from heldout.analysis.ranking import Ranking
 from heldout.estimate import Comparison, Estimate
-from heldout.evaluation.comparisons import best_first
-from heldout.evaluation.ranking import Ranking
 from heldout.report.document import Figure
 from heldout.report.plots.forest import forest, forest_size
 from heldout.report.plots.lines import Subject

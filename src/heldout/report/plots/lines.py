@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from heldout.analysis import curves
+from heldout.analysis.comparisons import best_first
+from heldout.analysis.standing import baseline_model
+from heldout.analysis.study import Study
 from heldout.arrays import Array
 from heldout.errors import InputError
 from heldout.estimate import Estimate
-from heldout.evaluation import curves
-from heldout.evaluation.comparisons import best_first
-from heldout.evaluation.standing import baseline_model
-from heldout.evaluation.study import Study
 from heldout.inference.intervals import point_values
 from heldout.metrics import labels
 from heldout.metrics.base import Metric
@@ -108,7 +108,7 @@ def lines_caption(title: str, subject: Subject, lines: list[Line]) -> str:
         title += f", {which} against the rest"
     elif len(classes) > 2:
         title += f", {quoted(classes[lines[0].position])} against the rest"
-    return f"{title}{', pooled over the folds' if study.layout.n_folds > 1 else ''}."
+    return f"{title}{', pooled over the folds' if study.resampling.n_folds > 1 else ''}."
 
 
 def lines_title(subject: Subject, lines: list[Line], *, names_lines: bool = True) -> str:

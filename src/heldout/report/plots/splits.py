@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from heldout.analysis.roles import ROLES, row_roles
 from heldout.errors import InputError
-from heldout.evaluation.roles import ROLES, row_roles
 from heldout.report.document import Figure
 from heldout.report.plots.lines import Subject
 from heldout.report.plots.style import COLOURS, legend_below
@@ -19,10 +19,10 @@ _COLOURS = ("#a9d3ee", COLOURS[1], "#e8e8e8")
 
 def splits(subject: Subject) -> Figure:
     study = subject.study
-    layout, sample = study.layout, study.sample
-    if layout.fold is None:
+    resampling, sample = study.resampling, study.sample
+    if resampling.fold is None:
         raise InputError("There are no splits to plot, as the predictions came from one fixed test set.")
-    shown = min(layout.n_folds, _MOST_FOLDS)
+    shown = min(resampling.n_folds, _MOST_FOLDS)
     order = "in time order" if sample.time is not None else "by group" if sample.groups is not None else "as given"
 
     def draw(ax: "Axes") -> None:
@@ -37,6 +37,10 @@ def splits(subject: Subject) -> Figure:
         ax.set(xlabel=f"Rows, {order}", ylabel="Split", yticks=range(1, shown + 1, 1 + (shown > 10)))
         legend_below(ax)
 
-    which = f"The first {shown} of {layout.n_folds:,} splits" if shown < layout.n_folds else "The rows of each split"
+    which = (
+        f"The first {shown} of {resampling.n_folds:,} splits"
+        if shown < resampling.n_folds
+        else "The rows of each split"
+    )
     sampled = f", on a sample of {_MOST_ROWS} or so rows" if len(sample) > _MOST_ROWS else ""
     return Figure(f"{which}{sampled}.", draw, (6.2, 0.6 + 0.13 * shown))

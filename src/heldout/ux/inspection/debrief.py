@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from heldout.analysis.study import checked_level
 from heldout.arrays import Array, ratio
 from heldout.errors import NoRowsError
 from heldout.estimate import Estimate
-from heldout.evaluation.study import checked_level
 from heldout.files import ReadOptions, open_table
 from heldout.reported import remembers_inputs
 from heldout.ux.inspection import wide

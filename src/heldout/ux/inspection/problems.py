@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from heldout.analysis.study import checked_level
 from heldout.arrays import Array
 from heldout.errors import InputError
-from heldout.evaluation.study import checked_level
 from heldout.reported import remembers_inputs
 from heldout.ux.design import crossed
 from heldout.ux.inspection import findings as written

@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from heldout.analysis.study import checked_level
 from heldout.errors import InputError
-from heldout.evaluation.study import checked_level
 from heldout.files import FileTable
 from heldout.reported import remembers_inputs
 from heldout.ux.inspection.criteria import SHIPPED, Criterion, read_criteria

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from scipy import special
 
+from heldout.analysis.study import checked_level
 from heldout.arrays import Array
 from heldout.errors import InputError
-from heldout.evaluation.study import checked_level
 from heldout.inference.quantiles import invert, t_quantile, z_quantile
 from heldout.reported import remembers_inputs
 from heldout.ux.pages.plan import METHODS, plan_document

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from heldout.analysis.study import checked_level
 from heldout.arrays import Array
 from heldout.data.table import Coded
 from heldout.errors import InputError, NoRowsError, require_choice
-from heldout.evaluation.study import checked_level
 from heldout.reported import remembers_inputs
 from heldout.ux.laboratory import instruments, response_checks
 from heldout.ux.laboratory.answers import read_answers

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from heldout.analysis.study import checked_level
 from heldout.arrays import Array
 from heldout.errors import NoRowsError
-from heldout.evaluation.study import checked_level
 from heldout.reported import remembers_inputs
 from heldout.ux.design import crossed
 from heldout.ux.laboratory.answers import read_answers

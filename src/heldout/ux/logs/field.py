@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from heldout.analysis.study import checked_level
 from heldout.arrays import Array
 from heldout.data.dates import depends_on_order, parse_dates
 from heldout.data.table import Coded
 from heldout.errors import InputError, unknown
-from heldout.evaluation.study import checked_level
 from heldout.reported import remembers_inputs
 from heldout.ux.design import crossed, find_design
 from heldout.ux.logs.events import DAY, Events, read_events

@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Sequence
 
-from heldout.report.document import Bullets, Document, Paragraph, Section, Table
+from heldout.report.document import Bullets, Document, Paragraph, Section, TableBlock
 from heldout.ux.inspection.criteria import SEVERITIES, Criterion
 from heldout.ux.pages.charts import bars
 from heldout.ux.pages.common import files_section, framed, one_line, shortened
@@ -45,7 +45,7 @@ def briefing_page(
         Section("Tasks to try", [Bullets(tasks)] if tasks else []),
         Section(
             "Heuristics",
-            [Table(["Heuristic", "What to look for"], listed, 2), *([Paragraph(_CREDIT)] if are_nielsens else [])],
+            [TableBlock(["Heuristic", "What to look for"], listed, 2), *([Paragraph(_CREDIT)] if are_nielsens else [])],
         ),
         Section("Your sheet", [Bullets(_COLUMNS)]),
         Section("Severity", [Paragraph(f"{weighing} The scale follows Nielsen's."), Bullets(scale)]),
@@ -85,11 +85,11 @@ def merge_document(result: Result, full: bool) -> Document:
         f"Have each evaluator rate every problem alone, then run: {_command('debrief', result)}",
     ]
     counts = {one["evaluator"]: one["findings"] for one in details["evaluators"]}
-    table = Table(["Evaluator", "Findings"], [[name, f"{count:,}"] for name, count in counts.items()])
+    table = TableBlock(["Evaluator", "Findings"], [[name, f"{count:,}"] for name, count in counts.items()])
     sections = [
         Section("Findings", [table, bars("Findings by evaluator.", counts, "Findings")]),
         Section(
-            "Likely duplicates", shortened(Table(["Problem", "May be the same as"], rows, 2), full) if rows else []
+            "Likely duplicates", shortened(TableBlock(["Problem", "May be the same as"], rows, 2), full) if rows else []
         ),
         files_section(result),
         Section("Next", [Bullets(steps)]),

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from heldout.estimate import Estimate
-from heldout.report.document import Block, Bullets, Cell, Document, Paragraph, Section, Table
+from heldout.report.document import Block, Bullets, Cell, Document, Paragraph, Section, TableBlock
 from heldout.ux.measures import Measure, Measured
 from heldout.ux.result import Result
 from heldout.words import listing, quoted
@@ -47,23 +47,23 @@ def one_line(text: str, full: bool = True) -> str:
     return text if full or len(text) <= _LONGEST_IN_A_TERMINAL else f"{text[: _LONGEST_IN_A_TERMINAL - 1]}…"
 
 
-def shortened(table: Table, full: bool, most: int = _ROWS_IN_A_TERMINAL) -> list[Block]:
+def shortened(table: TableBlock, full: bool, most: int = _ROWS_IN_A_TERMINAL) -> list[Block]:
     if full or len(table.rows) <= most:
         return [table]
     rest = Paragraph(f"The other {len(table.rows) - most:,} are in --report and --format json.")
     return [replace(table, rows=table.rows[:most]), rest]
 
 
-def with_second_label(header: Sequence[str], rows: Sequence[Sequence[Cell]], *, is_needed: bool) -> Table:
+def with_second_label(header: Sequence[str], rows: Sequence[Sequence[Cell]], *, is_needed: bool) -> TableBlock:
     """The second column goes where it would say the same on every row."""
     if is_needed:
-        return Table(header, rows, 2)
-    return Table([header[0], *header[2:]], [[row[0], *row[2:]] for row in rows])
+        return TableBlock(header, rows, 2)
+    return TableBlock([header[0], *header[2:]], [[row[0], *row[2:]] for row in rows])
 
 
 def estimate_table(
     measured: Measured, metrics: Sequence[str], segments: Sequence[str | None] = (None,), heading: str = "Part"
-) -> Table:
+) -> TableBlock:
     """A column for each metric, and one for its n where that is below the row's, as for the times of successes."""
     keys = [(model, segment) for segment in segments for model in measured.models()]
     sizes = {name: [one.n if (one := measured.estimates.get((name, *key))) else 0 for key in keys] for name in metrics}
@@ -80,7 +80,7 @@ def estimate_table(
         if sizes[name] != most:
             columns.append(("its n", [f"{n:,}" for n in sizes[name]]))
     header, cells = zip(*columns, strict=True)
-    return Table(header, list(zip(*cells, strict=True)), labels)
+    return TableBlock(header, list(zip(*cells, strict=True)), labels)
 
 
 def files_section(result: Result) -> Section:
@@ -98,7 +98,7 @@ def framed(result: Result, title: str, lead: Sequence[str], sections: Sequence[S
         for role, names in account.columns.items()
     ]
     unused = [f"not used: {_names(account.unused, full)}"] if account.unused else []
-    tables = [block for section in sections for block in section.blocks if isinstance(block, Table)]
+    tables = [block for section in sections for block in section.blocks if isinstance(block, TableBlock)]
     levels = {one.level for table in tables for row in table.rows for one in row if isinstance(one, Estimate)}
     notes = [*account.notes, *(f"Brackets hold {level * 100:g}% confidence intervals." for level in levels)]
     lists = {"Left out": left_out, "Columns": taken + unused, "Notes": notes}

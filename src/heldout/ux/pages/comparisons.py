@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import replace
 
 from heldout.estimate import Comparison, p_cell
-from heldout.report.document import Block, Cell, Paragraph, Section, Table
+from heldout.report.document import Block, Cell, Paragraph, Section, TableBlock
 from heldout.ux.measures import Measure, Measured, Ratio
 from heldout.ux.pages.common import Rounded, one_line, with_second_label
 from heldout.words import joined, quoted
@@ -29,7 +29,7 @@ def comparison_section(measured: Measured, heading: str, full: bool) -> Section:
     return Section("Comparisons", blocks)
 
 
-def _table(measured: Measured, chosen: list[Comparison], heading: str, full: bool) -> Table:
+def _table(measured: Measured, chosen: list[Comparison], heading: str, full: bool) -> TableBlock:
     header = ["Measure", heading, "Difference", "Verdict", "p", "n", "Test"][: None if full else -2]
     rows = [_row(measured.measures[one.metric], one)[: len(header)] for one in chosen]
     return with_second_label(header, rows, is_needed=any(one.segment for one in chosen))

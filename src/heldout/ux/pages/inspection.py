@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from heldout.estimate import Estimate
-from heldout.report.document import Block, Cell, Document, Figure, Paragraph, Section, Table
+from heldout.report.document import Block, Cell, Document, Figure, Paragraph, Section, TableBlock
 from heldout.report.plots.style import COLOURS, GREY, legend_below
 from heldout.ux.pages.charts import bars, severities
 from heldout.ux.pages.common import Percent, Rounded, cell, framed, one_line, shortened
@@ -52,7 +52,9 @@ def problems_document(result: Result, full: bool) -> Document:
     chart = bars("Problems, by how many people met them.", spread, "Problems")
     sections = [
         Section("Discovery", [*_discovery(result), chart]),
-        Section("Problems, commonest first", shortened(Table(["Problem", "People", "Share of users"], rows), full)),
+        Section(
+            "Problems, commonest first", shortened(TableBlock(["Problem", "People", "Share of users"], rows), full)
+        ),
     ]
     title = f"Problem discovery: {counted(len(problems), 'problem')}, {counted(result.n, 'person', 'people')}"
     return framed(result, title, _share_found(result), sections, full)
@@ -88,7 +90,7 @@ def _ranking(result: Result, full: bool) -> list[Block]:
     rows: list[list[Cell]] = [
         [_name(one, full), _severity(one, result) if one["n_ratings"] else "-", str(one["n_found"])] for one in problems
     ]
-    blocks = shortened(Table(["Problem", "Severity", "Found by"], rows), full)
+    blocks = shortened(TableBlock(["Problem", "Severity", "Found by"], rows), full)
     if not (worst := [one for one in problems[:_MOST_CHARTED] if one["n_ratings"]]):
         return blocks
     return [severities(list(map(_name, worst)), [_severity(one, result) for one in worst]), *blocks]
@@ -102,7 +104,7 @@ def _disputes(problems: list[dict[str, Any]], full: bool) -> list[Block]:
         for one in disputed
     ]
     advice = Paragraph("Ratings 2 or more apart, widest first. Talk these through at the debriefing.")
-    return [advice, *shortened(Table(["Problem", *names], rows), full, 6)] if rows else []
+    return [advice, *shortened(TableBlock(["Problem", *names], rows), full, 6)] if rows else []
 
 
 def _heuristics(result: Result, full: bool) -> list[Block]:
@@ -111,7 +113,7 @@ def _heuristics(result: Result, full: bool) -> list[Block]:
         return []
     rows = [[name, str(one["problems"]), _number(one["severity"])] for name, one in listed.items()]
     chart = bars("Problems by heuristic.", {name: one["problems"] for name, one in listed.items()}, "Problems")
-    return [*shortened(Table(["Heuristic", "Problems", "Mean severity"], rows), full), chart]
+    return [*shortened(TableBlock(["Heuristic", "Problems", "Mean severity"], rows), full), chart]
 
 
 def _evaluators(result: Result) -> list[Block]:
@@ -119,7 +121,7 @@ def _evaluators(result: Result) -> list[Block]:
         [one["evaluator"], *(str(one[key]) for key in ("found", "found_alone", "rated")), _number(one["severity"])]
         for one in result.details["evaluators"]
     ]
-    return [Table(["Evaluator", "Found", "Found alone", "Rated", "Mean severity"], rows)] if rows else []
+    return [TableBlock(["Evaluator", "Found", "Found alone", "Rated", "Mean severity"], rows)] if rows else []
 
 
 def _agreement(result: Result) -> list[Block]:
@@ -130,7 +132,7 @@ def _agreement(result: Result) -> list[Block]:
         if name not in _DISCOVERY
     ]
     reading = "1 is perfect agreement. With alpha under 0.67, trust the mean rating and not any single one."
-    return [Table(["Measure", "Value", "Problems"], rows), Paragraph(reading)] if rows else []
+    return [TableBlock(["Measure", "Value", "Problems"], rows), Paragraph(reading)] if rows else []
 
 
 def _discovery(result: Result) -> list[Block]:
@@ -145,7 +147,7 @@ def _discovery(result: Result) -> list[Block]:
     )
     caption = "The share of the problems that a study of each size would find, with its interval."
     chart = Figure(caption, partial(_draw_discovery, result.estimate("discovery_rate"), counts["people"]), (4.4, 2.8))
-    return [Table(["Measure", "Value"], rows), Paragraph(text), chart]
+    return [TableBlock(["Measure", "Value"], rows), Paragraph(text), chart]
 
 
 def _draw_discovery(rate: Estimate, people: int, ax: "Axes") -> None:
@@ -170,4 +172,4 @@ def _details(problems: list[dict[str, Any]]) -> list[Block]:
     used = [key for key in keys if any(one[key] for one in problems)]
     texts = ([one[key] if isinstance(one[key], str) else "; ".join(one[key]) for key in used] for one in problems)
     rows = [[_name(one), *map(one_line, row)] for one, row in zip(problems, texts, strict=True)]
-    return [Table(["Problem", *(keys[key] for key in used)], rows, 1 + len(used))] if used else []
+    return [TableBlock(["Problem", *(keys[key] for key in used)], rows, 1 + len(used))] if used else []

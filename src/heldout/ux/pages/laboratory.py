@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from heldout.estimate import Estimate
-from heldout.report.document import Block, Cell, Document, Figure, Paragraph, Section, Table
+from heldout.report.document import Block, Cell, Document, Figure, Paragraph, Section, TableBlock
 from heldout.report.plots.style import label, point_style
 from heldout.ux.laboratory.instruments import INSTRUMENTS, SUS, TLX, TLX_SCALES
 from heldout.ux.measures import Key, Measure, Measured
@@ -99,7 +99,7 @@ def _by_session(result: Result, metrics: Sequence[str], full: bool) -> list[Sect
     table = estimate_table(Measured(result.measured.measures, overall), metrics, list(result.sessions), "Session")
     sections = [Section("By session", [table])]
     for name, measured in result.sessions.items() if full else ():
-        tables_only = [block for block in _by_task(measured, metrics).blocks if isinstance(block, Table)]
+        tables_only = [block for block in _by_task(measured, metrics).blocks if isinstance(block, TableBlock)]
         sections.append(Section(f"Session {name}, by task", tables_only))
     return sections
 
@@ -119,7 +119,7 @@ def _grades(result: Result) -> Section:
         ]
         for one in grades
     ]
-    table = Table(["Condition", "SUS", "Grade", *(["Cronbach's alpha"] if has_alpha else [])], rows)
+    table = TableBlock(["Condition", "SUS", "Grade", *(["Cronbach's alpha"] if has_alpha else [])], rows)
     return Section("SUS grades", [table, Paragraph("Grades follow Sauro and Lewis's curve, from F to A+.")])
 
 
@@ -131,7 +131,7 @@ def _workload(measured: Measured) -> Section:
     series = {str(model): [measured.estimates[scale.name, model, None] for scale in TLX_SCALES] for model in models}
     caption = "The six TLX scales. Performance runs from perfect to failure."
     figure = intervals(caption, series, names, "Workload", TLX.measure.bounds)
-    return Section("Workload", [Table(["TLX scale", *map(str, models)], rows), figure])
+    return Section("Workload", [TableBlock(["TLX scale", *map(str, models)], rows), figure])
 
 
 def _scores_chart(result: Result, measure: Measure) -> Figure:

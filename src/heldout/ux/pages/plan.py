@@ -3,7 +3,7 @@
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from heldout.report.document import Block, Bullets, Document, Figure, Paragraph, Section, Table
+from heldout.report.document import Block, Bullets, Document, Figure, Paragraph, Section, TableBlock
 from heldout.report.plots.style import label, legend_below, point_style
 from heldout.ux.pages.common import files_section, framed, shortened
 from heldout.ux.result import Result
@@ -46,8 +46,10 @@ def plan_document(result: Result, full: bool) -> Document:
     sections = [
         Section("Orders", _orders(result, full)),
         Section("Precision to expect", _precision(result)),
-        Section("Sample sizes", [Table(["Measure", "Margin", "People in each condition"], sizes)]),
-        Section("Problems to expect", [Table(["A problem that hits", "Chance to see it", "People for 85%"], found)]),
+        Section("Sample sizes", [TableBlock(["Measure", "Margin", "People in each condition"], sizes)]),
+        Section(
+            "Problems to expect", [TableBlock(["A problem that hits", "Chance to see it", "People for 85%"], found)]
+        ),
         Section("Which method suits", [Bullets([f"{one['method']}: {one['suits']}." for one in details["methods"]])]),
         files_section(result),
     ]
@@ -64,7 +66,7 @@ def _orders(result: Result, full: bool) -> list[Block]:
     if not shown:
         return []
     rows = [[one["participant"], *(", ".join(one[key]) for key in shown.values())] for one in orders]
-    blocks = shortened(Table(["Participant", *shown], rows, 1 + len(shown)), full, 60)
+    blocks = shortened(TableBlock(["Participant", *shown], rows, 1 + len(shown)), full, 60)
     if len(orders[0]["order"]) > 1:
         charted = orders[:_MOST_CHARTED]
         size = (min(4.4, 1 + 0.5 * len(conditions)), 0.7 + 0.2 * len(charted))
@@ -98,4 +100,4 @@ def _precision(result: Result) -> list[Block]:
         text += (
             "." if details["design"] == "between" else f", and a person's results correlate {assumed['correlation']}."
         )
-    return [Table(["Measure", f"Margin at {details['level'] * 100:g}%"], rows), Paragraph(text)]
+    return [TableBlock(["Measure", f"Margin at {details['level'] * 100:g}%"], rows), Paragraph(text)]

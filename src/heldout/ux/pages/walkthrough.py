@@ -3,7 +3,7 @@
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from heldout.report.document import Block, Bullets, Document, Figure, Paragraph, Section, Table
+from heldout.report.document import Block, Bullets, Document, Figure, Paragraph, Section, TableBlock
 from heldout.report.plots.style import COLOURS, label, legend_below
 from heldout.ux.pages.charts import bars
 from heldout.ux.pages.common import files_section, framed, one_line, shortened
@@ -28,7 +28,7 @@ def sheet_document(result: Result, full: bool) -> Document:
     rows = [[one_line(step[key], full) for key in ("task", "step", "action")] for step in details["steps"]]
     sections = [
         Section("Questions", [Paragraph(advice), Bullets(questions), *map(Paragraph, details["credit"])]),
-        Section("Steps", [Table(["Task", "Step", "Action"], rows, 3)] if full else []),
+        Section("Steps", [TableBlock(["Task", "Step", "Action"], rows, 3)] if full else []),
         files_section(result),
         Section("Next", [Paragraph('Fill in the sheet, and run "heldout ux walkthrough" on it.')]),
     ]
@@ -48,7 +48,7 @@ def failures_document(result: Result, full: bool) -> Document:
         for one in result.details["tasks"]
     ]
     sections = [
-        Section("Tasks", [Table(["Task", "Steps", "Failing", "First failure at"], tasks)]),
+        Section("Tasks", [TableBlock(["Task", "Steps", "Failing", "First failure at"], tasks)]),
         Section("Steps", _steps(result, full)),
         Section("Questions", _questions(questions)),
         Section("Reasons", [Bullets(reasons)] if (reasons := _reasons(steps, full)) else []),
@@ -75,7 +75,7 @@ def _steps(result: Result, full: bool) -> list[Block]:
     charted = steps[:_MOST_CHARTED]
     size = (max(2.2, 0.75 * len(questions)), 0.6 + 0.24 * len(charted))
     chart = Figure("The worst answer at each step and question.", partial(_draw_grid, charted, questions), size)
-    return [*shortened(Table(["Step", "Outcome", "On", "Said no"], rows), full, 30), chart] if rows else []
+    return [*shortened(TableBlock(["Step", "Outcome", "On", "Said no"], rows), full, 30), chart] if rows else []
 
 
 def _draw_grid(steps: list[dict[str, Any]], questions: list[dict[str, Any]], ax: "Axes") -> None:
@@ -100,7 +100,7 @@ def _questions(questions: list[dict[str, Any]]) -> list[Block]:
         for one in questions
     ]
     counts = {f"{one['question']} {one['name']}": one["steps_failing"] for one in questions}
-    table = Table(["Question", "Steps failing", "No", "Unsure", "Yes"], rows)
+    table = TableBlock(["Question", "Steps failing", "No", "Unsure", "Yes"], rows)
     return [table, bars("Failing steps by question.", counts, "Steps")]
 
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from itertools import product
 from typing import Literal
 
+from heldout.analysis.comparisons import compare_parts
+from heldout.analysis.study import Study
 from heldout.errors import InputError
 from heldout.estimate import Estimate
-from heldout.evaluation.comparisons import compare_parts
-from heldout.evaluation.study import Study
 from heldout.inference.intervals import Settings, estimates
 from heldout.metrics.base import Metric
 from heldout.metrics.names import named_metric
@@ -66,7 +66,7 @@ class Condition:
 
 
 @dataclass(frozen=True)
-class Finding:
+class Judgement:
     condition: Condition
     estimate: Estimate
     outcome: Outcome
@@ -88,8 +88,8 @@ class Finding:
 
 @dataclass(frozen=True)
 class Decision:
-    overall: list[Finding]
-    failed_segments: list[Finding]
+    overall: list[Judgement]
+    failed_segments: list[Judgement]
     n_segments: int
 
     @property
@@ -105,7 +105,7 @@ def decide(study: Study, model: str, conditions: Sequence[Condition], others: Se
         for name in filter(None, (model, condition.baseline)):
             study.require(condition.metric, name)
         estimate = _measure(study, model, condition, None, study.settings)[0]
-        overall.append(Finding(condition, estimate, condition.outcome(estimate)))
+        overall.append(Judgement(condition, estimate, condition.outcome(estimate)))
     segments = {
         one: [f"{one.sample.segmented_by}={level}" for level in one.partition("segment").levels] for one in others
     }
@@ -124,15 +124,15 @@ def _measure(study: Study, model: str, condition: Condition, by: str | None, set
 
 def _failed_segments(
     segments: Mapping[Study, Sequence[object]], model: str, conditions: Sequence[Condition], settings: Settings
-) -> list[Finding]:
+) -> list[Judgement]:
     """Holm's step-down on intervals: each failure lets the remaining tests share the error rate among fewer."""
-    failed: dict[tuple[Condition, object], Finding] = {}
+    failed: dict[tuple[Condition, object], Judgement] = {}
     while (remaining := len(conditions) * sum(map(len, segments.values())) - len(failed)) > 0:
         stricter, before = replace(settings, level=1 - (1 - settings.level) / remaining), len(failed)
         for condition, (study, names) in product(conditions, segments.items()):
             for segment, estimate in zip(names, _measure(study, model, condition, "segment", stricter), strict=True):
                 if condition.outcome(estimate) == "fail":
-                    failed.setdefault((condition, segment), Finding(condition, estimate, "fail", segment))
+                    failed.setdefault((condition, segment), Judgement(condition, estimate, "fail", segment))
         if len(failed) == before:
             break
     return list(failed.values())

@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from heldout.analysis.study import Study
 from heldout.arrays import Array, pick
-from heldout.data.predictions import Layout
+from heldout.data.predictions import Resampling
 from heldout.errors import InputError, require_choice
 from heldout.estimate import Estimate
-from heldout.evaluation.study import Study
 from heldout.metrics import labels, ranking
 from heldout.metrics.base import Metric
-from heldout.tallies.confusion import Confusion
+from heldout.metrics.tallies.confusion import Confusion
 from heldout.words import quoted
 
 Record = dict[str, Any]
@@ -42,17 +42,17 @@ def _places(study: Study, by: str | None) -> list[Record]:
         return [{}]
     if by != "fold":
         return [{by: level} for level in study.partition(by).levels]
-    if study.layout.fold is None:
+    if study.resampling.fold is None:
         raise InputError("There are no folds. Pass folds= (--fold) when scoring.")
-    places = zip(study.layout.repeat_of_fold.tolist(), _fold_names(study.layout).tolist(), strict=True)
+    places = zip(study.resampling.repeat_of_fold.tolist(), _fold_names(study.resampling).tolist(), strict=True)
     return [{"repeat": repeat, "fold": fold} for repeat, fold in places]
 
 
-def _fold_names(layout: Layout) -> Array:
+def _fold_names(resampling: Resampling) -> Array:
     """The user's names, or numbers from 0 within each repeat."""
-    if layout.fold_names is not None:
-        return np.array(layout.fold_names)
-    return np.arange(layout.n_folds) - np.searchsorted(layout.repeat_of_fold, layout.repeat_of_fold)
+    if resampling.fold_names is not None:
+        return np.array(resampling.fold_names)
+    return np.arange(resampling.n_folds) - np.searchsorted(resampling.repeat_of_fold, resampling.repeat_of_fold)
 
 
 def class_metrics(study: Study) -> list[Metric]:
@@ -106,19 +106,19 @@ def one_prediction_a_row(study: Study, model: str) -> tuple[Array, Array]:
     predicted = study.output(model).predicted
     assert predicted is not None
     truth = study.target.values[study.slices(None).row]
-    first = None if study.layout.row is None else np.unique(study.layout.row, return_index=True)[1]
+    first = None if study.resampling.row is None else np.unique(study.resampling.row, return_index=True)[1]
     return pick(truth, first).astype(np.float64), pick(predicted, first).astype(np.float64)
 
 
 def prediction_columns(study: Study, model: str) -> dict[str, Any]:
-    sample, layout, target, output = study.sample, study.layout, study.target, study.output(model)
+    sample, resampling, target, output = study.sample, study.resampling, study.target, study.output(model)
     row = study.slices(None).row
-    fold = np.zeros(len(row), dtype=np.intp) if layout.fold is None else layout.fold
+    fold = np.zeros(len(row), dtype=np.intp) if resampling.fold is None else resampling.fold
     columns = {
         "row": row if sample.source_rows is None else sample.source_rows[row],
         "model": model,
-        "repeat": layout.repeat_of_fold[fold],
-        "fold": _fold_names(layout)[fold],
+        "repeat": resampling.repeat_of_fold[fold],
+        "fold": _fold_names(resampling)[fold],
         "y_true": target.labels(target.values[row]),
         "y_pred": None if output.predicted is None else target.labels(output.predicted),
     }

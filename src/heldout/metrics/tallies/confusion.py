@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from heldout.arrays import Array, renumber, sum_by
-from heldout.tallies.entries import Entries, count_by
-from heldout.tallies.kernels import binary_counts
+from heldout.metrics.tallies.entries import Entries, count_by
+from heldout.metrics.tallies.kernels import binary_counts
 
 _STEP = 1e-5
 _MOST_BINS_BY_PRODUCT = 16

@@ -7,8 +7,8 @@ from functools import cache, cached_property
 import numpy as np
 
 from heldout.arrays import Array, renumber, spread_to, stable_order, sum_by
-from heldout.tallies.entries import Entries, complement, count_by
-from heldout.tallies.kernels import negatives_under, sorted_by_class
+from heldout.metrics.tallies.entries import Entries, complement, count_by
+from heldout.metrics.tallies.kernels import negatives_under, sorted_by_class
 
 _FEWEST_TO_SORT_BY_CLASS = 5000
 

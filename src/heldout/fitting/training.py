@@ -29,7 +29,7 @@ _BAGGED = ("BaseForest", "BaseBagging", "XGBRFClassifier", "XGBRFRegressor")
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
+class Training:
     dataset: Dataset
     job: Job
 

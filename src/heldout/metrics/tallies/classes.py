@@ -3,7 +3,7 @@
 import numpy as np
 
 from heldout.arrays import Array
-from heldout.tallies.entries import Entries, count_by
+from heldout.metrics.tallies.entries import Entries, count_by
 
 
 def class_bins(entries: Entries) -> Array:

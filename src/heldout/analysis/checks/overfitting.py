@@ -4,23 +4,23 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from heldout.analysis.checks.results import contenders, one_check, subject
+from heldout.analysis.comparisons import ranked_models
+from heldout.analysis.study import Study
 from heldout.check import Check
-from heldout.data.predictions import Layout
+from heldout.data.predictions import Resampling
 from heldout.errors import FitError
 from heldout.estimate import formatted
-from heldout.evaluation.checks.results import contenders, one_check, subject
-from heldout.evaluation.comparisons import ranked_models
-from heldout.evaluation.study import Study
-from heldout.fitting.source import MOST_MODELS_KEPT, Source
+from heldout.fitting.training import MOST_MODELS_KEPT, Training
 from heldout.inference.scored import Scored
-from heldout.inference.slices import Slices
+from heldout.inference.subsets import Subsets
 from heldout.metrics import labels, regression
 
 _MOST_SKILL_LOST = 0.4
 _LEAST_GAP = 0.15  # as a share of the way from the baseline to perfect
 
 
-def overfitting(study: Study, source: Source) -> Iterator[Check]:
+def overfitting(study: Study, source: Training) -> Iterator[Check]:
     metric, perfect = labels.balanced_accuracy if study.target.classes else regression.r2, 1.0
     baseline = 1 / np.count_nonzero(np.bincount(study.target.values)) if study.target.classes else 0.0
     examined = [model for model in contenders(study, metric) if not source.has_bagged_trees(model)]
@@ -33,7 +33,7 @@ def overfitting(study: Study, source: Source) -> Iterator[Check]:
             rows, output = source.on_training_rows(model)
         except FitError:
             continue
-        trained = float(Scored.of(Slices(study.sample, Layout(row=rows)), output).values(metric)[0])
+        trained = float(Scored.of(Subsets(study.sample, Resampling(row=rows)), output).values(metric)[0])
         gap = trained - held_out.value
         if trained > held_out.high and gap > max(
             _MOST_SKILL_LOST * (trained - baseline), _LEAST_GAP * (perfect - baseline)

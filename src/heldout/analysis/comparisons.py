@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from heldout.analysis.study import Study
 from heldout.errors import InputError
 from heldout.estimate import Comparison, Estimate, Verdict
-from heldout.evaluation.study import Study
 from heldout.inference.differences import differences, holm
 from heldout.inference.intervals import Settings, point_values
 from heldout.metrics.base import Metric

@@ -38,19 +38,19 @@ class ScoreSample:
         )
         return ScoreSample(self.size, self.values[kept], self.keys[kept], distinct)
 
-    def grid(self, most_cells: int) -> "Grid":
+    def grid(self, most_cells: int) -> "ScoreBins":
         if self.distinct is not None and len(self.distinct) <= most_cells:
-            return Grid(self.distinct.astype(np.float64), is_exact=True)
+            return ScoreBins(self.distinct.astype(np.float64), is_exact=True)
         rising = np.sort(self.values).astype(np.float64)
         step = -(-len(rising) // most_cells)
         edges = rising[::step]
         # A score that many rows share gets a cell to itself, where ties are real ties.
         tied = edges[1:][edges[1:] == edges[:-1]]
-        return Grid(np.unique(np.concatenate([edges, np.nextafter(tied, np.inf)])), is_exact=False)
+        return ScoreBins(np.unique(np.concatenate([edges, np.nextafter(tied, np.inf)])), is_exact=False)
 
 
 @dataclass(frozen=True)
-class Grid:
+class ScoreBins:
     """A cell runs from its edge up to the next. The first also takes all lower scores."""
 
     edges: Array

@@ -5,14 +5,14 @@ import os
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from heldout.analysis import comparisons, curves, tables
+from heldout.analysis.checks import run_checks, warn_of_leaks
+from heldout.analysis.saving import save_study
+from heldout.analysis.study import Study
 from heldout.check import Check
 from heldout.data.labels import class_position
 from heldout.errors import InputError, require_choice
 from heldout.estimate import Comparison, Estimate
-from heldout.evaluation import comparisons, curves, tables
-from heldout.evaluation.checks import run_checks, warn_of_leaks
-from heldout.evaluation.saving import save_study
-from heldout.evaluation.study import Study
 from heldout.inference.intervals import Settings, estimates
 from heldout.inputs import guarding
 from heldout.plans.base import require_count
@@ -70,7 +70,7 @@ class Evaluation(Reported):
     @property
     def plan(self) -> dict[str, Any]:
         """How rows were held out and, if the plan was chosen automatically, why."""
-        return copy.deepcopy(self._study.layout.plan)
+        return copy.deepcopy(self._study.resampling.plan)
 
     @property
     def shortcuts(self) -> dict[str, list[str]]:

@@ -1,14 +1,14 @@
 """Finds the threshold that turned scores into labels."""
 
+from heldout.analysis.study import Study
 from heldout.data.predictions import Output
-from heldout.evaluation.study import Study
 
 _DEFAULT = 0.5
 
 
 def applied_threshold(study: Study, model: str | None = None) -> float | None:
     """Of one model, or of all that give probabilities. None if no single number did it."""
-    given = study.layout.plan.get("threshold")
+    given = study.resampling.plan.get("threshold")
     if given is not None:
         return None if isinstance(given, str) else float(given)
     if study.target.positive is None or not study.holds_rows:

@@ -4,13 +4,13 @@ import os
 from dataclasses import replace
 from typing import Any
 
+from heldout.analysis.checks import source_checks
+from heldout.analysis.study import Study
 from heldout.check import Check
-from heldout.data.predictions import Layout, Output, Predictions
+from heldout.data.predictions import Output, Predictions, Resampling
 from heldout.data.sample import Sample, Target
 from heldout.data.table import Coded
 from heldout.errors import InputError, NeedsRowsError
-from heldout.evaluation.checks import source_checks
-from heldout.evaluation.study import Study
 from heldout.files.archive import read_archive, write_archive
 from heldout.inference.intervals import Settings
 from heldout.metrics.custom import CallableMetric
@@ -23,7 +23,7 @@ FORMAT = 1
 def save_study(study: Study, path: str | os.PathLike[str], more_notes: tuple[str, ...] = ()) -> None:
     if not study.holds_rows:
         raise NeedsRowsError("A result from partitions holds no predictions to save. Write its JSON or its report.")
-    sample, layout, target, predictions = study.sample, study.layout, study.target, study.predictions
+    sample, resampling, target, predictions = study.sample, study.resampling, study.target, study.predictions
     metrics = [
         {"name": metric.name, "metric": None if isinstance(metric, CallableMetric) else metric.known_as or metric.name}
         for metric in study.metrics
@@ -37,7 +37,7 @@ def save_study(study: Study, path: str | os.PathLike[str], more_notes: tuple[str
             name: part and vars(part) for name, part in (("groups", sample.groups), ("segments", sample.segments))
         },
         "layout": {
-            name: getattr(layout, name)
+            name: getattr(resampling, name)
             for name in ("design", "row", "fold", "repeat_of_fold", "train_sizes", "fold_names", "plan")
         },
         "models": [{"name": name, **_output_data(output)} for name, output in predictions.outputs.items()],
@@ -78,13 +78,13 @@ def load_study(path: str | os.PathLike[str]) -> Study:
 
 
 def _predictions(contents: dict[str, Any]) -> Predictions:
-    target, layout = contents["target"], contents["layout"]
+    target, resampling = contents["target"], contents["layout"]
     parts: dict[str, Any] = {
         name: part and Coded(part["codes"], tuple(part["levels"])) for name, part in contents["parts"].items()
     }
     return Predictions(
         Sample(Target(target["values"], tuple(target["classes"]), target["positive"]), **contents["rows"], **parts),
-        Layout(**{**layout, "fold_names": layout["fold_names"] and tuple(layout["fold_names"])}),
+        Resampling(**{**resampling, "fold_names": resampling["fold_names"] and tuple(resampling["fold_names"])}),
         {model.pop("name"): _output(model) for model in contents["models"]},
         tuple(contents["notes"]),
         contents["versions"],

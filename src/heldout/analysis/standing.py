@@ -4,16 +4,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from heldout.data.predictions import Output
-from heldout.estimate import Comparison, Estimate
-from heldout.evaluation.comparisons import (
+from heldout.analysis.comparisons import (
     MOST_MODELS_FOR_ALL_PAIRS,
     adjusted,
     comparison_table,
     ranked_models,
     verdict_of,
 )
-from heldout.evaluation.study import Study
+from heldout.analysis.study import Study
+from heldout.data.predictions import Output
+from heldout.estimate import Comparison, Estimate
 from heldout.inference.differences import differences
 from heldout.inference.scored import Scored
 from heldout.metrics import labels, ranking, regression
@@ -62,7 +62,7 @@ def baseline_model(study: Study) -> str | None:
     def find() -> str | None:
         if _BASELINE not in study.models or not study.holds_rows:
             return None
-        output, fold = study.output(_BASELINE), study.layout.fold
+        output, fold = study.output(_BASELINE), study.resampling.fold
         said = np.asarray(output.predicted if output.scores is None else output.scores)
         changes = (said[1:] != said[:-1]).reshape(len(said) - 1, said[:1].size).any(axis=1)
         return None if (changes if fold is None else changes & (fold[1:] == fold[:-1])).any() else _BASELINE
@@ -78,7 +78,7 @@ def _against_baseline(study: Study, between: list[Comparison]) -> list[Compariso
     is_in_table = (
         baseline in study.models_with(study.lead)
         and all(metrics[0] is study.lead for metrics in yardsticks.values())
-        and study.layout.design != "loo"
+        and study.resampling.design != "loo"
         and len(study.models) <= MOST_MODELS_FOR_ALL_PAIRS
     )
     if is_in_table:
@@ -93,7 +93,7 @@ def _yardsticks(study: Study, model: str) -> list[Metric]:
     """The metric to judge by, and perhaps another that sees skill which a threshold or a skewed target hides."""
     if not study.target.classes:
         metrics = [regression.rmse, regression.mae] if study.holds_rows else [regression.rmse]
-    elif study.layout.design == "loo":
+    elif study.resampling.design == "loo":
         metrics = [labels.balanced_accuracy, _POOLED_AUC]
     else:
         by_scores = study.target.task == "binary" and not _is_lead(study, labels.balanced_accuracy)

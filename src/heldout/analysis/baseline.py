@@ -4,20 +4,20 @@ from typing import Any
 
 import numpy as np
 
-from heldout.data.predictions import Layout, Output
+from heldout.data.predictions import Output, Resampling
 from heldout.data.sample import Sample, Target
 
 
-def constant_baseline(sample: Sample, layout: Layout) -> Output:
+def constant_baseline(sample: Sample, resampling: Resampling) -> Output:
     target = sample.target
-    if layout.design != "rolling" or layout.train_sizes is None:
-        return constant_output(target, _totals(sample), len(sample if layout.row is None else layout.row))
+    if resampling.design != "rolling" or resampling.train_sizes is None:
+        return constant_output(target, _totals(sample), len(sample if resampling.row is None else resampling.row))
     # The mean of all rows would know the future, so each window's comes from the rows before it.
     order = np.arange(len(sample)) if sample.time is None else np.argsort(sample.time, kind="stable")
-    windows = [constant_output(target, _totals(sample[order[:size]]), 1) for size in layout.train_sizes]
+    windows = [constant_output(target, _totals(sample[order[:size]]), 1) for size in resampling.train_sizes]
     predicted = np.concatenate([window.predicted for window in windows])
     scores = np.concatenate([window.scores for window in windows]) if target.classes else None
-    return Output(predicted, scores, bool(target.classes))[layout.fold]
+    return Output(predicted, scores, bool(target.classes))[resampling.fold]
 
 
 def _totals(sample: Sample) -> Any:

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from heldout.arrays import Array, pick, ratio, renumber
-from heldout.data.predictions import Layout, Output
+from heldout.data.predictions import Output, Resampling
 from heldout.data.sample import Sample
-from heldout.tallies.entries import Entries, count_by
+from heldout.metrics.tallies.entries import Entries, count_by
 
 _TIME_BLOCKS = 10
 
@@ -25,38 +25,38 @@ class Clusters:
 
 
 @dataclass(frozen=True, eq=False)
-class Slices:
-    """Each part has one pool for each repeat. All models share one Slices."""
+class Subsets:
+    """Each part has one pool for each repeat. All models share one Subsets."""
 
     sample: Sample
-    layout: Layout
+    resampling: Resampling
     part: Array | None = None
     n_parts: int = 1
-    chosen: Array | None = None  # which of the outputs' entries `layout` describes, if not all
+    chosen: Array | None = None  # which of the outputs' entries `resampling` describes, if not all
 
     @classmethod
-    def by_rows(cls, sample: Sample, layout: Layout, part_of_row: Array, n_parts: int) -> "Slices":
-        return cls(sample, layout, pick(part_of_row, layout.row).astype(np.intp), n_parts)
+    def by_rows(cls, sample: Sample, resampling: Resampling, part_of_row: Array, n_parts: int) -> "Subsets":
+        return cls(sample, resampling, pick(part_of_row, resampling.row).astype(np.intp), n_parts)
 
     @classmethod
-    def by_fold(cls, sample: Sample, layout: Layout) -> "Slices":
+    def by_fold(cls, sample: Sample, resampling: Resampling) -> "Subsets":
         """Each fold as a test set of its own."""
-        return cls(sample, Layout(row=layout.row), layout.fold, layout.n_folds)
+        return cls(sample, Resampling(row=resampling.row), resampling.fold, resampling.n_folds)
 
     @classmethod
-    def of_rows(cls, sample: Sample, layout: Layout, wanted: Array) -> "Slices":
+    def of_rows(cls, sample: Sample, resampling: Resampling, wanted: Array) -> "Subsets":
         """One part: the rows where `wanted` is true."""
-        chosen = np.flatnonzero(pick(wanted, layout.row))
-        row = chosen if layout.row is None else layout.row[chosen]
-        return cls(sample, replace(layout, row=row, fold=pick(layout.fold, chosen)), chosen=chosen)
+        chosen = np.flatnonzero(pick(wanted, resampling.row))
+        row = chosen if resampling.row is None else resampling.row[chosen]
+        return cls(sample, replace(resampling, row=row, fold=pick(resampling.fold, chosen)), chosen=chosen)
 
     def __len__(self) -> int:
-        return len(self.sample if self.layout.row is None else self.layout.row)
+        return len(self.sample if self.resampling.row is None else self.resampling.row)
 
     @property
     def n_repeats(self) -> int:
         """Pools in each part."""
-        return 1 if self.layout.averages_rows_first else self.layout.n_repeats
+        return 1 if self.resampling.averages_rows_first else self.resampling.n_repeats
 
     def pools(self, part: int) -> slice:
         return slice(part * self.n_repeats, (part + 1) * self.n_repeats)
@@ -64,27 +64,27 @@ class Slices:
     @property
     def is_plain(self) -> bool:
         """Whether this is the textbook case: one test set of independent, equally weighted rows."""
-        return self.layout.design != "rolling" and self.layout.is_one_test_set and self.sample.has_plain_rows
+        return self.resampling.design != "rolling" and self.resampling.is_one_test_set and self.sample.has_plain_rows
 
     def entries(self, output: Output) -> Entries:
-        return Entries.of(self.sample.target, output[self.chosen], self.layout.row, **self._placement)
+        return Entries.of(self.sample.target, output[self.chosen], self.resampling.row, **self._placement)
 
     @cached_property
     def _placement(self) -> dict[str, Any]:
-        layout, pool = self.layout, self.part
+        resampling, pool = self.resampling, self.part
         if self.n_repeats > 1:
-            pool = layout.repeat if pool is None else pool * self.n_repeats + layout.repeat
+            pool = resampling.repeat if pool is None else pool * self.n_repeats + resampling.repeat
         return {
-            "row_weight": pick(self.sample.weight, layout.row),
-            "share": 1 / np.bincount(self.row)[self.row] if layout.averages_rows_first else None,
+            "row_weight": pick(self.sample.weight, resampling.row),
+            "share": 1 / np.bincount(self.row)[self.row] if resampling.averages_rows_first else None,
             "pool": pool,
             "n_pools": self.n_parts * self.n_repeats,
-            "fold": layout.fold if layout.n_folds > self.n_repeats else None,
+            "fold": resampling.fold if resampling.n_folds > self.n_repeats else None,
         }
 
     @property
     def row(self) -> Array:
-        return np.arange(len(self.sample)) if self.layout.row is None else self.layout.row
+        return np.arange(len(self.sample)) if self.resampling.row is None else self.resampling.row
 
     @cached_property
     def tested(self) -> Array:
@@ -100,7 +100,7 @@ class Slices:
 
     @cached_property
     def rows(self) -> Clusters:
-        recur = self.layout.n_repeats > 1 or self.layout.averages_rows_first
+        recur = self.resampling.n_repeats > 1 or self.resampling.averages_rows_first
         return self._clusters(self.row, "row") if recur else Clusters(None, self.part, len(self), "row")
 
     @cached_property
@@ -131,8 +131,8 @@ class Slices:
         """The units that are sampled independently. Under a rolling plan, both groups and stretches of time."""
         found = []
         if self.sample.groups is not None:
-            found.append(self._clusters(pick(self.sample.groups.codes, self.layout.row), "group"))
-        if self.layout.design == "rolling":
+            found.append(self._clusters(pick(self.sample.groups.codes, self.resampling.row), "group"))
+        if self.resampling.design == "rolling":
             times, time = np.unique(self.row if self.sample.time is None else self.sample.time[self.row], False, True)
             found.append(self._clusters(time * _TIME_BLOCKS // len(times), "time block"))
         return found or [self.rows]

@@ -3,10 +3,10 @@
 import warnings
 from contextlib import suppress
 
+from heldout.analysis.checks import calibration, results
+from heldout.analysis.study import Study
 from heldout.check import Check
 from heldout.errors import LeakWarning, NeedsRowsError
-from heldout.evaluation.checks import calibration, results
-from heldout.evaluation.study import Study
 
 _OF_RESULTS = (
     results.accuracy_paradox,
@@ -36,7 +36,7 @@ def source_checks(study: Study) -> list[Check]:
     source = study.predictions.source
     if source is None:
         return list(study.predictions.stored_checks)
-    from heldout.evaluation.checks.overfitting import overfitting  # this imports scikit-learn
+    from heldout.analysis.checks.overfitting import overfitting  # this imports scikit-learn
 
     return study.remembered("source checks", lambda: [*leak_checks(study), *overfitting(study, source)])
 
@@ -46,7 +46,7 @@ def leak_checks(study: Study) -> list[Check]:
     source = study.predictions.source
     if source is None:
         return [check for check in study.predictions.stored_checks if check.code != "overfitting"]
-    from heldout.evaluation.checks import leaks  # this imports scikit-learn
+    from heldout.analysis.checks import leaks  # this imports scikit-learn
 
     checks = (leaks.target_leak, leaks.duplicate_rows, leaks.time_order)
     return study.remembered("leak checks", lambda: [found for check in checks for found in check(study, source)])

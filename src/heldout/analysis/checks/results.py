@@ -4,14 +4,14 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
+from heldout.analysis.standing import baseline_model, standing
+from heldout.analysis.study import Study
+from heldout.analysis.thresholds import applied_threshold
 from heldout.check import Check
-from heldout.evaluation.standing import baseline_model, standing
-from heldout.evaluation.study import Study
-from heldout.evaluation.thresholds import applied_threshold
 from heldout.inference.intervals import has_heavy_tails, point_values
 from heldout.metrics import labels, ranking, regression
 from heldout.metrics.base import Metric
-from heldout.tallies.confusion import Confusion
+from heldout.metrics.tallies.confusion import Confusion
 from heldout.words import counted, listing, quoted
 
 _HIGH_ACCURACY, _LOW_RECALL, _FEWEST_TO_JUDGE_A_CLASS = 0.75, 0.5, 3
@@ -107,7 +107,7 @@ def _few_units(study: Study) -> str | None:
 def reversed_score(study: Study) -> Iterator[Check]:
     seen = {}
     # A fitted model's scores are bound to their classes, so only scores from elsewhere can be the wrong way round.
-    for model in contenders(study, ranking.roc_auc) if study.layout.is_given else []:
+    for model in contenders(study, ranking.roc_auc) if study.resampling.is_given else []:
         auc = float(point_values(study.scored(model), ranking.roc_auc)[0])
         if auc <= 0.3 or (auc < 0.45 and study.estimates(ranking.roc_auc, model)[0].high < 0.5):
             seen[model] = f"{subject(study, model)} has an AUC of {auc:.3f}, where chance gives 0.5."
@@ -127,7 +127,7 @@ def too_few_rows(study: Study) -> Iterator[Check]:
     parts = []
     if sample.target.classes:
         per_pool = study.scored(study.models[0]).class_sizes
-        is_repeated_holdout = study.layout.design == "holdout" and len(per_pool) > 1
+        is_repeated_holdout = study.resampling.design == "holdout" and len(per_pool) > 1
         sizes = (
             np.bincount(sample.target.values[np.unique(study.slices(None).row)])
             if is_repeated_holdout

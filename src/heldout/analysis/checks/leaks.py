@@ -4,16 +4,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from heldout.analysis.study import Study
 from heldout.arrays import Array
 from heldout.check import Check
 from heldout.data.columns import is_text
 from heldout.data.sample import Target
 from heldout.data.table import Coded, Column
 from heldout.dependence.copies import are_enough
-from heldout.evaluation.study import Study
 from heldout.fitting.features import numeric
 from heldout.fitting.native_pools import native_threads
-from heldout.fitting.source import Source
+from heldout.fitting.training import Training
 from heldout.words import counted, listing, quoted
 
 _VALUES_SAMPLED, _FEWEST_ROWS = 2_000_000, 20
@@ -23,7 +23,7 @@ _ROWS_FOR_A_FIRST_LOOK, _MOST_LEFT_AT_FIRST_LOOK = 200, 0.4
 _ROWS_FOR_A_SUM = 700
 
 
-def target_leak(study: Study, source: Source) -> Iterator[Check]:
+def target_leak(study: Study, source: Training) -> Iterator[Check]:
     columns, target = source.feature_columns, study.target
     if len(target.values) < _FEWEST_ROWS or not columns:
         return
@@ -100,7 +100,7 @@ def _sums_to(columns: dict[str, Array], y: Array) -> list[str]:
     return parts if left < 1e-6 and len(parts) <= _MOST_PARTS_OF_A_SUM else []
 
 
-def duplicate_rows(study: Study, source: Source) -> Iterator[Check]:
+def duplicate_rows(study: Study, source: Training) -> Iterator[Check]:
     """The copies that no plan could keep together, as under a split by time."""
     kind = source.dataset.dependence.loose_copies
     if kind is None:
@@ -114,10 +114,10 @@ def duplicate_rows(study: Study, source: Source) -> Iterator[Check]:
         )
 
 
-def time_order(study: Study, source: Source) -> Iterator[Check]:
+def time_order(study: Study, source: Training) -> Iterator[Check]:
     """The user gave a time, and also a plan that ignores it."""
     time = study.sample.time
-    if time is None or study.layout.design == "rolling" or source.dataset.dependence.is_ruled_out:
+    if time is None or study.resampling.design == "rolling" or source.dataset.dependence.is_ruled_out:
         return
     if time.max() > 1 and not source.splits.trains_on_the_past(time):
         yield Check(

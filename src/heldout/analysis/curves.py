@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
+from heldout.analysis.study import Study
 from heldout.arrays import Array, ratio, renumber
 from heldout.errors import require_choice
-from heldout.evaluation.study import Study
 from heldout.inference.bands import band_around
 from heldout.inference.intervals import default_intervals
 from heldout.inference.scored import Scored
 from heldout.metrics import curves, labels, probability, ranking
 from heldout.metrics.base import Metric
-from heldout.tallies.ranked import Ranked, ranked
+from heldout.metrics.tallies.ranked import Ranked, ranked
 
 _OF_A_RANKING = {
     "roc": curves.roc,

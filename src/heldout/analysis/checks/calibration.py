@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import special
 
+from heldout.analysis.checks.results import contenders, one_check, subject
+from heldout.analysis.study import Study
 from heldout.arrays import Array
 from heldout.check import Check
 from heldout.errors import NeedsRowsError
-from heldout.evaluation.checks.results import contenders, one_check, subject
-from heldout.evaluation.study import Study
 from heldout.metrics import probability
 
 _MOST_ENTRIES = 200_000
@@ -36,7 +36,7 @@ def miscalibrated(study: Study) -> Iterator[Check]:
 
 def _worst_gap(study: Study, model: str) -> tuple[float, float] | None:
     """The predicted and the observed share in the worst bin, if the gaps are both beyond chance and large."""
-    entries, row = study.scored(model).entries, study.layout.row
+    entries, row = study.scored(model).entries, study.resampling.row
     if not len(entries):
         raise NeedsRowsError
     assert entries.scores is not None

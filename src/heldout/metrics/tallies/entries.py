@@ -36,9 +36,9 @@ class Entries:
     _for_any_weights: dict[Hashable, Any] = field(default_factory=dict, repr=False)
 
     @classmethod
-    def of(cls, target: Target, output: Output, row: Array | None = None, **layout: Any) -> "Entries":
+    def of(cls, target: Target, output: Output, row: Array | None = None, **resampling: Any) -> "Entries":
         truth = pick(target.values, row)
-        return cls(truth, output.predicted, output.scores, target.classes, target.positive, **layout)
+        return cls(truth, output.predicted, output.scores, target.classes, target.positive, **resampling)
 
     def __len__(self) -> int:
         return len(self.truth)

@@ -6,19 +6,19 @@ from functools import cached_property
 from numbers import Real
 from typing import Any, TypeVar
 
+from heldout.analysis.baseline import constant_baseline
 from heldout.arrays import is_constant_within
 from heldout.data.predictions import Output, Predictions
 from heldout.data.scores import require_fitting_threshold
 from heldout.data.table import Coded
 from heldout.errors import InputError, unknown
 from heldout.estimate import Estimate
-from heldout.evaluation.baseline import constant_baseline
 from heldout.inference.intervals import Settings, estimates
 from heldout.inference.scored import Scored
-from heldout.inference.slices import Slices
+from heldout.inference.subsets import Subsets
 from heldout.metrics.base import Metric
 from heldout.metrics.names import default_lead, default_metrics, find_metric, find_metrics
-from heldout.tallies.entries import remember
+from heldout.metrics.tallies.entries import remember
 from heldout.words import listing, quoted
 
 T = TypeVar("T")
@@ -38,20 +38,24 @@ class Study:
 
     def __init__(self, predictions: Predictions, metrics: Any, settings: Settings) -> None:
         self.predictions, self.settings = predictions, settings
-        self.sample, self.layout, self.target = predictions.sample, predictions.layout, predictions.sample.target
+        self.sample, self.resampling, self.target = (
+            predictions.sample,
+            predictions.resampling,
+            predictions.sample.target,
+        )
         self.models = list(predictions.outputs)
         outputs = predictions.outputs.values()
         self.has_chosen_metrics = metrics is not None
         if metrics is None:
             self.metrics = default_metrics(self.target, outputs)
-            self.lead = default_lead(self.target, outputs, has_pairs=self.layout.design != "loo")
+            self.lead = default_lead(self.target, outputs, has_pairs=self.resampling.design != "loo")
         else:
             self.metrics = find_metrics(metrics, self.target)
             self.lead = self.metrics[0]
         for metric in self.metrics:
             if not self.models_with(metric):
                 self.require(metric, self.models[0])
-        require_fitting_threshold(self.layout.plan.get("threshold"), outputs)
+        require_fitting_threshold(self.resampling.plan.get("threshold"), outputs)
         self._memory: dict[Hashable, Any] = {}
         self._scored: dict[Any, Scored] = {}
 
@@ -106,21 +110,21 @@ class Study:
                 return known.index(wanted)
         raise unknown("segment", segment, levels)
 
-    def slices(self, by: str | int | None) -> Slices:
+    def slices(self, by: str | int | None) -> Subsets:
         """All rows; cut by "segment", "group" or "fold"; or the one segment at this position."""
-        return self.remembered((Slices, by), lambda: self._cut(by))
+        return self.remembered((Subsets, by), lambda: self._cut(by))
 
-    def _cut(self, by: str | int | None) -> Slices:
+    def _cut(self, by: str | int | None) -> Subsets:
         if by is None:
-            return Slices(self.sample, self.layout)
+            return Subsets(self.sample, self.resampling)
         if by == "fold":
-            return Slices.by_fold(self.sample, self.layout)
+            return Subsets.by_fold(self.sample, self.resampling)
         parts = self.partition("segment" if isinstance(by, int) else by)
         # One group's own result is about that group's rows, so they are the units.
         sample = replace(self.sample, groups=None) if self._lie_within_groups(parts) else self.sample
         if isinstance(by, int):
-            return Slices.of_rows(sample, self.layout, parts.codes == by)
-        return Slices.by_rows(sample, self.layout, parts.codes, len(parts.levels))
+            return Subsets.of_rows(sample, self.resampling, parts.codes == by)
+        return Subsets.by_rows(sample, self.resampling, parts.codes, len(parts.levels))
 
     def _lie_within_groups(self, parts: Coded) -> bool:
         return self.sample.groups is not None and is_constant_within(self.sample.groups.codes, parts.codes)
@@ -128,7 +132,7 @@ class Study:
     @cached_property
     def n_tested(self) -> int:
         """The number of rows that have a held-out prediction."""
-        return len(self.sample) if self.layout.row is None else int(self.slices(None).n_rows[0])
+        return len(self.sample) if self.resampling.row is None else int(self.slices(None).n_rows[0])
 
     def scored(self, model: str | None, by: str | int | None = None) -> Scored:
         if (model, by) not in self._scored:
@@ -147,4 +151,4 @@ class Study:
 
     @cached_property
     def _constant_baseline(self) -> Output:
-        return constant_baseline(self.sample, self.layout)
+        return constant_baseline(self.sample, self.resampling)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from heldout.arrays import Array, ratio, spread_to
-from heldout.tallies.entries import Entries
+from heldout.metrics.tallies.entries import Entries
 
 Term = Callable[[Entries], Array]
 _STEP = 1e-5

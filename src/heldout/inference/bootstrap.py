@@ -10,15 +10,15 @@ from scipy import special
 from heldout.arrays import Array, pick, ratio
 from heldout.inference.binomial import Ends
 from heldout.inference.scored import Scored
-from heldout.inference.slices import Slices
+from heldout.inference.subsets import Subsets
 from heldout.metrics.base import Metric
 from heldout.metrics.custom import CallableMetric
 from heldout.metrics.kinds import LabelMetric
 from heldout.metrics.ranked_kind import RankedMetric
+from heldout.metrics.tallies.confusion import Confusion
+from heldout.metrics.tallies.poisson import PoissonCounts, Runs
+from heldout.metrics.tallies.ranked import ranked
 from heldout.plans.units import even_sizes
-from heldout.tallies.confusion import Confusion
-from heldout.tallies.poisson import PoissonCounts, Runs
-from heldout.tallies.ranked import ranked
 from heldout.threads import in_threads, thread_count
 
 _VALUES_AT_ONCE = 500_000
@@ -33,14 +33,14 @@ def batch_sizes(total: int, breadth: int) -> Iterator[int]:
     return (min(size, total - done) for done in range(0, total, size))
 
 
-def unit_weights(slices: Slices, total: int, draw: Callable[[int, int], Array]) -> Iterator[Array]:
+def unit_weights(slices: Subsets, total: int, draw: Callable[[int, int], Array]) -> Iterator[Array]:
     """Batches of entry weights, from `draw(replicates, units)`, which gives one weight a row or group."""
     sizes, clusters = batch_sizes(total, len(slices)), slices.clusterings[0]
     for size in sizes:
         yield pick(draw(size, clusters.size).T, clusters.of_entry).T.astype(np.float64)
 
 
-def resampled_weights(slices: Slices, total: int, rng: np.random.Generator) -> Iterator[Array]:
+def resampled_weights(slices: Subsets, total: int, rng: np.random.Generator) -> Iterator[Array]:
     """How often each entry's row or group is drawn, with replacement."""
 
     def draw(size: int, units: int) -> Array:

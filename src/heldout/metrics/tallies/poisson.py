@@ -6,8 +6,8 @@ import numpy as np
 from scipy import special
 
 from heldout.arrays import Array
-from heldout.tallies.kernels import PairCounts
-from heldout.tallies.ranked import Ranked
+from heldout.metrics.tallies.kernels import PairCounts
+from heldout.metrics.tallies.ranked import Ranked
 
 _LEVELS = 2**16
 _LARGEST_IN_THE_TABLE = 31

@@ -1,0 +1,50 @@
+"""The types of what users pass, and of plain data."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal, Protocol, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+
+class Frame(Protocol):
+    """A pandas, Polars, Arrow or Dask table."""
+
+    @property
+    def columns(self) -> Any: ...
+
+
+class Matrix(Protocol):
+    """An array, a sparse matrix or a tensor."""
+
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+
+
+class Model(Protocol):
+    """A scikit-learn-compatible estimator."""
+
+    def fit(self, X: Any, y: Any, /) -> object: ...
+
+    def predict(self, X: Any, /) -> Any: ...
+
+
+class Splitter(Protocol):
+    """A plan, or one of scikit-learn's splitters."""
+
+    def split(self, X: Any, y: Any, groups: Any, /) -> Iterable[tuple[ArrayLike, ArrayLike]]: ...
+
+
+Label: TypeAlias = str | int | float
+"""The name of a class, a group or a segment."""
+FilePath: TypeAlias = str | os.PathLike[str]
+Seed: TypeAlias = int | np.random.Generator | np.random.RandomState | None
+Missing: TypeAlias = Literal["error", "drop"]
+TableLike: TypeAlias = Frame | Mapping[str, ArrayLike] | FilePath
+FeaturesLike: TypeAlias = TableLike | Matrix | Sequence[object]
+PerRow: TypeAlias = ArrayLike | Frame | str | Sequence[str]
+"""A value for each row, or the names of the columns that hold them."""
+CrossValidation: TypeAlias = int | str | Splitter | Iterable[tuple[ArrayLike, ArrayLike]]
+Json: TypeAlias = dict[str, Any]
+"""Plain data, as JSON holds it."""
