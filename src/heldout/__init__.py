@@ -1,11 +1,9 @@
 """How good is this model really, and which one should I use?"""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from heldout import metrics
-from heldout.analysis.ranking import Ranking
-from heldout.analysis.result import Evaluation
+from heldout import metrics, tasks  # noqa: F401 - importing the tasks registers them
 from heldout.api import evaluate, from_confusion, load, rank, score, select, split
 from heldout.check import Check
 from heldout.errors import FitError, InputError, LeakWarning, UndefinedMetricWarning
@@ -17,7 +15,9 @@ from heldout.plans.pairs import LeavePairOut
 from heldout.plans.partitions import Holdout, KFold, LeaveOneOut
 from heldout.plans.rolling import Rolling
 from heldout.plans.three_way import Split
-from heldout.selection.result import Selection
+from heldout.results.evaluation import Evaluation
+from heldout.results.ranking import Ranking
+from heldout.results.selection import Selection
 from heldout.version import __version__
 
 if TYPE_CHECKING:
@@ -59,11 +59,9 @@ __all__ = [
 ]
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> object:
     if name in {"Tuned", "grid"}:  # these need scikit-learn, which takes a second to import
-        from heldout.fitting import tuned
-
-        return getattr(tuned, name)
+        return getattr(import_module("heldout.fitting.tuned"), name)
     if name == "ux":
         return import_module("heldout.ux")
     raise AttributeError(f"module 'heldout' has no attribute {name!r}")

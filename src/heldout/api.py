@@ -1,52 +1,64 @@
 """The functions that users call."""
 
-import os
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import get_args
 
-from heldout.analysis.ranking import Ranking, rank_table
-from heldout.analysis.result import Evaluation
+from numpy.typing import ArrayLike
+
+from heldout import hints
+from heldout.analysis.ranking import rank_table
 from heldout.analysis.saving import load_study
-from heldout.analysis.study import Study, checked_level
-from heldout.data.given import Given
+from heldout.analysis.selection import SelectionStudy
+from heldout.analysis.study import Study
+from heldout.data.given import Given, ScoreRequest
 from heldout.data.matrix import matrix_predictions
 from heldout.data.owning import detached
-from heldout.data.sample import require_task, wants_classes
+from heldout.data.predictions import Predictions
+from heldout.data.sample import RowOptions
+from heldout.data.task import Labelling, stated_task
 from heldout.dependence.predictions import with_dependence
 from heldout.errors import InputError, require_choice
 from heldout.files.patterns import is_partitioned
 from heldout.files.sources import as_table
-from heldout.inference.intervals import Settings
-from heldout.metrics import names
+from heldout.hints import FilePath, Label, PerRow, TableLike
+from heldout.inference.in_memory import InMemory
+from heldout.inference.settings import Settings, checked_level
+from heldout.inputs import guarding
+from heldout.metrics.names import MetricLike, MetricsLike, implied_task, led_by
 from heldout.plans.base import given_units, to_seed
 from heldout.plans.choice import rolls
 from heldout.plans.three_way import Split, three_way
-from heldout.reported import remembers_inputs
-from heldout.selection.result import Selection
+from heldout.results.evaluation import Evaluation
+from heldout.results.ranking import Ranking
+from heldout.results.selection import Selection, selection_of
+
+NEVER_GUESS = object()
+"""As the pos_label of `score`: ask for the positive class where the rarer one would be taken."""
 
 
-@remembers_inputs
+@guarding()
 def evaluate(
-    models: Any,
-    X: Any,
-    y: Any,
+    models: hints.Models | None,
+    X: hints.FeaturesLike,
+    y: PerRow,
     *,
-    cv: Any = "auto",
-    metrics: Any = None,
-    groups: Any = None,
-    time: Any = None,
+    cv: hints.CrossValidation = "auto",
+    metrics: MetricsLike | None = None,
+    groups: PerRow | None = None,
+    time: PerRow | None = None,
     independent: bool = False,
-    sample_weight: Any = None,
-    by: Any = None,
-    drop: Any = None,
-    pos_label: Any = None,
+    sample_weight: PerRow | None = None,
+    by: PerRow | None = None,
+    drop: str | Sequence[str] | None = None,
+    pos_label: Label | None = None,
     threshold: float | str | None = None,
-    task: str = "auto",
-    missing: str = "error",
+    task: hints.TaskName = "auto",
+    missing: hints.Missing = "error",
     confidence_level: float = 0.95,
-    random_state: Any = 0,
+    random_state: hints.Seed = 0,
     n_jobs: int | None = None,
     shortcuts: bool = True,
-    checkpoint: str | os.PathLike[str] | None = None,
+    checkpoint: FilePath | None = None,
 ) -> Evaluation:
     """Fit models on training rows and measure them on held-out rows, all on the same splits.
 
@@ -106,46 +118,47 @@ def evaluate(
     """
     # scikit-learn takes a second to import, which `score` should not pay.
     from heldout.fitting.cross_predict import FitOptions, cross_predict
+    from heldout.fitting.dataset import FitRequest
     from heldout.fitting.problem import make_problem
 
     settings = Settings(checked_level(confidence_level), to_seed(random_state))
-    per_row = {"groups": groups, "time": time, "sample_weight": sample_weight, "by": by}
-    reading = {"drop": drop, "pos_label": pos_label, "missing": missing, "independent": independent}
-    named, dataset = make_problem(models, X, y, metrics, task, is_rolled=rolls(cv), **reading, **per_row)
+    rows = RowOptions(sample_weight, groups, by, time)
+    request = FitRequest(X, y, rows, drop, pos_label, missing, independent, is_rolled=rolls(cv))
+    named, dataset = make_problem(models, request, metrics, task)
     options = FitOptions(settings.seed, n_jobs, threshold, shortcuts, progress=True, checkpoint=checkpoint)
     with dataset.dependence.explained():
-        predictions = cross_predict(named, dataset, cv, options)
-    return Evaluation(Study(predictions, metrics, settings))
+        training = cross_predict(named, dataset, cv, options)
+    return Evaluation(Study(InMemory(training.predictions), metrics, settings, training))
 
 
-@remembers_inputs
+@guarding()
 def select(
-    models: Any,
-    X: Any,
-    y: Any,
+    models: hints.Models | None,
+    X: hints.FeaturesLike,
+    y: PerRow,
     *,
-    metric: Any = None,
-    method: str = "nested",
-    rule: str = "best",
+    metric: MetricLike | None = None,
+    method: hints.SelectionMethod = "nested",
+    rule: hints.Rule = "best",
     test_size: float = 0.2,
     validation_size: float | None = None,
-    cv: Any = "auto",
-    metrics: Any = None,
-    groups: Any = None,
-    time: Any = None,
+    cv: hints.CrossValidation = "auto",
+    metrics: MetricsLike | None = None,
+    groups: PerRow | None = None,
+    time: PerRow | None = None,
     independent: bool = False,
-    sample_weight: Any = None,
-    by: Any = None,
-    drop: Any = None,
-    pos_label: Any = None,
+    sample_weight: PerRow | None = None,
+    by: PerRow | None = None,
+    drop: str | Sequence[str] | None = None,
+    pos_label: Label | None = None,
     threshold: float | str | None = None,
-    task: str = "auto",
-    missing: str = "error",
+    task: hints.TaskName = "auto",
+    missing: hints.Missing = "error",
     confidence_level: float = 0.95,
-    random_state: Any = 0,
+    random_state: hints.Seed = 0,
     n_jobs: int | None = None,
     shortcuts: bool = True,
-    checkpoint: str | os.PathLike[str] | None = None,
+    checkpoint: FilePath | None = None,
 ) -> Selection:
     """Choose among models, refit the winner, and estimate its score without the optimism of having picked it.
 
@@ -168,38 +181,36 @@ def select(
     >>> heldout.select(["baseline", "lda"], "examples/penguins.csv", "species").chosen
     'lda'
     """
-    from heldout.fitting.choosing import RULES
     from heldout.fitting.cross_predict import FitOptions
+    from heldout.fitting.dataset import FitRequest
     from heldout.fitting.problem import make_problem
-    from heldout.selection.methods import METHODS, Selector
+    from heldout.fitting.selection import Selector
 
-    require_choice("selection method", method, METHODS)
-    require_choice("rule", rule, RULES)
+    require_choice("selection method", method, get_args(hints.SelectionMethod))
+    require_choice("rule", rule, get_args(hints.Rule))
     if validation_size and method != "holdout":
         raise InputError(f'validation_size (--validation) is for the method "holdout", not for "{method}".')
-    metrics = names.led_by(metric, metrics)
+    metrics = led_by(metric, metrics)
     settings = Settings(checked_level(confidence_level), to_seed(random_state))
-    per_row = {"groups": groups, "time": time, "sample_weight": sample_weight, "by": by}
-    reading = {"drop": drop, "pos_label": pos_label, "missing": missing, "independent": independent}
-    named, dataset = make_problem(models, X, y, metrics, task, is_rolled=rolls(cv), **reading, **per_row)
+    rows = RowOptions(sample_weight, groups, by, time)
+    request = FitRequest(X, y, rows, drop, pos_label, missing, independent, is_rolled=rolls(cv))
+    named, dataset = make_problem(models, request, metrics, task)
     options = FitOptions(settings.seed, n_jobs, threshold, shortcuts, progress=True, checkpoint=checkpoint)
     selector = Selector(named, dataset, cv, metrics, rule, options, settings)
     with dataset.dependence.explained():
-        if method == "holdout":
-            return selector.holdout(test_size, validation_size)
-        return selector.nested() if method == "nested" else selector.bbc()
+        return selection_of(SelectionStudy(selector.choose(method, test_size, validation_size), settings))
 
 
 def split(
-    X: Any,
-    y: Any = None,
+    X: hints.FeaturesLike,
+    y: PerRow | None = None,
     *,
     test_size: float = 0.2,
     validation_size: float = 0.0,
-    groups: Any = None,
-    time: Any = None,
+    groups: PerRow | None = None,
+    time: PerRow | None = None,
     independent: bool = False,
-    random_state: Any = 0,
+    random_state: hints.Seed = 0,
 ) -> Split:
     """Row numbers for training, validation and testing: stratified by `y`, with whole `groups`, or in `time` order.
 
@@ -234,26 +245,26 @@ def split(
     return parts
 
 
-@remembers_inputs
+@guarding()
 def score(
-    y_true: Any,
-    y_pred: Any = None,
+    y_true: PerRow,
+    y_pred: PerRow | Mapping[str, PerRow] | None = None,
     *,
-    y_score: Any = None,
-    data: Any = None,
-    classes: Any = None,
-    folds: Any = None,
-    metrics: Any = None,
-    groups: Any = None,
+    y_score: PerRow | Mapping[str, PerRow] | None = None,
+    data: TableLike | None = None,
+    classes: Sequence[Label] | None = None,
+    folds: PerRow | None = None,
+    metrics: MetricsLike | None = None,
+    groups: PerRow | None = None,
     independent: bool = False,
-    sample_weight: Any = None,
-    by: Any = None,
-    pos_label: Any = None,
+    sample_weight: PerRow | None = None,
+    by: PerRow | None = None,
+    pos_label: Label | None = None,
     threshold: float | None = None,
-    task: str = "auto",
-    missing: str = "error",
+    task: hints.TaskName = "auto",
+    missing: hints.Missing = "error",
     confidence_level: float = 0.95,
-    random_state: Any = 0,
+    random_state: hints.Seed = 0,
 ) -> Evaluation:
     """Measure predictions that were made elsewhere.
 
@@ -286,39 +297,42 @@ def score(
     0.75
     """
     settings = Settings(checked_level(confidence_level), to_seed(random_state))
-    has_classes = wants_classes(task)
-    if has_classes is None and metrics is not None:
-        has_classes = names.implies_classes(metrics)
-    reading = {"classes": classes, "pos_label": pos_label, "threshold": threshold, "has_classes": has_classes}
-    columns = {"y_pred": y_pred, "y_score": y_score, "groups": groups, "sample_weight": sample_weight, "by": by}
-    if is_partitioned(data):
-        from heldout.distributed.study import PartitionedStudy
+    may_guess = pos_label is not NEVER_GUESS
+    labelling = Labelling(classes, pos_label if may_guess else None, threshold, may_guess)
+    rows, kind = RowOptions(sample_weight, groups, by, folds=folds), stated_task(task) or implied_task(metrics)
+    request = ScoreRequest(y_true, y_pred, y_score, rows, labelling, kind, missing)
+    if data is not None and is_partitioned(data):
+        from heldout.distributed.source import InPartitions
 
-        study: Study = PartitionedStudy.of(
-            data, {"y_true": y_true, "folds": folds, **columns}, missing, reading, metrics, settings, independent
-        )
-    else:
-        table = None if data is None else as_table(data)
-        if data is not None and table is None:
-            raise InputError(f"data must be a table or a file's path, not {type(data).__name__}.")
-        given = Given(y_true, table=table, folds=folds, missing=missing, **columns)
-        predictions = detached(given.predictions(**reading), given.arguments.borrowed)
-        if not independent:
-            used = [name for argument, name in given.arguments.own_names.items() if not argument.startswith("by")]
-            predictions = with_dependence(predictions, table, used, {"data": data, "y_true": y_true})
-        study = Study(predictions, metrics, settings)
-    require_task(task, study.target)
-    return Evaluation(study)
+        source = InPartitions(data, request, metrics, settings.seed, independent=independent)
+        return Evaluation(Study(source, metrics, settings))
+    return Evaluation(Study(InMemory(_read_predictions(request, data, independent)), metrics, settings))
 
 
-@remembers_inputs
-def load(path: str | os.PathLike[str]) -> Evaluation:
+def _read_predictions(request: ScoreRequest, data: TableLike | None, independent: bool) -> Predictions:
+    table = None if data is None else as_table(data)
+    if data is not None and table is None:
+        raise InputError(f"data must be a table or a file's path, not {type(data).__name__}.")
+    given = Given(request, table)
+    predictions = detached(given.predictions(), given.arguments.borrowed)
+    if independent:
+        return predictions
+    used = [name for argument, name in given.arguments.own_names.items() if not argument.startswith("by")]
+    return with_dependence(predictions, table, used, {"data": data, "y_true": request.y_true})
+
+
+@guarding()
+def load(path: FilePath) -> Evaluation:
     """Open a result that `Evaluation.save` wrote. Every analysis and report works from it, without refitting."""
     return Evaluation(load_study(path))
 
 
 def from_confusion(
-    matrix: Any, classes: Any = None, *, pos_label: Any = None, confidence_level: float = 0.95
+    matrix: ArrayLike | hints.Frame,
+    classes: Sequence[Label] | None = None,
+    *,
+    pos_label: Label | None = None,
+    confidence_level: float = 0.95,
 ) -> Evaluation:
     """Measure a classifier from its confusion matrix alone.
 
@@ -334,11 +348,11 @@ def from_confusion(
         Of every interval.
     """
     settings = Settings(checked_level(confidence_level))
-    return Evaluation(Study(matrix_predictions(matrix, classes, pos_label), None, settings))
+    return Evaluation(Study(InMemory(matrix_predictions(matrix, classes, pos_label)), None, settings))
 
 
-@remembers_inputs
-def rank(scores: Any, *, higher_is_better: bool = True, confidence_level: float = 0.95) -> Ranking:
+@guarding()
+def rank(scores: TableLike | ArrayLike, *, higher_is_better: bool = True, confidence_level: float = 0.95) -> Ranking:
     """Rank models over several data sets, with Friedman's test and Nemenyi's comparisons.
 
     `scores` is a table or a file with one row a data set and one column a model. Columns of names are passed over.
@@ -347,4 +361,4 @@ def rank(scores: Any, *, higher_is_better: bool = True, confidence_level: float 
     >>> heldout.rank({"a": [0.9, 0.8, 0.7], "b": [0.6, 0.7, 0.8]}).best
     'a'
     """
-    return rank_table(scores, higher_is_better, checked_level(confidence_level))
+    return Ranking(**vars(rank_table(scores, higher_is_better, checked_level(confidence_level))))

@@ -25,6 +25,12 @@ def guarding(known: Iterable[Input] = ()) -> Iterator[set[Input]]:
         _INPUTS.reset(token)
 
 
+def guarded_inputs() -> set[Input]:
+    """Those of the enclosing block, which grow until it ends."""
+    inputs = _INPUTS.get()
+    return set() if inputs is None else inputs
+
+
 def note_input(path: str | os.PathLike[str]) -> None:
     """Record that a file is read. "-" is standard input."""
     if (inputs := _INPUTS.get()) is not None:

@@ -12,7 +12,7 @@ from sklearn.svm import LinearSVC
 import heldout
 from heldout import InputError, evaluate, score
 from heldout.metrics import Confusion, Sums, metric, ratio
-from heldout.metrics.declare import REGISTRY
+from heldout.metrics.names import REGISTRY
 
 RNG = np.random.default_rng(0)
 N = 200

@@ -1,1 +1,1 @@
-"""The result of an evaluation, and everything that is read from it."""
+"""Everything that is read from predictions: estimates, comparisons, checks and curves, and saving them."""

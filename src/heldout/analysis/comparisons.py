@@ -1,66 +1,65 @@
 """Comparisons between models, and which of them is best."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
 from numbers import Real
-from typing import Any
 
 import numpy as np
 
 from heldout.analysis.study import Study
+from heldout.arrays import Array
 from heldout.errors import InputError
 from heldout.estimate import Comparison, Estimate, Verdict
-from heldout.inference.differences import differences, holm
-from heldout.inference.intervals import Settings, point_values
+from heldout.hints import Json
+from heldout.inference.differences import TestName, differences, holm
+from heldout.inference.intervals import point_values
+from heldout.inference.settings import Settings
+from heldout.inference.subsets import By
 from heldout.metrics.base import Metric
 
 MOST_MODELS_FOR_ALL_PAIRS = 8
 
 
-def checked_margin(margin: Any) -> float:
+def checked_margin(margin: object) -> float:
     if not isinstance(margin, Real) or not 0 <= float(margin) < np.inf:
         raise InputError(f"margin must be a number, 0 or more, but it is {margin!r}.")
     return float(margin)
 
 
-def compare_parts(
+def compare_subsets(
     study: Study,
     a: str,
     b: str,
     metric: Metric,
-    by: str | int | None = None,
+    by: By = None,
     *,
-    test: str = "auto",
+    test: TestName = "auto",
     margin: float = 0.0,
     settings: Settings | None = None,
 ) -> list[Comparison]:
-    """One unadjusted comparison for each part."""
+    """One unadjusted comparison for each subset."""
     settings = settings or study.settings
-    first, second = study.scored(a, by), study.scored(b, by)
-    found = differences(first, second, metric, settings, test)
-    leads = np.sign(found.value) * np.sign(metric.merit(1.0))
-    if not isinstance(metric.best, str):
-        leads = _closer_to_ideal(point_values(first, metric), point_values(second, metric), metric.best)
-    levels = () if by is None else study.partition("segment").levels
-    segments = [None] if by is None else [levels[by]] if isinstance(by, int) else levels
+    first, second = study.linearize(metric, a, by), study.linearize(metric, b, by)
+    *numbers, method = differences(first, second, settings, test)
+    if isinstance(metric.best, str):
+        leads = metric.utility(numbers[0])
+    else:
+        leads = _closer_to_ideal(point_values(first), point_values(second), metric.best)
+    segments = [None] if by is None else study.levels()
+    rows = np.column_stack([*numbers, leads, first.sampling.n_rows]).tolist()
     comparisons = []
-    for part, segment in enumerate(segments):
-        value, low, high, p_value = (
-            float(array[part]) for array in (found.value, found.low, found.high, found.p_value)
-        )
-        note = (
-            None
-            if low == low
-            else next(filter(None, (study.estimates(metric, model, by)[part].note for model in (a, b))), None)
-        )
-        difference = Estimate(value, low, high, settings.level, found.method, int(first.slices.n_rows[part]), note)
-        verdict = verdict_of(difference, float(leads[part]), margin)
-        comparisons.append(Comparison(a, b, metric.name, difference, p_value, found.method, verdict, segment))
+    for subset, (value, low, high, p_value, lead, n) in enumerate(rows):
+        notes = (study.estimates(metric, model, by)[subset].note for model in (a, b))
+        note = next(filter(None, notes), None) if math.isnan(low) else None
+        difference = Estimate(value, low, high, settings.level, method, int(n), note)
+        verdict, segment = verdict_of(difference, lead, margin), segments[by if isinstance(by, int) else subset]
+        comparisons.append(Comparison(a, b, metric.name, difference, p_value, method, verdict, segment))
     return comparisons
 
 
-def _closer_to_ideal(a: Any, b: Any, ideal: float) -> Any:
+def _closer_to_ideal(a: Array, b: Array, ideal: float) -> Array:
     """On opposite sides of the ideal, a difference does not show which model is closer to it."""
     return np.where((a - ideal) * (b - ideal) >= 0, np.sign(abs(b - ideal) - abs(a - ideal)), 0)
 
@@ -77,23 +76,24 @@ def verdict_of(difference: Estimate, lead: float, margin: float = 0) -> Verdict:
 def adjusted(comparisons: Sequence[Comparison], level: float) -> list[Comparison]:
     """With Holm's p-values. "better" and "worse" stand only where those are significant."""
     p_values = holm(np.array([comparison.p_value for comparison in comparisons])).tolist()
-    return [
-        replace(
-            one, p_adjusted=p, verdict=one.verdict if p < 1 - level or one.verdict == "equivalent" else "inconclusive"
+    results = []
+    for comparison, p_value in zip(comparisons, p_values, strict=True):
+        stands = p_value < 1 - level or comparison.verdict == "equivalent"
+        results.append(
+            replace(comparison, p_adjusted=p_value, verdict=comparison.verdict if stands else "inconclusive")
         )
-        for one, p in zip(comparisons, p_values, strict=True)
-    ]
+    return results
 
 
 def ranked_models(study: Study, metric: Metric) -> list[str]:
     """The models whose value is defined, best first. Of equals, the one listed first leads."""
 
-    def merits() -> dict[str, float]:
-        able = study.models_with(metric)
-        return {model: float(metric.merit(point_values(study.scored(model), metric))[0]) for model in able}
+    def rank() -> list[str]:
+        values = {model: point_values(study.linearize(metric, model))[0] for model in study.models_with(metric)}
+        defined = [model for model, value in values.items() if not np.isnan(value)]
+        return sorted(defined, key=lambda model: -float(metric.utility(values[model])))
 
-    merit = study.remembered(("merit", metric), merits)
-    return sorted((model for model in merit if merit[model] == merit[model]), key=lambda model: -merit[model])
+    return study.memo((ranked_models, metric), rank)
 
 
 def best_first(study: Study, metric: Metric) -> list[str]:
@@ -112,24 +112,17 @@ def model_pairs(study: Study, metric: Metric) -> list[tuple[str, str]]:
 
 
 def comparison_table(
-    study: Study, metric: Metric, by: str | None, *, test: str = "auto", margin: float = 0.0
+    study: Study, metric: Metric, by: By = None, *, test: TestName = "auto", margin: float = 0.0
 ) -> list[Comparison]:
     pairs = model_pairs(study, metric)
-    found = [one for a, b in pairs for one in compare_parts(study, a, b, metric, by, test=test, margin=margin)]
+    table = [one for a, b in pairs for one in compare_subsets(study, a, b, metric, by, test=test, margin=margin)]
     # The best model was picked by these same results, so every pair counts as tested.
-    untested = len(study.models_with(metric)) * (len(study.models_with(metric)) - 1) // 2 - len(pairs)
-    padding = [replace(found[0], p_value=1.0)] * (untested * len(found) // len(pairs)) if untested else []
-    return adjusted(found + padding, study.settings.level)[: len(found)]
+    untested = math.comb(len(study.models_with(metric)), 2) - len(pairs)
+    padding = [replace(table[0], p_value=1.0)] * (untested * len(table) // len(pairs)) if untested else []
+    return adjusted(table + padding, study.settings.level)[: len(table)]
 
 
-def comparison_record(one: Comparison) -> dict[str, Any]:
-    names = {"a": one.a, "b": one.b, "metric": one.metric, "segment": one.segment}
-    ends = {"value": one.difference.value, "low": one.difference.low, "high": one.difference.high}
-    return {
-        **names,
-        **ends,
-        "p_value": one.p_value,
-        "p_adjusted": one.p_adjusted,
-        "method": one.method,
-        "verdict": one.verdict,
-    }
+def comparison_record(one: Comparison) -> Json:
+    record = {"a": one.a, "b": one.b, "metric": one.metric, "segment": one.segment}
+    record |= {"value": one.difference.value, "low": one.difference.low, "high": one.difference.high}
+    return record | {"p_value": one.p_value, "p_adjusted": one.p_adjusted, "method": one.method, "verdict": one.verdict}

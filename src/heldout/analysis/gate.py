@@ -1,23 +1,28 @@
 """Decides whether a model may be released: pass or fail on evidence, and otherwise say that there is too little."""
 
 import math
+import operator
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import Literal
 
-from heldout.analysis.comparisons import compare_parts
+from heldout.analysis.comparisons import compare_subsets
 from heldout.analysis.study import Study
 from heldout.errors import InputError
 from heldout.estimate import Estimate
-from heldout.inference.intervals import Settings, estimates
+from heldout.inference.intervals import estimates
+from heldout.inference.settings import Settings
+from heldout.inference.subsets import By
 from heldout.metrics.base import Metric
 from heldout.metrics.names import named_metric
 from heldout.words import quoted
 
 Outcome = Literal["pass", "fail", "inconclusive"]
 _REQUIREMENT = re.compile(r"\s*([\w.]+)\s*(>=|<=|>|<)\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*")
+_RELATIONS: dict[str, Callable[[float, float], bool]]
+_RELATIONS = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
 _MOST_ROWS_WORTH_NAMING = 1e9
 
 
@@ -45,24 +50,21 @@ class Condition:
     def not_worse(cls, metric: Metric, baseline: str, margin: float) -> "Condition":
         if not isinstance(metric.best, str):
             raise InputError(f"Neither high nor low {metric.name} is better. Bound it with --require.")
-        return (
-            cls(metric, ">=", -margin + 0.0, baseline) if metric.best == "high" else cls(metric, "<=", margin, baseline)
-        )
+        return cls(metric, ">=", 0 - margin, baseline) if metric.best == "high" else cls(metric, "<=", margin, baseline)
 
     def __str__(self) -> str:
         subject = self.metric.name if self.baseline is None else f"{self.metric.name} − that of the baseline"
         return f"{subject} {self.relation} {self.bound:g}"
 
     def meets(self, value: float) -> bool:
-        return (value > self.bound if ">" in self.relation else value < self.bound) or (
-            value == self.bound and "=" in self.relation
-        )
+        return _RELATIONS[self.relation](value, self.bound)
 
     def outcome(self, estimate: Estimate) -> Outcome:
         if math.isnan(estimate.low):
             return "inconclusive"
-        met = self.meets(estimate.low) + self.meets(estimate.high)
-        return "pass" if met == 2 else "fail" if met == 0 else "inconclusive"
+        if self.meets(estimate.low) != self.meets(estimate.high):
+            return "inconclusive"
+        return "pass" if self.meets(estimate.low) else "fail"
 
 
 @dataclass(frozen=True)
@@ -95,7 +97,7 @@ class Decision:
     @property
     def outcome(self) -> Outcome:
         outcomes = {finding.outcome for finding in self.overall + self.failed_segments}
-        return "fail" if "fail" in outcomes else "inconclusive" if "inconclusive" in outcomes else "pass"
+        return max(outcomes, key=("pass", "inconclusive", "fail").index)
 
 
 def decide(study: Study, model: str, conditions: Sequence[Condition], others: Sequence[Study] = ()) -> Decision:
@@ -106,19 +108,19 @@ def decide(study: Study, model: str, conditions: Sequence[Condition], others: Se
             study.require(condition.metric, name)
         estimate = _measure(study, model, condition, None, study.settings)[0]
         overall.append(Judgement(condition, estimate, condition.outcome(estimate)))
-    segments = {
-        one: [f"{one.sample.segmented_by}={level}" for level in one.partition("segment").levels] for one in others
-    }
-    segments |= {} if study.sample.segments is None else {study: list(study.sample.segments.levels)}
-    return Decision(
-        overall, _failed_segments(segments, model, conditions, study.settings), sum(map(len, segments.values()))
-    )
+    segments: dict[Study, Sequence[object]] = {}
+    for other in others:
+        segments[other] = [f"{other.overview.segmented_by}={level}" for level in other.levels()]
+    if study.overview.segments:
+        segments[study] = study.levels()
+    failed = _failed_segments(segments, model, conditions, study.settings)
+    return Decision(overall, failed, sum(map(len, segments.values())))
 
 
-def _measure(study: Study, model: str, condition: Condition, by: str | None, settings: Settings) -> Sequence[Estimate]:
+def _measure(study: Study, model: str, condition: Condition, by: By, settings: Settings) -> Sequence[Estimate]:
     if condition.baseline is None:
-        return estimates(study.scored(model, by), condition.metric, settings)
-    found = compare_parts(study, model, condition.baseline, condition.metric, by, settings=settings)
+        return estimates(study.linearize(condition.metric, model, by), settings)
+    found = compare_subsets(study, model, condition.baseline, condition.metric, by, settings=settings)
     return [comparison.difference for comparison in found]
 
 

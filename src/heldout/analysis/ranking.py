@@ -1,28 +1,23 @@
-"""The Ranking: what `rank` returns."""
+"""Ranks models over several data sets."""
 
 import re
 from dataclasses import dataclass
 from itertools import combinations
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from heldout.arrays import Array
 from heldout.data.arguments import Arguments
 from heldout.data.columns import are_whole, is_pandas, is_text, to_numbers
 from heldout.data.frames import FrameTable
 from heldout.data.table import Coded, Column
-from heldout.errors import InputError, require_choice, unknown
+from heldout.errors import InputError, unknown
 from heldout.estimate import Comparison, Estimate, Verdict
 from heldout.files.sources import as_table
+from heldout.hints import TableLike
 from heldout.inference.friedman import Friedman, friedman
-from heldout.reported import Reported
 from heldout.words import name_words, quoted
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-    from heldout.report.views import Views
 
 _NAME_COLUMNS = frozenset({"dataset", "data set", "data_set", "data", "name", "id", "task", "column 1", "unnamed: 0"})
 _COUNTER_WORDS = frozenset({"split", "fold", "seed", "run", "repeat", "rep", "trial", "iteration", "index", "id", "no"})
@@ -34,7 +29,7 @@ _METHOD = "Nemenyi"
 
 
 @dataclass(frozen=True, repr=False)
-class Ranking(Reported):
+class MeanRanks:
     """Models ranked within each of `n` data sets. Rank 1 is the best."""
 
     models: list[str]
@@ -79,7 +74,8 @@ class Ranking(Reported):
         gap, half = self.mean_ranks[a] - self.mean_ranks[b], self.critical_difference
         p_value = float(self.test.pair_p_values[self.models.index(a), self.models.index(b)])
         differs = max(p_value, self.p_value) < 1 - self.level
-        verdict: Verdict = "inconclusive" if not differs else "better" if gap < 0 else "worse"
+        verdict: Verdict = "better" if gap < 0 else "worse"
+        verdict = verdict if differs else "inconclusive"
         difference = Estimate(gap, gap - half, gap + half, self.level, _METHOD, self.n)
         return Comparison(a, b, "mean_rank", difference, p_value, _METHOD, verdict, p_adjusted=p_value)
 
@@ -97,26 +93,13 @@ class Ranking(Reported):
         ]
         return [run for at, run in enumerate(runs) if len(run) > 1 and (not at or run[-1] != runs[at - 1][-1])]
 
-    def plot(self, kind: str = "critical_difference", *, ax: "Axes | None" = None) -> "Axes":
-        """Draw the critical-difference diagram, in which a bar joins the models that cannot be told apart."""
-        from heldout.report.plots.estimates import critical_difference
-        from heldout.report.plots.kinds import drawn
 
-        require_choice("plot", kind, ["critical_difference"])
-        return drawn(critical_difference(self), ax)
-
-    def _views(self) -> "Views":
-        from heldout.report.ranking import ranking_views
-
-        return ranking_views(self)
-
-
-def rank_table(scores: Any, higher_is_better: bool, level: float) -> Ranking:
+def rank_table(scores: TableLike | ArrayLike, higher_is_better: bool, level: float) -> MeanRanks:
     table = as_table(scores)
     if table is None:
-        if np.ndim(scores) != 2:
+        if (matrix := np.asarray(scores)).ndim != 2:
             raise InputError("scores must be a table with one row for each data set and one column for each model.")
-        table = FrameTable({f"model {number}": column for number, column in enumerate(np.transpose(scores), 1)})
+        table = FrameTable({f"model {number}": column for number, column in enumerate(matrix.T, 1)})
     columns = table.read(dict.fromkeys(table.names, "feature"))
     naming = [name for position, name in enumerate(columns) if _is_no_model(name, columns[name], position)]
     naming += _counters({name: column for name, column in columns.items() if name not in naming})
@@ -131,15 +114,17 @@ def rank_table(scores: Any, higher_is_better: bool, level: float) -> Ranking:
     for model in models:
         arguments.add(model, model, "number", may_be_empty=True)
     arguments.load()
-    merit = np.column_stack([arguments.numbers(model, finite=False) for model in models])
-    for model, empty in zip(models, np.isnan(merit).T, strict=True):
+    values = np.column_stack([arguments.numbers(model, finite=False) for model in models])
+    for model, empty in zip(models, np.isnan(values).T, strict=True):
         if empty.any():
             raise InputError(f"{arguments.title(model)} is empty in {arguments.where(empty)}. Ranks need every score.")
-    if len(merit) < 2:
+    if len(values) < 2:
         raise InputError("Ranking needs at least two data sets, one in each row.")
-    _refuse_other_scales(models, merit)
-    _refuse_a_mean(models, merit)
-    return Ranking(models, len(merit), level, friedman(merit if higher_is_better else -merit, level), tuple(naming))
+    _refuse_other_scales(models, values)
+    _refuse_a_mean(models, values)
+    return MeanRanks(
+        models, len(values), level, friedman(values if higher_is_better else -values, level), tuple(naming)
+    )
 
 
 def _is_no_model(name: str, column: Column, position: int) -> bool:

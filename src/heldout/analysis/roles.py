@@ -3,7 +3,8 @@
 import numpy as np
 
 from heldout.analysis.study import Study
-from heldout.arrays import Array
+from heldout.arrays import Array, pick
+from heldout.plans.rolling import Rolling
 
 ROLES = ("train", "test", "not tested")
 _TRAIN, _TEST, _OTHER = range(3)
@@ -11,19 +12,19 @@ _TRAIN, _TEST, _OTHER = range(3)
 
 def row_roles(study: Study, n_folds: int, most_rows: int) -> Array:
     """Positions in ROLES for the first folds, on evenly spaced rows in order of time or else of group."""
-    resampling, sample, n = study.resampling, study.sample, len(study.sample)
-    assert resampling.fold is not None
-    key = sample.time if sample.time is not None else None if sample.groups is None else sample.groups.codes
-    place = np.arange(n)
+    resampling, sample, n = study.resampling, study.predictions.sample, study.overview.n_rows
+    place, key = np.arange(n), sample.time
+    if key is None and sample.groups is not None:
+        key = sample.groups.codes
     if key is not None:
         place[np.argsort(key, kind="stable")] = np.arange(n)
-    tested = [place[study.slices(None).row[resampling.fold == fold]] for fold in range(n_folds)]
+    tested = [pick(place, resampling.row)[resampling.fold == fold] for fold in range(n_folds)]
     rare = [rows for rows in tested if len(rows) <= 2]  # which a sample would miss
     shown = np.unique(np.concatenate([np.linspace(0, n - 1, min(n, most_rows)).round().astype(np.intp), *rare]))
     roles = np.full((n_folds, len(shown)), _OTHER)
     for fold, rows in enumerate(tested):
         trained = n - len(rows) if resampling.train_sizes is None else resampling.train_sizes[fold]
-        if resampling.plan["name"] == "rolling":
+        if resampling.plan.name == Rolling.name:
             roles[fold, shown < trained] = _TRAIN
         elif trained + len(rows) >= n:
             roles[fold] = _TRAIN

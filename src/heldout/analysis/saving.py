@@ -1,107 +1,118 @@
 """Saves a study's predictions and settings, and opens them again. docs/saving.md describes the format."""
 
 import os
-from dataclasses import replace
-from typing import Any
+import re
+from dataclasses import asdict, replace
 
-from heldout.analysis.checks import source_checks
+from heldout.analysis.checks import training_checks
 from heldout.analysis.study import Study
 from heldout.check import Check
-from heldout.data.predictions import Output, Predictions, Resampling
-from heldout.data.sample import Sample, Target
+from heldout.data.output import Output
+from heldout.data.predictions import Predictions, Provenance
+from heldout.data.resampling import DESIGNS, PlanRecord, Resampling
+from heldout.data.sample import Sample
 from heldout.data.table import Coded
+from heldout.data.task import TASKS
 from heldout.errors import InputError, NeedsRowsError
 from heldout.files.archive import read_archive, write_archive
-from heldout.inference.intervals import Settings
-from heldout.metrics.custom import CallableMetric
+from heldout.hints import FilePath, Json
+from heldout.inference.in_memory import InMemory
+from heldout.inference.settings import Settings
 from heldout.metrics.names import renamed
 from heldout.words import listing, quoted
 
-FORMAT = 1
+FORMAT = 2
 
 
-def save_study(study: Study, path: str | os.PathLike[str], more_notes: tuple[str, ...] = ()) -> None:
-    if not study.holds_rows:
+def save_study(study: Study, path: FilePath, more_notes: tuple[str, ...] = ()) -> None:
+    if study.source.predictions is None:
         raise NeedsRowsError("A result from partitions holds no predictions to save. Write its JSON or its report.")
-    sample, resampling, target, predictions = study.sample, study.resampling, study.target, study.predictions
-    metrics = [
-        {"name": metric.name, "metric": None if isinstance(metric, CallableMetric) else metric.known_as or metric.name}
-        for metric in study.metrics
-    ]
+    sample, resampling, provenance = study.predictions.sample, study.resampling, study.provenance
+    metrics = [{"name": metric.name, "metric": metric.key or None} for metric in study.metrics]
+    layout = _picked(resampling, "row", "fold", "repeat_of_fold", "train_sizes", "fold_names")
+    keys = _picked(sample, "groups", "segments")
     contents = {
         "heldout": "evaluation",
         "format": FORMAT,
-        "target": {"values": target.values, "classes": target.classes, "positive": target.positive},
-        "rows": {name: getattr(sample, name) for name in ("weight", "time", "source_rows", "segmented_by")},
-        "parts": {
-            name: part and vars(part) for name, part in (("groups", sample.groups), ("segments", sample.segments))
-        },
-        "layout": {
-            name: getattr(resampling, name)
-            for name in ("design", "row", "fold", "repeat_of_fold", "train_sizes", "fold_names", "plan")
-        },
-        "models": [{"name": name, **_output_data(output)} for name, output in predictions.outputs.items()],
+        "task": study.task.name,
+        "target": {"values": sample.truth, **asdict(study.task)},
+        "rows": _picked(sample, "weight", "time", "source_rows", "segmented_by"),
+        "parts": {name: None if key is None else vars(key) for name, key in keys.items()},
+        "layout": {"design": resampling.design.name, **layout, "plan": resampling.plan.to_dict()},
+        "models": [{"name": name, **_output_data(output)} for name, output in study.outputs.items()],
         "metrics": metrics if study.has_chosen_metrics else None,
-        "settings": {"level": study.settings.level, "seed": study.settings.seed},
-        "notes": predictions.notes + more_notes,
-        "versions": predictions.versions,
-        "descriptions": predictions.descriptions,
-        "checks": [vars(check) for check in source_checks(study)],
+        "settings": _picked(study.settings, "level", "seed"),
+        "notes": provenance.notes + more_notes,
+        **_picked(provenance, "n_dropped", "unweighted", "versions"),
+        "descriptions": study.descriptions,
+        "checks": [vars(check) for check in training_checks(study)],
     }
     write_archive(path, contents)
 
 
-def _output_data(output: Output) -> dict[str, Any]:
-    own = {name: getattr(output, name) for name in ("predicted", "scores", "are_probabilities", "selected")}
-    return {**own, "apparent": output.apparent and _output_data(output.apparent)}
+def _picked(record: object, *names: str) -> Json:
+    return {name: getattr(record, name) for name in names}
 
 
-def load_study(path: str | os.PathLike[str]) -> Study:
+def _output_data(output: Output) -> Json:
+    apparent = None if output.apparent is None else _output_data(output.apparent)
+    return _picked(output, "predicted", "scores", "are_probabilities", "selected") | {"apparent": apparent}
+
+
+def load_study(path: FilePath) -> Study:
     contents, title = read_archive(path), quoted(os.fspath(path))
     if not isinstance(contents, dict) or contents.get("heldout") != "evaluation":
         raise InputError(f"{title} is not a saved evaluation.")
-    if contents.get("format") != FORMAT:
-        raise InputError(
-            f"{title} has format {contents.get('format')}, but this heldout reads format {FORMAT}. Upgrade it."
-        )
+    if (version := contents.get("format")) not in (1, FORMAT):
+        raise InputError(f"{title} has format {version}, but this heldout reads format {FORMAT}. Upgrade it.")
+    metrics, lost = [], []
     try:
-        predictions, settings = _predictions(contents), Settings(**contents["settings"])
-        metrics, lost = _metrics(contents["metrics"] or [])
+        predictions = _predictions(_from_format_1(contents) if version == 1 else contents)
+        settings = Settings(**contents["settings"])
+        for saved in contents["metrics"] or []:
+            try:
+                metrics.append(renamed(saved["metric"] or "", saved["name"]))
+            except InputError:
+                lost.append(saved["name"])
     except (KeyError, TypeError) as error:
         raise InputError(f"{title} is damaged: {error} is missing or wrong.") from error
     if lost:
         note = (
             f"Code is not saved, so these metrics of your own are left out: {listing(lost)}. Pass them to estimate()."
         )
-        predictions = replace(predictions, notes=(*predictions.notes, note))
-    return Study(predictions, metrics or None, settings)
+        provenance = replace(predictions.provenance, notes=(*predictions.provenance.notes, note))
+        predictions = replace(predictions, provenance=provenance)
+    return Study(InMemory(predictions), metrics or None, settings)
 
 
-def _predictions(contents: dict[str, Any]) -> Predictions:
-    target, resampling = contents["target"], contents["layout"]
-    parts: dict[str, Any] = {
-        name: part and Coded(part["codes"], tuple(part["levels"])) for name, part in contents["parts"].items()
+def _from_format_1(contents: Json) -> Json:
+    """It had the task only as a number of classes, and two facts only as sentences."""
+    notes = contents["notes"]
+    dropped = filter(None, (re.match(r"Dropped ([\d,]+) ", note) for note in notes))
+    return contents | {
+        "task": {0: "regression", 2: "binary"}.get(len(contents["target"]["classes"]), "multiclass"),
+        "n_dropped": sum(int(count[1].replace(",", "")) for count in dropped),
+        "unweighted": [note for note in notes if note.startswith("Fitted without weights")],
     }
+
+
+def _predictions(contents: Json) -> Predictions:
+    target, layout = _with_tuples(contents["target"]), _with_tuples(contents["layout"])
+    truth = target.pop("values")
+    keys: Json = {name: Coded(**_with_tuples(key)) for name, key in contents["parts"].items() if key}
+    layout |= {"design": DESIGNS[layout["design"]], "plan": PlanRecord.from_dict(layout["plan"])}
+    facts = {name: contents[name] for name in ("notes", "n_dropped", "unweighted", "versions", "descriptions")}
     return Predictions(
-        Sample(Target(target["values"], tuple(target["classes"]), target["positive"]), **contents["rows"], **parts),
-        Resampling(**{**resampling, "fold_names": resampling["fold_names"] and tuple(resampling["fold_names"])}),
+        Sample(TASKS[contents["task"]](**target), truth, **contents["rows"], **keys),
+        Resampling(**layout),
         {model.pop("name"): _output(model) for model in contents["models"]},
-        tuple(contents["notes"]),
-        contents["versions"],
-        stored_checks=tuple(Check(**check) for check in contents["checks"]),
-        stored_descriptions=contents["descriptions"],
+        Provenance(**_with_tuples(facts), checks=tuple(Check(**check) for check in contents["checks"])),
     )
 
 
-def _output(data: dict[str, Any]) -> Output:
-    return Output(**{**data, "apparent": data["apparent"] and _output(data["apparent"])})
+def _with_tuples(data: Json) -> Json:
+    return {key: tuple(value) if isinstance(value, list) else value for key, value in data.items()}
 
 
-def _metrics(saved: list[dict[str, Any]]) -> tuple[list[Any], list[str]]:
-    found, lost = [], []
-    for one in saved:
-        try:
-            found.append(renamed(one["metric"] or "", one["name"]))
-        except InputError:
-            lost.append(one["name"])
-    return found, lost
+def _output(data: Json) -> Output:
+    return Output(**data | {"apparent": _output(data["apparent"]) if data["apparent"] else None})

@@ -1,47 +1,49 @@
 """Estimates, confusion matrices and predictions as plain rows and columns."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Literal
 
 import numpy as np
 
 from heldout.analysis.study import Study
 from heldout.arrays import Array, pick
-from heldout.data.predictions import Resampling
+from heldout.data.resampling import Resampling
 from heldout.errors import InputError, require_choice
 from heldout.estimate import Estimate
-from heldout.metrics import labels, ranking
+from heldout.hints import Json, Label
 from heldout.metrics.base import Metric
-from heldout.metrics.tallies.confusion import Confusion
+from heldout.metrics.names import named_metric
 from heldout.words import quoted
 
-Record = dict[str, Any]
+TableBy = Literal["class", "fold", "group", "segment"] | None
 MOST_CLASSES_IN_A_MATRIX = 10_000
 
 
-def estimate_records(study: Study, by: str | None = None) -> list[Record]:
+def estimate_records(study: Study, by: TableBy = None) -> list[Json]:
     require_choice("table", by, (None, "class", "fold", "group", "segment"))
     if by == "class":
         return list(_class_records(study))
     places = _places(study, by)
     return [
-        _record(model, metric, estimate, place)
-        for model in study.models
-        for metric in study.metrics
-        if model in study.models_with(metric)
+        estimate_record(model, metric.name, estimate, **place)
+        for model, metric in _able(study, study.metrics)
         for place, estimate in zip(places, study.estimates(metric, model, by), strict=True)
     ]
 
 
-def _record(model: str, metric: Metric, estimate: Estimate, place: Record) -> Record:
-    return {"model": model, "metric": metric.name, "label": None, "segment": None, **place, **vars(estimate)}
+def _able(study: Study, metrics: list[Metric]) -> list[tuple[str, Metric]]:
+    return [(model, metric) for model in study.models for metric in metrics if model in study.models_with(metric)]
 
 
-def _places(study: Study, by: str | None) -> list[Record]:
+def estimate_record(model: str, metric: str, estimate: Estimate, **place: object) -> Json:
+    return {"model": model, "metric": metric, "label": None, "segment": None, **place, **vars(estimate)}
+
+
+def _places(study: Study, by: TableBy) -> list[Json]:
     if by is None:
         return [{}]
     if by != "fold":
-        return [{by: level} for level in study.partition(by).levels]
+        return [{by: level} for level in study.levels(by)]
     if study.resampling.fold is None:
         raise InputError("There are no folds. Pass folds= (--fold) when scoring.")
     places = zip(study.resampling.repeat_of_fold.tolist(), _fold_names(study.resampling).tolist(), strict=True)
@@ -55,80 +57,81 @@ def _fold_names(resampling: Resampling) -> Array:
     return np.arange(resampling.n_folds) - np.searchsorted(resampling.repeat_of_fold, resampling.repeat_of_fold)
 
 
+def per_class(metrics: list[Metric]) -> list[Metric]:
+    """Those that each class has for itself."""
+    return [metric for metric in metrics if metric.averages and metric.average is None]
+
+
 def class_metrics(study: Study) -> list[Metric]:
-    """The study's metrics that each class has for itself."""
-    own = [metric for metric in study.metrics if metric.averages and metric.average is None]
-    usual = (labels.precision, labels.recall, labels.f1, ranking.roc_auc)
-    return own or [metric for metric in usual if study.models_with(metric)]
+    usual = map(named_metric, ("precision", "recall", "f1", "roc_auc"))
+    return per_class(study.metrics) or [metric for metric in usual if study.models_with(metric)]
 
 
-def _class_records(study: Study) -> Iterator[Record]:
-    if not study.target.classes:
-        raise InputError("There are no classes, as the target was taken as regression.")
-    for model in study.models:
-        for metric in class_metrics(study):
-            if model in study.models_with(metric):
-                for position, label in enumerate(study.target.classes):
-                    yield _record(model, metric, study.estimates(metric, model, label=position)[0], {"label": label})
+def _class_records(study: Study) -> Iterator[Json]:
+    if not study.task.classes:
+        raise InputError(f"There are no classes, as the target was taken as {study.task.noun}.")
+    for model, metric in _able(study, class_metrics(study)):
+        for position, label in enumerate(study.task.classes):
+            yield estimate_record(model, metric.name, study.estimate(metric, model, position), label=label)
 
 
 def confusion_counts(study: Study, model: str) -> Array:
     """Rows are the truth. Counts are means over repeats, and sums of weights if there are weights."""
-    size = len(study.target.classes)
-    if not size or study.output(model).predicted is None:
+    if model not in study.models_with(named_metric("accuracy")):
         raise InputError(f"{quoted(model)} has no predicted classes, so it has no confusion matrix.")
-    if size > MOST_CLASSES_IN_A_MATRIX:
+    if (size := len(study.task.classes)) > MOST_CLASSES_IN_A_MATRIX:
         raise InputError(f'A matrix of {size:,} by {size:,} classes is too large. Use table(by="class").')
-    tally = Confusion.of(study.scored(model).entries)
-    counts = np.bincount(tally.keys % size**2, tally.counts, size**2).reshape(size, size) / tally.n_pools
+    tally = study.tallies(model).confusion
+    counts = np.bincount(tally.keys % size**2, tally.counts, size**2).reshape(size, size) / tally.n_test_sets
     return counts.astype(np.int64) if np.array_equal(counts, np.floor(counts)) else counts
 
 
-def commonest_mistakes(study: Study, model: str, most: int) -> list[tuple[Any, Any, float]]:
+def commonest_mistakes(study: Study, model: str, most: int) -> list[tuple[Label, Label, float]]:
     """The truth, the prediction and the count. Needs no matrix, so it works with any number of classes."""
-    classes, tally = study.target.classes, Confusion.of(study.scored(model).entries)
-    cells, cell = np.unique(tally.keys % len(classes) ** 2, return_inverse=True)
-    truth, said = np.divmod(cells, len(classes))
-    counts = np.bincount(cell, tally.counts) / tally.n_pools * (truth != said)
+    classes, tally = study.task.classes, study.tallies(model).confusion
+    cells, cell = np.unique_inverse(tally.keys % len(classes) ** 2)
+    truth, predicted = np.divmod(cells, len(classes))
+    counts = np.where(truth == predicted, 0, np.bincount(cell, tally.counts) / tally.n_test_sets)
     order = np.argsort(-counts, kind="stable")[:most]
-    return [(classes[truth[at]], classes[said[at]], float(counts[at])) for at in order if counts[at] > 0]
+    return [(classes[truth[at]], classes[predicted[at]], float(counts[at])) for at in order if counts[at] > 0]
 
 
 def class_rows(study: Study) -> Array:
     """How many rows each class has."""
-    if study.holds_rows:
-        return np.bincount(study.target.values, minlength=len(study.target.classes))
-    return np.asarray(study.scored(study.models[0]).class_sizes[0])
+    if study.source.predictions is None:
+        return np.asarray(study.tallies(study.models[0]).class_totals("rows")[0])
+    return study.task.summarise(study.predictions.sample.truth, None)
 
 
 def one_prediction_a_row(study: Study, model: str) -> tuple[Array, Array]:
     """The truth and the first held-out prediction of each tested row."""
-    predicted = study.output(model).predicted
-    assert predicted is not None
-    truth = study.target.values[study.slices(None).row]
-    first = None if study.resampling.row is None else np.unique(study.resampling.row, return_index=True)[1]
-    return pick(truth, first).astype(np.float64), pick(predicted, first).astype(np.float64)
+    row = study.resampling.row
+    truth, predicted = pick(study.predictions.sample.truth, row), np.asarray(study.outputs[model].predicted)
+    first = None if row is None else np.unique(row, return_index=True)[1]
+    return pick(truth, first).astype(np.float64).ravel(), pick(predicted, first).astype(np.float64).ravel()
 
 
-def prediction_columns(study: Study, model: str) -> dict[str, Any]:
-    sample, resampling, target, output = study.sample, study.resampling, study.target, study.output(model)
-    row = study.slices(None).row
+def prediction_columns(study: Study, model: str) -> Json:
+    sample, resampling, task, output = study.predictions.sample, study.resampling, study.task, study.outputs[model]
+    row = pick(np.arange(len(sample)), resampling.row)
     fold = np.zeros(len(row), dtype=np.intp) if resampling.fold is None else resampling.fold
     columns = {
         "row": row if sample.source_rows is None else sample.source_rows[row],
         "model": model,
         "repeat": resampling.repeat_of_fold[fold],
         "fold": _fold_names(resampling)[fold],
-        "y_true": target.labels(target.values[row]),
-        "y_pred": None if output.predicted is None else target.labels(output.predicted),
+        "y_true": _as_column(task.decoded(sample.truth[row])),
+        "y_pred": None if output.predicted is None else _as_column(task.decoded(output.predicted)),
     }
-    if output.scores is not None and target.positive is not None:
+    if output.scores is not None and output.scores.ndim == 1:
         columns["y_score"] = output.scores
     elif output.scores is not None:
-        columns.update(
-            {f"score_{label}": scores for label, scores in zip(target.classes, output.scores.T, strict=True)}
-        )
-    for name, parts in (("group", sample.groups), ("segment", sample.segments)):
-        if parts is not None:
-            columns[name] = np.array(parts.levels, dtype=object)[parts.codes[row]]
-    return columns if sample.weight is None else {**columns, "weight": pick(sample.weight, row)}
+        columns |= {f"score_{label}": scores for label, scores in zip(task.classes, output.scores.T, strict=True)}
+    for name, key in (("group", sample.groups), ("segment", sample.segments)):
+        if key is not None:
+            columns[name] = np.array(key.levels, dtype=object)[key.codes[row]]
+    return columns if sample.weight is None else {**columns, "weight": sample.weight[row]}
+
+
+def _as_column(values: Array) -> object:
+    return values if values.ndim == 1 else values.tolist()

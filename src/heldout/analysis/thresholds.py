@@ -1,21 +1,20 @@
 """Finds the threshold that turned scores into labels."""
 
 from heldout.analysis.study import Study
-from heldout.data.predictions import Output
+from heldout.data.output import Output
 
 _DEFAULT = 0.5
 
 
 def applied_threshold(study: Study, model: str | None = None) -> float | None:
     """Of one model, or of all that give probabilities. None if no single number did it."""
-    given = study.resampling.plan.get("threshold")
+    given, positive = study.resampling.plan.threshold, study.task.positive
     if given is not None:
         return None if isinstance(given, str) else float(given)
-    if study.target.positive is None or not study.holds_rows:
+    if positive is None or study.source.predictions is None:
         return None
-    outputs = [study.output(name) for name in ([model] if model else study.models)]
-    outputs = [output for output in outputs if output.are_probabilities]
-    return _DEFAULT if outputs and all(_follows_default(output, study.target.positive) for output in outputs) else None
+    outputs = [output for name, output in study.outputs.items() if output.are_probabilities and model in (None, name)]
+    return _DEFAULT if outputs and all(_follows_default(output, positive) for output in outputs) else None
 
 
 def _follows_default(output: Output, positive: int) -> bool:

@@ -4,10 +4,10 @@ from functools import partial
 
 from heldout.analysis.comparisons import checked_margin
 from heldout.analysis.gate import Condition, decide
+from heldout.api import NEVER_GUESS
 from heldout.cli.options import Options, Parser, metric_names
 from heldout.cli.output import keep_and_show
 from heldout.cli.score import add_prediction_options, scoring
-from heldout.data.given import NEVER_GUESS
 from heldout.errors import InputError
 from heldout.metrics.names import named_metric
 from heldout.report.gate import gate_views
@@ -37,13 +37,13 @@ def run(options: Options) -> int:
     paths = [options.file, *filter(None, [options.baseline])]
     scored = partial(scoring(paths, options, [_NEW, _OLD]), pos_label=options.positive or NEVER_GUESS)
     result, by = scored(), scored.keywords["by"]
-    study = result._study
+    study = result.study
     if len(study.models) > len(paths):
         raise InputError(f"A gate judges one model, but there are {listing(study.models)}. Name one set of columns.")
     if options.baseline:
         conditions += [Condition.not_worse(metric, _OLD, margin) for metric in named or [study.lead]]
     # Crossed segments may each be too small to show a failure that one column's segment shows clearly.
-    by_column = [scored(by=column)._study for column in by] if isinstance(by, list) else []
+    by_column = [scored(by=column).study for column in by] if isinstance(by, list) else []
     decision = decide(study, study.models[0], conditions, by_column)
     keep_and_show(options, result, gate_views(study, decision))
     return EXIT_CODES[decision.outcome]

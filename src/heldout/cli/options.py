@@ -5,10 +5,11 @@ import re
 from dataclasses import fields, replace
 from typing import Any
 
+from heldout.data.task import TASKS
 from heldout.errors import InputError
 from heldout.files import FileTable, ReadOptions, open_table
 from heldout.files.patterns import Pattern
-from heldout.metrics.declare import REGISTRY
+from heldout.metrics.names import REGISTRY
 from heldout.plans.bootstrap import Bootstrap
 from heldout.plans.choice import named_plan
 from heldout.plans.partitions import Holdout
@@ -65,7 +66,7 @@ def add_measuring(parser: Parser) -> None:
         help="a score from which rows are positive; when fitting, also youden, f1 or recall>=0.9",
     )
     add("--metric", action="append", metavar="NAME", help=f"repeatable; the first leads. {', '.join(REGISTRY)}")
-    add("--task", default="auto", choices=("auto", "classification", "binary", "multiclass", "regression"))
+    add("--task", default="auto", choices=("auto", *TASKS))
     add("--missing", default="error", choices=("error", "drop"), help="what to do with rows that lack a needed value")
     add_level(add)
     add("--seed", type=int, default=0, help="the seed of everything random (default: 0)")

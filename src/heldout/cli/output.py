@@ -5,14 +5,14 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from heldout.analysis.result import Evaluation
 from heldout.cli.options import Options, Parser
 from heldout.errors import InputError
 from heldout.files.atomic import require_no_data, require_no_input
 from heldout.files.patterns import Pattern, is_pattern
 from heldout.inputs import note_input
 from heldout.report.views import Views, report_format
-from heldout.selection.result import Selection
+from heldout.results.evaluation import Evaluation
+from heldout.results.selection import Selection
 from heldout.words import printable, quoted
 
 
@@ -51,7 +51,7 @@ def keep_and_show(options: Options, result: Evaluation | Selection, views: Views
         if options.save:
             result.save(options.save)
     finally:
-        show(options, views or result._views())
+        show(options, views or result.views)
 
 
 def show(options: Options, views: Views) -> None:

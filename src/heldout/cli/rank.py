@@ -17,5 +17,5 @@ def add_options(parser: Parser) -> None:
 def run(options: Options) -> int:
     table = shared.open_file(options.file, options)
     ranking = rank(table, higher_is_better=not options.lower_is_better, confidence_level=options.level)
-    show(options, ranking._views())
+    show(options, ranking.views)
     return 0

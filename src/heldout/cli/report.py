@@ -11,5 +11,5 @@ def add_options(parser: Parser) -> None:
 
 
 def run(options: Options) -> int:
-    show(options, load(options.file)._views())
+    show(options, load(options.file).views)
     return 0

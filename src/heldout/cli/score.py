@@ -4,7 +4,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from heldout.analysis.result import Evaluation
 from heldout.api import score
 from heldout.cli import options as shared
 from heldout.cli.options import Options, Parser
@@ -13,6 +12,7 @@ from heldout.data.table import Role
 from heldout.errors import InputError
 from heldout.files import FileTable, joining
 from heldout.files.patterns import Pattern, is_pattern
+from heldout.results.evaluation import Evaluation
 from heldout.words import listing
 
 Models = dict[str, dict[str, Any]]

@@ -1,14 +1,13 @@
 """Collects a call's per-row arguments, given as values or as column names, and checks that they line up."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from heldout.arrays import Array, count_rows
 from heldout.data.columns import is_pandas, missing_rows, to_column, to_numbers
 from heldout.data.frames import FrameTable
-from heldout.data.matrices import one_hot_labels
+from heldout.data.matrices import matrix_columns, one_hot_labels
 from heldout.data.table import Coded, Column, Role, Table
 from heldout.data.tensors import without_tensors
 from heldout.errors import InputError, NoRowsError, require_choice
@@ -27,7 +26,7 @@ class Joined:
 
 @dataclass(frozen=True)
 class _Request:
-    given: Any
+    given: object
     role: Role
     may_be_empty: bool
 
@@ -42,10 +41,11 @@ class Arguments:
         self.notes: list[str] = []
         self.column_names: dict[str, str] = {}
         self.one_hot: dict[str, Coded] = {}  # the labels that were given as a column for each class
+        self._matrices: dict[str, list[str]] = {}
         self._requests: dict[str, _Request] = {}
         self._columns: dict[str, Column] = {}
 
-    def add(self, argument: str, given: Any, role: Role, *, may_be_empty: bool = False) -> None:
+    def add(self, argument: str, given: object, role: Role, *, may_be_empty: bool = False) -> None:
         """Declare an argument. None is an argument that was left out."""
         if given is None:
             return
@@ -58,7 +58,29 @@ class Arguments:
             self.one_hot[argument] = labels
         self._requests[argument] = _Request(given, role, may_be_empty)
 
-    def load(self, missing: str = "error", beside: Any = None) -> None:
+    def add_matrix(self, argument: str, given: object) -> dict[str, str | None]:
+        """Declare several numbers a row. Gives the argument that stands for each column, with the column's name."""
+        given = without_tensors(given)
+        if isinstance(given, list | tuple) and given and (self.listed_columns(given) or isinstance(given[0], Joined)):
+            columns: list[tuple[str | None, object]] = [(None, column) for column in given]
+        else:
+            columns = matrix_columns(given, argument) or [(None, given)]
+        names = {}
+        for position, (name, values) in enumerate(columns):
+            column = argument if len(columns) == 1 else f"{argument}[:, {position}]"
+            self.add(column, values, "number")
+            names[column] = name or self.own_name(column)
+        self._matrices[argument] = list(names)
+        return names
+
+    def listed_columns(self, given: object) -> list[str]:
+        """The names, if this is a list of column names and not a list with one value a row."""
+        if self.table is None or not isinstance(given, list | tuple) or len(given) > len(self.table.names):
+            return []
+        are_names = all(isinstance(name, str) for name in given) and len(set(given)) == len(given)
+        return list(given) if are_names else []
+
+    def load(self, missing: str = "error", beside: object = None) -> None:
         """Read and check everything. `beside` is X, whose rows the arguments must match."""
         require_choice("way to treat missing values", missing, ("error", "drop"))
         roles: dict[str, Role] = {}
@@ -79,6 +101,10 @@ class Arguments:
 
     def __getitem__(self, argument: str) -> Column:
         return self._columns[argument]
+
+    @property
+    def n_dropped(self) -> int:
+        return 0 if self.kept is None else self.n_given - len(self.kept)
 
     @property
     def borrowed(self) -> list[Array]:
@@ -113,6 +139,10 @@ class Arguments:
             raise InputError(f"{self.title(argument)} is infinite in {self.where(infinite, argument)}.")
         return values
 
+    def matrix(self, argument: str) -> Array:
+        """What `add_matrix` declared, as floats by row and column."""
+        return np.column_stack([self.numbers(column) for column in self._matrices[argument]])
+
     def where(self, mask: Array, argument: str | None = None) -> str:
         """Such as "3 rows (first: line 18)"."""
         first = int(mask.argmax() if self.kept is None else self.kept[mask.argmax()])
@@ -122,7 +152,7 @@ class Arguments:
         count = int(mask.sum())
         return f"{counted(count, 'row')} ({'first: ' if count > 1 else ''}{place})"
 
-    def _check_lengths(self, beside: Any) -> None:
+    def _check_lengths(self, beside: object) -> None:
         lengths = {self.title(argument): len(column) for argument, column in self._columns.items()}
         if beside is not None:
             lengths["X"] = count_rows(beside)
@@ -133,7 +163,7 @@ class Arguments:
         if self.n_given == 0:
             raise NoRowsError("There are no rows to evaluate.")
 
-    def _check_indexes(self, beside: Any) -> None:
+    def _check_indexes(self, beside: object) -> None:
         given = {argument: request.given for argument, request in self._requests.items()}
         given["the table"] = self.table.frame if isinstance(self.table, FrameTable) else beside
         indexes = [(name, held.index) for name, held in given.items() if is_pandas(held) and hasattr(held, "index")]

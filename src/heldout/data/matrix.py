@@ -1,22 +1,31 @@
 """Builds Predictions from a confusion matrix."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from heldout.arrays import Array
 from heldout.data import labels
 from heldout.data.columns import is_pandas
-from heldout.data.predictions import Output, Predictions, Resampling
-from heldout.data.sample import Sample, Target
+from heldout.data.output import Output
+from heldout.data.predictions import Predictions
+from heldout.data.resampling import Resampling
+from heldout.data.sample import Sample
+from heldout.data.task import TASKS
 from heldout.data.tensors import without_tensors
 from heldout.errors import InputError
+from heldout.hints import Label
 from heldout.words import listing, name_words, quoted
 
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+Classes = Sequence[Label] | None
 MOST_ROWS = 1_000_000_000
 
 
-def matrix_predictions(matrix: Any, classes: Any, pos_label: Any) -> Predictions:
+def matrix_predictions(matrix: object, classes: Classes, pos_label: Label | None) -> Predictions:
     """One entry for each count in a matrix whose rows are the truth, unless its axes are named otherwise."""
     notes: list[str] = []
     if is_pandas(matrix) and matrix.ndim == 2:
@@ -45,23 +54,24 @@ def matrix_predictions(matrix: Any, classes: Any, pos_label: Any) -> Predictions
     positive = labels.stated_positive(names, pos_label)
     if positive is None and len(names) == 2:
         positive = labels.rarer_class(truth)
-    return Predictions(Sample(Target(truth, names, positive)), Resampling(), {"model": Output(predicted)}, tuple(notes))
+    sample = Sample(TASKS["binary" if len(names) == 2 else "multiclass"](names, positive), truth)
+    return Predictions(sample, Resampling(), {"model": Output(predicted)}, Provenance(tuple(notes)))
 
 
-def _as_counts(matrix: Any) -> Array:
+def _as_counts(matrix: object) -> Array:
     try:
         return np.asarray(without_tensors(matrix), dtype=np.float64)
     except (TypeError, ValueError) as error:
         raise InputError("A confusion matrix must be a square table of counts.") from error
 
 
-def _leaning(name: Any) -> int:
+def _leaning(name: object) -> int:
     """1 for a name of the truth, and -1 for one of predictions."""
     words = set(name_words(str(name or "")))
     return -1 if words & labels.PREDICTION_WORDS else int(bool(words & labels.TRUTH_WORDS))
 
 
-def _with_plain_labels(frame: Any) -> Any:
+def _with_plain_labels(frame: "DataFrame") -> "DataFrame":
     """Labels such as "Actual yes" name their axis too, and a header that was read from a file holds numbers as text."""
     for axis in ("index", "columns"):
         words = [str(label).partition(" ") for label in getattr(frame, axis)]
@@ -72,7 +82,7 @@ def _with_plain_labels(frame: Any) -> Any:
     return frame.rename(columns=lambda label: as_rows.get(str(label), label))
 
 
-def _has_truth_in_columns(frame: Any) -> bool:
+def _has_truth_in_columns(frame: "DataFrame") -> bool:
     rows, columns = _leaning(frame.index.name), _leaning(frame.columns.name)
     if rows == columns != 0:
         raise InputError(
@@ -86,7 +96,7 @@ def _is_total(counts: Array, row: int) -> bool:
     return bool(counts[row].any() and np.array_equal(2 * counts[row], counts.sum(axis=0)))
 
 
-def _without_margins(frame: Any, classes: Any, notes: list[str]) -> Any:
+def _without_margins(frame: "DataFrame", classes: Classes, notes: list[str]) -> "DataFrame":
     """Totals are known by their arithmetic, as each language and tool has its own word for them."""
     counts, labels_of = _as_counts(frame), (frame.index.tolist(), frame.columns.tolist())
     rows, columns = (
@@ -110,7 +120,7 @@ def _refuse_margins(counts: Array) -> None:
         )
 
 
-def _by_labels(frame: Any, classes: Any) -> tuple[Any, Any]:
+def _by_labels(frame: "DataFrame", classes: Classes) -> tuple[Array, Classes]:
     """A labelled table, such as a crosstab, which has no column for a class that was never predicted."""
     rows, columns = frame.index.tolist(), frame.columns.tolist()
     if not (set(columns) <= set(rows) or set(rows) <= set(columns)):

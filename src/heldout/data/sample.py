@@ -2,49 +2,28 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, Literal
 
 import numpy as np
 
-from heldout.arrays import Array, renumber
+from heldout.arrays import Array, pick, renumber
 from heldout.data.arguments import Arguments
 from heldout.data.columns import is_text, to_coded, to_numbers
 from heldout.data.dates import depends_on_order, parse_dates
 from heldout.data.table import Coded, Role
-from heldout.errors import InputError, require_choice
-from heldout.words import listing, quoted
+from heldout.data.task import Task
+from heldout.errors import InputError
+from heldout.hints import PerRow
+from heldout.words import quoted
 
-Task = Literal["binary", "multiclass", "regression"]
 EMPTY_SEGMENT = "(empty)"
-
-
-@dataclass(frozen=True)
-class Target:
-    """The truth: positions in `classes`, or numbers if there are no classes."""
-
-    values: Array
-    classes: tuple[Any, ...] = ()
-    positive: int | None = None
-
-    @property
-    def task(self) -> Task:
-        return "regression" if not self.classes else "binary" if len(self.classes) == 2 else "multiclass"
-
-    @cached_property
-    def positions(self) -> dict[Any, int]:
-        return {label: position for position, label in enumerate(self.classes)}
-
-    def labels(self, codes: Array) -> Array:
-        """Codes as the user's own labels. Regression values come back as they are."""
-        return np.array(self.classes)[codes] if self.classes else codes
 
 
 @dataclass(frozen=True)
 class Sample:
     """Everything known of each row apart from its features."""
 
-    target: Target
+    task: Task
+    truth: Array  # as the task coded it
     weight: Array | None = None
     groups: Coded | None = None
     segments: Coded | None = None
@@ -53,83 +32,68 @@ class Sample:
     segmented_by: str | None = None  # the name of the segments' column, if it is one
 
     def __len__(self) -> int:
-        return len(self.target.values)
-
-    @property
-    def has_plain_rows(self) -> bool:
-        """Whether the rows are independent and weigh the same."""
-        return self.weight is None and self.groups is None
+        return len(self.truth)
 
     def __getitem__(self, rows: Array) -> "Sample":
         """The sample of these rows."""
         return Sample(
-            Target(self.target.values[rows], self.target.classes, self.target.positive),
-            None if self.weight is None else self.weight[rows],
+            self.task,
+            self.truth[rows],
+            pick(self.weight, rows),
             None if self.groups is None else to_coded(self.groups[rows]),
             None if self.segments is None else to_coded(self.segments[rows]),
-            None if self.time is None else self.time[rows],
+            pick(self.time, rows),
             rows if self.source_rows is None else self.source_rows[rows],
             self.segmented_by,
         )
 
 
-def wants_classes(task: str) -> bool | None:
-    """What a `task` option says: classes, numbers, or nothing."""
-    require_choice("task", task, ("auto", "classification", "binary", "multiclass", "regression"))
-    return None if task == "auto" else task != "regression"
+@dataclass(frozen=True)
+class RowOptions:
+    """The optional per-row arguments, as a user passed them."""
 
-
-def require_task(task: str, target: Target) -> None:
-    if task == "binary" and target.task != task:
-        raise InputError(
-            f'The task is "binary", but there are {len(target.classes)} classes: {listing(target.classes)}.'
-        )
+    sample_weight: PerRow | None = None
+    groups: PerRow | None = None
+    by: PerRow | None = None
+    time: PerRow | None = None
+    folds: PerRow | None = None
 
 
 class SampleArguments:
     """Declares the optional per-row arguments, and builds the Sample once they are loaded."""
 
-    def __init__(
-        self,
-        arguments: Arguments,
-        *,
-        sample_weight: Any = None,
-        groups: Any = None,
-        by: Any = None,
-        time: Any = None,
-        folds: Any = None,
-    ) -> None:
+    def __init__(self, arguments: Arguments, options: RowOptions) -> None:
         self._arguments = arguments
-        arguments.add("sample_weight", sample_weight, "number")
-        self._groups = self._declare("groups", groups, "key")
-        self._times = self._declare("time", time, "time")
-        self._by = self._declare("by", by, "key", may_be_empty=True)
-        self._folds = self._declare("folds", folds, "key")
+        arguments.add("sample_weight", options.sample_weight, "number")
+        self._groups = self._declare("groups", options.groups, "key")
+        self._times = self._declare("time", options.time, "time")
+        self._by = self._declare("by", options.by, "key", may_be_empty=True)
+        self._folds = self._declare("folds", options.folds, "key")
 
-    def _declare(self, argument: str, given: Any, role: Role, *, may_be_empty: bool = False) -> list[str]:
-        several = names_columns(given, self._arguments)
-        parts = {f"{argument}[{at}]": one for at, one in enumerate(given)} if several else {argument: given}
-        for name, one in parts.items():
-            self._arguments.add(name, one, role, may_be_empty=may_be_empty)
-        return [] if given is None else list(parts)
+    def _declare(self, argument: str, given: object, role: Role, *, may_be_empty: bool = False) -> list[str]:
+        names = self._arguments.listed_columns(given)
+        columns = {f"{argument}[{at}]": name for at, name in enumerate(names)} or {argument: given}
+        for name, values in columns.items():
+            self._arguments.add(name, values, role, may_be_empty=may_be_empty)
+        return [] if given is None else list(columns)
 
-    def sample(self, target: Target) -> Sample:
-        arguments = self._arguments
-        weight = self.weight()
+    def sample(self, task: Task, truth: Array) -> Sample:
+        arguments, weight = self._arguments, self.weight()
         if weight is not None and weight.max() == 0:
             raise InputError(f"{arguments.title('sample_weight')} is 0 in every row, so no row would count.")
-        weight = None if weight is None or weight.min() == weight.max() else weight
+        if weight is not None and weight.min() == weight.max():
+            weight = None
         by = arguments.own_name(self._by[0]) if len(self._by) == 1 else None
-        return Sample(target, weight, self.groups(), self.segments(), self._time(), arguments.kept, by)
+        return Sample(task, truth, weight, self.groups(), self.segments(), self._time(), arguments.kept, by)
 
     def weight(self) -> Array | None:
         arguments = self._arguments
         if "sample_weight" not in arguments:
             return None
         weight = arguments.numbers("sample_weight").astype(np.float64, copy=False)
-        title = arguments.title("sample_weight")
         if weight.min() < 0:
-            raise InputError(f"{title} is negative in {arguments.where(weight < 0)}. Weights must be 0 or more.")
+            title, rows = arguments.title("sample_weight"), arguments.where(weight < 0)
+            raise InputError(f"{title} is negative in {rows}. Weights must be 0 or more.")
         return weight
 
     def _time(self) -> Array | None:
@@ -139,8 +103,8 @@ class SampleArguments:
             time, title = self._arguments[argument], self._arguments.title(argument)
             if isinstance(time, Coded):
                 time = _dates(time, title) if is_text(time) else to_numbers(time, title)
-            own = np.unique(time, return_inverse=True)[1]
-            position = own if position is None else np.unique(position * len(own) + own, return_inverse=True)[1]
+            rank = np.unique_inverse(time).inverse_indices
+            position = rank if position is None else np.unique_inverse(position * len(rank) + rank).inverse_indices
         return position
 
     def groups(self) -> Coded | None:
@@ -165,27 +129,21 @@ class SampleArguments:
         return Coded(crossed, tuple(label.removeprefix(", ") for label in labels))
 
 
-def names_columns(given: Any, arguments: Arguments) -> bool:
-    """Whether this is a list of column names, and not a list with one value a row."""
-    if arguments.table is None or not isinstance(given, list | tuple) or not given:
-        return False
-    few = len(given) <= len(arguments.table.names)
-    return few and all(isinstance(name, str) for name in given) and len(set(given)) == len(given)
-
-
 def _with_empty_level(column: Coded) -> Coded:
     if column.codes.min() >= 0:
         return column
-    return Coded(np.where(column.codes < 0, len(column.levels), column.codes), (*column.levels, EMPTY_SEGMENT))
+    codes = np.where(column.codes < 0, len(column.levels), column.codes)
+    return Coded(codes, (*column.levels, EMPTY_SEGMENT))
 
 
 def _dates(column: Coded, title: str) -> Array:
+    texts = list(map(str, column.levels))
     with suppress(ValueError):
-        return np.asarray(np.array(column.levels, dtype="datetime64[us]")[column.codes])
-    dates = parse_dates(column.levels, "dmy", months=True)
-    if np.isnat(dates).any() or any(map(depends_on_order, column.levels)):
+        return np.asarray(np.array(texts, dtype="datetime64[us]")[column.codes])
+    dates = parse_dates(texts, "dmy", months=True)
+    if np.isnat(dates).any() or any(map(depends_on_order, texts)):
         raise InputError(
-            f"{title} holds text such as {quoted(column.levels[0])}, whose order in time is unclear. "
+            f"{title} holds text such as {quoted(texts[0])}, whose order in time is unclear. "
             "Convert it to dates or numbers."
         )
     return np.asarray(dates[column.codes])

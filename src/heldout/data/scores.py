@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable
 from numbers import Real
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 from scipy import special
 
 from heldout.arrays import Array
-from heldout.data.predictions import Output
-from heldout.data.sample import Target
+from heldout.data.output import Output
 from heldout.errors import InputError
 from heldout.words import quoted
 
@@ -41,19 +40,18 @@ def column_kind(scores: Array, is_called_positive: Array | None = None) -> Score
     """Of one column of scores for two classes. Confidences can be told only from the predicted labels."""
     if not _lie_from_0_to_1(scores):
         return "rankings"
-    return (
-        "confidences"
-        if is_called_positive is not None and _are_confidences(scores, is_called_positive)
-        else "probabilities"
-    )
+    return "confidences" if _are_confidences(scores, is_called_positive) else "probabilities"
 
 
-def are_percent_confidences(scores: Array, is_called_positive: Array) -> bool:
-    return bool(scores.min() >= 10 and scores.max() <= 100 and _are_confidences(scores / 100, is_called_positive))
+def are_percent_confidences(scores: Array, is_called_positive: Array | None) -> bool:
+    are_percentages = is_called_positive is not None and scores.min() >= 10 and scores.max() <= 100
+    return bool(are_percentages) and _are_confidences(scores / 100, is_called_positive)
 
 
-def _are_confidences(scores: Array, is_called_positive: Array) -> bool:
+def _are_confidences(scores: Array, is_called_positive: Array | None) -> bool:
     """No threshold on the scores gives the labels, but one does once the negative rows' scores are turned round."""
+    if is_called_positive is None:
+        return False
     is_called_negative = ~is_called_positive
     if not is_called_positive.any():
         return bool(scores.min() >= 0.5 and scores.max() > 0.5)
@@ -92,7 +90,7 @@ def _log_odds(logits: Array) -> Array:
     return np.asarray(log_odds)
 
 
-def require_threshold(threshold: Any) -> None:
+def require_threshold(threshold: object) -> None:
     if isinstance(threshold, str):
         raise InputError(
             f"threshold must be a number here, not {quoted(threshold)}: a rule fitted to the rows being scored would "
@@ -102,27 +100,30 @@ def require_threshold(threshold: Any) -> None:
         raise InputError(f"threshold must be a number, but it is {threshold!r}.")
 
 
-def require_fitting_threshold(threshold: Any, outputs: Iterable[Output]) -> None:
-    is_percentage = isinstance(threshold, Real) and 2 < float(threshold) <= 100
-    if is_percentage and any(output.are_probabilities for output in outputs):
+def require_fitting_threshold(threshold: float | str | None, outputs: Iterable[Output]) -> None:
+    if threshold is None or isinstance(threshold, str):
+        return
+    if 2 < threshold <= 100 and any(output.are_probabilities for output in outputs):
         raise InputError(
             f"The threshold is {threshold:g}, but the scores are probabilities, so no row would be positive. "
             f"For {threshold:g}%, pass {threshold / 100:g}."
         )
 
 
-def labels_from_scores(scores: Array, kind: ScoreKind, target: Target, threshold: Any) -> Array | None:
+def labels_from_scores(
+    scores: Array, kind: ScoreKind, n_classes: int, positive: int | None, threshold: float | None
+) -> Array | None:
     """The likeliest class, or the positive one wherever `score >= threshold`. One column of rankings gives none."""
     require_threshold(threshold)
-    if target.positive is None:
+    if positive is None:
         if threshold is not None:
-            raise InputError(f"A threshold needs two classes, but there are {len(target.classes)}.")
+            raise InputError(f"A threshold needs two classes, but there are {n_classes}.")
         return np.asarray(scores.argmax(axis=1))
-    own = scores if scores.ndim == 1 else scores[:, target.positive]
+    of_positive = scores if scores.ndim == 1 else scores[:, positive]
     if threshold is not None or kind == "probabilities":
-        called_positive = own >= (0.5 if threshold is None else float(threshold))
+        called_positive = of_positive >= (0.5 if threshold is None else float(threshold))
     elif scores.ndim == 2:
-        called_positive = own >= scores[:, 1 - target.positive]
+        called_positive = of_positive >= scores[:, 1 - positive]
     else:
         return None
-    return (called_positive if target.positive else ~called_positive).view(np.int8)
+    return (called_positive if positive else ~called_positive).view(np.int8)

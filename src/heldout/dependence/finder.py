@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from heldout.arrays import Array, is_constant_within
 from heldout.data.columns import to_coded
+from heldout.data.resampling import PlanRecord
 from heldout.data.sample import Sample
 from heldout.data.table import Coded, Column
 from heldout.dependence import subjects
@@ -45,24 +45,28 @@ class Dependence:
         return replace(sample, groups=self.groups or sample.groups, time=time)
 
     @property
-    def sentences(self) -> list[str]:
-        """The findings, and then how to undo them."""
-        is_only_numbers = len(self.findings) == len(self.row_numbers) and not (
-            self.groups or self.subject or self.series
-        )
-        return [*self.findings, _TO_KEEP if is_only_numbers else IF_INDEPENDENT] if self.findings else []
+    def remedy(self) -> str:
+        """How to undo what was done."""
+        has_dependent_rows = self.groups or self.subject or self.series
+        is_only_numbers = len(self.findings) == len(self.row_numbers) and not has_dependent_rows
+        return _TO_KEEP if is_only_numbers else IF_INDEPENDENT
 
-    def in_plan(self, plan: Mapping[str, Any]) -> dict[str, Any]:
-        """The plan's description, with what was done unasked."""
-        columns = {"groups": self.subject, "time": self.series}
-        origins = {role: found.origin for role, found in columns.items() if found is not None}
-        said = {role: origin.name or "index" for role, origin in origins.items()}
-        bases = [
-            f"{'grouped' if role == 'groups' else 'ordered'} by {origin.title}" for role, origin in origins.items()
-        ]
-        description = plan["description"] + (f" ({joined(bases)})" if bases else "")
-        sentences = [*plan.get("dependence", ())[:-1], *self.sentences] if self.findings else plan.get("dependence")
-        return {**plan, **said, "description": description} | ({"dependence": sentences} if sentences else {})
+    @property
+    def sentences(self) -> list[str]:
+        return [*self.findings, self.remedy] if self.findings else []
+
+    def in_plan(self, plan: PlanRecord) -> PlanRecord:
+        """The plan, with what was done unasked."""
+        bases = []
+        if self.subject is not None:
+            plan = replace(plan, grouped_by=self.subject.origin.name or "index")
+            bases.append(f"grouped by {self.subject.origin.title}")
+        if self.series is not None:
+            plan = replace(plan, ordered_by=self.series.origin.name or "index")
+            bases.append(f"ordered by {self.series.origin.title}")
+        if bases:
+            plan = replace(plan, description=f"{plan.description} ({joined(bases)})")
+        return replace(plan, findings=plan.findings + self.findings, remedy=self.remedy) if self.findings else plan
 
     @contextmanager
     def explained(self) -> Iterator[None]:
@@ -86,7 +90,7 @@ class Clues:
     not_features: Collection[Origin] = field(default_factory=set)
     segmenting: Collection[str] = ()  # the user reports by these, so takes them for categories
     are_named: bool = True  # an array's columns are not, and cannot be left out
-    opaque: Any = None  # features that have no columns
+    opaque: object = None  # features that have no columns
     fits_models: bool = True  # or else the rows are only split, and there are no features to leave out
 
     @cached_property
@@ -149,7 +153,9 @@ def _subject_and_series(clues: Clues) -> tuple[Suspect | None, Series | None]:
     if groups is not None or not series.is_clear:
         parts = [origin for origin in clues.searched if names_a_time(origin.name)]
         may_be_a_part = len(parts) > 1 and series.origin in parts
-        several = " If several columns make up the time, pass them all, the largest unit first." * may_be_a_part
+        several = (
+            " If several columns make up the time, pass them all, the largest unit first." if may_be_a_part else ""
+        )
         raise InputError(
             f"{series.evidence}. After shuffling, a model could read a row's answer off its neighbours. "
             f"To train on the past only, pass {series.origin.passed_as('time', '--time')}.{several} {IF_INDEPENDENT}"

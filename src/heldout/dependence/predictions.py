@@ -3,14 +3,14 @@
 import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from heldout.arrays import Array, is_constant_within
 from heldout.check import Check
 from heldout.data.columns import to_coded
-from heldout.data.predictions import Predictions, Resampling
+from heldout.data.predictions import Predictions
+from heldout.data.resampling import HOLDOUT, KFOLD, Resampling
 from heldout.data.sample import Sample
 from heldout.data.table import Column, Table
 from heldout.dependence import subjects
@@ -29,7 +29,7 @@ _REPEAT_WORDS = frozenset({"rep", "repeat", "repetition"})
 
 
 def with_dependence(
-    predictions: Predictions, table: Table | None, used: Collection[str], indexed: dict[str, Any]
+    predictions: Predictions, table: Table | None, used: Collection[str], indexed: dict[str, object]
 ) -> Predictions:
     """`used` names the columns that have a part already, and `indexed` holds what may have a pandas index."""
     sample, has_folds = predictions.sample, predictions.resampling.fold is not None
@@ -44,9 +44,8 @@ def with_dependence(
         if has_folds:
             return _as_repeats(predictions, row, keys, table)
         _require_one_model(row, table, used, sample)
-    if len({_repeat_in(name) for name in predictions.resampling.fold_names or ()} - {None}) > 1 and all(
-        key.names_resamples for key in keys
-    ):
+    repeats = {_repeat_in(name) for name in predictions.resampling.fold_names or ()} - {None}
+    if len(repeats) > 1 and all(key.names_resamples for key in keys):
         raise InputError(
             "The folds are named as those of repeated cross-validation, so each row is predicted several times, but "
             f"no column says which row a prediction is for. Pass that as groups= (--group). {IF_INDEPENDENT}"
@@ -78,7 +77,7 @@ def named_subject(keys: list[Key], target: Signal | None) -> Suspect | None:
 
 def _grouped(predictions: Predictions, keys: list[Key]) -> Predictions:
     sample, resampling = predictions.sample, predictions.resampling
-    subject = named_subject(keys, Signal(sample.target.values, bool(sample.target.classes)))
+    subject = named_subject(keys, Signal(sample.truth, sample.task.is_categorical) if sample.truth.ndim == 1 else None)
     if subject is None:
         return predictions
     found = Dependence(subject.key, groups=subject.key.groups, findings=(subject_finding(subject),))
@@ -86,7 +85,7 @@ def _grouped(predictions: Predictions, keys: list[Key]) -> Predictions:
         predictions,
         sample=found.applied_to(sample),
         resampling=replace(resampling, plan=found.in_plan(resampling.plan)),
-        stored_checks=tuple(_split_subjects(subject.key, resampling)),
+        provenance=replace(predictions.provenance, checks=tuple(_split_subjects(subject.key, resampling))),
     )
 
 
@@ -95,7 +94,9 @@ def _split_subjects(subject: Key, resampling: Resampling) -> Iterator[Check]:
         return
     first_repeat = resampling.repeat_of_fold[resampling.fold] == 0
     group = subject.codes if resampling.row is None else subject.codes[resampling.row]
-    if resampling.design != "holdout" and not is_constant_within(resampling.fold[first_repeat], group[first_repeat]):
+    if not resampling.design.draws_test_rows and not is_constant_within(
+        resampling.fold[first_repeat], group[first_repeat]
+    ):
         yield Check(
             "group-leak",
             f"The given folds split the subjects of {subject.origin.title}, so each model was tested on subjects that "
@@ -106,7 +107,7 @@ def _split_subjects(subject: Key, resampling: Resampling) -> Iterator[Check]:
 def _row_key(keys: list[Key], predictions: Predictions) -> Key | None:
     """The column that says which row each prediction is for, if rows recur."""
     for key in keys:
-        if names_a_row(key.origin.name) and is_constant_within(predictions.sample.target.values, key.codes):
+        if names_a_row(key.origin.name) and is_constant_within(predictions.sample.truth, key.codes):
             return key
     return None
 
@@ -128,7 +129,7 @@ def _several_models(row: Key) -> InputError:
     )
 
 
-def _repeat_in(fold_name: Any) -> str | None:
+def _repeat_in(fold_name: object) -> str | None:
     return found[1] if (found := _REPEAT.search(str(fold_name))) else None
 
 
@@ -149,14 +150,10 @@ def _as_repeats(predictions: Predictions, row: Key, keys: list[Key], table: Tabl
     )
     finding = f"By {row.origin.title}, the {len(fold):,} predictions are for {counted(len(first), 'row')}."
     description = f"{len(fits):,} given folds in {counted(int(repeat_of_fold[-1]) + 1, 'repeat')}"
-    plan = {
-        **resampling.plan,
-        "n_splits": len(fits),
-        "description": description,
-        "dependence": [finding, IF_INDEPENDENT],
-    }
+    plan = replace(resampling.plan, options={"n_splits": len(fits)}, description=description)
+    plan = Dependence(findings=(finding,)).in_plan(plan)
     repeated = Resampling(
-        "kfold" if is_partition else "holdout",
+        KFOLD if is_partition else HOLDOUT,
         row.codes,
         fold,
         repeat_of_fold,

@@ -1,10 +1,12 @@
-"""A grid of score cells that all partitions share, so that their ranked tallies add."""
+"""Bins of scores that all partitions share, so that their ranked tallies add."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from heldout.arrays import Array
+from heldout.metrics.tallies.entries import Entries
 
 
 @dataclass(frozen=True)
@@ -20,30 +22,27 @@ class ScoreSample:
     def of(cls, scores: Array, weight: Array | None, size: int, rng: np.random.Generator) -> "ScoreSample":
         keys = rng.standard_exponential(len(scores), dtype=np.float32)
         keys = keys if weight is None else keys / weight.clip(min=1e-300)
-        return cls(size, scores, keys, np.unique(scores))._trimmed()
+        return cls(size, scores, keys, np.unique(scores)).trimmed()
 
     def __add__(self, other: "ScoreSample") -> "ScoreSample":
-        distinct = (
-            None if self.distinct is None or other.distinct is None else np.union1d(self.distinct, other.distinct)
-        )
+        distinct = None
+        if self.distinct is not None and other.distinct is not None:
+            distinct = np.union1d(self.distinct, other.distinct)
         values, keys = np.concatenate([self.values, other.values]), np.concatenate([self.keys, other.keys])
-        return ScoreSample(self.size, values, keys, distinct)._trimmed()
+        return ScoreSample(self.size, values, keys, distinct).trimmed()
 
-    def _trimmed(self) -> "ScoreSample":
+    def trimmed(self) -> "ScoreSample":
         distinct = self.distinct if self.distinct is not None and len(self.distinct) <= self.size else None
-        kept = (
-            self.keys <= np.partition(self.keys, self.size - 1)[self.size - 1]
-            if len(self.keys) > self.size
-            else slice(None)
-        )
+        if len(self.keys) <= self.size:
+            return ScoreSample(self.size, self.values, self.keys, distinct)
+        kept = self.keys <= np.partition(self.keys, self.size - 1)[self.size - 1]
         return ScoreSample(self.size, self.values[kept], self.keys[kept], distinct)
 
-    def grid(self, most_cells: int) -> "ScoreBins":
+    def bins(self, most_cells: int) -> "ScoreBins":
         if self.distinct is not None and len(self.distinct) <= most_cells:
             return ScoreBins(self.distinct.astype(np.float64), is_exact=True)
         rising = np.sort(self.values).astype(np.float64)
-        step = -(-len(rising) // most_cells)
-        edges = rising[::step]
+        edges = rising[:: math.ceil(len(rising) / most_cells)]
         # A score that many rows share gets a cell to itself, where ties are real ties.
         tied = edges[1:][edges[1:] == edges[:-1]]
         return ScoreBins(np.unique(np.concatenate([edges, np.nextafter(tied, np.inf)])), is_exact=False)
@@ -57,7 +56,7 @@ class ScoreBins:
     is_exact: bool
 
     def __len__(self) -> int:
-        return len(self.edges) + (not self.is_exact)
+        return len(self.edges) + (0 if self.is_exact else 1)
 
     def cells(self, scores: Array) -> Array:
         """Numbered from the highest score down."""
@@ -65,6 +64,14 @@ class ScoreBins:
         found = np.empty(len(scores), dtype=np.intp)
         found[order] = len(self.edges) - np.searchsorted(self.edges, scores[order], side="right")
         return found.clip(max=len(self) - 1, out=found)
+
+    def slots(self, entries: Entries) -> Array:
+        """Each entry's place in a ranked tally with these cells."""
+        slots = self.cells(np.asarray(entries.scores)) if len(self) > 1 else np.zeros(len(entries), dtype=np.intp)
+        if entries.test_set is not None:
+            slots += entries.test_set * len(self)
+        slots *= 2
+        return np.asarray(slots + (entries.truth == entries.task.positive))
 
     @property
     def scores(self) -> Array:

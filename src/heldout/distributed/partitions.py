@@ -1,21 +1,25 @@
 """Runs a function on every partition of a Dask frame or a set of files, and adds up the results."""
 
 import gc
+import importlib.util
 import os
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import Any, TypeVar
+from dataclasses import dataclass, fields
+from typing import Any, Generic, TypeVar
 
 from heldout.data.frames import FrameTable
-from heldout.data.given import Given
+from heldout.data.given import Given, ScoreRequest
 from heldout.data.table import Table
 from heldout.dependence.predictions import telling_names
 from heldout.errors import InputError, NoRowsError
 from heldout.files import FileTable, ReadOptions, open_table
-from heldout.files.patterns import Pattern, is_pattern
+from heldout.files.patterns import Pattern
+from heldout.hints import FilePath, Frame
 from heldout.words import quoted
 
 T = TypeVar("T")
+Partitioned = Frame | Pattern | FilePath
+"""A Dask frame, or a pattern of files."""
 MOST_ROWS_AT_ONCE = 4_000_000
 _FEWEST_ROWS_WORTH_COLLECTING = 100_000
 
@@ -45,7 +49,7 @@ def _version(path: str) -> tuple[int, int]:
 
 
 class _Partition(FrameTable):
-    def __init__(self, frame: Any, number: int) -> None:
+    def __init__(self, frame: Frame, number: int) -> None:
         super().__init__(frame)
         self._number = number
 
@@ -53,103 +57,110 @@ class _Partition(FrameTable):
         return f"row {row} of partition {self._number}"
 
 
-class _Opaque:
+class _Opaque(Generic[T]):
     """Dask looks inside tuples, dicts and dataclasses for tasks, and leaves this alone."""
 
-    def __init__(self, value: Any) -> None:
+    def __init__(self, value: T) -> None:
         self.value = value
 
 
-def _apply(source: Any, number: int, reading: _Opaque, work: _Opaque) -> _Opaque:
-    if isinstance(source, _Opaque):
-        table: Any = source.value.table()
-    else:
-        table = _Partition(source, number)
+def _apply(
+    source: _Opaque[_Piece] | Frame, number: int, job: _Opaque[tuple[ScoreRequest, Callable[[Given, int], T]]]
+) -> _Opaque[tuple[T | None, int]]:
+    request, work = job.value
     try:
-        given = Given(table=table, **reading.value)
+        given = Given(request, source.value.table() if isinstance(source, _Opaque) else _Partition(source, number))
     except NoRowsError as error:
         return _Opaque((None, error.dropped))
-    result = work.value(given, number)
+    result = work(given, number)
     if given.arguments.n_given >= _FEWEST_ROWS_WORTH_COLLECTING:
         gc.collect()  # tallies and their entries refer to each other, and large arrays do not set the collector off
-    return _Opaque((result, given.arguments.n_given - len(given.arguments["y_true"])))
+    return _Opaque((result, given.arguments.n_dropped))
 
 
-def _add(first: _Opaque, second: _Opaque) -> _Opaque:
+def _add(first: _Opaque[T], second: _Opaque[T]) -> _Opaque[T]:
     return _Opaque(added(first.value, second.value))
 
 
 def added(first: Any, second: Any) -> Any:
-    """Dicts and tuples add item by item. None is nothing."""
+    """Dicts and tuples, named or not, add item by item. Sets unite, and None is nothing."""
     if first is None or second is None:
         return second if first is None else first
     if isinstance(first, dict):
         return {key: added(first.get(key), second.get(key)) for key in first | second}
-    return tuple(map(added, first, second)) if type(first) is tuple else first + second
+    if isinstance(first, tuple):
+        return getattr(first, "_make", tuple)(map(added, first, second))
+    return first | second if isinstance(first, frozenset) else first + second
 
 
 class Partitions:
-    def __init__(self, data: Any, columns: Mapping[str, Any], missing: str) -> None:
-        try:
-            import dask  # noqa: F401
-        except ImportError as error:
-            raise InputError('Scoring many files needs Dask. Install heldout with its "dask" extra.') from error
-        if columns["folds"] is not None:
+    def __init__(self, data: Partitioned, request: ScoreRequest) -> None:
+        if importlib.util.find_spec("dask") is None:
+            raise InputError('Scoring many files needs Dask. Install heldout with its "dask" extra.')
+        if request.rows.folds is not None:
             raise InputError("folds= (--fold) needs all rows at once. Pass one table, not partitions.")
-        names = column_names([given for given in columns.values() if given is not None])
-        self._reading = {**columns, "missing": missing}
-        data = Pattern(data) if is_pattern(data) else data
-        if isinstance(data, Pattern):
-            self._sources: list[Any] = [_Opaque(piece) for path in data.paths for piece in _pieces(path, data.options)]
+        self.request, names = request, requested_columns(request)
+        if (files := _files(data)) is not None:
+            self._sources = [_Opaque(piece) for path in files.paths for piece in _pieces(path, files.options)]
         else:
-            table = FrameTable(data._meta)
-            self._sources = data[[table.resolve(name) for name in names]].to_delayed()
+            self._sources = _dask_columns(data, names).to_delayed()
 
     def __len__(self) -> int:
         return len(self._sources)
 
     def total(self, work: Callable[[Given, int], T]) -> tuple[T, int]:
         """The sum of `work` over the partitions, in a fixed order, and the number of rows that were dropped."""
-        import dask
+        from dask.delayed import delayed
 
-        delayed: Any = dask.delayed  # type: ignore[attr-defined]
-        reading, shared = (delayed(_Opaque(value), traverse=False, pure=False) for value in (self._reading, work))
-        level = [
-            delayed(_apply, pure=False)(source, number, reading, shared) for number, source in enumerate(self._sources)
-        ]
+        job = delayed(_Opaque((self.request, work)), traverse=False, pure=False)
+        level = [delayed(_apply, pure=False)(source, number, job) for number, source in enumerate(self._sources)]
         while len(level) > 1:
-            pairs = zip(level[::2], level[1::2], strict=False)
-            level = [delayed(_add, pure=False)(*pair) for pair in pairs] + level[len(level) // 2 * 2 :]
+            pairs, odd_one = zip(level[::2], level[1::2], strict=False), level[len(level) // 2 * 2 :]
+            level = [delayed(_add, pure=False)(*pair) for pair in pairs] + odd_one
         result, dropped = level[0].compute().value
         if result is None:
             raise InputError("There are no rows to evaluate.")
         return result, dropped
 
 
+def _files(data: Partitioned) -> Pattern | None:
+    if isinstance(data, str | os.PathLike):
+        return Pattern(data)
+    return data if isinstance(data, Pattern) else None
+
+
+def _header(frame: Any) -> FrameTable:
+    return FrameTable({label: [] for label in frame.columns})
+
+
+def _dask_columns(frame: Any, names: list[str]) -> Any:
+    return frame[list(map(_header(frame).resolve, names))]
+
+
 def _pieces(path: str, options: ReadOptions) -> list[_Piece]:
-    count = (
-        len(open_table(path, options).pieces(MOST_ROWS_AT_ONCE)) if path.lower().endswith((".parquet", ".pq")) else 0
-    )
+    is_parquet = path.lower().endswith((".parquet", ".pq"))
+    count = len(open_table(path, options).pieces(MOST_ROWS_AT_ONCE)) if is_parquet else 0
     most_rows = MOST_ROWS_AT_ONCE if count else 2**62
     return [_Piece(path, options, position, most_rows, _version(path)) for position in range(count or 1)]
 
 
-def first_partition(data: Any) -> Table:
+def first_partition(data: Partitioned) -> Table:
     """A Dask frame's has only the columns whose names may mark subjects."""
-    data = Pattern(data) if is_pattern(data) else data
-    if isinstance(data, Pattern):
-        return _pieces(data.paths[0], data.options)[0].table()
-    names = telling_names(FrameTable(data._meta), ())
-    return FrameTable(data[names].get_partition(0).compute() if names else {})
+    if (files := _files(data)) is not None:
+        return _pieces(files.paths[0], files.options)[0].table()
+    names = telling_names(_header(data), ())
+    return FrameTable(_dask_columns(data, names).get_partition(0).compute() if names else {})
 
 
-def column_names(given: Any) -> list[str]:
-    if isinstance(given, str):
-        return [given]
+def requested_columns(request: ScoreRequest) -> list[str]:
+    per_row = (getattr(request.rows, option.name) for option in fields(request.rows))
+    return _column_names([request.y_true, request.y_pred, request.y_score, *per_row])
+
+
+def _column_names(given: object) -> list[str]:
+    if given is None or isinstance(given, str):
+        return [] if given is None else [given]
     if not isinstance(given, Mapping | list | tuple):
         raise InputError("With a Dask frame or a pattern of files, every per-row argument must be a column name.")
-    return list(
-        dict.fromkeys(
-            name for part in (given.values() if isinstance(given, Mapping) else given) for name in column_names(part)
-        )
-    )
+    items = given.values() if isinstance(given, Mapping) else given
+    return list(dict.fromkeys(name for item in items for name in _column_names(item)))

@@ -1,26 +1,29 @@
-"""The first pass: learns the task, classes, groups, segments and score grids that all partitions must agree on."""
+"""The first pass: learns the task, classes, groups, segments and score bins that all partitions must agree on."""
 
-from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import Any
+from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
 
-from heldout.analysis.baseline import constant_output
 from heldout.arrays import Array
 from heldout.data import labels
-from heldout.data.columns import are_whole, to_coded
+from heldout.data.class_coding import scores_by_class
+from heldout.data.columns import are_whole, is_text, to_coded
 from heldout.data.frames import FrameTable
 from heldout.data.given import Given
-from heldout.data.predictions import Output, Predictions, Resampling
-from heldout.data.sample import EMPTY_SEGMENT, Sample, Target
+from heldout.data.output import Output
+from heldout.data.predictions import Provenance
+from heldout.data.sample import EMPTY_SEGMENT, RowOptions, Sample
 from heldout.data.scores import ScoreKind
 from heldout.data.table import Coded, Column
+from heldout.data.task import Task
 from heldout.distributed.bins import ScoreSample
 from heldout.distributed.partitions import Partitions
 from heldout.errors import InputError
+from heldout.hints import Label
+from heldout.words import counted
 
 MOST_CELLS = 2**21
 _CELLS_OF_ALL_COLUMNS = 2**23
@@ -28,105 +31,102 @@ _MOST_CLASSES = 100_000
 _RESCALED = frozenset({"logits", "confidences"})
 
 
-class _Union(frozenset[Any]):
-    def __add__(self, other: "_Union") -> "_Union":
-        return _Union(self | other)
-
-
 @dataclass(frozen=True)
 class Survey:
-    """Turns any partition into Predictions that are coded like every other's."""
-
     n_rows: int
-    target: Target
-    kinds: dict[str, Output]  # of a few rows: only what each model gives matters
+    example: Sample  # a few rows, which show the task
+    outputs: dict[str, Output]  # of those rows
     score_kinds: dict[str, ScoreKind | None]
-    reading: dict[str, Any]
     is_weighted: bool
-    groups: dict[str, int] | None
-    segments: tuple[Any, ...] | None
-    totals: Any  # each class's weight, or the mean
+    groups: tuple[str, ...]  # as text, since an id may be a number in one file and text in another
+    segments: tuple[Label, ...]
+    summary: Array  # of the truth, for the baseline
     samples: dict[tuple[str, int], ScoreSample]  # by model and class
+    provenance: Provenance
 
-    def for_workers(self) -> "Survey":
-        return replace(self, samples={})
-
-    def predictions(self, given: Given) -> Predictions:
-        """The constant baseline is under the name ""."""
+    def coded(self, given: Given) -> tuple[Sample, dict[str | None, Output]]:
+        """A partition, coded like every other. The model None is the constant baseline."""
+        task, labelling = self.example.task, given.request.labelling
         for name, kind in self.score_kinds.items():
             given.models[name].kind = kind  # one partition's scores may look like another kind
-        target, outputs = given.encoded(**self.reading)
-        outputs[""] = constant_output(target, self.totals, len(target.values))
-        groups = given.rows.groups()
-        groups = None if groups is None or self.groups is None else _recoded(groups, self.groups)
-        own = given.rows.segments()
-        positions = {str(level): position for position, level in enumerate(self.segments or ())}
-        segments = None if own is None else Coded(_recoded(own, positions).codes, self.segments or ())
-        return Predictions(
-            Sample(target, given.rows.weight() if self.is_weighted else None, groups, segments), Resampling(), outputs
-        )
+        labelling = replace(labelling, classes=task.classes, pos_label=task.positive_class)
+        _, truth, outputs = given.coding(type(task), labelling)
+        groups = _recoded(given.rows.groups(), self.groups, self._group_positions)
+        segments = _recoded(given.rows.segments(), self.segments, _positions(self.segments))
+        sample = Sample(task, truth, given.rows.weight() if self.is_weighted else None, groups, segments)
+        return sample, {**dict(outputs.items()), None: task.constant_output(self.summary, len(truth))}
+
+    @cached_property
+    def _group_positions(self) -> dict[str, int]:
+        return _positions(self.groups)
 
 
-def _recoded(column: Coded, positions: Mapping[str, int]) -> Coded:
-    # As text, since an id may be a number in one file and text in another.
-    return Coded(np.array([positions[str(level)] for level in column.levels])[column.codes], ())
+def _positions(levels: Sequence[Label]) -> dict[str, int]:
+    return {str(level): position for position, level in enumerate(levels)}
 
 
-def _look(given: Given, number: int, *, seed: int) -> dict[str, Any]:
-    arguments, weight, segments = given.arguments, given.rows.weight(), given.rows.segments()
-    label_arguments = ["y_true", *(model.predicted for model in given.models.values() if model.predicted)]
-    scores = {name: arguments.numbers(name, finite=False) for model in given.models.values() for name in model.scores}
+def _recoded(column: Coded | None, levels: tuple[Label, ...], positions: Mapping[str, int]) -> Coded | None:
+    if column is None or not levels:
+        return None
+    return Coded(np.array([positions[str(level)] for level in column.levels])[column.codes], levels)
+
+
+class _Look(NamedTuple):
+    """What partitions show, in a form that adds."""
+
+    n_rows: int
+    examples: dict[str, list[Label]]  # by column
+    by_label: dict[Label, Array]  # the rows and the weight of each value of the truth, while there are few
+    truth_total: float
+    total_weight: float
+    extreme_weights: frozenset[float]
+    groups: frozenset[str]
+    segments: frozenset[Label]
+    samples: dict[str, ScoreSample]  # by column
+
+
+def _look(given: Given, number: int, *, seed: int) -> _Look:
+    arguments, weight, models = given.arguments, given.rows.weight(), given.models.values()
+    scores = {name: arguments.numbers(name, finite=False) for model in models for name in model.scores}
+    label_arguments = ["y_true", *(model.predicted for model in models if model.predicted)]
     levels = {name: _few_levels(arguments[name]) for name in label_arguments}
-    # Some rows show all that decides the task: each label, and each extreme of the scores and of their sums.
-    sums = [sum(scores[name] for name in model.scores) for model in given.models.values() if len(model.scores) > 1]
-    extremes = [[np.argmin(values), np.argmax(values)] for values in (*scores.values(), *sums)]
+    rows, by_label, total = _example_rows(given, scores, levels), {}, 0.0
+    if (truth := levels["y_true"]) is not None:
+        totals = np.column_stack([np.bincount(truth.codes), np.bincount(truth.codes, weight)])
+        by_label = dict(zip(truth.levels, totals, strict=True))
+    if not is_text(arguments["y_true"]):
+        total = float(np.sum(arguments.numbers("y_true") * (1 if weight is None else weight), dtype=np.float64))
+    size, rng, n_rows = _sample_size(len(scores)), np.random.default_rng([seed, number]), len(arguments["y_true"])
+    groups, segments, column_of = given.rows.groups(), given.rows.segments(), arguments.column_names
+    return _Look(
+        n_rows,
+        {column_of[name]: _listed(arguments[name][rows]) for name in (*levels, *scores)},
+        by_label,
+        total,
+        float(n_rows if weight is None else weight.sum()),
+        frozenset(() if weight is None else (weight.min(), weight.max())),
+        frozenset(() if groups is None else map(str, groups.levels)),
+        frozenset(() if segments is None else segments.levels),
+        {column_of[name]: ScoreSample.of(values, weight, size, rng) for name, values in scores.items()},
+    )
+
+
+def _example_rows(given: Given, scores: dict[str, Array], levels: dict[str, Coded | None]) -> Array:
+    """Rows that show all that decides the task: each label, and each extreme of the scores and of their sums."""
+    rows = [_telling_rows(given.arguments[name], levels[name]) for name in levels]
+    rows += map(_extremes, scores.values())
     for model in given.models.values():
-        if model.predicted and len(model.scores) == 1 and (said := levels[model.predicted]) is not None:
-            extremes += [_extremes(scores[model.scores[0]], said.codes == code) for code in range(len(said.levels[:2]))]
-    rows = np.unique(np.concatenate([*extremes, *(_telling_rows(arguments[name], levels[name]) for name in levels)]))
-    size, rng = _sample_size(len(scores)), np.random.default_rng([seed, number])
-    truth, n_rows = levels["y_true"], len(arguments["y_true"])
-    is_numeric = not isinstance(arguments["y_true"], Coded) or not isinstance(arguments["y_true"].levels[0], str)
-    return {
-        "rows": n_rows,
-        "examples": {arguments.column_names[name]: _listed(arguments[name][rows]) for name in (*levels, *scores)},
-        "counts": truth and dict(zip(truth.levels, np.bincount(truth.codes).tolist(), strict=True)),
-        "weights": truth and dict(zip(truth.levels, np.bincount(truth.codes, weight).tolist(), strict=True)),
-        "sum": float(np.sum(arguments.numbers("y_true") * (1 if weight is None else weight), dtype=np.float64))
-        if is_numeric
-        else None,
-        "weight": float(n_rows if weight is None else weight.sum()),
-        "weight extremes": None if weight is None else _Union([weight.min(), weight.max()]),
-        "groups": None if (groups := given.rows.groups()) is None else _Union(map(str, groups.levels)),
-        "segments": segments and _Union(segments.levels),
-        "samples": {
-            arguments.column_names[name]: ScoreSample.of(values, weight, size, rng) for name, values in scores.items()
-        },
-    }
+        if len(model.scores) > 1:
+            rows.append(_extremes(np.asarray(sum(scores[name] for name in model.scores))))
+        elif model.scores and model.predicted and (predicted := levels[model.predicted]) is not None:
+            for code in range(min(2, len(predicted.levels))):
+                among = np.flatnonzero(predicted.codes == code)
+                rows.append(among[_extremes(scores[model.scores[0]][among])])
+    return np.unique(np.concatenate(rows))
 
 
-def _extremes(values: Array, among: Array) -> list[Any]:
-    return [np.where(among, values, np.inf).argmin(), np.where(among, values, -np.inf).argmax()]
-
-
-def _sample_size(n_columns: int) -> int:
-    return int(np.clip(_CELLS_OF_ALL_COLUMNS // max(1, n_columns), 2**12, MOST_CELLS))
-
-
-def _sample_again(given: Given, number: int, *, found: Survey, seed: int) -> dict[tuple[str, int], ScoreSample]:
-    """For scores that were put on another scale than their columns have."""
-    predictions, rng = found.predictions(given), np.random.default_rng([seed, number])
-    size = _sample_size(len(found.score_kinds) * len(found.target.classes))
-    samples: dict[tuple[str, int], ScoreSample] = {}
-    for name, output in predictions.outputs.items():
-        if found.score_kinds.get(name) in _RESCALED and output.scores is not None:
-            columns = (
-                enumerate(output.scores.T)
-                if found.target.positive is None
-                else [(found.target.positive, output.scores)]
-            )
-            samples |= {(name, at): ScoreSample.of(own, predictions.sample.weight, size, rng) for at, own in columns}
-    return samples
+def _extremes(values: Array) -> Array:
+    return np.array([values.argmin(), values.argmax()])
 
 
 def _few_levels(column: Column) -> Coded | None:
@@ -144,83 +144,89 @@ def _telling_rows(column: Column, levels: Coded | None) -> Array:
     return np.append(np.unique(column[:100_000], return_index=True)[1][:100], np.argmax(column % 1))
 
 
-def _listed(column: Column) -> list[Any]:
+def _listed(column: Column) -> list[Label]:
     return [column.levels[code] for code in column.codes] if isinstance(column, Coded) else list(column.tolist())
 
 
-def survey(
-    partitions: Partitions, columns: Mapping[str, Any], reading: dict[str, Any], seed: int
-) -> tuple[Survey, list[str], int]:
-    """Also the notes of the border, and the number of rows that were dropped."""
-    seen, dropped = partitions.total(partial(_look, seed=seed))
-    if seen["weight"] == 0:
+def _sample_size(n_columns: int) -> int:
+    return int(np.clip(_CELLS_OF_ALL_COLUMNS // max(1, n_columns), 2**12, MOST_CELLS))
+
+
+def _sample_again(given: Given, number: int, *, seen: Survey, seed: int) -> dict[tuple[str, int], ScoreSample]:
+    """For scores that were put on another scale than their columns have."""
+    (sample, outputs), rng, samples = seen.coded(given), np.random.default_rng([seed, number]), {}
+    size, positive = _sample_size(len(seen.score_kinds) * len(sample.task.classes)), sample.task.positive
+    for name in (name for name, kind in seen.score_kinds.items() if kind in _RESCALED):
+        scores = np.asarray(outputs[name].scores)
+        for position, column in enumerate(scores.T) if positive is None else [(positive, scores)]:
+            samples[name, position] = ScoreSample.of(column, sample.weight, size, rng)
+    return samples
+
+
+def survey(partitions: Partitions, seed: int) -> Survey:
+    look, dropped = partitions.total(partial(_look, seed=seed))
+    if look.total_weight == 0:
         raise InputError("The weight is 0 in every row, so no row would count.")
-    examples = Given(
-        table=_Examples(seen["examples"]), **{name: columns[name] for name in ("y_true", "y_pred", "y_score")}
-    )
-    target, kinds = examples.encoded(**reading)
-    totals: Any = seen["sum"] and seen["sum"] / seen["weight"]
-    if target.classes:
-        counts, totals = (_by_class(seen[name], target) for name in ("counts", "weights"))
-        if target.positive is not None and _was_guessed(examples, target, reading):
-            target = replace(target, positive=int(counts[1] <= counts[0]))
-        positive = None if target.positive is None else target.classes[target.positive]
-        reading = {**reading, "classes": target.classes, "pos_label": positive}
+    examples = Given(replace(partitions.request, rows=RowOptions()), _Examples(look.examples))
+    task, truth, outputs = examples.coding()
+    if task.is_categorical:
+        task, summary = _with_all_rows(task, look, examples)
+    else:
+        summary = task.summarise(np.array([look.truth_total / look.total_weight]), None)
     samples = {
-        (name, position): seen["samples"][examples.arguments.column_names[column]]
+        (name, position): look.samples[examples.arguments.column_names[column]]
         for name, model in examples.models.items()
         if model.scores
-        for position, column in _kept_columns(model.scores_by_class(target.classes, True), target).items()
+        for position, column in _kept_columns(scores_by_class(model, task.classes, True), task).items()
     }
-    score_kinds = {name: model.kind for name, model in examples.models.items()}
-    groups = seen["groups"] and {level: position for position, level in enumerate(sorted(seen["groups"]))}
-    is_weighted = len(seen["weight extremes"] or ()) > 1
-    reading = {**reading, "has_classes": bool(target.classes)}
-    segments = _ordered(seen["segments"])
-    found = Survey(seen["rows"], target, kinds, score_kinds, reading, is_weighted, groups, segments, totals, samples)
-    if _RESCALED.intersection(score_kinds.values()):
-        samples |= partitions.total(partial(_sample_again, found=found.for_workers(), seed=seed))[0]
-    return replace(found, samples=samples), examples.arguments.notes, dropped
+    notes = examples.arguments.notes
+    if dropped:
+        notes.append(f"Dropped {counted(dropped, 'row')} (in all partitions) with missing values.")
+    seen = Survey(
+        look.n_rows,
+        Sample(task, truth),
+        {name: output[:0] for name, output in outputs.items()},
+        {name: model.kind for name, model in examples.models.items()},
+        len(look.extreme_weights) > 1,
+        tuple(sorted(look.groups)),
+        _ordered(look.segments),
+        summary,
+        {},
+        Provenance(tuple(notes), dropped),
+    )
+    if _RESCALED.intersection(seen.score_kinds.values()):
+        samples |= partitions.total(partial(_sample_again, seen=seen, seed=seed))[0]
+    return replace(seen, samples=samples)
 
 
-def _kept_columns(columns: list[str], target: Target) -> dict[int, str]:
+def _with_all_rows(task: Task, look: _Look, examples: Given) -> tuple[Task, Array]:
+    """The task and the classes' weights. If the positive class is just the rarer one, a few rows cannot tell it."""
+    if not look.by_label:
+        raise InputError("Classes in partitions must be text or whole numbers.")
+    positions = np.array([labels.class_position(label, task.classes) for label in look.by_label])
+    counts, weights = (task.summarise(positions, totals) for totals in np.transpose(list(look.by_label.values())))
+    is_stated = labels.stated_positive(task.classes, examples.request.labelling.pos_label) is not None
+    is_in_a_name = any(len(model.scores) == 1 for model in examples.models.values())
+    if task.positive is not None and not is_stated and not is_in_a_name:
+        task = replace(task, positive=int(counts[1] <= counts[0]))
+    return task, weights
+
+
+def _kept_columns(columns: list[str], task: Task) -> dict[int, str]:
     """With two classes, only the positive one's scores are kept."""
-    if target.positive is None:
+    if task.positive is None:
         return dict(enumerate(columns))
-    return {target.positive: columns[target.positive if len(columns) > 1 else 0]}
+    return {task.positive: columns[task.positive if len(columns) > 1 else 0]}
 
 
 class _Examples(FrameTable):
     def resolve(self, name: str) -> str:
         """A file's columns may have been named in another case."""
-        return next(
-            (
-                own
-                for own in (name, *self.names)
-                if own in self.names and own.casefold().split() == name.casefold().split()
-            ),
-            name,
-        )
+        alike = (known for known in self.names if known.casefold().split() == name.casefold().split())
+        return name if name in self.names else next(alike, name)
 
 
-def _by_class(by_label: Mapping[Any, float] | None, target: Target) -> Array:
-    if by_label is None:
-        raise InputError("Classes in partitions must be text or whole numbers.")
-    totals: Counter[Any] = Counter()
-    for label, total in by_label.items():
-        totals[labels.class_position(label, target.classes)] += total  # type: ignore[assignment]
-    return np.array([totals[position] for position in range(len(target.classes))], dtype=np.float64)
-
-
-def _was_guessed(examples: Given, target: Target, reading: dict[str, Any]) -> bool:
-    """Whether the positive class is just the rarer one, which a few rows cannot tell."""
-    has_one_column = any(len(model.scores) == 1 for model in examples.models.values())
-    return reading["pos_label"] is None and not has_one_column and labels.stated_positive(target.classes, None) is None
-
-
-def _ordered(segments: frozenset[Any] | None) -> tuple[Any, ...] | None:
-    if segments is None:
-        return None
+def _ordered(segments: frozenset[Label]) -> tuple[Label, ...]:
     named = segments - {EMPTY_SEGMENT}
     is_mixed = len({isinstance(level, str) for level in named}) > 1
     return (*sorted(set(map(str, named)) if is_mixed else named), *(segments & {EMPTY_SEGMENT}))

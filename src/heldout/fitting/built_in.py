@@ -61,7 +61,7 @@ def classifier(name: str) -> Any:
 def default_models(dataset: Dataset) -> list[str]:
     """A baseline, a linear model and flexible ones that stay quick at this size."""
     rows, kind = len(dataset.sample), dataset.features.kind
-    linear = "logistic" if dataset.sample.target.classes else "ridge"
+    linear = "logistic" if dataset.sample.task.classes else "ridge"
     if rows < 15:
         return [BASELINE, linear, "forest"]
     if rows <= 2000 or kind in {"sparse", "texts"}:
@@ -71,7 +71,7 @@ def default_models(dataset: Dataset) -> list[str]:
 
 def built_in(name: str, parameters: dict[str, Any], dataset: Dataset, *, for_new_data: bool = False) -> Any:
     """The estimator for `dataset.features.prepared` or, `for_new_data`, for any table like the user's."""
-    kind, has_classes = dataset.features.kind, bool(dataset.sample.target.classes)
+    kind, has_classes = dataset.features.kind, bool(dataset.sample.task.classes)
     model = _model(name, parameters, dataset, has_classes)
     steps: list[tuple[str, Any]] = []
     if name == BASELINE and not for_new_data:
@@ -115,7 +115,7 @@ def _model(name: str, parameters: dict[str, Any], dataset: Dataset, has_classes:
 
 
 def _coefficients(dataset: Dataset) -> int:
-    prepared, classes = dataset.features.prepared, len(dataset.sample.target.classes)
+    prepared, classes = dataset.features.prepared, len(dataset.sample.task.classes)
     columns = prepared.values() if isinstance(prepared, dict) else range(prepared.shape[1])
     width = sum(min(len(getattr(column, "levels", "1")), TableEncoder().most_levels) for column in columns)
     return (width + 1) * (classes if classes > 2 else 1)

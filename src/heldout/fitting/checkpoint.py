@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from heldout.data.predictions import Output
+from heldout.data.output import Output
 from heldout.errors import InputError
 from heldout.files.archive import read_archive, write_archive
 from heldout.fitting.fingerprint import fingerprint, is_all_library
@@ -117,9 +117,9 @@ def _keys(jobs: Sequence[Job]) -> dict[str, str]:
     sample, splits = jobs[0].sample, jobs[0].splits
     trains = None if splits.training_rows is None else [fingerprint(splits.train(fold)) for fold in range(len(splits))]
     rows = (
-        sample.target.values,
-        sample.target.classes,
-        sample.target.positive,
+        sample.truth,
+        sample.task.classes,
+        sample.task.positive,
         sample.weight,
         sample.groups,
         sample.time,

@@ -3,24 +3,22 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from heldout.arrays import Array
-from heldout.data.predictions import Output
+from heldout.data.output import Output
 from heldout.errors import InputError, unknown
-from heldout.inference.intervals import default_intervals, point_values, pooling_bias, why_undefined
-from heldout.inference.scored import Scored
+from heldout.inference.intervals import default_intervals, point_values, why_undefined
+from heldout.inference.linearized import RowsLinearized, linearize
 from heldout.inference.subsets import Subsets
 from heldout.metrics import curves
 from heldout.metrics.base import Metric
-from heldout.metrics.custom import CallableMetric
 from heldout.metrics.names import ALIASES
-from heldout.metrics.tallies.ranked import Ranked, ranked
+from heldout.metrics.tallies.entries import Entries
+from heldout.metrics.tallies.ranked import Ranked
 from heldout.words import quoted
 
-RULES = ("best", "one-se")
 _ONE_STANDARD_ERROR = 0.6826894921370859
 _TO_MAXIMISE = ("youden", "f1", "mcc", "accuracy")
 # What is held above a bound, and what is then made as high as it can be.
@@ -31,48 +29,48 @@ _TRADE_OFFS = {"recall": "specificity", "npv": "specificity", "specificity": "re
 class Contest:
     """Candidates on the same slices."""
 
-    candidates: dict[str, Scored]
+    candidates: dict[str, RowsLinearized]
     metric: Metric
     rule: str
 
     @classmethod
     def of(cls, slices: Subsets, outputs: Mapping[str, Output], metric: Metric, rule: str) -> "Contest":
         for name, output in outputs.items():
-            if need := metric.unmet_need(slices.sample.target, output):
+            if need := metric.unmet_need(slices.sample.task, output):
                 raise InputError(f"Cannot choose by {metric.name}, which {quoted(name)} does not give: {need}.")
-        return cls({name: Scored.of(slices, output) for name, output in outputs.items()}, metric, rule)
+        return cls({name: linearize(metric, slices, output) for name, output in outputs.items()}, metric, rule)
 
-    def merits(self) -> Array:
+    def utilities(self) -> Array:
         """By candidate and part."""
-        return self.metric.merit([point_values(scored, self.metric) for scored in self.candidates.values()])
+        return self.metric.utility([point_values(scored) for scored in self.candidates.values()])
 
-    def slack(self, merits: Array) -> Array:
+    def slack(self, utilities: Array) -> Array:
         """How far behind the best a candidate may be in each part, and still win by being listed earlier."""
-        slack = np.zeros(merits.shape[1])
+        slack = np.zeros(utilities.shape[1])
         if self.rule == "one-se":
-            if isinstance(self.metric, CallableMetric):
+            if self.metric.interval == "bootstrap":
                 raise InputError('The rule "one-se" needs a standard error, so declare the metric with heldout.metric.')
-            best, scored = first_within(merits, slack), list(self.candidates.values())
+            best, scored = first_within(utilities, slack), list(self.candidates.values())
             for position in np.unique(best):
-                found = default_intervals(scored[position], self.metric, _ONE_STANDARD_ERROR)
+                found = default_intervals(scored[position], _ONE_STANDARD_ERROR)
                 slack = np.where(best == position, np.nan_to_num(found.high - found.low) / 2, slack)
         return slack
 
     def winners(self) -> list[str]:
         """One for each part. A candidate whose score is undefined never wins."""
-        merits = self.merits()
-        if (hopeless := np.isnan(merits).all(axis=0)).any():
+        utilities = self.utilities()
+        if (hopeless := np.isnan(utilities).all(axis=0)).any():
             first = next(iter(self.candidates.values()))
-            reason = pooling_bias(first, self.metric) or why_undefined(first, self.metric, int(hopeless.argmax()))
+            reason = why_undefined(first, int(hopeless.argmax()))
             raise InputError(f"Cannot choose, as {self.metric.name} is undefined for every candidate: {reason}.")
         names = list(self.candidates)
-        return [names[position] for position in first_within(merits, self.slack(merits))]
+        return [names[position] for position in first_within(utilities, self.slack(utilities))]
 
 
-def first_within(merits: Array, slack: Array) -> Array:
+def first_within(utilities: Array, slack: Array) -> Array:
     """The first candidate, along axis 0, that is within `slack` of the best. Rounding does not break ties."""
-    best = np.fmax.reduce(merits, axis=0)
-    return np.asarray((merits >= best - slack - 1e-12 * np.abs(best)).argmax(axis=0))
+    best = np.fmax.reduce(utilities, axis=0)
+    return np.asarray((utilities >= best - slack - 1e-12 * np.abs(best)).argmax(axis=0))
 
 
 @dataclass(frozen=True)
@@ -93,27 +91,23 @@ class ThresholdRule:
             raise unknown("threshold rule", text, [*_TO_MAXIMISE, *(f"{name}>=0.9" for name in _TRADE_OFFS)])
         return cls(_TRADE_OFFS[bounded], bounded, float(found[2]))
 
-    def thresholds(self, scored: Scored) -> list[float]:
-        """One for each pool."""
-        tally = ranked(scored.entries, every_score=True)
-        assert tally.score is not None
-        cuts: Any = [] if tally.block is None else np.searchsorted(tally.block, np.arange(1, tally.n_blocks))
-        pools = zip(*(np.split(column, cuts) for column in (tally.pos, tally.neg, tally.score)), strict=True)
-        return [
-            self._threshold(Ranked(pos[pos + neg > 0], neg[pos + neg > 0], score[pos + neg > 0]))
-            for pos, neg, score in pools
-        ]
+    def thresholds(self, entries: Entries) -> list[float]:
+        """One for each test set."""
+        tally = entries.ranked(every_score=True)
+        return [self._threshold(tally.occupied(block)) for block in range(tally.n_blocks)]
 
     def _threshold(self, tally: Ranked) -> float:
         if not tally.pos.any() or not tally.neg.any():
             raise InputError("Cannot choose a threshold, as the held-out rows of a training set hold only one class.")
         curve = curves.by_threshold(tally)
-        merit = curve[self.maximised]
+        utility = curve[self.maximised]
         if self.bounded is not None:
             # Where no threshold reaches the bound, the closest one is taken.
             shortfall = np.nan_to_num(self.bound - curve[self.bounded], nan=1).clip(min=0).round(12)
-            merit = np.where(shortfall == shortfall.min(), merit + 1e-9 * np.nan_to_num(curve[self.bounded]), np.nan)
-        best = int(first_within(merit, np.zeros(1)))
+            utility = np.where(
+                shortfall == shortfall.min(), utility + 1e-9 * np.nan_to_num(curve[self.bounded]), np.nan
+            )
+        best = int(first_within(utility, np.zeros(1)))
         score, *lower = curve["threshold"][best : best + 2].tolist()
         # Halfway to the next score labels these rows the same, and leaves most room for new ones.
         return float((score + lower[0]) / 2 if lower and (score + lower[0]) / 2 > lower[0] else score)

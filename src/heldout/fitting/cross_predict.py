@@ -8,7 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from heldout.data.predictions import Output, Predictions
+from heldout.data.output import Output
+from heldout.data.predictions import Predictions, Provenance
+from heldout.data.resampling import PlanRecord
 from heldout.data.sample import Sample
 from heldout.data.scores import require_threshold
 from heldout.errors import InputError
@@ -27,7 +29,6 @@ from heldout.fitting.schedule import count_workers, run_jobs
 from heldout.fitting.shortcuts.finding import plan_work
 from heldout.fitting.training import MOST_MODELS_KEPT, Training
 from heldout.fitting.weights import unweighted_parts
-from heldout.inference.scored import Scored
 from heldout.inference.subsets import Subsets
 from heldout.plans.choice import make_splits
 from heldout.plans.inner import inner_splits
@@ -63,7 +64,7 @@ class Fitter:
 
     @classmethod
     def of(cls, models: Mapping[str, Any], dataset: Dataset, options: FitOptions) -> "Fitter":
-        if options.threshold is not None and dataset.sample.target.task != "binary":
+        if options.threshold is not None and dataset.sample.task.positive is None:
             raise InputError("A threshold needs a target with two classes.")
         if not isinstance(options.threshold, str):
             require_threshold(options.threshold)
@@ -71,31 +72,27 @@ class Fitter:
             [make_learner(name, model, dataset) for name, model in models.items()], dataset, options, dataset.sample
         )
 
-    def plan(self, cv: Any) -> tuple[Splits, dict[str, Any]]:
+    def plan(self, cv: Any) -> tuple[Splits, PlanRecord]:
         dataset, options = self.dataset, self.options
         splits, plan = make_splits(cv, Units.of(self.sample), options.seed, dataset.features.given, dataset.labels)
         if dataset.dependence.series is not None and self.sample.time is not None:
             _require_past_only(splits, self.sample.time, plan)
         plan = dataset.dependence.in_plan(plan)
-        if splits.design == "rolling" and self.sample.time is None:
+        if splits.design.follows_time and self.sample.time is None:
             self.sample = replace(self.sample, time=np.arange(len(self.sample)))
-        return splits, plan if options.threshold is None else {**plan, "threshold": options.threshold}
+        return splits, replace(plan, threshold=options.threshold)
 
-    def predictions(self, splits: Splits, plan: dict[str, Any]) -> Predictions:
-        if splits.design != "rolling" and self.sample.groups is not None:
+    def train(self, splits: Splits, plan: PlanRecord) -> Training:
+        if not splits.design.follows_time and self.sample.groups is not None:
             self.sample = replace(self.sample, time=None)  # inner folds keep what the outer ones keep
         job = replace(self._job(splits), keeps_first_fits=len(self.learners) <= MOST_MODELS_KEPT)
-        outputs = self._outputs(job, apparent="rule" in plan)
+        outputs = self._outputs(job, apparent=plan.bootstrap_rule is not None)
         packages = ["sklearn", *(type(final_step(one.estimator)).__module__.partition(".")[0] for one in self.learners)]
-        notes = [*self.dataset.notes, *self._notes()]
-        return Predictions(
-            self.dataset.sample,
-            splits.resampling({**plan, "shortcuts": self._shortcuts}),
-            outputs,
-            tuple(notes),
-            versions_in_use(packages),
-            Training(self.dataset, job),
-        )
+        unweighted = () if self.sample.weight is None else tuple(self._weight_notes())
+        notes = (*self.dataset.provenance.notes, *unweighted, *self._notes())
+        provenance = Provenance(notes, self.dataset.provenance.n_dropped, unweighted, versions_in_use(packages))
+        resampling = splits.resampling(replace(plan, shortcuts=self._shortcuts))
+        return Training(Predictions(self.dataset.sample, resampling, outputs, provenance), self.dataset, job)
 
     def _job(self, splits: Splits) -> Job:
         for learner in self.learners:
@@ -133,9 +130,7 @@ class Fitter:
             return {} if threshold is None else {one.name: [threshold] * len(folds) for one in self.learners}
         rule = ThresholdRule.parse(threshold)
         slices, outputs = replace(self, options=replace(self.options, threshold=None)).inner(splits, folds)
-        return {
-            name: rule.thresholds(Scored.of(slices, self._scored(name, output))) for name, output in outputs.items()
-        }
+        return {name: rule.thresholds(slices.entries(self._scored(name, output))) for name, output in outputs.items()}
 
     def _scored(self, name: str, output: Output) -> Output:
         if output.scores is None:
@@ -144,7 +139,7 @@ class Fitter:
 
     def _cut(self, name: str, output: Output, threshold: Any) -> Output:
         is_positive = np.asarray(self._scored(name, output).scores) >= threshold
-        return replace(output, predicted=(is_positive == bool(self.sample.target.positive)).view(np.int8))
+        return replace(output, predicted=(is_positive == bool(self.sample.task.positive)).view(np.int8))
 
     def _fitted(self, job: Job, folds: list[int]) -> dict[str, Output]:
         options, splits = self.options, job.splits
@@ -181,7 +176,7 @@ class Fitter:
                 yield f"Fitted without weights, which they do not take, inside {quoted(one.name)}: {listing(kinds)}."
 
     def _notes(self) -> list[str]:
-        notes = [] if self.sample.weight is None else list(self._weight_notes())
+        notes = []
         for name in (one.name for one in self.learners):
             if texts := self._warned.get(name):
                 notes.append(f"{quoted(name)} warned in {counted(len(texts), 'fit')}: {printable(min(texts))}")
@@ -191,11 +186,11 @@ class Fitter:
         return notes
 
 
-def _require_past_only(splits: Splits, time: Any, plan: dict[str, Any]) -> None:
+def _require_past_only(splits: Splits, time: Any, plan: PlanRecord) -> None:
     if not splits.trains_on_the_past(time):
-        raise InputError(f'The plan, {plan["description"]}, trains on later rows than it tests. Use cv="rolling".')
+        raise InputError(f'The plan, {plan.description}, trains on later rows than it tests. Use cv="rolling".')
 
 
-def cross_predict(models: Mapping[str, Any], dataset: Dataset, cv: Any, options: FitOptions) -> Predictions:
+def cross_predict(models: Mapping[str, Any], dataset: Dataset, cv: Any, options: FitOptions) -> Training:
     fitter = Fitter.of(models, dataset, options)
-    return fitter.predictions(*fitter.plan(cv))
+    return fitter.train(*fitter.plan(cv))

@@ -1,6 +1,6 @@
 """Checks the data that `evaluate` is given, and separates the features from everything else."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 
 from heldout.arrays import Array, count_rows, pick
-from heldout.data import labels
-from heldout.data.amounts import amounts_or_classes, may_be_amounts
 from heldout.data.arguments import Arguments
-from heldout.data.columns import are_whole, is_text, to_coded
+from heldout.data.columns import to_coded
 from heldout.data.frames import FrameTable
 from heldout.data.owning import copied_features, detached
-from heldout.data.sample import Sample, SampleArguments, Target
-from heldout.data.table import Coded, Column, Table
+from heldout.data.predictions import Provenance
+from heldout.data.sample import RowOptions, Sample, SampleArguments
+from heldout.data.table import Column, Table
+from heldout.data.task import Inputs, Labelling, Task, recognised_task
 from heldout.data.tensors import without_tensors
 from heldout.dependence.columns import array_columns, index_columns, named_columns, saved_indexes, table_columns
 from heldout.dependence.finder import IF_INDEPENDENT, Clues, Dependence, find_dependence
@@ -25,11 +25,10 @@ from heldout.errors import InputError
 from heldout.files import to_frame
 from heldout.files.sources import as_table
 from heldout.fitting.features import Features, take_rows
+from heldout.hints import FeaturesLike, Label, Missing, PerRow
 from heldout.words import counted, quoted
 
 _NEVER_FEATURES = ("y", "groups", "time", "sample_weight")
-_MOST_CLASSES_OF_SINGLE_ROWS = 20
-_MANY_CLASSES, _FEW_ROWS_A_CLASS, _MOST_SCORES = 100, 10, 10_000_000
 _RULED_OUT = Dependence(is_ruled_out=True)
 
 
@@ -37,7 +36,7 @@ _RULED_OUT = Dependence(is_ruled_out=True)
 class Dataset:
     features: Features
     sample: Sample
-    notes: tuple[str, ...] = ()
+    provenance: Provenance = field(default_factory=Provenance)
     dependence: Dependence = field(default_factory=Dependence)
 
     def __getitem__(self, rows: Array) -> "Dataset":
@@ -47,43 +46,52 @@ class Dataset:
     @cached_property
     def labels(self) -> Array:
         """The target as the user wrote it."""
-        return self.sample.target.labels(self.sample.target.values)
+        return self.sample.task.decoded(self.sample.truth)
+
+
+@dataclass(frozen=True)
+class FitRequest:
+    """The data that `evaluate` or `select` was given, as values or as the names of columns."""
+
+    X: FeaturesLike
+    y: PerRow
+    rows: RowOptions = field(default_factory=RowOptions)
+    drop: str | Sequence[str] | None = None
+    pos_label: Label | None = None
+    missing: Missing = "error"
+    independent: bool = True
+    is_rolled: bool = False  # the plan trains on earlier rows only
 
 
 def make_dataset(
-    X: Any,
-    y: Any,
+    request: FitRequest,
+    task: type[Task] | None = None,
     *,
-    drop: Any = None,
-    pos_label: Any = None,
-    has_classes: bool | None = None,
     is_task_stated: bool = False,
-    missing: str = "error",
-    independent: bool = True,
-    is_rolled: bool = False,
     is_picked_by_a_model: Callable[[str], bool] = lambda name: False,
-    **per_row: Any,
 ) -> Dataset:
-    """It shares no memory with the caller. `per_row` holds sample_weight, groups, by and time."""
+    """It shares no memory with the caller. Without a `task`, the target tells."""
+    X, y, independent = request.X, request.y, request.independent
     if y is None:
         raise InputError("y is None. Pass the target's values, or the name of its column.")
     table = as_table(X)
     given = Features.of(without_tensors(X)).given if table is None else None
     arguments = Arguments(table)
-    arguments.add("y", y, "label")
-    sample_arguments = SampleArguments(arguments, **per_row)
-    dropped = [] if drop is None else [drop] if isinstance(drop, str) else list(drop)
+    (task or Task).declare(arguments, "y", y)
+    sample_arguments = SampleArguments(arguments, request.rows)
+    dropped = [request.drop] if isinstance(request.drop, str) else list(() if request.drop is None else request.drop)
     if table is None and dropped:
         raise InputError("drop names columns, but X is not a table with named columns.")
-    arguments.load(missing, beside=given)
-    target = _target(arguments, has_classes, pos_label, is_task_stated)
-    sample = detached(sample_arguments.sample(target), arguments.borrowed)
+    arguments.load(request.missing, beside=given)
+    inputs = Inputs(arguments, "y", Labelling(pos_label=request.pos_label), is_task_stated=is_task_stated)
+    coding = (task or recognised_task(inputs)).code_target(inputs)
+    sample = detached(sample_arguments.sample(coding.task, coding.truth), arguments.borrowed)
     clues = Clues(
         index_columns({"X": X, "y": y}, arguments.kept) if not independent else {},
-        Signal(target.values, bool(target.classes)),
+        Signal(sample.truth, sample.task.is_categorical) if sample.truth.ndim == 1 else None,
         sample.groups,
         has_time=sample.time is not None,
-        is_rolled=is_rolled,
+        is_rolled=request.is_rolled,
         segmenting=[name for argument, name in arguments.column_names.items() if argument.startswith("by")],
     )
     if table is None:
@@ -92,7 +100,9 @@ def make_dataset(
     else:
         dropped = [table.resolve(str(name)) for name in dropped]
         given, found = _from_table(table, arguments, dropped, None if independent else clues, is_picked_by_a_model)
-    return Dataset(Features(given), found.applied_to(sample), tuple(arguments.notes), found)
+    return Dataset(
+        Features(given), found.applied_to(sample), Provenance(tuple(arguments.notes), arguments.n_dropped), found
+    )
 
 
 def _in_an_array(X: Any, clues: Clues) -> Dependence:
@@ -170,44 +180,3 @@ def _column_passed_as_values(table: Table, arguments: Arguments, argument: str) 
         return None
     own, passed = to_coded(column if arguments.kept is None else column[arguments.kept]), to_coded(arguments[argument])
     return name if np.array_equal(own.codes, passed.codes) else None
-
-
-def _target(arguments: Arguments, has_classes: bool | None, pos_label: Any, is_task_stated: bool) -> Target:
-    column, title = arguments["y"], arguments.title("y")
-    if has_classes is None:
-        are_stated = pos_label is not None or "y" in arguments.one_hot
-        has_classes = are_stated or labels.holds_classes(column)
-        if has_classes and not are_stated and may_be_amounts(to_coded(column)):
-            raise amounts_or_classes(title, to_coded(column))
-    if not has_classes:
-        if is_text(column):
-            raise InputError(f"{title} holds text, but the models, metrics or task call for regression.")
-        return Target(arguments.numbers("y").astype(np.float64, copy=False))
-    if not are_whole(column):
-        raise InputError(f"{title} holds fractions, but the models, metrics or task call for classes.")
-    coded: Coded = to_coded(column)
-    classes = labels.shared_classes({title: coded})
-    codes = labels.class_codes(coded, classes, title)
-    if codes.min() == codes.max():
-        raise InputError(f"{title} holds only the class {quoted(coded.levels[0])}, so there is nothing to learn.")
-    if np.count_nonzero(np.bincount(codes) == 1) > max(_MOST_CLASSES_OF_SINGLE_ROWS, 0.8 * len(codes)):
-        raise InputError(
-            f"{title} has {len(classes):,} different values in {counted(len(codes), 'row')}, so it looks like an id, "
-            "not like classes. Name the column that should be predicted."
-        )
-    if not is_task_stated:
-        _refuse_very_many_classes(title, np.bincount(codes))
-    positive = labels.stated_positive(classes, pos_label)
-    return Target(codes, classes, labels.rarer_class(codes) if positive is None and len(classes) == 2 else positive)
-
-
-def _refuse_very_many_classes(title: str, sizes: Array) -> None:
-    """Each row gets a score for each class, in every repeat and in every tree of a forest."""
-    count, n_rows = len(sizes), int(sizes.sum())
-    are_too_many = np.median(sizes) < _FEW_ROWS_A_CLASS or (count > 5 * _MANY_CLASSES and count * n_rows > _MOST_SCORES)
-    if count > _MANY_CLASSES and are_too_many:
-        raise InputError(
-            f"{title} has {count:,} different values in {counted(n_rows, 'row')}. So many classes need much memory, "
-            "and many rows each. Check that this is the column to predict, or merge rare classes. To go on as it is, "
-            'pass task="classification" (--task classification).'
-        )

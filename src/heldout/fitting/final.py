@@ -29,7 +29,7 @@ def final_model(name: str, model: Any, dataset: Dataset, options: FitOptions) ->
     if options.threshold is None:
         return fitted
     threshold = Fitter.of({name: model}, dataset, options).thresholds(whole, [ALL_ROWS])[name][0]
-    target = dataset.sample.target
+    target = dataset.sample.task
     cut = FixedThresholdClassifier(
         FrozenEstimator(fitted), threshold=float(threshold), pos_label=target.classes[target.positive or 0]
     )

@@ -37,7 +37,7 @@ def training_rows(learner: Learner, sample: Sample, rows: Array, seed: int, shor
     weight = training_weights(sample, rows) if sample.weight is not None and learner.takes_weights else None
     if learner.has_inner_folds:
         return Rows.of(training_sample(sample, rows), weight, seed, shortcuts)
-    return None if weight is None else Rows.of(Sample(sample.target)[rows], weight, seed, shortcuts)
+    return None if weight is None else Rows.of(Sample(sample.task, sample.truth)[rows], weight, seed, shortcuts)
 
 
 def fit_step(estimator: Any, X: Any, y: Array, known: Rows | None, method: str = "fit", **keywords: Any) -> Any:
@@ -49,7 +49,7 @@ def fit_step(estimator: Any, X: Any, y: Array, known: Rows | None, method: str =
 def fit_rows(learner: Learner, sample: Sample, rows: Array, seed: int, shortcuts: bool = True) -> Any:
     """A fitted clone, which has seen nothing but these rows."""
     estimator, known = learner.fresh(seed), training_rows(learner, sample, rows, seed, shortcuts)
-    if sample.target.classes and learner.needs_codes:
+    if sample.task.classes and learner.needs_codes:
         estimator = Recoded(estimator)
     X = take_square(learner.X, rows) if learner.is_pairwise else take_rows(learner.X, rows)
     fit_step(estimator, X, learner.y[rows], known, **learner.checking)

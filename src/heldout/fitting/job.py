@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import sklearn
 
-from heldout.data.predictions import Output
+from heldout.data.output import Output
 from heldout.data.sample import Sample
 from heldout.errors import FitError, InputError
 from heldout.fitting.fit import fit_rows, fold_seed
@@ -66,7 +66,7 @@ class Job:
         for learner in self.learners:
             with self.blaming(learner, fold):
                 outputs[learner.name] = predict_rows(
-                    self.fit(learner, fold), learner, self.splits.test(fold), self.sample.target
+                    self.fit(learner, fold), learner, self.splits.test(fold), self.sample.task
                 )
         return outputs
 
@@ -76,7 +76,7 @@ class Job:
             yield
         except Exception as error:
             cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-            if self.sample.target.classes and np.ptp(self.sample.target.values[self.splits.train(fold)]) == 0:
+            if self.sample.task.classes and np.ptp(self.sample.truth[self.splits.train(fold)]) == 0:
                 cause = f"its training rows hold only one class ({cause})"
             cause = printable(" ".join(cause.split()))
             raise FitError(f"The model {quoted(learner.name)} failed in {self.splits.name(fold)}: {cause}") from error

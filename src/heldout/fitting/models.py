@@ -181,7 +181,7 @@ def own_learner(name: str, model: Any, dataset: Dataset) -> Learner:
 def built_in_learner(name: str, model: BuiltIn, dataset: Dataset, *, for_new_data: bool = False) -> Learner:
     parameters = copy.deepcopy(model.parameters)
     fits_codes = not for_new_data and "class_weight" not in parameters
-    y = dataset.sample.target.values if fits_codes else dataset.labels
+    y = dataset.sample.truth if fits_codes else dataset.labels
     estimator = built_in.built_in(model.name, parameters, dataset, for_new_data=for_new_data)
     if is_pairwise(last := final_step(estimator)):  # which must not be scaled
         return Learner(name, last, square_matrix(name, dataset), y, fits_codes, is_pairwise=True)

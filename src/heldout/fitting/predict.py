@@ -1,6 +1,6 @@
 """Asks a fitted model for its predictions, once, and binds them to the classes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -8,8 +8,8 @@ import numpy as np
 from sklearn.pipeline import Pipeline
 
 from heldout.arrays import Array
-from heldout.data.predictions import Output
-from heldout.data.sample import Target
+from heldout.data.output import Output, concatenated
+from heldout.data.task import Task
 from heldout.errors import InputError
 from heldout.fitting import margins
 from heldout.fitting.features import take_rows
@@ -31,33 +31,33 @@ _LIKELIEST_CLASS = frozenset(
 )
 
 
-def predict_rows(fitted: Any, learner: Learner, rows: Array, target: Target) -> Output:
+def predict_rows(fitted: Any, learner: Learner, rows: Array, task: Task) -> Output:
     X = take_rows(learner.X, rows)
     if isinstance(fitted, OnTrainingColumns):
         fitted, X = fitted.fitted, X[:, fitted.columns]
-    return predict(fitted, learner, X, len(rows), target)
+    return predict(fitted, learner, X, len(rows), task)
 
 
-def predict(fitted: Any, learner: Learner, X: Any, n_rows: int, target: Target) -> Output:
+def predict(fitted: Any, learner: Learner, X: Any, n_rows: int, task: Task) -> Output:
     fits_codes = learner.fits_codes
     while type(fitted) is Pipeline:
         for _, step in fitted.steps[:-1]:
             X = X if step is None or isinstance(step, str) else step.transform(X)
         fitted = fitted.steps[-1][1]
-    if not target.classes:
+    if not task.classes:
         return Output(
             _finite(_one_per_row(fitted.predict(X, **learner.checking), n_rows).astype(np.float64), "predictions")
         )
     known = getattr(fitted, "classes_", None)
-    columns = np.arange(len(target.classes)) if known is None else _positions(np.asarray(known), target, fits_codes)
+    columns = np.arange(len(task.classes)) if known is None else _positions(np.asarray(known), task, fits_codes)
     scores, are_probabilities = _scores(fitted, X, n_rows, learner.checking)
     if scores is not None and is_plain(fitted, _LIKELIEST_CLASS):
         predicted = columns[scores.argmax(axis=1)]
     else:
-        predicted = _positions(_one_per_row(fitted.predict(X), n_rows), target, fits_codes)
+        predicted = _positions(_one_per_row(fitted.predict(X), n_rows), task, fits_codes)
     if scores is None or (scores.shape[1] != len(columns) and not are_probabilities):
         return Output(predicted)
-    return Output(predicted, bound_scores(scores, columns, target, are_probabilities), are_probabilities)
+    return Output(predicted, bound_scores(scores, columns, task, are_probabilities), are_probabilities)
 
 
 def _scores(fitted: Any, X: Any, n_rows: int, checking: dict[str, Any]) -> tuple[Array | None, bool]:
@@ -76,24 +76,24 @@ def _scores(fitted: Any, X: Any, n_rows: int, checking: dict[str, Any]) -> tuple
     return None, False
 
 
-def bound_scores(scores: Array, columns: Array, target: Target, are_probabilities: bool) -> Array:
+def bound_scores(scores: Array, columns: Array, task: Task, are_probabilities: bool) -> Array:
     """A class that the training rows lacked keeps its column, with the lowest score there is."""
     if scores.shape[1] != len(columns):
         raise InputError(f"it gave {scores.shape[1]} columns of probabilities for {len(columns)} classes")
-    matrix = np.full((len(scores), len(target.classes)), 0.0 if are_probabilities else -np.inf)
+    matrix = np.full((len(scores), len(task.classes)), 0.0 if are_probabilities else -np.inf)
     matrix[:, columns] = scores
-    return matrix if target.positive is None else matrix[:, target.positive]
+    return matrix if task.positive is None else matrix[:, task.positive]
 
 
-def _positions(said: Array, target: Target, fits_codes: bool) -> Array:
+def _positions(said: Array, task: Task, fits_codes: bool) -> Array:
     if fits_codes:
         return said
-    labels, position = said.tolist(), target.positions
+    labels, position = said.tolist(), task.positions
     if strangers := set(labels) - position.keys():
         raise InputError(
             f"it predicted {listing(sorted(map(str, strangers)), 3)}, but the classes are {listing(position)}"
         )
-    return np.fromiter(map(position.__getitem__, labels), target.values.dtype, len(labels))
+    return np.fromiter(map(position.__getitem__, labels), np.int8 if len(position) < 128 else np.int32, len(labels))
 
 
 def _one_per_row(said: Any, n_rows: int) -> Array:
@@ -121,15 +121,6 @@ def _close(real: Any, other: Any) -> bool:
     differ = real != other  # a class that the training rows lacked has an infinite score in both
     real, other = real[differ].astype(np.float64), other[differ]
     return bool(np.isfinite(real).all() and (np.abs(real - other) <= _TOLERANCE * np.maximum(1, np.abs(real))).all())
-
-
-def concatenated(outputs: Sequence[Output]) -> Output:
-    """The folds' outputs in one. Scores are kept only if every fold gave them, and of one kind."""
-    predicted = np.concatenate([output.predicted for output in outputs])
-    scores = [output.scores for output in outputs if output.scores is not None]
-    if len(scores) < len(outputs):
-        return Output(predicted)
-    return Output(predicted, np.concatenate(scores), all(output.are_probabilities for output in outputs))
 
 
 def assembled(splits: Splits, by_fold: Mapping[int, Output], served: Output | None) -> Output:

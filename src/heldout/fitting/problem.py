@@ -3,44 +3,35 @@
 from functools import partial
 from typing import Any
 
-from heldout.data.predictions import Output
-from heldout.data.sample import require_task, wants_classes
+from heldout.data.output import Output
+from heldout.data.task import first_task, stated_task
 from heldout.errors import InputError
 from heldout.fitting.built_in import default_models
-from heldout.fitting.dataset import Dataset, make_dataset
+from heldout.fitting.dataset import Dataset, FitRequest, make_dataset
 from heldout.fitting.models import BuiltIn, implies_classes, named_models
 from heldout.fitting.picking import is_picked
-from heldout.metrics import names
+from heldout.hints import Models
+from heldout.metrics.names import MetricsLike, find_metrics, implied_task
 
 
 def make_problem(
-    models: Any, X: Any, y: Any, metrics: Any, task: str, **options: Any
+    models: Models | None, request: FitRequest, metrics: MetricsLike | None, task: str = "auto"
 ) -> tuple[dict[str, Any], Dataset]:
-    """The named models and the checked data. `options` are those of `make_dataset`."""
+    """The named models and the checked data."""
     named = {} if models is None else named_models(models)
-    hints = {
-        "the task": wants_classes(task),
-        "the models": implies_classes(named),
-        "the metrics": None if metrics is None else names.implies_classes(metrics),
-    }
-    sources = {hint: source for source, hint in reversed(hints.items()) if hint is not None}
+    stated, kind = stated_task(task), {True: "classifier", False: "regressor", None: None}[implies_classes(named)]
+    of_models = None if kind is None else first_task(lambda task: task.estimator_type == kind)
+    hints = {"the task": stated, "the models": of_models, "the metrics": implied_task(metrics)}
+    sources = {hint.estimator_type: source for source, hint in reversed(hints.items()) if hint is not None}
     if len(sources) == 2:
-        raise InputError(
-            f"There is a conflict: classes are implied by {sources[True]}, but regression by {sources[False]}."
-        )
-    own = [model for model in named.values() if not isinstance(model, BuiltIn)]
-    dataset = make_dataset(
-        X,
-        y,
-        has_classes=next(iter(sources), None),
-        is_task_stated=task != "auto",
-        is_picked_by_a_model=partial(is_picked, own),
-        **options,
-    )
-    target = dataset.sample.target
-    require_task(task, target)
-    for metric in [] if metrics is None else names.find_metrics(metrics, target):
-        needs = [metric.unmet_need(target, Output(target.values, target.values, kind)) for kind in (True, False)]
+        classes, numbers = sources["classifier"], sources["regressor"]
+        raise InputError(f"There is a conflict: classes are implied by {classes}, but regression by {numbers}.")
+    picks = partial(is_picked, [model for model in named.values() if not isinstance(model, BuiltIn)])
+    implied = stated or hints["the metrics"] or of_models
+    dataset = make_dataset(request, implied, is_task_stated=stated is not None, is_picked_by_a_model=picks)
+    sample = dataset.sample
+    for metric in [] if metrics is None else find_metrics(metrics, sample):
+        needs = [metric.unmet_need(sample.task, Output(sample.truth, sample.truth, kind)) for kind in (True, False)]
         if all(needs):  # whatever kind of scores the models turn out to give
             raise InputError(f"Cannot compute {metric.name}: {needs[0]}.")
     return named or named_models(default_models(dataset)), dataset

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from heldout.arrays import Array, pick
-from heldout.data.sample import Sample, Target
+from heldout.data.sample import Sample
+from heldout.data.task import TASKS
 from heldout.plans.inner import Folds, inner_folds
 from heldout.plans.units import Units
 
@@ -38,8 +39,7 @@ class Rows:
 
     def unknown(self, count: int) -> "Rows":
         """Rows of the same kind of target, of which nothing else is known."""
-        target = Target(np.zeros(count, dtype=np.intp), self.sample.target.classes)
-        return Rows.of(Sample(target), None, self.seed, self.shortcuts)
+        return Rows.of(Sample(self.sample.task, np.zeros(count, dtype=np.intp)), None, self.seed, self.shortcuts)
 
     @property
     def are_related(self) -> bool:
@@ -68,23 +68,24 @@ class Rows:
         units = Units.of(self.sample)
         strata, group, time = (pick(fact, rows) for fact in (units.strata, units.group, units.time))
         group = None if group is None else np.unique(group, return_inverse=True)[1]
-        y = self.sample.target.values[rows]
+        y = self.sample.truth[rows]
         return inner_folds(cv, Units(len(rows), strata, group, time), y, self.seed, test_all=test_all)
 
     def as_sample(self, y: Any) -> Sample:
         """With `y` for a target, as the estimators around may have recoded or transformed it."""
         sample = replace(self.sample[self.origins[:, 0]], weight=self.weight, source_rows=None)
-        target, y = sample.target, np.asarray(y).reshape(-1)
-        if np.array_equal(target.labels(target.values), y):
+        task, y = sample.task, np.asarray(y).reshape(-1)
+        if np.array_equal(task.decoded(sample.truth), y):
             return sample
-        if not target.classes:
-            return replace(sample, target=Target(y.astype(np.float64)))
+        if not task.is_categorical:
+            return replace(sample, truth=y.astype(np.float64))
         classes, codes = np.unique(y, return_inverse=True)
-        positive = None
-        if len(classes) == 2:
-            known = codes[target.values == target.positive]
-            positive = int(known[0]) if len(known) else 1
-        return replace(sample, target=Target(codes, tuple(classes.tolist()), positive))
+        if len(classes) != 2:
+            return replace(sample, task=TASKS["multiclass"](tuple(classes.tolist())), truth=codes)
+        known = codes[sample.truth == task.positive]
+        return replace(
+            sample, task=TASKS["binary"](tuple(classes.tolist()), int(known[0]) if len(known) else 1), truth=codes
+        )
 
 
 def has_related_rows(sample: Sample) -> bool:

@@ -10,7 +10,8 @@ from scipy import sparse
 
 from heldout.arrays import Array
 from heldout.data.frames import FrameTable, is_frame
-from heldout.data.predictions import Output
+from heldout.data.output import Output
+from heldout.data.predictions import Predictions
 from heldout.data.table import Column
 from heldout.dependence.columns import table_columns
 from heldout.errors import InputError
@@ -30,6 +31,7 @@ _BAGGED = ("BaseForest", "BaseBagging", "XGBRFClassifier", "XGBRFRegressor")
 
 @dataclass(frozen=True, eq=False)
 class Training:
+    predictions: Predictions
     dataset: Dataset
     job: Job
 
@@ -76,7 +78,7 @@ class Training:
         rows = np.random.default_rng(0).permutation(np.unique(self.splits.train(0)))[:_MOST_TRAINING_ROWS]
         with isolated(job), job.blaming(learner, 0), warnings.catch_warnings(action="ignore"):
             fitted = job.first_fits[name] if name in job.first_fits else job.fit(learner, 0)
-            return rows, predict_rows(fitted, learner, rows, job.sample.target)
+            return rows, predict_rows(fitted, learner, rows, job.sample.task)
 
 
 def _is_or_tunes_a_forest(estimator: Any) -> bool:

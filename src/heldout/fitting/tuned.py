@@ -2,18 +2,19 @@
 
 from collections.abc import Mapping
 from itertools import product
-from typing import Any, Self
+from typing import Any, Self, get_args
 
 import numpy as np
 from sklearn.base import BaseEstimator, clone
 from sklearn.utils import ClassifierTags, RegressorTags
 from sklearn.utils.metaestimators import available_if
 
+from heldout.data.sample import RowOptions
 from heldout.errors import InputError, require_choice, unknown
 from heldout.fitting.built_in import classifier
-from heldout.fitting.choosing import RULES, Contest
+from heldout.fitting.choosing import Contest
 from heldout.fitting.cross_predict import FitOptions, Fitter
-from heldout.fitting.dataset import Dataset
+from heldout.fitting.dataset import Dataset, FitRequest
 from heldout.fitting.features import Features
 from heldout.fitting.final import final_model
 from heldout.fitting.models import BuiltIn, implies_classes, named_models, own_name
@@ -21,6 +22,7 @@ from heldout.fitting.nesting import parts
 from heldout.fitting.pairwise import is_pairwise
 from heldout.fitting.problem import make_problem
 from heldout.fitting.rows import Rows
+from heldout.hints import Rule
 from heldout.metrics.names import default_lead, find_metric
 from heldout.plans.splits import ALL_ROWS, Splits
 
@@ -116,23 +118,21 @@ class Tuned(BaseEstimator):  # type: ignore[misc]
         context: Rows | None = None,
     ) -> Self:
         """Choose and refit. `sample_weight`, `groups` and `time` are as in `evaluate`, which alone passes `context`."""
-        require_choice("rule", self.rule, RULES)
+        require_choice("rule", self.rule, get_args(Rule))
         if context is None:
-            per_row = {"sample_weight": sample_weight, "groups": groups, "time": time}
-            models, dataset = make_problem(self.models, X, y, self.metric, "auto", **per_row)
+            request = FitRequest(X, y, RowOptions(sample_weight, groups, time=time))
+            models, dataset = make_problem(self.models, request, self.metric)
             options = FitOptions(self.random_state or 0)
         else:
             models, dataset = named_models(self.models), Dataset(Features.of(X), context.as_sample(y))
             options = FitOptions(self.random_state or 0, n_jobs=1, shortcuts=context.shortcuts)
-        target = dataset.sample.target
         slices, outputs = Fitter.of(models, dataset, options).inner(
             Splits.whole(len(dataset.sample)), [ALL_ROWS], self.cv
         )
-        has_pairs = slices.resampling.design != "loo"
         metric = (
-            default_lead(target, outputs.values(), has_pairs=has_pairs)
+            default_lead(dataset.sample.task, outputs, slices.resampling.design)
             if self.metric is None
-            else find_metric(self.metric, target)
+            else find_metric(self.metric, dataset.sample)
         )
         (self.chosen_,) = Contest.of(slices, outputs, metric, self.rule).winners()
         self.model_ = final_model(self.chosen_, models[self.chosen_], dataset, options)

@@ -1,34 +1,26 @@
 """Paired comparisons of two models. An interval and its p-value always come from one method, so they agree."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
 from heldout.arrays import Array, ratio
 from heldout.errors import require_choice
-from heldout.inference import binomial, bootstrap, suitability
-from heldout.inference.defaults import delong_variance, trials
-from heldout.inference.folds import corrected_t, fold_values, size_ratio
-from heldout.inference.intervals import Settings, bootstrap_stretch, method_name, point_values
+from heldout.inference import binomial, bootstrap, folds, suitability
+from heldout.inference.intervals import method_name, point_values
+from heldout.inference.linearized import Linearized
+from heldout.inference.methods import delong_variance, smallest_class
 from heldout.inference.permutation import swapped_differences
 from heldout.inference.quantiles import t_quantile, two_sided_p
-from heldout.inference.scored import Paired, Scored
-from heldout.metrics import labels
-from heldout.metrics.base import Metric
-from heldout.metrics.custom import CallableMetric
-from heldout.metrics.kinds import LabelMetric, SumsMetric
-from heldout.metrics.ranked_kind import RankedMetric
+from heldout.inference.settings import Settings
+from heldout.metrics.base import PairedTest
 
-TESTS = ("auto", "mcnemar", "delong", "corrected-t", "permutation")
-_SHARES_OF_THE_SAME_ROWS = {
-    metric.formula
-    for metric in (labels.accuracy, labels.error_rate, labels.recall, labels.specificity, labels.false_positive_rate)
-}
+TestName = Literal["auto", "mcnemar", "delong", "corrected-t", "permutation"]
 
 
-@dataclass(frozen=True)
-class Differences:
-    """a minus b, for each part."""
+class Differences(NamedTuple):
+    """a minus b, for each subset."""
 
     value: Array
     low: Array
@@ -37,83 +29,86 @@ class Differences:
     method: str
 
 
-def differences(a: Scored, b: Scored, metric: Metric, settings: Settings, test: str = "auto") -> Differences:
-    require_choice("test", test, TESTS)
-    value = point_values(a, metric) - point_values(b, metric)
+def differences(a: Linearized, b: Linearized, settings: Settings, test: TestName = "auto") -> Differences:
+    require_choice("test", test, get_args(TestName))
+    value, level = point_values(a) - point_values(b), settings.level
     if test == "corrected-t":
-        suitability.require_random_folds(test, a.slices)
-        by_fold = fold_values(a, metric) - fold_values(b, metric)
-        if np.isnan(by_fold).any():
-            raise suitability.refuse(test, f"{metric.name} is undefined in some folds")
-        mean, low, high, p_value = np.array(corrected_t(by_fold, size_ratio(a.slices), settings.level))[:, None]
-        return Differences(mean, low, high, p_value, "corrected resampled t")
+        mean, low, high, p_value = folds.corrected_t(a, level, b)
+        return Differences(mean, low, high, p_value, folds.NAME)
     if test == "permutation":
-        suitability.require_one_test_set(test, a.slices)
-        null = swapped_differences(a, b, metric, settings.n_resamples, settings.seed)
-        return _against_null(value, null, settings.level, f"permutation test over {a.slices.clusterings[0].noun}s")
+        suitability.require_one_test_set(test, a.sampling)
+        null = swapped_differences(a.from_rows, b.from_rows, settings.n_resamples, settings.seed)
+        return _against_null(value, null, level, f"permutation test over {a.sampling.units[0]}s")
     if test == "mcnemar":
-        return _exact_mcnemar(a, b, metric, value, settings.level)
+        return _exact_mcnemar(a, b, value, level)
     if test == "delong":
-        suitability.require_plain(test, a.slices)
-        suitability.two_class_auc(test, metric, a.entries)
-    if isinstance(metric, CallableMetric):
-        first, second = bootstrap.paired_replicates([a, b], metric, settings.n_resamples, settings.seed)
-        with np.errstate(invalid="ignore"):  # two infinite values have no difference
-            null = (first - second - value) * bootstrap_stretch(a, metric, settings.level)
-        return _against_null(value, null, settings.level, method_name("paired bootstrap", a))
-    found = _by_influence(a, b, metric, value, settings.level)
-    return replace(found, method=method_name(found.method, a))
+        suitability.require_delong(a)
+    if a.metric.test != "bootstrap":
+        return _by_influence(a, b, value, level)
+    first, second = bootstrap.paired_replicates([a.from_rows, b.from_rows], settings.n_resamples, settings.seed)
+    with np.errstate(invalid="ignore"):  # two infinite values have no difference
+        null = (first - second - value) * bootstrap.stretch(a, level)
+    return _against_null(value, null, level, method_name("paired bootstrap", a))
 
 
-def _by_influence(a: Scored, b: Scored, metric: Metric, value: Array, level: float) -> Differences:
-    paired = _against_constant_scores(a, b, metric) or a.against(b, metric, level)
-    variance = paired.variance
+def _one_row_of_a_class(a: Linearized) -> Array:
+    sizes = np.where(a.class_counts > 0, a.class_counts, np.inf)
+    classes = np.isfinite(sizes).sum(axis=0)
+    return ratio(np.sqrt((1 / sizes**2).sum(axis=0) / classes.clip(min=1)), classes / 2)
+
+
+def _one_row_of_a_mean(a: Linearized) -> Array:
+    return ratio(np.abs(a.metric.reported(a.value)), a.sampling.n)
+
+
+class Wald(NamedTuple):
+    """A test of the difference over its standard error."""
+
+    name: str
+    one_row: Callable[[Linearized], Array]  # roughly how far the metric moves if one prediction goes wrong
+    df: Callable[[Linearized], Array | float] = lambda a: np.inf
+    is_discrete: bool = False  # so that any sample may lack the rows on which the models differ
+
+
+_OF_LABELS = Wald("paired z", _one_row_of_a_class, is_discrete=True)
+PAIRED_TESTS: dict[PairedTest, Wald] = {
+    "mcnemar": _OF_LABELS,  # where the value is not a single proportion
+    "z": _OF_LABELS,
+    "delong": Wald("paired DeLong", _one_row_of_a_class),
+    "t": Wald("paired t", _one_row_of_a_mean, lambda a: a.sampling.n - 1),
+    "t by class": Wald("paired t", _one_row_of_a_class, lambda a: smallest_class(a.class_counts).clip(min=2) - 1),
+}
+
+
+def _by_influence(a: Linearized, b: Linearized, value: Array, level: float) -> Differences:
+    metric, contrast = a.metric, a - b
+    variance, inflation = (
+        delong_variance(a) if _is_auc_against_chance(a, b) else contrast.variance,
+        contrast.inflation(level),
+    )
     # The bootstrap's rules are biased in ways that differ between models; their gap counts as uncertainty.
-    gap = value - (metric.finished(a.values(metric)) - metric.finished(b.values(metric)))
-    rows = _paired_trials(a, metric)
-    if rows is not None and not np.nan_to_num(gap).any():
-        only_a, only_b = _discordant(value, variance, rows) / paired.inflation
-        return Differences(
-            value,
-            *binomial.tango(only_a, only_b, rows / paired.inflation, level),
-            "McNemar's score test with Tango's interval",
-        )
-    one_row = _effect_of_one_row(a, metric) * paired.inflation
-    variance = variance * paired.inflation + gap**2
-    # A sample may lack the rows on which the models differ. Two such rows are allowed for, as Bonett and Price do.
-    unseen = 2 * one_row**2
-    variance = variance + unseen if isinstance(metric, LabelMetric) else np.where(variance > 0, variance, unseen)
-    df = _degrees_of_freedom(a, metric)
+    gap = value - (metric.reported(a.value) - metric.reported(b.value))
+    if metric.test == "mcnemar" and a.trials is not None and not np.nan_to_num(gap).any():
+        only_a, only_b = _discordant(value, variance, a.trials) / inflation
+        name = method_name("McNemar's score test with Tango's interval", a)
+        return Differences(value, *binomial.tango(only_a, only_b, a.trials / inflation, level), name)
+    test, variance = PAIRED_TESTS[metric.test], variance * inflation + gap**2
+    unseen = 2 * (test.one_row(a) * inflation) ** 2  # two rows on which the models differ, as Bonett and Price add
+    variance = variance + unseen if test.is_discrete else np.where(variance > 0, variance, unseen)
+    df = test.df(a)
     error = np.sqrt(variance * (1 + ratio(1, df)))
     half = t_quantile(level, df) * error
     p_value = np.where(value == 0, 1.0, two_sided_p(ratio(value, error), df))
-    name = (
-        "paired DeLong" if metric.interval == "auc" else "paired z" if isinstance(metric, LabelMetric) else "paired t"
-    )
-    return Differences(value, value - half, value + half, p_value + 0 * half, name)
+    p_value = np.where(np.isfinite(half), p_value, np.nan)
+    return Differences(value, value - half, value + half, p_value, method_name(test.name, a))
 
 
-def _against_constant_scores(a: Scored, b: Scored, metric: Metric) -> Paired | None:
-    """Their AUC is 0.5 on any rows, so the variance is a's own, which its tally gives without ordering the rows."""
-    if not (isinstance(metric, RankedMetric) and metric.interval == "auc") or metric.is_averaged(a.entries):
-        return None
-    is_constant = b.entries.scores is not None and b.entries.scores.strides[0] == 0 and len(b.entries) > 0
-    if not (is_constant and a.slices.is_plain and (a.class_sizes > 1).all()):
-        return None
-    return Paired(delong_variance(a, metric), np.ones(a.slices.n_parts))
-
-
-def _degrees_of_freedom(a: Scored, metric: Metric) -> Array:
-    if isinstance(metric, SumsMetric):
-        return a.n - 1
-    if isinstance(metric, LabelMetric) or metric.interval == "auc":
-        return np.full(len(a.n), np.inf)
-    sizes = a.class_counts  # the other ranking metrics rest mostly on the smallest class
-    return np.asarray(np.where(sizes > 0, sizes, np.inf).min(axis=0).clip(min=2) - 1)
-
-
-def _paired_trials(a: Scored, metric: Metric) -> Array | None:
-    return trials(a, metric) if metric.formula in _SHARES_OF_THE_SAME_ROWS else None
+def _is_auc_against_chance(a: Linearized, b: Linearized) -> bool:
+    """Constant scores have an AUC of 0.5 on any rows, so the variance is a's own, which needs no pass over them."""
+    is_two_class_auc = a.metric.test == "delong" and not a.metric.is_averaged(a.tallies.task)
+    if not (is_two_class_auc and b.output.is_constant and a.sampling.is_plain):
+        return False
+    return bool((a.tallies.class_totals("rows") > 1).all())
 
 
 def _discordant(difference: Array, variance: Array, rows: Array) -> Array:
@@ -122,30 +117,18 @@ def _discordant(difference: Array, variance: Array, rows: Array) -> Array:
     return np.asarray(np.array([both + difference * rows, both - difference * rows]).clip(min=0) / 2)
 
 
-def _effect_of_one_row(a: Scored, metric: Metric) -> Array:
-    """Roughly how far the metric moves if one row's prediction goes from right to wrong."""
-    if isinstance(metric, SumsMetric):
-        return ratio(np.abs(metric.finished(a.values(metric))), a.n)
-    sizes = np.where(a.class_counts > 0, a.class_counts, np.inf)
-    classes = np.isfinite(sizes).sum(axis=0)
-    return ratio(np.sqrt((1 / sizes**2).sum(axis=0) / classes.clip(min=1)), classes / 2)
-
-
-def _exact_mcnemar(a: Scored, b: Scored, metric: Metric, value: Array, level: float) -> Differences:
-    suitability.require_plain("mcnemar", a.slices)
-    rows = _paired_trials(a, metric)
-    if rows is None:
-        raise suitability.refuse("mcnemar", f"it is for accuracy, recall or specificity, not for this {metric.name}")
-    only_a, only_b = _discordant(value, a.against(b, metric, level).variance, rows).round()
+def _exact_mcnemar(a: Linearized, b: Linearized, value: Array, level: float) -> Differences:
+    suitability.require_plain("mcnemar", a.sampling)
+    if a.metric.test != "mcnemar" or (rows := a.trials) is None:
+        raise suitability.refuse("mcnemar", f"it is for accuracy, recall or specificity, not for this {a.metric.name}")
+    only_a, only_b = _discordant(value, (a - b).variance, rows).round()
     low, high, _ = binomial.tango(only_a, only_b, rows, level)
     # Widened to the exact interval for the discordant rows, so that it holds 0 whenever the exact test does.
     discordant = only_a + only_b
-    least, most = (
-        (2 * np.array(binomial.clopper_pearson(ratio(only_a, discordant), discordant, level)) - 1) * discordant / rows
-    )
-    return Differences(
-        value, np.fmin(low, least), np.fmax(high, most), binomial.exact_mcnemar(only_a, only_b), "exact McNemar"
-    )
+    shares_of_a = np.array(binomial.clopper_pearson(ratio(only_a, discordant), discordant, level))
+    least, most = (2 * shares_of_a - 1) * discordant / rows
+    p_value = binomial.exact_mcnemar(only_a, only_b)
+    return Differences(value, np.fmin(low, least), np.fmax(high, most), p_value, "exact McNemar")
 
 
 def _against_null(value: Array, null: Array, level: float, method: str) -> Differences:
@@ -154,8 +137,9 @@ def _against_null(value: Array, null: Array, level: float, method: str) -> Diffe
     count = (~np.isnan(sizes)).sum(axis=0)
     p_value = (1 + (sizes >= np.abs(value)).sum(axis=0)) / (1 + count)
     allowed = np.ceil(np.round((1 - level) * (1 + count), 9)).astype(int) - 1
-    half = np.where(allowed > 0, np.take_along_axis(sizes, (count - allowed.clip(min=1))[None], axis=0)[0], np.inf)
-    return Differences(value, value - half, value + half, p_value + 0 * value, method)
+    critical = np.take_along_axis(sizes, (count - allowed.clip(min=1))[None], axis=0)[0]
+    half = np.where(allowed > 0, critical, np.inf)
+    return Differences(value, value - half, value + half, np.where(np.isfinite(value), p_value, np.nan), method)
 
 
 def holm(p_values: Array) -> Array:

@@ -6,11 +6,12 @@ from functools import cache, partial
 import numpy as np
 
 from heldout.arrays import Array, mixed_bits, ratio, renumber
-from heldout.inference.bootstrap import batch_sizes
+from heldout.inference.binomial import Ends
+from heldout.inference.linearized import Linearized
 from heldout.inference.quantiles import z_quantile
-from heldout.inference.scored import Scored
-from heldout.metrics.kinds import LabelMetric
-from heldout.metrics.tallies.confusion import Confusion, Margins
+from heldout.metrics.label_kind import LabelMetric
+from heldout.metrics.tallies.confusion import Confusion, Margins, margins_of
+from heldout.metrics.tallies.draws import batch_sizes
 from heldout.threads import in_threads, thread_count
 
 _DRAWS = 2000
@@ -22,35 +23,36 @@ _REFINEMENTS = 3
 Batch = Callable[[], list[Margins]]
 
 
-def dirichlet_ends(scored: Scored, metric: LabelMetric, inflation: Array, level: float) -> tuple[Array, Array]:
-    entries, ends = scored.entries, np.full((scored.slices.n_parts, 2), np.nan)
-    known: dict[bytes, tuple[float, float]] = {}  # small parts often have the same matrix
-    is_average = metric.averaging(entries.positive) is not None
-    for part, (keys, counts) in enumerate(_matrices(scored)):
-        if len(keys) and np.isfinite(inflation[part]):
-            tally = Confusion(keys, counts / inflation[part], len(entries.classes), 1)
-            fingerprint = keys.tobytes() + tally.counts.tobytes()
-            if fingerprint not in known:
-                possible = (tally.margins.actual[0] > 0) | (not is_average and tally.n_classes == 2)
-                batches = _batches(tally, possible, entries.positive)
-                # With many classes the draws take long, and the next metric needs the same ones.
-                if scored.slices.is_plain and len(ends) == 1 and 2 < tally.n_classes <= _MOST_CLASSES_KEPT:
-                    batches = entries.tallied("posterior draws", partial(list, map(cache, batches)))
-                known[fingerprint] = _ends(tally, batches, metric, entries.positive, level)
-            ends[part] = known[fingerprint]
+def dirichlet_ends(x: Linearized, value: Array, inflation: Array, level: float) -> Ends:
+    task, ends = x.tallies.task, np.full((len(value), 2), np.nan)
+    known: dict[bytes, tuple[float, float]] = {}  # small subsets often have the same matrix
+    # With many classes the draws take long, and the next metric needs the same ones.
+    keeps_draws = x.sampling.is_plain and len(ends) == 1 and 2 < len(task.classes) <= _MOST_CLASSES_KEPT
+    has_both_classes = len(task.classes) == 2 and not x.metric.is_averaged(task)
+    for subset, (keys, counts) in enumerate(_matrices(x)):
+        if not len(keys) or np.isnan(value[subset]) or not np.isfinite(inflation[subset]):
+            continue
+        tally = Confusion(keys, counts / inflation[subset], len(task.classes), 1)
+        fingerprint = keys.tobytes() + tally.counts.tobytes()
+        if fingerprint not in known:
+            batches = _batches(tally, (tally.margins.actual[0] > 0) | has_both_classes, task.positive)
+            if keeps_draws:
+                batches = x.tallies.memo("posterior draws", partial(list, map(cache, batches)))
+            known[fingerprint] = _ends(x, tally, batches, level)
+        ends[subset] = known[fingerprint]
     return ends[:, 0], ends[:, 1]
 
 
-def _matrices(scored: Scored) -> Iterator[tuple[Array, Array]]:
-    """Each part's occupied cells, averaged over repeats and counted in rows."""
-    tally, slices = Confusion.of(scored.entries), scored.slices
-    size = tally.n_classes**2
-    pool, cell = np.divmod(tally.keys[tally.counts > 0], size)
-    part = pool // slices.n_repeats
-    keys, position = renumber(part * size + cell, slices.n_parts * size)
-    scale = ratio(scored.n, slices.tested.sum(axis=-1))[part] / scored.entries.pool_weight[pool]
-    counts = np.bincount(position, tally.counts[tally.counts > 0] * scale)
-    bounds = np.searchsorted(keys, size * np.arange(1, slices.n_parts))
+def _matrices(x: Linearized) -> Iterator[tuple[Array, Array]]:
+    """Each subset's occupied cells, averaged over repeats and counted in rows."""
+    tally, sampling = x.tallies.confusion, x.sampling
+    size, is_occupied = tally.n_classes**2, tally.counts > 0
+    test_set, cell = np.divmod(tally.keys[is_occupied], size)
+    subset = test_set // sampling.n_repeats
+    keys, position = renumber(subset * size + cell, sampling.n_subsets * size)
+    scale = ratio(sampling.n, sampling.tested.sum(axis=-1))[subset] / x.tallies.total_weight[test_set]
+    counts = np.bincount(position, tally.counts[is_occupied] * scale)
+    bounds = np.searchsorted(keys, size * np.arange(1, sampling.n_subsets))
     return zip(np.split(keys % size, bounds), np.split(counts, bounds), strict=True)
 
 
@@ -79,10 +81,10 @@ def _places(tally: Confusion, positive: int | None) -> Array:
     return np.argsort(np.argsort(marks, kind="stable"))
 
 
-def _ends(
-    tally: Confusion, batches: list[Batch], metric: LabelMetric, positive: int | None, level: float
-) -> tuple[float, float]:
+def _ends(x: Linearized, tally: Confusion, batches: list[Batch], level: float) -> tuple[float, float]:
     """One end has an extra pseudo-row among the wrong cells, and the other has one among the right cells."""
+    metric, positive = x.metric, x.tallies.task.positive
+    assert isinstance(metric, LabelMetric)
 
     def values(batch: Batch) -> list[Array]:
         return [metric.of_margins(margins, positive)[:, 0, 0] for margins in batch()]
@@ -95,16 +97,14 @@ def _ends(
     if tail < _FEWEST_IN_A_TAIL:  # too few draws reach that far, so the normal curve extends them
         half = z_quantile(level) * both.std(axis=1, ddof=1)
         lows, highs = np.minimum(lows, both.mean(axis=1) - half), np.maximum(highs, both.mean(axis=1) + half)
-    # Averages of F scores are biased downwards, and the posterior repeats that bias.
-    bias = (
-        max(0.0, metric.of_margins(tally.margins, positive)[0, 0] - plain.mean()) if metric.averaging(positive) else 0.0
-    )
-    return float(lows.min()), float(highs.max() + 2 * bias)
+    if metric.is_averaged(x.tallies.task):  # averages of F scores are biased downwards, which the posterior repeats
+        highs = highs + 2 * max(0.0, metric.of_margins(tally.margins, positive)[0, 0] - plain.mean())
+    return float(lows.min()), float(highs.max())
 
 
 def _draw(tally: Confusion, possible: Array, place: Array, count: int, seed: int) -> list[Margins]:
     rng = np.random.default_rng(seed)
-    c = tally.recounted(_gammas(tally.counts, count, rng)).margins
+    c = margins_of(tally, _gammas(tally.counts, count, rng))
     in_order = np.argsort(place)
     extra = _gammas(possible[in_order] / possible.sum(), count, rng)[:, None, place]
     n = c.n + extra.sum(axis=-1, keepdims=True)

@@ -1,39 +1,34 @@
-"""Nadeau and Bengio's corrected resampled t, over the scores of single folds."""
+"""The corrected resampled t of Nadeau and Bengio (2003), over the scores of single folds."""
 
 import numpy as np
 
 from heldout.arrays import Array
-from heldout.data.predictions import Resampling
+from heldout.inference import suitability
+from heldout.inference.linearized import Linearized, RowsLinearized, linearize
 from heldout.inference.quantiles import t_quantile, two_sided_p
-from heldout.inference.scored import Scored
-from heldout.inference.subsets import Subsets
-from heldout.metrics.base import Metric
+
+NAME = "corrected resampled t"
 
 
-def fold_values(scored: Scored, metric: Metric) -> Array:
-    slices = scored.slices
-    by_fold = Subsets(
-        slices.sample,
-        Resampling(row=slices.resampling.row),
-        slices.resampling.fold,
-        slices.resampling.n_folds,
-        slices.chosen,
-    )
-    return metric.finished(Scored.of(by_fold, scored.output).of_class(scored.label).values(metric))
-
-
-def corrected_t(values: Array, test_per_train: float, level: float) -> tuple[float, float, float, float]:
-    """The mean, its interval, and the p-value of its being 0."""
+def corrected_t(a: Linearized, level: float, b: Linearized | None = None) -> Array:
+    """Of a, or of a minus b: the mean over folds, its two ends, and the p-value of its being 0, as one column."""
+    suitability.require_random_folds("corrected-t", a.sampling)
+    values = _fold_values(a.from_rows) if b is None else _fold_values(a.from_rows) - _fold_values(b.from_rows)
+    if np.isnan(values).any():
+        raise suitability.refuse("corrected-t", f"{a.metric.name} is undefined in some folds")
     mean, df = float(values.mean()), len(values) - 1
-    error = float(np.sqrt(values.var(ddof=1) * (1 / len(values) + test_per_train)))
+    error = float(np.sqrt(values.var(ddof=1) * (1 / len(values) + _test_rows_per_training_row(a.from_rows))))
     half = float(t_quantile(level, df)) * error
     p_value = float(two_sided_p(mean / error, df)) if error else float(mean == 0)
-    return mean, mean - half, mean + half, p_value
+    return np.array([[mean], [mean - half], [mean + half], [p_value]])
 
 
-def size_ratio(slices: Subsets) -> float:
-    """Test rows for each training row."""
-    assert slices.resampling.train_sizes is not None
-    trained = float(slices.resampling.train_sizes.mean())
-    tested = len(slices) / slices.resampling.n_folds if slices.chosen is None else len(slices.sample) - trained
+def _fold_values(x: RowsLinearized) -> Array:
+    return x.metric.reported(linearize(x.metric, x.subsets.cut("fold"), x.output, x.label).value)
+
+
+def _test_rows_per_training_row(x: RowsLinearized) -> float:
+    subsets, resampling = x.subsets, x.sampling.resampling
+    trained = float(np.asarray(resampling.train_sizes).mean())
+    tested = len(subsets) / resampling.n_folds if subsets.chosen is None else len(subsets.sample) - trained
     return tested / trained

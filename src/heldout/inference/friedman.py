@@ -21,12 +21,12 @@ class Friedman:
     pair_p_values: Array
 
 
-def friedman(merit: Array, level: float) -> Friedman:
-    """`merit` has a row for each data set and a column for each model. The highest gets rank 1."""
+def friedman(utility: Array, level: float) -> Friedman:
+    """`utility` has a row for each data set and a column for each model. The highest gets rank 1."""
     from scipy.stats import studentized_range  # slow to import, and needed nowhere else
 
-    n, k = merit.shape
-    ranks = np.apply_along_axis(mid_ranks, 1, -merit)
+    n, k = utility.shape
+    ranks = np.apply_along_axis(mid_ranks, 1, -utility)
     means = ranks.mean(axis=0)
     between = n * ((means - (k + 1) / 2) ** 2).sum()
     statistic = float(np.nan_to_num(ratio(between, ranks.var(axis=1, ddof=1).mean())))

@@ -1,40 +1,31 @@
 """Estimates with intervals, by the default rule or by a named method."""
 
-from dataclasses import dataclass, field
+import math
+from dataclasses import dataclass, field, replace
+from typing import Literal, get_args
 
 import numpy as np
 
 from heldout.arrays import Array, ratio
 from heldout.errors import require_choice
 from heldout.estimate import Estimate
-from heldout.inference import binomial, bootstrap, suitability
-from heldout.inference.defaults import Evidence, default_method, delong_variance, trials
-from heldout.inference.folds import corrected_t, fold_values, size_ratio
+from heldout.inference import binomial, bootstrap, folds, suitability
+from heldout.inference.linearized import Linearized
+from heldout.inference.methods import default_method, delong_variance
 from heldout.inference.optimism import blend
-from heldout.inference.quantiles import t_quantile, z_quantile
-from heldout.inference.scored import Scored
-from heldout.inference.spread import refitting_factor
-from heldout.metrics import regression
-from heldout.metrics.base import Metric
-from heldout.metrics.custom import CallableMetric
-from heldout.metrics.ranked_kind import RankedMetric
+from heldout.inference.quantiles import z_quantile
+from heldout.inference.settings import Settings
+from heldout.metrics.names import REGISTRY
 from heldout.words import joined
 
-INTERVALS = ("auto", "wilson", "exact", "delong", "bootstrap", "bca", "corrected-t", "none")
+IntervalName = Literal["auto", "wilson", "exact", "delong", "bootstrap", "bca", "corrected-t", "none"]
 _HEAVY_KURTOSIS = 12  # normal errors have 3, and Laplace errors 6
 _FEW_ROWS_A_CLASS = 5
 
 
 @dataclass(frozen=True)
-class Settings:
-    level: float = 0.95
-    seed: int = 0
-    n_resamples: int = 2000
-
-
-@dataclass
 class Intervals:
-    """A value and its two ends for each part."""
+    """A value and its two ends for each subset."""
 
     value: Array
     low: Array
@@ -43,182 +34,155 @@ class Intervals:
     notes: dict[int, str] = field(default_factory=dict)
 
 
-def estimates(scored: Scored, metric: Metric, settings: Settings, interval: str = "auto") -> list[Estimate]:
-    """One estimate for each part."""
-    require_choice("interval", interval, INTERVALS)
-    if interval == "auto":
-        found = (
-            _bootstrap_for_any_design(scored, metric, settings)
-            if isinstance(metric, CallableMetric)
-            else default_intervals(scored, metric, settings.level)
-        )
+def estimates(x: Linearized, settings: Settings, interval: IntervalName = "auto") -> list[Estimate]:
+    """One estimate for each subset."""
+    require_choice("interval", interval, get_args(IntervalName))
+    if interval != "auto":
+        found = _named(x, settings, interval)
+    elif x.metric.interval == "bootstrap":
+        found = _bootstrap_for_any_design(x, settings)
     else:
-        found = _named(scored, metric, settings, interval)
-    if biased := pooling_bias(scored, metric):
-        found.value = found.value * np.nan
-    undefined = 0 * np.where(np.isinf(found.value), 0, found.value)
-    rows = zip(
-        found.value.tolist(),
-        (found.low + undefined).tolist(),
-        (found.high + undefined).tolist(),
-        scored.slices.n_rows.tolist(),
-        strict=True,
-    )
-    results = []
-    for part, (value, low, high, n) in enumerate(rows):
-        if value != value:
-            note: str | None = biased or why_undefined(scored, metric, part)
+        found = default_intervals(x, settings.level)
+    rows = np.column_stack([found.value, found.low, found.high, x.sampling.n_rows]).tolist()
+    results, bias = [], pooling_bias(x)
+    for subset, (value, low, high, n) in enumerate(rows):
+        if bias or math.isnan(value):
+            value = low = high = math.nan
+            notes: list[str | None] = [why_undefined(x, subset)]
         else:
-            lacking = _why_no_interval(scored, part, value) if low != low and interval != "none" else None
-            remarks = (lacking, metric.remark(scored.entries, scored.slices.pools(part)), found.notes.get(part))
-            note = "; ".join(filter(None, remarks)) or None
-        results.append(Estimate(value, low, high, settings.level, found.method, int(n), note))
+            lack = _why_no_interval(x, subset, value) if math.isnan(low) and interval != "none" else None
+            notes = [lack, x.metric.remark(x.tallies, x.sampling.test_sets(subset)), found.notes.get(subset)]
+        results.append(Estimate(value, low, high, settings.level, found.method, int(n), joined_notes(*notes)))
     return results
 
 
-def point_values(scored: Scored, metric: Metric) -> Array:
-    """The value that is reported for each part."""
-    blended = blend(scored, metric)
-    value = scored.values(metric) if blended is None else blended.by_rule[scored.slices.resampling.plan["rule"]]
-    return metric.finished(value) * (np.nan if pooling_bias(scored, metric) else 1)
+def joined_notes(*notes: str | None) -> str | None:
+    return "; ".join(filter(None, notes)) or None
 
 
-def pooling_bias(scored: Scored, metric: Metric) -> str | None:
-    if scored.slices.resampling.design == "loo" and metric.counts_pairs:
+def point_values(x: Linearized) -> Array:
+    """The value that is reported for each subset."""
+    if pooling_bias(x):
+        return np.full(x.sampling.n_subsets, np.nan)
+    blended = blend(x)
+    return x.metric.reported(x.value if blended is None else blended.by_rule[_rule(x)])
+
+
+def _rule(x: Linearized) -> str:
+    return x.sampling.resampling.plan.bootstrap_rule or "oob"
+
+
+def pooling_bias(x: Linearized) -> str | None:
+    if x.metric.counts_pairs and not x.sampling.resampling.design.has_pairs:
         return "leave-one-out never scores two rows with the same fit, and pooling them is biased; use LeavePairOut"
     return None
 
 
-def why_undefined(scored: Scored, metric: Metric, part: int) -> str:
-    slices = scored.slices
-    if not slices.tested[part].any():
+def why_undefined(x: Linearized, subset: int) -> str:
+    tested, test_sets = x.sampling.tested[subset], x.sampling.test_sets(subset)
+    if bias := pooling_bias(x):
+        return bias
+    if not tested.any():
         return "none of these rows was tested, or none has any weight"
-    reason = metric.why_undefined(scored.entries, slices.pools(part))
-    if slices.n_repeats > 1:
-        failed = int((np.isnan(metric.values(scored.entries)[slices.pools(part)]) & slices.tested[part]).sum())
-        reason += f" in {failed} of {slices.n_repeats} repeats" if failed < slices.n_repeats else ""
-    return reason
+    reason = x.metric.why_undefined(x.tallies, test_sets)
+    if len(tested) == 1:
+        return reason
+    failed = np.count_nonzero(np.isnan(x.metric.values(x.tallies)[test_sets]) & tested)
+    return f"{reason} in {failed} of {len(tested)} repeats" if failed < len(tested) else reason
 
 
-def _why_no_interval(scored: Scored, part: int, value: float) -> str:
-    slices = scored.slices
-    if np.isinf(value):
+def _why_no_interval(x: Linearized, subset: int, value: float) -> str:
+    if math.isinf(value):
         return "no interval, as the value is infinite in every resample"
-    for clusters in slices.clusterings:
-        if slices.cluster_counts[clusters.noun][part] < 2:
-            return f"no interval, as there is only one {clusters.noun}"
-    if scored.entries.classes and (scored.class_sizes[slices.pools(part)].round(6) == 1).any():
+    for unit in x.sampling.units:
+        if x.sampling.unit_counts[unit][subset] < 2:
+            return f"no interval, as there is only one {unit}"
+    sizes = x.tallies.class_totals("rows") if x.tallies.task.is_categorical else np.empty(0)
+    if (sizes[x.sampling.test_sets(subset)].round(6) == 1).any():
         return "no interval, as a class has only one row"
     return "no interval, as the rows show no variation to estimate one from"
 
 
-def default_intervals(scored: Scored, metric: Metric, level: float) -> Intervals:
-    name, method = default_method(scored, metric)
-    evidence, value = Evidence(scored, metric, level), scored.values(metric)
-    centres, notes = [value], {}
-    rule = scored.slices.resampling.plan.get("rule", "oob")
-    if blended := blend(scored, metric):
+def default_intervals(x: Linearized, level: float) -> Intervals:
+    metric, method, rule = x.metric, default_method(x), _rule(x)
+    assert method.ends is not None
+    value, centres, notes = x.value, [x.value], {}
+    if blended := blend(x):
         # The rules err in opposite directions, so the interval holds those around both.
         value = blended.by_rule[rule]
         centres += [value, blended.by_rule[".632+"]]
-        notes = {part: blended.parts(metric, part) for part in range(len(value))}
+        notes = {subset: blended.ingredients(metric, subset) for subset in range(len(value))}
     elif rule != "oob":
         notes = dict.fromkeys(range(len(value)), f"from the out-of-bag rows, as {rule} applies only to mean losses")
-    ends = [method(evidence, centre) for centre in centres]
-    low = np.minimum(np.min([low for low, _ in ends], axis=0).clip(min=metric.bounds[0]), value)
-    high = np.maximum(np.max([high for _, high in ends], axis=0).clip(max=metric.bounds[1]), value)
-    for part, caution in _cautions(evidence).items():
-        notes[part] = f"{notes[part]}; {caution}" if part in notes else caution
-    value, low, high = map(metric.finished, (value, low, high))
-    return Intervals(value, low, high, method_name(name, scored), notes)
+    inflation = x.inflation(level)
+    lows, highs = zip(*(method.ends(x, centre, inflation, level) for centre in centres), strict=True)
+    low = np.minimum(np.min(lows, axis=0).clip(min=metric.bounds[0]), value)
+    high = np.maximum(np.max(highs, axis=0).clip(max=metric.bounds[1]), value)
+    for subset, caution in _cautions(x).items():
+        notes[subset] = f"{notes[subset]}; {caution}" if subset in notes else caution
+    value, low, high = map(metric.reported, (value, low, high))
+    return Intervals(value, low, high, method_name(method.name, x), notes)
 
 
-def method_name(textbook: str, scored: Scored) -> str:
-    allowed = suitability.allowances(scored.slices)
-    return f"{textbook}, allowing for {joined(allowed)}" if allowed else textbook
+def method_name(textbook: str, x: Linearized) -> str:
+    return textbook if x.sampling.is_plain else f"{textbook}, allowing for {joined(x.sampling.allowances)}"
 
 
-def has_heavy_tails(scored: Scored) -> Array:
-    """By the kurtosis of the errors, which the variance of their squares gives."""
-    mse = regression.mse
-    kurtosis = scored.entries.tallied(
-        "kurtosis", lambda: 1 + ratio(scored.variance(mse) * scored.n, scored.values(mse) ** 2)
-    )
+def has_heavy_tails(x: Linearized) -> Array:
+    """By the kurtosis of the model's errors, which the variance of their squares gives."""
+    mse = replace(x, metric=REGISTRY["mse"])
+    kurtosis = x.tallies.memo("kurtosis", lambda: 1 + ratio(mse.variance * x.sampling.n, mse.value**2))
     return np.asarray(kurtosis > _HEAVY_KURTOSIS)
 
 
-def _cautions(evidence: Evidence) -> dict[int, str]:
+def _cautions(x: Linearized) -> dict[int, str]:
     """Where coverage is known to fall."""
-    metric, scored = evidence.metric, evidence.scored
-    if metric.squares_errors:
-        heavy = np.flatnonzero(has_heavy_tails(scored))
-        return dict.fromkeys(
-            heavy.tolist(), "a few huge errors dominate, so the interval may be too narrow; MAE is safer"
-        )
-    is_average = (
-        len(scored.entries.classes) > 2 and (metric.averages or metric.average) and not isinstance(metric, RankedMetric)
-    )
-    if is_average:
-        sparse = np.flatnonzero(scored.n <= _FEW_ROWS_A_CLASS * (scored.class_counts > 0).sum(axis=0))
-        return dict.fromkeys(sparse.tolist(), "with so few rows a class, the interval may be too narrow")
+    task = x.tallies.task
+    if x.metric.squares_errors:
+        heavy = np.flatnonzero(has_heavy_tails(x)).tolist()
+        return dict.fromkeys(heavy, "a few huge errors dominate, so the interval may be too narrow; MAE is safer")
+    if len(task.classes) > 2 and x.metric.is_averaged(task) and x.metric.needs == "labels":
+        sparse = np.flatnonzero(x.sampling.n <= _FEW_ROWS_A_CLASS * (x.class_counts > 0).sum(axis=0)).tolist()
+        return dict.fromkeys(sparse, "with so few rows a class, the interval may be too narrow")
     return {}
 
 
-def _bootstrap_for_any_design(scored: Scored, metric: Metric, settings: Settings) -> Intervals:
-    value = metric.finished(scored.values(metric))
-    drawn = bootstrap.replicates(scored, metric, settings.n_resamples, settings.seed)
+def _bootstrap_for_any_design(x: Linearized, settings: Settings) -> Intervals:
+    value, drawn = x.metric.reported(x.value), bootstrap.replicates(x, settings.n_resamples, settings.seed)
     centre = np.where(np.isinf(value), 0, value)
-    stretch = np.where(np.isinf(value), 1, bootstrap_stretch(scored, metric, settings.level))
+    stretch = np.where(np.isinf(value), 1, bootstrap.stretch(x, settings.level))
     low, high = bootstrap.percentile_ends(centre + (drawn - centre) * stretch, settings.level)
-    flat = np.where(high > low, 0, np.nan)
-    return Intervals(
-        value, low + flat, high + flat, method_name("percentile bootstrap", scored), _undefined_draws(drawn)
-    )
-
-
-def bootstrap_stretch(scored: Scored, metric: Metric, level: float) -> Array:
-    """Resampling rows sees neither the refitting nor that a variance from few units is uncertain."""
-    slices = scored.slices
-    units = slices.cluster_counts[slices.clusterings[0].noun]
-    few_units = t_quantile(level, units - 1) / z_quantile(level) * np.sqrt(units / np.maximum(units - 1, 1))
-    return np.asarray(few_units * np.sqrt(refitting_factor(slices.resampling, metric.needs, scored.output.selected)))
+    low, high = np.where(high > low, [low, high], np.nan)
+    return Intervals(value, low, high, method_name(default_method(x).name, x), _undefined_draws(drawn))
 
 
 def _undefined_draws(drawn: Array) -> dict[int, str]:
-    lost = np.isnan(drawn).sum(axis=0)
-    return {int(part): f"undefined in {lost[part]:,} of {len(drawn):,} resamples" for part in np.flatnonzero(lost)}
+    lost = enumerate(np.isnan(drawn).sum(axis=0))
+    return {subset: f"undefined in {count:,} of {len(drawn):,} resamples" for subset, count in lost if count}
 
 
-def _named(scored: Scored, metric: Metric, settings: Settings, interval: str) -> Intervals:
-    value, level = point_values(scored, metric), settings.level
+def _named(x: Linearized, settings: Settings, interval: IntervalName) -> Intervals:
+    value, level = point_values(x), settings.level
     if interval == "none":
-        return Intervals(value, value * np.nan, value * np.nan, "none")
+        return Intervals(value, np.full_like(value, np.nan), np.full_like(value, np.nan), "none")
     if interval == "corrected-t":
-        suitability.require_random_folds(interval, scored.slices)
-        mean, low, high, _ = corrected_t(fold_values(scored, metric), size_ratio(scored.slices), level)
-        if np.isnan(mean):
-            raise suitability.refuse(interval, f"{metric.name} is undefined in some folds")
-        clipped = np.clip([[mean], [low], [high]], *metric.bounds)
-        return Intervals(clipped[0], clipped[1], clipped[2], "corrected resampled t")
+        mean, low, high, _ = np.clip(folds.corrected_t(x, level), *x.metric.bounds)
+        return Intervals(mean, low, high, folds.NAME)
     if interval in {"bootstrap", "bca"}:
-        suitability.require_one_test_set(interval, scored.slices)
-        drawn = bootstrap.replicates(scored, metric, settings.n_resamples, settings.seed)
-        ends = (
-            bootstrap.bca_ends(scored, metric, drawn, level)
-            if interval == "bca"
-            else bootstrap.percentile_ends(drawn, level)
-        )
-        name = f"{'BCa' if interval == 'bca' else 'percentile'} bootstrap over {scored.slices.clusterings[0].noun}s"
-        return Intervals(value, *ends, name, _undefined_draws(drawn))
-    suitability.require_plain(interval, scored.slices)
+        suitability.require_one_test_set(interval, x.sampling)
+        drawn = bootstrap.replicates(x, settings.n_resamples, settings.seed)
+        if interval == "bca":
+            name, ends = "BCa bootstrap", bootstrap.bca_ends(x.from_rows, drawn, level)
+        else:
+            name, ends = "percentile bootstrap", bootstrap.percentile_ends(drawn, level)
+        return Intervals(value, *ends, f"{name} over {x.sampling.units[0]}s", _undefined_draws(drawn))
     if interval == "delong":
-        half = z_quantile(level) * np.sqrt(
-            delong_variance(scored, suitability.two_class_auc(interval, metric, scored.entries))
-        )
+        suitability.require_delong(x)
+        half = z_quantile(level) * np.sqrt(delong_variance(x))
         return Intervals(value, (value - half).clip(min=0), (value + half).clip(max=1), "DeLong")
-    rows = trials(scored, metric)
-    if rows is None:
-        raise suitability.refuse(interval, f"it is for a single proportion, and this {metric.name} is not one")
+    suitability.require_plain(interval, x.sampling)
+    if x.trials is None:
+        raise suitability.refuse(interval, f"it is for a single proportion, and this {x.metric.name} is not one")
     if interval == "wilson":
-        return Intervals(value, *binomial.wilson(value, rows, level), "Wilson")
-    return Intervals(value, *binomial.clopper_pearson(value, rows.round(), level), "Clopper-Pearson")
+        return Intervals(value, *binomial.wilson(value, x.trials, level), "Wilson")
+    return Intervals(value, *binomial.clopper_pearson(value, x.trials.round(), level), "Clopper-Pearson")

@@ -1,39 +1,33 @@
 """The differences that chance gives when two models swap their predictions for random rows or groups."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from heldout.arrays import Array
 from heldout.inference.bootstrap import unit_weights
-from heldout.inference.scored import Scored
-from heldout.metrics.base import Metric
+from heldout.inference.linearized import RowsLinearized
 from heldout.metrics.tallies.entries import Entries
 
 
-def swapped_differences(a: Scored, b: Scored, metric: Metric, total: int, seed: int) -> Array:
-    """By permutation and part. Both models' entries are stacked, and weights of 0 and 1 do the swapping."""
-    rng = np.random.default_rng(seed)
+def swapped_differences(a: RowsLinearized, b: RowsLinearized, total: int, seed: int) -> Array:
+    """By permutation and subset. Both models' entries are stacked, and weights of 0 and 1 do the swapping."""
+    rng, metric = np.random.default_rng(seed), a.metric
     both = _stacked(a.entries, b.entries, as_ranks=metric.needs == "scores")
 
     def value(from_a: Array) -> Array:
-        return metric.finished(metric.values(both.reweighted(np.hstack([from_a, 1 - from_a]))))
+        return metric.reported(metric.values(both.reweighted(np.hstack([from_a, 1 - from_a]))))
 
-    batches = unit_weights(a.slices, total, lambda size, units: rng.integers(2, size=(size, units)))
+    batches = unit_weights(a.subsets, total, lambda size, units: rng.integers(2, size=(size, units)))
     return np.concatenate([value(kept) - value(1 - kept) for kept in batches])
 
 
 def _stacked(a: Entries, b: Entries, *, as_ranks: bool) -> Entries:
-    if as_ranks:  # two models' scores can be swapped only on a common scale
-        a, b = (
-            replace(entries, scores=np.apply_along_axis(mid_ranks, 0, np.asarray(entries.scores))) for entries in (a, b)
-        )
-    pairs = {
-        name: (getattr(a, name), getattr(b, name)) for name in ("truth", "predicted", "scores", "row_weight", "pool")
-    }
-    return a.altered(
-        **{name: None if x is None or y is None else np.concatenate([x, y]) for name, (x, y) in pairs.items()}
-    )
+    columns = {}
+    for name in ("truth", "predicted", "scores", "row_weight", "test_set"):
+        pair = [getattr(a, name), getattr(b, name)]
+        if name == "scores" and as_ranks:  # two models' scores can be swapped only on a common scale
+            pair = [np.apply_along_axis(mid_ranks, 0, scores) for scores in pair]
+        columns[name] = None if any(values is None for values in pair) else np.concatenate(pair)
+    return a.altered(**columns)
 
 
 def mid_ranks(values: Array) -> Array:

@@ -1,7 +1,6 @@
 """Critical values and root finding for two-sided intervals."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 from scipy import special
@@ -15,12 +14,12 @@ def z_quantile(level: float) -> float:
     return float(special.ndtri((1 + level) / 2))
 
 
-def t_quantile(level: float, df: Any) -> Array:
+def t_quantile(level: float, df: Array | float) -> Array:
     """NaN without any degree of freedom."""
     return np.asarray(special.stdtrit(np.where(df > 0, df, np.nan), (1 + level) / 2))
 
 
-def two_sided_p(statistic: Any, df: Any = np.inf) -> Array:
+def two_sided_p(statistic: Array | float, df: Array | float = np.inf) -> Array:
     return np.asarray(2 * special.stdtr(np.where(df > 0, df, np.nan), -np.abs(statistic)))
 
 

@@ -1,16 +1,16 @@
 """The one rule for every design: how much groups, weights and refitting inflate a textbook variance."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from heldout.arrays import Array, ratio, sum_by
-from heldout.data.predictions import Resampling
+from heldout.data.resampling import Resampling
 from heldout.inference.quantiles import t_quantile, z_quantile
-from heldout.inference.subsets import Clusters, Subsets
-from heldout.metrics.tallies.classes import by_class, class_sizes, class_squared_weights, class_weights
-from heldout.metrics.tallies.entries import Entries, count_by
+from heldout.inference.sampling import ROW, ClusterSums, Sampling
+from heldout.inference.subsets import Subsets
+from heldout.metrics.base import Metric
+from heldout.metrics.tallies.entries import Entries, Tallies, count_by
 
 
 class Refitting(NamedTuple):
@@ -28,110 +28,115 @@ _AFTER_SELECTION = 1.0
 _TRUST_IN_AVERAGING = 0.75
 
 
-@dataclass(frozen=True)
-class Spread:
-    """Variances of an estimate, one for each part, from the entries' influence on it."""
+class Spread(NamedTuple):
+    """Sums of the entries' weighted influence. Those of partitions add. Mappings go by `Sampling.units`."""
 
-    independent: Array  # V0: had the rows been independent, equally weighted and tested once
-    observed: Array  # V: from the influence summed within each cluster, and averaged over repeats
-    between_repeats: Array | None  # the part of one repeat's variance that is owed to how the folds fell
-    least: Array  # the lowest V / V0 that is believed
-    n_clusters: Array
-    clustered: bool
-
-
-def independent_variance(slices: Subsets, entries: Entries, squares: Array) -> Array:
-    """V0, from each pool's weighted sum of squared influences."""
-    return ratio(slices.over_repeats(squares * entries.pool_weight), slices.n_weighted_rows)
+    squares_by_class: Array  # by test set and, where weights make that matter, by class
+    by_cluster: dict[str, ClusterSums]
+    between_repeats: dict[str, Array]  # the part of one repeat's variance that is owed to how the folds fell
+    kept_by_averaging: Array | None  # the share of the variance that testing a row several times leaves
+    support: Array | None  # the weight of the entries that bear on the value, if none may have any influence
+    support_by_cluster: dict[str, ClusterSums]
 
 
-def measure(slices: Subsets, clusters: Clusters, entries: Entries, influence: Array, support: Array | None) -> Spread:
-    """`support` marks the entries that bear on the estimate, which matters only if none has any influence."""
-    weighted = influence if entries.weight is None else influence * entries.weight
-    squares = squares_by_class(entries, weighted * influence)
-    independent = independent_variance(slices, entries, squares.sum(axis=-1))
-    repeats = slices.tested.sum(axis=-1)
-    observed = ratio(_sum_of_squares(slices, clusters, weighted), repeats**2)
-    between = None
-    if slices.resampling.design == "kfold" and slices.n_repeats > 1:
-        assert clusters.of_entry is not None
-        cells = clusters.of_entry * slices.n_repeats + slices.resampling.repeat
-        sums = np.bincount(cells, weighted, clusters.size * slices.n_repeats).reshape(clusters.size, -1)
-        between = sum_by(clusters.part, sums.var(axis=1, ddof=1), slices.n_parts)
-    least = least_inflation(slices, entries, squares) * _kept_by_averaging(slices, entries, influence)
-    if (independent == 0).any():
-        bearing = bearing_weights(entries, support)
-        totals = (_sum_of_squares(slices, clusters, bearing), sum_by(slices.part, bearing, slices.n_parts))
-        least = np.where(independent == 0, design_effect(slices, entries, *totals), least)
-    return Spread(independent, observed, between, least, slices.cluster_counts[clusters.noun], clusters.noun != "row")
+def sum_spread(metric: Metric, subsets: Subsets, entries: Entries, influence: Array) -> Spread:
+    weighted, clusters = entries.weighted(influence), subsets.clusters
+    if entries.row_weight is not None and entries.task.is_categorical:
+        squares = entries.by_class(weighted * influence)
+    else:
+        squares = sum_by(entries.test_set, weighted * influence, entries.n_test_sets)[:, None]
+    by_cluster = {unit: clusters[unit].sums(weighted) for unit in clusters}
+    between = _between_repeats(subsets, weighted)
+    spread = Spread(squares, by_cluster, between, _kept_by_averaging(subsets, entries, influence), None, {})
+    if squares.sum(axis=-1).all():
+        return spread
+    is_supporting = metric.support(entries)
+    support = entries.full_weight if is_supporting is None else entries.weighted(1.0 * is_supporting)
+    return spread._replace(
+        support=sum_by(subsets.subset, support, subsets.n_subsets),
+        support_by_cluster={unit: clusters[unit].sums(support) for unit in clusters},
+    )
 
 
-def _sum_of_squares(slices: Subsets, clusters: Clusters, values: Array) -> Array:
-    sums = values if clusters.of_entry is None else np.bincount(clusters.of_entry, values, clusters.size)
-    return sum_by(clusters.part, sums**2, slices.n_parts)
+def _between_repeats(subsets: Subsets, weighted: Array) -> dict[str, Array]:
+    n_repeats, variances = subsets.n_repeats, {}
+    if subsets.resampling.design.partitions_rows and n_repeats > 1:
+        for unit, clusters in subsets.clusters.items():
+            cells = np.asarray(clusters.of_entry) * n_repeats + subsets.resampling.repeat
+            sums = np.bincount(cells, weighted, clusters.size * n_repeats).reshape(clusters.size, -1)
+            variances[unit] = clusters.by_subset(sums.var(axis=1, ddof=1))
+    return variances
 
 
-def _kept_by_averaging(slices: Subsets, entries: Entries, influence: Array) -> Array | float:
-    """Testing a row several times averages out the noise of an unstable model. This share of the variance stays."""
-    rows = slices.rows
+def _kept_by_averaging(subsets: Subsets, entries: Entries, influence: Array) -> Array | None:
+    rows, weighted = subsets.rows, entries.weighted(influence)
     if rows.of_entry is None:
-        return 1.0
-    weighted = influence if entries.weight is None else influence * entries.weight
-    sums, weights = sum_by(rows.of_entry, weighted, rows.size), count_by(rows.of_entry, entries.weight, rows.size, 0)
-    between_rows = sum_by(rows.part, np.nan_to_num(ratio(sums**2, weights)), slices.n_parts)
-    kept = ratio(between_rows, sum_by(slices.part, weighted * influence, slices.n_parts))
-    return np.asarray(np.fmin(1, kept) ** _TRUST_IN_AVERAGING)
+        return None
+    weights = count_by(rows.of_entry, entries.weight, rows.size, len(entries))
+    between_rows = rows.by_subset(np.nan_to_num(ratio(rows.sums(weighted).sums ** 2, weights)))
+    return np.fmin(1, ratio(between_rows, sum_by(subsets.subset, weighted * influence, subsets.n_subsets)))
 
 
-def squares_by_class(entries: Entries, squares: Array) -> Array:
-    """By pool and, where weights make that matter, by class."""
-    if entries.row_weight is None or not entries.classes:
-        return sum_by(entries.pool, squares, entries.n_pools)[:, None]
-    return by_class(entries, squares)
+def independent_variance(sampling: Sampling, tallies: Tallies, squares: Array) -> Array:
+    """V0: had the rows been independent, equally weighted and tested once. `squares` are weighted, by test set."""
+    return ratio(sampling.over_repeats(squares * tallies.total_weight), sampling.n)
 
 
-def least_inflation(slices: Subsets, entries: Entries, squares: Array) -> Array:
+def inflation(
+    spread: Spread, sampling: Sampling, tallies: Tallies, needs: str, level: float, *, is_selected: bool
+) -> Array:
+    """The factor F on the textbook variance, or the divisor of the textbook counts. Of several, the largest."""
+    independent = independent_variance(sampling, tallies, spread.squares_by_class.sum(axis=-1))
+    factors = []
+    for unit in sampling.units:
+        count, correction, few_clusters = sampling.unit_counts[unit], np.ones(1), np.ones(1)
+        if unit != ROW:  # Student's t in place of z, as a variance from few clusters is uncertain itself
+            correction, few_clusters = ratio(count, count - 1), (t_quantile(level, count - 1) / z_quantile(level)) ** 2
+        observed = ratio(spread.by_cluster[unit].squares, sampling.tested.sum(axis=-1) ** 2)
+        least = _least_inflation(spread, sampling, tallies)
+        if spread.support is not None:
+            least = np.where(independent == 0, _design_effect(spread, sampling, tallies, unit), least)
+        factor = np.fmax(least, ratio(observed * correction, independent))
+        factor = np.where(factor < 1e-9, 1, factor)  # influences that cancel exactly show too few rows, not certainty
+        instability = _instability(sampling.resampling, observed, spread.between_repeats.get(unit))
+        factors.append(factor * refitting_factor(sampling.resampling, needs, is_selected, instability) * few_clusters)
+    return np.asarray(np.max(factors, axis=0))
+
+
+def _least_inflation(spread: Spread, sampling: Sampling, tallies: Tallies) -> Array:
     """What V / V0 would be if a row's weight told nothing beyond its class. The few errors may just be light rows."""
-    if squares.shape[-1] == 1:
-        return np.ones(slices.n_parts)
-    typical = np.nan_to_num(ratio(class_squared_weights(entries), class_weights(entries)))
-    relative = typical * ratio(class_sizes(entries).sum(axis=-1), entries.pool_weight)[:, None]
-    return np.nan_to_num(slices.over_repeats(ratio((squares * relative).sum(axis=-1), squares.sum(axis=-1))), nan=1)
+    squares, least = spread.squares_by_class, np.ones(sampling.n_subsets)
+    if squares.shape[-1] > 1:
+        typical = np.nan_to_num(ratio(tallies.class_totals("squared weight"), tallies.class_totals()))
+        relative = typical * ratio(tallies.class_totals("rows").sum(axis=-1), tallies.total_weight)[:, None]
+        by_test_set = ratio((squares * relative).sum(axis=-1), squares.sum(axis=-1))
+        least = np.nan_to_num(sampling.over_repeats(by_test_set), nan=1)
+    return least if spread.kept_by_averaging is None else least * spread.kept_by_averaging**_TRUST_IN_AVERAGING
 
 
-def bearing_weights(entries: Entries, support: Array | None) -> Array:
-    weight = np.ones(len(entries)) if entries.weight is None else entries.weight
-    return weight if support is None else weight * support
+def _design_effect(spread: Spread, sampling: Sampling, tallies: Tallies, unit: str) -> Array:
+    """Rows for each of Kish's effective clusters: the inflation if the rows of a cluster behave alike."""
+    whole = tallies.total_weight.reshape(sampling.n_subsets, -1).sum(axis=-1)
+    return ratio(sampling.n * spread.support_by_cluster[unit].squares, spread.support * whole)
 
 
-def design_effect(slices: Subsets, entries: Entries, squared_by_cluster: Array, total: Array) -> Array:
-    """Rows for each of Kish's effective clusters of bearing weight: the inflation if a cluster's rows behave alike."""
-    whole = entries.pool_weight.reshape(slices.n_parts, -1).sum(axis=-1)
-    return ratio(slices.n_weighted_rows * squared_by_cluster, total * whole)
+def _instability(resampling: Resampling, observed: Array, between_repeats: Array | None) -> Array | None:
+    if between_repeats is None:
+        return None
+    one_repeat = observed + between_repeats * (1 - 1 / resampling.n_repeats)
+    return np.asarray((resampling.n_folds / resampling.n_repeats - 1) * ratio(between_repeats, one_repeat))
 
 
-def inflation(spread: Spread, refitting: Array | float, level: float) -> Array:
-    """The factor F on the textbook variance, or the divisor of the textbook counts."""
-    correction = ratio(spread.n_clusters, spread.n_clusters - 1) if spread.clustered else 1
-    factor = np.fmax(spread.least, ratio(spread.observed * correction, spread.independent))
-    factor = np.where(factor < 1e-9, 1, factor)  # influences that cancel exactly show too few rows, not certainty
-    return np.asarray(factor * refitting * few_clusters_factor(spread, level))
-
-
-def few_clusters_factor(spread: Spread, level: float) -> Array | float:
-    """Student's t in place of z, as a variance that is estimated from few groups is uncertain itself."""
-    return (t_quantile(level, spread.n_clusters - 1) / z_quantile(level)) ** 2 if spread.clustered else 1.0
-
-
-def refitting_factor(resampling: Resampling, needs: str, selected: bool, spread: Spread | None = None) -> Array | float:
-    """The factor c. `needs` is what the metric reads; `selected` says that each fold chose among candidates."""
+def refitting_factor(
+    resampling: Resampling, needs: str, is_selected: bool, instability: Array | None = None
+) -> Array | float:
+    """The factor c. `needs` is what the metric reads; `is_selected` says that each fold chose among candidates."""
     if resampling.is_one_test_set:
         return 1.0
     rule = _REFITTING.get(needs, _REFITTING_OF_LOSSES)
-    if selected or spread is None or spread.between_repeats is None:
-        return rule.unmeasured + selected * _AFTER_SELECTION
-    one_repeat = spread.observed + spread.between_repeats * (1 - 1 / resampling.n_repeats)
-    instability = (resampling.n_folds / resampling.n_repeats - 1) * ratio(spread.between_repeats, one_repeat)
-    return np.where(
-        np.isnan(instability), rule.unmeasured, np.minimum(rule.most, 1 + rule.per_instability * instability)
-    )
+    if is_selected:
+        return rule.unmeasured + _AFTER_SELECTION
+    if instability is None:
+        return rule.unmeasured
+    measured = np.minimum(rule.most, 1 + rule.per_instability * instability)
+    return np.where(np.isnan(instability), rule.unmeasured, measured)

@@ -1,89 +1,142 @@
-"""What every metric offers to intervals and tests."""
+"""A metric: its formula, and all the facts that intervals, tests and reports ask of it."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, Literal
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from heldout.arrays import Array
-from heldout.data.predictions import Output
-from heldout.data.sample import Target
-from heldout.metrics.tallies.entries import Entries
+from heldout.data.output import Output
+from heldout.data.task import Task, task_providing
+from heldout.errors import InputError
+from heldout.metrics.tallies.entries import Entries, Tallies, Term
+from heldout.words import listing, quoted
 
 Needs = Literal["labels", "scores", "probabilities", "numbers"]
 Best = Literal["high", "low"] | float  # a number is an ideal value, as 1 is for a calibration slope
 Average = Literal["macro", "weighted", "micro"]
+Formula = Callable[..., Any]
+IntervalKind = Literal[
+    "proportion", "f1", "confusion", "auc", "over positives", "loss", "r2", "brier", "log loss", "normal", "bootstrap"
+]
+"""Keys of `inference.methods.METHODS`."""
+PairedTest = Literal["mcnemar", "z", "delong", "t", "t by class", "bootstrap"]
+"""Keys of `inference.differences.PAIRED_TESTS`, and the bootstrap."""
+
+
+class Constant(NamedTuple):
+    name: str  # such as "the median"
+    of: Callable[[Array, Array | None], Array]  # the truth and the weights
 
 
 @dataclass(frozen=True, kw_only=True)
 class Metric(ABC):
-    """A formula, the tally that it reads, and what is known about its values."""
+    """Declaring a metric fills in its name, key and formula."""
 
-    name: str
-    formula: Callable[..., Any]
-    needs: Needs
+    reads_ranking: ClassVar[bool] = False
+
+    name: str = ""
+    key: str = ""  # the name that finds it again, whatever the user calls it; none for a plain function
+    formula: Formula = np.asarray
+    terms: tuple[Term, ...] = ()  # those whose weighted means the formula gets
+    needs: str  # one of those that a task provides
     best: Best
     bounds: tuple[float, float] = (-np.inf, np.inf)
-    interval: str = "normal"  # a key of inference.defaults.METHODS
+    title: str = ""  # in prose, if that is not its name
+    aliases: tuple[str, ...] = ()
+    interval: IntervalKind = "normal"
+    test: PairedTest = "t"
     undefined: str = "its formula has no value on these rows"
     root: bool = False  # reported as the square root of the formula's value, taken after averaging repeats
     average: Average | None = None
-    known_as: str | None = None  # its own name, if the user gave it another
     squares_errors: bool = False  # so that a few huge errors can decide it
     counts_pairs: bool = False  # compares the scores of a positive and a negative row, which needs one fit for both
+    within_folds: bool = False  # counts only pairs within a fold, as scores of different fits need not compare
+    max_fpr: float = 1.0  # only this share of the negatives bears on it
+    has_known_chance: bool = False  # readers know its value for a model that guesses
+    no_information: Callable[[Entries, Array], float] | None = None  # its value over all pairings, for the .632+ rule
+    best_constant: Constant | None = None  # if the task's baseline is not the best constant for it
+    needs_rows: bool = False  # sums over partitions cannot give it
+    is_built_in: bool = False
 
     @abstractmethod
-    def values(self, entries: Entries) -> Array:
-        """The formula's value in each pool."""
+    def values(self, tallies: Tallies) -> Array:
+        """The formula's value in each test set."""
 
     @abstractmethod
-    def influence(self, entries: Entries) -> Array:
-        """The slope of that value in each entry's weight."""
+    def influence(self, tallies: Tallies, entries: Entries) -> Array:
+        """The slope of that value in the weight of each of these entries, which may be only some of those tallied."""
 
-    def variance(self, entries: Entries) -> Array:
-        """The weighted sum of squared influences in each pool."""
-        return entries.total(self.cached_influence(entries) ** 2)
-
-    def cached_influence(self, entries: Entries) -> Array:
+    def cached_influence(self, tallies: Tallies, entries: Entries) -> Array:
         """`influence`, remembered until another metric's is asked for, which bounds the memory held."""
-        last: dict[Metric, Array] = entries.tallied("last influence", dict)
+        last: dict[Metric, Array] = entries.memo("last influence", dict)
         if self not in last:
             last.clear()
-            last[self] = np.nan_to_num(self.influence(entries), copy=False)
+            last[self] = np.nan_to_num(self.influence(tallies, entries), copy=False)
         return last[self]
+
+    def squares_by_class(self, tallies: Tallies) -> Array | None:
+        """The positives' and the negatives' sums of squared influences, if the tally alone gives them."""
+        return None
+
+    def replicates(self, tallies: Tallies, rows: int, total: int, rng: np.random.Generator) -> Array | None:
+        """Bootstrap values for one test set of independent rows, if the tally alone gives them."""
+        return None
+
+    def quick_value(self, truth: Array, output: Array) -> float | None:
+        """The value for a truth of 0 and 1, if a kernel can give it with nothing to check or explain."""
+        return None
+
+    def trials(self, tallies: Tallies) -> Array | None:
+        """The denominator in each test set, if the value is a single proportion."""
+        return None
 
     def support(self, entries: Entries) -> Array | None:
         """Which entries the value is a share of, if not all."""
         return None
 
-    def remark(self, entries: Entries, pools: slice) -> str | None:
-        """What a reader must know about the value in these pools, such as a class that was left out."""
+    def interval_for(self, tallies: Tallies) -> IntervalKind:
+        return self.interval
+
+    def remark(self, tallies: Tallies, test_sets: slice) -> str | None:
+        """What a reader must know about the value in these test sets, such as a class that was left out."""
         return None
 
-    def why_undefined(self, entries: Entries, pools: slice) -> str:
+    def why_undefined(self, tallies: Tallies, test_sets: slice) -> str:
         return self.undefined
 
     @property
     def averages(self) -> tuple[Average, ...]:
-        """The ways to average it over classes. None for a metric of all classes together."""
+        """The ways to average it over classes. There are none for a metric of all classes together."""
         return ()
 
-    def finished(self, values: Any) -> Array:
-        return np.sqrt(values) if self.root else np.asarray(values)
+    def is_averaged(self, task: Task) -> bool:
+        return False
 
-    def merit(self, values: Any) -> Array:
+    def averaged(self, average: str) -> "Metric":
+        for known in self.averages:
+            if known == average:
+                return replace(self, name=f"{self.name}_{known}", key=f"{self.key}_{known}", average=known)
+        ways = f"It takes {listing(self.averages)}." if self.averages else "It already covers all classes."
+        raise InputError(f"{self.name} has no {quoted(average)} average. {ways}")
+
+    def reported(self, values: ArrayLike) -> Array:
+        return np.asarray(np.sqrt(values) if self.root else values)
+
+    def utility(self, values: ArrayLike) -> Array:
         """The values on a scale where higher is better."""
         if isinstance(self.best, str):
             return np.asarray(values if self.best == "high" else np.negative(values))
         return np.asarray(-np.abs(np.subtract(values, self.best)))
 
-    def unmet_need(self, target: Target, output: Output) -> str | None:
+    def unmet_need(self, task: Task, output: Output) -> str | None:
         """Why this model's predictions cannot give the metric, if they cannot."""
-        if (self.needs == "numbers") != (target.task == "regression"):
-            wanted, found = ("classes", "regression") if target.task == "regression" else ("regression", "classes")
-            return f"it is a metric for {wanted}, and the target was taken as {found} (see task=)"
+        if self.needs not in task.provides:
+            wanted = task_providing(self.needs).noun
+            return f"it is a metric for {wanted}, and the target was taken as {task.noun} (see task=)"
         if self.needs == "labels" and output.predicted is None:
             return "it needs labels, and scores outside [0, 1] give none without a threshold"
         if self.needs in {"scores", "probabilities"} and output.scores is None:
@@ -91,3 +144,7 @@ class Metric(ABC):
         if self.needs == "probabilities" and not output.are_probabilities:
             return "it needs probabilities, and these scores are not"
         return None
+
+
+def class_names(task: Task, mask: Array) -> str:
+    return listing([task.classes[position] for position in np.flatnonzero(mask)], most=3)

@@ -2,16 +2,16 @@
 
 import warnings
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from heldout.arrays import Array, stable_order
-from heldout.data.predictions import Output
-from heldout.data.sample import Target
+from heldout.arrays import Array
+from heldout.data.output import Output
+from heldout.data.task import Task
 from heldout.errors import InputError
-from heldout.metrics.base import Metric
-from heldout.metrics.tallies.entries import Entries
+from heldout.hints import Label
+from heldout.metrics.base import IntervalKind, Metric, PairedTest
+from heldout.metrics.tallies.entries import Entries, Tallies
 from heldout.words import quoted
 
 
@@ -19,15 +19,18 @@ from heldout.words import quoted
 class CallableMetric(Metric):
     """Calls `formula(y_true, y_pred)` with whatever it needs of the predictions."""
 
+    interval: IntervalKind = "bootstrap"
+    test: PairedTest = "bootstrap"
+    needs_rows: bool = True
     takes_weights: bool
     takes_positive: bool  # its pos_label is to be passed
     requires_weights: bool = False
     takes_truth_second: bool = False  # as PyTorch's losses do
-    bound_positive: Any = None  # the pos_label that functools.partial gave it
+    bound_positive: Label | None = None  # the pos_label that functools.partial gave it
     may_need_scores: bool = False  # it runs on labels and on scores, and nothing says which it is meant for
     needs_margins: bool = False  # a decision function's scores, and not probabilities
 
-    def unmet_need(self, target: Target, output: Output) -> str | None:
+    def unmet_need(self, task: Task, output: Output) -> str | None:
         if self.may_need_scores and output.scores is not None:
             raise InputError(
                 f"The metric {quoted(self.name)} runs on labels and on scores, with different results. Say which it "
@@ -38,64 +41,59 @@ class CallableMetric(Metric):
                 "it reads a decision function, and these scores are probabilities; "
                 'heldout.metric(function, needs="scores") passes them all the same'
             )
-        return super().unmet_need(target, output)
+        return super().unmet_need(task, output)
 
-    def values(self, entries: Entries) -> Array:
-        weights = np.ones(len(entries)) if entries.weight is None else entries.weight
-        pool = np.zeros(len(entries), dtype=np.intp) if entries.pool is None else entries.pool
-        sizes = np.bincount(pool, minlength=entries.n_pools)
-        pools = np.split(stable_order(pool, entries.n_pools), np.cumsum(sizes)[:-1])
-        strict = weights.ndim == 1  # a resample may lack a class, which is no fault of the function
-        with warnings.catch_warnings(action=None if strict else "ignore"):
+    def values(self, tallies: Tallies) -> Array:
+        assert isinstance(tallies, Entries)
+        weights, test_sets = tallies.full_weight, tallies.by_test_set()
+        is_strict = weights.ndim == 1  # a resample may lack a class, which is no fault of the function
+        with warnings.catch_warnings(action=None if is_strict else "ignore"):
             values = [
-                [self._call(entries, rows, weight[rows], strict) for rows in pools] for weight in np.atleast_2d(weights)
+                [self._call(tallies, rows, weight[rows], is_strict) for rows in test_sets]
+                for weight in np.atleast_2d(weights)
             ]
-        return np.array(values).reshape(*weights.shape[:-1], entries.n_pools)
+        return np.array(values).reshape(*weights.shape[:-1], tallies.n_test_sets)
 
-    def influence(self, entries: Entries) -> Array:
-        raise InputError(
-            f"{quoted(self.name)} is a plain function, so only the bootstrap and permutations apply to it."
-        )
+    def influence(self, tallies: Tallies, entries: Entries) -> Array:
+        name = quoted(self.name)
+        raise InputError(f"{name} is a plain function, so only the bootstrap and permutations apply to it.")
 
-    def remark(self, entries: Entries, pools: slice) -> str | None:
-        is_pooled = self.needs == "scores" and entries.fold is not None
-        return (
-            "scores of different fits are pooled, which can bias a ranking metric; roc_auc avoids that"
-            if is_pooled
-            else None
-        )
+    def remark(self, tallies: Tallies, test_sets: slice) -> str | None:
+        if self.needs == "scores" and isinstance(tallies, Entries) and tallies.fold is not None:
+            return "scores of different fits are pooled, which can bias a ranking metric; roc_auc avoids that"
+        return None
 
-    def _call(self, entries: Entries, rows: Array, weight: Array, strict: bool) -> float:
-        options: dict[str, Any] = {}
-        if np.array_equal(weight, np.floor(weight)) and (not self.takes_weights or weight.sum() <= 2 * len(rows)):
+    def _call(self, entries: Entries, rows: Array, weight: Array, is_strict: bool) -> float:
+        options: dict[str, object] = {}
+        are_counts = np.array_equal(weight, np.floor(weight))
+        if are_counts and (not self.takes_weights or weight.sum() <= 2 * len(rows)):
             rows = np.repeat(rows, weight.astype(np.intp))
-            options |= {"sample_weight": np.ones(len(rows))} if self.requires_weights else {}
+            if self.requires_weights:
+                options["sample_weight"] = np.ones(len(rows))
         elif self.takes_weights:
             options["sample_weight"] = weight
         else:
             raise InputError(f"These rows are weighted, so {quoted(self.name)} needs a sample_weight parameter.")
         if not len(rows):
             return np.nan
-        arguments = self._arguments(entries, rows)[:: -1 if self.takes_truth_second else 1]
-        if self.takes_positive and entries.positive is not None:
-            options["pos_label"] = np.array(entries.classes)[entries.positive].item()
+        if self.takes_positive and entries.task.positive is not None:
+            options["pos_label"] = entries.task.decoded(np.array(entries.task.positive)).item()
+        truth, output = self._arguments(entries, rows)
         try:
-            return float(self.formula(*arguments, **options))
+            return float(self.formula(*((output, truth) if self.takes_truth_second else (truth, output)), **options))
         except Exception as error:
-            if strict:
+            if is_strict:
                 raise InputError(f"The metric {quoted(self.name)} failed: {type(error).__name__}: {error}") from error
             return np.nan
 
     def _arguments(self, entries: Entries, rows: Array) -> tuple[Array, Array]:
-        target, truth = Target(entries.truth, entries.classes), entries.truth[rows]
-        if self.needs in {"labels", "numbers"}:
-            assert entries.predicted is not None
-            return target.labels(truth), target.labels(entries.predicted[rows])
-        assert entries.scores is not None
-        scores = entries.scores[rows]
-        if entries.positive is None:  # scikit-learn's functions expect the classes' columns in sorted order
-            return target.labels(truth), scores[:, np.argsort(entries.classes)]
+        task, truth = entries.task, entries.truth[rows]
+        if self.needs not in {"scores", "probabilities"}:
+            return task.decoded(truth), task.decoded(np.asarray(entries.predicted)[rows])
+        scores = np.asarray(entries.scores)[rows]
+        if task.positive is None:  # scikit-learn's functions expect the classes' columns in sorted order
+            return task.decoded(truth), scores[:, np.argsort(task.classes)]
         if self.takes_positive or self.bound_positive is not None:
-            return target.labels(truth), scores
+            return task.decoded(truth), scores
         # One score column stands for the positive class, which the function could not tell from the labels.
-        return (truth == entries.positive) * 1, scores
+        return (truth == task.positive).astype(int), scores

@@ -1,33 +1,39 @@
-"""Finds the metric that a name or a function stands for, and chooses the default metrics."""
+"""Finds the metric that a name or a function stands for, and the metrics that a result shows."""
 
 import copyreg
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from typing import Any, get_args
+from typing import Any, TypeAlias, get_args
 
-from heldout.data.predictions import Output
-from heldout.data.sample import Target
+from heldout.data.output import Output
+from heldout.data.resampling import Design
+from heldout.data.sample import Sample
+from heldout.data.task import Task, task_providing
 from heldout.errors import InputError, unknown
-from heldout.metrics import labels, probability, ranking, regression
 from heldout.metrics.base import Average, Metric
-from heldout.metrics.declare import REGISTRY, is_built_in
-from heldout.metrics.kinds import LabelMetric, SumsMetric
+from heldout.metrics.label_kind import LabelMetric
 from heldout.metrics.probing import callable_metric
 from heldout.metrics.ranked_kind import RankedMetric
-from heldout.words import listing, quoted
+from heldout.metrics.sums_kind import SumsMetric
+from heldout.words import quoted
 
-ALIASES = {
-    **dict.fromkeys(["sensitivity", "true_positive_rate", "tpr"], "recall"),
-    **dict.fromkeys(["true_negative_rate", "tnr"], "specificity"),
-    **dict.fromkeys(["auc", "auroc"], "roc_auc"),
-    "fpr": "false_positive_rate",
-    "ppv": "precision",
-}
-_NUMBER = r"(\d+(?:\.\d+)?)"
-_FOR_LABELS = (labels.accuracy, labels.balanced_accuracy, labels.precision, labels.recall, labels.f1, labels.mcc)
-_FOR_SCORES = (ranking.roc_auc, ranking.average_precision, probability.log_loss, probability.brier)
-_FOR_NUMBERS = (regression.mae, regression.rmse, regression.r2)
+MetricLike: TypeAlias = str | Metric | Callable[..., float]
+"""A metric's name, a declared metric, or a function of the truth and the predictions."""
+MetricsLike: TypeAlias = MetricLike | Iterable[MetricLike] | Mapping[str, MetricLike]
+
+REGISTRY: dict[str, Metric] = {}
+ALIASES: dict[str, str] = {}
+FAMILIES: dict[str, Callable[[float], Metric]] = {}
+"""Metrics with a number in their names, by what stands before it, as "f" does in "f0.5"."""
+
+
+def register(metric: Metric, name: str) -> Metric:
+    if name in REGISTRY and REGISTRY[name].is_built_in:
+        raise InputError(f'There is a built-in metric called "{name}". Give yours another name.')
+    REGISTRY[name] = replace(metric, name=name, key=name)
+    ALIASES.update(dict.fromkeys(metric.aliases, name))
+    return REGISTRY[name]
 
 
 def named_metric(name: str) -> Metric:
@@ -35,48 +41,50 @@ def named_metric(name: str) -> Metric:
     if name in REGISTRY:
         return REGISTRY[name]
     if name in ALIASES:
-        return replace(REGISTRY[ALIASES[name]], name=name)
-    if beta := re.fullmatch(f"f{_NUMBER}", name):
-        return labels.f_beta(float(beta[1]))
-    if limit := re.fullmatch(f"partial_auc_{_NUMBER}", name):
-        return ranking.partial_auc_to(float(limit[1]))
+        return renamed(ALIASES[name], name)
+    for start, make in FAMILIES.items():
+        if numbered := re.fullmatch(rf"{re.escape(start)}(\d+(?:\.\d+)?)", name):
+            return make(float(numbered[1]))
     stem, _, suffix = name.rpartition("_")
     if suffix in get_args(Average):
-        return averaged(named_metric(stem), suffix)
+        return named_metric(stem).averaged(suffix)
     raise unknown("metric", name, [*REGISTRY, *ALIASES])
 
 
-def averaged(metric: Metric, average: Any) -> Metric:
-    if average not in metric.averages:
-        ways = f"It takes {listing(metric.averages)}." if metric.averages else "It already covers all classes."
-        raise InputError(f"{metric.name} has no {quoted(average)} average. {ways}")
-    return replace(metric, name=f"{metric.name}_{average}", average=average)
+def renamed(key: str, name: str) -> Metric:
+    """Pickled metrics name this function."""
+    metric = named_metric(key)
+    return metric if name == metric.name else replace(metric, name=name)
 
 
-def find_metric(given: Any, target: Target) -> Metric:
-    """The metric for a name, a declared metric, one of heldout's plain functions, or any function."""
-    if isinstance(given, str):
-        return named_metric(given)
-    if isinstance(known := getattr(given, "metric", given), Metric):
-        return known
+def in_prose(name: str) -> str:
+    return (REGISTRY[name].title or name.replace("_", " ")) if name in REGISTRY else name
+
+
+def find_metric(given: MetricLike, sample: Sample) -> Metric:
+    """A plain function is tried on rows like the sample's."""
+    if isinstance(metric := _declared(given), Metric):
+        return metric
     if not callable(given):
         raise InputError(f"A metric is a name or a function, not {given!r}.")
-    return callable_metric(given, target)
+    return callable_metric(given, sample)
 
 
-def _listed(given: Any) -> list[Any]:
+def _declared(given: MetricLike) -> object:
+    """heldout's own functions carry their metric."""
+    return named_metric(given) if isinstance(given, str) else getattr(given, "metric", given)
+
+
+def _listed(given: MetricsLike) -> list[MetricLike]:
     if isinstance(given, Mapping):
         return list(given.values())
     return [given] if isinstance(given, str) or not isinstance(given, Iterable) else list(given)
 
 
-def find_metrics(given: Any, target: Target) -> list[Metric]:
-    """The metrics for one metric, a list, or a mapping from a name of the user's to a metric."""
-    metrics = [find_metric(item, target) for item in _listed(given)]
+def find_metrics(given: MetricsLike, sample: Sample) -> list[Metric]:
+    metrics = [find_metric(item, sample) for item in _listed(given)]
     if isinstance(given, Mapping):
-        metrics = [
-            replace(metric, name=str(name), known_as=metric.name) for name, metric in zip(given, metrics, strict=True)
-        ]
+        metrics = [replace(metric, name=str(name)) for name, metric in zip(given, metrics, strict=True)]
     by_name = {metric.name: metric for metric in metrics}
     if not metrics:
         raise InputError("metrics is empty. Name at least one, or leave it out for the defaults.")
@@ -85,49 +93,56 @@ def find_metrics(given: Any, target: Target) -> list[Metric]:
     return list(by_name.values())
 
 
-def led_by(lead: Any, given: Any) -> Any:
+def led_by(lead: MetricLike | None, given: MetricsLike | None) -> MetricsLike | None:
     """The metrics, with this one first."""
     if lead is None:
         return given
     if isinstance(given, Mapping):
-        own = {name: item for name, item in given.items() if lead in (name, item)}
-        return {**(own or {getattr(lead, "__name__", getattr(lead, "name", lead)): lead}), **given}
+        first = {name: item for name, item in given.items() if lead in (name, item)}
+        return {**(first or {str(getattr(lead, "__name__", getattr(lead, "name", lead))): lead}), **given}
     return [lead, *(item for item in _listed(given or []) if item != lead)]
 
 
-def implies_classes(given: Any) -> bool | None:
-    """Whether the metrics that a user named are for classes or for regression, if they agree."""
-    known = [named_metric(item) if isinstance(item, str) else getattr(item, "metric", item) for item in _listed(given)]
-    kinds = {needs != "numbers" for metric in known if (needs := getattr(metric, "needs", None))}
-    return kinds.pop() if len(kinds) == 1 else None
+def implied_task(given: MetricsLike | None) -> type[Task] | None:
+    """The task that a user's metrics are for, if they agree."""
+    needs = (getattr(_declared(item), "needs", None) for item in _listed([] if given is None else given))
+    tasks = set(map(task_providing, filter(None, needs)))
+    return tasks.pop() if len(tasks) == 1 else None
 
 
-def default_metrics(target: Target, outputs: Iterable[Output]) -> list[Metric]:
-    """Those of the usual metrics that some model's predictions can give."""
-    usual = [*_FOR_LABELS, *_FOR_SCORES, *_FOR_NUMBERS]
-    if target.task == "binary":
-        usual.insert(usual.index(labels.recall) + 1, labels.specificity)
-    outputs = list(outputs)
-    return [metric for metric in usual if any(metric.unmet_need(target, output) is None for output in outputs)]
+def shown_metrics(
+    given: MetricsLike | None, sample: Sample, outputs: Mapping[str, Output], design: Design
+) -> tuple[list[Metric], Metric]:
+    """The user's, or else those of the task's that some model gives, and the one that leads comparisons."""
+    task, (first, *_) = sample.task, outputs
+    if given is None:
+        usual = [metric for metric in map(named_metric, task.default_metrics) if _count_able(metric, task, outputs)]
+        return usual, default_lead(task, outputs, design)
+    metrics = find_metrics(given, sample)
+    for metric in metrics:
+        if not _count_able(metric, task, outputs):
+            require_metric(metric, task, first, outputs[first])
+    return metrics, metrics[0]
 
 
-def default_lead(target: Target, outputs: Iterable[Output], *, has_pairs: bool) -> Metric:
-    """The metric that leads comparisons and selection, among those that every model can give."""
-    preferred = [labels.balanced_accuracy, ranking.roc_auc, regression.rmse]
-    if target.task == "binary" and has_pairs:
-        preferred.insert(0, ranking.roc_auc)
-    outputs = list(outputs)
-    return max(preferred, key=lambda metric: sum(metric.unmet_need(target, output) is None for output in outputs))
+def require_metric(metric: Metric, task: Task, model: str, output: Output) -> None:
+    if need := metric.unmet_need(task, output):
+        raise InputError(f"Cannot compute {metric.name} for {quoted(model)}: {need}.")
 
 
-def renamed(own_name: str, name: str) -> Metric:
-    found = named_metric(own_name)
-    return found if name == own_name else replace(found, name=name, known_as=own_name)
+def default_lead(task: Task, outputs: Mapping[str, Output], design: Design) -> Metric:
+    """The first of the task's that the most models give."""
+    candidates = map(named_metric, task.lead_metrics(design.has_pairs))
+    return max(candidates, key=lambda metric: _count_able(metric, task, outputs))
 
 
-def _pickled(metric: Metric) -> Any:
-    """A built-in metric travels by name, as other code tells it by the identity of its formula."""
-    return (renamed, (metric.known_as or metric.name, metric.name)) if is_built_in(metric) else metric.__reduce_ex__(4)
+def _count_able(metric: Metric, task: Task, outputs: Mapping[str, Output]) -> int:
+    return sum(metric.unmet_need(task, output) is None for output in outputs.values())
+
+
+def _pickled(metric: Metric) -> str | tuple[Any, ...]:
+    """A built-in metric travels by name, as its plain function has taken its formula's place in the module."""
+    return (renamed, (metric.key, metric.name)) if metric.is_built_in else metric.__reduce_ex__(4)
 
 
 for _kind in (LabelMetric, RankedMetric, SumsMetric):

@@ -1,14 +1,18 @@
 """Metrics of predicted probabilities."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from heldout.arrays import Array, ratio
-from heldout.metrics.declare import metric
+from heldout.metrics.plain import of_scores
+from heldout.metrics.ranked_kind import RankedMetric
+from heldout.metrics.sums_kind import SumsMetric
 from heldout.metrics.tallies.entries import Entries
 from heldout.metrics.tallies.ranked import Ranked
-from heldout.metrics.tallies.sums import Sums
+
+__all__ = ["brier", "calibration_intercept", "calibration_slope", "log_loss"]
 
 _NEWTON_STEPS = 60
 _TINIEST = float(np.finfo(np.float64).eps)
@@ -17,13 +21,13 @@ _TINIEST = float(np.finfo(np.float64).eps)
 def _chance_of_truth(entries: Entries) -> Array:
     """The probability that each entry gave to its true class."""
     assert entries.scores is not None
-    if entries.positive is None:
+    if entries.task.positive is None:
         return np.asarray(entries.scores[np.arange(len(entries)), entries.truth], dtype=np.float64)
-    chance = np.subtract(entries.truth != entries.positive, entries.scores, dtype=np.float64)
+    chance = np.subtract(entries.truth != entries.task.positive, entries.scores, dtype=np.float64)
     return np.asarray(np.abs(chance, out=chance))
 
 
-def surprise(chance: Array, precision: np.dtype[np.generic]) -> Array:
+def _minus_log(chance: Array, precision: np.dtype[np.generic]) -> Array:
     """−log(chance), clipped as scikit-learn does, at the precision of the scores."""
     tiniest = float(np.finfo(precision.name).eps)
     clipped = np.clip(chance, tiniest, 1 - tiniest)
@@ -32,25 +36,50 @@ def surprise(chance: Array, precision: np.dtype[np.generic]) -> Array:
 
 def _surprise(entries: Entries) -> Array:
     assert entries.scores is not None
-    return surprise(_chance_of_truth(entries), entries.scores.dtype)
+    return _minus_log(_chance_of_truth(entries), entries.scores.dtype)
 
 
 def _squared_miss(entries: Entries) -> Array:
     chance = _chance_of_truth(entries)
-    if entries.positive is not None:
+    if entries.task.positive is not None:
         return np.asarray(np.square(np.subtract(1, chance, out=chance), out=chance))
     assert entries.scores is not None
     others = np.einsum("ij,ij->i", entries.scores, entries.scores, dtype=np.float64) - chance**2
     return np.asarray((1 - chance) ** 2 + others.clip(min=0))
 
 
-@metric(Sums(_surprise), best="low", bounds=(0, np.inf), needs="probabilities", interval="log loss")
+def _pairings(entries: Entries, share: Array) -> tuple[Array, Array]:
+    """Each entry's probability of each class, and the classes' shares of the truth."""
+    scores, task = np.asarray(entries.scores), entries.task
+    if task.positive is not None:
+        scores = np.column_stack([1 - scores, scores] if task.positive else [scores, 1 - scores])
+    return scores, np.bincount(entries.truth, share, len(task.classes))
+
+
+def _chance_log_loss(entries: Entries, share: Array) -> float:
+    matrix, class_shares = _pairings(entries, share)
+    return float(share @ _minus_log(matrix, matrix.dtype) @ class_shares)
+
+
+def _chance_brier(entries: Entries, share: Array) -> float:
+    matrix, class_shares = _pairings(entries, share)
+    summed = 1 + share @ (matrix**2).sum(axis=1) - 2 * share @ matrix @ class_shares
+    return float(summed if entries.task.positive is None else summed / 2)
+
+
+_LOSS = SumsMetric(needs="probabilities", best="low", bounds=(0, np.inf))
+
+
+@of_scores(replace(_LOSS, terms=(_surprise,), interval="log loss", no_information=_chance_log_loss))
 def log_loss(mean: Array) -> Array:
     """Mean of −ln(probability given to the true class)."""
     return mean
 
 
-@metric(Sums(_squared_miss), best="low", bounds=(0, 2), needs="probabilities", interval="brier")
+_BRIER = replace(_LOSS, terms=(_squared_miss,), bounds=(0, 2), interval="brier", no_information=_chance_brier)
+
+
+@of_scores(replace(_BRIER, title="the Brier score"))
 def brier(mean: Array) -> Array:
     """Mean squared error of the probability. Beyond two classes it is summed over them, and reaches 2."""
     return mean
@@ -60,16 +89,15 @@ class _Recalibration:
     """A logistic regression of the truth on logit(score) in each block, by Newton's method."""
 
     def __init__(self, r: Ranked, fit_slope: bool) -> None:
-        assert r.score is not None
-        chance = np.clip(r.score.astype(np.float64), _TINIEST, 1 - _TINIEST)
+        chance = np.clip(r.scores.astype(np.float64), _TINIEST, 1 - _TINIEST)
         self.r, self.fit_slope, self.logit = r, fit_slope, np.log(chance) - np.log1p(-chance)
         # Starting from a flat line, and limiting each step, keeps overconfident scores from derailing the search.
         self.intercept = np.zeros_like(r.positives)
-        self.slope = self.intercept + (not fit_slope)
+        self.slope = np.full_like(self.intercept, 0 if fit_slope else 1)
         for _ in range(_NEWTON_STEPS):
             self._linearise()
             residual = r.pos - (r.pos + r.neg) * self.fitted
-            step = ratio(r.total(residual * self.centred), self.spread) if fit_slope else 0 * self.slope
+            step = ratio(r.total(residual * self.centred), self.spread) if fit_slope else 0.0
             shift = ratio(r.total(residual), self.curvature).clip(-3, 3) - step * self.centre
             self.intercept, self.slope = self.intercept + shift, self.slope + step
             moving = np.abs(shift) + np.abs(step) > 1e-10 * (1 + np.abs(self.slope))
@@ -79,7 +107,8 @@ class _Recalibration:
 
     def _linearise(self) -> None:
         r = self.r
-        self.fitted = 0.5 + 0.5 * np.tanh((r.per_cell(self.intercept) + r.per_cell(self.slope) * self.logit) / 2)
+        log_odds = r.per_cell(self.intercept) + r.per_cell(self.slope) * self.logit
+        self.fitted = 0.5 + 0.5 * np.tanh(log_odds / 2)
         weight = (r.pos + r.neg) * self.fitted * (1 - self.fitted)
         self.curvature = r.total(weight)
         self.centre = ratio(r.total(weight * self.logit), self.curvature)
@@ -97,20 +126,18 @@ def _calibration_slopes(fit_slope: bool, r: Ranked) -> tuple[Array, Array]:
     return _Recalibration(r, fit_slope).slopes()
 
 
-@metric(
-    Ranked,
-    best=1.0,
-    needs="probabilities",
-    every_score=True,
-    slopes=partial(_calibration_slopes, True),
-    undefined="the probabilities are constant, or separate the classes perfectly",
+_CALIBRATION = RankedMetric(
+    slopes=partial(_calibration_slopes, True), needs="probabilities", best=1.0, every_score=True
 )
+
+
+@of_scores(replace(_CALIBRATION, undefined="the probabilities are constant, or separate the classes perfectly"))
 def calibration_slope(r: Ranked) -> Array:
     """Slope of the truth on logit(probability). Under 1, the probabilities are too extreme."""
     return _Recalibration(r, fit_slope=True).slope
 
 
-@metric(Ranked, best=0.0, needs="probabilities", every_score=True, slopes=partial(_calibration_slopes, False))
+@of_scores(replace(_CALIBRATION, slopes=partial(_calibration_slopes, False), best=0.0))
 def calibration_intercept(r: Ranked) -> Array:
     """Intercept of the same regression with its slope held at 1. Under 0, the probabilities are too high."""
     return _Recalibration(r, fit_slope=False).intercept

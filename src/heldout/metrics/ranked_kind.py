@@ -1,121 +1,132 @@
 """Metrics over the ranked tally. Beyond two classes, they average each class against the rest."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from heldout.arrays import Array, ratio, spread_to, sum_by
-from heldout.metrics.base import Average, Metric
-from heldout.metrics.tallies.classes import class_bins, class_weights
-from heldout.metrics.tallies.entries import Entries
-from heldout.metrics.tallies.ranked import Ranked, ranked, ranked_with_slots, ranked_within_folds
-from heldout.words import counted, listing
+from heldout.data.task import Task
+from heldout.metrics.base import Average, Metric, PairedTest, class_names
+from heldout.metrics.tallies.draws import draw_ranked
+from heldout.metrics.tallies.entries import Entries, Tallies
+from heldout.metrics.tallies.kernels import pair_counts
+from heldout.metrics.tallies.ranked import Ranked
+from heldout.words import counted
 
 
 @dataclass(frozen=True, kw_only=True)
 class RankedMetric(Metric):
     """A formula over a Ranked tally, with its own slopes in each cell's positive and negative weight."""
 
+    reads_ranking = True
+
     slopes: Callable[[Ranked], tuple[Array, Array]]
-    within_folds: bool = False  # count only pairs within a fold, as scores of different fits need not compare
-    every_score: bool = False
+    needs: str = "scores"
+    test: PairedTest = "t by class"
+    every_score: bool = False  # or else runs of negatives may share a cell
+    reads_only_pairs: bool = False  # the formula needs no more than `concordant` and `pairs`
     class_pairs: bool = False  # average each class against each other class, not against the rest
 
     @property
     def averages(self) -> tuple[Average, ...]:
         return () if self.class_pairs or self.every_score else ("macro", "weighted")
 
-    def is_averaged(self, entries: Entries) -> bool:
-        return entries.positive is None or self.average is not None
+    def is_averaged(self, task: Task) -> bool:
+        return task.positive is None or self.average is not None
 
-    def values(self, entries: Entries) -> Array:
-        if not self.is_averaged(entries):
-            return self._two_class_values(entries)
-        values, shares = self._by_class(entries)
+    def values(self, tallies: Tallies) -> Array:
+        if not self.is_averaged(tallies.task):
+            return self._two_class_values(tallies)
+        values, shares = self._by_class(tallies)
         return np.asarray(np.where(shares > 0, values * shares, shares).sum(axis=-1))
 
-    def influence(self, entries: Entries) -> Array:
-        if not self.is_averaged(entries):
-            return self._two_class_influence(entries)
-        values, shares = self._by_class(entries)
-        shares = np.nan_to_num(shares)
-        problems = self._problems(entries)
+    def influence(self, tallies: Tallies, entries: Entries) -> Array:
+        if not self.is_averaged(tallies.task):
+            return self._two_class_influence(tallies, entries)
+        values, shares = self._by_class(tallies)
         influence = np.zeros(len(entries))
-        for position, problem in enumerate(problems):
-            influence += np.nan_to_num(self._two_class_influence(problem)) * spread_to(
-                entries.pool, shares[:, position]
-            )
-        own_class = class_bins(entries)
+        for position, problem in enumerate(self._problems(tallies)):
+            of_class = np.nan_to_num(self._two_class_influence(problem, entries.against_rest(position)))
+            influence += of_class * spread_to(entries.test_set, np.nan_to_num(shares[:, position]))
+        own_class, class_weights = entries.class_bins(), tallies.class_totals().ravel()
         if self.class_pairs:  # each class weighs the same, so only differences within a class matter
-            influence /= class_weights(entries).ravel()[own_class].clip(min=np.finfo(float).tiny)
-            weighted = influence if entries.weight is None else influence * entries.weight
-            influence -= ratio(sum_by(own_class, weighted, shares.size), class_weights(entries).ravel())[own_class]
+            influence /= class_weights[own_class].clip(min=np.finfo(float).tiny)
+            influence -= ratio(sum_by(own_class, entries.weighted(influence), shares.size), class_weights)[own_class]
         elif self.average == "weighted":
-            influence += ratio(values - self.values(entries)[:, None], entries.pool_weight[:, None]).ravel()[own_class]
+            above_average = values - self.values(tallies)[:, None]
+            influence += ratio(above_average, tallies.total_weight[:, None]).ravel()[own_class]
         return influence
 
-    def variance(self, entries: Entries) -> Array:
-        if self.is_averaged(entries):
-            return super().variance(entries)
-        return np.asarray(np.add(*self.variance_by_class(entries)))
-
-    def variance_by_class(self, entries: Entries) -> tuple[Array, Array]:
-        """The positives' and the negatives' parts of the variance, from the cells alone."""
-        tally = ranked(entries, every_score=self.every_score)
+    def squares_by_class(self, tallies: Tallies) -> Array | None:
+        if self.is_averaged(tallies.task):
+            return None
+        tally = tallies.ranked(every_score=self.every_score)
         positive, negative = self.slopes(tally)
-        return tally.total(tally.pos * positive**2), tally.total(tally.neg * negative**2)
+        return np.array([tally.total(tally.pos * positive**2), tally.total(tally.neg * negative**2)])
 
-    def class_shares(self, entries: Entries) -> Array:
-        """Each class's share in the average, in each pool."""
-        weights = class_weights(entries)
-        share = weights if self.average == "weighted" else weights > 0
-        return ratio(share, share.sum(axis=-1, keepdims=True))
+    def replicates(self, tallies: Tallies, rows: int, total: int, rng: np.random.Generator) -> Array | None:
+        if self.is_averaged(tallies.task):
+            return None
+        tally = tallies.ranked(every_score=self.every_score)
+        return draw_ranked(self.formula, tally, rows, total, rng, by_runs=self.reads_only_pairs)
 
-    def _by_class(self, entries: Entries) -> tuple[Array, Array]:
+    def quick_value(self, truth: Array, output: Array) -> float | None:
+        counts = pair_counts(truth, output) if self.reads_only_pairs and output.dtype.kind == "f" else None
+        return None if counts is None else float(self.formula(counts))
+
+    def _by_class(self, tallies: Tallies) -> tuple[Array, Array]:
+        """Each class's value, and its share in the average."""
+
         def compute() -> tuple[Array, Array]:
-            values = np.stack([self._two_class_values(problem) for problem in self._problems(entries)], axis=-1)
-            return values, self.class_shares(entries)
+            values = np.stack(list(map(self._two_class_values, self._problems(tallies))), axis=-1)
+            weights = tallies.class_totals()
+            shares = weights if self.average == "weighted" else weights > 0
+            return values, ratio(shares, shares.sum(axis=-1, keepdims=True))
 
-        return entries.tallied((self, "by class"), compute)
+        return tallies.memo((self, "by class"), compute)
 
-    def _problems(self, entries: Entries) -> list[Entries]:
-        if self.class_pairs:
-            # Against equally weighted classes, one against the rest is the mean of one against each.
-            inverse = np.nan_to_num(ratio(1, class_weights(entries)))
-            original = entries
-            flat = inverse.reshape(*inverse.shape[:-2], -1)
-            entries = entries.tallied("balanced", lambda: original.reweighted(flat[..., class_bins(original)]))
-        return [entries.against_rest(position) for position in range(len(entries.classes))]
+    def _problems(self, tallies: Tallies) -> Sequence[Tallies]:
+        # Against equally weighted classes, one against the rest is the mean of one against each.
+        whole = tallies.memo(_balanced, lambda: _balanced(tallies)) if self.class_pairs else tallies
+        return [whole.against_rest(position) for position in range(len(tallies.task.classes))]
 
-    def _two_class_values(self, entries: Entries) -> Array:
-        if not self.within_folds or entries.fold is None:
-            return np.asarray(self.formula(ranked(entries, every_score=self.every_score)))
-        tally, pool = ranked_within_folds(entries)
+    def _by_fold(self, tallies: Tallies) -> tuple[Ranked, Array] | None:
+        return tallies.ranked_within_folds() if self.within_folds else None
+
+    def _two_class_values(self, tallies: Tallies) -> Array:
+        if (by_fold := self._by_fold(tallies)) is None:
+            return np.asarray(self.formula(tallies.ranked(every_score=self.every_score)))
+        (tally, test_set), size = by_fold, tallies.n_test_sets
         weighted = np.nan_to_num(self.formula(tally)) * tally.pairs
-        return ratio(sum_by(pool, weighted, entries.n_pools), sum_by(pool, tally.pairs, entries.n_pools))
+        return ratio(sum_by(test_set, weighted, size), sum_by(test_set, tally.pairs, size))
 
-    def _two_class_influence(self, entries: Entries) -> Array:
-        # Placements come from the whole pool: centred within small folds, they lose most of their variance.
-        tally, slot = ranked_with_slots(entries, every_score=self.every_score)
+    def _two_class_influence(self, tallies: Tallies, entries: Entries) -> Array:
+        # Placements come from the whole test set: centred within small folds, they lose most of their variance.
+        tally, slot = tallies.ranked_with_slots(entries, every_score=self.every_score)
         positive, negative = self.slopes(tally)
         return np.asarray(np.column_stack([negative, positive]).ravel()[slot])
 
-    def remark(self, entries: Entries, pools: slice) -> str | None:
-        if self.is_averaged(entries):
-            absent = np.flatnonzero((class_weights(entries)[pools] == 0).all(axis=0))
-            names = listing([entries.classes[position] for position in absent], most=3)
-            return f"left out of the average, as no row belongs there: class {names}" if len(absent) else None
-        if self.within_folds and entries.fold is not None:
-            tally, pool = ranked_within_folds(entries)
-            own = slice(*np.searchsorted(pool, [pools.start, pools.stop]))
-            if unpaired := int(np.count_nonzero(tally.positives[own] * tally.negatives[own] == 0)):
+    def remark(self, tallies: Tallies, test_sets: slice) -> str | None:
+        if self.is_averaged(tallies.task):
+            if (absent := (tallies.class_totals()[test_sets] == 0).all(axis=0)).any():
+                return f"left out of the average, as no row belongs there: class {class_names(tallies.task, absent)}"
+        elif by_fold := self._by_fold(tallies):
+            tally, test_set = by_fold
+            folds = slice(*np.searchsorted(test_set, [test_sets.start, test_sets.stop]))
+            if unpaired := int(np.count_nonzero(tally.positives[folds] * tally.negatives[folds] == 0)):
                 return f"{counted(unpaired, 'fold')} with only one class added no pairs"
         return None
 
-    def why_undefined(self, entries: Entries, pools: slice) -> str:
-        if ((class_weights(entries)[pools] > 0).sum(axis=-1) == 1).any():
+    def why_undefined(self, tallies: Tallies, test_sets: slice) -> str:
+        if ((tallies.class_totals()[test_sets] > 0).sum(axis=-1) == 1).any():
             return "the rows hold only one class"
-        if self.within_folds and entries.fold is not None:
+        if self._by_fold(tallies.against_rest(tallies.task.positive or 0)):
             return "no test fold holds both a positive and a negative row; LeavePairOut gives such pairs"
         return self.undefined
+
+
+def _balanced(entries: Tallies) -> Entries:
+    assert isinstance(entries, Entries)
+    inverse = np.nan_to_num(ratio(1, entries.class_totals()))
+    return entries.reweighted(inverse.reshape(*inverse.shape[:-2], -1)[..., entries.class_bins()])

@@ -1,67 +1,71 @@
 """Metrics of how well scores order the rows."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from heldout.arrays import Array, ratio
 from heldout.errors import InputError
+from heldout.hints import Label
 from heldout.metrics.base import Metric
-from heldout.metrics.declare import metric
+from heldout.metrics.names import FAMILIES, register
+from heldout.metrics.plain import Averaging, of_scores, value_of
 from heldout.metrics.ranked_kind import RankedMetric
 from heldout.metrics.tallies.ranked import Ranked
 
-DEFAULT_MAX_FPR = 0.2
+__all__ = ["average_precision", "partial_auc", "roc_auc", "roc_auc_ovo"]
+
+_DEFAULT_MAX_FPR = 0.2
 
 
 def _auc_slopes(r: Ranked) -> tuple[Array, Array]:
     """DeLong's placements, centred."""
-    auc, per_positive, per_negative = map(
-        r.per_cell, (roc_auc.formula(r), ratio(1, r.positives), ratio(1, r.negatives))
-    )
+    auc = r.per_cell(ratio(r.concordant, r.pairs))
+    per_positive, per_negative = r.per_cell(ratio(1, r.positives)), r.per_cell(ratio(1, r.negatives))
     outranks = 1 - (r.fp - r.neg / 2) * per_negative
     outranked = (r.tp - r.pos / 2) * per_positive
     return (outranks - auc) * per_positive, (outranked - auc) * per_negative
 
 
-@metric(Ranked, best="high", bounds=(0, 1), interval="auc", slopes=_auc_slopes, within_folds=True, counts_pairs=True)
+_AREA = RankedMetric(slopes=_auc_slopes, best="high", bounds=(0, 1), counts_pairs=True, has_known_chance=True)
+_AUC = replace(_AREA, interval="auc", test="delong", within_folds=True, reads_only_pairs=True)
+
+
+@of_scores(replace(_AUC, title="the AUC", aliases=("auc", "auroc")))
 def roc_auc(r: Ranked) -> Array:
     """Chance that a positive outscores a negative: the area under the ROC curve."""
     return ratio(r.concordant, r.pairs)
 
 
-@metric(
-    Ranked,
-    best="high",
-    bounds=(0, 1),
-    interval="auc",
-    slopes=_auc_slopes,
-    within_folds=True,
-    class_pairs=True,
-    counts_pairs=True,
-)
+@of_scores(replace(_AUC, class_pairs=True, needs_rows=True))
 def roc_auc_ovo(r: Ranked) -> Array:
     """Hand and Till's AUC: the mean over all pairs of classes."""
-    return np.asarray(roc_auc.formula(r))
+    return ratio(r.concordant, r.pairs)
 
 
 def _precision(r: Ranked) -> Array:
     return np.asarray(r.tp / np.maximum(r.tp + r.fp, np.finfo(float).tiny))
 
 
+def _mean_precision(r: Ranked) -> Array:
+    return ratio(r.total(r.pos * _precision(r)), r.positives)
+
+
 def _average_precision_slopes(r: Ranked) -> tuple[Array, Array]:
     precision, per_positive = _precision(r), r.per_cell(ratio(1, r.positives))
     leverage = r.pos / np.maximum(r.tp + r.fp, np.finfo(float).tiny)
     loss = r.remaining(leverage * precision)
-    gain = r.remaining(leverage) - loss + precision - r.per_cell(average_precision.formula(r))
+    gain = r.remaining(leverage) - loss + precision - r.per_cell(_mean_precision(r))
     return gain * per_positive, -loss * per_positive
 
 
-@metric(Ranked, best="high", bounds=(0, 1), interval="average precision", slopes=_average_precision_slopes)
+@of_scores(RankedMetric(slopes=_average_precision_slopes, best="high", bounds=(0, 1), interval="over positives"))
 def average_precision(r: Ranked) -> Array:
     """Mean precision at the positives' scores: the step area under the precision-recall curve."""
-    return ratio(r.total(r.pos * _precision(r)), r.positives)
+    return _mean_precision(r)
 
 
 def _within_limit(limit: float, r: Ranked) -> tuple[Array, Array]:
@@ -90,33 +94,29 @@ def _partial_auc_slopes(limit: float, r: Ranked) -> tuple[Array, Array]:
     return positive * scale, negative * scale
 
 
-def _partial_bounds(limit: float) -> tuple[float, float]:
-    return (1 - limit) / (2 - limit), 1
-
-
-@metric(
-    Ranked,
-    best="high",
-    bounds=_partial_bounds(DEFAULT_MAX_FPR),
-    interval="partial auc",
-    counts_pairs=True,
-    slopes=partial(_partial_auc_slopes, DEFAULT_MAX_FPR),
-)
-def partial_auc(r: Ranked) -> Array:
-    """Area under the ROC curve up to a false positive rate of 0.2, on McClish's scale, where chance is 0.5."""
-    return _partial_auc(DEFAULT_MAX_FPR, r)
-
-
 @cache
-def partial_auc_to(max_fpr: float) -> Metric:
-    """The partial AUC up to another false positive rate."""
+def _partial_auc_to(max_fpr: float) -> Metric:
     if not 0 < max_fpr <= 1:
         raise InputError(f"max_fpr must be above 0 and at most 1, but it is {max_fpr}.")
-    assert isinstance(partial_auc, RankedMetric)
-    return replace(
-        partial_auc,
-        name=f"partial_auc_{max_fpr:g}",
-        formula=partial(_partial_auc, max_fpr),
-        slopes=partial(_partial_auc_slopes, max_fpr),
-        bounds=_partial_bounds(max_fpr),
-    )
+    name, least = f"partial_auc_{max_fpr:g}", (1 - max_fpr) / (2 - max_fpr)
+    facts = replace(_AREA, name=name, key=name, bounds=(least, 1), max_fpr=max_fpr, interval="over positives")
+    formula, slopes = partial(_partial_auc, max_fpr), partial(_partial_auc_slopes, max_fpr)
+    return replace(facts, formula=formula, slopes=slopes, is_built_in=True)
+
+
+def partial_auc(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    *,
+    max_fpr: float = _DEFAULT_MAX_FPR,
+    average: Averaging = None,
+    pos_label: Label | None = None,
+    classes: Sequence[Label] | None = None,
+    sample_weight: ArrayLike | None = None,
+) -> float:
+    """Area under the ROC curve up to a false positive rate of 0.2, on McClish's scale, where chance is 0.5."""
+    return value_of(_partial_auc_to(max_fpr), y_true, y_score, average, pos_label, classes, sample_weight)
+
+
+FAMILIES["partial_auc_"] = _partial_auc_to
+vars(partial_auc)["metric"] = register(_partial_auc_to(_DEFAULT_MAX_FPR), "partial_auc")

@@ -13,8 +13,10 @@ from heldout.arrays import Array
 from heldout.data.arguments import Arguments
 from heldout.data.columns import to_coded
 from heldout.data.labels import holds_classes
-from heldout.data.sample import SampleArguments, Target
+from heldout.data.resampling import PlanRecord
+from heldout.data.sample import RowOptions, SampleArguments
 from heldout.data.table import Table
+from heldout.data.task import task_providing
 from heldout.dependence.finder import Dependence
 from heldout.dependence.splitting import dependence_to_split_by
 from heldout.errors import InputError
@@ -36,15 +38,17 @@ class Plan(ABC):
     @abstractmethod
     def _describe(self, units: Units, splits: Splits) -> str: ...
 
-    def make(self, units: Units, seed: int) -> tuple[Splits, dict[str, Any]]:
+    def make(self, units: Units, seed: int) -> tuple[Splits, PlanRecord]:
         """The splits and their description. The plan's own seed, if it has one, replaces `seed`."""
         seed = seed if self.random_state is None else to_seed(self.random_state)
         splits = self._splits(units, np.random.default_rng(seed))
         description = self._describe(units, splits)
-        if units.group is not None and splits.design != "rolling":
+        if units.group is not None and not splits.design.follows_time:
             description += f", keeping each of {counted(units.count, 'group')} whole"
         options = {option.name: getattr(self, option.name) for option in fields(self) if option.repr}
-        return splits, {"name": self.name, **options, "random_state": seed, "description": description}
+        del options["random_state"]
+        rule = options.pop("rule", None)
+        return splits, PlanRecord(self.name, description, options, seed, rule)
 
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[tuple[Array, Array]]:
         """The train and test rows of each fold. A plan without a `random_state` uses 0 here."""
@@ -77,11 +81,11 @@ def given_units(
     """The units of a user's data, and what was found that ties its rows together."""
     arguments = Arguments(table)
     arguments.add("y", y, "label")
-    sample_arguments = SampleArguments(arguments, groups=groups, time=time)
+    sample_arguments = SampleArguments(arguments, RowOptions(groups=groups, time=time))
     if table is not None and not arguments.column_names:
         arguments.add("the table", table.names[0], "feature", may_be_empty=True)
     arguments.load(beside=X if table is None else None)
-    sample = sample_arguments.sample(Target(np.empty(arguments.n_given)))
+    sample = sample_arguments.sample(task_providing("numbers")(), np.empty(arguments.n_given))
     strata = to_coded(arguments["y"]).codes if "y" in arguments and holds_classes(arguments["y"]) else None
     found = Dependence() if independent else dependence_to_split_by(X, y, arguments, sample)
     return replace(Units.of(found.applied_to(sample)), strata=strata), found

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from heldout.arrays import Array
+from heldout.data.resampling import BOOTSTRAP
 from heldout.errors import require_choice
 from heldout.plans.base import Plan, require_count, require_units
 from heldout.plans.given import checked_rows, require_whole_groups
@@ -42,7 +43,7 @@ class Bootstrap(Plan):
         else:
             copies = [np.bincount(checked_rows(rows, units), minlength=units.n_rows) for rows in self.resamples]
         tests = [np.flatnonzero(drawn == 0) for drawn in copies]
-        splits = Splits.of_tests("bootstrap", units.n_rows, tests, np.arange(len(tests)), partial(_drawn_rows, copies))
+        splits = Splits.of_tests(BOOTSTRAP, units.n_rows, tests, np.arange(len(tests)), partial(_drawn_rows, copies))
         if self.resamples is not None:
             require_whole_groups(splits, units)
         return splits

@@ -4,11 +4,13 @@ import copy
 import re
 import warnings
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 
+from heldout.data.resampling import PlanRecord
 from heldout.errors import InputError, unknown
 from heldout.plans.base import Plan
 from heldout.plans.bootstrap import Bootstrap
@@ -67,7 +69,7 @@ def automatic_plan(units: Units) -> tuple[Plan, str]:
     return Holdout(), f"with {rows}, one test set is precise enough"
 
 
-def make_splits(cv: Any, units: Units, seed: int, X: Any = None, y: Any = None) -> tuple[Splits, dict[str, Any]]:
+def make_splits(cv: Any, units: Units, seed: int, X: Any = None, y: Any = None) -> tuple[Splits, PlanRecord]:
     """The splits that `cv` stands for, and their description. X and y are for scikit-learn's splitters."""
     reason = None
     if isinstance(cv, str):
@@ -78,13 +80,13 @@ def make_splits(cv: Any, units: Units, seed: int, X: Any = None, y: Any = None) 
         splits, plan = cv.make(units, seed)
     elif hasattr(cv, "split") and not isinstance(cv, type):
         splits = _splitter_splits(cv, units, seed, X, y)
-        plan = {"name": type(cv).__name__, "description": f"{type(cv).__name__} with {counted(len(splits), 'split')}"}
+        plan = PlanRecord(type(cv).__name__, f"{type(cv).__name__} with {counted(len(splits), 'split')}")
     elif isinstance(cv, Iterable):
         splits = given_splits(cv, units)
-        plan = {"name": "given splits", "description": counted(len(splits), "given split")}
+        plan = PlanRecord("given splits", counted(len(splits), "given split"))
     else:
         raise InputError(f'cv must be "auto", a number, a plan, a splitter or (train, test) pairs, but it is {cv!r}.')
-    return splits, {**plan, "design": splits.design, "n_folds": len(splits), "reason": reason}
+    return splits, replace(plan, design=splits.design.name, n_folds=len(splits), reason=reason)
 
 
 def _splitter_splits(splitter: Any, units: Units, seed: int, X: Any, y: Any) -> Splits:

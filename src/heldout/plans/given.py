@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from heldout.arrays import Array
-from heldout.data.predictions import Design
+from heldout.data.resampling import BOOTSTRAP, HOLDOUT, KFOLD, LEAVE_ONE_OUT, PAIRS, ROLLING, Design
 from heldout.errors import InputError
 from heldout.plans.splits import Splits
 from heldout.plans.units import Units
@@ -33,15 +33,15 @@ def given_splits(pairs: Iterable[Any], units: Units, *, in_time_order: bool = Fa
         tests.append(test)
     if not tests:
         raise InputError("cv gave no splits. A generator can be used only once.")
-    splits = Splits.of_tests("kfold", units.n_rows, tests, _repeats(tests, units.n_rows))
+    splits = Splits.of_tests(KFOLD, units.n_rows, tests, _repeats(tests, units.n_rows))
     if trains:
         every = [trains[fold] if fold in trains else splits.train(fold) for fold in range(len(tests))]
         splits = replace(splits, training_rows=every.__getitem__)
-    design = "rolling" if in_time_order else _design(splits, units)
-    if design != "rolling":
+    design = ROLLING if in_time_order else _design(splits, units)
+    if not design.follows_time:
         require_whole_groups(splits, units)
-    if design in {"holdout", "bootstrap", "pairs"}:
-        splits = replace(splits, repeat_of_fold=np.arange(len(splits)) * (design != "pairs"))
+    if design in {HOLDOUT, BOOTSTRAP, PAIRS}:
+        splits = replace(splits, repeat_of_fold=np.arange(len(splits)) * (design != PAIRS))
     return replace(splits, design=design)
 
 
@@ -81,13 +81,13 @@ def _repeats(tests: list[Array], n_rows: int) -> list[int]:
 def _design(splits: Splits, units: Units) -> Design:
     n_repeats, largest = splits.repeat_of_fold[-1] + 1, np.diff(splits.bounds).max()
     if len(splits) == 1:
-        return "rolling" if units.time is not None and splits.trains_on_the_past(units.time) else "holdout"
+        return ROLLING if units.time is not None and splits.trains_on_the_past(units.time) else HOLDOUT
     if len(splits.test_rows) == n_repeats * units.n_rows:
-        return "loo" if largest == 1 else "kfold"
+        return LEAVE_ONE_OUT if largest == 1 else KFOLD
     if splits.trains_on_the_past(np.arange(units.n_rows) if units.time is None else units.time):
-        return "rolling"
+        return ROLLING
     if any(len(np.unique(train)) < len(train) for train, _ in splits):
-        return "bootstrap"
+        return BOOTSTRAP
     if n_repeats == 1:
-        return "loo" if largest == 1 else "kfold"
-    return "pairs" if largest <= 2 else "holdout"
+        return LEAVE_ONE_OUT if largest == 1 else KFOLD
+    return PAIRS if largest <= 2 else HOLDOUT

@@ -11,7 +11,7 @@ import numpy as np
 
 from heldout.arrays import Array
 from heldout.data.columns import to_coded
-from heldout.data.predictions import Design, Resampling
+from heldout.data.resampling import KFOLD, LEAVE_ONE_OUT, Resampling
 from heldout.data.sample import Sample
 from heldout.errors import InputError
 from heldout.plans.base import Plan
@@ -56,7 +56,7 @@ def inner_folds(cv: Any, units: Units, y: Array, seed: int, *, test_all: bool = 
     if splits is not None and not (test_all and len(np.unique(splits.test_rows)) < len(splits.test_rows)):
         return list(splits)
     splits, _ = _plan_like(cv, units).make(units, seed)
-    kept = range(len(splits)) if test_all and splits.design != "rolling" else _folds_that_teach(splits, units)
+    kept = range(len(splits)) if test_all and not splits.design.follows_time else _folds_that_teach(splits, units)
     return [(splits.train(fold), splits.test(fold)) for fold in kept]
 
 
@@ -67,7 +67,7 @@ def _own_splits(cv: Any, units: Units, y: Array, seed: int) -> Splits | None:
         splits, _ = make_splits(cv, units, seed, np.empty((len(y), 0)), y)
     except InputError:
         return None  # it cuts groups, or needs sorted times or more rows
-    return splits if _count_times(units) < 2 or splits.design == "rolling" else None
+    return splits if _count_times(units) < 2 or splits.design.follows_time else None
 
 
 def _plan_like(cv: Any, units: Units) -> Plan:
@@ -113,15 +113,15 @@ def inner_splits(sample: Sample, outer: Splits, folds: Sequence[int], seed: int,
         rows = outer.train(fold)
         units = Units.of(training_sample(sample, rows))
         plan = inner_plan(units) if isinstance(cv, str) and cv == "auto" else cv
-        own, _ = make_splits(plan, units, seed + index, np.empty((len(rows), 0)), sample.target.values[rows])
-        is_own_choice = plan is not cv and own.design == "rolling"
+        own, _ = make_splits(plan, units, seed + index, np.empty((len(rows), 0)), sample.truth[rows])
+        is_own_choice = plan is not cv and own.design.follows_time
         for inner in _folds_that_teach(own, units) if is_own_choice else range(len(own)):
             tests.append(rows[own.test(inner)])
             sources.append((rows, own, inner))
             names.append(f"inner {own.name(inner)} within {outer.name(fold)}")
             position.append(index)
-    # Each outer fold is one pool, whatever the inner plan: good enough to choose by.
-    design: Design = "loo" if all(own.design == "loo" for _, own, _ in sources) else "kfold"
+    # Each outer fold is one test set, whatever the inner plan: good enough to choose by.
+    design = KFOLD if any(own.design.has_pairs for _, own, _ in sources) else LEAVE_ONE_OUT
     splits = Splits.of_tests(
         design, len(sample), tests, np.zeros(len(tests), np.intp), partial(_training_rows, sources)
     )

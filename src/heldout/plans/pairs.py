@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from heldout.arrays import Array, stable_order
+from heldout.data.resampling import PAIRS
 from heldout.plans.base import Plan, require_count, require_units
 from heldout.plans.splits import Splits
 from heldout.plans.units import Units
@@ -29,7 +30,7 @@ class LeavePairOut(Plan):
         pairs = _all_pairs(kind) if _pair_count(kind) <= self.max_pairs else _some_pairs(kind, self.max_pairs, rng)
         rows = np.split(stable_order(units.to_rows(np.arange(units.count)), units.count), np.cumsum(units.sizes)[:-1])
         tests = [np.sort(np.concatenate([rows[first], rows[second]])) for first, second in pairs]
-        return Splits.of_tests("pairs", units.n_rows, tests, np.zeros(len(tests), dtype=np.intp))
+        return Splits.of_tests(PAIRS, units.n_rows, tests, np.zeros(len(tests), dtype=np.intp))
 
     def _describe(self, units: Units, splits: Splits) -> str:
         total = _pair_count(_kinds(units))

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from heldout.data.predictions import Design
+from heldout.data.resampling import HOLDOUT, KFOLD, LEAVE_ONE_OUT
 from heldout.errors import InputError
 from heldout.plans.base import Plan, require_count, require_size, require_units, units_in
 from heldout.plans.splits import Splits
@@ -33,7 +33,7 @@ class Holdout(Plan):
         require_units(units, tested + 1, f"A hold-out with test_size={self.test_size:g}")
         sizes = np.array([units.count - tested, tested])
         tests = [np.flatnonzero(units.assign(sizes, rng, stratify=self.stratify)) for _ in range(self.n_repeats)]
-        return Splits.of_tests("holdout", units.n_rows, tests, np.arange(self.n_repeats))
+        return Splits.of_tests(HOLDOUT, units.n_rows, tests, np.arange(self.n_repeats))
 
     def _describe(self, units: Units, splits: Splits) -> str:
         share = len(splits.test_rows) / len(splits) / units.n_rows
@@ -69,7 +69,7 @@ class KFold(Plan):
             repeats = [units.assign(sizes, rng, stratify=self.stratify) for _ in range(self.n_repeats)]
         else:
             repeats = [units.to_rows(np.repeat(np.arange(self.n_splits), sizes))]
-        return Splits.of_partitions("kfold", repeats, self.n_splits)
+        return Splits.of_partitions(KFOLD, repeats, self.n_splits)
 
     def _describe(self, units: Units, splits: Splits) -> str:
         if self.n_splits >= units.count:
@@ -97,5 +97,5 @@ class LeaveOneOut(Plan):
 
 
 def _each_unit_alone(units: Units) -> Splits:
-    design: Design = "loo" if units.count == units.n_rows else "kfold"
+    design = LEAVE_ONE_OUT if units.count == units.n_rows else KFOLD
     return Splits.of_partitions(design, [units.to_rows(np.arange(units.count))], units.count)

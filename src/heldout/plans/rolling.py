@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from heldout.arrays import Array
+from heldout.data.resampling import ROLLING
 from heldout.errors import InputError
 from heldout.plans.base import Plan, require_count
 from heldout.plans.splits import Splits
@@ -44,7 +45,7 @@ class Rolling(Plan):
         order = np.argsort(time, kind="stable")
         tests = np.split(order, np.searchsorted(time[order], starts))[1:-1]
         past = partial(_first_rows, order, np.searchsorted(time[order], starts - self.gap))
-        return Splits.of_tests("rolling", units.n_rows, tests, np.zeros(self.n_splits, dtype=np.intp), past)
+        return Splits.of_tests(ROLLING, units.n_rows, tests, np.zeros(self.n_splits, dtype=np.intp), past)
 
     def _describe(self, units: Units, splits: Splits) -> str:
         gap = f", each after a gap of {self.gap}" if self.gap else ""

@@ -3,12 +3,11 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from heldout.arrays import Array, stable_order
-from heldout.data.predictions import Design, Resampling
+from heldout.data.resampling import HOLDOUT, Design, PlanRecord, Resampling
 
 ALL_ROWS = -1
 """The fold that trains and tests on every row: the final fit, and the bootstrap's apparent error."""
@@ -29,7 +28,7 @@ class Splits:
     @classmethod
     def whole(cls, n_rows: int) -> "Splits":
         """No fold but ALL_ROWS."""
-        return cls.of_tests("holdout", n_rows, [np.arange(0)], [0])
+        return cls.of_tests(HOLDOUT, n_rows, [np.arange(0)], [0])
 
     @classmethod
     def of_tests(
@@ -37,7 +36,7 @@ class Splits:
         design: Design,
         n_rows: int,
         tests: Sequence[Array],
-        repeat_of_fold: Any,
+        repeat_of_fold: Array | Sequence[int],
         training_rows: Callable[[int], Array] | None = None,
     ) -> "Splits":
         bounds = np.cumsum([0, *map(len, tests)])
@@ -90,7 +89,7 @@ class Splits:
         count, repeats = np.count_nonzero(self.repeat_of_fold == repeat), self.repeat_of_fold[-1] + 1
         return f"fold {within + 1} of {count}" + (f", repeat {repeat + 1} of {repeats}" if repeats > 1 else "")
 
-    def resampling(self, plan: dict[str, Any]) -> Resampling:
+    def resampling(self, plan: PlanRecord) -> Resampling:
         sizes = np.diff(self.bounds)
         complement = self.training_rows is None
         trained = self.n_rows - sizes if complement else np.array([len(train) for train, _ in self])

@@ -22,7 +22,7 @@ class Units:
 
     @classmethod
     def of(cls, sample: Sample) -> "Units":
-        strata = sample.target.values.astype(np.intp) if sample.target.classes else None
+        strata = sample.truth.astype(np.intp) if sample.task.is_categorical else None
         return cls(len(sample), strata, None if sample.groups is None else sample.groups.codes, sample.time)
 
     @cached_property

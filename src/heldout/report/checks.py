@@ -21,4 +21,4 @@ def checks_section(study: Study, found: Sequence[Check] | None = None, *, even_i
 def cautions(study: Study, found: Sequence[Check] | None = None) -> list[str]:
     """What was done unasked about dependent rows, and the checks. `found` replaces the study's own."""
     checks = run_checks(study) if found is None else found
-    return [*study.resampling.plan.get("dependence", ()), *map(str, checks)]
+    return [*study.resampling.plan.dependence, *map(str, checks)]

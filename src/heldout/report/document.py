@@ -1,5 +1,6 @@
 """A report as plain data. Every string in it is text, never markup; each format does its own escaping."""
 
+import math
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -66,7 +67,7 @@ def cell_parts(cell: Cell) -> tuple[str, str]:
     if isinstance(cell, str):
         return cell, ""
     value, low, high = cell.texts()
-    return value, "" if cell.low != cell.low else f"({low} to {high})"
+    return value, "" if math.isnan(cell.low) else f"({low} to {high})"
 
 
 def cell_text(cell: Cell) -> str:

@@ -1,9 +1,10 @@
 """A gate's decision, as a document and as data."""
 
-from typing import Any
+import math
 
 from heldout.analysis.gate import Decision, Judgement
 from heldout.analysis.study import Study
+from heldout.hints import Json
 from heldout.report.checks import cautions, checks_section
 from heldout.report.data import evaluation_data, strict
 from heldout.report.document import Bullets, Cell, Document, Paragraph, Section, TableBlock
@@ -18,7 +19,7 @@ _TITLES = {"pass": "Gate passed", "fail": "Gate failed", "inconclusive": "Gate i
 
 def gate_views(study: Study, decision: Decision) -> Views:
     def document(*sections: Section) -> Document:
-        lead = [" ".join([f"{headline(study)}.", *study.resampling.plan.get("dependence", ())])]
+        lead = [" ".join([f"{headline(study)}.", *study.resampling.plan.dependence])]
         own = [_conditions(study, decision), _segments(study, decision)]
         return Document(_TITLES[decision.outcome], lead, [*own, *sections])
 
@@ -38,13 +39,13 @@ def _conditions(study: Study, decision: Decision) -> Section:
 
 
 def _advice(study: Study, found: Judgement) -> str:
-    if found.estimate.low != found.estimate.low:
+    if math.isnan(found.estimate.low):
         return f"{found.condition} cannot be judged: {found.estimate.note}."
     if (rows := found.rows_to_decide) is None:
         more = " A --margin above 0 would let an equally good model pass." if found.condition.baseline else ""
         return f"{found.condition}: the value is at the bound, so more rows are unlikely to decide it.{more}"
-    groups = study.sample.groups
-    in_groups = "" if groups is None else f", in about {round(rows * len(groups.levels) / len(groups)):,} groups,"
+    groups = round(rows * len(study.overview.groups) / study.overview.n_rows)
+    in_groups = f", in about {groups:,} groups," if study.overview.groups else ""
     leaning = "pass" if found.condition.meets(found.estimate.value) else "fail"
     return (
         f"{found.condition}: about {rows:,} rows{in_groups} would decide it, as a {leaning}, if the value held. "
@@ -53,7 +54,7 @@ def _advice(study: Study, found: Judgement) -> str:
 
 
 def _segments(study: Study, decision: Decision) -> Section:
-    if study.sample.segments is None:
+    if not study.overview.segments:
         return Section("")
     tested = counted(decision.n_segments, "segment")
     if not decision.failed_segments:
@@ -63,12 +64,12 @@ def _segments(study: Study, decision: Decision) -> Section:
         for found in decision.failed_segments
     ]
     table = TableBlock(
-        [study.sample.segmented_by or "segment", "fails", "rows", "value (corrected interval)"], rows, labels=2
+        [study.overview.segmented_by or "segment", "fails", "rows", "value (corrected interval)"], rows, labels=2
     )
     return Section("Segments", [Paragraph(f"Of {tested}, these fail after Holm's correction."), table])
 
 
-def _data(study: Study, decision: Decision) -> dict[str, Any]:
+def _data(study: Study, decision: Decision) -> Json:
     conditions = [
         {
             "condition": str(found.condition),
@@ -80,4 +81,4 @@ def _data(study: Study, decision: Decision) -> dict[str, Any]:
         }
         for found in decision.overall + decision.failed_segments
     ]
-    return {**evaluation_data(study), "gate": decision.outcome, "conditions": strict(conditions)}
+    return evaluation_data(study) | strict({"gate": decision.outcome, "conditions": conditions})

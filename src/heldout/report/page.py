@@ -5,18 +5,18 @@ from functools import partial
 
 import numpy as np
 
-from heldout.analysis import curves, tables
+from heldout.analysis import tables
 from heldout.analysis.comparisons import best_first
 from heldout.analysis.standing import standing
 from heldout.analysis.study import Study
-from heldout.metrics import labels
+from heldout.metrics.names import REGISTRY
 from heldout.report import summary
 from heldout.report.checks import cautions, checks_section
 from heldout.report.data import evaluation_data
-from heldout.report.document import Block, Cell, Document, Figure, Paragraph, Section, TableBlock
+from heldout.report.document import Block, Cell, Document, Paragraph, Section, TableBlock
 from heldout.report.methods import methods_paragraph
 from heldout.report.plots.estimates import MOST_LINES, differences_forest, forest_figure
-from heldout.report.plots.kinds import PLOTS
+from heldout.report.plots.kinds import IS_SHOWN, PLOTS
 from heldout.report.plots.lines import Subject
 from heldout.report.verdict import headline, plan_sentence, verdict
 from heldout.report.views import Views
@@ -57,14 +57,14 @@ def detail_sections(study: Study) -> list[Section]:
 
 
 def _confusion(study: Study) -> Section:
-    size, model = len(study.target.classes), summary.leading_model(study, labels.accuracy)
+    size, model = len(study.task.classes), summary.leading_model(study, REGISTRY["accuracy"])
     if model is None:
         return Section("")
     section = summary.confusion_section(study)
     if size > _MOST_CLASSES_IN_A_TABLE:
         mistakes = tables.commonest_mistakes(study, model, _MOST_MISTAKES)
         spec = summary.count_format(np.array([count for _, _, count in mistakes]))
-        rows: list[list[Cell]] = [[str(truth), str(said), format(count, spec)] for truth, said, count in mistakes]
+        rows: list[list[Cell]] = [[str(truth), str(predicted), format(n, spec)] for truth, predicted, n in mistakes]
         listed: list[Block] = [
             Paragraph("The commonest mistakes:"),
             TableBlock(["truth", "prediction", "count"], rows, 2),
@@ -74,14 +74,15 @@ def _confusion(study: Study) -> Section:
 
 
 def _classes(study: Study) -> Section:
-    if not study.target.classes or not (metrics := tables.class_metrics(study)):
+    if not (metrics := tables.class_metrics(study)):
         return Section("")
     model = summary.leading_model(study, metrics[0])
+    assert model is not None
     metrics = [metric for metric in metrics if model in study.models_with(metric)][:5]
-    classes, sizes = study.target.classes, tables.class_rows(study)
+    classes, sizes = study.task.classes, tables.class_rows(study)
     shown = summary.largest(sizes, _MOST_TABLE_ROWS)
     rows: list[list[Cell]] = [
-        [str(classes[at]), f"{sizes[at]:,.0f}", *(study.estimates(metric, model, label=at)[0] for metric in metrics)]
+        [str(classes[at]), f"{sizes[at]:,.0f}", *(study.estimate(metric, model, label=at) for metric in metrics)]
         for at in shown
     ]
     blocks: list[Block] = [TableBlock(["", "rows", *(metric.name for metric in metrics)], rows)]
@@ -93,43 +94,31 @@ def _classes(study: Study) -> Section:
 
 
 def _segments(study: Study) -> Section:
-    if study.sample.segments is None:
+    if not study.overview.segments:
         return Section("")
-    levels, models = study.sample.segments.levels, best_first(study, study.lead)[:3]
-    shown = summary.largest(study.slices("segment").n_rows, MOST_LINES)
+    levels, models = study.levels(), best_first(study, study.lead)[:3]
+    shown = summary.largest(study.sampling("segment").n_rows, MOST_LINES)
     series = {model: [study.estimates(study.lead, model, "segment")[at] for at in shown] for model in models}
     which = "The segments" if len(shown) == len(levels) else f"The {len(shown)} largest segments"
     caption = f"{which}. The line is the overall value{f' of {quoted(models[0])}' if len(study.models) > 1 else ''}."
-    overall = study.estimates(study.lead, models[0])[0].value
+    overall = study.estimate(study.lead, models[0]).value
     figure = forest_figure(caption, series, [str(levels[at]) for at in shown], study.lead.name, overall)
     return with_blocks(summary.segment_section(study, _MOST_TABLE_ROWS), figure)
 
 
 def _curves(study: Study) -> Section:
-    if not study.slices(None).tested.any():
+    if not study.sampling().tested.any():
         return Section("")
-    if not study.target.classes:
-        return Section("Errors", _figures(study, ["predicted", "residuals"] if study.holds_rows else []))
-    kinds = ["roc", "pr", "calibration", *(["threshold", "net_benefit"] if study.target.task == "binary" else [])]
-    possible = [
-        kind
-        for kind in kinds
-        if (study.models_with(curves.needed_metric(kind)) or (kind == "roc" and study.target.task == "binary"))
-        and (study.holds_rows or kind != "calibration")
-    ]
-    return Section("Curves", _figures(study, possible))
-
-
-def _figures(study: Study, kinds: list[str]) -> list[Figure]:
-    return [PLOTS[kind](Subject(study)) for kind in kinds]
+    kinds = [kind for kind in study.task.plots if IS_SHOWN[kind](study)]
+    return Section(study.task.plots_title, [PLOTS[kind](Subject(study)) for kind in kinds])
 
 
 def splits_section(study: Study) -> Section:
     resampling, text = study.resampling, plan_sentence(study)
     if resampling.train_sizes is not None:
         low, high = int(resampling.train_sizes.min()), int(resampling.train_sizes.max())
-        rows = f"{'' if low == high else f'{low:,} to '}{counted(high, 'row')}"
-        text += f" {'The split' if resampling.n_folds == 1 else f'Each of the {resampling.n_folds:,} splits'} trained on {rows}."
-    return Section(
-        "How the data was split", [Paragraph(text), *_figures(study, [] if resampling.fold is None else ["splits"])]
-    )
+        rows = counted(high, "row") if low == high else f"{low:,} to {counted(high, 'row')}"
+        splits = "The split" if resampling.n_folds == 1 else f"Each of the {resampling.n_folds:,} splits"
+        text += f" {splits} trained on {rows}."
+    figures = [] if resampling.fold is None else [PLOTS["splits"](Subject(study))]
+    return Section("How the data was split", [Paragraph(text), *figures])

@@ -1,10 +1,10 @@
 """A ranking over data sets, as a document and as data."""
 
-from typing import Any
-
 from heldout.analysis.comparisons import comparison_record
-from heldout.analysis.ranking import Ranking
+from heldout.analysis.ranking import MeanRanks
+from heldout.analysis.tables import estimate_record
 from heldout.estimate import p_text
+from heldout.hints import Json
 from heldout.report.data import JSON_FORMAT, strict
 from heldout.report.document import Document, Figure, Section, TableBlock
 from heldout.report.plots.estimates import critical_difference
@@ -13,7 +13,7 @@ from heldout.report.views import Views
 from heldout.words import listing, quoted
 
 
-def _verdict(ranking: Ranking) -> str:
+def _verdict(ranking: MeanRanks) -> str:
     test = f"Friedman's χ²({len(ranking.models) - 1}) = {ranking.statistic:.2f}, {p_text(ranking.p_value)}"
     if ranking.p_value >= 1 - ranking.level:
         return f"The models cannot be told apart ({test})."
@@ -22,13 +22,13 @@ def _verdict(ranking: Ranking) -> str:
     return f"The models differ ({test}). {quoted(ranking.best)} ranks best, {rivals}."
 
 
-def ranking_views(ranking: Ranking) -> Views:
+def ranking_views(ranking: MeanRanks) -> Views:
     return Views(
         lambda: _document(ranking), lambda: _document(ranking, critical_difference(ranking)), lambda: _data(ranking)
     )
 
 
-def _document(ranking: Ranking, *figures: Figure) -> Document:
+def _document(ranking: MeanRanks, *figures: Figure) -> Document:
     ranks = TableBlock(["", "mean rank"], [[model, ranking.estimate(model)] for model in ranking.mean_ranks])
     pairs = TableBlock(["", "difference", "p (Nemenyi)", "the first is"], comparison_rows(ranking.comparisons))
     title = f"Mean ranks (1 is best; the critical difference is {ranking.critical_difference:.3f})"
@@ -39,21 +39,17 @@ def _document(ranking: Ranking, *figures: Figure) -> Document:
     return Document(f"Ranking of {len(ranking.models)} models over {ranking.n:,} data sets", lead, sections)
 
 
-def _data(ranking: Ranking) -> dict[str, Any]:
-    place = {"metric": "mean_rank", "label": None, "segment": None}
-    test = {name: value for name, value in vars(ranking.test).items() if isinstance(value, float)}
-    data: dict[str, Any] = strict(
-        {
-            "format": JSON_FORMAT,
-            "task": "ranking",
-            "n": ranking.n,
-            "verdict": _verdict(ranking),
-            "df": len(ranking.models) - 1,
-            **test,
-            "mean_ranks": ranking.mean_ranks,
-            "estimates": [{"model": model, **place, **vars(ranking.estimate(model))} for model in ranking.mean_ranks],
-            "comparisons": [comparison_record(one) for one in ranking.comparisons],
-            "checks": [],
-        }
-    )
-    return data
+def _data(ranking: MeanRanks) -> Json:
+    data = {
+        "format": JSON_FORMAT,
+        "task": "ranking",
+        "n": ranking.n,
+        "verdict": _verdict(ranking),
+        "df": len(ranking.models) - 1,
+        **{name: value for name, value in vars(ranking.test).items() if isinstance(value, float)},
+        "mean_ranks": ranking.mean_ranks,
+        "estimates": [estimate_record(model, "mean_rank", ranking.estimate(model)) for model in ranking.mean_ranks],
+        "comparisons": list(map(comparison_record, ranking.comparisons)),
+        "checks": [],
+    }
+    return strict(data)

@@ -1,7 +1,8 @@
 """The sections that describe an evaluation."""
 
+import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -11,8 +12,8 @@ from heldout.analysis.standing import standing
 from heldout.analysis.study import Study
 from heldout.arrays import Array
 from heldout.estimate import Comparison, p_cell
-from heldout.metrics import labels
 from heldout.metrics.base import Metric
+from heldout.metrics.names import REGISTRY
 from heldout.report.checks import checks_section
 from heldout.report.document import Block, Bullets, Cell, Document, Paragraph, Section, TableBlock
 from heldout.report.verdict import headline, plan_sentence, verdict
@@ -51,7 +52,7 @@ def largest(sizes: Array, most: int) -> list[int]:
 
 
 def _cell(study: Study, metric: Metric, model: str) -> Cell:
-    return study.estimates(metric, model)[0] if model in study.models_with(metric) else "n/a"
+    return study.estimate(metric, model) if model in study.models_with(metric) else "n/a"
 
 
 def metrics_section(study: Study) -> Section:
@@ -68,15 +69,7 @@ def metrics_section(study: Study) -> Section:
 
 
 def comparison_rows(comparisons: Sequence[Comparison]) -> list[list[Cell]]:
-    return [
-        [
-            f"{one.a} − {one.b}",
-            one.difference,
-            p_cell(one.p_adjusted or 0.0),
-            one.verdict,
-        ]
-        for one in comparisons
-    ]
+    return [[f"{one.a} − {one.b}", one.difference, p_cell(one.p_adjusted or 0.0), one.verdict] for one in comparisons]
 
 
 def comparison_section(study: Study) -> Section:
@@ -92,11 +85,11 @@ def count_format(counts: Array) -> str:
 
 
 def confusion_section(study: Study) -> Section:
-    model = leading_model(study, labels.accuracy)
+    model = leading_model(study, REGISTRY["accuracy"])
     if model is None:
         return Section("")
     title = f"Confusion matrix{'' if len(study.models) == 1 else ' of ' + model} (rows: truth, columns: prediction)"
-    classes = [str(label) for label in study.target.classes]
+    classes = [str(label) for label in study.task.classes]
     if len(classes) > _MOST_CLASSES_PRINTED:
         return Section(title, [Paragraph(f"Too large to print, with {len(classes):,} classes; confusion() has it.")])
     counts = tables.confusion_counts(study, model)
@@ -106,17 +99,19 @@ def confusion_section(study: Study) -> Section:
 
 
 def count_remarks(study: Study) -> list[Paragraph]:
-    kinds = ["sums of weights"] if study.sample.weight is not None else []
+    kinds = ["sums of weights"] if study.overview.is_weighted else []
     kinds += (
-        ["means over the repeats"] if study.resampling.n_repeats > 1 or study.resampling.averages_rows_first else []
+        ["means over the repeats"]
+        if study.resampling.n_repeats > 1 or study.resampling.design.averages_rows_first
+        else []
     )
     return [Paragraph(f"The counts are {joined(kinds)}.")] if kinds else []
 
 
 def segment_section(study: Study, most: int) -> Section:
-    if study.sample.segments is None:
+    if not study.overview.segments:
         return Section("")
-    levels, rows = study.sample.segments.levels, study.slices("segment").n_rows
+    levels, rows = study.levels(), study.sampling("segment").n_rows
     if len(study.models) == 1:
         shown = list(dict.fromkeys([study.lead, *study.metrics]))[:4]
         columns = {metric.name: study.estimates(metric, study.models[0], "segment") for metric in shown}
@@ -126,7 +121,7 @@ def segment_section(study: Study, most: int) -> Section:
         [str(levels[part]), f"{rows[part]:,.0f}", *(column[part] for column in columns.values())]
         for part in largest(rows, most)
     ]
-    blocks: list[Block] = [TableBlock([study.sample.segmented_by or "", "rows", *columns], body)]
+    blocks: list[Block] = [TableBlock([study.overview.segmented_by or "", "rows", *columns], body)]
     if len(levels) > most:
         blocks.append(
             Paragraph(f"These are the {most} largest of {len(levels):,} segments. The CSV and JSON have all.")
@@ -134,39 +129,30 @@ def segment_section(study: Study, most: int) -> Section:
     return Section("By segment" if len(study.models) == 1 else f"{study.lead.name} by segment", blocks)
 
 
-def notes_section(study: Study, metrics: Sequence[Metric] | None = None) -> Section:
-    metrics = metrics or study.metrics
-    notes = list(study.predictions.notes)
-    shortcuts = study.resampling.plan.get("shortcuts", {})
-    users = {
-        name: [model for model in shortcuts if name in shortcuts[model]] for used in shortcuts.values() for name in used
-    }
-    if users:
-        notes.append(
-            f"Exact shortcuts saved refitting: {'; '.join(f'{name} for {listing(users[name], 3)}' for name in users)}."
-        )
-    if study.target.task == "multiclass":
-        averaged = [metric.name for metric in metrics if metric.averages and metric.average is None]
-        notes += [f"Macro averages over the classes: {joined(averaged)}."] if averaged else []
+def notes_section(study: Study, metrics: list[Metric] | None = None) -> Section:
+    metrics, notes = metrics or study.metrics, list(study.provenance.notes)
+    users = defaultdict(list)
+    for model, shortcuts in (study.resampling.plan.shortcuts or {}).items():
+        for shortcut in shortcuts:
+            users[shortcut].append(model)
+    if used := "; ".join(f"{shortcut} for {listing(models, 3)}" for shortcut, models in users.items()):
+        notes.append(f"Exact shortcuts saved refitting: {used}.")
+    if study.task.averages_classes and (averaged := tables.per_class(metrics)):
+        notes.append(f"Macro averages over the classes: {joined(metric.name for metric in averaged)}.")
+    notes += _notes_of_estimates(study, metrics)
+    return Section("Notes", [Bullets(notes)] if notes else [])
+
+
+def _notes_of_estimates(study: Study, metrics: list[Metric]) -> Iterator[str]:
+    """Each note once for the metrics that have it in the same models."""
     by_note: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for metric in metrics:
         for model in study.models_with(metric):
-            estimate = study.estimates(metric, model)[0]
-            if estimate.note:
-                by_note[("undefined, as " if estimate.value != estimate.value else "") + estimate.note][
-                    metric.name
-                ].append(model)
+            if (estimate := study.estimate(metric, model)).note:
+                note = f"undefined, as {estimate.note}" if math.isnan(estimate.value) else estimate.note
+                by_note[note][metric.name].append(model)
     for note, models_of in by_note.items():
-        by_models: dict[tuple[str, ...], list[str]] = defaultdict(list)
-        for name, models in models_of.items():
-            by_models[tuple(models)].append(name)
-        for group, names in by_models.items():
-            owner = (
-                ""
-                if len(group) == len(study.models)
-                else f" of {listing(group, 3)}"
-                if len(group) < 5
-                else f" of {counted(len(group), 'model')}"
-            )
-            notes.append(f"{joined(names)}{owner}: {note}.")
-    return Section("Notes", [Bullets(notes)] if notes else [])
+        for models in dict.fromkeys(map(tuple, models_of.values())):
+            names = joined(name for name in models_of if tuple(models_of[name]) == models)
+            owners = listing(models, 3) if len(models) < 5 else counted(len(models), "model")
+            yield f"{names}: {note}." if len(models) == len(study.models) else f"{names} of {owners}: {note}."

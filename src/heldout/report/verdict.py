@@ -1,5 +1,7 @@
 """What was evaluated, and what came of it, in plain words."""
 
+import math
+
 from heldout.analysis.checks import leak_checks
 from heldout.analysis.standing import Standing, baseline_model, has_one_class, standing
 from heldout.analysis.study import Study
@@ -13,43 +15,32 @@ _MANY_MODELS = 4
 
 
 def headline(study: Study) -> str:
-    target = study.target
-    rows = rows_phrase(study)
-    if target.task == "regression":
-        return f"Regression on {rows}"
-    if target.positive is None:
-        return f"Classification of {rows} into {counted(len(target.classes), 'class', 'classes')}"
-    positive, negative = target.classes[target.positive], target.classes[1 - target.positive]
-    return f"Binary classification of {rows}; positive class {quoted(positive)}, against {quoted(negative)}"
-
-
-def rows_phrase(study: Study) -> str:
-    """The rows that the numbers rest on, which are not all rows if the plan tests only some."""
-    sample = study.sample
-    noun = "weighted row" if sample.weight is not None else "row"
-    groups = "" if sample.groups is None else f" in {counted(len(sample.groups.levels), 'group')}"
-    if study.n_tested == len(sample):
-        return counted(len(sample), noun) + groups
-    return f"{counted(study.n_tested, noun)} (tested, of {len(sample):,}{groups})"
+    """It counts the rows that the numbers rest on, which are not all rows if the plan tests only some."""
+    overview = study.overview
+    rows = counted(study.n_tested, "weighted row" if overview.is_weighted else "row")
+    groups = f" in {counted(len(overview.groups), 'group')}" if overview.groups else ""
+    if study.n_tested == overview.n_rows:
+        return study.task.headline(rows + groups)
+    return study.task.headline(f"{rows} (tested, of {overview.n_rows:,}{groups})")
 
 
 def plan_sentence(study: Study) -> str:
     plan = study.resampling.plan
-    reason = f", chosen because {plan['reason']}" if plan.get("reason") else ""
-    sentence = f"Plan: {plan['description']}{reason}."
+    reason = f", chosen because {plan.reason}" if plan.reason else ""
+    sentence = f"Plan: {plan.description}{reason}."
     if (threshold := applied_threshold(study)) is not None:
         sentence += f" A row is called positive from a threshold of {threshold:g}."
-    return " ".join([sentence, *plan.get("dependence", ())])
+    return " ".join([sentence, *plan.dependence])
 
 
 def verdict(study: Study) -> str:
     found = standing(study)
     if not found.ranked:
-        reason = study.estimates(found.metric, study.models_with(found.metric)[0])[0].note
+        reason = study.estimate(found.metric, study.models_with(found.metric)[0]).note
         sentences = [f"{found.metric.name} is undefined: {reason}.", *_against_the_baseline(study, found)]
         return " ".join([*sentences, *leak_warning(study)])
     best = found.ranked[0]
-    result = f"{found.metric.name} {study.estimates(found.metric, best)[0]}"
+    result = f"{found.metric.name} {study.estimate(found.metric, best)}"
     if len(found.ranked) == 1:
         sentences = [f"{'The model' if best == 'model' else quoted(best)} has {result}."]
     else:
@@ -80,7 +71,7 @@ def _against_the_best(study: Study, found: Standing) -> list[str]:
 
 
 def _against_the_baseline(study: Study, found: Standing) -> list[str]:
-    tested = [one for one in found.against_baseline if one.p_value == one.p_value]
+    tested = [one for one in found.against_baseline if not math.isnan(one.p_value)]
     if not tested:
         return []
     baseline = "the baseline" if baseline_model(study) else f"a baseline that {_constant_guess(study, tested)}"
@@ -101,7 +92,7 @@ def _against_the_baseline(study: Study, found: Standing) -> list[str]:
 
 
 def _relation(study: Study, comparison: Comparison) -> str:
-    scores = study.output(comparison.a).scores
+    scores = study.outputs[comparison.a].scores
     has_varying_scores = scores is not None and not (scores == scores[:1]).all()
     if abs(comparison.difference.value) < 1e-12 and not has_varying_scores:
         return "is useless: it does no better than"
@@ -113,6 +104,6 @@ def _constant_guess(study: Study, tested: list[Comparison]) -> str:
     if len(names) > 1:
         return "ignores the features"
     metric = study.lead if names == {study.lead.name} else named_metric(*names)
-    if metric.needs == "numbers":
-        return f"always predicts the {'mean' if metric.squares_errors else 'median'}"
-    return "always predicts the commonest class" if metric.needs == "labels" else "gives every row the same score"
+    if metric.needs in {"scores", "probabilities"}:
+        return "gives every row the same score"
+    return f"always predicts {study.task.baseline if metric.best_constant is None else metric.best_constant.name}"

@@ -5,11 +5,11 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from heldout.errors import InputError
 from heldout.files import replacing
 from heldout.files.atomic import require_no_data
+from heldout.hints import Json
 from heldout.report.data import as_csv
 from heldout.report.document import Document
 from heldout.report.html import as_fragment, as_html
@@ -32,7 +32,7 @@ class Views:
 
     summary: Callable[[], Document]  # short enough for a terminal
     page: Callable[[], Document]  # the whole report
-    data: Callable[[], dict[str, Any]]
+    data: Callable[[], Json]
     rows: str = "estimates"  # the list in the data that CSV shows
     cautions: Callable[[], list[str]] = list  # what a person must see, even if a program reads the result
 

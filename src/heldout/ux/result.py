@@ -11,7 +11,7 @@ from heldout.estimate import Comparison, Estimate
 from heldout.report.data import JSON_FORMAT, strict
 from heldout.report.document import Document
 from heldout.report.views import Views
-from heldout.reported import Reported
+from heldout.results.base import Reported
 from heldout.ux.measures import Measured, Ratio
 from heldout.ux.reading.account import Account
 from heldout.words import listing, quoted
@@ -75,7 +75,8 @@ class Result(Reported):
         require_choice("metric", metric, measured.measures)
         return measured
 
-    def _views(self) -> Views:
+    @property
+    def views(self) -> Views:
         return Views(
             lambda: self.document(self, False),
             lambda: self.document(self, True),

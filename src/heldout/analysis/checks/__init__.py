@@ -3,53 +3,42 @@
 import warnings
 from contextlib import suppress
 
-from heldout.analysis.checks import calibration, results
+import heldout.analysis.checks.calibration  # noqa: F401 - which registers its check
+from heldout.analysis.checks.results import CHECKS
 from heldout.analysis.study import Study
 from heldout.check import Check
 from heldout.errors import LeakWarning, NeedsRowsError
 
-_OF_RESULTS = (
-    results.accuracy_paradox,
-    results.reversed_score,
-    results.no_better_than_baseline,
-    calibration.miscalibrated,
-    results.too_few_rows,
-    results.heavy_tails,
-)
-
 
 def run_checks(study: Study) -> list[Check]:
-    """Leaks come first, as they put every number in doubt."""
+    """Leaks come first, as they put every number in doubt. Then come those that the task names."""
 
     def run() -> list[Check]:
-        found = source_checks(study)
-        for check in _OF_RESULTS:
+        checks = list(training_checks(study))
+        for name in study.task.checks:
             with suppress(NeedsRowsError):
-                found = [*found, *check(study)]
-        return found
+                checks += CHECKS[name](study)
+        return checks
 
-    return list(study.remembered("checks", run))
+    return list(study.memo(run_checks, run))
 
 
-def source_checks(study: Study) -> list[Check]:
+def training_checks(study: Study) -> list[Check]:
     """Those that need the features or the models. A saved result has neither, so it stores these."""
-    source = study.predictions.source
-    if source is None:
-        return list(study.predictions.stored_checks)
+    if (training := study.training) is None:
+        return list(study.provenance.checks)
     from heldout.analysis.checks.overfitting import overfitting  # this imports scikit-learn
 
-    return study.remembered("source checks", lambda: [*leak_checks(study), *overfitting(study, source)])
+    return study.memo(training_checks, lambda: [*leak_checks(study), *overfitting(study, training)])
 
 
 def leak_checks(study: Study) -> list[Check]:
     """Those that found a way for the answers to reach the models, which flatters them all."""
-    source = study.predictions.source
-    if source is None:
-        return [check for check in study.predictions.stored_checks if check.code != "overfitting"]
-    from heldout.analysis.checks import leaks  # this imports scikit-learn
+    if (training := study.training) is None:
+        return [check for check in study.provenance.checks if check.code != "overfitting"]
+    from heldout.analysis.checks.leaks import find_leaks  # this imports scikit-learn
 
-    checks = (leaks.target_leak, leaks.duplicate_rows, leaks.time_order)
-    return study.remembered("leak checks", lambda: [found for check in checks for found in check(study, source)])
+    return study.memo(leak_checks, lambda: find_leaks(training))
 
 
 def warn_of_leaks(study: Study) -> None:

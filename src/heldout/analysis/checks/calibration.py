@@ -5,12 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import special
 
-from heldout.analysis.checks.results import contenders, one_check, subject
+from heldout.analysis.checks.results import check, contenders, one_check, subject
 from heldout.analysis.study import Study
-from heldout.arrays import Array
+from heldout.arrays import Array, pick
 from heldout.check import Check
-from heldout.errors import NeedsRowsError
-from heldout.metrics import probability
+from heldout.metrics.names import REGISTRY
 
 _MOST_ENTRIES = 200_000
 _SIGNIFICANCE = 0.001
@@ -18,11 +17,12 @@ _LEAST_MEAN_GAP, _LEAST_RATIO = 0.05, 1.5
 _EDGES = np.array([0.1, 0.3, 0.5, 0.7, 0.9])
 
 
+@check
 def miscalibrated(study: Study) -> Iterator[Check]:
     seen = {}
-    for model in contenders(study, probability.brier):
+    for model in contenders(study, REGISTRY["brier"]):
         if gap := _worst_gap(study, model):
-            of_what = "the positive class" if study.target.task == "binary" else "its chosen class"
+            of_what = "the positive class" if study.task.positive is not None else "its chosen class"
             seen[model] = (
                 f"{subject(study, model)} is miscalibrated: where it gives {of_what} about {100 * gap[0]:.3g}%, "
                 f"the true share is {100 * gap[1]:.3g}%."
@@ -36,32 +36,25 @@ def miscalibrated(study: Study) -> Iterator[Check]:
 
 def _worst_gap(study: Study, model: str) -> tuple[float, float] | None:
     """The predicted and the observed share in the worst bin, if the gaps are both beyond chance and large."""
-    entries, row = study.scored(model).entries, study.resampling.row
-    if not len(entries):
-        raise NeedsRowsError
-    assert entries.scores is not None
+    entries, row = study.linearize(REGISTRY["brier"], model).from_rows.entries, study.resampling.row
     count = min(len(entries), _MOST_ENTRIES)
     edges = np.arange(count + 1) * len(entries) // count
     chosen = np.random.default_rng(0).integers(edges[:-1], edges[1:])  # one from each stretch
     if row is not None:
         chosen = chosen[np.unique(row[chosen], return_index=True)[1]]  # each row once
-    scores, truth = entries.scores[chosen].astype(np.float64), entries.truth[chosen]
-    said, happened = (
-        (scores.max(axis=1), scores.argmax(axis=1) == truth)
-        if entries.positive is None
-        else (scores, truth == entries.positive)
-    )
-    weight = np.ones(len(said)) if entries.row_weight is None else entries.row_weight[chosen]
+    risk, truth = np.asarray(entries.scores)[chosen].astype(np.float64), entries.truth[chosen]
+    happened = truth == study.task.positive
+    if risk.ndim == 2:
+        risk, happened = risk.max(axis=1), risk.argmax(axis=1) == truth
+    weight = np.ones(len(risk)) if entries.row_weight is None else entries.row_weight[chosen]
     if not weight.any():
         return None
-    weight, residual, bins = weight / weight.mean(), happened - said, np.searchsorted(_EDGES, said)
+    weight, residual, bins = weight / weight.mean(), happened - risk, np.searchsorted(_EDGES, risk)
     used = np.bincount(bins, weight) > 0
-    size, expected, gap = (np.bincount(bins, weight * values)[used] for values in (1, said, residual))
-    variance = np.bincount(bins, weight**2 * said * (1 - said))[used] + 1  # the 1 keeps one surprise from deciding it
-    groups = study.sample.groups
-    clustering = (
-        1.0 if groups is None else _clustering(weight * residual, groups.codes[chosen if row is None else row[chosen]])
-    )
+    size, expected, gap = (np.bincount(bins, weight * values)[used] for values in (1, risk, residual))
+    variance = np.bincount(bins, weight**2 * risk * (1 - risk))[used] + 1  # the 1 keeps one surprise from deciding it
+    groups = study.predictions.sample.groups
+    clustering = 1.0 if groups is None else _clustering(weight * residual, pick(groups.codes, row)[chosen])
     if special.chdtrc(used.sum(), (gap**2 / variance).sum() / clustering) >= _SIGNIFICANCE:
         return None
     totals = sorted([expected.sum(), expected.sum() + gap.sum()])

@@ -4,11 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from heldout.analysis.study import Study
 from heldout.arrays import Array
 from heldout.check import Check
 from heldout.data.columns import is_text
-from heldout.data.sample import Target
+from heldout.data.sample import Sample
 from heldout.data.table import Coded, Column
 from heldout.dependence.copies import are_enough
 from heldout.fitting.features import numeric
@@ -23,49 +22,50 @@ _ROWS_FOR_A_FIRST_LOOK, _MOST_LEFT_AT_FIRST_LOOK = 200, 0.4
 _ROWS_FOR_A_SUM = 700
 
 
-def target_leak(study: Study, source: Training) -> Iterator[Check]:
-    columns, target = source.feature_columns, study.target
-    if len(target.values) < _FEWEST_ROWS or not columns:
+def find_leaks(training: Training) -> list[Check]:
+    return [*target_leak(training), *duplicate_rows(training), *time_order(training)]
+
+
+def target_leak(training: Training) -> Iterator[Check]:
+    columns, sample = training.feature_columns, training.dataset.sample
+    if len(sample) < _FEWEST_ROWS or not columns or sample.truth.ndim > 1:
         return
     # Shuffled too, so that rows with equal values do not stay in the order of the file.
-    count = min(len(target.values), int(np.clip(_VALUES_SAMPLED // len(columns), 500, 50_000)))
-    rows = np.random.default_rng(0).choice(len(target.values), count, replace=False)
-    sampled = Target(target.values[rows], target.classes)
-    few = rows[:_ROWS_FOR_A_SUM]
+    count = min(len(sample), int(np.clip(_VALUES_SAMPLED // len(columns), 500, 50_000)))
+    rows = np.random.default_rng(0).choice(len(sample), count, replace=False)
+    few, truth = rows[:_ROWS_FOR_A_SUM], sample.truth[rows]
     numbers = {name: numeric(column[few]) for name, column in columns.items() if not is_text(column)}
-    cleared = _cleared_at_first_look(numbers, Target(target.values[few], target.classes))
-    if study.sample.time is not None:  # a column that rises with time has the same neighbours as time itself
-        in_time_order = np.argsort(study.sample.time[few], kind="stable")
-        cleared |= {name for name, own in numbers.items() if _only_trends(own[in_time_order])}
-    if telling := [
-        name for name in columns if name not in cleared and _gives_away(_sortable(columns[name][rows]), sampled)
-    ]:
-        seen = f"Column {quoted(telling[0])} all but gives the target by itself" + (
-            f", as does {listing(telling[1:], 3)}." if telling[1:] else "."
-        )
-    elif not target.classes and (telling := _sums_to(numbers, target.values[few])):
+    cleared = _cleared_at_first_look(numbers, sample, truth[:_ROWS_FOR_A_FIRST_LOOK])
+    if sample.time is not None:  # a column that rises with time has the same neighbours as time itself
+        in_time_order = np.argsort(sample.time[few], kind="stable")
+        cleared |= {name for name, values in numbers.items() if _only_trends(values[in_time_order])}
+    is_smooth = _hardly_changes if sample.task.is_categorical else _hardly_moves
+    suspects = (name for name in columns if name not in cleared)
+    if telling := [name for name in suspects if is_smooth(truth[_sortable(columns[name][rows]).argsort(stable=True)])]:
+        others = f", as does {listing(telling[1:], 3)}" if telling[1:] else ""
+        seen = f"Column {quoted(telling[0])} all but gives the target by itself{others}."
+    elif not sample.task.is_categorical and (telling := _sums_to(numbers, sample.truth[few])):
         seen = f"The target is a weighted sum of columns {listing(telling)}, almost exactly."
     else:
         return
-    advice = (
-        "If that is not known at the time of prediction, the scores are too good to be true. Leave it out with "
-        "drop= (--drop)."
-    )
-    yield Check("target-leak", f"{seen} {advice}")
+    advice = "If that is not known at the time of prediction, the scores are too good to be true."
+    yield Check("target-leak", f"{seen} {advice} Leave it out with drop= (--drop).")
 
 
 def _sortable(column: Column) -> Array:
     return column.codes if isinstance(column, Coded) and is_text(column) else numeric(column)
 
 
-def _cleared_at_first_look(numbers: dict[str, Array], target: Target) -> set[str]:
+def _cleared_at_first_look(numbers: dict[str, Array], sample: Sample, y: Array) -> set[str]:
     """The columns that a few rows show to be far from giving the target. That is nearly all, at little cost."""
-    y = target.values[:_ROWS_FOR_A_FIRST_LOOK]
-    by_chance = 1 - np.sum((np.bincount(y) / len(y)) ** 2) if target.classes else 2 * y.var()
-    if not numbers or (target.classes and (by_chance < 0.2 or len(target.classes) > len(y) / 10)):
+    if not numbers:
         return set()
     steps = np.diff(y[np.argsort([values[: len(y)] for values in numbers.values()], axis=1)], axis=1)
-    left = np.mean(steps != 0 if target.classes else steps**2, axis=1)
+    left, by_chance = np.mean(steps**2, axis=1), 2 * y.var()
+    if sample.task.is_categorical:
+        left, by_chance = np.mean(steps != 0, axis=1), 1 - np.sum((np.bincount(y) / len(y)) ** 2)
+        if by_chance < 0.2 or len(sample.task.classes) > len(y) / 10:
+            return set()
     return {name for name, own in zip(numbers, left, strict=True) if own > _MOST_LEFT_AT_FIRST_LOOK * by_chance}
 
 
@@ -74,11 +74,13 @@ def _only_trends(values: Array) -> bool:
     return bool(len(np.unique(values)) > len(values) / 2 and max((steps >= 0).mean(), (steps <= 0).mean()) > 0.95)
 
 
-def _gives_away(values: Array, target: Target) -> bool:
-    """Whether rows that are next to each other in this feature have nearly the same target."""
-    y = target.values[np.argsort(values, kind="stable")]
-    if not target.classes:
-        return bool(np.mean(np.diff(y) ** 2) / 2 < _MOST_LEFT_OF_VARIANCE * y.var())
+def _hardly_moves(y: Array) -> bool:
+    """Of numbers in the order of a feature."""
+    return bool(np.mean(np.diff(y) ** 2) / 2 < _MOST_LEFT_OF_VARIANCE * y.var())
+
+
+def _hardly_changes(y: Array) -> bool:
+    """Of classes in the order of a feature."""
     sizes = np.bincount(y)
     by_chance = len(y) - (sizes**2).sum() / len(y) - (np.count_nonzero(sizes) - 1)
     changes = np.count_nonzero(y[1:] != y[:-1]) - (np.count_nonzero(sizes) - 1)
@@ -100,12 +102,12 @@ def _sums_to(columns: dict[str, Array], y: Array) -> list[str]:
     return parts if left < 1e-6 and len(parts) <= _MOST_PARTS_OF_A_SUM else []
 
 
-def duplicate_rows(study: Study, source: Training) -> Iterator[Check]:
+def duplicate_rows(training: Training) -> Iterator[Check]:
     """The copies that no plan could keep together, as under a split by time."""
-    kind = source.dataset.dependence.loose_copies
+    kind = training.dataset.dependence.loose_copies
     if kind is None:
         return
-    count = int(np.bincount(kind, minlength=kind.max() + 1)[source.straddling(kind)].sum())
+    count = int(np.bincount(kind, minlength=kind.max() + 1)[training.straddling(kind)].sum())
     if are_enough(count, len(kind)):
         yield Check(
             "duplicate-rows",
@@ -114,12 +116,12 @@ def duplicate_rows(study: Study, source: Training) -> Iterator[Check]:
         )
 
 
-def time_order(study: Study, source: Training) -> Iterator[Check]:
+def time_order(training: Training) -> Iterator[Check]:
     """The user gave a time, and also a plan that ignores it."""
-    time = study.sample.time
-    if time is None or study.resampling.design == "rolling" or source.dataset.dependence.is_ruled_out:
+    time = training.dataset.sample.time
+    if time is None or training.splits.design.follows_time or training.dataset.dependence.is_ruled_out:
         return
-    if time.max() > 1 and not source.splits.trains_on_the_past(time):
+    if time.max() > 1 and not training.splits.trains_on_the_past(time):
         yield Check(
             "time-order",
             "The rows have a time, but the splits ignore their order, so models train on the future of the rows that "

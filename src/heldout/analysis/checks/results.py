@@ -1,21 +1,34 @@
 """Checks that need only the predictions."""
 
-from collections.abc import Iterator, Mapping
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
 
 from heldout.analysis.standing import baseline_model, standing
 from heldout.analysis.study import Study
 from heldout.analysis.thresholds import applied_threshold
+from heldout.arrays import Array
 from heldout.check import Check
+from heldout.hints import Label
 from heldout.inference.intervals import has_heavy_tails, point_values
-from heldout.metrics import labels, ranking, regression
+from heldout.inference.sampling import GROUP, TIME_BLOCK
 from heldout.metrics.base import Metric
-from heldout.metrics.tallies.confusion import Confusion
+from heldout.metrics.names import REGISTRY
 from heldout.words import counted, listing, quoted
 
 _HIGH_ACCURACY, _LOW_RECALL, _FEWEST_TO_JUDGE_A_CLASS = 0.75, 0.5, 3
 _FEWEST_IN_A_CLASS, _FEWEST_IN_A_SEGMENT, _FEWEST_GROUPS = 10, 20, 10
+
+
+Checker = Callable[[Study], Iterator[Check]]
+CHECKS: dict[str, Checker] = {}
+
+
+def check(checker: Checker) -> Checker:
+    """Registers a check under its function's name, for tasks to list."""
+    CHECKS[checker.__name__] = checker
+    return checker
 
 
 def contenders(study: Study, metric: Metric) -> list[str]:
@@ -35,58 +48,55 @@ def one_check(code: str, seen: Mapping[str, str], rest: str) -> Iterator[Check]:
         yield Check(code, f"{seen[first]}{likewise} {rest}")
 
 
+@check
 def accuracy_paradox(study: Study) -> Iterator[Check]:
     seen = {}
-    for model in contenders(study, labels.accuracy):
-        scored = study.scored(model)
-        margins = Confusion.of(scored.entries).margins
-        found, actual = margins.tp.sum(axis=0), margins.actual.sum(axis=0)
+    for model in contenders(study, REGISTRY["accuracy"]):
+        tallies = study.tallies(model)
+        hits, actual = tallies.confusion.margins.tp.sum(axis=0), tallies.confusion.margins.actual.sum(axis=0)
         if not actual.any():
             continue
-        share, recall, accuracy = actual / actual.sum(), found / actual.clip(min=1e-300), found.sum() / actual.sum()
-        is_rare = (share <= 0.55 / np.count_nonzero(share)) & (
-            scored.class_sizes.max(axis=0) >= _FEWEST_TO_JUDGE_A_CLASS
-        )
-        if accuracy >= _HIGH_ACCURACY and (missed := is_rare & (share > 0) & (recall < _LOW_RECALL)).any():
+        share, recall, accuracy = actual / actual.sum(), hits / actual.clip(min=1e-300), hits.sum() / actual.sum()
+        is_rare = (share > 0) & (share <= 0.55 / np.count_nonzero(share))
+        can_be_judged = tallies.class_totals("rows").max(axis=0) >= _FEWEST_TO_JUDGE_A_CLASS
+        if accuracy >= _HIGH_ACCURACY and (missed := is_rare & can_be_judged & (recall < _LOW_RECALL)).any():
             worst = int(np.where(missed, recall, 1).argmin())
             seen[model] = (
                 f"{subject(study, model)} is right on {accuracy:.0%} of the rows, but finds {recall[worst]:.0%} of the "
-                f"rare class {quoted(study.target.classes[worst])}, which makes up {100 * share[worst]:.2g}% of them."
+                f"rare class {quoted(study.task.classes[worst])}, which makes up {100 * share[worst]:.2g}% of them."
                 + _cause_of_misses(study, model, worst, recall[worst])
             )
     advice = "Accuracy mostly rewards naming the common class. Judge by recall or balanced accuracy"
-    return one_check(
-        "accuracy-paradox",
-        seen,
-        advice + (", and consider another threshold (--threshold)." if study.target.task == "binary" else "."),
-    )
+    ending = "." if study.task.positive is None else ", and consider another threshold (--threshold)."
+    return one_check("accuracy-paradox", seen, advice + ending)
 
 
 def _cause_of_misses(study: Study, model: str, position: int, recall: float) -> str:
     """Labels can miss a class that the scores find."""
-    if model not in study.models_with(ranking.roc_auc):
+    if model not in study.models_with(REGISTRY["roc_auc"]):
         return " Its labels are useless for that class." if recall == 0 else ""
     threshold = applied_threshold(study, model)
     cut = "its threshold" if threshold is None else f"the threshold of {threshold:g}"
-    cut = cut if study.target.task == "binary" else "naming only the likeliest class"
-    auc = study.estimates(ranking.roc_auc, model, label=position)[0]
+    cut = cut if study.task.positive is not None else "naming only the likeliest class"
+    auc = study.estimate(REGISTRY["roc_auc"], model, label=position)
     if auc.low > 0.5:
         return f" The cause is {cut}, and not the scores, which rank that class with an AUC of {auc.value:.2f}."
     return f" Its labels come from {cut}, and a rare class seldom scores that high."
 
 
+@check
 def no_better_than_baseline(study: Study) -> Iterator[Check]:
     seen, is_ahead = {}, False
     for one in standing(study).against_baseline:
-        if one.verdict != "better" and one.p_value == one.p_value:
+        if one.verdict != "better" and not math.isnan(one.p_value):
             relation = "is worse than" if one.verdict == "worse" else "cannot be told from"
             is_marginal = one.verdict != "worse" and (one.difference.low > 0 or one.difference.high < 0)
-            corrected = ", which is not significant once the other comparisons are allowed for" * is_marginal
+            corrected = ", which is not significant once the other comparisons are allowed for" if is_marginal else ""
             seen[one.a] = (
                 f"{subject(study, one.a)} {relation} a baseline that ignores the features: the difference in "
                 f"{one.metric} is {one.difference}{corrected}."
             )
-            is_ahead |= bool(study.metric(one.metric).merit(one.difference.value) > 0)
+            is_ahead |= bool(study.metric(one.metric).utility(one.difference.value) > 0)
     if is_ahead and (few := _few_units(study)):
         advice = f"With only {few} tested, the interval is too wide to tell. Test on more before judging it."
     elif is_ahead:
@@ -98,81 +108,66 @@ def no_better_than_baseline(study: Study) -> Iterator[Check]:
 
 def _few_units(study: Study) -> str | None:
     """Such as "2 periods", if intervals rest on so few groups or stretches of time."""
-    counts = study.slices(None).cluster_counts
-    nouns = {"group": "group", "time block": "period"}
+    counts, nouns = study.sampling().unit_counts, {GROUP: "group", TIME_BLOCK: "period"}
     few = [(int(counts[unit][0]), noun) for unit, noun in nouns.items() if unit in counts]
     return counted(*min(few)) if few and min(few)[0] < _FEWEST_GROUPS else None
 
 
+@check
 def reversed_score(study: Study) -> Iterator[Check]:
     seen = {}
     # A fitted model's scores are bound to their classes, so only scores from elsewhere can be the wrong way round.
-    for model in contenders(study, ranking.roc_auc) if study.resampling.is_given else []:
-        auc = float(point_values(study.scored(model), ranking.roc_auc)[0])
-        if auc <= 0.3 or (auc < 0.45 and study.estimates(ranking.roc_auc, model)[0].high < 0.5):
+    for model in contenders(study, REGISTRY["roc_auc"]) if study.resampling.plan.is_given else []:
+        auc = float(point_values(study.linearize(REGISTRY["roc_auc"], model))[0])
+        if auc <= 0.3 or (auc < 0.45 and study.estimate(REGISTRY["roc_auc"], model).high < 0.5):
             seen[model] = f"{subject(study, model)} has an AUC of {auc:.3f}, where chance gives 0.5."
-    target = study.target
-    if target.positive is None:
+    task = study.task
+    if task.positive is None:
         advice = "The score columns may be bound to the wrong classes. Check their order, or classes= (--classes)."
     else:
         advice = (
-            f"The score may be reversed, with high values standing for {quoted(target.classes[1 - target.positive])}. "
+            f"The score may be reversed, with high values standing for {quoted(task.classes[1 - task.positive])}. "
             "heldout never flips a score: check pos_label= (--positive) and which column was passed."
         )
     return one_check("reversed-score", seen, advice)
 
 
+@check
 def too_few_rows(study: Study) -> Iterator[Check]:
-    sample, code = study.sample, "too-few-rows"
-    parts = []
-    if sample.target.classes:
-        per_pool = study.scored(study.models[0]).class_sizes
-        is_repeated_holdout = study.resampling.design == "holdout" and len(per_pool) > 1
-        sizes = (
-            np.bincount(sample.target.values[np.unique(study.slices(None).row)])
-            if is_repeated_holdout
-            else per_pool[0].round()
-        )
-        parts.append(("class", "classes", sizes, sample.target.classes, _FEWEST_IN_A_CLASS))
-    if sample.segments is not None:
-        parts.append(
-            ("segment", "segments", study.slices("segment").n_rows, sample.segments.levels, _FEWEST_IN_A_SEGMENT)
-        )
-    for noun, plural, sizes, names, fewest in parts:
-        small = [position for position in np.argsort(sizes, kind="stable").tolist() if 0 < sizes[position] < fewest]
-        if small:
-            more = (
-                f", and {counted(len(small) - 1, f'more {noun} has', f'more {plural} have')} under {fewest}"
-                if small[1:]
-                else ""
-            )
-            yield Check(
-                code,
-                f"The {noun} {quoted(names[small[0]])} has only {counted(int(sizes[small[0]]), 'tested row')}{more}. "
-                f"One row more or less moves its results a long way. Collect more rows, or merge {plural}.",
-            )
-    if sample.groups is not None and (count := int(study.slices(None).cluster_counts["group"][0])) < _FEWEST_GROUPS:
+    if study.task.is_categorical:
+        sizes = study.tallies(study.models[0]).class_totals("rows")[0].round()
+        if study.resampling.design.draws_test_rows and study.resampling.n_repeats > 1:
+            sizes = np.bincount(study.predictions.sample.truth[np.unique(np.asarray(study.resampling.row))])
+        yield from _too_small("class", "classes", sizes, study.task.classes, _FEWEST_IN_A_CLASS)
+    if segments := study.overview.segments:
+        yield from _too_small("segment", "segments", study.sampling("segment").n_rows, segments, _FEWEST_IN_A_SEGMENT)
+    if study.overview.groups and (count := int(study.sampling().unit_counts[GROUP][0])) < _FEWEST_GROUPS:
         yield Check(
-            code,
-            f"Only {counted(count, 'group')} {'was' if count == 1 else 'were'} tested. It is groups, not "
-            "rows, that say "
-            "how a model does on new ones, so the intervals are wide and rough. Collect more groups, not more "
-            "rows of each.",
+            "too-few-rows",
+            f"Only {counted(count, 'group was', 'groups were')} tested. It is groups, not rows, that say how a model "
+            "does on new ones, so the intervals are wide and rough. Collect more groups, not more rows of each.",
         )
 
 
+def _too_small(noun: str, plural: str, sizes: Array, names: Sequence[Label], fewest: int) -> Iterator[Check]:
+    if small := [position for position in np.argsort(sizes, kind="stable").tolist() if 0 < sizes[position] < fewest]:
+        others = counted(len(small) - 1, f"more {noun} has", f"more {plural} have")
+        more = f", and {others} under {fewest}" if small[1:] else ""
+        yield Check(
+            "too-few-rows",
+            f"The {noun} {quoted(names[small[0]])} has only {counted(int(sizes[small[0]]), 'tested row')}{more}. "
+            f"One row more or less moves its results a long way. Collect more rows, or merge {plural}.",
+        )
+
+
+@check
 def heavy_tails(study: Study) -> Iterator[Check]:
-    seen = {}
-    is_shown = any(metric.squares_errors for metric in study.metrics)
-    for model in contenders(study, regression.mse) if is_shown else []:
-        scored = study.scored(model)
-        if has_heavy_tails(scored)[0]:
-            entries = scored.entries
-            squares = np.bincount(
-                scored.slices.row,
-                (entries.truth - entries.predicted) ** 2 * (1 if entries.weight is None else entries.weight),
-            )
-            count = max(1, round(scored.n[0] / 100))
+    seen, mse = {}, REGISTRY["mse"]
+    for model in contenders(study, mse) if any(metric.squares_errors for metric in study.metrics) else []:
+        if has_heavy_tails(x := study.linearize(mse, model))[0]:
+            entries = x.from_rows.entries
+            squares = np.bincount(x.from_rows.subsets.row, entries.weighted(entries.term_values(mse.terms[0])))
+            count = max(1, round(x.sampling.n[0] / 100))
             share = np.partition(squares, -count)[-count:].sum() / squares.sum()
             seen[model] = f"{subject(study, model)} owes {share:.0%} of its squared error to {counted(count, 'row')}."
     advice = (

@@ -14,5 +14,5 @@ def add_options(parser: Parser) -> None:
 
 
 def run(options: Options) -> int:
-    show(options, options.analyse(options)._views())
+    show(options, options.analyse(options).views)
     return 0

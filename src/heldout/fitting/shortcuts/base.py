@@ -11,8 +11,8 @@ from scipy import sparse, special
 from sklearn.pipeline import Pipeline
 
 from heldout.arrays import Array
-from heldout.data.predictions import Output
-from heldout.data.sample import Target
+from heldout.data.output import Output
+from heldout.data.task import Task
 from heldout.fitting.models import is_plain
 from heldout.plans.splits import Splits
 
@@ -62,7 +62,8 @@ class FoldedMatrix:
     """A finite float64 matrix, a target and splits, for models that all get the same weights and scaling."""
 
     X: Array
-    target: Target
+    task: Task
+    truth: Array
     weight: Array | None
     splits: Splits
     scaled: bool
@@ -152,12 +153,12 @@ class FoldedMatrix:
         """From each entry's log-probabilities, up to a constant. Rounding could decide a near tie either way."""
         log_odds = np.asfortranarray(np.nan_to_num(log_odds))
         near_best = log_odds >= log_odds.max(axis=1, keepdims=True) - _NEAR_TIE
-        output = voted(special.softmax(log_odds, axis=1), self.target)
+        output = voted(special.softmax(log_odds, axis=1), self.task)
         return Served(output, unsure | self.folds_with(near_best.sum(axis=1) > 1))
 
 
-def voted(probabilities: Array, target: Target) -> Output:
-    scores = probabilities if target.positive is None else probabilities[:, target.positive].copy()
+def voted(probabilities: Array, task: Task) -> Output:
+    scores = probabilities if task.positive is None else probabilities[:, task.positive].copy()
     return Output(probabilities.argmax(axis=1), scores, are_probabilities=True)
 
 

@@ -34,13 +34,13 @@ def _spends_a_row_a_class(kind: Any) -> bool:
 
 
 def _serve(problem: FoldedMatrix, models: Sequence[Any]) -> list[Served] | None:
-    n_classes = len(problem.target.classes)
+    n_classes = len(problem.task.classes)
     if not n_classes or n_classes + problem.X.shape[1] >= len(problem.X):
         return None
-    members = np.eye(n_classes)[problem.target.values]
+    members = np.eye(n_classes)[problem.truth]
     sizes = members.sum(axis=0)
     means = members.T @ problem.centred / sizes[:, None].clip(min=1)
-    within = problem.centred - means[problem.target.values]
+    within = problem.centred - means[problem.truth]
     counts = problem.training_sums(members)
     found = _by_leverage(problem, members, means, within) if problem.leaves_one_out else None
     if found is None or found[1].mean() > _MOST_REFITS:  # its guards are bounds, where those by fold are exact
@@ -92,7 +92,7 @@ def _by_leverage(problem: FoldedMatrix, members: Array, means: Array, within: Ar
     whitener, risk = _whiteners(problem, within.T @ within)
     if not risk < 1:
         return None
-    own, sizes = problem.target.values, members.sum(axis=0)
+    own, sizes = problem.truth, members.sum(axis=0)
     deviation, white_means = within @ whitener, means @ whitener
     stretch = (sizes / (sizes - 1).clip(min=0.5))[own, None]
     length = np.einsum("ij,ij->i", deviation, deviation)[:, None]

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from heldout.data.predictions import Output
+from heldout.data.output import Output
 from heldout.errors import FitError
 from heldout.fitting.features import float_matrix, take_rows
 from heldout.fitting.job import Job, run_folds
@@ -86,7 +86,7 @@ def _served(shortcut: Shortcut, job: Job) -> Sequence[Served]:
             if shortcut is BASELINE and not scaled
             else float_matrix(first.X, finite=False)
         )
-        problem = None if X is None else FoldedMatrix(X, job.sample.target, weight, job.splits, scaled)
+        problem = None if X is None else FoldedMatrix(X, job.sample.task, job.sample.truth, weight, job.splits, scaled)
         if problem is None or not np.isfinite(problem.centre).all():
             return []
         try:
@@ -124,7 +124,7 @@ def _on_few_rows(job: Job, learners: Sequence[Learner]) -> Job:
     rows = np.random.default_rng(0).choice(len(job.sample), count, replace=False)
     X = take_rows(job.learners[0].X, rows)
     learners = [replace(learner, X=X, y=learner.y[rows]) for learner in learners]
-    n_folds = count if job.splits.design == "loo" else min(5, count)
+    n_folds = min(5, count) if job.splits.design.has_pairs else count
     splits = Splits.of_partitions(job.splits.design, [np.arange(count) % n_folds], n_folds)
     return Job(learners, job.sample[rows], splits, job.seed, count * shape[-1])
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from heldout.arrays import Array
-from heldout.data.predictions import Output
+from heldout.data.output import Output
 from heldout.fitting.models import is_plain
 from heldout.fitting.shortcuts.base import (
     LEAST_KEPT,
@@ -35,7 +35,7 @@ def _accepts(model: Any) -> bool:
 
 
 def _serve(problem: FoldedMatrix, models: Sequence[Any]) -> list[Served] | None:
-    if problem.target.classes or problem.X.shape[1] > len(problem.X):
+    if problem.task.classes or problem.X.shape[1] > len(problem.X):
         return None
     penalties = np.array([getattr(model, "alpha", 0.0) for model in models], dtype=np.float64)
     # A penalty on features that each fold scales, or weighs, anew is not a change of rank one.
@@ -56,7 +56,7 @@ def _condition(problem: FoldedMatrix, scatter: Array, penalty: Array, n_rows: An
 
 
 def _by_fold(problem: FoldedMatrix, penalties: Array) -> tuple[Array, Array]:
-    y, (n_rows, width) = problem.target.values, problem.X.shape
+    y, (n_rows, width) = problem.truth, problem.X.shape
     Z = np.empty((n_rows, width + 2))
     Z[:, 0], Z[:, -1] = 1, y - y.mean()
     np.subtract(problem.X, problem.centre, out=Z[:, 1:-1])
@@ -85,7 +85,7 @@ def _by_fold(problem: FoldedMatrix, penalties: Array) -> tuple[Array, Array]:
 
 def _by_leverage(problem: FoldedMatrix, penalties: Array) -> tuple[Array, Array]:
     """A row's residual without it is its residual with it, over 1 − its leverage."""
-    X, y, weight = problem.X, problem.target.values, problem.row_weight
+    X, y, weight = problem.X, problem.truth, problem.row_weight
     centre, level = problem.centre if problem.weight is None else weight @ X / len(X), weight @ y / len(y)
     size = max(X.shape[1], _VALUES_IN_CACHE // X.shape[1])
     pieces, threads = [slice(start, start + size) for start in range(0, len(X), size)], thread_count(X.size)

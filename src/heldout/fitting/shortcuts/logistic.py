@@ -34,14 +34,14 @@ def _strength(model: Any) -> float:
 
 
 def _serve(problem: FoldedMatrix, models: Sequence[Any]) -> list[Served] | None:
-    n_classes, (n_rows, width) = len(problem.target.classes), problem.X.shape
+    n_classes, (n_rows, width) = len(problem.task.classes), problem.X.shape
     n_logits = 1 if n_classes == 2 else n_classes
     if not problem.scaled or n_classes < 2 or n_rows * (n_logits * (width + 1)) ** 2 > _MOST_WORK_A_STEP:
         return None
     variances, flat = problem.variances(problem.row_weight)
     typical = variances.mean(axis=0)
     Z = np.column_stack([problem.centred / np.sqrt(typical), np.ones(n_rows)])
-    members = np.eye(n_classes)[problem.target.values]
+    members = np.eye(n_classes)[problem.truth]
     lacks_a_class = (problem.training_sums(members * problem.row_weight[:, None]) < 1e-6).any(axis=1)
     served = []
     for model in models:

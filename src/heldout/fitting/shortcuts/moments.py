@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from heldout.data.predictions import Output
+from heldout.data.output import Output
 from heldout.fitting.models import is_plain
 from heldout.fitting.shortcuts.base import LEAST_KEPT, FoldedMatrix, Served, Shortcut, has_defaults, voted
 
@@ -24,7 +24,7 @@ def _accepts_naive_bayes(model: Any) -> bool:
 
 
 def _naive_bayes(problem: FoldedMatrix, models: Sequence[Any]) -> list[Served] | None:
-    if not problem.target.classes:
+    if not problem.task.classes:
         return None
     X, fold, weight = problem.centred, problem.fold, problem.row_weight
     unweighted, unsure = problem.variances(np.ones(len(X)))
@@ -33,9 +33,9 @@ def _naive_bayes(problem: FoldedMatrix, models: Sequence[Any]) -> list[Served] |
         scale, flat = (unweighted, unsure) if problem.weight is None else problem.variances(weight)
         unsure = unsure | flat
     floor = (unweighted / scale).max(axis=1, keepdims=True) * scale
-    log_odds = np.empty((len(models), len(problem.target.classes), len(fold)))
-    for position in range(len(problem.target.classes)):
-        own = weight * (problem.target.values == position)
+    log_odds = np.empty((len(models), len(problem.task.classes), len(fold)))
+    for position in range(len(problem.task.classes)):
+        own = weight * (problem.truth == position)
         deviation = X - own @ X / own.sum().clip(min=1e-300)
         weighted = deviation * own[:, None]
         total = problem.training_sums(own)[:, None].clip(min=1e-300)
@@ -56,20 +56,20 @@ def _accepts_baseline(model: Any) -> bool:
 
 
 def _baseline(problem: FoldedMatrix, models: Sequence[Any]) -> list[Served] | None:
-    target, weight = problem.target, problem.row_weight
-    if bool(target.classes) != all(is_plain(model, {"DummyClassifier"}) for model in models):
+    task, weight = problem.task, problem.row_weight
+    if bool(task.classes) != all(is_plain(model, {"DummyClassifier"}) for model in models):
         return None
     total = problem.training_sums(weight).clip(min=1e-300)
     unsure = total <= LEAST_KEPT * weight.sum()
-    if not target.classes:
-        level = target.values.mean()
-        means = level + problem.training_sums(weight * (target.values - level)) / total
+    if not task.classes:
+        level = problem.truth.mean()
+        means = level + problem.training_sums(weight * (problem.truth - level)) / total
         return [Served(Output(means[problem.fold]), unsure)] * len(models)
-    sums = np.array([problem.training_sums(weight * (target.values == code)) for code in range(len(target.classes))]).T
+    sums = np.array([problem.training_sums(weight * (problem.truth == code)) for code in range(len(task.classes))]).T
     shares = (sums / total[:, None]).clip(min=0)
     if problem.weight is not None:  # sums of weights are rounded, so ties and absent classes are not exact
         unsure |= ((shares > shares.max(axis=1, keepdims=True) - 1e-9).sum(axis=1) > 1) | (shares < 1e-9).any(axis=1)
-    return [Served(voted(shares[problem.fold], target), unsure)] * len(models)
+    return [Served(voted(shares[problem.fold], task), unsure)] * len(models)
 
 
 NAIVE_BAYES = Shortcut("updated class means and variances", _accepts_naive_bayes, _naive_bayes)

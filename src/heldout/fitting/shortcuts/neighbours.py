@@ -8,8 +8,8 @@ import numpy as np
 from sklearn.neighbors import NearestNeighbors
 
 from heldout.arrays import Array, sum_by
-from heldout.data.predictions import Output
-from heldout.data.sample import Target
+from heldout.data.output import Output
+from heldout.data.task import Task
 from heldout.fitting.models import is_plain
 from heldout.fitting.shortcuts.base import FoldedMatrix, Served, Shortcut, batches, has_defaults, voted
 
@@ -29,7 +29,7 @@ def _longest(X: Array) -> float:
     return float(np.einsum("ij,ij->i", X, X).max())
 
 
-def _votes(model: Any, squared: Array, said: Array, target: Target, rounding: float) -> tuple[Output, Array]:
+def _votes(model: Any, squared: Array, said: Array, task: Task, rounding: float) -> tuple[Output, Array]:
     """From each row's neighbours, nearest first. Also the rows where rounding or a tie could change the answer."""
     k = model.n_neighbors
     unsure = squared[:, k] - squared[:, k - 1] <= rounding
@@ -37,34 +37,34 @@ def _votes(model: Any, squared: Array, said: Array, target: Target, rounding: fl
     if model.weights == "distance":
         unsure |= squared[:, 0] <= rounding * 1e5
         weights = 1 / np.sqrt(squared[:, :k].clip(min=1e-300))
-    if not target.classes:
+    if not task.classes:
         return Output((said[:, :k] * weights).sum(axis=1) / weights.sum(axis=1)), unsure
-    size = len(target.classes)
+    size = len(task.classes)
     cells = said[:, :k] + size * np.arange(len(said))[:, None]
     shares = sum_by(cells.ravel(), weights.ravel(), len(said) * size).reshape(-1, size) / weights.sum(axis=1)[:, None]
     if model.weights == "distance":
         unsure |= (shares > shares.max(axis=1, keepdims=True) - 1e-7).sum(axis=1) > 1
-    return voted(shares, target), unsure
+    return voted(shares, task), unsure
 
 
-def _suits(models: Sequence[Any], target: Target, n_rows: int) -> bool:
-    right_kind = all(is_plain(model, {"KNeighborsClassifier"}) == bool(target.classes) for model in models)
+def _suits(models: Sequence[Any], task: Task, n_rows: int) -> bool:
+    right_kind = all(is_plain(model, {"KNeighborsClassifier"}) == bool(task.classes) for model in models)
     return right_kind and max(model.n_neighbors for model in models) < n_rows
 
 
-def in_one_fold(models: Sequence[Any], train: Array, truth: Array, test: Array, target: Target) -> list[Output | None]:
+def in_one_fold(models: Sequence[Any], train: Array, truth: Array, test: Array, task: Task) -> list[Output | None]:
     """None for a model whose k falls among tied distances."""
-    if not _suits(models, target, len(train)):
+    if not _suits(models, task, len(train)):
         return [None] * len(models)
     distance, neighbour = NearestNeighbors().fit(train).kneighbors(test, max(model.n_neighbors for model in models) + 1)
     rounding = _ROUNDING * max(_longest(train), _longest(test))
     squared, said = distance**2, truth[neighbour]
-    found = (_votes(model, squared, said, target, rounding) for model in models)
+    found = (_votes(model, squared, said, task, rounding) for model in models)
     return [None if unsure.any() else output for output, unsure in found]
 
 
 def _leaving_one_out(problem: FoldedMatrix, models: Sequence[Any]) -> list[Served] | None:
-    if not problem.leaves_one_out or not _suits(models, problem.target, len(problem.X) - 1):
+    if not problem.leaves_one_out or not _suits(models, problem.task, len(problem.X) - 1):
         return None
     most, rows = max(model.n_neighbors for model in models) + 1, problem.splits.test_rows
     if problem.scaled:
@@ -72,10 +72,7 @@ def _leaving_one_out(problem: FoldedMatrix, models: Sequence[Any]) -> list[Serve
     else:
         distance, neighbour = NearestNeighbors().fit(problem.centred).kneighbors(None, most)
         squared, neighbour, unsure, longest = distance[rows] ** 2, neighbour[rows], False, _longest(problem.X)
-    found = (
-        _votes(model, squared, problem.target.values[neighbour], problem.target, _ROUNDING * longest)
-        for model in models
-    )
+    found = (_votes(model, squared, problem.truth[neighbour], problem.task, _ROUNDING * longest) for model in models)
     return [Served(output, tied | unsure) for output, tied in found]
 
 

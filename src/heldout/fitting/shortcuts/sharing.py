@@ -11,7 +11,7 @@ import numpy as np
 from sklearn.pipeline import Pipeline
 
 from heldout.arrays import Array
-from heldout.data.predictions import Output
+from heldout.data.output import Output
 from heldout.fitting.features import float_matrix, take_rows
 from heldout.fitting.fit import fit_step, training_rows
 from heldout.fitting.job import Job
@@ -142,9 +142,7 @@ class Family(Job):
             found: Sequence[Output | None] = [None] * len(members)
             train, test = (float_matrix(data.train), float_matrix(data.test)) if len(members) > 1 else (None, None)
             if branch.shortcut == neighbours.NAME and train is not None and test is not None:
-                found = neighbours.in_one_fold(
-                    models, train, self.sample.target.values[data.rows], test, self.sample.target
-                )
+                found = neighbours.in_one_fold(models, train, self.sample.truth[data.rows], test, self.sample.task)
             for member, output in zip(members, found, strict=True):
                 yield member, output or self._predicted(member, self._fitted(member, data), data)
 
@@ -160,7 +158,7 @@ class Family(Job):
     def _predicted(self, member: int, fitted: Any, data: _Fold) -> Output:
         learner: Learner = self.learners[member]
         with self.blaming(learner, data.number):
-            return predict(fitted, learner, data.test, len(self.splits.test(data.number)), self.sample.target)
+            return predict(fitted, learner, data.test, len(self.splits.test(data.number)), self.sample.task)
 
 
 def _fit_transform(step: Any, X: Any, y: Array, known: Rows | None) -> Any:

@@ -1,23 +1,106 @@
-"""One model's held-out predictions, flat and ready to be tallied."""
+"""The tallies that metrics read, and the held-out predictions in memory that fill them."""
 
-from collections.abc import Callable, Hashable, Mapping
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 
-from heldout.arrays import Array, pick, sum_by
-from heldout.data.predictions import Output
-from heldout.data.sample import Target
+from heldout.arrays import Array, renumber, stable_order, sum_by
+from heldout.data.task import Task
+from heldout.metrics.tallies.confusion import Confusion, confusion_against_rest, full_matrix
+from heldout.metrics.tallies.kernels import binary_counts
+from heldout.metrics.tallies.ranked import Ranked, RankedCells, complement, ranked_by_sorting, ranked_cells
 
 T = TypeVar("T")
+Term = Callable[["Entries"], Array]
+"""Gives one number for each entry, such as its squared error."""
+ClassTotal = Literal["weight", "rows", "squared weight"]
 _MOST_VALUES_KEPT = 5_000_000  # a copy of the labels for each of many classes would dwarf the input
+_FEWEST_TO_SORT_BY_CLASS = 5000
+
+
+class Memo(dict[Hashable, object]):
+    """Computes each thing once."""
+
+    def __call__(self, key: Hashable, compute: Callable[[], T]) -> T:
+        if key not in self:
+            self[key] = compute()
+        return self[key]  # type: ignore[return-value]
 
 
 @dataclass(frozen=True, eq=False)
-class Entries:
-    """Entries fall into pools, such as the repeats of each segment, and a tally has one result a pool.
+class Tallies(ABC):
+    """Weighted sums over one model's entries. A test set is one repeat of one subset, and each has its own sums."""
+
+    task: Task
+    n_test_sets: int = field(default=1, kw_only=True)
+    parent: "tuple[Tallies, int] | None" = field(default=None, kw_only=True)  # and which class stands against the rest
+    memo: Memo = field(default_factory=Memo, init=False, repr=False)
+
+    @cached_property
+    def total_weight(self) -> Array:
+        return self._total_weight() if self.parent is None else self.parent[0].total_weight
+
+    @cached_property
+    def confusion(self) -> Confusion:
+        if self.parent is None:
+            return self._confusion()
+        parent, position = self.parent
+        return (
+            parent.confusion if parent.task.positive is not None else confusion_against_rest(parent.confusion, position)
+        )
+
+    def class_totals(self, of: ClassTotal = "weight") -> Array:
+        """By test set and true class. "rows" counts those with any weight."""
+        if self.parent is None:
+            return self.memo(of, lambda: self._class_totals(of))
+        parent, position = self.parent
+        totals = parent.class_totals(of)
+        if parent.task.positive is not None:
+            return totals
+        rest = self.memo(of, lambda: np.delete(totals, position, axis=-1).sum(axis=-1))
+        return np.stack([rest, totals[..., position]], axis=-1)
+
+    def task_against_rest(self, position: int) -> Task:
+        if self.task.positive is not None:
+            return replace(self.task, positive=position)
+        return replace(self.task, classes=("the rest", self.task.classes[position]), positive=1)
+
+    @abstractmethod
+    def against_rest(self, position: int) -> "Tallies":
+        """The two-class problem of one class against all the others."""
+
+    @abstractmethod
+    def term_total(self, term: Term) -> Array: ...
+
+    @abstractmethod
+    def ranked(self, *, every_score: bool = False) -> Ranked:
+        """Of two classes, with one block for each test set."""
+
+    @abstractmethod
+    def ranked_with_slots(self, entries: "Entries", *, every_score: bool) -> tuple[Ranked, Array]:
+        """The same, and where some of its entries lie in it: at twice their cell, plus 1 for a positive."""
+
+    def ranked_within_folds(self) -> tuple[Ranked, Array] | None:
+        """With one block for each fold of each test set, and each block's test set. None without folds."""
+        return None
+
+    @abstractmethod
+    def _total_weight(self) -> Array: ...
+
+    @abstractmethod
+    def _confusion(self) -> Confusion: ...
+
+    @abstractmethod
+    def _class_totals(self, of: ClassTotal) -> Array: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Entries(Tallies):
+    """One model's held-out predictions, as flat arrays.
 
     Weights may have leading axes, which tallies keep: that is how bootstrap replicates are scored together.
     """
@@ -25,20 +108,12 @@ class Entries:
     truth: Array
     predicted: Array | None = None
     scores: Array | None = None
-    classes: tuple[Any, ...] = ()
-    positive: int | None = None
     row_weight: Array | None = None
-    share: Array | None = None  # the part of its row's weight that an entry carries when folds are pooled
-    pool: Array | None = None
-    n_pools: int = 1
+    share: Array | None = None  # the part of its row's weight that an entry carries
+    test_set: Array | None = None
     fold: Array | None = None
-    reference: float | None = None  # subtracted from the truth before squaring; tallies that merge must share it
-    _for_any_weights: dict[Hashable, Any] = field(default_factory=dict, repr=False)
-
-    @classmethod
-    def of(cls, target: Target, output: Output, row: Array | None = None, **resampling: Any) -> "Entries":
-        truth = pick(target.values, row)
-        return cls(truth, output.predicted, output.scores, target.classes, target.positive, **resampling)
+    centre: Array | None = None  # a value near the truth, which all partitions must share
+    unweighted_memo: Memo = field(default_factory=Memo, repr=False)
 
     def __len__(self) -> int:
         return len(self.truth)
@@ -50,80 +125,136 @@ class Entries:
         return self.share if self.row_weight is None else self.row_weight * self.share
 
     @property
-    def pool_weight(self) -> Array:
-        return self.tallied("pool weight", lambda: count_by(self.pool, self.weight, self.n_pools, len(self)))
+    def full_weight(self) -> Array:
+        return np.ones(len(self)) if self.weight is None else self.weight
+
+    def weighted(self, values: Array) -> Array:
+        return values if self.weight is None else values * self.weight
 
     def total(self, values: Array) -> Array:
-        """The weighted sum of one value an entry, in each pool."""
-        if self.weight is not None and self.pool is None:
+        """The weighted sum of one value an entry, in each test set."""
+        if self.weight is not None and self.test_set is None:
             return np.asarray(self.weight @ values)[..., None]
-        return sum_by(self.pool, values if self.weight is None else values * self.weight, self.n_pools)
+        return sum_by(self.test_set, self.weighted(values), self.n_test_sets)
+
+    def term_values(self, term: Term) -> Array:
+        return self.unweighted_memo(term, lambda: np.asarray(term(self), dtype=np.float64))
+
+    def term_total(self, term: Term) -> Array:
+        return self.memo(term, lambda: self.total(self.term_values(term)))
+
+    def by_test_set(self) -> list[Array]:
+        """The positions of each test set's entries."""
+        if self.test_set is None:
+            return [np.arange(len(self))]
+        ends = np.cumsum(np.bincount(self.test_set, minlength=self.n_test_sets))
+        return np.split(stable_order(self.test_set, self.n_test_sets), ends[:-1])
 
     def reweighted(self, factor: Array) -> "Entries":
         """The same entries with their weights multiplied. Sorting and coding are not repeated."""
-        return replace(self, row_weight=factor if self.row_weight is None else factor * self.row_weight)
+        return replace(self, row_weight=factor if self.row_weight is None else factor * self.row_weight, parent=None)
 
     def altered(self, **changes: Any) -> "Entries":
         """A copy with other values, which shares nothing that was computed."""
-        return replace(self, _for_any_weights={}, **changes)
+        return replace(self, unweighted_memo=Memo(), parent=None, **changes)
 
-    def prepared(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """Something that does not depend on the weights, computed once."""
-        return remember(self._for_any_weights, key, compute)
+    def class_bins(self) -> Array:
+        """Each entry's position in a flattened array by test set and class."""
+        truth = self.truth.astype(np.intp)
+        return truth if self.test_set is None else self.test_set * len(self.task.classes) + truth
 
-    def tallied(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """Something that depends on the weights, computed once."""
-        return remember(self.__dict__.setdefault("_for_these_weights", {}), key, compute)
+    def by_class(self, values: Array | None) -> Array:
+        """The sum of one value an entry, or else their number, by test set and class."""
+        size = len(self.task.classes)
+        if values is None and self.test_set is None and size == 2:
+            second = np.count_nonzero(self.truth)
+            return np.array([[len(self) - second, second]], dtype=np.float64)
+        sums = count_by(self.class_bins(), values, self.n_test_sets * size, len(self))
+        return sums.reshape(*sums.shape[:-1], self.n_test_sets, size)
 
-    def use(self, tallies: Mapping[Hashable, Any]) -> None:
-        """Take tallies that were made elsewhere, as when these entries are one partition of many."""
-        self.__dict__.setdefault("_for_these_weights", {}).update(tallies)
+    def confusion_cells(self) -> tuple[Array, Array]:
+        """The keys of the cells that occur, and each entry's position among them."""
+
+        def compute() -> tuple[Array, Array]:
+            size, keys = len(self.task.classes), self.class_bins()
+            keys *= size
+            keys += self.predicted
+            return renumber(keys, self.n_test_sets * size * size)
+
+        return self.unweighted_memo(Confusion, compute)
 
     def against_rest(self, position: int) -> "Entries":
-        """The two-class problem of one class against all the others."""
-        if position == self.positive:
+        if position == self.task.positive:
             return self
-        if self.scores is None and len(self) * len(self.classes) > _MOST_VALUES_KEPT:
-            return self._as_child(self._two_classes(position), position)
+
+        def as_child(two_classes: Entries) -> Entries:
+            return replace(two_classes, row_weight=self.row_weight, parent=(self, position))
+
+        if self.scores is None and len(self) * len(self.task.classes) > _MOST_VALUES_KEPT:
+            return as_child(self._two_classes(position))
         key = ("against rest", position)
-        return self.tallied(
-            key, lambda: self._as_child(self.prepared(key, lambda: self._two_classes(position)), position)
-        )
-
-    def _as_child(self, two_classes: "Entries", position: int) -> "Entries":
-        derived = replace(two_classes, row_weight=self.row_weight)
-        derived.use({"parent": (self, position), "pool weight": self.pool_weight})
-        return derived
-
-    def inherited(self, tally: Callable[["Entries"], T], for_class: Callable[[T, int], T]) -> T | None:
-        """For a class against the rest: its tally, read off that of all classes without another pass over the rows."""
-        parent, position = self.tallied("parent", lambda: (None, 0))
-        if parent is None:
-            return None
-        return tally(parent) if parent.positive is not None else for_class(tally(parent), position)
+        return self.memo(key, lambda: as_child(self.unweighted_memo(key, lambda: self._two_classes(position))))
 
     def _two_classes(self, position: int) -> "Entries":
-        if self.positive is not None:
-            return self.altered(scores=None if self.scores is None else complement(self.scores), positive=position)
+        task = self.task_against_rest(position)
+        if self.task.positive is not None:
+            return self.altered(task=task, scores=None if self.scores is None else complement(self.scores))
         return self.altered(
+            task=task,
             truth=(self.truth == position).view(np.int8),
             predicted=None if self.predicted is None else (self.predicted == position).view(np.int8),
             scores=None if self.scores is None else self.scores[:, position],
-            classes=("the rest", self.classes[position]),
-            positive=1,
         )
 
+    def ranked(self, *, every_score: bool = False) -> Ranked:
+        is_simple = self.weight is None and self.test_set is None and not every_score
+        if is_simple and len(self) >= _FEWEST_TO_SORT_BY_CLASS and (scores := self.scores) is not None:
+            return self.memo(Ranked, lambda: ranked_by_sorting(self.truth == self.task.positive, scores))
+        return self.ranked_with_slots(self, every_score=every_score)[0]
 
-def complement(scores: Array) -> Array:
-    """The other class's score."""
-    return 1 - scores.astype(np.float64) if scores.min(initial=0) >= 0 and scores.max(initial=0) <= 1 else -scores
+    def ranked_with_slots(self, entries: "Entries", *, every_score: bool) -> tuple[Ranked, Array]:
+        key = (RankedCells, every_score)
+        cells = self.unweighted_memo(key, lambda: self._cells(self.test_set, self.n_test_sets, every_score))
+        return self.memo(key, lambda: cells.tally(self.weight)), cells.slot
 
+    def ranked_within_folds(self) -> tuple[Ranked, Array] | None:
+        if (fold := self.fold) is None:
+            return None
 
-def remember(memory: dict[Hashable, Any], key: Hashable, compute: Callable[[], T]) -> T:
-    if key not in memory:
-        memory[key] = compute()
-    result: T = memory[key]
-    return result
+        def blocks() -> tuple[RankedCells, Array]:
+            n_folds = int(fold.max()) + 1
+            keys = fold if self.test_set is None else self.test_set * n_folds + fold
+            distinct, block = renumber(keys, self.n_test_sets * n_folds)
+            return self._cells(block, len(distinct), every_score=False), distinct // n_folds
+
+        cells, test_set = self.unweighted_memo("fold cells", blocks)
+        return self.memo("within folds", lambda: cells.tally(self.row_weight)), test_set
+
+    def _cells(self, block: Array | None, n_blocks: int, every_score: bool) -> RankedCells:
+        scores, is_positive = np.asarray(self.scores), self.truth == self.task.positive
+        order = self.unweighted_memo("falling scores", lambda: np.argsort(scores)[::-1])
+        return ranked_cells(is_positive, scores, order, block, n_blocks, every_score=every_score)
+
+    def _total_weight(self) -> Array:
+        return count_by(self.test_set, self.weight, self.n_test_sets, len(self))
+
+    def _confusion(self) -> Confusion:
+        assert self.predicted is not None
+        size = len(self.task.classes)
+        is_simple = size == 2 and self.weight is None and self.test_set is None
+        if is_simple and (counts := binary_counts(self.truth, self.predicted)) is not None:
+            return full_matrix(counts)
+        keys, cell = self.confusion_cells()
+        return Confusion(keys, count_by(cell, self.weight, len(keys), len(self)), size, self.n_test_sets)
+
+    def _class_totals(self, of: ClassTotal) -> Array:
+        if of == "weight":
+            return self.by_class(self.weight)
+        if self.row_weight is None:
+            return self.class_totals()
+        if of == "squared weight":
+            return self.by_class(self.weighted(self.row_weight))
+        return self.by_class((self.row_weight > 0) * (1.0 if self.share is None else self.share))
 
 
 def count_by(index: Array | None, weight: Array | None, size: int, length: int) -> Array:

@@ -1,6 +1,7 @@
 """Tuned ways to fill a tally from large two-class arrays. None of them knows a metric."""
 
-from typing import Any, NamedTuple
+import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,17 +22,18 @@ def _as_flags(values: Array) -> Array | None:
 def binary_counts(truth: Array, predicted: Array) -> Array | None:
     """The cells 00, 01, 10 and 11 of two arrays of 0 and 1, or None if either holds anything else."""
 
-    def count(start: int) -> tuple[Any, Any, Any] | None:
-        is_actual, is_called = (_as_flags(values[start : start + _COUNTED_AT_ONCE]) for values in (truth, predicted))
+    def count(start: int) -> list[int] | None:
+        rows = slice(start, start + _COUNTED_AT_ONCE)
+        is_actual, is_called = _as_flags(truth[rows]), _as_flags(predicted[rows])
         if is_actual is None or is_called is None:
             return None
-        return np.count_nonzero(is_actual), np.count_nonzero(is_called), np.count_nonzero(is_actual & is_called)
+        return [int(np.count_nonzero(flags)) for flags in (is_actual, is_called, is_actual & is_called)]
 
     starts = range(0, max(1, len(truth)), _COUNTED_AT_ONCE)
-    parts = [part for part in in_threads(count, starts, thread_count(len(truth) // 4)) if part is not None]
-    if len(parts) < len(starts):
+    counts = list(filter(None, in_threads(count, starts, thread_count(len(truth) // 4))))
+    if len(counts) < len(starts):
         return None
-    actual, called, both = map(sum, zip(*parts, strict=True))
+    actual, called, both = map(sum, zip(*counts, strict=True))
     return np.array([len(truth) - actual - called + both, called - both, actual - both, both], dtype=np.float64)
 
 
@@ -66,8 +68,8 @@ def _search_nearby(positives: Array, negatives: Array) -> tuple[Array, Array]:
 class PairCounts(NamedTuple):
     """As much of a ranked tally as counts pairs."""
 
-    concordant: Any
-    pairs: Any
+    concordant: Array | float
+    pairs: Array | int
 
 
 def pair_counts(truth: Array, scores: Array) -> PairCounts | None:
@@ -75,7 +77,7 @@ def pair_counts(truth: Array, scores: Array) -> PairCounts | None:
     if (is_positive := _as_flags(truth)) is None:
         return None
     positives, negatives = sorted_by_class(is_positive, scores)
-    if not len(positives) or not len(negatives) or positives[-1] != positives[-1] or negatives[-1] != negatives[-1]:
+    if not len(positives) or not len(negatives) or math.isnan(positives[-1]) or math.isnan(negatives[-1]):
         return None
     lower, upto = negatives_under(positives, negatives)
     concordant = int(lower.sum()) if upto is lower else (int(lower.sum()) + int(upto.sum())) / 2

@@ -1,21 +1,17 @@
 """The ranked tally: the weight of positives and negatives at each score, from the highest score down."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from heldout.arrays import Array, renumber, spread_to, stable_order, sum_by
-from heldout.metrics.tallies.entries import Entries, complement, count_by
+from heldout.arrays import Array, pick, spread_to, stable_order, sum_by
 from heldout.metrics.tallies.kernels import negatives_under, sorted_by_class
-
-_FEWEST_TO_SORT_BY_CLASS = 5000
 
 
 @dataclass(frozen=True)
 class Ranked:
-    """Cells lie along the last axis, block after block. A block is a pool, or one fold of a pool."""
+    """Cells lie along the last axis, block after block. A block is a test set, or one of its folds."""
 
     pos: Array
     neg: Array
@@ -23,11 +19,16 @@ class Ranked:
     block: Array | None = None
     n_blocks: int = 1
 
-    def __add__(self, other: "Ranked") -> "Ranked":
-        assert self.score is not None and other.score is not None and self.n_blocks == 1
-        falling, cell = np.unique(-np.concatenate([self.score, other.score]), return_inverse=True)
-        pos, neg = (np.bincount(cell, np.concatenate(pair)) for pair in ((self.pos, other.pos), (self.neg, other.neg)))
-        return Ranked(pos, neg, -falling)
+    def occupied(self, block: int = 0) -> "Ranked":
+        """One block's cells that have any weight."""
+        cells = slice(None) if self.block is None else slice(*np.searchsorted(self.block, [block, block + 1]))
+        pos, neg = self.pos[cells], self.neg[cells]
+        return Ranked(pos[pos + neg > 0], neg[pos + neg > 0], self.scores[cells][pos + neg > 0])
+
+    @property
+    def scores(self) -> Array:
+        assert self.score is not None
+        return self.score
 
     def total(self, values: Array) -> Array:
         """The sum of one value a cell, in each block."""
@@ -76,7 +77,7 @@ class Ranked:
 
 
 @dataclass(frozen=True)
-class _Cells:
+class RankedCells:
     """Where each entry goes: slot 2c holds cell c's negatives, and slot 2c + 1 its positives."""
 
     slot: Array
@@ -86,97 +87,43 @@ class _Cells:
     n_blocks: int
 
     def tally(self, weight: Array | None) -> Ranked:
-        counts = count_by(self.slot, weight, 2 * self.n_cells, len(self.slot))
+        size = 2 * self.n_cells
+        counts = 1.0 * np.bincount(self.slot, minlength=size) if weight is None else sum_by(self.slot, weight, size)
         return Ranked(counts[..., 1::2], counts[..., ::2], self.score, self.block, self.n_blocks)
 
 
-def ranked(entries: Entries, *, every_score: bool = False) -> Ranked:
-    """A two-class problem's tally with one block a pool. Runs of negatives share a cell, unless `every_score`."""
-
-    def fill() -> Ranked:
-        if given := _given(entries):
-            return given[0]
-        simple = entries.weight is None and entries.pool is None and not every_score
-        if simple and len(entries) >= _FEWEST_TO_SORT_BY_CLASS:
-            return _sorted_by_class(entries)
-        return _pool_cells(entries, every_score).tally(entries.weight)
-
-    return entries.tallied((Ranked, every_score), fill)
-
-
-def ranked_with_slots(entries: Entries, *, every_score: bool = False) -> tuple[Ranked, Array]:
-    """The tally, and each entry's slot in it: twice its cell, plus 1 for a positive."""
-    if given := _given(entries):
-        return given[0], given[1]()
-    cells = _pool_cells(entries, every_score)
-    return entries.tallied(("with slots", every_score), lambda: cells.tally(entries.weight)), cells.slot
-
-
-def use_ranked(entries: Entries, tally: Ranked, slots: Callable[[], Array]) -> None:
-    """Make the entries answer with a tally of more entries than themselves, in which they have these slots."""
-    entries.use({"given ranking": (tally, cache(slots))})
-
-
-def _given(entries: Entries) -> tuple[Ranked, Callable[[], Array]] | None:
-    def of_the_other_class() -> tuple[Ranked, Callable[[], Array]] | None:
-        if (given := entries.inherited(_given, lambda *_: None)) is None:
-            return None
-        tally, slots = given
-        cells = np.arange(len(tally.pos)).reshape(tally.n_blocks, -1)[:, ::-1].ravel()
-        assert tally.score is not None
-        mirrored = replace(tally, pos=tally.neg[cells], neg=tally.pos[cells], score=complement(tally.score)[cells])
-        return mirrored, lambda: 2 * cells[slots() // 2] + 1 - slots() % 2
-
-    return entries.tallied("given ranking", of_the_other_class)
-
-
-def ranked_within_folds(entries: Entries) -> tuple[Ranked, Array]:
-    """The tally with one block for each fold of each pool, and each block's pool."""
-
-    def blocks() -> tuple[_Cells, Array]:
-        assert entries.fold is not None
-        n_folds = int(entries.fold.max()) + 1
-        keys = entries.fold if entries.pool is None else entries.pool * n_folds + entries.fold
-        distinct, block = renumber(keys, entries.n_pools * n_folds)
-        return _cells(entries, block, len(distinct), every_score=False), distinct // n_folds
-
-    cells, pool = entries.prepared("fold cells", blocks)
-    return entries.tallied("within folds", lambda: cells.tally(entries.row_weight)), pool
-
-
-def _pool_cells(entries: Entries, every_score: bool) -> _Cells:
-    return entries.prepared((_Cells, every_score), lambda: _cells(entries, entries.pool, entries.n_pools, every_score))
-
-
-def _cells(entries: Entries, block: Array | None, n_blocks: int, every_score: bool) -> _Cells:
-    scores = entries.scores
-    assert scores is not None
-    order = entries.prepared("falling scores", lambda: np.argsort(scores)[::-1])
+def ranked_cells(
+    is_positive: Array, scores: Array, order: Array, block: Array | None, n_blocks: int, *, every_score: bool
+) -> RankedCells:
+    """`order` is that of falling scores. Runs of negatives share a cell, unless `every_score`."""
+    starts_block = np.zeros(len(order), dtype=bool)
     if block is not None:
         order = order[stable_order(block[order], n_blocks)]
         block = block[order]
-    score, is_positive = scores[order], (entries.truth == entries.positive)[order]
-    starts = np.ones(len(order), dtype=bool)
-    starts[1:] = score[1:] != score[:-1]
-    new_block = np.zeros(len(order), dtype=bool)
-    if block is not None:
-        new_block[1:] = block[1:] != block[:-1]
-        starts |= new_block
+        starts_block[1:] = block[1:] != block[:-1]
+    scores, is_positive = scores[order], is_positive[order]
+    starts_cell = np.ones(len(order), dtype=bool)
+    starts_cell[1:] = (scores[1:] != scores[:-1]) | starts_block[1:]
     if not every_score:
-        first = np.flatnonzero(starts)
+        first = np.flatnonzero(starts_cell)
         has_positive = np.logical_or.reduceat(is_positive, first)
-        starts[first[1:]] = has_positive[1:] | has_positive[:-1] | new_block[first[1:]]
-    cell = np.cumsum(starts) - 1
+        starts_cell[first[1:]] = has_positive[1:] | has_positive[:-1] | starts_block[first[1:]]
+    cell = np.cumsum(starts_cell) - 1
     slot = np.empty_like(cell)
     slot[order] = 2 * cell + is_positive
-    cell_block = None if block is None else block[starts]
-    return _Cells(slot, int(cell[-1]) + 1, score[starts] if every_score else None, cell_block, n_blocks)
+    cell_scores = scores[starts_cell] if every_score else None
+    return RankedCells(slot, int(cell[-1]) + 1, cell_scores, pick(block, starts_cell), n_blocks)
 
 
-def _sorted_by_class(entries: Entries) -> Ranked:
+def complement(scores: Array) -> Array:
+    """The other class's score."""
+    are_probabilities = scores.min(initial=0) >= 0 and scores.max(initial=0) <= 1
+    return 1 - scores.astype(np.float64) if are_probabilities else -scores
+
+
+def ranked_by_sorting(is_positive: Array, scores: Array) -> Ranked:
     """Sorting each class's scores is several times faster than finding the order of all of them."""
-    assert entries.scores is not None
-    positives, negatives = sorted_by_class(entries.truth == entries.positive, entries.scores)
+    positives, negatives = sorted_by_class(is_positive, scores)
     first = np.flatnonzero(np.concatenate([[True], positives[1:] != positives[:-1]])[: len(positives)])
     # Rising edges of the negatives: a gap, those tied with the lowest positive, a gap, and so on.
     edges = np.zeros(2 * len(first) + 2, dtype=np.intp)

@@ -1,14 +1,15 @@
 """The confusion matrix as a picture."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from heldout.analysis import tables
 from heldout.arrays import Array, ratio
-from heldout.metrics import labels
+from heldout.hints import Json
+from heldout.metrics.names import REGISTRY
 from heldout.report.document import Figure
-from heldout.report.plots.lines import Subject
+from heldout.report.plots.lines import Subject, plot
 from heldout.report.plots.style import label
 from heldout.words import quoted
 
@@ -18,9 +19,10 @@ if TYPE_CHECKING:
 _MOST_CLASSES_NAMED, _MOST_CLASSES_WITH_ZEROS = 40, 8
 
 
+@plot("confusion")
 def confusion(subject: Subject) -> Figure:
-    study, model = subject.study, subject.models(labels.accuracy)[0]
-    size = len(study.target.classes)
+    study, model = subject.study, subject.models(REGISTRY["accuracy"])[0]
+    size = len(study.task.classes)
 
     def draw(ax: "Axes") -> None:
         counts = tables.confusion_counts(study, model)
@@ -28,10 +30,8 @@ def confusion(subject: Subject) -> Figure:
         ax.imshow(shares, cmap="Blues", vmin=0, vmax=1, interpolation="none")
         ax.set(xlabel="Prediction", ylabel="Truth")
         if size <= _MOST_CLASSES_NAMED:
-            names = [label(name, 24) for name in study.target.classes]
-            slanted: dict[str, Any] = (
-                {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if _crowded(names) else {}
-            )
+            names = [label(name, 24) for name in study.task.classes]
+            slanted: Json = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if _crowded(names) else {}
             ax.set_xticks(range(size), names, **slanted)
             ax.set_yticks(range(size), names)
             ax.tick_params(length=0)

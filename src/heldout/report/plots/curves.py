@@ -1,14 +1,16 @@
 """ROC, precision-recall, calibration, threshold and net benefit plots."""
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from heldout.analysis import curves
-from heldout.metrics import labels, ranking
+from heldout.analysis.study import Study
 from heldout.metrics.curves import convex_hull
+from heldout.metrics.names import REGISTRY
 from heldout.report.document import Figure
-from heldout.report.plots.lines import Line, Subject, lines_caption, lines_title
+from heldout.report.plots.lines import Line, Subject, has_rows, lines_caption, lines_title, plot
 from heldout.report.plots.style import COLOURS, GREY, legend_below, point_style, reference_line
 
 if TYPE_CHECKING:
@@ -24,9 +26,14 @@ def _unit_axes(ax: "Axes", x: str, y: str) -> None:
     legend_below(ax)
 
 
+def _has_curve(kind: str, study: Study) -> bool:
+    return bool(study.models_with(curves.needed_metric(kind)))
+
+
+@plot("roc", lambda study: _has_curve("roc", study) or study.task.positive is not None)
 def roc(subject: Subject) -> Figure:
     study = subject.study
-    lines = subject.lines("roc", ranking.roc_auc, with_labels_only=True)
+    lines = subject.lines("roc", REGISTRY["roc_auc"], with_labels_only=True)
     ranked = [line for line in lines if line.has_scores]
     banded = ranked if len(ranked) <= _MOST_BANDS else ranked[:1]
     has_hull = len({line.position for line in lines}) == 1
@@ -51,14 +58,14 @@ def roc(subject: Subject) -> Figure:
 
 def _roc_line(ax: "Axes", line: Line, has_band: bool) -> list[np.ndarray]:
     columns, style = line.columns("roc"), line.style
-    ax.plot(columns["fpr"], columns["tpr"], label=line.name_with("AUC", ranking.roc_auc), **style)
+    ax.plot(columns["fpr"], columns["tpr"], label=line.name_with("AUC", REGISTRY["roc_auc"]), **style)
     if has_band:
         ax.fill_between(*curves.roc_band(line.study, line.model, line.position), color=style["color"], alpha=0.15, lw=0)
     return [columns["fpr"], columns["tpr"]]
 
 
 def _roc_point(ax: "Axes", line: Line) -> list[np.ndarray]:
-    x, y = line.estimate(labels.false_positive_rate), line.estimate(labels.recall)
+    x, y = line.estimate(REGISTRY["false_positive_rate"]), line.estimate(REGISTRY["recall"])
     style = point_style(line.order)
     ax.plot(
         [x.low, x.high, np.nan, x.value, x.value], [y.value, y.value, np.nan, y.low, y.high], color=style["color"], lw=1
@@ -67,15 +74,16 @@ def _roc_point(ax: "Axes", line: Line) -> list[np.ndarray]:
     return [np.array([x.value]), np.array([y.value])]
 
 
+@plot("pr", partial(_has_curve, "pr"))
 def precision_recall(subject: Subject) -> Figure:
-    lines = subject.lines("pr", ranking.average_precision)
+    lines = subject.lines("pr", REGISTRY["average_precision"])
 
     def draw(ax: "Axes") -> None:
         for line in lines:
             columns = line.columns("pr")
             # Steps, as average precision counts them: a straight line between two points cannot be reached.
             recall, precision = np.r_[0, columns["recall"]], np.r_[columns["precision"][:1], columns["precision"]]
-            name = line.name_with("AP", ranking.average_precision)
+            name = line.name_with("AP", REGISTRY["average_precision"])
             ax.plot(recall, precision, drawstyle="steps-pre", label=name, **line.style)
         if len({line.position for line in lines}) == 1:
             reference_line(ax, [0, 1], [precision[-1]] * 2, "chance")
@@ -84,8 +92,9 @@ def precision_recall(subject: Subject) -> Figure:
     return Figure(lines_caption("Precision against recall", subject, lines), draw, _SQUARE, lines_title(subject, lines))
 
 
+@plot("calibration", lambda study: _has_curve("calibration", study) and has_rows(study))
 def calibration(subject: Subject) -> Figure:
-    lines = subject.lines("calibration", ranking.roc_auc)[:_MOST_CALIBRATED]
+    lines = subject.lines("calibration", REGISTRY["roc_auc"])[:_MOST_CALIBRATED]
 
     def draw(ax: "Axes") -> None:
         for line in lines:
@@ -100,8 +109,9 @@ def calibration(subject: Subject) -> Figure:
     return Figure(caption, draw, _SQUARE, lines_title(subject, lines))
 
 
+@plot("threshold", partial(_has_curve, "threshold"))
 def threshold(subject: Subject) -> Figure:
-    line = subject.lines("threshold", ranking.roc_auc)[0]
+    line = subject.lines("threshold", REGISTRY["roc_auc"])[0]
 
     def draw(ax: "Axes") -> None:
         columns = line.columns("threshold")
@@ -119,8 +129,9 @@ def threshold(subject: Subject) -> Figure:
     )
 
 
+@plot("net_benefit", partial(_has_curve, "net_benefit"))
 def net_benefit(subject: Subject) -> Figure:
-    found = subject.lines("net_benefit", ranking.roc_auc)
+    found = subject.lines("net_benefit", REGISTRY["roc_auc"])
     lines = [line for line in found if line.position == found[0].position]
 
     def draw(ax: "Axes") -> None:

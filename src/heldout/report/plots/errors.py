@@ -6,9 +6,9 @@ import numpy as np
 
 from heldout.analysis import tables
 from heldout.arrays import Array
-from heldout.metrics import regression
+from heldout.metrics.names import REGISTRY
 from heldout.report.document import Figure
-from heldout.report.plots.lines import Subject
+from heldout.report.plots.lines import Subject, has_rows, plot
 from heldout.report.plots.style import COLOURS, GREY
 from heldout.words import quoted
 
@@ -18,8 +18,9 @@ if TYPE_CHECKING:
 _MOST_POINTS = 3000
 
 
+@plot("predicted", has_rows)
 def predicted(subject: Subject) -> Figure:
-    model = subject.models(regression.mae)[0]
+    model = subject.models(REGISTRY["mae"])[0]
 
     def draw(ax: "Axes") -> None:
         truth, predictions = tables.one_prediction_a_row(subject.study, model)
@@ -36,8 +37,9 @@ def predicted(subject: Subject) -> Figure:
     )
 
 
+@plot("residuals", has_rows)
 def residuals(subject: Subject) -> Figure:
-    model = subject.models(regression.mae)[0]
+    model = subject.models(REGISTRY["mae"])[0]
 
     def draw(ax: "Axes") -> None:
         truth, predictions = tables.one_prediction_a_row(subject.study, model)

@@ -1,14 +1,15 @@
 """Forest plots of an evaluation, and the critical-difference diagram of a ranking."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from heldout.analysis.comparisons import best_first
-from heldout.analysis.ranking import Ranking
+from heldout.analysis.ranking import MeanRanks
 from heldout.estimate import Comparison, Estimate
+from heldout.hints import Json
 from heldout.report.document import Figure
 from heldout.report.plots.forest import forest, forest_size
-from heldout.report.plots.lines import Subject
+from heldout.report.plots.lines import Subject, plot
 from heldout.report.plots.style import COLOURS, GREY, label
 
 if TYPE_CHECKING:
@@ -31,6 +32,7 @@ def forest_figure(
     return Figure(caption, draw, forest_size(len(names), len(series)))
 
 
+@plot("forest")
 def models_forest(subject: Subject) -> Figure:
     study = subject.study
     metric = subject.metric or study.lead
@@ -39,9 +41,9 @@ def models_forest(subject: Subject) -> Figure:
     if len(models) == 1 and subject.metric is None:
         able = [one for one in study.metrics if models[0] in study.models_with(one)]
         alike = [one for one in able if one.best == metric.best and one.bounds[1] == metric.bounds[1]]
-        found = [study.estimates(one, models[0], label=subject.position)[0] for one in alike]
+        found = [study.estimate(one, models[0], label=subject.position) for one in alike]
         return forest_figure("The metrics that share a scale.", {"": found}, [one.name for one in alike], "Value")
-    found = [study.estimates(metric, model, label=subject.position)[0] for model in models[:MOST_LINES]]
+    found = [study.estimate(metric, model, label=subject.position) for model in models[:MOST_LINES]]
     which = "The models" if len(models) <= MOST_LINES else f"The {MOST_LINES} best models"
     caption = f"{which}, best first. Two can differ although their intervals overlap: judge by their difference."
     return forest_figure(caption, {"": found}, models[:MOST_LINES], metric.name)
@@ -54,7 +56,7 @@ def differences_forest(comparisons: Sequence[Comparison]) -> Figure:
     return forest_figure(caption, {"": [one.difference for one in shown]}, names, f"Difference in {shown[0].metric}", 0)
 
 
-def critical_difference(ranking: Ranking) -> Figure:
+def critical_difference(ranking: MeanRanks) -> Figure:
     """After Demšar (2006)."""
     ranks, cliques = ranking.mean_ranks, ranking.cliques
     count, left = len(ranks), (len(ranks) + 1) // 2
@@ -69,7 +71,7 @@ def critical_difference(ranking: Ranking) -> Figure:
                 1 - margin if is_left else count + margin,
             )
             ax.plot([rank, rank, edge], [0, depth, depth], color="black", linewidth=0.8, clip_on=False)
-            place: dict[str, Any] = {
+            place: Json = {
                 "xytext": (-4 if is_left else 4, 0),
                 "textcoords": "offset points",
                 "annotation_clip": False,

@@ -1,28 +1,16 @@
 """The plots by name, and drawing one for a user."""
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from heldout.report.document import Figure
-from heldout.report.plots import confusion, curves, errors, estimates, splits
-from heldout.report.plots.lines import Subject
+from heldout.report.plots import confusion, curves, errors, estimates, splits  # noqa: F401 - these register theirs
+from heldout.report.plots.lines import IS_SHOWN, PLOTS
 from heldout.report.plots.style import finish, label
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-PLOTS: dict[str, Callable[[Subject], Figure]] = {
-    "confusion": confusion.confusion,
-    "roc": curves.roc,
-    "pr": curves.precision_recall,
-    "calibration": curves.calibration,
-    "threshold": curves.threshold,
-    "net_benefit": curves.net_benefit,
-    "predicted": errors.predicted,
-    "residuals": errors.residuals,
-    "forest": estimates.models_forest,
-    "splits": splits.splits,
-}
+__all__ = ["IS_SHOWN", "PLOTS", "drawn"]
 
 
 def drawn(figure: Figure, ax: "Axes | None") -> "Axes":

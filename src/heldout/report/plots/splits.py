@@ -7,7 +7,7 @@ import numpy as np
 from heldout.analysis.roles import ROLES, row_roles
 from heldout.errors import InputError
 from heldout.report.document import Figure
-from heldout.report.plots.lines import Subject
+from heldout.report.plots.lines import Subject, plot
 from heldout.report.plots.style import COLOURS, legend_below
 
 if TYPE_CHECKING:
@@ -17,13 +17,15 @@ _MOST_FOLDS, _MOST_ROWS = 20, 400
 _COLOURS = ("#a9d3ee", COLOURS[1], "#e8e8e8")
 
 
+@plot("splits")
 def splits(subject: Subject) -> Figure:
     study = subject.study
-    resampling, sample = study.resampling, study.sample
+    resampling = study.resampling
     if resampling.fold is None:
         raise InputError("There are no splits to plot, as the predictions came from one fixed test set.")
-    shown = min(resampling.n_folds, _MOST_FOLDS)
-    order = "in time order" if sample.time is not None else "by group" if sample.groups is not None else "as given"
+    sample, shown = study.predictions.sample, min(resampling.n_folds, _MOST_FOLDS)
+    order = "as given" if sample.groups is None else "by group"
+    order = order if sample.time is None else "in time order"
 
     def draw(ax: "Axes") -> None:
         from matplotlib.colors import ListedColormap

@@ -1,14 +1,17 @@
 """The look that all plots share."""
 
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from numpy.typing import ArrayLike
 from rich.cells import cell_len, set_cell_size
 
+from heldout.hints import Json
 from heldout.words import printable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.transforms import Transform
 
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 """Okabe and Ito's, which people with any common colour blindness can tell apart."""
@@ -30,12 +33,12 @@ def label(text: object, longest: int = 30) -> str:
     return ("\u200b" if shown.startswith("_") else "") + shown.replace("$", r"\$")
 
 
-def point_style(position: int) -> dict[str, Any]:
+def point_style(position: int) -> Json:
     marker = _MARKERS[(position + position // len(COLOURS)) % len(_MARKERS)]
     return {"color": COLOURS[position % len(COLOURS)], "marker": marker}
 
 
-def reference_line(ax: "Axes", x: Any, y: Any, name: str | None = None, dashes: str = ":") -> None:
+def reference_line(ax: "Axes", x: ArrayLike, y: ArrayLike, name: str | None = None, dashes: str = ":") -> None:
     ax.plot(x, y, color=GREY, linestyle=dashes, linewidth=1, zorder=1, label=name)
 
 
@@ -49,7 +52,7 @@ def legend_below(ax: "Axes") -> None:
         ax.legend(frameon=False, fontsize="small", ncols=columns, columnspacing=1.2, **place)
 
 
-def _shifted_down(ax: "Axes", inches: float) -> Any:
+def _shifted_down(ax: "Axes", inches: float) -> "Transform":
     from matplotlib.transforms import ScaledTranslation
 
     return ScaledTranslation(0, -inches, ax.figure.dpi_scale_trans)

@@ -8,8 +8,8 @@ from typing import Any
 from heldout.errors import InputError
 from heldout.files import ReadOptions, replacing
 from heldout.files.atomic import make_folder
+from heldout.inputs import guarding
 from heldout.report.html import as_html
-from heldout.reported import remembers_inputs
 from heldout.ux.inspection import findings
 from heldout.ux.inspection.criteria import NIELSEN, Criterion, read_criteria
 from heldout.ux.inspection.folder import FINDINGS, HEURISTICS, Folder
@@ -21,7 +21,7 @@ from heldout.words import quoted
 _ENOUGH_EVALUATORS = 3
 
 
-@remembers_inputs
+@guarding()
 def brief(
     folder: Location,
     evaluators: str | Sequence[str],

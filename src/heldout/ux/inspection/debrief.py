@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from heldout.analysis.study import checked_level
 from heldout.arrays import Array, ratio
 from heldout.errors import NoRowsError
 from heldout.estimate import Estimate
 from heldout.files import ReadOptions, open_table
-from heldout.reported import remembers_inputs
+from heldout.inference.settings import checked_level
+from heldout.inputs import guarding
 from heldout.ux.inspection import wide
 from heldout.ux.inspection.criteria import NIELSEN, Criterion, named_in, read_criteria
 from heldout.ux.inspection.folder import Folder
@@ -39,7 +39,7 @@ _AGREEMENT = [
 _DISPUTED_RANGE = 2
 
 
-@remembers_inputs
+@guarding()
 def debrief(
     source: Any, *, heuristics: Any = None, confidence_level: float = 0.95, reading: ReadOptions | None = None
 ) -> Result:

@@ -6,7 +6,7 @@ from typing import Any
 
 from heldout.errors import InputError
 from heldout.files import ReadOptions
-from heldout.reported import remembers_inputs
+from heldout.inputs import guarding
 from heldout.ux.inspection.criteria import named_in
 from heldout.ux.inspection.findings import Finding, fingerprints
 from heldout.ux.inspection.folder import PROBLEMS, RATINGS, Folder
@@ -24,7 +24,7 @@ from heldout.words import counted, joined, listing, quoted
 _MOST_NAMED = 5
 
 
-@remembers_inputs
+@guarding()
 def merge(folder: Location, *, reading: ReadOptions | None = None) -> Result:
     """Write problems.csv, with likely duplicates suggested, and ratings-NAME.csv for each evaluator.
 

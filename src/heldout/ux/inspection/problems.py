@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from heldout.analysis.study import checked_level
 from heldout.arrays import Array
 from heldout.errors import InputError
-from heldout.reported import remembers_inputs
+from heldout.inference.settings import checked_level
+from heldout.inputs import guarding
 from heldout.ux.design import crossed
 from heldout.ux.inspection import findings as written
 from heldout.ux.inspection.wide import finder_columns, read_marks
@@ -41,7 +41,7 @@ _ABOUT_A_PROBLEM = (
 )
 
 
-@remembers_inputs
+@guarding()
 def problems(
     data: Any, *, people: Sequence[str] | None = None, transpose: bool = False, confidence_level: float = 0.95
 ) -> Result:

@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from heldout.analysis.study import checked_level
 from heldout.errors import InputError
 from heldout.files import FileTable
-from heldout.reported import remembers_inputs
+from heldout.inference.settings import checked_level
+from heldout.inputs import guarding
 from heldout.ux.inspection.criteria import SHIPPED, Criterion, read_criteria
 from heldout.ux.inspection.failures import NO, UNSURE, YES, Answer, failures
 from heldout.ux.pages.walkthrough import sheet_document
@@ -41,7 +41,7 @@ class _Steps:
     answers: list[Answer]
 
 
-@remembers_inputs
+@guarding()
 def walkthrough(
     data: Any,
     *,

@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from heldout.analysis.study import checked_level
 from heldout.arrays import Array
 from heldout.errors import InputError
 from heldout.inference.quantiles import invert, t_quantile, z_quantile
-from heldout.reported import remembers_inputs
+from heldout.inference.settings import checked_level
+from heldout.inputs import guarding
 from heldout.ux.pages.plan import METHODS, plan_document
 from heldout.ux.reading.account import Account
 from heldout.ux.result import Result
@@ -39,7 +39,7 @@ def balanced_orders(count: int) -> Array:
     return np.vstack([square, square[:, ::-1]]) if count % 2 and count > 1 else square
 
 
-@remembers_inputs
+@guarding()
 def plan(
     conditions: str | Sequence[str] | None = None,
     participants: int = 12,

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from heldout.analysis.study import checked_level
 from heldout.arrays import Array
 from heldout.data.table import Coded
 from heldout.errors import InputError, NoRowsError, require_choice
-from heldout.reported import remembers_inputs
+from heldout.inference.settings import checked_level
+from heldout.inputs import guarding
 from heldout.ux.laboratory import instruments, response_checks
 from heldout.ux.laboratory.answers import read_answers
 from heldout.ux.laboratory.instruments import INSTRUMENTS, SEQ, SUS, TLX, TLX_SCALES, Instrument
@@ -29,7 +29,7 @@ _RELIABILITY = Measure("sus_alpha", "Cronbach's alpha")
 _NOT_A_RESPONSE = frozenset({"survey preview", "survey test", "spam", "preview"})
 
 
-@remembers_inputs
+@guarding()
 def survey(
     data: Any,
     *,

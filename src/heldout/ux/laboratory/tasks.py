@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from heldout.analysis.study import checked_level
 from heldout.arrays import Array
 from heldout.errors import NoRowsError
-from heldout.reported import remembers_inputs
+from heldout.inference.settings import checked_level
+from heldout.inputs import guarding
 from heldout.ux.design import crossed
 from heldout.ux.laboratory.answers import read_answers
 from heldout.ux.laboratory.instruments import SEQ, SUS, grade_records, item_points
@@ -43,7 +43,7 @@ _IMPLAUSIBLY_FAST = 0.05  # of the task's median time
 _MOST_SESSIONS = 12
 
 
-@remembers_inputs
+@guarding()
 def tasks(
     data: Any,
     *,

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from heldout.analysis.study import checked_level
 from heldout.arrays import Array
 from heldout.data.dates import depends_on_order, parse_dates
 from heldout.data.table import Coded
 from heldout.errors import InputError, unknown
-from heldout.reported import remembers_inputs
+from heldout.inference.settings import checked_level
+from heldout.inputs import guarding
 from heldout.ux.design import crossed, find_design
 from heldout.ux.logs.events import DAY, Events, read_events
 from heldout.ux.logs.journeys import Journeys, journey_order
@@ -42,7 +42,7 @@ _ROLLING = Measure("rolling_retention", "Retention on it or later", "rate")
 _MOST_KINDS = 30
 
 
-@remembers_inputs
+@guarding()
 def field(
     data: Any,
     *,

@@ -8,7 +8,7 @@ from heldout.errors import InputError
 from heldout.estimate import Estimate
 from heldout.fitting.choosing import Contest, first_within
 from heldout.inference.bootstrap import percentile_ends, resampled_weights, reweighted_values
-from heldout.inference.intervals import Settings
+from heldout.inference.settings import Settings
 
 _RESAMPLES = 500
 _CAUTION = "slightly optimistic when no candidate has any signal, and pessimistic when one stands out on few rows"
@@ -17,13 +17,13 @@ _CAUTION = "slightly optimistic when no candidate has any signal, and pessimisti
 def bias_corrected(contest: Contest, naive: Estimate, settings: Settings) -> tuple[Estimate, Counter[str]]:
     """Each resample of the held-out predictions picks a winner, which is scored on the rows that were not drawn."""
     metric, names, candidates = contest.metric, list(contest.candidates), list(contest.candidates.values())
-    slack = contest.slack(contest.merits())
+    slack = contest.slack(contest.utilities())
     scores, wins = [], Counter[str]()
-    for drawn in resampled_weights(candidates[0].slices, _RESAMPLES, np.random.default_rng(settings.seed)):
-        merits = metric.merit([reweighted_values(scored, metric, drawn)[:, 0] for scored in candidates])
-        winners = np.where(np.isnan(merits).all(axis=0), -1, first_within(merits, slack))
+    for drawn in resampled_weights(candidates[0].subsets, _RESAMPLES, settings.seed):
+        utilities = metric.utility([reweighted_values(scored, drawn)[:, 0] for scored in candidates])
+        winners = np.where(np.isnan(utilities).all(axis=0), -1, first_within(utilities, slack))
         for position in np.unique(winners[winners >= 0]):
-            scores.append(reweighted_values(candidates[position], metric, 1.0 * (drawn[winners == position] == 0)))
+            scores.append(reweighted_values(candidates[position], 1.0 * (drawn[winners == position] == 0)))
             wins[names[position]] += len(scores[-1])
     left_out = np.concatenate(scores) if scores else np.empty((0, 1))
     if np.isfinite(left_out).sum() < _RESAMPLES / 10:

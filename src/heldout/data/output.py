@@ -1,0 +1,32 @@
+"""What one model predicted."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from heldout.arrays import Array, pick
+
+
+@dataclass(frozen=True)
+class Output:
+    """One value for each entry."""
+
+    predicted: Array | None = None  # class positions, or numbers
+    scores: Array | None = None  # of the positive class, or a column for each class
+    are_probabilities: bool = False
+    apparent: "Output | None" = None  # on all rows, from a fit to all rows
+    selected: bool = False  # each fold chose among candidates, which adds to the uncertainty
+    is_constant: bool = False  # it is known to be the same for every entry
+
+    def __getitem__(self, entries: Array | slice | None) -> "Output":
+        return Output(pick(self.predicted, entries), pick(self.scores, entries), self.are_probabilities)
+
+
+def concatenated(outputs: Sequence[Output]) -> Output:
+    """Several folds' outputs in one. Scores are kept only if every fold gave them, and of one kind."""
+    predicted = np.concatenate([output.predicted for output in outputs])
+    scores = [output.scores for output in outputs if output.scores is not None]
+    if len(scores) < len(outputs):
+        return Output(predicted)
+    return Output(predicted, np.concatenate(scores), all(output.are_probabilities for output in outputs))

@@ -1,0 +1,126 @@
+"""How predictions were held out: the design, the plan as it ran, and each entry's row and fold."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from heldout.arrays import Array
+from heldout.hints import Json, Label
+
+
+@dataclass(frozen=True)
+class Design:
+    """What intervals and checks must know of a kind of plan."""
+
+    name: str
+    always_refits: bool = True  # or else a single split is simply a test set
+    has_pairs: bool = True  # one fit scores several rows, so that their scores compare
+    partitions_rows: bool = False  # each repeat deals all rows into random folds
+    draws_test_rows: bool = False  # each repeat tests a random share of the rows
+    averages_rows_first: bool = False  # rows are tested unequally often, so a row's entries share its weight
+    follows_time: bool = False
+
+
+FIXED = Design("fixed", always_refits=False)
+HOLDOUT = Design("holdout", always_refits=False, draws_test_rows=True)
+KFOLD = Design("kfold", partitions_rows=True)
+LEAVE_ONE_OUT = Design("loo", has_pairs=False)
+PAIRS = Design("pairs", averages_rows_first=True)
+BOOTSTRAP = Design("bootstrap", averages_rows_first=True)
+ROLLING = Design("rolling", always_refits=False, follows_time=True)
+DESIGNS = {design.name: design for design in (FIXED, HOLDOUT, KFOLD, LEAVE_ONE_OUT, PAIRS, BOOTSTRAP, ROLLING)}
+TEST_SET, GIVEN_FOLDS = "test set", "given folds"
+
+
+@dataclass(frozen=True)
+class PlanRecord:
+    """The plan as it ran. Users see it as `to_dict` gives it."""
+
+    name: str = TEST_SET
+    description: str = "a fixed test set"
+    options: Mapping[str, float | None] = field(default_factory=dict)  # its own arguments, such as n_splits
+    seed: int | None = None
+    bootstrap_rule: str | None = None
+    design: str | None = None  # None unless the splits came from `cv`
+    n_folds: int | None = None
+    reason: str | None = None  # why it was chosen, if heldout chose it
+    threshold: float | str | None = None
+    shortcuts: Mapping[str, list[str]] | None = None  # by model
+    grouped_by: str | None = None  # this and what follows was done unasked
+    ordered_by: str | None = None
+    findings: tuple[str, ...] = ()
+    remedy: str = ""  # how to undo it
+
+    @property
+    def is_given(self) -> bool:
+        """Whether the predictions were made elsewhere."""
+        return self.name in (TEST_SET, GIVEN_FOLDS)
+
+    @property
+    def dependence(self) -> list[str]:
+        return [*self.findings, self.remedy] if self.findings else []
+
+    def to_dict(self) -> Json:
+        plan = _without_none(name=self.name, random_state=self.seed) | dict(self.options)
+        plan |= _without_none(rule=self.bootstrap_rule, description=self.description)
+        if self.design is not None:
+            plan |= {"design": self.design, "n_folds": self.n_folds, "reason": self.reason}
+        if self.is_given:
+            plan |= _without_none(threshold=self.threshold)
+        plan |= _without_none(groups=self.grouped_by, time=self.ordered_by, dependence=self.dependence or None)
+        return plan | _without_none(threshold=self.threshold, shortcuts=self.shortcuts)
+
+    @classmethod
+    def from_dict(cls, plan: Json) -> "PlanRecord":
+        options = dict(plan)
+        *findings, remedy = options.pop("dependence", [""])
+        facts = {name: options.pop(key) for key, name in _FIELDS_BY_KEY.items() if key in options}
+        return cls(options=options, findings=tuple(findings), remedy=remedy, **facts)
+
+
+_FIELDS_BY_KEY = {
+    **{key: key for key in ("name", "description", "design", "n_folds", "reason", "threshold", "shortcuts")},
+    "random_state": "seed", "rule": "bootstrap_rule", "groups": "grouped_by", "time": "ordered_by",
+}
+
+
+def _without_none(**facts: object) -> Json:
+    return {key: value for key, value in facts.items() if value is not None}
+
+
+@dataclass(frozen=True)
+class Resampling:
+    """The row and the fold of each entry. An entry is one held-out prediction, and a row may have several."""
+
+    design: Design = FIXED
+    row: Array | None = None  # None: entry i is row i
+    fold: Array | None = None  # numbered through all repeats
+    repeat_of_fold: Array = field(default_factory=lambda: np.zeros(1, dtype=np.intp))
+    train_sizes: Array | None = None
+    fold_names: tuple[Label, ...] | None = None
+    plan: PlanRecord = field(default_factory=PlanRecord)
+
+    @property
+    def n_folds(self) -> int:
+        return len(self.repeat_of_fold)
+
+    @property
+    def n_repeats(self) -> int:
+        return int(self.repeat_of_fold[-1]) + 1
+
+    @property
+    def pools_folds(self) -> bool:
+        """Whether a repeat has several folds."""
+        return self.n_folds > self.n_repeats
+
+    @cached_property
+    def repeat(self) -> Array | None:
+        """Each entry's repeat, if there are several."""
+        return self.repeat_of_fold[self.fold] if self.n_repeats > 1 else None
+
+    @property
+    def is_one_test_set(self) -> bool:
+        """Whether one fitted model made all the predictions, each for a different row."""
+        return self.n_folds == 1 and not self.design.always_refits

@@ -1,0 +1,170 @@
+"""What every kind of task tells the rest of heldout. The tasks themselves are in `heldout.tasks`."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import ClassVar, Literal, NamedTuple
+
+from heldout.arrays import Array
+from heldout.data.arguments import Arguments
+from heldout.data.output import Output
+from heldout.data.scores import ScoreKind
+from heldout.errors import require_choice
+from heldout.hints import Label
+
+EstimatorType = Literal["classifier", "regressor"]
+TASKS: dict[str, type["Task"]] = {}
+_PRIORITIES: dict[type["Task"], int] = {}
+
+
+@dataclass
+class ModelArguments:
+    """The names of the arguments that hold one model's output."""
+
+    predicted: str | None = None
+    scores: list[str] = field(default_factory=list)
+    score_names: list[str | None] = field(default_factory=list)
+    kind: ScoreKind | None = None  # None until the scores are looked at
+
+
+@dataclass(frozen=True)
+class Labelling:
+    """What the user said about classes."""
+
+    classes: Sequence[Label] | None = None
+    pos_label: Label | None = None
+    threshold: float | None = None
+    may_guess_positive: bool = True
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """The user's columns, lined up and without gaps, for a task to check and to code."""
+
+    arguments: Arguments
+    truth: str  # the name of its argument
+    labelling: Labelling
+    models: Mapping[str, ModelArguments] = field(default_factory=dict)  # none if they are yet to be fitted
+    is_task_stated: bool = False
+
+
+class Coding(NamedTuple):
+    """The inputs as arrays."""
+
+    task: "Task"
+    truth: Array
+    outputs: dict[str, Output]
+
+
+@dataclass(frozen=True)
+class Task(ABC):
+    """A kind of prediction problem. It holds no rows, and it names metrics, checks and plots as users do.
+
+    A subclass is registered as `class Mine(Task, name="mine")`, and is then chosen by `task="mine"`. With
+    `priority=`, it may also be chosen unasked: the highest that `recognises` the inputs wins.
+    """
+
+    name: ClassVar[str]
+    noun: ClassVar[str]  # as in "a metric for classes"
+    provides: ClassVar[tuple[str, ...]]  # the `needs` of the metrics that it can serve
+    estimator_type: ClassVar[EstimatorType]
+    baseline: ClassVar[str]  # as in "a baseline that always predicts the mean"
+    default_metrics: ClassVar[tuple[str, ...]]
+    fit_metric: ClassVar[str]  # 1 at best; the check for overfitting compares it on training and test rows
+    checks: ClassVar[tuple[str, ...]] = ("no_better_than_baseline", "too_few_rows")
+    plots: ClassVar[tuple[str, ...]] = ()
+    plots_title: ClassVar[str] = "Plots"
+    is_categorical: ClassVar[bool] = False  # the truth holds positions in `classes`, and plans stratify by it
+    averages_classes: ClassVar[bool] = False  # a metric of one class is averaged over all
+
+    classes: tuple[Label, ...] = ()
+    positive: int | None = None  # its position, if there are two classes
+
+    def __init_subclass__(cls, name: str, priority: int | None = None) -> None:
+        cls.name, TASKS[name] = name, cls
+        if priority is not None:
+            _PRIORITIES[cls] = priority
+
+    @classmethod
+    def declare(cls, arguments: Arguments, argument: str, values: object) -> None:
+        """Add the truth, or one model's `y_pred`. For several values a row, call `arguments.add_matrix`."""
+        arguments.add(argument, values, "label")
+
+    @classmethod
+    def recognises(cls, inputs: Inputs) -> bool:
+        """Whether inputs are of this kind, when nothing else says what the task is."""
+        return False
+
+    @classmethod
+    @abstractmethod
+    def code_predictions(cls, inputs: Inputs) -> Coding:
+        """Check the truth and the outputs that `score` was given."""
+
+    @classmethod
+    @abstractmethod
+    def code_target(cls, inputs: Inputs) -> Coding:
+        """Check the target that models are to be fitted to. There are no outputs yet."""
+
+    @property
+    def positive_class(self) -> Label | None:
+        return None if self.positive is None else self.classes[self.positive]
+
+    @cached_property
+    def positions(self) -> dict[Label, int]:
+        return {label: position for position, label in enumerate(self.classes)}
+
+    def decoded(self, values: Array) -> Array:
+        """The truth or the predictions as the user would write them."""
+        return values
+
+    @abstractmethod
+    def summarise(self, truth: Array, weight: Array | None) -> Array:
+        """All that a baseline learns from the truth, such as its mean."""
+
+    @abstractmethod
+    def constant_output(self, summary: Array, size: int) -> Output:
+        """The baseline's output for this many entries."""
+
+    def chance(self, truth: Array) -> float:
+        """The baseline's `fit_metric`."""
+        return 0.0
+
+    def lead_metrics(self, has_pairs: bool) -> tuple[str, ...]:
+        """Of these, the first that all models give leads comparisons. `has_pairs` is that of the design."""
+        return self.default_metrics
+
+    def skill_metrics(self, lead: str, value_of: Callable[[str], float | None], has_pairs: bool) -> tuple[str, ...]:
+        """The metric on which a model must beat the baseline, and perhaps another that gives it a second chance.
+
+        No constant answer may win on them. `value_of` gives the model's value, or None if it lacks what that needs.
+        """
+        return self.lead_metrics(has_pairs)[:1]
+
+    def headline(self, rows: str) -> str:
+        """A report's title, given a phrase such as "200 rows"."""
+        return f"{self.name.capitalize()} on {rows}"
+
+    @property
+    def description(self) -> str:
+        """For the methods paragraph."""
+        return f"a {self.name} task"
+
+
+def stated_task(name: str) -> type[Task] | None:
+    """The task that a `task=` option names, if it names one."""
+    require_choice("task", name, ["auto", *TASKS])
+    return TASKS.get(name)
+
+
+def first_task(fits: Callable[[type[Task]], bool]) -> type[Task]:
+    """The first that fits, by priority and then as registered."""
+    return next(filter(fits, sorted(TASKS.values(), key=lambda task: -_PRIORITIES.get(task, -1))))
+
+
+def task_providing(needs: str) -> type[Task]:
+    return first_task(lambda task: needs in task.provides)
+
+
+def recognised_task(inputs: Inputs) -> type[Task]:
+    return first_task(lambda task: task in _PRIORITIES and task.recognises(inputs))

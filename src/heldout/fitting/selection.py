@@ -1,0 +1,144 @@
+"""Nested cross-validation, a held-out test set, and bootstrap bias correction."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from heldout.data.output import concatenated
+from heldout.data.predictions import Predictions, Provenance
+from heldout.data.resampling import HOLDOUT, ROLLING, PlanRecord
+from heldout.estimate import Estimate
+from heldout.fitting.bias_correction import bias_corrected
+from heldout.fitting.choosing import Contest
+from heldout.fitting.cross_predict import FitOptions, Fitter, cross_predict
+from heldout.fitting.dataset import Dataset
+from heldout.fitting.final import final_learner, final_model
+from heldout.fitting.nesting import Estimator
+from heldout.fitting.pairwise import OnTrainingColumns
+from heldout.fitting.predict import predict_rows
+from heldout.fitting.training import Training
+from heldout.hints import CrossValidation, Rule, SelectionMethod
+from heldout.inference.intervals import estimates
+from heldout.inference.settings import Settings
+from heldout.inference.subsets import Subsets
+from heldout.metrics.base import Metric
+from heldout.metrics.names import MetricsLike, shown_metrics
+from heldout.plans.choice import automatic_plan
+from heldout.plans.partitions import KFold
+from heldout.plans.splits import Splits
+from heldout.plans.three_way import three_way
+from heldout.plans.units import Units
+from heldout.version import versions_in_use
+
+
+@dataclass(frozen=True)
+class Choice:
+    training: Training  # of every candidate
+    metrics: list[Metric] | None  # if the user named any
+    chosen: str
+    model: Estimator
+    wins: dict[str, int]
+    honest: Predictions | Estimate  # free of the optimism of the choice
+    method: SelectionMethod
+    rule: Rule
+
+
+@dataclass(frozen=True)
+class Selector:
+    models: Mapping[str, Any]
+    dataset: Dataset
+    cv: CrossValidation
+    metrics: MetricsLike | None
+    rule: Rule
+    options: FitOptions
+    settings: Settings
+
+    def choose(self, method: SelectionMethod, test_size: float, validation_size: float | None) -> Choice:
+        if method == "holdout":
+            return self._holdout(test_size, validation_size)
+        return self._nested() if method == "nested" else self._bbc()
+
+    def _nested(self) -> Choice:
+        """Each outer fold is predicted by the candidate that won within that fold's training rows."""
+        fitter = Fitter.of(self.models, self.dataset, self.options)
+        cv, reason = self._outer_plan()
+        splits, plan = fitter.plan(cv)
+        training = fitter.train(splits, replace(plan, reason=reason))
+        metrics, contest = self._contest(training)
+        (chosen,), folds, outputs = contest.winners(), splits.tested_folds, training.predictions.outputs
+        if len(outputs) == 1:
+            winners = [chosen] * len(folds)
+        else:
+            winners = Contest.of(*fitter.inner(splits, folds), contest.metric, self.rule).winners()
+        picked = concatenated([outputs[name][splits.entries(fold)] for fold, name in zip(folds, winners, strict=True)])
+        is_selected = len(outputs) > 1 or outputs[chosen].selected
+        picked = replace(picked, apparent=outputs[chosen].apparent, selected=is_selected)
+        honest = replace(training.predictions, outputs={"selected": picked})
+        model = self._refitted(chosen, training)
+        return Choice(training, metrics, chosen, model, self._wins(Counter(winners)), honest, "nested", self.rule)
+
+    def _holdout(self, test_size: float, validation_size: float | None) -> Choice:
+        """The test rows are set aside first, and are predicted once, by the model that is returned."""
+        sample, units = self.dataset.sample, Units.of(self.dataset.sample)
+        if sample.time is not None and self.dataset.dependence.subject is not None:
+            units = replace(units, group=None)  # the user asked for the future, in which found subjects recur
+        train, validation, test = three_way(units, test_size, validation_size, self.options.seed)
+        rest = np.union1d(train, validation)
+        fitter = Fitter.of(self.models, replace(self.dataset[rest], provenance=self.dataset.provenance), self.options)
+        if len(validation):
+            splits, plan = fitter.plan([(np.searchsorted(rest, train), np.searchsorted(rest, validation))])
+            plan = replace(plan, name="validation", description=f"{len(validation):,} validation rows")
+        else:
+            splits, plan = fitter.plan(self.cv)
+        training = fitter.train(splits, plan)
+        metrics, contest = self._contest(training)
+        (chosen,) = contest.winners()
+        model, learner = self._refitted(chosen, training), final_learner(chosen, self.models[chosen], self.dataset)
+        output = predict_rows(
+            OnTrainingColumns(model, rest) if learner.is_pairwise else model, learner, test, sample.task
+        )
+        splits = Splits.of_tests(HOLDOUT if sample.time is None else ROLLING, len(sample), [test], [0])
+        resampling = splits.resampling(
+            PlanRecord("holdout", f"{len(test):,} test rows that played no part in the choice")
+        )
+        honest = Predictions(sample, resampling, {chosen: output}, Provenance(versions=versions_in_use(["sklearn"])))
+        return Choice(training, metrics, chosen, model, self._wins({chosen: 1}), honest, "holdout", self.rule)
+
+    def _bbc(self) -> Choice:
+        training = cross_predict(self.models, self.dataset, self.cv, self.options)
+        metrics, contest = self._contest(training)
+        (chosen,) = contest.winners()
+        estimate, wins = bias_corrected(contest, estimates(contest.candidates[chosen], self.settings)[0], self.settings)
+        model = self._refitted(chosen, training)
+        return Choice(training, metrics, chosen, model, self._wins(wins), estimate, "bbc", self.rule)
+
+    def _refitted(self, chosen: str, training: Training) -> Estimator:
+        """To the same rows, with inner folds that keep the groups or the order that the outer folds kept."""
+        dataset = replace(training.dataset, sample=training.job.sample)
+        model: Estimator = final_model(chosen, self.models[chosen], dataset, self.options)
+        return model
+
+    def _outer_plan(self) -> tuple[CrossValidation, str | None]:
+        """The automatic plan with fewer repeats, as each outer fold costs a cross-validation of its own."""
+        if not (isinstance(self.cv, str) and self.cv == "auto"):
+            return self.cv, None
+        plan, reason = automatic_plan(Units.of(self.dataset.sample))
+        if isinstance(plan, KFold) and plan.n_repeats > 1:
+            fewer = replace(plan, n_repeats=2 if plan.n_repeats > 2 else 1)
+            return fewer, "each fold costs a cross-validation of its own"
+        return plan, reason
+
+    def _contest(self, training: Training) -> tuple[list[Metric] | None, Contest]:
+        """The user's metrics, and the candidates on the one that leads."""
+        predictions = training.predictions
+        sample, resampling, outputs = predictions.sample, predictions.resampling, predictions.outputs
+        metrics, lead = shown_metrics(self.metrics, sample, outputs, resampling.design)
+        return None if self.metrics is None else metrics, Contest.of(
+            Subsets(sample, resampling), outputs, lead, self.rule
+        )
+
+    def _wins(self, counts: Mapping[str, int]) -> dict[str, int]:
+        return {name: counts.get(name, 0) for name in self.models}

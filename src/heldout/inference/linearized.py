@@ -1,0 +1,161 @@
+"""The one input to all inference: a metric's value, with the influence of the sampled units on it."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from heldout.arrays import Array, ratio, spread_to, sum_by
+from heldout.data.output import Output
+from heldout.errors import NeedsRowsError
+from heldout.inference.sampling import Sampling
+from heldout.inference.spread import Spread, independent_variance, inflation, sum_spread
+from heldout.inference.subsets import Subsets
+from heldout.metrics.base import Metric
+from heldout.metrics.tallies.entries import Entries, Tallies, count_by
+
+
+class Moments(NamedTuple):
+    """Sums of powers of the weighted influence, and the number of terms, by test set. Those of partitions add."""
+
+    second: Array
+    fourth: Array
+    n_terms: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Linearized(ABC):
+    """One model's metric on some subsets. Every array that comes out has one value for each subset.
+
+    `a - b` has the influence on the difference of two models, and so its variance and inflation.
+    """
+
+    metric: Metric
+    tallies: Tallies
+    sampling: Sampling
+    output: Output
+    label: int | None  # the class that is scored against the rest, if one is
+    rival: Self | None = field(default=None, kw_only=True)
+
+    def __sub__(self, other: Self) -> Self:
+        return replace(self, rival=other)
+
+    @abstractmethod
+    def squares(self) -> Array:
+        """The weighted sum of squared influences in each test set."""
+
+    @abstractmethod
+    def moments(self) -> Moments: ...
+
+    @abstractmethod
+    def spread(self) -> Spread: ...
+
+    @property
+    def from_rows(self) -> "RowsLinearized":
+        """For the methods that resample rows or folds."""
+        raise needs_rows()
+
+    def approximations(self) -> list[str | None]:
+        """For each subset, a note on how the value falls short of exact, if it does."""
+        return [None] * self.sampling.n_subsets
+
+    @cached_property
+    def value(self) -> Array:
+        """The model's own: pooled within a repeat, then averaged over repeats. A root is not yet taken."""
+        return self.sampling.over_repeats(self.metric.values(self.tallies))
+
+    @cached_property
+    def variance(self) -> Array:
+        """The variance that independent, equally weighted rows would give."""
+        by_class = self.metric.squares_by_class(self.tallies) if self.rival is None else None
+        squares = self.squares() if by_class is None else by_class.sum(axis=0)
+        return independent_variance(self.sampling, self.tallies, squares)
+
+    @cached_property
+    def kurtosis(self) -> Array:
+        second, fourth, count = self.moments()
+        return self.sampling.over_repeats(ratio(fourth * count, second**2))
+
+    def inflation(self, level: float) -> Array:
+        """By how much groups, weights and refitting multiply that variance."""
+        if self.sampling.is_plain:
+            return np.ones(self.sampling.n_subsets)
+        is_selected = self.output.selected or (self.rival is not None and self.rival.output.selected)
+        return inflation(self.spread(), self.sampling, self.tallies, self.metric.needs, level, is_selected=is_selected)
+
+    def counts(self, weights: Array) -> Array:
+        """Weights in each test set as the numbers of rows that they stand for."""
+        return np.asarray(self.sampling.over_repeats(ratio(weights, self.tallies.total_weight)) * self.sampling.n)
+
+    @cached_property
+    def class_counts(self) -> Array:
+        """`counts` of each true class, by class and subset."""
+        return self.counts(self.tallies.class_totals().T)
+
+    @cached_property
+    def trials(self) -> Array | None:
+        """The number of rows that a proportion is a share of. None if the metric is not one."""
+        weights = self.metric.trials(self.tallies)
+        return None if weights is None else self.counts(weights)
+
+
+@dataclass(frozen=True, eq=False)
+class RowsLinearized(Linearized):
+    """From entries in memory. They are the tallies too, unless they are one partition of many."""
+
+    subsets: Subsets
+    entries: Entries
+
+    @property
+    def from_rows(self) -> Self:
+        return self
+
+    @cached_property
+    def influence(self) -> Array:
+        if self.rival is None:
+            return self.metric.cached_influence(self.tallies, self.entries)
+        return np.asarray(self.influence_as_reported() - self.rival.influence_as_reported())
+
+    def influence_as_reported(self) -> Array:
+        influence = self.metric.cached_influence(self.tallies, self.entries)
+        if self.metric.root:
+            return influence * spread_to(self.subsets.subset, np.nan_to_num(ratio(0.5, np.sqrt(self.value))))
+        if self.metric.test == "delong":  # DeLong's variance has m − 1 degrees of freedom in each class
+            sizes = self.tallies.class_totals("rows")
+            return np.asarray(influence * np.sqrt(sizes / np.maximum(sizes - 1, 1)).ravel()[self.entries.class_bins()])
+        return influence
+
+    def squares(self) -> Array:
+        return self.entries.total(self.influence**2)
+
+    def moments(self) -> Moments:
+        entries, rows = self.entries, self.subsets.rows
+        if self.sampling.resampling.design.averages_rows_first:  # one wild fit among a row's many is not a wild row
+            test_set, squares = rows.subset, rows.sums(entries.weighted(self.influence)).sums ** 2
+        else:
+            test_set, squares = entries.test_set, self.influence**2
+            if entries.row_weight is not None:  # what matters is the tail of weight times influence
+                squares *= entries.row_weight**2
+        second = sum_by(test_set, squares, entries.n_test_sets)
+        fourth = sum_by(test_set, np.square(squares, out=squares), entries.n_test_sets)
+        return Moments(second, fourth, count_by(test_set, None, entries.n_test_sets, len(squares)))
+
+    def spread(self) -> Spread:
+        return sum_spread(self.metric, self.subsets, self.entries, self.influence)
+
+
+def linearize(
+    metric: Metric, subsets: Subsets, output: Output, label: int | None = None, entries: Entries | None = None
+) -> RowsLinearized:
+    """Pass the output's `entries` if they are at hand, as they remember their tallies."""
+    entries = subsets.entries(output) if entries is None else entries
+    entries = entries if label is None else entries.against_rest(label)
+    return RowsLinearized(metric, entries, subsets.sampling, output, label, subsets, entries)
+
+
+def needs_rows(what: str = "This") -> NeedsRowsError:
+    return NeedsRowsError(
+        f"{what} needs all rows at once, and a result from partitions holds only their sums. Score one table."
+    )

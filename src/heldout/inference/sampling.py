@@ -1,0 +1,108 @@
+"""How many independent units the estimates of each subset rest on, and how they were held out."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from heldout.arrays import Array, ratio, sum_by
+from heldout.data.resampling import Resampling
+
+ROW, GROUP, TIME_BLOCK = "row", "group", "time block"
+
+
+@dataclass(frozen=True)
+class Sampling:
+    """Each array has one value for each subset. A subset has a test set for each repeat."""
+
+    resampling: Resampling
+    is_weighted: bool
+    n_rows: Array
+    unit_counts: dict[str, Array]  # of the rows, and of any groups and time blocks, that have weight
+    tested: Array  # by subset and repeat: a small segment may miss a repeat of a hold-out
+
+    @property
+    def n(self) -> Array:
+        """Distinct rows, without those of weight 0."""
+        return self.unit_counts[ROW]
+
+    @property
+    def n_subsets(self) -> int:
+        return len(self.tested)
+
+    @property
+    def n_repeats(self) -> int:
+        return int(self.tested.shape[1])
+
+    @property
+    def units(self) -> list[str]:
+        """What is sampled independently. Under a rolling plan, both groups and time blocks may be."""
+        return [unit for unit in self.unit_counts if unit != ROW] or [ROW]
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether this is the textbook case: one test set of independent, equally weighted rows."""
+        return not self.allowances
+
+    @property
+    def allowances(self) -> list[str]:
+        """What the default rule widens an interval for."""
+        reasons = [f"{unit}s" for unit in self.units if unit != ROW]
+        if self.is_weighted:
+            reasons.append("weights")
+        return reasons if self.resampling.is_one_test_set else [*reasons, "refitting"]
+
+    def test_sets(self, subset: int) -> slice:
+        return slice(subset * self.n_repeats, (subset + 1) * self.n_repeats)
+
+    def over_repeats(self, by_test_set: Array) -> Array:
+        """The mean of each subset's test sets. An undefined test set makes its subset undefined."""
+        by_repeat = by_test_set.reshape(*by_test_set.shape[:-1], *self.tested.shape)
+        return ratio(np.where(self.tested, by_repeat, 0).sum(axis=-1), self.tested.sum(axis=-1))
+
+
+@dataclass(frozen=True)
+class ClusterSums:
+    """Sums within clusters. Those of partitions add, as a group's rows may lie in any of them."""
+
+    keys: Array  # a cluster's subset times `stride`, plus its number
+    sums: Array
+    stride: int
+    squares_of_singles: Array  # by subset, for entries that are clusters of their own and so need no key
+
+    def __add__(self, other: "ClusterSums") -> "ClusterSums":
+        keys, position = np.unique_inverse(np.concatenate([self.keys, other.keys]))
+        sums = np.bincount(position, np.concatenate([self.sums, other.sums]), len(keys))
+        return ClusterSums(keys, sums, self.stride, self.squares_of_singles + other.squares_of_singles)
+
+    def _by_subset(self, values: Array) -> Array:
+        n_subsets = len(self.squares_of_singles)
+        return sum_by(self.keys // self.stride if n_subsets > 1 else None, values, n_subsets)
+
+    @property
+    def squares(self) -> Array:
+        return np.asarray(self.squares_of_singles + self._by_subset(self.sums**2))
+
+    @property
+    def n_positive(self) -> Array:
+        return self._by_subset(1.0 * (self.sums > 0))
+
+
+class Clusters(NamedTuple):
+    """Entries that do not count as independent of each other: those of one row, one group or one time block."""
+
+    of_entry: Array | None  # None: every entry stands alone
+    subset: Array | None  # each cluster's
+    size: int
+    n_subsets: int
+    keys: Array = np.empty(0, dtype=np.intp)
+    stride: int = 1
+
+    def sums(self, values: Array) -> ClusterSums:
+        if self.of_entry is None:
+            return ClusterSums(self.keys, np.empty(0), self.stride, self.by_subset(values**2))
+        sums = np.bincount(self.of_entry, values, self.size)
+        return ClusterSums(self.keys, sums, self.stride, np.zeros(self.n_subsets))
+
+    def by_subset(self, of_clusters: Array) -> Array:
+        return sum_by(self.subset, of_clusters, self.n_subsets)

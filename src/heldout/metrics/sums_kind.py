@@ -1,0 +1,45 @@
+"""Metrics over the sums tally. Their influence is the formula's numerical slope."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from heldout.arrays import Array, ratio, spread_to
+from heldout.metrics.base import Metric
+from heldout.metrics.tallies.entries import Entries, Tallies
+
+_STEP = 1e-5
+
+
+@dataclass(frozen=True, kw_only=True)
+class SumsMetric(Metric):
+    """A formula over the weighted means of a few terms, which it gets in this order."""
+
+    needs: str = "numbers"
+    explain: Callable[..., str] | None = None  # why it is undefined, given the terms' values
+
+    def _means(self, tallies: Tallies) -> list[Array]:
+        return [ratio(tallies.term_total(term), tallies.total_weight) for term in self.terms]
+
+    def values(self, tallies: Tallies) -> Array:
+        return np.asarray(self.formula(*self._means(tallies)))
+
+    def influence(self, tallies: Tallies, entries: Entries) -> Array:
+        means, weight, influence = self._means(tallies), tallies.total_weight, None
+        for position, (term, mean) in enumerate(zip(self.terms, means, strict=True)):
+            values = entries.term_values(term)
+            size = np.abs(mean) if values.min() >= 0 else ratio(entries.total(np.abs(values)), weight)
+            before, after = means[:position], means[position + 1 :]
+            above, below = (self.formula(*before, mean + step * size, *after) for step in (_STEP, -_STEP))
+            slope = np.nan_to_num(ratio(above - below, 2 * _STEP * size * weight))
+            change = values - spread_to(entries.test_set, mean)
+            change *= spread_to(entries.test_set, slope)
+            influence = change if influence is None else np.add(influence, change, out=influence)
+        return np.asarray(influence)
+
+    def why_undefined(self, tallies: Tallies, test_sets: slice) -> str:
+        if self.explain is None or not isinstance(tallies, Entries):
+            return self.undefined
+        first = tallies.by_test_set()[test_sets.start]
+        return self.explain(*(tallies.term_values(term)[first] for term in self.terms))

@@ -1,0 +1,1 @@
+"""What users get back: thin, documented classes over `analysis` and `report`."""

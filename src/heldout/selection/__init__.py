@@ -1,1 +1,0 @@
-"""Choosing a model, and estimating the chosen one without optimism."""

@@ -1,0 +1,125 @@
+"""Predicting one of two or more classes."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from heldout.arrays import Array
+from heldout.data import labels
+from heldout.data.amounts import amounts_or_classes, may_be_amounts, misses_narrowly
+from heldout.data.class_coding import code_classes, code_learnable_classes, code_outputs
+from heldout.data.columns import are_whole, is_text, to_coded
+from heldout.data.output import Output
+from heldout.data.task import Coding, Inputs, Task
+from heldout.errors import InputError
+from heldout.hints import Label
+from heldout.words import counted, listing, quoted
+
+_OF_SCORES = ("roc_auc", "average_precision", "log_loss", "brier")
+
+
+class Classification(Task, name="classification", priority=10):
+    """The truth and the labels are positions in `classes`. The baseline predicts the commonest class."""
+
+    noun = "classes"
+    provides = ("labels", "scores", "probabilities")
+    estimator_type = "classifier"
+    baseline = "the commonest class"
+    fit_metric = "balanced_accuracy"
+    checks = ("accuracy_paradox", "reversed_score", "no_better_than_baseline", "miscalibrated", "too_few_rows")
+    plots_title = "Curves"
+    is_categorical = True
+
+    @classmethod
+    def of(cls, classes: tuple[Label, ...], positive: int | None) -> Task:
+        return Binary(classes, positive) if len(classes) == 2 else Multiclass(classes)
+
+    @classmethod
+    def recognises(cls, inputs: Inputs) -> bool:
+        arguments, models = inputs.arguments, inputs.models.values()
+        truth = arguments[inputs.truth]
+        are_named = inputs.labelling.classes is not None or inputs.labelling.pos_label is not None
+        if are_named or is_text(truth) or inputs.truth in arguments.one_hot or any(model.scores for model in models):
+            return True
+        if not labels.holds_classes(truth):
+            return False
+        coded, predicted = to_coded(truth), [arguments[str(model.predicted)] for model in models]
+        if not all(map(are_whole, predicted)):
+            return len(coded.levels) <= 2
+        if may_be_amounts(coded) and (not predicted or any(misses_narrowly(truth, one) for one in predicted)):
+            raise amounts_or_classes(arguments.title(inputs.truth), coded)
+        return True
+
+    @classmethod
+    def code_predictions(cls, inputs: Inputs) -> Coding:
+        classes, positive, codes = code_classes(inputs)
+        task = cls.of(classes, positive)
+        return Coding(task, codes[inputs.truth], code_outputs(inputs, task, codes))
+
+    @classmethod
+    def code_target(cls, inputs: Inputs) -> Coding:
+        classes, positive, truth = code_learnable_classes(inputs)
+        return Coding(cls.of(classes, positive), truth, {})
+
+    def decoded(self, values: Array) -> Array:
+        return np.asarray(np.array(self.classes)[values])
+
+    def summarise(self, truth: Array, weight: Array | None) -> Array:
+        return np.bincount(truth, weight, len(self.classes))
+
+    def constant_output(self, summary: Array, size: int) -> Output:
+        shares = summary / summary.sum()
+        scores = shares if self.positive is None else shares[self.positive]
+        commonest = np.full(size, shares.argmax(), dtype=np.int8 if len(shares) < 128 else np.int32)
+        scores = np.broadcast_to(scores, (size, *np.shape(scores)))
+        return Output(commonest, scores, are_probabilities=True, is_constant=True)
+
+    def chance(self, truth: Array) -> float:
+        return 1 / int(np.count_nonzero(np.bincount(truth)))
+
+    def lead_metrics(self, has_pairs: bool) -> tuple[str, ...]:
+        if self.positive is not None and has_pairs:
+            return ("roc_auc", "balanced_accuracy")
+        return ("balanced_accuracy", "roc_auc")
+
+    def skill_metrics(self, lead: str, value_of: Callable[[str], float | None], has_pairs: bool) -> tuple[str, ...]:
+        by_scores = lead == "roc_auc" or (self.positive is not None and lead != "balanced_accuracy")
+        if has_pairs and by_scores and (auc := value_of("roc_auc")) is not None:
+            return ("balanced_accuracy",) if math.isnan(auc) else ("roc_auc",)
+        return ("balanced_accuracy", "roc_auc")  # a threshold can hide skill from the labels
+
+    @property
+    def description(self) -> str:
+        task = f"a classification task with {len(self.classes):,} classes"
+        if self.positive is None:
+            return task
+        return f"{task}, with {quoted(self.classes[self.positive])} as the positive class"
+
+
+class Binary(Classification, name="binary"):
+    """Scores are those of the positive class."""
+
+    default_metrics = ("accuracy", "balanced_accuracy", "precision", "recall", "specificity", "f1", "mcc", *_OF_SCORES)
+    plots = ("roc", "pr", "calibration", "threshold", "net_benefit")
+
+    @classmethod
+    def of(cls, classes: tuple[Label, ...], positive: int | None) -> Task:
+        if len(classes) != 2:
+            raise InputError(f'The task is "binary", but there are {len(classes)} classes: {listing(classes)}.')
+        return cls(classes, positive)
+
+    def headline(self, rows: str) -> str:
+        negative, positive = map(quoted, self.classes if self.positive else reversed(self.classes))
+        return f"Binary classification of {rows}; positive class {positive}, against {negative}"
+
+
+class Multiclass(Classification, name="multiclass"):
+    """Scores have a column for each class."""
+
+    default_metrics = ("accuracy", "balanced_accuracy", "precision", "recall", "f1", "mcc", *_OF_SCORES)
+    plots = ("roc", "pr", "calibration")
+    averages_classes = True
+
+    def headline(self, rows: str) -> str:
+        return f"Classification of {rows} into {counted(len(self.classes), 'class', 'classes')}"
