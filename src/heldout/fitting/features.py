@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, Protocol, TypeAlias
 
 import numpy as np
 from scipy import sparse
@@ -23,6 +23,21 @@ class FeatureColumns(dict[str, Column]):
     @property
     def shape(self) -> tuple[int, int]:
         return len(next(iter(self.values()))), len(self)
+
+
+class Tabular(Protocol):
+    """A sparse matrix, or a pandas, Polars or Arrow table. Apart from `shape`, its attributes vary by library."""
+
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+
+    def __getitem__(self, key: object) -> "Tabular": ...
+
+    def __getattr__(self, name: str) -> Any: ...
+
+
+FeatureData: TypeAlias = Array | Tabular | list[object] | FeatureColumns
+"""An X, in any of the containers that a model may be fitted to."""
 
 
 def to_columns(X: Any) -> FeatureColumns:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from enum import Enum, auto
 from functools import lru_cache
 from numbers import Integral
-from typing import Any
+from typing import Any, Protocol
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -36,6 +36,17 @@ _ON_ALL_ROWS = (
 _PARAMETER_NAMES: WeakKeyDictionary[type, list[str]] = WeakKeyDictionary()
 _SEQUENCES = (list, tuple)
 _PLAIN = frozenset({str, int, float, bool, type(None)})
+
+
+class Estimator(Protocol):
+    """A model, a transformer or a sampler. Apart from `fit`, its attributes vary by library."""
+
+    @property
+    def fit(self) -> Callable[..., object]: ...
+
+    def __getattr__(self, name: str) -> Any: ...
+
+    def __setattr__(self, name: str, value: object) -> None: ...
 
 
 class Passing(Enum):
