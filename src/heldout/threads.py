@@ -1,7 +1,6 @@
 """Shares NumPy work, which runs without the GIL, among threads."""
 
 import os
-from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
@@ -23,28 +22,9 @@ def thread_count(size: int) -> int:
 
 
 def in_threads(work: Callable[[T], U], items: Sequence[T], threads: int) -> list[U]:
-    """`map`, on this thread and on others that end with the call, so that forking stays safe."""
-    if threads == 1:
+    """`map`, on threads that end with the call, so that forking stays safe. Each sees the caller's `np.errstate`."""
+    if threads == 1 or len(items) == 1:
         return [work(item) for item in items]
-    waiting, done = deque(enumerate(items)), {}
-
-    def take_turns() -> None:
-        try:
-            while (item := _next(waiting)) is not None:
-                done[item[0]] = work(item[1])
-        finally:
-            waiting.clear()  # after a failure or Ctrl-C, the others stop too
-
-    with ThreadPoolExecutor(threads - 1) as pool:
-        helpers = [pool.submit(copy_context().run, take_turns) for _ in range(threads - 1)]
-        take_turns()
-    for helper in helpers:
-        helper.result()
-    return [done[position] for position in range(len(items))]
-
-
-def _next(waiting: deque[T]) -> T | None:
-    try:
-        return waiting.popleft()
-    except IndexError:
-        return None
+    context = copy_context()
+    with ThreadPoolExecutor(threads) as executor:  # joblib would poll for results, and take 10 ms at least
+        return list(executor.map(lambda item: context.copy().run(work, item), items))
