@@ -3,17 +3,17 @@
 import math
 import multiprocessing
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 from numbers import Integral
-from typing import Any
+from types import SimpleNamespace
 
 import joblib
+from joblib.parallel import LokyBackend, ParallelBackendBase, get_active_backend
 
 from heldout.errors import FitError, InputError
-from heldout.fitting.cluster import cluster_tasks
 from heldout.fitting.job import FoldResult, Job, run_folds, run_folds_in_thread
 from heldout.fitting.models import SINGLE_TREES, is_plain
 from heldout.fitting.nesting import final_step
@@ -29,6 +29,7 @@ _MOST_BATCHES_A_WORKER = 25
 _LONGEST_SILENCE = 10.0  # seconds, for which more batches than that are worth sending
 _LOST_WORKER = frozenset({"KilledWorker", "FutureCancelledError"})  # Dask's, which may not be installed
 _SURELY_SLOW_VALUES = 20_000_000
+_Batches = Iterator[list[FoldResult]]
 
 
 @dataclass
@@ -44,6 +45,10 @@ class _Pending:
         is_tree = all(is_plain(learner.estimator, SINGLE_TREES) for learner in self.job.learners)
         return is_tree and self.seconds_each > _SHORTEST_FIT_FOR_THREADS
 
+    def take(self, count: int) -> list[int]:
+        taken, self.folds = self.folds[:count], self.folds[count:]
+        return taken
+
     def batches(self, workers: int) -> list[list[int]]:
         """Few enough to send the data seldom, and short enough to keep all workers busy and show progress."""
         seconds = len(self.folds) * self.seconds_each / workers
@@ -56,18 +61,18 @@ def count_workers(n_jobs: int | None) -> int:
     """All cores, unless `n_jobs`, a `joblib.parallel_config` or a parallel loop around us says otherwise."""
     if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
         raise InputError(f"n_jobs must be a whole number other than 0, or None, but it is {n_jobs!r}.")
-    backend, configured = joblib.parallel.get_active_backend()
+    backend, configured = get_active_backend()
     if n_jobs is None and configured is None:
         n_jobs = 1 if backend.nesting_level else -1
     return int(joblib.effective_n_jobs(n_jobs))
 
 
-def run_jobs(work: Sequence[tuple[Job, list[int]]], n_jobs: int | None) -> Iterator[list[FoldResult]]:
+def run_jobs(work: Sequence[tuple[Job, list[int]]], n_jobs: int | None) -> _Batches:
     """Yields batches of results as they come. Which way the work runs never changes a result."""
     workers = count_workers(n_jobs)
     pending = [_Pending(job, list(folds)) for job, folds in work if folds]
-    backend, configured = joblib.parallel.get_active_backend()
-    is_default = isinstance(backend, joblib.parallel.LokyBackend) and not backend.nesting_level
+    backend, configured = get_active_backend()
+    is_default = isinstance(backend, LokyBackend) and not backend.nesting_level
     was_asked = n_jobs is not None or configured is not None or not is_default
     if workers > 1 and not was_asked:
         running = any(child.name.startswith("Loky") for child in multiprocessing.active_children())
@@ -83,60 +88,69 @@ def run_jobs(work: Sequence[tuple[Job, list[int]]], n_jobs: int | None) -> Itera
         yield from _through_joblib(pending, workers, backend)
 
 
-def _first_folds(pending: list[_Pending], running: bool) -> Iterator[list[FoldResult]]:
+def _first_folds(pending: list[_Pending], running: bool) -> _Batches:
     """Runs one fold of each job here, to learn how long it takes, unless it surely pays for processes."""
     for item in pending:
-        is_ensemble = type(final_step(item.job.learners[0].estimator)).__module__.startswith("sklearn.ensemble")
+        model = final_step(item.job.learners[0].estimator)
+        is_ensemble = type(model).__module__.startswith("sklearn.ensemble")
         if item.job.n_values < _SURELY_SLOW_VALUES and not (running and is_ensemble):
             start = time.perf_counter()
-            results = run_folds(item.job, [item.folds.pop(0)])
+            results = run_folds(item.job, item.take(1))
             item.seconds_each, item.is_measured = time.perf_counter() - start, True
             yield results
 
 
-def _in_this_process(pending: list[_Pending], threads: int) -> Iterator[list[FoldResult]]:
+def _in_this_process(pending: list[_Pending], threads: int) -> _Batches:
     for item in pending:
         yield from _on_threads(item, threads) if threads > 1 and item.suits_threads else _one_by_one(item)
 
 
-def _on_threads(item: _Pending, threads: int) -> Iterator[list[FoldResult]]:
+def _on_threads(item: _Pending, threads: int) -> _Batches:
     size = threads * math.ceil(_LONGEST_BATCH / item.seconds_each)
-    for start in range(0, len(item.folds), size):
-        batches = [[fold] for fold in item.folds[start : start + size]]
-        yield [result for (result,) in in_threads(partial(run_folds_in_thread, item.job), batches, threads)]
+    while folds := item.take(size):
+        yield in_threads(lambda fold: run_folds_in_thread(item.job, [fold])[0], folds, threads)
 
 
-def _one_by_one(item: _Pending) -> Iterator[list[FoldResult]]:
-    start, size = 0, 1
-    while start < len(item.folds):  # in batches short enough to show progress
+def _one_by_one(item: _Pending) -> _Batches:
+    size = 1
+    while folds := item.take(size):  # in batches short enough to show progress
         began = time.perf_counter()
-        results = run_folds(item.job, item.folds[start : start + size])
-        start, size = start + size, math.ceil(size * _LONGEST_BATCH / 4 / (time.perf_counter() - began + 1e-6))
+        results = run_folds(item.job, folds)
+        size = math.ceil(size * _LONGEST_BATCH / 4 / (time.perf_counter() - began + 1e-6))
         yield results
 
 
-def _through_joblib(pending: list[_Pending], workers: int, backend: Any) -> Iterator[list[FoldResult]]:
+def _through_joblib(pending: list[_Pending], workers: int, backend: ParallelBackendBase) -> _Batches:
     if sum(len(item.folds) for item in pending) >= workers:
         for item in pending:
             item.job = replace(item.job, learners=[learner.single_threaded() for learner in item.job.learners])
-    run = run_folds_in_thread if getattr(backend, "uses_threads", False) else run_folds
-    if hasattr(backend, "client"):
-        tasks = cluster_tasks(backend.client, [item.job for item in pending])
-    else:
-        tasks = [partial(joblib.delayed(run), item.job) for item in pending]
-    work = list(zip(pending, tasks, strict=True))
+    work = list(zip(pending, _tasks([item.job for item in pending], backend), strict=True))
     for item, task in work:
         # Batches of a long job, sized by a guess, could each take hours. One round tells how long a fit takes.
         if not item.is_measured and len(item.folds) > workers * _MOST_BATCHES_A_WORKER * _LONGEST_SILENCE:
-            first, item.folds = item.folds[:workers], item.folds[workers:]
-            for batch in _called([task([fold]) for fold in first], workers, backend):
+            for batch in _called([task([fold]) for fold in item.take(workers)], workers, backend):
                 item.seconds_each = batch[0].seconds
                 yield batch
     work.sort(key=lambda pair: -pair[0].seconds_each)
-    yield from _called([task(batch) for item, task in work for batch in item.batches(workers)], workers, backend)
+    calls = [task(batch) for item, task in work for batch in item.batches(workers)]
+    yield from _called(calls, workers, backend)
 
 
-def _called(calls: list[Any], workers: int, backend: Any) -> Iterator[list[FoldResult]]:
+def _tasks(jobs: list[Job], backend: ParallelBackendBase) -> list[Callable[[list[int]], object]]:
+    """For each job, what makes a joblib call of some folds."""
+    if hasattr(backend, "client"):  # Every Dask worker gets the data, once, so losing one loses none.
+        # As one object, the data that the jobs share is pickled once. Dask would take a list apart.
+        sent = backend.client.scatter(SimpleNamespace(jobs=jobs), broadcast=True, hash=False)
+        return [partial(joblib.delayed(_run_sent), sent, position) for position in range(len(jobs))]
+    run = run_folds_in_thread if getattr(backend, "uses_threads", False) else run_folds
+    return [partial(joblib.delayed(run), job) for job in jobs]
+
+
+def _run_sent(sent: SimpleNamespace, position: int, folds: list[int]) -> list[FoldResult]:
+    return run_folds(sent.jobs[position], folds)
+
+
+def _called(calls: list[object], workers: int, backend: ParallelBackendBase) -> _Batches:
     return_as = "generator_unordered" if backend.supports_return_generator else "list"
     try:
         yield from joblib.Parallel(workers, return_as=return_as, batch_size=1, **ending_with_us(backend))(calls)
