@@ -1,19 +1,23 @@
 """The first step of every built-in model: turns a table with text and gaps into numbers."""
 
+from collections.abc import Iterable
 from contextlib import suppress
-from typing import Any, Self
+from typing import Self, TypeAlias
 
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.feature_extraction.text import TfidfVectorizer
 
 from heldout.arrays import Array
 from heldout.data.columns import to_coded
 from heldout.data.table import Coded, Column
 from heldout.errors import InputError
-from heldout.fitting.features import is_categorical, model_columns, numeric, to_columns
+from heldout.fitting.features import FeatureData, is_categorical, model_columns, numeric, to_columns
 from heldout.words import listing
 
 _FEWEST_WORDS, _MOST_WORDS = 5, 500
+_Learnt: TypeAlias = float | list[object] | TfidfVectorizer
+"""A column's median, its common levels or its words."""
 
 
 class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -22,30 +26,28 @@ class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def __init__(self, most_levels: int = 50) -> None:
         self.most_levels = most_levels
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: FeatureData, y: object = None) -> Self:
         columns = model_columns(X)
         self.learnt_ = {name: self._learn(column, is_alone=len(columns) == 1) for name, column in columns.items()}
         return self
 
-    def _learn(self, column: Column, is_alone: bool) -> Any:
+    def _learn(self, column: Column, is_alone: bool) -> _Learnt:
         if not is_categorical(column):
             return _median(numeric(column))
         coded = to_coded(column)
         if _is_prose(coded, 2 if is_alone else _FEWEST_WORDS):
-            from sklearn.feature_extraction.text import TfidfVectorizer
-
             with suppress(ValueError):  # no word recurs
                 return TfidfVectorizer(sublinear_tf=True, min_df=2, max_features=_MOST_WORDS).fit(_texts(coded))
         return self._common_levels(coded)
 
-    def transform(self, X: Any) -> Array:
+    def transform(self, X: FeatureData) -> Array:
         columns = to_columns(X)
         if absent := [name for name in self.learnt_ if name not in columns]:
             raise InputError(f"The model was fitted with columns that X lacks: {listing(absent)}.")
         encoded = [_encoded(columns[name], learnt) for name, learnt in self.learnt_.items()]
         return np.column_stack(encoded).astype(np.float64, copy=False)
 
-    def get_feature_names_out(self, input_features: Any = None) -> Array:
+    def get_feature_names_out(self, input_features: Iterable[str] | None = None) -> Array:
         """A number keeps its column's name. An indicator or a word is named as in "island=Dream".
 
         `input_features` replaces the names of the columns. Those of an array are x0, x1 and so on.
@@ -58,7 +60,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         named = zip(columns, self.learnt_.values(), strict=True)
         return np.array([name for column, learnt in named for name in _names(column, learnt)], dtype=object)
 
-    def _common_levels(self, column: Coded) -> list[Any]:
+    def _common_levels(self, column: Coded) -> list[object]:
         """None stands for an empty cell. Levels seen once, as in an id column, teach nothing."""
         levels = [None, *column.levels]
         counts = np.bincount(column.codes + 1, minlength=len(levels))
@@ -78,17 +80,16 @@ def _texts(column: Coded) -> Array:
     return np.asarray(np.array([*map(str, column.levels), ""], dtype=object)[column.codes])
 
 
-def _encoded(column: Column, learnt: Any) -> Array:
+def _encoded(column: Column, learnt: _Learnt) -> Array:
     if isinstance(learnt, float):
-        return _filled(numeric(column), learnt)
-    return (
-        _indicators(column, learnt)
-        if isinstance(learnt, list)
-        else learnt.transform(_texts(to_coded(column))).toarray()
-    )
+        values = numeric(column)
+        return np.where(np.isnan(values), learnt, values)
+    if isinstance(learnt, list):
+        return _indicators(column, learnt)
+    return np.asarray(learnt.transform(_texts(to_coded(column))).toarray())
 
 
-def _names(column: str, learnt: Any) -> list[str]:
+def _names(column: str, learnt: _Learnt) -> list[str]:
     if isinstance(learnt, float):
         return [column]
     levels = learnt if isinstance(learnt, list) else learnt.get_feature_names_out()
@@ -100,11 +101,7 @@ def _median(values: Array) -> float:
     return float(np.median(present)) if len(present) else 0.0
 
 
-def _filled(values: Array, filling: float) -> Array:
-    return np.where(np.isnan(values), filling, values)
-
-
-def _indicators(column: Column, levels: list[Any]) -> Array:
+def _indicators(column: Column, levels: list[object]) -> Array:
     coded = column if isinstance(column, Coded) else to_coded(column)
     code_of = {None: -1, **{level: code for code, level in enumerate(coded.levels)}}
     return np.asarray(coded.codes[:, None] == np.array([code_of.get(level, -2) for level in levels]))

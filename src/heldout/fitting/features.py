@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, Protocol, TypeAlias
+from typing import Any, Literal, Protocol, TypeAlias, TypeGuard
 
 import numpy as np
 from scipy import sparse
@@ -38,9 +38,15 @@ class Tabular(Protocol):
 
 FeatureData: TypeAlias = Array | Tabular | list[object] | FeatureColumns
 """An X, in any of the containers that a model may be fitted to."""
+Labels: TypeAlias = Array | None
+"""A y, which a transformer may go without."""
 
 
-def to_columns(X: Any) -> FeatureColumns:
+def _is_pandas(X: object) -> TypeGuard[Tabular]:
+    return is_pandas(X)
+
+
+def to_columns(X: object) -> FeatureColumns:
     """A frame or a two-dimensional array, column by column."""
     if isinstance(X, FeatureColumns):
         return X
@@ -50,9 +56,7 @@ def to_columns(X: Any) -> FeatureColumns:
     matrix = X if isinstance(X, np.ndarray) else np.asarray(X, dtype=object)
     if matrix.ndim != 2:
         raise InputError(f"The built-in models need rows by columns, but the shape of X is {matrix.shape}.")
-    return FeatureColumns(
-        {str(position): to_column(column, f"Column {position}") for position, column in enumerate(matrix.T)}
-    )
+    return FeatureColumns({str(at): to_column(column, f"Column {at}") for at, column in enumerate(matrix.T)})
 
 
 class Category(Coded):
@@ -66,10 +70,10 @@ def is_categorical(column: Column) -> bool:
     return is_text(column) or isinstance(column, Category)
 
 
-def model_columns(X: Any) -> FeatureColumns:
+def model_columns(X: FeatureData) -> FeatureColumns:
     """As `to_columns`, but a pandas category stays one whatever its levels are."""
     columns = to_columns(X)
-    if is_pandas(X):
+    if _is_pandas(X):
         for name, dtype in zip(list(columns), X.dtypes, strict=False):
             if dtype.name == "category" and not is_text(columns[name]):
                 coded = to_coded(columns[name])
@@ -97,8 +101,8 @@ class Features:
         if sparse.issparse(X):
             return cls(X.tocsr())
         if isinstance(X, list | tuple):
-            is_numeric = len(X) and isinstance(X[0], list | tuple | np.ndarray) and len({len(row) for row in X}) == 1
-            matrix = np.asarray(X) if is_numeric else None
+            has_rows = len(X) > 0 and isinstance(X[0], list | tuple | np.ndarray)
+            matrix = np.asarray(X) if has_rows and len({len(row) for row in X}) == 1 else None
             return cls(matrix if matrix is not None and matrix.dtype.kind in "biuf" else list(X))
         if not hasattr(X, "shape") or not X.shape:
             raise InputError(f"X must be an array, a table, a list of texts or a file's path, not {type(X).__name__}.")
@@ -121,14 +125,12 @@ class Features:
         return self._prepared[1]
 
     @cached_property
-    def _prepared(self) -> tuple[Kind, Any]:
+    def _prepared(self) -> tuple[Kind, FeatureData]:
         X = self.given
         if sparse.issparse(X):
             return "sparse", X
-        if not is_frame(X) and np.ndim(X[:1]) == 1:
-            texts = list(X)
-            if all(isinstance(text, str) for text in texts):
-                return "texts", texts
+        if not is_frame(X) and np.ndim(X[:1]) == 1 and all(isinstance(text, str) for text in X):
+            return "texts", list(X)
         if isinstance(X, np.ndarray) and X.ndim == 2 and X.dtype.kind in "biuf" and np.isfinite(X).all():
             return "numbers", X.astype(np.float64, copy=False)
         columns = model_columns(X)
@@ -151,14 +153,16 @@ def numeric(column: Column) -> Array:
     return column.astype(np.float64, copy=False)
 
 
-def float_matrix(X: Any, dtype: type[np.floating[Any]] = np.float64, *, finite: bool = True) -> Array | None:
+def float_matrix(X: FeatureData, dtype: type[np.floating] = np.float64, *, finite: bool = True) -> Array | None:
     """X as scikit-learn would convert it, if it is all finite numbers and would be computed with in this precision."""
     if is_frame(X) and not is_pandas(X):
         X = np.asarray(X)
-    types = list(np.atleast_1d(X.dtypes)) if is_pandas(X) else [X.dtype] if type(X) is np.ndarray else []
-    if not types or X.ndim != 2 or not all(isinstance(own, np.dtype) and own.kind in "biuf" for own in types):
+    if not (type(X) is np.ndarray or _is_pandas(X)) or X.ndim != 2:
         return None
-    common = np.result_type(*set(types))
+    types = {X.dtype} if isinstance(X, np.ndarray) else set(X.dtypes)
+    if not types or not all(isinstance(held, np.dtype) and held.kind in "biuf" for held in types):
+        return None
+    common = np.result_type(*types)
     if dtype is np.float64 and common.kind == "f" and common != np.float64:
         return None
     with np.errstate(over="ignore", invalid="ignore"):

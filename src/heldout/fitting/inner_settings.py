@@ -3,34 +3,26 @@
 import copy
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import numpy as np
+from sklearn import config_context
 from sklearn.base import is_classifier
+from sklearn.metrics import get_scorer
 
 from heldout.arrays import Array
 from heldout.errors import InputError
-from heldout.fitting.nesting import (
-    CALIBRATION,
-    STACKING,
-    final_step,
-    has_inner_folds,
-    is_a,
-    is_search,
-    parts,
-    splits_its_rows,
-    walk,
-)
+from heldout.fitting import nesting
+from heldout.fitting.nesting import CALIBRATION, STACKING, Estimator, is_a, is_search
 from heldout.fitting.rows import Rows
 from heldout.words import quoted
 
 IF_INDEPENDENT = "If the rows are independent, pass independent=True (--independent), and no groups or time."
 
 
-def require_respectful_folds(name: str, estimator: Any) -> None:
+def require_respectful_folds(name: str, estimator: Estimator) -> None:
     """For rows with groups or a time. The first of these takes only a number of folds, and the other hides its rows."""
-    for part in walk(estimator):
-        if is_a(part, "InstanceHardnessThreshold", "IterativeImputer") and has_inner_folds(part):
+    for part in nesting.walk(estimator):
+        if is_a(part, "InstanceHardnessThreshold", "IterativeImputer") and nesting.has_inner_folds(part):
             raise InputError(
                 f"In the model {quoted(name)}, {type(part).__name__} makes folds that cannot keep groups whole or "
                 f"time in order. Use a step without inner cross-validation. {IF_INDEPENDENT}"
@@ -38,7 +30,7 @@ def require_respectful_folds(name: str, estimator: Any) -> None:
 
 
 @contextmanager
-def set_for_now(estimator: Any, changes: dict[str, Any]) -> Iterator[None]:
+def set_for_now(estimator: Estimator, changes: dict[str, object]) -> Iterator[None]:
     before = {name: getattr(estimator, name) for name in changes}
     for name, value in changes.items():
         setattr(estimator, name, value)
@@ -47,9 +39,9 @@ def set_for_now(estimator: Any, changes: dict[str, Any]) -> Iterator[None]:
         setattr(estimator, name, value)
 
 
-def fold_settings(estimator: Any, rows: Rows) -> tuple[dict[str, Any], Array | None]:
+def fold_settings(estimator: Estimator, rows: Rows) -> tuple[dict[str, object], Array | None]:
     """Its folds and, if it needs every row tested, the earliest rows, which time order leaves nothing to train for."""
-    if not rows.are_related or not splits_its_rows(estimator) or is_a(estimator, "TargetEncoder"):
+    if not rows.are_related or not nesting.splits_its_rows(estimator) or is_a(estimator, "TargetEncoder"):
         return {}, None
     if is_a(estimator, "Tuned") and estimator.cv == "auto" and not rows.has_blends:
         return {}, None
@@ -63,7 +55,7 @@ def fold_settings(estimator: Any, rows: Rows) -> tuple[dict[str, Any], Array | N
     return {"cv": folds}, None
 
 
-def default_parts(estimator: Any) -> dict[str, Any]:
+def default_parts(estimator: Estimator) -> dict[str, object]:
     """The parts that scikit-learn documents for None, which need binding as any other would."""
     if is_a(estimator, *STACKING) and estimator.final_estimator is None:
         from sklearn.linear_model import LogisticRegression, RidgeCV
@@ -80,27 +72,25 @@ def default_parts(estimator: Any) -> dict[str, Any]:
     return {}
 
 
-def scoring_of_inner_search(search: Any) -> dict[str, Any]:
+def scoring_of_inner_search(search: Estimator) -> dict[str, object]:
     """A search calls its estimator's `score` by default, and that of another search takes no weights."""
-    uses_score = is_search(search) and getattr(search, "scoring", "") is None
-    inner = next(filter(is_search, map(final_step, parts(search))), None) if uses_score else None
-    if inner is None:
-        return {}
-    is_one_scorer = isinstance(inner.scoring, str) or callable(inner.scoring)
-    return {"scoring": inner.scoring if is_one_scorer else _default_scoring(inner)}
+    if is_search(search) and getattr(search, "scoring", "") is None:
+        for inner in filter(is_search, map(nesting.final_step, nesting.parts(search))):
+            is_one_scorer = isinstance(inner.scoring, str) or callable(inner.scoring)
+            return {"scoring": inner.scoring if is_one_scorer else _default_scoring(inner)}
+    return {}
 
 
-def _default_scoring(estimator: Any) -> str:
+def _default_scoring(estimator: Estimator) -> str:
     return "accuracy" if is_classifier(estimator.estimator) else "r2"
 
 
-def weighted_scorer(estimator: Any) -> Any:
-    """Its scorer, asking the routing for weights. None if that scorer takes none."""
-    from sklearn import config_context
-    from sklearn.metrics import get_scorer
-
+def weighted_scorer(estimator: Estimator) -> object:
+    """Its scorer, asking the routing for weights. None if it has no such scorer."""
+    if not is_a(estimator, *nesting.ROUTED_SCORING):
+        return None
     scorer = copy.deepcopy(get_scorer(estimator.scoring or _default_scoring(estimator)))
-    if not getattr(scorer, "_accept_sample_weight", bool)():
+    if not getattr(scorer, "_accept_sample_weight", lambda: False)():
         return None
     with config_context(enable_metadata_routing=True):
         return scorer.set_score_request(sample_weight=True)

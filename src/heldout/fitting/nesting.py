@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterator, Mapping
 from enum import Enum, auto
 from functools import lru_cache
 from numbers import Integral
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeGuard
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from sklearn.base import BaseEstimator
+from sklearn.utils import Tags
 
 MODEL_LIBRARIES = ("sklearn", "imblearn", "xgboost", "lightgbm", "heldout")
 GRIDS = ("param_grid", "param_distributions", "search_spaces")
@@ -19,22 +20,11 @@ BAGGING = ("BaggingClassifier", "BaggingRegressor")
 CALIBRATION = "CalibratedClassifierCV"
 # These split their rows to score their estimator, and hand metadata to it and to the scorer only by routing.
 ROUTED_SCORING = ("RFECV", "SequentialFeatureSelector", "TunedThresholdClassifierCV")
-_ON_ALL_ROWS = (
-    "Pipeline",
-    "ColumnTransformer",
-    "FeatureUnion",
-    "OneVsRestClassifier",
-    "OutputCodeClassifier",
-    "FixedThresholdClassifier",
-    "TransformedTargetRegressor",
-    "SelectFromModel",
-    "RFE",
-    "Recoded",
-    *VOTING,
-)
+_COMPOSITES = ("Pipeline", "ColumnTransformer", "FeatureUnion", *VOTING)
+_TARGET_WRAPPERS = ("OneVsRestClassifier", "OutputCodeClassifier", "TransformedTargetRegressor", "Recoded")
+_ON_ALL_ROWS = (*_COMPOSITES, *_TARGET_WRAPPERS, "FixedThresholdClassifier", "SelectFromModel", "RFE")
 # `get_params` reads the class's signature anew each time, which would take as long as a small fit.
 _PARAMETER_NAMES: WeakKeyDictionary[type, list[str]] = WeakKeyDictionary()
-_SEQUENCES = (list, tuple)
 _PLAIN = frozenset({str, int, float, bool, type(None)})
 
 
@@ -58,7 +48,7 @@ class Passing(Enum):
     UNKNOWN = auto()  # only by looking at the rows
 
 
-def passing(estimator: Any) -> Passing:
+def passing(estimator: Estimator) -> Passing:
     if is_a(estimator, *ROUTED_SCORING, *STACKING, *BAGGING, "OneVsOneClassifier"):
         return Passing.ROUTING if fit_takes_keywords(estimator) else Passing.UNKNOWN
     if is_a(estimator, CALIBRATION, "BaseSearchCV"):
@@ -66,7 +56,7 @@ def passing(estimator: Any) -> Passing:
     return Passing.ALL_ROWS if is_a(estimator, *_ON_ALL_ROWS) else Passing.UNKNOWN
 
 
-def settings(estimator: Any) -> dict[str, Any]:
+def settings(estimator: Estimator) -> dict[str, object]:
     """Its own parameters. An object without `get_params` is copied whole, so all its attributes count."""
     kind = type(estimator)
     if getattr(kind, "get_params", None) is BaseEstimator.get_params:
@@ -75,63 +65,72 @@ def settings(estimator: Any) -> dict[str, Any]:
         return {name: getattr(estimator, name) for name in _PARAMETER_NAMES[kind]}
     if hasattr(estimator, "get_params"):
         return dict(estimator.get_params(deep=False))
-    return dict(getattr(estimator, "__dict__", {}))
+    return attributes(estimator)
 
 
-def contents(value: Any) -> Iterator[Any]:
+def attributes(thing: object) -> dict[str, object]:
+    return dict(getattr(thing, "__dict__", {}))
+
+
+def contents(value: object) -> Iterator[object]:
     """What a parameter holds, however deep in lists, tuples and dicts."""
     if isinstance(value, dict):
         value = list(value.values())
-    if isinstance(value, _SEQUENCES) or (isinstance(value, np.ndarray) and value.ndim and value.dtype == object):
+    if isinstance(value, (list, tuple)) or (isinstance(value, np.ndarray) and value.ndim and value.dtype == object):
         for item in value:
             yield from contents(item)
     else:
         yield value
 
 
-def parts(estimator: Any) -> list[Any]:
+def parts(estimator: Estimator) -> list[Estimator]:
     """The estimators in its parameters: steps, members, the values of a grid and the candidates of `Tuned`."""
     values = [value for value in settings(estimator).values() if type(value) not in _PLAIN]
-    return list(filter(is_estimator, contents(values))) if values else []
+    return estimators_in(values) if values else []
 
 
-def refitted_parts(estimator: Any) -> list[Any]:
+def estimators_in(value: object) -> list[Estimator]:
+    return list(filter(is_estimator, contents(value)))
+
+
+def refitted_parts(estimator: Estimator) -> list[Estimator]:
     return [] if is_frozen(estimator) else parts(estimator)
 
 
-def walk(estimator: Any, follow: Callable[[Any], list[Any]] = refitted_parts) -> Iterator[Any]:
+def walk(estimator: Estimator, follow: Callable[[Estimator], list[Estimator]] = refitted_parts) -> Iterator[Estimator]:
     """The estimator and all that `follow` leads to from it, each once."""
     waiting, seen = [estimator], {}
     while waiting:
-        found = waiting.pop()
-        if id(found) not in seen:
-            seen[id(found)] = found  # kept alive, so that no other object gets its id
-            yield found
-            waiting += reversed(follow(found))
+        current = waiting.pop()
+        if id(current) not in seen:
+            seen[id(current)] = current  # kept alive, so that no other object gets its id
+            yield current
+            waiting += reversed(follow(current))
 
 
-def with_parts_replaced(value: Any, replacement: Callable[[Any], Any]) -> Any:
+def with_parts_replaced(value: object, replacement: Callable[[Estimator], object]) -> object:
     """A parameter's value, with each estimator in it replaced."""
     if is_estimator(value):
         return replacement(value)
     if type(value) is dict:
         return {key: with_parts_replaced(item, replacement) for key, item in value.items()}
-    if type(value) in (list, tuple):
+    if type(value) is list or type(value) is tuple:
         return type(value)(with_parts_replaced(item, replacement) for item in value)
     return value
 
 
-def final_step(estimator: Any) -> Any:
+def final_step(estimator: Estimator) -> Estimator:
     return final_step(estimator.steps[-1][1]) if is_a(estimator, "Pipeline") else estimator
 
 
-def is_estimator(value: Any) -> bool:
+def is_estimator(value: object) -> TypeGuard[Estimator]:
     return callable(getattr(value, "fit", None)) and not isinstance(value, type)
 
 
-def is_a(estimator: Any, *names: str) -> bool:
+def is_a(estimator: object, *names: str) -> bool:
     """`isinstance` by the name of a library's class, which spares importing it."""
-    return not _library_classes(estimator.__class__).isdisjoint(names)
+    kind: type = estimator.__class__
+    return not _library_classes(kind).isdisjoint(names)
 
 
 @lru_cache(maxsize=256)
@@ -140,19 +139,19 @@ def _library_classes(kind: type) -> frozenset[str]:
     return frozenset(base.__name__ for base in kind.__mro__ if base.__module__.startswith(libraries))
 
 
-def is_frozen(estimator: Any) -> bool:
+def is_frozen(estimator: object) -> bool:
     return is_a(estimator, "FrozenEstimator")
 
 
-def is_sampler(estimator: Any) -> bool:
+def is_sampler(estimator: object) -> bool:
     return hasattr(estimator, "fit_resample") and not is_a(estimator, "Pipeline")
 
 
-def is_search(estimator: Any) -> bool:
+def is_search(estimator: object) -> bool:
     return not is_frozen(estimator) and any(hasattr(estimator, name) for name in GRIDS)
 
 
-def tags(estimator: Any) -> Any:
+def tags(estimator: Estimator) -> Tags | None:
     """scikit-learn's tags, or None if the estimator, or a part that they depend on, has none."""
     try:
         return estimator.__sklearn_tags__()
@@ -160,31 +159,31 @@ def tags(estimator: Any) -> Any:
         return None
 
 
-def is_predictor(estimator: Any) -> bool:
+def is_predictor(estimator: Estimator) -> bool:
     """Whether it predicts a target. k-means has `predict` too, but serves as a transformer."""
     if getattr(tags(estimator), "estimator_type", None) in ("classifier", "regressor"):
         return True
     return hasattr(estimator, "predict") and not hasattr(estimator, "transform")
 
 
-def fit_names(estimator: Any, parameter: str) -> bool:
-    return parameter in _fit_parameters(estimator)
+def fit_names_weights(estimator: Estimator) -> bool:
+    return "sample_weight" in _fit_parameters(estimator)
 
 
-def fit_takes_keywords(estimator: Any) -> bool:
-    return any(one.kind is one.VAR_KEYWORD for one in _fit_parameters(estimator).values())
+def fit_takes_keywords(estimator: Estimator) -> bool:
+    return any(taken.kind is taken.VAR_KEYWORD for taken in _fit_parameters(estimator).values())
 
 
-def _fit_parameters(estimator: Any) -> Mapping[str, inspect.Parameter]:
+def _fit_parameters(estimator: Estimator) -> Mapping[str, inspect.Parameter]:
     return _parameters(getattr(estimator.fit, "__func__", estimator.fit))
 
 
 @lru_cache(maxsize=256)
-def _parameters(function: Any) -> Mapping[str, inspect.Parameter]:
+def _parameters(function: Callable[..., object]) -> Mapping[str, inspect.Parameter]:
     return inspect.signature(function).parameters
 
 
-def splits_its_rows(estimator: Any) -> bool:
+def splits_its_rows(estimator: Estimator) -> bool:
     """Whether it has inner folds of its own."""
     if is_a(estimator, "Tuned"):
         return True
@@ -194,5 +193,5 @@ def splits_its_rows(estimator: Any) -> bool:
     return not is_off and not isinstance(estimator.cv, str)
 
 
-def has_inner_folds(estimator: Any) -> bool:
+def has_inner_folds(estimator: Estimator) -> bool:
     return any(map(splits_its_rows, walk(estimator)))

@@ -3,16 +3,17 @@
 import copy
 import inspect
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import partial
-from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator, clone
 
 from heldout.errors import InputError
-from heldout.fitting.features import take_rows
-from heldout.fitting.nesting import contents, is_a, is_estimator, is_frozen, is_predictor, parts, settings, tags, walk
+from heldout.fitting import nesting
+from heldout.fitting.features import FeatureData, take_rows
+from heldout.fitting.nesting import Estimator, attributes, contents, is_estimator, is_predictor, parts, walk
 from heldout.words import quoted
 
 _ROWS_TO_TRY = 2
@@ -20,53 +21,60 @@ _MOST_ITEMS_IN_A_SETTING = 10
 _INSTEAD = "To measure a model that is already fitted, give its predictions of new rows to heldout.score."
 
 
-def require_unfitted(name: str, model: Any) -> None:
+def require_unfitted(name: str, model: Estimator) -> None:
     for part in walk(model):
-        kind = type(part).__name__
-        if is_frozen(part):
-            if learnt := next(filter(_learns_the_target, walk(part.estimator, parts)), None):
-                remedy = "Pass it without FrozenEstimator, so that each fold refits it"
-                if not is_predictor(learnt):
-                    remedy += ", or transform X beforehand if it was fitted to other rows"
-                raise _refusal(name, f"a frozen {type(learnt).__name__}", remedy)
-        elif _expects_a_fit(settings(part)):
-            raise _refusal(name, f"a prefit {kind}", 'Leave out "prefit", so that each fold refits its estimator')
-        elif clones_its_own_way(part) and _learns_the_target(part) and _is_fitted(clone(part, safe=False)):
-            raise _refusal(name, f"a fitted {kind}", _remedy(part))
-        for method in filter(inspect.ismethod, contents(settings(part))):
-            if _is_fitted(owner := method.__self__) and is_estimator(owner) and _learns_the_target(owner):
-                raise _refusal(name, f"a method of a fitted {type(owner).__name__}", "Make that estimator a step")
-        for held in (held for value in contents(settings(part)) for held in _held_by(value)):
-            if is_estimator(held) and _learns_the_target(held) and _is_fitted(held):
-                raise _refusal(
-                    name, f"a function that uses a fitted {type(held).__name__}", "Make that estimator a step"
-                )
-        networks = [
-            value for value in settings(part).values() if hasattr(value, "state_dict") and not isinstance(value, type)
-        ]
-        if networks and is_predictor(part) and any(key.endswith("_") and key[0] != "_" for key in _attributes(part)):
-            raise _refusal(name, f"a {type(networks[0]).__name__} that its fit has trained", "Pass a new network")
+        for what, remedy in _earlier_fits(part):
+            raise _refusal(name, what, remedy)
 
 
-def _held_by(function: Any) -> list[Any]:
+def _earlier_fits(estimator: Estimator) -> Iterator[tuple[str, str]]:
+    """What holds an earlier fit in this estimator itself, and the remedy."""
+    kind, settings = type(estimator).__name__, nesting.settings(estimator)
+    if nesting.is_frozen(estimator):
+        for frozen in filter(_learns_the_target, walk(estimator.estimator, parts)):
+            remedy = "Pass it without FrozenEstimator, so that each fold refits it"
+            if not is_predictor(frozen):
+                remedy += ", or transform X beforehand if it was fitted to other rows"
+            yield f"a frozen {type(frozen).__name__}", remedy
+    elif _expects_a_fit(settings):
+        yield f"a prefit {kind}", 'Leave out "prefit", so that each fold refits its estimator'
+    elif clones_its_own_way(estimator) and _learns_the_target(estimator) and _is_fitted(clone(estimator, safe=False)):
+        yield f"a fitted {kind}", _remedy(estimator)
+    for value in contents(settings):
+        if inspect.ismethod(value) and _is_fitted_to_a_target(value.__self__):
+            yield f"a method of a fitted {type(value.__self__).__name__}", "Make that estimator a step"
+        for held in filter(_is_fitted_to_a_target, _held_by(value)):
+            yield f"a function that uses a fitted {type(held).__name__}", "Make that estimator a step"
+    for network in filter(_is_network, settings.values()):
+        if is_predictor(estimator) and any(key.endswith("_") and key[0] != "_" for key in attributes(estimator)):
+            yield f"a {type(network).__name__} that its fit has trained", "Pass a new network"
+
+
+def _is_fitted_to_a_target(value: object) -> bool:
+    return is_estimator(value) and _learns_the_target(value) and _is_fitted(value)
+
+
+def _is_network(value: object) -> bool:
+    return hasattr(value, "state_dict") and not isinstance(value, type)
+
+
+def _held_by(function: object) -> list[object]:
     """What a function refers to outside itself."""
     if isinstance(function, partial):
         return [*function.args, *function.keywords.values(), *_held_by(function.func)]
-    if not inspect.isfunction(function):
-        return []
-    try:
-        outside = inspect.getclosurevars(function)
-    except ValueError:  # a variable of its closure has no value yet
-        return []
-    return [*outside.nonlocals.values(), *outside.globals.values(), *(function.__defaults__ or ())]
+    if inspect.isfunction(function):
+        with suppress(ValueError):  # a variable of its closure has no value yet
+            outside = inspect.getclosurevars(function)
+            return [*outside.nonlocals.values(), *outside.globals.values(), *(function.__defaults__ or ())]
+    return []
 
 
-def require_no_memory(name: str, model: Any, X: Any, n_rows: int) -> None:
+def require_no_memory(name: str, model: Estimator, X: FeatureData, n_rows: int) -> None:
     """An object without `get_params` may keep its fit under any name. It has one if it has state and can predict."""
     for part in walk(model, lambda owner: list(filter(is_predictor, parts(owner)))):
         if not hasattr(part, "get_params") and _has_state(part) and _predicts(part, X, n_rows):
             raise _refusal(name, f"a fitted {type(part).__name__}", _remedy(part))
-        if trained := next(filter(_only_predicts, contents(settings(part))), None):
+        if trained := next(filter(_only_predicts, contents(nesting.settings(part))), None):
             raise _refusal(name, f"a fitted {type(trained).__name__}", "Train it inside `fit`")
 
 
@@ -77,74 +85,71 @@ def _refusal(name: str, what: str, remedy: str) -> InputError:
     )
 
 
-def _remedy(estimator: Any) -> str:
+def _remedy(estimator: Estimator) -> str:
     if hasattr(estimator, "get_params"):
         return "Pass an unfitted one"
     return "Pass an unfitted one, or give its class get_params, as scikit-learn's BaseEstimator does"
 
 
-def _learns_the_target(estimator: Any) -> bool:
+def _learns_the_target(estimator: Estimator) -> bool:
     """Embeddings, scalers and other transformers that never see a target may stay as they are."""
-    is_supervised = getattr(getattr(tags(estimator), "target_tags", None), "required", False)
-    is_supervised |= is_a(estimator, "_BaseFilter")  # SelectKBest and its kin do not require a target, but use it
+    target_tags = getattr(nesting.tags(estimator), "target_tags", None)
+    is_filter = nesting.is_a(estimator, "_BaseFilter")  # SelectKBest and its kin use an optional target
+    is_supervised = is_filter or getattr(target_tags, "required", False)
     return is_predictor(estimator) or (is_supervised and not parts(estimator))
 
 
-def _expects_a_fit(own: dict[str, Any]) -> bool:
-    return own.get("prefit") is True or (isinstance(own.get("cv"), str) and own["cv"] == "prefit")
+def _expects_a_fit(settings: dict[str, object]) -> bool:
+    cv = settings.get("cv")
+    return settings.get("prefit") is True or (isinstance(cv, str) and cv == "prefit")
 
 
-def clones_its_own_way(estimator: Any) -> bool:
+def clones_its_own_way(estimator: Estimator) -> bool:
     """Whether its clone may be more than a new object with the same parameters."""
-    own = getattr(type(estimator), "__sklearn_clone__", BaseEstimator.__sklearn_clone__)
-    return own is not BaseEstimator.__sklearn_clone__ or not hasattr(estimator, "get_params")
+    cloning = getattr(type(estimator), "__sklearn_clone__", BaseEstimator.__sklearn_clone__)
+    return cloning is not BaseEstimator.__sklearn_clone__ or not hasattr(estimator, "get_params")
 
 
-def _is_fitted(estimator: Any) -> bool:
+def _is_fitted(estimator: Estimator) -> bool:
     """By scikit-learn's convention for learnt attributes, in it or in an estimator that it holds."""
-    for part in walk(estimator, lambda owner: list(filter(is_estimator, contents(_attributes(owner))))):
-        if hasattr(part, "__sklearn_is_fitted__"):
-            if part.__sklearn_is_fitted__() and not parts(part) and _learns_the_target(part):
-                return True
-        elif _learns_the_target(part) and any(map(_is_learnt, _attributes(part).items())):
-            return True
-    return False
+    held = walk(estimator, lambda owner: nesting.estimators_in(attributes(owner)))
+    return any(map(_has_learnt, filter(_learns_the_target, held)))
 
 
-def _is_learnt(attribute: tuple[str, Any]) -> bool:
-    name, value = attribute
+def _has_learnt(estimator: Estimator) -> bool:
+    if hasattr(estimator, "__sklearn_is_fitted__"):
+        return estimator.__sklearn_is_fitted__() and not parts(estimator)
+    return any(_is_learnt(name, value) for name, value in attributes(estimator).items())
+
+
+def _is_learnt(name: str, value: object) -> bool:
     is_empty = value is None or (isinstance(value, list | dict) and not value)
     return name.endswith("_") and not name.startswith("__") and name != "classes_" and not is_empty
 
 
-def _attributes(thing: Any) -> dict[str, Any]:
-    return dict(getattr(thing, "__dict__", {}))
-
-
-def _has_state(estimator: Any) -> bool:
+def _has_state(estimator: Estimator) -> bool:
     """More than settings: an array, a long list or dict, or an attribute that a new object of its class lacks."""
-    own = {name: value for name, value in _attributes(estimator).items() if name != "classes_"}
-    if any(getattr(value, "shape", ()) for value in contents(own)):
+    state = {name: value for name, value in attributes(estimator).items() if name != "classes_"}
+    if any(getattr(value, "shape", ()) for value in contents(state)):
         return True
-    if any(isinstance(value, Mapping | list | set) and len(value) > _MOST_ITEMS_IN_A_SETTING for value in own.values()):
+    sizes = [len(value) for value in state.values() if isinstance(value, Mapping | list | set)]
+    if max(sizes, default=0) > _MOST_ITEMS_IN_A_SETTING:
         return True
     try:
-        new = _attributes(type(estimator)())
+        new = attributes(type(estimator)())
     except Exception:
         return False
-    gained = {name for name, value in own.items() if value is not None and new.get(name) is None}
+    gained = {name for name, value in state.items() if value is not None and new.get(name) is None}
     return bool(gained - inspect.signature(type(estimator)).parameters.keys())
 
 
-def _only_predicts(value: Any) -> bool:
+def _only_predicts(value: object) -> bool:
     """As a trained booster, or the result of a statsmodels fit, does."""
     return callable(getattr(value, "predict", None)) and not is_estimator(value) and not isinstance(value, type)
 
 
-def _predicts(estimator: Any, X: Any, n_rows: int) -> bool:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            copy.deepcopy(estimator).predict(take_rows(X, np.arange(min(n_rows, _ROWS_TO_TRY))))
-    except Exception:
-        return False
-    return True
+def _predicts(estimator: Estimator, X: FeatureData, n_rows: int) -> bool:
+    with suppress(Exception), warnings.catch_warnings(action="ignore"):
+        copy.deepcopy(estimator).predict(take_rows(X, np.arange(min(n_rows, _ROWS_TO_TRY))))
+        return True
+    return False

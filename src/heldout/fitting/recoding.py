@@ -1,51 +1,53 @@
 """Lets a classifier that accepts only the labels 0, 1, 2, ... learn any labels."""
 
-from typing import Any, Self
+from collections.abc import Callable
+from typing import Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.metaestimators import available_if
 
 from heldout.arrays import Array
-from heldout.fitting.nesting import STACKING, VOTING, is_a, refitted_parts, walk
+from heldout.fitting.features import FeatureData
+from heldout.fitting.nesting import STACKING, VOTING, Estimator, is_a, refitted_parts, walk
 
 
-def needs_codes(estimator: Any) -> bool:
+def needs_codes(estimator: Estimator) -> bool:
     """XGBoost refuses other labels, and also a training set that skips a class."""
     return any(is_a(part, "XGBModel") for part in walk(estimator, _parts_that_get_the_labels))
 
 
-def _parts_that_get_the_labels(estimator: Any) -> list[Any]:
+def _parts_that_get_the_labels(estimator: Estimator) -> list[Estimator]:
     return [] if is_a(estimator, "Recoded", "Tuned", *STACKING, *VOTING) else refitted_parts(estimator)
 
 
-def _estimator_has(method: str) -> Any:
-    return available_if(lambda recoded: hasattr(recoded.estimator, method))
+def _estimator_has(method: str) -> Callable[["Recoded"], bool]:
+    return lambda recoded: hasattr(recoded.estimator, method)
 
 
 class Recoded(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """Fits `estimator` in place on the labels' sorted positions, and predicts the labels themselves."""
 
-    def __init__(self, estimator: Any) -> None:
+    def __init__(self, estimator: Estimator) -> None:
         self.estimator = estimator
 
-    def fit(self, X: Any, y: Any, **keywords: Any) -> Self:
+    def fit(self, X: FeatureData, y: Array, **keywords: object) -> Self:
         self.classes_, codes = np.unique(y, return_inverse=True)
         self.estimator.fit(X, codes, **keywords)
         return self
 
-    def predict(self, X: Any) -> Array:
+    def predict(self, X: FeatureData) -> Array:
         return np.asarray(self.classes_[self.estimator.predict(X)])
 
-    @_estimator_has("predict_proba")  # type: ignore[untyped-decorator]
-    def predict_proba(self, X: Any) -> Array:
+    @available_if(_estimator_has("predict_proba"))  # type: ignore[untyped-decorator]
+    def predict_proba(self, X: FeatureData) -> Array:
         return np.asarray(self.estimator.predict_proba(X))
 
-    @_estimator_has("decision_function")  # type: ignore[untyped-decorator]
-    def decision_function(self, X: Any) -> Array:
+    @available_if(_estimator_has("decision_function"))  # type: ignore[untyped-decorator]
+    def decision_function(self, X: FeatureData) -> Array:
         return np.asarray(self.estimator.decision_function(X))
 
-    def __getattr__(self, name: str) -> Any:
+    def __getattr__(self, name: str) -> object:
         """What was learnt, such as `feature_importances_`, is the estimator's."""
         if name.endswith("_") and not name.startswith("_") and name != "classes_":
             return getattr(self.estimator, name)

@@ -8,7 +8,9 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.utils.metadata_routing import MetadataRequest
 
-from heldout.arrays import count_rows
+from heldout.arrays import Array, count_rows
+from heldout.fitting.features import FeatureData, Labels
+from heldout.fitting.nesting import Estimator
 
 POSITIONS = "heldout_positions"
 """The `fit` keyword that holds each row's position among the rows of the estimator around."""
@@ -22,7 +24,7 @@ class Owner(Protocol):
     @property
     def may_refit_parts(self) -> bool: ...
 
-    def fit_part(self, stand_in: "StandIn", method: str, X: Any, y: Any, **keywords: Any) -> Any: ...
+    def fit_part(self, stand_in: "StandIn", method: str, X: FeatureData, y: Labels, **keywords: object) -> object: ...
 
 
 class StandIn:
@@ -32,28 +34,28 @@ class StandIn:
     their metadata, and a search routes by its first estimator and not by the one that the grid puts in its place.
     """
 
-    def __init__(self, stood_for: Any, owner: Owner, parameter: str, asks_for_weights: bool) -> None:
-        self.stood_for = stood_for
+    def __init__(self, stood_for: Estimator, owner: Owner, parameter: str, asks_for_weights: bool) -> None:
+        self.stood_for: Any = stood_for  # an estimator, or a Blank
         self.owner = owner
         self.parameter = parameter
         self.asks_for_weights = asks_for_weights
 
-    def fit(self, X: Any, y: Any = None, sample_weight: Any = None, **keywords: Any) -> Self:
+    def fit(self, X: FeatureData, y: Labels = None, sample_weight: Array | None = None, **keywords: object) -> Self:
         weights = {} if sample_weight is None else {"sample_weight": sample_weight}
         self._fit("fit", X, y, **weights, **keywords)
         return self
 
-    def _fit(self, method: str, X: Any, y: Any = None, **keywords: Any) -> Any:
+    def _fit(self, method: str, X: FeatureData, y: Labels = None, **keywords: object) -> object:
         result = self.owner.fit_part(self, method, X, y, **keywords)
         if not self.owner.may_refit_parts:
             step_aside(self)
         return result
 
-    def set_params(self, **parameters: Any) -> Self:
+    def set_params(self, **parameters: object) -> Self:
         self.stood_for.set_params(**parameters)
         return self
 
-    def get_metadata_routing(self) -> Any:
+    def get_metadata_routing(self) -> MetadataRequest:
         request = MetadataRequest(owner=type(self.stood_for).__name__)
         request.fit.add_request(param=POSITIONS, alias=True)
         if self.asks_for_weights:
@@ -63,16 +65,16 @@ class StandIn:
     def __sklearn_clone__(self) -> "StandIn":
         return StandIn(clone(self.stood_for, safe=False), self.owner, self.parameter, self.asks_for_weights)
 
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> object:
         return self.stood_for.__sklearn_tags__()
 
     def __getattr__(self, name: str) -> Any:
         if name == "stood_for" or (name.startswith("__") and not name.startswith("__sklearn")):
             raise AttributeError(name)  # copying and pickling must see the stand-in itself
-        found = getattr(self.stood_for, name)
-        return partial(self._fit, name) if name in _FIT_METHODS else found
+        attribute = getattr(self.stood_for, name)
+        return partial(self._fit, name) if name in _FIT_METHODS else attribute
 
-    def __setattr__(self, name: str, value: Any) -> None:
+    def __setattr__(self, name: str, value: object) -> None:
         if name in _OWN_ATTRIBUTES:
             super().__setattr__(name, value)
         else:
@@ -81,14 +83,14 @@ class StandIn:
     def __delattr__(self, name: str) -> None:
         delattr(self.stood_for, name)
 
-    def __getitem__(self, key: Any) -> Any:
+    def __getitem__(self, key: Labels) -> object:
         return self.stood_for[key]
 
     def __repr__(self) -> str:
         return repr(self.stood_for)
 
 
-def step_aside(stand_in: Any) -> None:
+def step_aside(stand_in: object) -> None:
     """Turns it into its estimator, wherever it is held. Where Python forbids that, it goes on passing calls along."""
     if isinstance(stand_in, StandIn):
         estimator = stand_in.stood_for
@@ -103,11 +105,11 @@ class Blank:
     def __init__(self, n_classes: int) -> None:
         self.classes_ = np.arange(n_classes)
 
-    def predict(self, X: Any) -> Any:
+    def predict(self, X: FeatureData) -> Array:
         return np.zeros(count_rows(X))
 
-    def predict_proba(self, X: Any) -> Any:
+    def predict_proba(self, X: FeatureData) -> Array:
         return np.full((count_rows(X), len(self.classes_)), 1 / len(self.classes_))
 
-    def decision_function(self, X: Any) -> Any:
+    def decision_function(self, X: FeatureData) -> Array:
         return self.predict(X) if len(self.classes_) == 2 else self.predict_proba(X)

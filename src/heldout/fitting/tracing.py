@@ -2,48 +2,50 @@
 
 from collections import defaultdict
 from collections.abc import Hashable
-from itertools import cycle
-from typing import Any
+from itertools import cycle, pairwise
+from typing import Any, TypeAlias
 
 import numpy as np
 from scipy import sparse
 
 from heldout.arrays import Array
 from heldout.fitting.encoding import TableEncoder
+from heldout.fitting.features import FeatureData, Labels
+from heldout.fitting.nesting import Estimator
 from heldout.fitting.rows import Rows
 
+XY = tuple[FeatureData, Labels]
+_Matrix: TypeAlias = Array | sparse.csr_array
 _NEIGHBOURS_TO_SEARCH = 30
 
 
-def after_sampling(sampler: Any, rows: Rows, given: tuple[Any, Any], sampled: tuple[Any, Any]) -> Rows:
-    """The rows that a fitted sampler returned. `given` and `sampled` are each an X and a y."""
+def after_sampling(sampler: Estimator, rows: Rows, source: XY, sampled: XY) -> Rows:
+    """The rows that a fitted sampler returned."""
     if hasattr(sampler, "sample_indices_"):
         return rows[np.asarray(sampler.sample_indices_)]
-    known, new = _as_numbers(given[0], sampled[0])
-    known_y, new_y = np.ravel(given[1]), np.ravel(sampled[1])
-    found = _matches(list(zip(_keys(known), known_y, strict=True)), list(zip(_keys(new), new_y, strict=True)))
-    pairs = np.column_stack([found, found])
-    for label in np.unique(new_y[found < 0]):
-        blends = np.flatnonzero((found < 0) & (new_y == label))
+    known, new = _as_numbers(source[0], sampled[0])
+    known_y, new_y = np.asarray(source[1]).ravel(), np.asarray(sampled[1]).ravel()
+    matched = _matches(list(zip(_keys(known), known_y, strict=True)), list(zip(_keys(new), new_y, strict=True)))
+    pairs = np.column_stack([matched, matched])
+    for label in np.unique(new_y[matched < 0]):
+        blends = np.flatnonzero((matched < 0) & (new_y == label))
         real = np.flatnonzero(known_y == label) if label in known_y else np.arange(len(known_y))
         pairs[blends] = real[_ends(known[real], new[blends])]
     return rows.blended(pairs)
 
 
-def located(rows: Rows, given: tuple[Any, Any], passed: tuple[Any, Any]) -> Rows | None:
+def located(rows: Rows, source: XY, passed: XY) -> Rows | None:
     """The rows that an estimator passed to one of its parts, or None if that cannot be told for sure."""
-    if passed[0] is given[0]:
+    if passed[0] is source[0]:
         return rows
     try:
-        known, new = map(_keys, _as_numbers(given[0], passed[0]))
+        known, new = map(_keys, _as_numbers(source[0], passed[0]))
     except (ValueError, TypeError):
         known, new = [], [None]
-    found = _matches(known, new)
-    if (found < 0).any():  # the features were transformed
-        return rows if np.array_equal(given[1], passed[1]) else None
-    if known == new or not _copies_differ(known, rows):
-        return rows[found]
-    return None
+    matched = _matches(known, new)
+    if (matched < 0).any():  # the features were transformed
+        return rows if np.array_equal(np.asarray(source[1]), np.asarray(passed[1])) else None
+    return rows[matched] if known == new or not _copies_differ(known, rows) else None
 
 
 def _copies_differ(keys: list[Hashable], rows: Rows) -> bool:
@@ -53,10 +55,10 @@ def _copies_differ(keys: list[Hashable], rows: Rows) -> bool:
     return len(set(zip(keys, *facts, strict=True))) > len(set(keys))
 
 
-def _as_numbers(*tables: Any) -> list[Any]:
+def _as_numbers(*tables: Any) -> list[_Matrix]:
     if sparse.issparse(tables[0]):
         return [sparse.csr_array(table, dtype=np.float64) for table in tables]
-    if np.ndim(tables[0]) == 1:
+    if np.ndim(tables[0]) == 1:  # texts, each as two numbers that single precision holds exactly
         return [np.array([[hash(text) % 2**24, hash(text) >> 40] for text in table], float) for table in tables]
     try:
         return [np.nan_to_num(np.asarray(table, dtype=np.float64)) for table in tables]
@@ -66,14 +68,14 @@ def _as_numbers(*tables: Any) -> list[Any]:
         return [encoder.transform(table) for table in plain]
 
 
-def _keys(matrix: Any) -> list[Hashable]:
+def _keys(matrix: _Matrix) -> list[Hashable]:
     """In single precision, to which some estimators convert."""
     matrix = matrix.astype(np.float32)
-    if not sparse.issparse(matrix):
+    if isinstance(matrix, np.ndarray):
         return [row.tobytes() for row in matrix]
     matrix.sort_indices()
-    columns, values = (np.split(stored, matrix.indptr[1:-1]) for stored in (matrix.indices.astype(int), matrix.data))
-    return [at.tobytes() + held.tobytes() for at, held in zip(columns, values, strict=True)]
+    columns, values = matrix.indices.astype(int), matrix.data
+    return [columns[a:b].tobytes() + values[a:b].tobytes() for a, b in pairwise(matrix.indptr)]
 
 
 def _matches(known: list[Hashable], new: list[Hashable]) -> Array:
@@ -81,11 +83,11 @@ def _matches(known: list[Hashable], new: list[Hashable]) -> Array:
     positions = defaultdict(list)
     for position, key in enumerate(known):
         positions[key].append(position)
-    turns = {key: cycle(own) for key, own in positions.items()}
+    turns = {key: cycle(equal) for key, equal in positions.items()}
     return np.array([next(turns[key]) if key in turns else -1 for key in new], dtype=np.intp)
 
 
-def _ends(real: Any, blends: Any) -> Array:
+def _ends(real: _Matrix, blends: _Matrix) -> Array:
     """For each blend, the two real rows that are most nearly in line with it, the nearer first.
 
     SMOTE and its kin put each new row on the line through two neighbours (Chawla and others, 2002).
@@ -95,7 +97,7 @@ def _ends(real: Any, blends: Any) -> Array:
     search = NearestNeighbors(n_neighbors=min(_NEIGHBOURS_TO_SEARCH, real.shape[0])).fit(real)
     ends = []
     for position, near in enumerate(search.kneighbors(blends, return_distance=False)):
-        offsets = real[near] - blends[[position] * len(near)]
+        offsets = real[near] - blends[np.full(len(near), position)]
         products = offsets @ offsets.T
         products = products.toarray() if sparse.issparse(products) else products
         lengths = np.sqrt(products.diagonal()).clip(min=1e-150)

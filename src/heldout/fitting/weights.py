@@ -1,33 +1,17 @@
 """Which estimators can be fitted with weights."""
 
-from typing import Any
-
 import sklearn
 
-from heldout.fitting.nesting import (
-    BAGGING,
-    STACKING,
-    Passing,
-    fit_names,
-    fit_takes_keywords,
-    is_a,
-    is_estimator,
-    is_frozen,
-    is_predictor,
-    is_sampler,
-    parts,
-    passing,
-    tags,
-    walk,
-)
+from heldout.fitting import nesting
+from heldout.fitting.nesting import BAGGING, STACKING, Estimator, Passing, fit_names_weights, is_a, is_predictor
 
 # Earlier versions hand the weights to each member, which must then take them.
 _BAGGING_DRAWS_BY_WEIGHT = not sklearn.__version__.startswith("1.7.")
 
 
-def takes_weights(estimator: Any) -> bool:
+def takes_weights(estimator: Estimator) -> bool:
     """Whether weights reach it, or at least one of the predictors in it."""
-    if is_frozen(estimator):
+    if nesting.is_frozen(estimator):
         return False
     if is_a(estimator, "Tuned"):
         return True
@@ -36,58 +20,55 @@ def takes_weights(estimator: Any) -> bool:
     if is_a(estimator, "Pipeline"):
         return _pipeline_takes_weights(estimator)
     if draws_by_weight(estimator):
-        return fit_names(estimator, "sample_weight")
+        return fit_names_weights(estimator)
     if is_a(estimator, *STACKING) and estimator.final_estimator is None:
         return True
-    inner = parts(estimator)
-    if not inner:
-        return fit_names(estimator, "sample_weight") or _has_default_regressor(estimator)
-    if passing(estimator) is Passing.UNKNOWN and not _hands_weights_on(estimator):
+    inner = nesting.parts(estimator)
+    if not inner:  # TransformedTargetRegressor then uses a linear regression
+        return fit_names_weights(estimator) or is_a(estimator, "TransformedTargetRegressor")
+    if nesting.passing(estimator) is Passing.UNKNOWN and not _hands_weights_on(estimator):
         return False
     if not is_predictor(estimator):
         return any(map(takes_weights, inner))
     predictors = list(filter(is_predictor, inner))
-    return any(map(takes_weights, predictors)) if predictors else fit_names(estimator, "sample_weight")
+    return any(map(takes_weights, predictors)) if predictors else fit_names_weights(estimator)
 
 
-def _pipeline_takes_weights(pipeline: Any) -> bool:
-    steps = [step for _, step in pipeline.steps if is_estimator(step)]
+def _pipeline_takes_weights(pipeline: Estimator) -> bool:
+    steps = [step for _, step in pipeline.steps if nesting.is_estimator(step)]
     if any(map(_invents_rows, steps)):
         return False
     # Weighted scaling before a model that takes no weights would be neither one thing nor the other.
     return any(map(takes_weights, steps[-1:] if is_predictor(pipeline) else steps))
 
 
-def _invents_rows(step: Any) -> bool:
+def _invents_rows(step: Estimator) -> bool:
     """SMOTE's new rows have no weights. A sampler that only picks rows says which."""
-    picks_rows = getattr(getattr(tags(step), "sampler_tags", None), "sample_indices", False)
-    return is_sampler(step) and not picks_rows
+    picks_rows = getattr(getattr(nesting.tags(step), "sampler_tags", None), "sample_indices", False)
+    return nesting.is_sampler(step) and not picks_rows
 
 
-def _has_default_regressor(estimator: Any) -> bool:
-    return is_a(estimator, "TransformedTargetRegressor")
-
-
-def _hands_weights_on(estimator: Any) -> bool:
+def _hands_weights_on(estimator: Estimator) -> bool:
     """Without routing, scikit-learn's own estimators refuse the keywords that they do not name."""
     is_foreign = not type(estimator).__module__.startswith(("sklearn.", "imblearn."))
-    return fit_names(estimator, "sample_weight") or (is_foreign and fit_takes_keywords(estimator))
+    return fit_names_weights(estimator) or (is_foreign and nesting.fit_takes_keywords(estimator))
 
 
-def draws_by_weight(estimator: Any) -> bool:
+def draws_by_weight(estimator: Estimator) -> bool:
     """Whether it applies weights by how often it draws each row, so that its members need not take any."""
     return is_a(estimator, "AdaBoostRegressor") or (_BAGGING_DRAWS_BY_WEIGHT and is_a(estimator, *BAGGING))
 
 
-def reweighs(estimator: Any) -> bool:
+def reweighs(estimator: Estimator) -> bool:
     """Whether it decides itself which weights its parts get, as bagging and boosting do."""
-    return is_a(estimator, *BAGGING) or passing(estimator) is Passing.UNKNOWN
+    return is_a(estimator, *BAGGING) or nesting.passing(estimator) is Passing.UNKNOWN
 
 
-def unweighted_parts(estimator: Any) -> list[Any]:
+def unweighted_parts(estimator: Estimator) -> list[Estimator]:
     """The predictors that go without weights, in an estimator that takes them."""
 
-    def weighted_parts(owner: Any) -> list[Any]:
-        return parts(owner) if takes_weights(owner) and not draws_by_weight(owner) else []
+    def weighted_parts(owner: Estimator) -> list[Estimator]:
+        return nesting.parts(owner) if takes_weights(owner) and not draws_by_weight(owner) else []
 
-    return [part for part in walk(estimator, weighted_parts) if is_predictor(part) and not takes_weights(part)]
+    predictors = filter(is_predictor, nesting.walk(estimator, weighted_parts))
+    return [part for part in predictors if not takes_weights(part)]
