@@ -3,7 +3,8 @@
 import datetime
 import numbers
 import sys
-from typing import Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Literal, TypeGuard, cast, get_args
 
 import numpy as np
 
@@ -12,29 +13,60 @@ from heldout.data.table import Coded, Column
 from heldout.errors import InputError
 from heldout.words import joined, quoted
 
+if TYPE_CHECKING:
+    import pandas as pd
+
+Library = Literal["pandas", "polars", "pyarrow"]
 _SAMPLE_FOR_LEVELS = 2000
+_PLAIN_TYPES = (np.ndarray, list, tuple, dict, str, Coded, type(None))
+_RECOGNISED: dict[type, tuple[Library | None, bool]] = {}
 
 
-def is_pandas(values: object) -> bool:
+def recognise(values: object) -> tuple[Library | None, bool]:
+    """The library of a table or a series, and whether it is a table. Others' tables, such as Dask's, name none."""
+    # narwhals takes 20 ms to import, and there is no frame before its library is loaded.
+    if isinstance(values, _PLAIN_TYPES) or sys.modules.keys().isdisjoint(get_args(Library)):
+        return None, False
+    if type(values) not in _RECOGNISED:
+        _RECOGNISED[type(values)] = _ask_narwhals(values)
+    return _RECOGNISED[type(values)]
+
+
+def _ask_narwhals(values: object) -> tuple[Library | None, bool]:
+    from narwhals import dependencies as nw
+
+    if (is_table := nw.is_narwhals_dataframe(values)) or nw.is_narwhals_series(values):
+        return None, is_table  # first, as the tests below warn of narwhals' own wrappers
+    if (is_table := nw.is_pandas_dataframe(values)) or nw.is_pandas_series(values) or nw.is_pandas_index(values):
+        return "pandas", is_table
+    if (is_table := nw.is_polars_dataframe(values)) or nw.is_polars_series(values):
+        return "polars", is_table
+    pa = nw.get_pyarrow()  # narwhals has no test for a plain array or a record batch
+    if pa and isinstance(values, pa.Table | pa.RecordBatch | pa.ChunkedArray | pa.Array):
+        return "pyarrow", isinstance(values, pa.Table | pa.RecordBatch)
+    return None, nw.is_dask_dataframe(values) or nw.is_pandas_like_dataframe(values)
+
+
+def is_pandas(values: object) -> TypeGuard["pd.Series | pd.Index | pd.DataFrame"]:
     """Whether this is a pandas Series, Index or DataFrame. Never imports pandas."""
-    pandas = sys.modules.get("pandas")
-    return pandas is not None and isinstance(values, pandas.Series | pandas.Index | pandas.DataFrame)
+    return recognise(values)[0] == "pandas"
 
 
-def to_column(values: Any, name: str) -> Column:
+def to_column(values: object, name: str) -> Column:
     """A list, array, series or one-column table as a Column. `name` is what messages call it."""
     if isinstance(values, Coded):
         return values
-    if is_pandas(values):
-        values = values.iloc[:, 0] if values.ndim == 2 and values.shape[1] == 1 else values
-        if values.ndim == 1:
+    if is_pandas(values) and values.shape[1:] == (1,):
+        values = values.iloc[:, 0]
+    match recognise(values):
+        case "pandas", False:
             return _from_pandas(values, name)
-    elif type(values).__module__.startswith(("polars", "pyarrow")) and not hasattr(values, "columns"):
-        return _from_arrow_like(values, name)
+        case "polars" | "pyarrow", False:
+            return _from_arrow_like(values, name)
     return _from_array(_one_dimensional(values, name), name)
 
 
-def _one_dimensional(values: Any, name: str) -> Array:
+def _one_dimensional(values: object, name: str) -> Array:
     if isinstance(values, np.ma.MaskedArray):
         values = values.tolist()
     try:
@@ -46,12 +78,12 @@ def _one_dimensional(values: Any, name: str) -> Array:
     if array.ndim == 2 and array.shape[1] == 1:
         return array[:, 0]
     if array.ndim != 1:
-        found = f"its shape is {array.shape}" if array.ndim else f"it is {quoted(values)}"
-        raise InputError(f"{name} must hold one value a row, but {found}.")
+        fault = f"its shape is {array.shape}" if array.ndim else f"it is {quoted(values)}"
+        raise InputError(f"{name} must hold one value a row, but {fault}.")
     return array
 
 
-def _from_pandas(series: Any, name: str) -> Column:
+def _from_pandas(series: "pd.Series", name: str) -> Column:
     if series.dtype.kind == "M":
         return np.asarray(series.to_numpy("datetime64[us]"))
     if isinstance(series.dtype, np.dtype) and series.dtype.kind != "O":
@@ -60,17 +92,17 @@ def _from_pandas(series: Any, name: str) -> Column:
         return np.asarray(series.to_numpy(np.float64, na_value=np.nan))
     try:
         codes, levels = series.factorize()
-    except TypeError as error:
-        raise _holds_containers(name) from error
+    except TypeError:  # unhashable values
+        return _from_array(series.to_numpy(object), name)
     return _typed(codes, levels.tolist(), name)
 
 
-def _from_arrow_like(values: Any, name: str) -> Column:
+def _from_arrow_like(values: object, name: str) -> Column:
     import narwhals as nw
 
-    if hasattr(values, "buffers"):
-        values = sys.modules["pyarrow"].chunked_array([values])
-    series = nw.from_native(values, series_only=True)
+    if (pa := nw.dependencies.get_pyarrow()) and isinstance(values, pa.Array):
+        values = pa.chunked_array([values])
+    series = nw.from_native(cast("nw.typing.IntoSeries", values), series_only=True)
     if series.dtype not in (nw.String, nw.Categorical, nw.Enum):
         return _from_array(series.to_numpy(), name)
     text = series.cast(nw.String)
@@ -90,12 +122,9 @@ def _from_array(array: Array, name: str) -> Column:
     try:
         position = {level: code for code, level in enumerate(set(items))}
     except TypeError as error:
-        raise _holds_containers(name) from error
-    return _typed(np.fromiter(map(position.__getitem__, items), np.int32, len(items)), list(position), name)
-
-
-def _holds_containers(name: str) -> InputError:
-    return InputError(f"{name} must hold one value a row, but it holds lists or other containers.")
+        raise InputError(f"{name} must hold one value a row, but it holds lists or other containers.") from error
+    codes = np.fromiter(map(position.__getitem__, items), np.int32, len(items))
+    return _typed(codes, list(position), name)
 
 
 def _from_fixed_width_text(array: Array, name: str) -> Column:
@@ -108,24 +137,26 @@ def _from_fixed_width_text(array: Array, name: str) -> Column:
     return _typed(codes, levels.tolist() + others.tolist(), name)
 
 
-def _is_missing(value: Any) -> bool:
+def _is_missing(value: object) -> bool:
+    """None, pandas' NA, and NaN or NaT of any type, which alone are unequal to themselves."""
     return value is None or type(value).__name__ == "NAType" or bool(value != value)
 
 
-def _typed(codes: Array, levels: list[Any], name: str) -> Column:
+def _typed(codes: Array, levels: Sequence[object], name: str) -> Column:
     """The column that factorised objects stand for: text, whole numbers, floats or dates."""
     levels = [level.item() if isinstance(level, np.generic) else level for level in levels]
     present = [level for level in levels if not _is_missing(level)]
     if len(present) < len(levels):
         position = {level: code for code, level in enumerate(present)}
-        codes = np.array([-1 if _is_missing(level) else position[level] for level in levels] + [-1])[codes]
-    if all(isinstance(level, str | int) for level in present) and len({type(level) for level in present}) <= 1:
+        codes = np.array([position.get(level, -1) for level in levels] + [-1])[codes]
+    examples = {type(level): level for level in present}
+    if len(examples) <= 1 and all(issubclass(kind, str | int) for kind in examples):
         return Coded(codes, tuple(present))
-    if all(isinstance(level, numbers.Number) for level in present):
+    if all(issubclass(kind, numbers.Number) for kind in examples):
         return np.asarray(np.array([*present, np.nan], dtype=np.float64)[codes])
-    if all(isinstance(level, datetime.date) for level in present):
+    if all(issubclass(kind, datetime.date) for kind in examples):
         return np.asarray(np.array([*present, None], dtype="datetime64[us]")[codes])
-    if len(examples := {type(level): level for level in present}) > 1:
+    if len(examples) > 1:
         kinds = joined(f"{quoted(level)} ({kind.__name__})" for kind, level in examples.items())
         raise InputError(f"{name} mixes kinds of value, such as {kinds}. Convert it to one kind.")
     return Coded(codes, tuple(map(str, present)))
@@ -140,10 +171,9 @@ def missing_rows(column: Column) -> Array | None:
     """A mask of the rows without a value, or None if there are none."""
     if isinstance(column, Coded):
         return column.codes < 0 if column.codes.min(initial=0) < 0 else None
-    if column.dtype.kind not in "fM":
-        return None
-    mask = np.isnan(column)
-    return mask if mask.any() else None
+    if column.dtype.kind in "fM" and (mask := np.isnan(column)).any():
+        return mask
+    return None
 
 
 def to_numbers(column: Column, name: str) -> Array:
@@ -166,15 +196,17 @@ def to_coded(column: Column) -> Coded:
         codes = np.full(len(column), -1)
         codes[~missing] = present.codes
         return Coded(codes, present.levels)
-    if column.dtype.kind in "biuf" and len(column):
+    if column.dtype.kind in "biuf" and len(column) and are_whole(column):
         low, high = column.min().item(), column.max().item()
-        if max(-low, high) < 2**53 and are_whole(column):
+        if max(-low, high) < 2**53:
             offsets = column.astype(np.intp, copy=False)
             distinct, codes = renumber(offsets - int(low) if low else offsets, int(high - low) + 1)
             levels = (distinct + int(low)).astype(bool if column.dtype == bool else np.int64)
             return Coded(codes, tuple(levels.tolist()))
     levels, codes = np.unique(column, return_inverse=True)
-    return Coded(codes, tuple((np.datetime_as_string(levels, "auto") if levels.dtype.kind == "M" else levels).tolist()))
+    if levels.dtype.kind == "M":
+        levels = np.datetime_as_string(levels, "auto")
+    return Coded(codes, tuple(levels.tolist()))
 
 
 def _sorted_levels(column: Coded) -> Coded:
@@ -192,4 +224,4 @@ def are_whole(column: Column) -> bool:
     """Whether no value has a fraction."""
     if isinstance(column, Coded) or column.dtype.kind != "f":
         return True
-    return all(bool((np.floor(part) == part).all()) for part in (column[:100], column))
+    return all(bool((np.floor(rows) == rows).all()) for rows in (column[:100], column))

@@ -4,19 +4,16 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from heldout.data.columns import is_pandas, to_column
+from heldout.data.columns import is_pandas, recognise, to_column
 from heldout.data.table import Column, Role
-from heldout.errors import InputError, unknown
+from heldout.errors import InputError, require_choice
+from heldout.hints import Frame
 from heldout.words import listing, quoted
 
 
 def is_frame(data: object) -> bool:
     """Whether this is a table with named columns."""
-    return hasattr(data, "columns") and hasattr(data, "shape")
-
-
-def _column_labels(frame: Any) -> list[Any]:
-    return list(frame.column_names if type(frame).__module__.startswith("pyarrow") else frame.columns)
+    return recognise(data)[1]
 
 
 class FrameTable:
@@ -24,19 +21,18 @@ class FrameTable:
 
     def __init__(self, frame: Any) -> None:
         self.frame = frame
-        labels = list(frame) if isinstance(frame, Mapping) else _column_labels(frame)
+        if isinstance(frame, Mapping):
+            labels = list(frame)
+        else:
+            labels = frame.column_names if recognise(frame)[0] == "pyarrow" else frame.columns
         self._labels = {str(label): label for label in labels}
+        self.names: Sequence[str] = list(self._labels)
         if len(self._labels) < len(labels):
             repeated = [name for name, count in Counter(map(str, labels)).items() if count > 1]
             raise InputError(f"The table has several columns named {listing(repeated)}. Rename them.")
 
-    @property
-    def names(self) -> Sequence[str]:
-        return list(self._labels)
-
     def resolve(self, name: str) -> str:
-        if name not in self._labels:
-            raise unknown("column", name, self._labels)
+        require_choice("column", name, self.names)
         return name
 
     def read(self, roles: Mapping[str, Role]) -> dict[str, Column]:
@@ -58,7 +54,8 @@ class FrameTable:
         """The column as the frame's own library holds it."""
         return self.frame[self._labels[name]]
 
-    def select(self, names: Sequence[str]) -> Any:
+    def select(self, names: Sequence[str]) -> Frame:
         """A frame of the same kind with only these columns."""
         labels = [self._labels[name] for name in names]
-        return self.frame[labels] if is_pandas(self.frame) else self.frame.select(labels)
+        selected: Frame = self.frame[labels] if is_pandas(self.frame) else self.frame.select(labels)
+        return selected
