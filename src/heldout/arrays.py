@@ -1,18 +1,39 @@
 """Array types and the few array operations that every layer needs."""
 
 import math
-from typing import Any
+from typing import Any, Protocol, Self, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Array = NDArray[Any]
 _LONG_ROW = 2000  # from here a loop over rows costs less than an index for all of them
 
 
-def ratio(numerator: Any, denominator: Any) -> Array:
-    """Elementwise division that gives NaN, without a warning, where the denominator is 0."""
-    return np.asarray(numerator / np.where(denominator == 0, np.nan, denominator))
+def ratio(numerator: Any, denominator: ArrayLike) -> Array:
+    """Divide elementwise, and give NaN without a warning where the denominator is 0.
+
+    Use it in a metric's formula, so that a segment or a resample with nothing to divide by is undefined.
+
+    Parameters
+    ----------
+    numerator : float or array-like
+        What is divided.
+    denominator : float or array-like
+        What it is divided by. The two are broadcast against each other.
+
+    Returns
+    -------
+    numpy.ndarray
+        The quotients. It has no dimensions if both arguments are single numbers.
+
+    Examples
+    --------
+    >>> from heldout.metrics import ratio
+    >>> ratio([3, 1, 0], [4, 0, 0])
+    array([0.75,  nan,  nan])
+    """
+    return np.asarray(np.divide(numerator, np.where(np.equal(denominator, 0), np.nan, denominator)))
 
 
 def sum_by(index: Array | None, values: Array, size: int) -> Array:
@@ -21,11 +42,12 @@ def sum_by(index: Array | None, values: Array, size: int) -> Array:
         return np.asarray(values.sum(axis=-1, keepdims=True, dtype=np.float64))
     if values.ndim == 1:
         return np.bincount(index, values, size)
-    rows = values.reshape(math.prod(values.shape[:-1]), values.shape[-1])
-    if rows.shape[1] >= _LONG_ROW:
-        return np.reshape([np.bincount(index, row, size) for row in rows], (*values.shape[:-1], size))
+    *leading, length = values.shape
+    rows = values.reshape(math.prod(leading), length)
+    if length >= _LONG_ROW:
+        return np.reshape([np.bincount(index, row, size) for row in rows], (*leading, size))
     shifted = index + size * np.arange(len(rows))[:, None]
-    return np.bincount(shifted.ravel(), rows.ravel(), len(rows) * size).reshape(*values.shape[:-1], size)
+    return np.bincount(shifted.ravel(), rows.ravel(), len(rows) * size).reshape(*leading, size)
 
 
 def spread_to(index: Array | None, values: Array) -> Array:
@@ -48,11 +70,11 @@ def stable_order(keys: Array, size: int) -> Array:
     return np.argsort(keys.astype(np.uint16) if size <= 2**16 else keys, kind="stable")
 
 
-def is_constant_within(values: Array, part: Array) -> bool:
-    """Whether all rows of each part have one value. Parts are numbered from 0."""
-    some_value = np.zeros(int(part.max()) + 1, dtype=values.dtype)
-    some_value[part] = values
-    return bool(np.array_equal(some_value[part], values))
+def is_constant_within(values: Array, group: Array) -> bool:
+    """Whether all rows of each group have one value. Groups are numbered from 0."""
+    some_value = np.zeros(int(group.max()) + 1, dtype=values.dtype)
+    some_value[group] = values
+    return bool(np.array_equal(some_value[group], values))
 
 
 def is_sorted(values: Array) -> bool:
@@ -74,6 +96,13 @@ def mixed_bits(values: Array) -> Array:
     return np.asarray(bits ^ (bits >> np.uint64(31)))
 
 
-def pick(values: Any, positions: Array | None) -> Any:
+class _Indexable(Protocol):
+    def __getitem__(self, positions: Array, /) -> Self: ...
+
+
+Rows = TypeVar("Rows", bound=_Indexable | None)
+
+
+def pick(values: Rows, positions: Array | None) -> Rows:
     """`values[positions]`, where None stands for no values, or for all positions."""
     return values if values is None or positions is None else values[positions]

@@ -19,12 +19,14 @@ def formatted(value: float, scale: float | None = None) -> str:
         return f"{value:.3g}"
     magnitude = math.floor(math.log10(size))
     decimals = max(0, 3 - magnitude) if magnitude >= 0 else max(3, 1 - magnitude)
-    return f"{round(value, decimals) + 0.0:,.{decimals}f}"
+    return f"{round(value, decimals):z,.{decimals}f}"  # z drops the sign of a value that rounds to zero
 
 
 def p_text(p_value: float) -> str:
     """Such as "p = 0.031" or "p < 0.001"."""
-    return "p undefined" if math.isnan(p_value) else "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3f}"
+    if math.isnan(p_value):
+        return "p undefined"
+    return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3f}"
 
 
 def p_cell(p_value: float) -> str:
@@ -34,10 +36,36 @@ def p_cell(p_value: float) -> str:
 
 @dataclass(frozen=True)
 class Estimate:
-    """A value with its confidence interval. What is undefined is NaN, and `note` says why.
+    """A value with its confidence interval.
 
-    >>> print(Estimate(0.905, 0.874, 0.934, 0.95, "Wilson", 400))
-    0.905 (95% CI 0.874 to 0.934)
+    What is undefined is NaN, and `note` says why. `float(estimate)` gives the value, and so does a number's format,
+    such as ``f"{estimate:.2f}"``.
+
+    Parameters
+    ----------
+    value : float
+        The point estimate.
+    low : float
+        The lower end of the interval.
+    high : float
+        The upper end of the interval.
+    level : float
+        The confidence level, such as 0.95.
+    method : str
+        The name of the method that gave the interval.
+    n : int
+        The number of rows behind the value, or of whatever else was observed, such as data sets or participants.
+    note : str, optional
+        Why the value or the interval is undefined, or a caution about them.
+
+    Examples
+    --------
+    >>> import heldout
+    >>> accuracy = heldout.score([1, 1, 0, 0] * 25, [1, 0, 0, 0] * 25).estimate("accuracy")
+    >>> print(accuracy)
+    0.750 (95% CI 0.657 to 0.825)
+    >>> float(accuracy), accuracy.n, f"{accuracy:.0%}"
+    (0.75, 100, '75%')
     """
 
     value: float
@@ -57,15 +85,26 @@ class Estimate:
         return format(self.value if is_numeric else str(self), spec)
 
     def texts(self) -> tuple[str, str, str]:
-        """The value and the two ends, with enough decimals to tell them apart."""
+        """The value and the two ends, with enough decimals to tell them apart.
+
+        Returns
+        -------
+        tuple of str
+            The value, the lower end and the upper end. NaN is "undefined".
+
+        Examples
+        --------
+        >>> Estimate(0.90512, 0.874, 0.934, 0.95, "Wilson", 400).texts()
+        ('0.905', '0.874', '0.934')
+        >>> Estimate(0.90512, 0.90454, 0.90569, 0.95, "Wilson", 1_000_000).texts()
+        ('0.9051', '0.9045', '0.9057')
+        """
         numbers = (self.value, self.low, self.high)
         size = max((abs(number) for number in numbers if math.isfinite(number)), default=0.0)
         width = self.high - self.low
-        fine = 0 < width < size / 300
-        value, low, high = (
-            formatted(number, min(width * 3, 0.009) if fine and size < 10 else size) for number in numbers
-        )
-        return value, low, high
+        is_narrow = 0 < width < size / 300 and size < 10
+        scale = min(width * 3, 0.009) if is_narrow else size
+        return formatted(self.value, scale), formatted(self.low, scale), formatted(self.high, scale)
 
     def __str__(self) -> str:
         value, low, high = self.texts()
@@ -76,7 +115,37 @@ class Estimate:
 
 @dataclass(frozen=True)
 class Comparison:
-    """Model a against model b on the same rows. The difference is a minus b, and the verdict is said of a."""
+    """Model a against model b on the same rows.
+
+    Parameters
+    ----------
+    a : str
+        The name of the model that the verdict is about.
+    b : str
+        The name of the model that it is compared with.
+    metric : str
+        The name of the metric.
+    difference : Estimate
+        The metric of a minus that of b. For a loss, a negative difference favours a.
+    p_value : float
+        The two-sided p-value for no difference, not adjusted for other comparisons.
+    method : str
+        The name of the test.
+    verdict : {"better", "worse", "equivalent", "inconclusive"}
+        What a is, against b. "equivalent" means that the interval lies within the margin that was asked for.
+    segment : str, int or float, optional
+        The segment whose rows were compared. None stands for all rows.
+    p_adjusted : float, optional
+        The p-value adjusted for the comparisons that were made together with this one, if any were.
+
+    Examples
+    --------
+    >>> import heldout
+    >>> models = {"new": [1, 1, 0, 0, 1] * 20, "old": [1, 0, 0, 0, 1] * 20}
+    >>> comparison = heldout.score([1, 1, 0, 0, 0] * 20, models).compare("new", "old", "accuracy")
+    >>> comparison.verdict, round(comparison.difference.value, 3)
+    ('better', 0.2)
+    """
 
     a: str
     b: str
@@ -89,13 +158,24 @@ class Comparison:
     p_adjusted: float | None = None
 
     def reversed(self) -> Self:
-        """b against a."""
-        found = self.difference
-        value, low, high = map(self._opposite, (found.value, found.high, found.low))
-        difference = replace(found, value=value, low=low, high=high)
-        return replace(
-            self, a=self.b, b=self.a, difference=difference, verdict=_OPPOSITE.get(self.verdict, self.verdict)
-        )
+        """The same comparison, of b against a.
+
+        Returns
+        -------
+        Comparison
+            The models change places, and the difference and the verdict turn round. The p-values stay.
+
+        Examples
+        --------
+        >>> gain = Estimate(0.04, 0.01, 0.07, 0.95, "paired t", 400)
+        >>> print(Comparison("new", "old", "r2", gain, 0.009, "paired t", "better").reversed())
+        old is worse than new on r2: difference -0.040 (95% CI -0.070 to -0.010), p = 0.009
+        """
+        forward = self.difference
+        value, low, high = map(self._opposite, (forward.value, forward.high, forward.low))
+        backward = replace(forward, value=value, low=low, high=high)
+        verdict = _OPPOSITE.get(self.verdict, self.verdict)
+        return replace(self, a=self.b, b=self.a, difference=backward, verdict=verdict)
 
     @staticmethod
     def _opposite(difference: float) -> float:
