@@ -23,29 +23,31 @@ def may_be_amounts(coded: Coded) -> bool:
     has_rare_values = sizes.min() < _FEWEST_ROWS_OF_A_CLASS
     has_tail = sizes.max() >= _THIN_TAIL * sizes[-1]
     lie_apart = coded.levels[-1] - coded.levels[0] > 3 * count
-    if count < _MANY_AMOUNTS:
-        ends_in_few_rows = has_tail and sizes[-1] < 2 * _FEWEST_ROWS_OF_A_CLASS - 1
-        return bool((has_rare_values and (lie_apart or has_tail)) or (ends_in_few_rows and coded.levels[0] == 0))
-    return bool(has_rare_values or lie_apart or (has_tail and _has_one_peak(sizes, from_zero=coded.levels[0] == 0)))
+    from_zero = coded.levels[0] == 0
+    if count >= _MANY_AMOUNTS:
+        return bool(has_rare_values or lie_apart or (has_tail and _has_one_peak(sizes, from_zero)))
+    counts_thin_out = from_zero and has_tail and sizes[-1] < 2 * _FEWEST_ROWS_OF_A_CLASS - 1
+    return bool(counts_thin_out or (has_rare_values and (lie_apart or has_tail)))
 
 
-def _has_one_peak(sizes: Array, *, from_zero: bool) -> bool:
+def _has_one_peak(sizes: Array, from_zero: bool) -> bool:
     """Codes from 1 may be in order of size too, so only counts from 0 may peak at their start."""
     peak = int(sizes.argmax())
     rise, noise = np.diff(sizes), 2 * np.sqrt(sizes[1:] + sizes[:-1])
-    return bool((from_zero or peak > 1) and (rise > -noise)[:peak].all() and (rise < noise)[peak:].all())
+    rises_then_falls = (rise > -noise)[:peak].all() and (rise < noise)[peak:].all()
+    return bool(rises_then_falls and (from_zero or peak > 1))
 
 
 def misses_narrowly(truth: Column, predicted: Column) -> bool:
     """Whether wrong predictions lie near the truth, as rounded amounts do and wrong classes need not."""
     if is_text(predicted):
         return False
-    actual, said = to_numbers(truth, ""), to_numbers(predicted, "")
-    wrong = actual != said
-    actual, said = actual[wrong], said[wrong]
-    if len(actual) < 3 or not actual.std() * said.std():
+    actual, output = to_numbers(truth, ""), to_numbers(predicted, "")
+    wrong = actual != output
+    actual, output = actual[wrong], output[wrong]
+    if len(actual) < 3 or actual.std() == 0 or output.std() == 0:
         return False
-    return bool(np.corrcoef(actual, said)[0, 1] > max(0.3, 3 / math.sqrt(len(actual))))
+    return bool(np.corrcoef(actual, output)[0, 1] > max(0.3, 3 / math.sqrt(len(actual))))
 
 
 def amounts_or_classes(title: str, coded: Coded) -> InputError:

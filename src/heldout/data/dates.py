@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
 from functools import lru_cache
 
@@ -48,11 +49,10 @@ _NOT_A_TIME = np.iinfo(np.int64).min
 def parse_dates(texts: Sequence[str], order: str, *, months: bool = False) -> Array:
     """Each text's moment, in UTC if it names a zone, or NaT if it is not a date. With `months`, so is a period."""
     if all(map(_ISO.fullmatch, texts)):
-        try:
+        with suppress(ValueError):  # Some day does not exist. The loop below finds out which.
             return np.array(texts, "datetime64[us]")
-        except ValueError:
-            pass  # Some day does not exist. The loop below finds out which.
-    return np.array([_microseconds(text, order, months) for text in texts], np.int64).view("datetime64[us]")
+    microseconds = [_microseconds(text, order, months) for text in texts]
+    return np.array(microseconds, np.int64).view("datetime64[us]")
 
 
 def depends_on_order(text: str) -> bool:
@@ -78,7 +78,8 @@ def _day(text: str, order: str, months: bool) -> date:
         raise ValueError(text)
     parts = match.groupdict()
     if "first" in parts:
-        parts["day"], parts["month"] = (parts["first"], parts["second"])[:: 1 if order == "dmy" else -1]
+        first, second = parts["first"], parts["second"]
+        parts["day"], parts["month"] = (first, second) if order == "dmy" else (second, first)
     year = int(parts["year"])
     if len(parts["year"]) == 2:
         year += 2000 if year < 69 else 1900  # As strptime does.
@@ -86,9 +87,11 @@ def _day(text: str, order: str, months: bool) -> date:
         return date(year, 3 * int(parts["quarter"]) - 2, 1)
     if "week" in parts:
         return date.fromisocalendar(year, int(parts["week"]), 1)
-    return date(year, _MONTH_NUMBERS.get(parts["month"].lower()) or int(parts["month"]), int(parts.get("day", 1)))
+    month = _MONTH_NUMBERS.get(parts["month"].lower(), parts["month"])
+    return date(year, int(month), int(parts.get("day", 1)))
 
 
 def _time(hour: str, rest: str, half: str, zone: str) -> time:
-    hours = int(hour) % 12 + (12 if half in "pP" else 0) if half else int(hour)
+    hours = int(hour) % 12 if half else int(hour)
+    hours += 12 if half.lower() == "p" else 0
     return time.fromisoformat(f"{hours:02}{rest}{zone if zone.startswith(('+', '-')) else 'Z'}")

@@ -1,7 +1,6 @@
 """Class labels: which there are, which is positive, and whether a column holds classes at all."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -9,10 +8,11 @@ from heldout.arrays import Array
 from heldout.data.columns import are_whole, to_coded
 from heldout.data.table import Coded, Column
 from heldout.errors import InputError, unknown
+from heldout.hints import Label
 from heldout.words import listing, quoted
 
 MOST_WHOLE_NUMBER_CLASSES = 20
-NEGATIVE_AND_POSITIVE = (
+NEGATIVE_AND_POSITIVE: tuple[tuple[Label, Label], ...] = (
     *((0, 1), (-1, 1), ("0", "1"), ("-1", "1")),
     *(("false", "true"), ("no", "yes"), ("n", "y"), ("negative", "positive"), ("neg", "pos")),
     *(("아니오", "예"), ("아니요", "예"), ("아니오", "네"), ("아니요", "네"), ("음성", "양성")),
@@ -37,36 +37,34 @@ def holds_classes(column: Column) -> bool:
     return isinstance(levels[0], str) or len(levels) <= MOST_WHOLE_NUMBER_CLASSES
 
 
-def _folded(label: Any) -> Any:
+def _folded(label: Label) -> Label:
     return label.casefold() if isinstance(label, str) else label
 
 
-def _conventional_pair(labels: Sequence[Any]) -> tuple[Any, Any] | None:
+def _conventional_pair(labels: Sequence[Label]) -> tuple[Label, Label] | None:
     folded = {_folded(label) for label in labels}
     return next((pair for pair in NEGATIVE_AND_POSITIVE if folded <= set(pair)), None)
 
 
-def find_class(label: Any, classes: Sequence[Any]) -> int | None:
+def find_class(label: object, classes: Sequence[Label]) -> int | None:
     """The position of a label among the classes. Text, as typed in a shell, also finds numbers and yes/no."""
     if label in classes:
         return classes.index(label)
     spelled = [str(known) for known in classes]
     if str(label) in spelled:
         return spelled.index(str(label))
-    folded = [word.casefold() for word in spelled]
-    word = str(label).casefold()
+    word, folded = str(label).casefold(), [text.casefold() for text in spelled]
     return folded.index(word) if word in _WORDS_THAT_FOLD and word in folded else None
 
 
-def class_position(label: Any, classes: Sequence[Any]) -> int:
+def class_position(label: object, classes: Sequence[Label]) -> int:
     """As `find_class`, but an unknown label is an error."""
-    position = find_class(label, classes)
-    if position is None:
+    if (position := find_class(label, classes)) is None:
         raise unknown("class", label, classes)
     return position
 
 
-def declared_classes(classes: Any) -> tuple[Any, ...]:
+def declared_classes(classes: Iterable[Label | np.generic]) -> tuple[Label, ...]:
     """A user's list of classes as plain values."""
     labels = tuple(label.item() if isinstance(label, np.generic) else label for label in classes)
     if len(set(labels)) < len(labels):
@@ -74,37 +72,37 @@ def declared_classes(classes: Any) -> tuple[Any, ...]:
     return labels
 
 
-def shared_classes(columns: Mapping[str, Coded], pos_label: Any = None) -> tuple[Any, ...]:
+def shared_classes(columns: Mapping[str, Coded], pos_label: object = None) -> tuple[Label, ...]:
     """The sorted classes of the truth, which is the first column, and of the predictions."""
     (truth_title, truth), *predictions = columns.items()
     for title, predicted in predictions:
         _check_same_vocabulary(truth_title, truth.levels, title, predicted.levels)
-    spelling: dict[Any, Any] = {}
+    spelling: dict[Label, Label] = {}
     for column in columns.values():
         for level in column.levels:
             spelling.setdefault(canonical(level), level)
     labels = list(spelling.values())
-    if len(labels) == 1:
-        labels += _absent_partner(labels[0], pos_label)
-    return tuple(sorted(labels))  # as scikit-learn orders them
+    partner = _absent_partner(labels[0], pos_label) if len(labels) == 1 else []
+    return tuple(sorted(labels + partner))  # as scikit-learn orders them
 
 
-def canonical(label: Any) -> Any:
+def canonical(label: Label) -> Label:
     """The label, with yes, no, true and false in lower case."""
     return _folded(label) if _folded(label) in _WORDS_THAT_FOLD else label
 
 
-def _absent_partner(label: Any, pos_label: Any) -> list[Any]:
+def _absent_partner(label: Label, pos_label: object) -> list[Label]:
     """The other class of a sample that happens to hold only one."""
     if pair := _conventional_pair([label]):
-        (other,) = (type(label)(word) for word in pair if word != _folded(label))
+        other = pair[1] if _folded(label) == pair[0] else pair[0]
         if isinstance(label, str) and not label.islower():
-            other = other.upper() if label.isupper() else other.capitalize()
-        return [other]
-    return [pos_label] if type(pos_label) is type(label) and pos_label != label else []
+            return [str(other).upper() if label.isupper() else str(other).capitalize()]
+        return [type(label)(other)]
+    is_same_type = type(pos_label) is type(label)
+    return [pos_label] if is_same_type and isinstance(pos_label, Label) and pos_label != label else []
 
 
-def _check_same_vocabulary(truth_title: str, truth: Sequence[Any], title: str, predicted: Sequence[Any]) -> None:
+def _check_same_vocabulary(truth_title: str, truth: Sequence[Label], title: str, predicted: Sequence[Label]) -> None:
     known = set(map(canonical, truth))
     new = [label for label in predicted if canonical(label) not in known]
     other_kind = isinstance(truth[0], str) != isinstance(predicted[0], str)
@@ -122,17 +120,16 @@ def _check_same_vocabulary(truth_title: str, truth: Sequence[Any], title: str, p
             )
 
 
-def _described(labels: Sequence[Any]) -> str:
+def _described(labels: Sequence[Label]) -> str:
     return f"the {'text' if isinstance(labels[0], str) else 'values'} {listing(labels)}"
 
 
-def class_codes(column: Coded, classes: Sequence[Any], title: str) -> Array:
+def class_codes(column: Coded, classes: Sequence[Label], title: str) -> Array:
     """Each row's position among the classes, in the narrowest type that holds it."""
     position = {canonical(label): code for code, label in enumerate(classes)}
-    position.update({label: code for code, label in enumerate(classes)})
+    position |= {label: code for code, label in enumerate(classes)}
     codes = [position.get(level, position.get(canonical(level))) for level in column.levels]
-    if None in codes:
-        strangers = [level for level, code in zip(column.levels, codes, strict=True) if code is None]
+    if strangers := [level for level, code in zip(column.levels, codes, strict=True) if code is None]:
         raise InputError(f"{title} holds {listing(strangers)}, but the classes are {listing(classes)}.")
     narrow = np.int8 if len(classes) < 128 else np.int32
     if codes == list(range(len(codes))):
@@ -140,7 +137,7 @@ def class_codes(column: Coded, classes: Sequence[Any], title: str) -> Array:
     return np.asarray(np.array(codes, dtype=narrow)[column.codes])
 
 
-def stated_positive(classes: Sequence[Any], pos_label: Any) -> int | None:
+def stated_positive(classes: Sequence[Label], pos_label: object) -> int | None:
     """The positive class that the user or a convention such as yes/no names, if either does."""
     if pos_label is not None:
         position = class_position(pos_label, classes)
@@ -157,4 +154,4 @@ def stated_positive(classes: Sequence[Any], pos_label: Any) -> int | None:
 
 def rarer_class(truth: Array) -> int:
     """The rarer of two classes; the second if they are equally common."""
-    return int(2 * np.count_nonzero(truth) <= len(truth))
+    return 1 if 2 * np.count_nonzero(truth) <= len(truth) else 0

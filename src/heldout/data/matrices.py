@@ -10,29 +10,29 @@ from heldout.data.table import Coded
 from heldout.errors import InputError
 
 
-def matrix_columns(given: Any, argument: str) -> list[tuple[str | None, Any]] | None:
+def matrix_columns(values: object, argument: str) -> list[tuple[str | None, Any]] | None:
     """Each column's name, if it has one, and its values. None unless there are rows of values."""
-    if is_frame(given):
-        frame = FrameTable(given)
-        is_unnamed = is_pandas(given) and given.columns.tolist() == list(range(len(frame.names)))
+    if is_frame(values):
+        frame = FrameTable(values)
+        is_unnamed = is_pandas(values) and values.columns.tolist() == list(range(len(frame.names)))
         return [(None if is_unnamed else name, frame.series(name)) for name in frame.names]
-    if isinstance(given, list | tuple):
-        if not given or np.ndim(given[0]) != 1:
+    if isinstance(values, list | tuple):
+        if not values or np.ndim(values[0]) != 1:
             return None
-        if len({np.size(row) for row in given}) > 1:
+        if len({np.size(row) for row in values}) > 1:
             raise InputError(f"The rows of {argument} differ in length.")
-    elif len(getattr(given, "shape", ())) != 2:
+    elif len(getattr(values, "shape", ())) != 2:
         return None
-    matrix = given.toarray() if hasattr(given, "toarray") else np.asarray(given)
+    matrix = values.toarray() if hasattr(values, "toarray") else np.asarray(values)
     return [(None, column) for column in matrix.T]
 
 
-def one_hot_labels(given: Any, argument: str) -> Coded | None:
+def one_hot_labels(values: object, argument: str) -> Coded | None:
     """The labels that a matrix of 0 and 1 stands for. Its levels are the columns' names, or their positions."""
-    columns = matrix_columns(given, argument)
+    columns = matrix_columns(values, argument)
     if columns is None or len(columns) < 2:
         return None
-    flags = [to_column(values, argument) for _, values in columns]
+    flags = [to_column(column, argument) for _, column in columns]
     if any(map(is_text, flags)):
         return None
     matrix = np.column_stack([to_numbers(column, argument) for column in flags])

@@ -1,12 +1,13 @@
 """Binds score columns to classes. A class in a column's name decides, and position counts only where none does."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import takewhile
-from typing import Any
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import product, takewhile
 
 from heldout.data import labels
 from heldout.errors import InputError
+from heldout.hints import Label
 from heldout.words import listing, name_words
 
 _SCORE_WORDS = frozenset(
@@ -16,27 +17,28 @@ _JOINERS = "_. ()[]:="
 _NEGATIONS = frozenset({"not", "non", "no"})
 
 
-def class_in_name(name: str | None, classes: Sequence[Any]) -> int | None:
+def class_in_name(name: str | None, classes: Sequence[Label]) -> int | None:
     """The class that one column is named after, as in "spam", "rf_spam", "p0" or "spam_prob"."""
     if name is None:
         return None
     if (exact := labels.find_class(name, classes)) is not None:
         return exact
-    spelled = [label for label in classes if name.endswith(str(label)) and _says_score(name.removesuffix(str(label)))]
-    if spelled:
-        return list(classes).index(max(spelled, key=lambda label: len(str(label))))
-    words = _words(name)
-    fitting = [position for position, label in enumerate(classes) if _is_named_after(words, _words(label))]
-    longest = max((len(_words(classes[position])) for position in fitting), default=0)
-    fitting = [position for position in fitting if len(_words(classes[position])) == longest]
-    return fitting[0] if len(fitting) == 1 else _synonym_in(words, classes)
+    endings = {at: len(str(label)) for at, label in enumerate(classes) if _is_score_of(name, str(label))}
+    if endings:
+        return max(endings, key=endings.__getitem__)
+    words, spellings = _words(name), map(_words, classes)
+    lengths = {at: len(label) for at, label in enumerate(spellings) if _is_named_after(words, label)}
+    longest = [at for at, length in lengths.items() if length == max(lengths.values())]
+    return longest[0] if len(longest) == 1 else _synonym_in(words, classes)
 
 
-def _says_score(text: str) -> bool:
-    return bool(name_words(text)) and _SCORE_WORDS.issuperset(name_words(text))
+def _is_score_of(name: str, label: str) -> bool:
+    """Whether the name is words for a score, and then the label exactly."""
+    before = name_words(name.removesuffix(label)) if name.endswith(label) else []
+    return bool(before) and _SCORE_WORDS.issuperset(before)
 
 
-def _synonym_in(words: list[str], classes: Sequence[Any]) -> int | None:
+def _synonym_in(words: list[str], classes: Sequence[Label]) -> int | None:
     """As in "prob_negative", when the truth is 0 or 1."""
     positive = labels.stated_positive(classes, None)
     if positive is None or len(words) < 2 or not _SCORE_WORDS.issuperset(words[:-1]):
@@ -52,7 +54,7 @@ def may_count_models(name: str | None) -> bool:
     return name is not None and name.lower().startswith(("score", "pred")) and name[-1].isdecimal()
 
 
-def _words(text: Any) -> list[str]:
+def _words(text: Label) -> list[str]:
     """With numbers in one spelling, so that "01" and "1.0" are both "1"."""
     return [f"{float(word):.15g}" if word[-1].isdecimal() else word for word in name_words(str(text))]
 
@@ -60,48 +62,37 @@ def _words(text: Any) -> list[str]:
 def _is_named_after(words: list[str], label: list[str]) -> bool:
     # A number or a letter, as in "model_1" and "model_a", may just tell models apart.
     is_word = len("".join(label)) > 1 and not "".join(label)[-1].isdecimal()
-    for start in (start for start in range(len(words)) if label and words[start : start + len(label)] == label):
-        before, after = words[:start], words[start + len(label) :]
-        if (before and before[-1] in _NEGATIONS) or not _SCORE_WORDS.issuperset(after):
-            continue
-        if is_word or not before or before[-1] in _SCORE_WORDS:
+    for start, previous in enumerate([None, *words[:-1]]):
+        end = start + len(label)
+        may_follow = previous is None or previous in _SCORE_WORDS or (is_word and previous not in _NEGATIONS)
+        if label and may_follow and words[start:end] == label and _SCORE_WORDS.issuperset(words[end:]):
             return True
     return False
-
-
-def _differing_parts(names: Sequence[str]) -> Iterator[list[str]]:
-    """The names, with more and more taken off of the start and the end that they all share."""
-    start, end = _shared_length(names), _shared_length([name[::-1] for name in names])
-    for head in range(start + 1):
-        for tail in range(end + 1):
-            yield [name[head : len(name) - tail] for name in names]
 
 
 def _shared_length(names: Sequence[str]) -> int:
     return sum(1 for _ in takewhile(lambda letters: len(set(letters)) == 1, zip(*names, strict=False)))
 
 
-def labels_in_names(names: Sequence[str], classes: Sequence[Any]) -> list[Any] | None:
+def labels_in_names(names: Sequence[str], classes: Sequence[Label]) -> list[Label] | None:
     """Each column's label, if the names differ by just the classes. Further columns name further classes."""
     exactly = {str(label): label for label in classes}
     spellings = Counter(tuple(_words(label)) for label in classes)
     loosely = {tuple(_words(label)): label for label in classes if spellings[tuple(_words(label))] == 1}
-    for parts in _differing_parts(names):
-        found = [exactly.get(part, loosely.get(tuple(_words(part)))) for part in parts]
-        known = [label for label in found if label is not None]
-        if len(known) != len(classes) or len(set(known)) < len(classes):
-            continue
-        try:
-            return [
-                type(classes[0])(part.strip(_JOINERS)) if label is None else label
-                for part, label in zip(parts, found, strict=True)
-            ]
-        except ValueError:
-            continue
+    # Take more and more off the start and the end that all the names share.
+    start, end = _shared_length(names), _shared_length([name[::-1] for name in names])
+    for head, tail in product(range(start + 1), range(end + 1)):
+        parts = [name[head : len(name) - tail] for name in names]
+        matches = [exactly.get(part, loosely.get(tuple(_words(part)))) for part in parts]
+        known = [label for label in matches if label is not None]
+        if len(known) == len(set(known)) == len(classes):
+            parse, pairs = type(classes[0]), zip(parts, matches, strict=True)
+            with suppress(ValueError):
+                return [parse(part.strip(_JOINERS)) if label is None else label for part, label in pairs]
     return None
 
 
-def columns_by_class(names: Sequence[str | None], classes: Sequence[Any], are_declared: bool) -> list[int]:
+def columns_by_class(names: Sequence[str | None], classes: Sequence[Label], are_declared: bool) -> list[int]:
     """For each class, the position of its column. `are_declared` says that the user listed the classes."""
     order: list[int] | None = list(range(len(names)))
     if None not in names:
@@ -114,7 +105,9 @@ def columns_by_class(names: Sequence[str | None], classes: Sequence[Any], are_de
             return named
         is_contradicted = any(class_in_name(name, classes) not in (None, at) for at, name in enumerate(texts))
         order = numbered or (order if are_declared and not is_contradicted else None)
-    if order is None or not (are_declared or _have_one_order(classes)):
+    # Every library puts numbers, and pairs such as no and yes, in the same order.
+    have_one_order = not isinstance(classes[0], str) or labels.stated_positive(classes, None) == 1
+    if order is None or not (are_declared or have_one_order):
         columns = "score column" if None in names else f"of the score columns {listing(names)}"
         raise InputError(
             f"It is unclear which {columns} belongs to which of the classes {listing(classes)}. Name the columns "
@@ -124,27 +117,26 @@ def columns_by_class(names: Sequence[str | None], classes: Sequence[Any], are_de
     return order
 
 
-def _in_order_of(names: Sequence[str], classes: Sequence[Any]) -> list[int] | None:
-    found = labels_in_names(names, classes)
-    if found is None:
+def _in_order_of(names: Sequence[str], classes: Sequence[Label]) -> list[int] | None:
+    if (named := labels_in_names(names, classes)) is None:
         return None
-    position = {label: column for column, label in enumerate(found)}
+    position = {label: column for column, label in enumerate(named)}
     return [position[label] for label in classes]
 
 
-def _by_name(names: Sequence[str], classes: Sequence[Any]) -> list[int] | None:
-    if (order := _in_order_of(names, classes)) is not None:
+def _by_name(names: Sequence[str], classes: Sequence[Label]) -> list[int] | None:
+    order = _in_order_of(names, classes)
+    if order is not None or not isinstance(classes[0], str):  # a stray number says too little
         return order
-    if not isinstance(classes[0], str):  # a stray number says too little
-        return None
-    prefix = classes[0][: _shared_length(classes)].rpartition("_")[0]  # as get_dummies puts before each class
-    if prefix and (order := _in_order_of(names, [label[len(prefix) + 1 :] for label in classes])) is not None:
+    texts = list(map(str, classes))
+    prefix = texts[0][: _shared_length(texts)].rpartition("_")[0]  # as get_dummies puts before each class
+    if prefix and (order := _in_order_of(names, [text[len(prefix) + 1 :] for text in texts])):
         return order
-    named = [class_in_name(name, classes) for name in names]
-    return [named.index(at) for at in range(len(classes))] if set(named) == set(range(len(classes))) else None
+    named, positions = [class_in_name(name, classes) for name in names], range(len(classes))
+    return [named.index(at) for at in positions] if set(named) == set(positions) else None
 
 
-def _require_agreement(names: Sequence[str], classes: Sequence[Any], order: list[int], are_declared: bool) -> None:
+def _require_agreement(names: Sequence[str], classes: Sequence[Label], order: list[int], are_declared: bool) -> None:
     """Numbers that merely count the columns, as in p0, p1, p2, might be positions in the declared classes."""
     is_counting = not names[0].isdecimal() and order == list(classes)
     if are_declared and is_counting and order != sorted(order):
@@ -154,23 +146,18 @@ def _require_agreement(names: Sequence[str], classes: Sequence[Any], order: list
         )
 
 
-def _by_synonym(names: Sequence[str], classes: Sequence[Any]) -> list[int] | None:
+def _by_synonym(names: Sequence[str], classes: Sequence[Label]) -> list[int] | None:
     """As when the truth is 0 or 1, and the columns are p_yes and p_no."""
     positive = labels.stated_positive(classes, None)
-    for pair in labels.NEGATIVE_AND_POSITIVE if positive is not None else ():
-        if (order := _in_order_of(names, pair)) is not None:
+    for pair in labels.NEGATIVE_AND_POSITIVE:
+        if positive is not None and (order := _in_order_of(names, pair)):
             return order if positive else order[::-1]
     return None
 
 
-def _by_elimination(names: Sequence[str], classes: Sequence[Any]) -> list[int] | None:
+def _by_elimination(names: Sequence[str], classes: Sequence[Label]) -> list[int] | None:
     """As with p_spam and p_other."""
     named = [class_in_name(name, classes) for name in names]
     if named.count(None) != 1 or len(set(named)) < len(classes):
         return None
     return [named.index(at if at in named else None) for at in range(len(classes))]
-
-
-def _have_one_order(classes: Sequence[Any]) -> bool:
-    """Whether every library would put these classes in the same order."""
-    return not isinstance(classes[0], str) or labels.stated_positive(classes, None) == 1
