@@ -1,8 +1,7 @@
 """Gathers the columns in which dependence may show, from a table, an array or a pandas index."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from typing import Any
 
 import numpy as np
 
@@ -27,8 +26,9 @@ def table_columns(table: Table, names: Iterable[str], kept: Array | None) -> dic
     """Those that hold plain values. A user's model may well take others, such as lists."""
     wanted = list(names)
     columns = _tried(table, wanted, "feature")
-    for name in () if columns else wanted:
-        columns |= _tried(table, [name], "feature") or _tried(table, [name], "key")
+    if not columns:
+        for name in wanted:
+            columns |= _tried(table, [name], "feature") or _tried(table, [name], "key")
     return named_columns(table, columns, kept)
 
 
@@ -42,30 +42,34 @@ def _tried(table: Table, names: list[str], role: Role) -> dict[str, Column]:
 
 def named_columns(table: Table, columns: dict[str, Column], kept: Array | None) -> dict[Origin, Column]:
     indexes = saved_indexes(table)
-    return {Origin.column(name, is_index=name in indexes): pick(column, kept) for name, column in columns.items()}
+    return {Origin.column(name, is_index=name in indexes): pick(columns[name], kept) for name in columns}
 
 
-def array_columns(X: Any) -> dict[Origin, Column]:
+def array_columns(X: object) -> dict[Origin, Column]:
     """Empty for anything but a matrix of numbers."""
     if not isinstance(X, np.ndarray) or X.ndim != 2 or X.dtype.kind not in "biuf":
         return {}
     return {Origin("", f"column {at} of X", f"X[:, {at}]", None): column for at, column in enumerate(np.asarray(X).T)}
 
 
-def index_columns(candidates: dict[str, Any], kept: Array | None) -> dict[Origin, Column]:
+def index_columns(candidates: Mapping[str, object], kept: Array | None) -> dict[Origin, Column]:
     """The levels of the first pandas index, among these arguments, that does more than count rows."""
-    for argument, given in candidates.items():
-        if not is_pandas(given) or not hasattr(given, "index") or type(given.index).__name__ == "RangeIndex":
+    for argument, values in candidates.items():
+        if not is_pandas(values):
+            continue
+        import pandas as pd
+
+        if isinstance(values, pd.Index) or isinstance(values.index, pd.RangeIndex):
             continue
         columns = {}
-        for position, name in enumerate(given.index.names):
-            level = given.index.get_level_values(position)
+        for position, name in enumerate(values.index.names):
+            level = values.index.get_level_values(position)
             title, typed = "the index", f"{argument}.index"
-            if given.index.nlevels > 1:
+            if values.index.nlevels > 1:
                 title, typed = f"level {position} of the index", f"{typed}.get_level_values({position})"
             origin = Origin(str(name or ""), f"{title} {quoted(name)}" if name else title, typed, None, is_index=True)
             with suppress(InputError):
-                is_periods = type(level).__name__ == "PeriodIndex"
-                columns[origin] = pick(to_column(level.to_timestamp() if is_periods else level, title), kept)
+                column = to_column(level.to_timestamp() if isinstance(level, pd.PeriodIndex) else level, title)
+                columns[origin] = pick(column, kept)
         return columns
     return {}

@@ -1,8 +1,7 @@
 """Finds rows that are exact copies of each other."""
 
 import math
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -16,42 +15,49 @@ _MOST_COPIES_BY_CHANCE = 1e-4  # for each row
 _ROWS_SAMPLED = 20_000
 
 
-def find_copies(columns: Sequence[Column], target: Array | None, opaque: Any = None) -> Array | None:
+def find_copies(columns: Sequence[Column], target: Array | None, opaque: object = None) -> Array | None:
     """A number for each row that only its copies share. None if there are too few copies, or chance explains them.
 
     `opaque` stands in for the columns where features are texts, images or a sparse matrix.
     """
-    parts = columns or _digest(opaque)
-    if not parts:
+    features = columns or _digest(opaque)
+    if not features:
         return None
-    kind = _kinds([*([] if target is None else [target]), *parts])
+    kind = _kinds(features if target is None else [target, *features])
     if kind is None or kind.max() < _FEWEST_DISTINCT:
         return None
-    return kind if _chance_of_agreeing(columns, opaque) * len(kind) < _MOST_COPIES_BY_CHANCE else None
+    is_beyond_chance = _chance_of_agreeing(columns, opaque) * len(kind) < _MOST_COPIES_BY_CHANCE
+    return kind if is_beyond_chance else None
 
 
 def are_enough(n_copied: int, n_rows: int) -> bool:
     return n_copied >= max(_FEWEST_COPIES, _LEAST_SHARE_COPIED * n_rows)
 
 
-def _digest(X: Any) -> list[Column]:
+def _digest(X: object) -> list[Column]:
     if hasattr(X, "tocsr"):
-        return [X @ np.random.default_rng(0).normal(size=X.shape[1])]
+        matrix = X.tocsr()
+        return [matrix @ np.random.default_rng(0).normal(size=matrix.shape[1])]
     if not isinstance(X, list | tuple | np.ndarray) or not isinstance(X[0], str | np.ndarray):
         return []
     seen: dict[str | bytes, int] = {}
-    return [np.array([seen.setdefault(row.tobytes() if isinstance(row, np.ndarray) else row, len(seen)) for row in X])]
+    contents = (row.tobytes() if isinstance(row, np.ndarray) else row for row in X)
+    return [np.array([seen.setdefault(content, len(seen)) for content in contents])]
 
 
-def _kinds(parts: Sequence[Column]) -> Array | None:
+def _kinds(columns: Sequence[Column]) -> Array | None:
     """Rows that the first columns tell apart need no look at the others, so most tables cost one sort."""
-    n_rows = len(parts[0])
+    n_rows = len(columns[0])
     rows, digest = np.arange(n_rows), np.zeros(n_rows, dtype=np.uint64)
-    for stretch in _doubling(parts):
-        for part in stretch:
-            values = (part.codes if isinstance(part, Coded) else part)[rows]
-            bits = values.astype(np.float64) + 0.0 if values.dtype.kind == "f" else values.astype(np.int64)
-            digest = mixed_bits(digest ^ bits.view(np.uint64))
+    next_sort = 2
+    for n_read, column in enumerate(columns, 1):
+        values = (column.codes if isinstance(column, Coded) else column)[rows]
+        # Adding 0.0 turns -0.0 into 0.0, whose bits differ.
+        bits = values.astype(np.float64) + 0.0 if values.dtype.kind == "f" else values.astype(np.int64)
+        digest = mixed_bits(digest ^ bits.view(np.uint64))
+        if n_read < min(next_sort, len(columns)):
+            continue
+        next_sort *= 2
         rising = np.sort(digest)
         recurs = np.isin(digest, rising[1:][rising[1:] == rising[:-1]])
         rows, digest = rows[recurs], digest[recurs]
@@ -63,26 +69,20 @@ def _kinds(parts: Sequence[Column]) -> Array | None:
     return np.unique(original, return_inverse=True)[1]
 
 
-def _doubling(parts: Sequence[Column]) -> Iterator[Sequence[Column]]:
-    start, stop = 0, 2
-    while start < len(parts):
-        yield parts[start:stop]
-        start, stop = stop, 2 * stop
-
-
-def _chance_of_agreeing(columns: Sequence[Column], opaque: Any) -> float:
+def _chance_of_agreeing(columns: Sequence[Column], opaque: object) -> float:
     """That two rows agree, had the columns been independent. With a few coarse features, different cases do."""
     if hasattr(opaque, "tocsr"):
-        filled = np.asarray((opaque != 0).mean(axis=0)).ravel()
-        is_coarse = len(np.unique(opaque.tocsr().data[:_ROWS_SAMPLED])) <= _FEWEST_DISTINCT
-        return float(np.prod(is_coarse * filled**2 + (1 - filled) ** 2))
+        matrix = opaque.tocsr()
+        filled = np.asarray((matrix != 0).mean(axis=0)).ravel()
+        is_coarse = len(np.unique(matrix.data[:_ROWS_SAMPLED])) <= _FEWEST_DISTINCT
+        return float(np.prod((1 - filled) ** 2 + (filled**2 if is_coarse else 0)))
     if not columns:
         return 0
     rows = np.arange(0, len(columns[0]), 1 + len(columns[0]) // _ROWS_SAMPLED)
     shares = [np.bincount(to_coded(column[rows]).codes + 1) / len(rows) for column in columns]
     if max(map(len, shares)) <= _FEWEST_DISTINCT:
         return 1
-    return math.prod([max(float(own @ own) - 1 / len(rows), 1 / len(rows) ** 2) for own in shares])
+    return math.prod(max(float(share @ share) - 1 / len(rows), 1 / len(rows) ** 2) for share in shares)
 
 
 def linked(groups: Coded, kind: Array) -> Coded:
@@ -93,7 +93,7 @@ def linked(groups: Coded, kind: Array) -> Coded:
     some_group[kind] = groups.codes
     links = coo_array((np.ones(len(kind)), (groups.codes, some_group[kind])), (len(groups.levels),) * 2)
     count, merged = csgraph.connected_components(links, directed=False)
-    members: list[list[Any]] = [[] for _ in range(count)]
+    members: list[list[str]] = [[] for _ in range(count)]
     for level, position in zip(groups.levels, merged, strict=True):
-        members[position].append(level)
-    return Coded(merged[groups.codes], tuple(" + ".join(map(str, own)) for own in members))
+        members[position].append(str(level))
+    return Coded(merged[groups.codes], tuple(map(" + ".join, members)))

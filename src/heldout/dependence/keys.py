@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from heldout.arrays import Array, is_constant_within
-from heldout.data.columns import are_whole, is_text, missing_rows, to_coded
+from heldout.data.columns import is_text, to_coded
 from heldout.data.table import Coded, Column
 from heldout.dependence.names import Mark, mark_of
 from heldout.dependence.signals import MOST_ROWS_COMPARED, in_order_of
@@ -47,11 +47,9 @@ class Key:
     @classmethod
     def of(cls, origin: Origin, column: Column) -> "Key | None":
         """None for dates, booleans and fractions."""
-        if not isinstance(column, Coded):
-            if column.dtype.kind not in "iuf" or not are_whole(np.nan_to_num(column[:_FIRST_ROWS])):
-                return None
-            gaps = missing_rows(column)
-            if not are_whole(column if gaps is None else column[~gaps]):
+        if not isinstance(column, Coded) and column.dtype.kind not in "iu":
+            first_then_all = (column[:_FIRST_ROWS], column)
+            if column.dtype.kind != "f" or any((np.floor(rows) < rows).any() for rows in first_then_all):
                 return None
         coded = to_coded(column)
         return cls(origin, coded) if len(coded.levels) > 1 else None
@@ -104,8 +102,9 @@ class Key:
         """Such as S01, S02 and so on, or hashes."""
         if not self.is_text:
             return False
-        found = [_SERIAL_CODE.fullmatch(level) for level in self.coded.levels[:: 1 + self.count // 200]]
-        return all(found) and (len({match[1] for match in found if match}) == 1 or len(self.coded.levels[0]) >= 16)
+        matches = list(map(_SERIAL_CODE.fullmatch, self.coded.levels[:: 1 + self.count // 200]))
+        prefixes = {match[1] for match in matches if match}
+        return all(matches) and (len(prefixes) == 1 or len(self.coded.levels[0]) >= 16)
 
     @property
     def names_resamples(self) -> bool:

@@ -1,4 +1,4 @@
-"""What a column's name says about its part in the table."""
+"""What a column's name says about its role in the table."""
 
 import re
 from typing import Literal

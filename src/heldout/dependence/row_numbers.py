@@ -17,12 +17,10 @@ def numbers_rows(key: Key, target: Signal | None) -> bool:
     is_in_file_order = bool((np.diff(key.codes) == 1).all())
     if may_number_rows(name) and not names_a_time(name):
         return key.is_numbering or is_in_file_order
-    counts_rows = is_in_file_order and key.is_numbering and key.coded.levels[0] in (0, 1) and not names_a_measure(name)
-    return counts_rows and target is not None and _is_sorted(target)
-
-
-def _is_sorted(target: Signal) -> bool:
-    if target.holds_classes:
+    counts_rows = is_in_file_order and key.is_numbering and key.coded.levels[0] in (0, 1)
+    if not counts_rows or names_a_measure(name) or target is None:
+        return False
+    if target.holds_classes:  # sorted, if each class lies in one run
         return bool(np.count_nonzero(np.diff(target.values)) < len(np.unique(target.values)))
     return is_sorted(target.values)
 

@@ -12,7 +12,7 @@ from heldout.data.dates import depends_on_order, parse_dates
 from heldout.data.table import Coded, Column
 from heldout.dependence.keys import Key, Origin
 from heldout.dependence.names import names_a_birth, names_a_time, names_a_year
-from heldout.dependence.signals import Likeness, Signal, in_order_of
+from heldout.dependence.signals import Signal, in_order_of
 from heldout.words import quoted
 
 _LEAST_CORRELATION = 0.2
@@ -33,11 +33,10 @@ class Series:
 
     @property
     def evidence(self) -> str:
+        title = self.origin.title
         if self.correlation is None:
-            return f"The rows may be a series by {self.origin.title}, and there is no target or number to tell it by"
-        return (
-            f"Rows that are neighbours by {self.origin.title} resemble each other (correlation {self.correlation:.2f})"
-        )
+            return f"The rows may be a series by {title}, and there is no target or number to tell it by"
+        return f"Rows that are neighbours by {title} resemble each other (correlation {self.correlation:.2f})"
 
     @property
     def has_a_row_a_time(self) -> bool:
@@ -48,46 +47,46 @@ def find_series(
     columns: Mapping[Origin, Column], keys: Sequence[Key], target: Signal | None, group: Array | None
 ) -> Series | None:
     """With groups, only neighbours from different groups matter: the others stay on one side of each split."""
-    found = []
-    times = [*_times(columns), *_years_with_parts(keys)]
+    times = [*_times(columns), *_years_with_periods(keys)]
     if not times:
         return None
     signals = [target] if target else _quantities(columns, [origin for origin, *_ in times])
+    candidates = []
     for origin, moments, is_clear in times:
         known = np.flatnonzero(~np.isnan(moments))
         distinct, time = np.unique(moments, return_inverse=True)
         if len(distinct) < _FEWEST_TIMES:
             continue
-        if not signals:
-            found.append(Series(origin, time, None, is_clear=False))
-            continue
-        order = known[in_order_of(time[known])]
-        first, second = order[:-1], order[1:]
-        apart = slice(None) if group is None else group[first] != group[second]
-        alike = [signal.likeness(first[apart], second[apart]) for signal in signals]
-        if group is None and 1.5 <= len(time) / len(distinct) <= _MOST_SERIES:
-            alike = [_of_means(signal, time) or one for signal, one in zip(signals, alike, strict=True)]
-        serial = [one.correlation for one in alike if one.exceeds(_LEAST_CORRELATION, _STANDARD_ERRORS)]
+        order = known[in_order_of(time[known])] if signals else known
+        correlations = (_serial_correlation(signal, time, order, group) for signal in signals)
+        serial = [correlation for correlation in correlations if correlation is not None]
         if 2 * len(serial) >= len(signals):
-            found.append(Series(origin, time, max(serial), is_clear and len(known) == len(time)))
-    return max(found, key=lambda series: (series.is_clear, series.correlation or 0), default=None)
+            is_clear = is_clear and bool(signals) and len(known) == len(time)
+            candidates.append(Series(origin, time, max(serial, default=None), is_clear))
+    return max(candidates, key=lambda series: (series.is_clear, series.correlation or 0), default=None)
 
 
-def _of_means(signal: Signal, time: Array) -> Likeness | None:
-    """A few series at different levels hide each other's drift, which their mean at each time still shows."""
-    if signal.holds_classes:
-        return None
+def _serial_correlation(signal: Signal, time: Array, order: Array, group: Array | None) -> float | None:
+    """Between neighbours in time. None if it is slight, or chance explains it."""
     sizes = np.bincount(time)
-    full = np.flatnonzero(sizes == np.median(sizes).round())
-    means, places = np.bincount(time, np.nan_to_num(signal.values))[full] / sizes[full], np.arange(len(full))
-    found = Signal(means).likeness(places[:-1], places[1:])
-    return found if found.exceeds(2 * _LEAST_CORRELATION, _STANDARD_ERRORS) else None
+    if group is None and not signal.holds_classes and 1.5 <= sizes.mean() <= _MOST_SERIES:
+        # A few series at different levels hide each other's drift, which their mean at each time still shows.
+        full = np.flatnonzero(sizes == np.median(sizes).round())
+        means = np.bincount(time, np.nan_to_num(signal.values))[full] / sizes[full]
+        likeness = Signal(means).likeness(np.arange(len(full) - 1), np.arange(1, len(full)))
+        if likeness.exceeds(2 * _LEAST_CORRELATION, _STANDARD_ERRORS):
+            return likeness.correlation
+    first, second = order[:-1], order[1:]
+    apart = slice(None) if group is None else group[first] != group[second]
+    likeness = signal.likeness(first[apart], second[apart])
+    return likeness.correlation if likeness.exceeds(_LEAST_CORRELATION, _STANDARD_ERRORS) else None
 
 
 def _quantities(columns: Mapping[Origin, Column], times: Sequence[Origin]) -> list[Signal]:
     """The first few columns of numbers. One that only counts up would follow any order of time."""
-    numbers = (column for origin, column in columns.items() if origin not in times and isinstance(column, np.ndarray))
-    varying = (column for column in numbers if column.dtype.kind in "iuf" and not is_sorted(column.astype(np.float64)))
+    others = (column for origin, column in columns.items() if origin not in times)
+    numbers = (column for column in others if isinstance(column, np.ndarray) and column.dtype.kind in "iuf")
+    varying = (column for column in numbers if not is_sorted(column.astype(np.float64)))
     return [Signal(column) for column in islice(varying, _MOST_QUANTITIES)]
 
 
@@ -104,14 +103,14 @@ def _times(columns: Mapping[Origin, Column]) -> Iterator[tuple[Origin, Array, bo
             yield origin, numbers, False
 
 
-def _years_with_parts(keys: Sequence[Key]) -> Iterator[tuple[Origin, Array, bool]]:
+def _years_with_periods(keys: Sequence[Key]) -> Iterator[tuple[Origin, Array, bool]]:
     """A year and its month, quarter or week, if they give nearly each period one row."""
     timed = [key for key in keys if names_a_time(key.origin.name) and not key.is_text and not key.origin.is_index]
-    for year, part in permutations(timed, 2):
-        if names_a_year(year.origin.name) and 0.75 <= len(year.codes) / (year.count * part.count) <= 1:
-            periods = year.codes * len(year.codes) + part.codes
+    for year, period in permutations(timed, 2):
+        if names_a_year(year.origin.name) and 0.75 <= len(year.codes) / (year.count * period.count) <= 1:
+            periods = year.codes * len(year.codes) + period.codes
             if len(np.unique(periods)) == len(periods):
-                first, second = quoted(year.origin.name), quoted(part.origin.name)
+                first, second = quoted(year.origin.name), quoted(period.origin.name)
                 both = (f"columns {first} and {second}", f"[{first}, {second}]", f"{first} --time {second}")
                 yield Origin(year.origin.name, *both), periods.astype(np.float64), False
 
@@ -120,12 +119,13 @@ def _text_dates(column: Coded) -> tuple[Array, bool] | None:
     """The dates, and whether they can be put in only one order. 01/02/2024 may be in January or February."""
     readings = []
     for order in ("dmy", "mdy") if depends_on_order(column.levels[0]) else ("dmy",):
-        if np.isnat(parse_dates(column.levels[:1], order, months=True)).all():
-            continue
-        if not np.isnat(dates := parse_dates(column.levels, order, months=True)).any():
+        starts_with_a_date = not np.isnat(parse_dates(column.levels[:1], order, months=True)).all()
+        if starts_with_a_date and not np.isnat(dates := parse_dates(column.levels, order, months=True)).any():
             readings.append(np.append(dates, np.datetime64("NaT", "us"))[column.codes])
-    in_file_order = [dates for dates in readings if is_sorted(dates.view(np.int64))]
-    return ((in_file_order or readings)[0], bool(in_file_order) or len(readings) == 1) if readings else None
+    for dates in readings:
+        if is_sorted(dates.view(np.int64)):
+            return dates, True
+    return (readings[0], len(readings) == 1) if readings else None
 
 
 def _counts_periods(numbers: Array) -> bool:

@@ -14,6 +14,7 @@ from heldout.data.table import Column
 
 _MOST_MEASUREMENTS = 5
 MOST_ROWS_COMPARED = 20_000
+STANDARD_ERRORS = 3.5
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class Likeness:
     correlation: float
     n_pairs: int
 
-    def exceeds(self, least: float, standard_errors: float = 3.5) -> bool:
+    def exceeds(self, least: float, standard_errors: float = STANDARD_ERRORS) -> bool:
         """Whether it is at least this high, and clearly more than chance gives."""
         return self.correlation >= max(least, standard_errors / math.sqrt(max(self.n_pairs, 1)))
 
@@ -49,14 +50,14 @@ class Signal:
         if not len(first):
             return Likeness(0, 0)
         step = 1 + len(first) // MOST_ROWS_COMPARED
-        first, second = first[::step], second[::step]
+        first, second = self.values[first[::step]], self.values[second[::step]]
         if not self.holds_classes:
-            unlike = np.mean((self._ranks(self.values[first]) - self._ranks(self.values[second])) ** 2) / 2
+            unlike = np.mean((self._ranks(first) - self._ranks(second)) ** 2) / 2
             spread = self._ranks(self._scale).var()
             return Likeness(float(1 - unlike / spread) if spread else 0, len(first))
         shares = np.bincount(self.values) / len(self.values)
         by_chance = 1 - shares @ shares
-        unlike = np.mean(self.values[first] != self.values[second])
+        unlike = np.mean(first != second)
         # With a rare class, it is its few rows that carry the evidence.
         n_pairs = round(len(first) * min(1.0, 4 * float(by_chance)))
         return Likeness(float(1 - unlike / by_chance) if by_chance > 0 else 0, n_pairs)
@@ -64,11 +65,8 @@ class Signal:
 
 def measurements(columns: Iterable[Column]) -> list[Signal]:
     """The first few columns that hold fractions and have no gaps."""
-    measured = (
-        column
-        for column in columns
-        if isinstance(column, np.ndarray) and not are_whole(column) and np.isfinite(column).all()
-    )
+    arrays = (column for column in columns if isinstance(column, np.ndarray))
+    measured = (array for array in arrays if not are_whole(array) and np.isfinite(array).all())
     return [Signal(column) for column in islice(measured, _MOST_MEASUREMENTS)]
 
 

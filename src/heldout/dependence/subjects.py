@@ -7,12 +7,12 @@ from itertools import combinations
 import numpy as np
 
 from heldout.arrays import Array, is_constant_within
-from heldout.data.columns import to_coded
+from heldout.data.columns import are_whole, to_coded
 from heldout.data.labels import stated_positive
 from heldout.data.table import Coded, Column
 from heldout.dependence.keys import Key, Origin
 from heldout.dependence.names import names_a_kind, names_a_measure, names_a_time
-from heldout.dependence.signals import Likeness, Signal, measurements
+from heldout.dependence.signals import STANDARD_ERRORS, Likeness, Signal, measurements
 from heldout.words import counted, joined
 
 # With fewer values than these, a column is as likely a category.
@@ -42,20 +42,19 @@ def named_subjects(keys: Sequence[Key]) -> list[Suspect]:
         if key.mark == "subject" and not is_flag and not key.names_resamples:
             are_words = key.is_text and not any(letter.isdecimal() for letter in key.coded.levels[0])  # as "maths" is
             suspects.append(Suspect(key, reason, key.count >= (_FEWEST_IDENTIFIERS if are_words else _FEWEST_NAMED)))
-        elif key.mark == "likely subject" and _has_many_values(key) and not _is_a_size(key):
+        elif key.mark == "likely subject" and key.count >= _FEWEST_IDENTIFIERS and not _is_a_size(key):
             suspects.append(Suspect(key, reason, is_clear=True))
     return suspects
 
 
 def clusters_across(named: Sequence[Suspect], keys: Sequence[Key]) -> list[Suspect]:
     """A school, where pupils are numbered anew in each."""
-    restarting = [one.key for one in named if _restarts(one.key)]
-    return [
-        Suspect(key, f"the numbers in {number.origin.title} recur from one of its values to the next", is_clear=True)
-        for number in restarting[:1]
-        for key in keys
-        if key.mark == "cluster" and key.count >= _FEWEST_UNNAMED and key.lies_in_runs and not number.lies_within(key)
-    ]
+    restarting = [suspect.key for suspect in named if _restarts(suspect.key)]
+    if not restarting:
+        return []
+    reason = f"the numbers in {restarting[0].origin.title} recur from one of its values to the next"
+    clusters = (key for key in keys if key.mark == "cluster" and key.count >= _FEWEST_UNNAMED and key.lies_in_runs)
+    return [Suspect(key, reason, is_clear=True) for key in clusters if not restarting[0].lies_within(key)]
 
 
 def _restarts(key: Key) -> bool:
@@ -66,15 +65,9 @@ def _restarts(key: Key) -> bool:
 
 def named_identifiers(keys: Sequence[Key], *, is_clear: bool) -> list[Suspect]:
     """Columns such as "store_id", whose values recur."""
-    return [
-        Suspect(key, f"it is named as an id and its {counted(key.count, 'value')} recur", is_clear)
-        for key in keys
-        if key.mark == "identifier" and _has_many_values(key) and key.sizes.mean() >= _FEWEST_ROWS_A_VALUE
-    ]
-
-
-def _has_many_values(key: Key) -> bool:
-    return key.count >= _FEWEST_IDENTIFIERS
+    identifiers = (key for key in keys if key.mark == "identifier" and key.count >= _FEWEST_IDENTIFIERS)
+    recurring = (key for key in identifiers if key.sizes.mean() >= _FEWEST_ROWS_A_VALUE)
+    return [Suspect(key, f"it is named as an id and its {key.count:,} values recur", is_clear) for key in recurring]
 
 
 def _is_a_size(key: Key) -> bool:
@@ -85,15 +78,13 @@ def _is_a_size(key: Key) -> bool:
 def indexed_subjects(keys: Sequence[Key], target: Signal | None) -> list[Suspect]:
     """An index names its rows, so one whose labels recur names subjects. But stacked frames each count from 0."""
     suspects = []
-    for key in (key for key in keys if key.origin.is_index and key.recurs and key.count >= _FEWEST_NAMED):
-        is_alike = target is not None and _likeness_within(key, target).exceeds(_SLIGHT)
+    for key in (key for key in keys if key.origin.is_index and key.count >= _FEWEST_NAMED):
+        if key.sizes.mean() < _FEWEST_ROWS_A_VALUE or names_a_time(key.origin.name):
+            continue
         may_be_stacked = not key.is_text and key.coded.levels[0] == 0 and not key.lies_in_runs
-        if (
-            key.sizes.mean() >= _FEWEST_ROWS_A_VALUE
-            and not names_a_time(key.origin.name)
-            and (is_alike or not may_be_stacked)
-        ):
-            suspects.append(Suspect(key, f"its {counted(key.count, 'label')} recur", key.count >= _FEWEST_UNNAMED))
+        if not may_be_stacked or _are_alike(key, target, _SLIGHT):
+            reason = f"its {counted(key.count, 'label')} recur"
+            suspects.append(Suspect(key, reason, is_clear=key.count >= _FEWEST_UNNAMED))
     return suspects
 
 
@@ -103,17 +94,20 @@ def laid_out_subjects(keys: Sequence[Key], columns: Mapping[Origin, Column], tar
     if not candidates:
         return []
     occasions, measured = [*keys, *_other_occasions(keys, columns)], measurements(columns.values())
-    found = (_by_layout(key, occasions, columns, target, measured) for key in candidates)
-    return [suspect for suspect in found if suspect is not None]
+    suspects = (_by_layout(key, _occasion(key, occasions), columns, target, measured) for key in candidates)
+    return list(filter(None, suspects))
 
 
 def _other_occasions(keys: Sequence[Key], columns: Mapping[Origin, Column]) -> Iterator[Key]:
     """Dates, times with fractions, and a year together with its month or week."""
     timed = [key for key in keys if names_a_time(key.origin.name)]
-    for origin in (origin for origin in columns if all(origin != key.origin for key in keys)):
-        column = columns[origin]
-        if isinstance(column, np.ndarray) and (column.dtype.kind == "M" or names_a_time(origin.name)):
-            yield Key(origin, to_coded(column.view(np.int64) if column.dtype.kind == "M" else column), is_time=True)
+    for origin, column in columns.items():
+        if isinstance(column, Coded) or any(origin == key.origin for key in keys):
+            continue
+        if column.dtype.kind == "M":
+            yield Key(origin, to_coded(column.view(np.int64)), is_time=True)
+        elif names_a_time(origin.name):
+            yield Key(origin, to_coded(column), is_time=True)
     for first, second in combinations(timed[:3], 2):
         origin = replace(first.origin, title=f"{first.origin.title} with {second.origin.title}")
         yield Key(origin, to_coded(first.codes * len(first.codes) + second.codes), is_time=True)
@@ -131,19 +125,15 @@ def _could_name_subjects(key: Key) -> bool:
 
 
 def _by_layout(
-    key: Key,
-    occasions: Sequence[Key],
-    columns: Mapping[Origin, Column],
-    target: Signal | None,
-    measured: Sequence[Signal],
+    key: Key, occasion: Key | None, columns: Mapping[Origin, Column], target: Signal | None, measured: list[Signal]
 ) -> Suspect | None:
     """Each sign is rare in a table of independent rows. A few values need two signs, or a telling name."""
     signs = []
-    if _lies_in_runs_of_its_own(key, target):
+    if key.lies_in_runs and _are_runs_of_subjects(key, target):
         signs.append("the rows of each value follow each other")
     if attribute := _attribute(key, columns, target):
         signs.append(f"{attribute} is constant within each value")
-    if occasion := _occasion(key, occasions):
+    if occasion:
         signs.append(f"each value has one row for each value of {occasion.origin.title}")
     are_mostly_single = np.median(key.sizes) == 1 and key.mark is None and occasion is None
     is_clear = len(signs) > 1 and key.count >= _FEWEST_UNNAMED and not are_mostly_single
@@ -160,21 +150,19 @@ def _by_layout(
     return Suspect(key, joined(signs), is_clear) if len(signs) >= needed else None
 
 
-def _lies_in_runs_of_its_own(key: Key, target: Signal | None) -> bool:
+def _are_runs_of_subjects(key: Key, target: Signal | None) -> bool:
     """A table that is just sorted by a name or a quantity has runs too, but uneven ones, of rows that are not alike."""
-    if not key.lies_in_runs:
-        return False
     looks_like_ids = key.is_text or key.is_numbering or key.unevenness <= _EVEN or (np.diff(key.codes) < 0).any()
     if looks_like_ids and key.unevenness < (1 if target is None else _LOPSIDED):
         return True
     is_many = key.count >= 2 * _FEWEST_UNNAMED or (looks_like_ids and key.unevenness < 1)
-    return bool(is_many) and target is not None and _likeness_within(key, target).exceeds(_SLIGHT)
+    return bool(is_many) and _are_alike(key, target, _SLIGHT)
 
 
 def _is_a_category(key: Key, target: Signal | None) -> bool:
     """Unless it has a few rows for each value, as if by plan, one sign counts only if the targets are alike too."""
     is_planned = key.unevenness <= 2 * _EVEN and key.sizes.mean() < _MANY_ROWS_A_VALUE
-    return not is_planned and target is not None and not _likeness_within(key, target).exceeds(2 * _SLIGHT, 2)
+    return not is_planned and target is not None and not _are_alike(key, target, 2 * _SLIGHT, 2)
 
 
 def _lies_in_a_few_runs(key: Key) -> bool:
@@ -197,17 +185,16 @@ def _is_attribute(key: Key, column: Column, *, is_target: bool = False) -> bool:
         numbers = np.nan_to_num(values[rows].astype(np.float64), nan=-np.inf)
         if not is_constant_within(numbers, key.codes[rows]):
             return False
-    own = np.empty(key.codes.max() + 1)
-    own[key.codes] = numbers
-    own = own[: key.count]
-    kinds, kind = np.unique(own, return_inverse=True)
+    per_subject = np.empty(key.codes.max() + 1)
+    per_subject[key.codes] = numbers
+    kinds, kind = np.unique(per_subject[: key.count], return_inverse=True)
     shares = np.bincount(kind, key.sizes) / key.sizes.sum()
     if (key.sizes.sum() - key.count) * (1 - shares @ shares) < _FEWEST_DEPARTURES:
         return False
     steps = np.diff(kind)
     is_quantity = not key.is_text and not (key.is_numbering and key.unevenness <= _EVEN / 4 and is_target)
     is_derived = is_quantity and (np.count_nonzero(steps) < len(kinds) + 1 or (steps < 0).all())  # bands, or a log
-    is_other_name = len(kinds) > 0.9 * key.count and (own == np.floor(own)).all()
+    is_other_name = len(kinds) > 0.9 * key.count and are_whole(kinds)
     return not is_derived and not is_other_name
 
 
@@ -221,41 +208,45 @@ def _occasion(key: Key, keys: Sequence[Key]) -> Key | None:
         if pairs_by_chance < _FEWEST_DEPARTURES or other.sizes.sum() < 0.9 * len(other.codes):
             continue
         cells = key.codes * len(key.codes) + other.codes
-        if all(len(np.unique(part)) == len(part) for part in (cells[:_FIRST_ROWS], cells)):
+        if all(len(np.unique(rows)) == len(rows) for rows in (cells[:_FIRST_ROWS], cells)):
             return other
     return None
 
 
 def _rows_resemble(key: Key, target: Signal | None, measured: Sequence[Signal]) -> bool:
     """Any useful category makes its rows alike, so this counts only where the values look like subjects too."""
+    signals = [target] if target else measured
+    has_many = key.count >= 2 * _FEWEST_UNNAMED
     if key.mark is not None:
-        least, signals = _SLIGHT, [target] if target else measured
+        least = _SLIGHT
     elif key.unevenness <= _EVEN / 4 and key.count >= _FEWEST_IDENTIFIERS:
-        least, signals = 2 * _SLIGHT, [*filter(None, [target]), *measured]
-    elif key.count >= 2 * _FEWEST_UNNAMED and not key.is_text and key.unevenness <= _UNEVEN / 2:
-        least, signals = 3 * _SLIGHT, [target] if target else measured
-    elif key.count >= 2 * _FEWEST_UNNAMED and (not key.is_text or key.sizes.mean() <= key.count / 2):
+        least, signals = 2 * _SLIGHT, [target, *measured] if target else measured
+    elif has_many and not key.is_text and key.unevenness <= _UNEVEN / 2:
+        least = 3 * _SLIGHT
+    elif has_many and (not key.is_text or key.sizes.mean() <= key.count / 2):
         may_be_places = key.is_text and key.unevenness > _UNEVEN / 2  # whose rows are often quite alike too
-        least, signals = _VERY_STRONG if may_be_places else _STRONG, [target] if target else measured
+        least = _VERY_STRONG if may_be_places else _STRONG
     else:
         return False
-    return any(_likeness_within(key, signal).exceeds(least) for signal in signals)
+    return any(_are_alike(key, signal, least) for signal in signals)
 
 
 def decides_target(key: Key, target: Signal | None) -> bool:
     """Whether knowing the value tells much of the target, and not as a quantity would."""
-    return target is not None and key.count >= _FEWEST_UNNAMED and _likeness_within(key, target).exceeds(_STRONG)
+    return key.count >= _FEWEST_UNNAMED and _are_alike(key, target, _STRONG)
 
 
-def _likeness_within(key: Key, signal: Signal) -> Likeness:
-    """Of rows with one value, beyond that of rows with neighbouring values, which a quantity makes alike too."""
+def _are_alike(key: Key, signal: Signal | None, least: float, standard_errors: float = STANDARD_ERRORS) -> bool:
+    """Rows with one value, beyond rows with neighbouring values, which a quantity makes alike too."""
+    if signal is None:
+        return False
     first, second = key.some_rows[:-1], key.some_rows[1:]
     together = key.codes[first] == key.codes[second]
-    within = signal.likeness(first[together], second[together])
-    if key.is_text or key.mark is not None or key.origin.is_index:
-        return within
-    beside = signal.likeness(*_across_neighbours(key)).correlation
-    return Likeness(within.correlation - max(beside, 0), within.n_pairs // 2)
+    likeness = signal.likeness(first[together], second[together])
+    if not (key.is_text or key.mark or key.origin.is_index):
+        beside = signal.likeness(*_across_neighbours(key)).correlation
+        likeness = Likeness(likeness.correlation - max(beside, 0), likeness.n_pairs // 2)
+    return likeness.exceeds(least, standard_errors)
 
 
 def _across_neighbours(key: Key) -> tuple[Array, Array]:
