@@ -39,24 +39,24 @@ class Parquet(Source):
                 connection.sql(f"SELECT name, num_children FROM parquet_schema({path})").fetchall()
             )
         self._aliases = ", ".join(f"c{position}" for position in range(len(self.header)))
-        self._relation, self._first_row = f"{scan} AS t({self._aliases})", 0
+        self.relation, self.first_row = f"{scan} AS t({self._aliases})", 0
         self.declared_text = frozenset(p for p, kind in enumerate(self._kinds) if kind in ("varchar", "enum"))
 
     def rows(self) -> Iterator[list[str]]:
         cells = ", ".join(f"coalesce({self._text(position)}, '')" for position in range(len(self.header)))
         with self._connection() as connection:
-            return map(list, connection.sql(f"SELECT {cells} FROM {self._relation}").fetchall())
+            return map(list, connection.sql(f"SELECT {cells} FROM {self.relation}").fetchall())
 
     def is_known_distinct(self, position: int) -> bool:
         with self._connection() as connection:
-            return are_distinct(connection, self._relation, f"c{position}")
+            return are_distinct(connection, self.relation, f"c{position}")
 
     def place(self, row: int) -> str:
-        return f"row {self._first_row + row + 1}"
+        return f"row {self.first_row + row + 1}"
 
     def pieces(self, most_rows: int) -> list[Source]:
         with self._connection() as connection:
-            ((total,),) = connection.sql(f"SELECT count(*) FROM {self._relation}").fetchall()
+            ((total,),) = connection.sql(f"SELECT count(*) FROM {self.relation}").fetchall()
         if total <= most_rows:
             return [self]
         scan = f"read_parquet({path_literal(self._stored.path)}, hive_partitioning = false, file_row_number = true)"
@@ -64,7 +64,7 @@ class Parquet(Source):
         for start in range(0, total, most_rows):
             piece = copy.copy(self)
             wanted = f"number >= {start} AND number < {start + most_rows}"
-            piece._relation, piece._first_row = f"(FROM {scan} AS t({self._aliases}, number) WHERE {wanted})", start
+            piece.relation, piece.first_row = f"(FROM {scan} AS t({self._aliases}, number) WHERE {wanted})", start
             pieces.append(piece)
         return pieces
 
@@ -75,12 +75,12 @@ class Parquet(Source):
             # DuckDB holds a second copy of what it returns, so a few long columns are fetched one by one.
             batches = [{p: sql} for p, sql in native.items()] if len(native) <= _FEW_COLUMNS else [native]
             for batch in batches:
-                for position, values in fetch(connection, self._relation, batch).items():
+                for position, values in fetch(connection, self.relation, batch).items():
                     if (restored := _restored(values, self._kinds[position])) is not None:
                         columns[position] = restored
             if texts := {position: self._text(position) for position in wanted if position not in columns}:
-                vocabulary = vocabulary_of(connection, self._relation, texts.values())
-                coded = fetch(connection, self._relation, {p: vocabulary.code(text) for p, text in texts.items()})
+                vocabulary = vocabulary_of(connection, self.relation, texts.values())
+                coded = fetch(connection, self.relation, {p: vocabulary.code(text) for p, text in texts.items()})
                 columns.update({position: vocabulary.column(codes) for position, codes in coded.items()})
         return columns
 
