@@ -58,7 +58,7 @@ def test_real_subjects_widen_the_interval():
 
 
 def test_a_few_wild_bootstrap_fits_do_not_blow_up_the_interval():
-    rows = heldout.read(Path(__file__).parents[1] / "examples" / "concrete.csv").sample(50, random_state=0)
+    rows = heldout.read(Path(__file__).parents[2] / "examples" / "concrete.csv").sample(50, random_state=0)
     result = heldout.evaluate("ridge", rows, "compressive_strength", cv="bootstrap")
     spread = rows.compressive_strength.std()
     assert spread / 5 < result.estimate("rmse").low < result.estimate("rmse").high < spread * 3
