@@ -1,13 +1,14 @@
 """The result of any usability analysis."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from heldout.analysis.comparisons import comparison_record
 from heldout.check import Check
 from heldout.errors import InputError, require_choice, unknown
 from heldout.estimate import Comparison, Estimate
+from heldout.hints import Json, Label
 from heldout.report.data import JSON_FORMAT, strict
 from heldout.report.document import Document
 from heldout.report.views import Views
@@ -22,25 +23,78 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, repr=False)
 class Result(Reported):
-    """`n` counts people. `details` holds what is particular to the method, under the same names as in the JSON."""
+    """What every function of `heldout.ux` returns. Print it for a summary.
+
+    Attributes
+    ----------
+    task : str
+        The kind of analysis, such as "tasks" or "survey".
+    n : int
+        The number of people: participants, or evaluators.
+    details : mapping
+        What is particular to the method, under the same names as in `to_dict`.
+    checks : list of Check
+        Warnings about the study, each with a stable `code`.
+
+    Examples
+    --------
+    >>> from heldout import ux
+    >>> study = ux.tasks("examples/ux/tasks.csv")
+    >>> study.task, study.n, study.details["attempts"]
+    ('tasks', 12, 72)
+    >>> study.report("tasks.html")
+    """
 
     task: str
     n: int
     account: Account
     document: Callable[["Result", bool], Document]  # in full, or short enough for a terminal
     measured: Measured = field(default_factory=Measured)
-    details: Mapping[str, Any] = field(default_factory=dict)
+    details: Json = field(default_factory=dict)
     sessions: Mapping[str, Measured] = field(default_factory=dict)
     csv_rows: str = "estimates"
 
     @property
     def checks(self) -> list[Check]:
+        """Warnings about the study, each with a stable `code` and a `message`."""
         return self.account.checks
 
     def estimate(
-        self, metric: str, model: object = None, *, segment: object = None, session: object = None
+        self, metric: str, model: Label | None = None, *, segment: Label | None = None, session: Label | None = None
     ) -> Estimate:
-        """`model` is the condition. `segment` is a task, step or day, and may be left out if there is only one."""
+        """One metric's value in one condition, with its confidence interval.
+
+        Parameters
+        ----------
+        metric : str
+            Such as "completion" or "sus". The function that made the result lists its metrics.
+        model : str or int, optional
+            The condition. It may be left out if there is only one.
+        segment : str or int, optional
+            A task, a step, an event or a day such as "day 7". By default the value over all of them. A metric without
+            such a value needs it, unless there is only one segment.
+        session : str or int, optional
+            One session of a task study that has several. By default, all together.
+
+        Returns
+        -------
+        Estimate
+            With `value`, `low` and `high`. Values without any spread get no interval, and `note` says so.
+
+        Raises
+        ------
+        InputError
+            If a name is unknown, or a condition or a segment must be named. The message lists the choices.
+
+        Examples
+        --------
+        >>> from heldout import ux
+        >>> study = ux.tasks("examples/ux/tasks.csv")
+        >>> print(study.estimate("time", "current"))
+        57.84 (95% CI 50.15 to 66.70)
+        >>> print(study.estimate("time", "current", segment="Find a book"))
+        47.76 (95% CI 34.14 to 66.81)
+        """
         measured = self._of(session, metric)
         models = [one for one in measured.models() if any(key[:2] == (metric, one) for key in measured.estimates)]
         if model is None and len(models) > 1:
@@ -49,9 +103,44 @@ class Result(Reported):
         return measured.estimates[metric, condition, _segment(measured, metric, segment)]
 
     def compare(
-        self, a: object, b: object, metric: str, *, segment: object = None, session: object = None
+        self, a: Label, b: Label, metric: str, *, segment: Label | None = None, session: Label | None = None
     ) -> Comparison:
-        """Condition a minus b or, for times, a over b."""
+        """The difference between two conditions on one metric, with its test.
+
+        Parameters
+        ----------
+        a : str or int
+            The condition that the verdict is about.
+        b : str or int
+            The condition that it is compared with.
+        metric : str
+            Such as "completion" or "sus".
+        segment : str or int, optional
+            A task, a step, an event or a day such as "day 7". By default the value over all of them. A metric without
+            such a value needs it, unless there is only one segment.
+        session : str or int, optional
+            One session of a task study that has several. By default, all together.
+
+        Returns
+        -------
+        Comparison
+            Its `difference` is a minus b or, for "time", a over b. It also has `p_value`, Holm's `p_adjusted` and a
+            `verdict`.
+
+        Raises
+        ------
+        InputError
+            If a name is unknown, or conditions are not compared on this metric.
+
+        Examples
+        --------
+        >>> from heldout import ux
+        >>> comparison = ux.survey("examples/ux/survey.csv").compare("redesign", "current", "sus")
+        >>> print(comparison.difference)
+        17.92 (95% CI 7.85 to 27.98)
+        >>> comparison.verdict
+        'better'
+        """
         measured = self._of(session, metric)
         pair = [_chosen("condition", name, measured.models()) for name in (a, b)]
         part = _segment(measured, metric, segment)
@@ -61,7 +150,32 @@ class Result(Reported):
         raise InputError(f"There is no comparison of {quoted(a)} with {quoted(b)} on {quoted(metric)}.")
 
     def table(self, name: str | None = None) -> "pd.DataFrame":
-        """One of the JSON's lists as a frame. By default, the one that CSV shows."""
+        """One of the lists in `to_dict` as a pandas frame.
+
+        Parameters
+        ----------
+        name : str, optional
+            "estimates", "comparisons", "left_out", "checks", or a table that the function which made the result lists.
+            By default, the one that a CSV report shows.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row for each item. In estimates, `model` is the condition, and `segment` is missing for the overall value.
+
+        Raises
+        ------
+        InputError
+            If there is no such table. The message lists those that there are.
+
+        Examples
+        --------
+        >>> from heldout import ux
+        >>> ux.survey("examples/ux/survey.csv").table("scores").head(2).round(1)
+          participant     model   sus   tlx
+        0         P01   current  67.5  22.5
+        1         P01  redesign  90.0  20.0
+        """
         import pandas as pd
 
         lists = {key: rows for key, rows in self.to_dict().items() if isinstance(rows, list)}
@@ -84,9 +198,9 @@ class Result(Reported):
             cautions=lambda: list(map(str, self.checks)),
         )
 
-    def _data(self) -> dict[str, Any]:
+    def _data(self) -> Json:
         sessions = [{"session": name, **_records(measured)} for name, measured in self.sessions.items()]
-        data: dict[str, Any] = strict(
+        data: Json = strict(
             {
                 "format": JSON_FORMAT,
                 "task": self.task,
@@ -104,7 +218,7 @@ class Result(Reported):
         return data
 
 
-def _chosen(kind: str, given: object, names: list[Any]) -> str:
+def _chosen(kind: str, given: object, names: Sequence[str | None]) -> str:
     if str(given) not in names:
         raise unknown(kind, given, names)
     return str(given)
@@ -121,7 +235,7 @@ def _segment(measured: Measured, metric: str, given: object) -> str | None:
     return segments[0]
 
 
-def _records(measured: Measured) -> dict[str, list[dict[str, Any]]]:
+def _records(measured: Measured) -> dict[str, list[Json]]:
     estimates = [
         {"model": model, "metric": metric, "label": None, "segment": segment, **vars(found)}
         for (metric, model, segment), found in measured.estimates.items()

@@ -1,7 +1,6 @@
 """Writes the sheets that people fill in."""
 
 import csv
-import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -9,8 +8,6 @@ from heldout.errors import InputError
 from heldout.files import replacing
 from heldout.report.data import spreadsheet_safe
 from heldout.words import quoted
-
-Location = str | os.PathLike[str]
 
 
 def write_sheet(

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 from heldout.errors import InputError
 from heldout.files import ReadOptions, replacing
 from heldout.files.atomic import make_folder
+from heldout.hints import FilePath, TableLike
 from heldout.report.html import as_html
 from heldout.reported import remembers_inputs
 from heldout.ux.inspection import findings
@@ -15,7 +15,7 @@ from heldout.ux.inspection.criteria import NIELSEN, Criterion, read_criteria
 from heldout.ux.inspection.folder import FINDINGS, HEURISTICS, Folder
 from heldout.ux.pages.briefing import brief_document, briefing_page
 from heldout.ux.result import Result
-from heldout.ux.sheets import Location, distinct_names, file_records, write_sheet
+from heldout.ux.sheets import distinct_names, file_records, write_sheet
 from heldout.words import quoted
 
 _ENOUGH_EVALUATORS = 3
@@ -23,16 +23,57 @@ _ENOUGH_EVALUATORS = 3
 
 @remembers_inputs
 def brief(
-    folder: Location,
+    folder: FilePath,
     evaluators: str | Sequence[str],
     *,
-    heuristics: Any = None,
+    heuristics: TableLike | Sequence[str] | None = None,
     product: str | None = None,
     tasks: Sequence[str] = (),
 ) -> Result:
-    """Write briefing.html, heuristics.csv and findings-NAME.csv for each evaluator. A sheet that is there is kept.
+    """Start a heuristic evaluation: write a briefing page, and a sheet of findings for each evaluator.
 
-    `heuristics` is "nielsen", a file or a frame. By default they are the folder's own, or else Nielsen's.
+    The files are briefing.html, heuristics.csv and findings-NAME.csv. A sheet that is already there is kept, so call
+    it again to add evaluators.
+
+    Parameters
+    ----------
+    folder : path
+        The study's folder, which is made if need be.
+    evaluators : str or sequence of str
+        Their codes, as a list or as "E1,E2,E3". Three to five is usual, and fewer bring a warning in `checks`.
+    heuristics : "nielsen", path, data frame or list of str, optional
+        A table of `name` and `description`, or a list or a .txt file of lines such as "Name: description". By default,
+        those that the folder already has, or else Nielsen's ten.
+    product : str, optional
+        What is evaluated, for the briefing page.
+    tasks : sequence of str, default ()
+        Things for the evaluators to try, for the briefing page.
+
+    Returns
+    -------
+    Result
+        With the tables "files" (each `path`, and whether it was written or kept) and "heuristics".
+
+    Raises
+    ------
+    InputError
+        If an evaluator's code is empty or repeated, or the folder already holds other heuristics.
+
+    See Also
+    --------
+    merge : The next step, once the sheets are filled in.
+
+    Examples
+    --------
+    >>> from heldout import ux
+    >>> study = ux.brief("study", ["E1", "E2", "E3"], product="the library app", tasks=["Renew a loan"])
+    >>> study.table("files")
+                        path   action
+    0    study/briefing.html  written
+    1   study/heuristics.csv  written
+    2  study/findings-E1.csv  written
+    3  study/findings-E2.csv  written
+    4  study/findings-E3.csv  written
     """
     names, study = distinct_names(evaluators, "evaluators"), Folder(Path(folder), ReadOptions())
     sheets = {name: study.sheet_path(FINDINGS, name) for name in names}

@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from heldout.errors import InputError
 from heldout.files.storage import Stored
 from heldout.files.texts import tidy
+from heldout.hints import TableLike
 from heldout.ux.reading.columns import plain_name
 from heldout.ux.reading.sheet import Sheet
 from heldout.words import quoted
@@ -31,7 +31,7 @@ class Criterion:
     description: str
 
 
-def read_criteria(source: Any) -> list[Criterion]:
+def read_criteria(source: TableLike | Sequence[str]) -> list[Criterion]:
     """From a table, or from a text file or a list with a line such as "Name: description" for each."""
     if isinstance(source, str) and source.casefold() == NIELSEN:
         source = SHIPPED / "nielsen.csv"

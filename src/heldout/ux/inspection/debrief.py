@@ -4,7 +4,6 @@ import os
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -12,7 +11,8 @@ from heldout.analysis.study import checked_level
 from heldout.arrays import Array, ratio
 from heldout.errors import NoRowsError
 from heldout.estimate import Estimate
-from heldout.files import ReadOptions, open_table
+from heldout.files import FileTable, ReadOptions, open_table
+from heldout.hints import Json, TableLike
 from heldout.reported import remembers_inputs
 from heldout.ux.inspection import wide
 from heldout.ux.inspection.criteria import NIELSEN, Criterion, named_in, read_criteria
@@ -41,24 +41,64 @@ _DISPUTED_RANGE = 2
 
 @remembers_inputs
 def debrief(
-    source: Any, *, heuristics: Any = None, confidence_level: float = 0.95, reading: ReadOptions | None = None
+    source: TableLike | FileTable,
+    *,
+    heuristics: TableLike | Sequence[str] | None = None,
+    confidence_level: float = 0.95,
+    reading: ReadOptions | None = None,
 ) -> Result:
-    """Analyse a folder that `merge` has been through, or a file or a frame of findings or of problems.
+    """Rank the problems of a heuristic evaluation, and estimate agreement and the share of problems found.
 
-    `heuristics` is the list that a file's findings cite. By default, what does not fit Nielsen's is kept as written.
+    Problems are ranked by mean severity, from 0 to 4, and then by their number of finders. Ratings that are 2 or more
+    apart are a dispute. Until a rating sheet is filled in, a problem has the severities that its finders gave it.
+
+    Parameters
+    ----------
+    source : path, data frame or dict of columns
+        A folder that `merge` has been through, or one table. With a row for each finding, it has `evaluator` and
+        `title`, and rows are one problem if they share a `problem` number or, without one, a title. With a row for
+        each problem, it has `title`, then `found_E1`, `found_E2`... or one `found by` list, and `severity_E1`,
+        `severity_E2`... or one `severity`.
+    heuristics : "nielsen", path, data frame or list of str, optional
+        The list that the findings cite, as `brief` takes it. By default, the folder's own, or else Nielsen's ten.
+        What does not fit the list is kept as written.
+    confidence_level : float, default 0.95
+        The level of every interval, from 0.5 up to but not including 1.
+    reading : heldout.files.ReadOptions, optional
+        How to read files whose contents leave doubt. It takes the options of `heldout.read`.
+
+    Returns
+    -------
+    Result
+        With the tables "problems" (ranked), "disputes", "heuristics" and "evaluators". Where a problem has several
+        ratings, the metrics are "krippendorff_ordinal", "krippendorff_interval", "kendall_w", "icc_2_1" and "icc_2_k".
+        With two or more finders, it also has the metrics of `problems`.
+
+    Raises
+    ------
+    InputError
+        If there are no problems, or a cell cannot be read.
+
+    Examples
+    --------
+    >>> from heldout import ux
+    >>> study = ux.debrief("examples/ux/rated.csv")
+    >>> study.table("problems")[["title", "severity", "n_found"]].head(2).round(1)
+                                                 title  severity  n_found
+    0  Error 409 appears when a loan cannot be renewed       4.0        2
+    1                 Renew button is hidden in a menu       3.3        3
+    >>> print(study.estimate("krippendorff_ordinal"))
+    0.576 (95% CI 0.125 to 1.000)
     """
     level, reading = checked_level(confidence_level), reading or ReadOptions()
-    criteria, is_path = (
-        read_criteria(NIELSEN if heuristics is None else heuristics),
-        isinstance(source, str | os.PathLike),
-    )
+    criteria = read_criteria(NIELSEN if heuristics is None else heuristics)
     finders: list[str] = []
-    if is_path and os.path.isdir(source):
+    if isinstance(source, str | os.PathLike) and os.path.isdir(source):
         study = Folder(Path(source), reading)
         problems, account = from_folder(study), study.account
         criteria = study.heuristics() if heuristics is None else criteria
     else:
-        sheet = Sheet(open_table(source, reading) if is_path else source)
+        sheet = Sheet(open_table(source, reading) if isinstance(source, str | os.PathLike) else source)
         problems, finders = wide.from_wide(sheet) if wide.is_wide(sheet) else (from_findings(sheet), [])
         account = sheet.finished()
     if not problems:
@@ -74,7 +114,8 @@ def _result(
     code = dict(zip(everyone, evaluator_codes(everyone, account), strict=True))
     found = np.array([[name in one.found_by for name in finders] for one in problems], bool)
     ratings = np.array([[one.ratings.get(name, np.nan) for name in everyone] for one in problems])
-    measured, details = Measured(), dict[str, Any]()
+    measured = Measured()
+    details: Json = {}
     claimed = np.count_nonzero(found, axis=1) > 0
     if finders:
         account.leave_out(
@@ -130,7 +171,7 @@ def _cited(problems: Sequence[Problem], criteria: list[Criterion]) -> dict[str, 
 
 def _ranked(
     problems: list[Problem], severities: list[Estimate], cited: dict[str, list[str]], code: dict[str, str]
-) -> list[dict[str, Any]]:
+) -> list[Json]:
     def urgency(row: int) -> tuple[float, int]:
         return -round(np.nan_to_num(severities[row].value, nan=-1), 9), -len(problems[row].found_by)
 
@@ -154,7 +195,7 @@ def _mean(values: Sequence[float]) -> float:
     return float(ratio(np.nansum(values), np.count_nonzero(~np.isnan(values))))
 
 
-def _by_heuristic(records: list[dict[str, Any]]) -> list[dict[str, Any]]:
+def _by_heuristic(records: list[Json]) -> list[Json]:
     severities = defaultdict(list)
     for one in records:
         for name in one["heuristics"] or [None]:
@@ -165,7 +206,7 @@ def _by_heuristic(records: list[dict[str, Any]]) -> list[dict[str, Any]]:
     ]
 
 
-def _evaluator(code: str, name: str, problems: list[Problem]) -> dict[str, Any]:
+def _evaluator(code: str, name: str, problems: list[Problem]) -> Json:
     ratings = [one.ratings[name] for one in problems if name in one.ratings]
     found = [len(one.found_by) for one in problems if name in one.found_by]
     counts = {"found": len(found), "found_alone": found.count(1), "rated": len(ratings)}

@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from heldout.errors import InputError
+from heldout.hints import Json
 from heldout.ux.inspection.criteria import Criterion
 from heldout.ux.measures import Measure, Measured
 from heldout.ux.pages.walkthrough import failures_document
@@ -64,7 +64,7 @@ def _in_order(steps: list[list[Answer]]) -> list[list[Answer]]:
     return sorted(steps, key=lambda rows: (tasks.index(rows[0].task.casefold()), are_numbered and int(rows[0].step)))
 
 
-def _step(rows: Sequence[Answer], code: dict[str, str]) -> dict[str, Any]:
+def _step(rows: Sequence[Answer], code: dict[str, str]) -> Json:
     tallies = {f"q{at}": Counter(said) for at, said in enumerate(zip(*(one.replies for one in rows), strict=True), 1)}
     failed, doubted = ([name for name, tally in tallies.items() if tally[reply]] for reply in (NO, UNSURE))
     is_covered = all(tally[YES] for tally in tallies.values())
@@ -83,7 +83,7 @@ def _step(rows: Sequence[Answer], code: dict[str, str]) -> dict[str, Any]:
     }
 
 
-def _question(number: int, question: Criterion, steps: Sequence[dict[str, Any]]) -> dict[str, Any]:
+def _question(number: int, question: Criterion, steps: Sequence[Json]) -> Json:
     name = f"q{number}"
     return {
         "question": name,
@@ -94,7 +94,7 @@ def _question(number: int, question: Criterion, steps: Sequence[dict[str, Any]])
     }
 
 
-def _task(task: str, steps: Sequence[dict[str, Any]]) -> dict[str, Any]:
+def _task(task: str, steps: Sequence[Json]) -> Json:
     own = [step for step in steps if step["task"] == task]
     failing = [step["step"] for step in own if step["outcome"] == "fails"]
     return {"task": task, "steps": len(own), "steps_failing": len(failing), "first_failure": next(iter(failing), None)}

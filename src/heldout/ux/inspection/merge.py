@@ -1,11 +1,12 @@
 """After the evaluation period: one problem list, and blank rating sheets."""
 
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from heldout.errors import InputError
 from heldout.files import ReadOptions
+from heldout.hints import FilePath, Json
 from heldout.reported import remembers_inputs
 from heldout.ux.inspection.criteria import named_in
 from heldout.ux.inspection.findings import Finding, fingerprints
@@ -18,17 +19,56 @@ from heldout.ux.reading.account import Account
 from heldout.ux.reading.columns import plain_name
 from heldout.ux.reading.privacy import evaluator_codes
 from heldout.ux.result import Result
-from heldout.ux.sheets import Location, file_records, write_sheet
+from heldout.ux.sheets import file_records, write_sheet
 from heldout.words import counted, joined, listing, quoted
 
 _MOST_NAMED = 5
 
 
 @remembers_inputs
-def merge(folder: Location, *, reading: ReadOptions | None = None) -> Result:
-    """Write problems.csv, with likely duplicates suggested, and ratings-NAME.csv for each evaluator.
+def merge(folder: FilePath, *, reading: ReadOptions | None = None) -> Result:
+    """Gather the findings of a heuristic evaluation in one problem list, and write blank rating sheets.
 
-    Run it again once duplicates are confirmed, or when findings come late. It keeps all that people have filled in.
+    The files are problems.csv and ratings-NAME.csv. Findings with similar titles are suggested as duplicates, but
+    nothing is merged until a person fills in `same_as` in problems.csv: "yes" or "no" to the suggestion, another
+    problem's number, or "drop". Call it again once that is done, or when findings come late. It keeps all that people
+    have filled in.
+
+    Parameters
+    ----------
+    folder : path
+        The folder with the filled findings-NAME sheets, as CSV files or workbooks.
+    reading : heldout.files.ReadOptions, optional
+        How to read files whose contents leave doubt. It takes the options of `heldout.read`.
+
+    Returns
+    -------
+    Result
+        With the tables "problems", "suggestions" (likely duplicates that await an answer), "evaluators" and "files".
+
+    Raises
+    ------
+    InputError
+        If no sheet has a finding yet, or a cell cannot be read.
+
+    See Also
+    --------
+    brief : Writes the sheets of findings.
+    debrief : The next step, once the problems are rated.
+
+    Examples
+    --------
+    >>> from heldout import ux
+    >>> merged = ux.merge("examples/ux/inspection")
+    >>> merged.table("evaluators")
+      evaluator  findings
+    0        E1         5
+    1        E2         6
+    2        E3         5
+    >>> merged.table("suggestions")[["problem", "suggested", "suggested_title"]].head(2)
+      problem suggested                   suggested_title
+    0       6         1  No sign that a search is running
+    1       7         3  Renew button is hidden in a menu
     """
     study = Folder(Path(folder), reading or ReadOptions())
     idle, findings = study.findings()
@@ -51,7 +91,7 @@ def merge(folder: Location, *, reading: ReadOptions | None = None) -> Result:
     return Result("merge", len(evaluators), study.account, merge_document, details=details, csv_rows="problems")
 
 
-def _details(problems: Listing, evaluators: dict[str, str], counts: Counter[str]) -> dict[str, Any]:
+def _details(problems: Listing, evaluators: dict[str, str], counts: Counter[str]) -> Json:
     return {
         "findings": counts.total(),
         "evaluators": [{"evaluator": code, "findings": counts[name]} for code, name in evaluators.items()],
@@ -99,7 +139,7 @@ def _extend_list(study: Folder, problems: Listing | None, findings: list[Finding
     every = [*(entry.finding for entry in entries), *new.values()]
     earlier = {one.later: one.earlier for one in suggest([f.title for f in every], [f.location for f in every])}
     header = problems.sheet.names if problems else list(HEADER)
-    rows: list[Any] = list(zip(*map(problems.sheet.cells, header), strict=True)) if problems else []
+    rows: list[Sequence[object]] = list(zip(*map(problems.sheet.cells, header), strict=True)) if problems else []
     for at, (code, one) in enumerate(new.items(), len(entries)):
         cells = vars(one) | {
             "problem": numbers[at],

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
 from heldout.analysis.study import checked_level
 from heldout.arrays import Array
 from heldout.errors import InputError
+from heldout.files import FileTable
+from heldout.hints import Json, TableLike
 from heldout.reported import remembers_inputs
 from heldout.ux.design import crossed
 from heldout.ux.inspection import findings as written
@@ -43,11 +44,54 @@ _ABOUT_A_PROBLEM = (
 
 @remembers_inputs
 def problems(
-    data: Any, *, people: Sequence[str] | None = None, transpose: bool = False, confidence_level: float = 0.95
+    data: TableLike | FileTable,
+    *,
+    people: Sequence[str] | None = None,
+    transpose: bool = False,
+    confidence_level: float = 0.95,
 ) -> Result:
-    """Analyse a matrix with a row for each problem and a column for each person, or a list of who met what.
+    """Estimate how many of a product's problems a study has found, from who met which problem.
 
-    `people` names the people's columns. `transpose` says that rows are people, as a first column "participant" does.
+    Parameters
+    ----------
+    data : path, data frame or dict of columns
+        A row for each problem and a column for each person, marked with 1 or x. A list with the columns `participant`
+        and `problem` works too. There, someone who met no problem needs a row with the problem blank.
+    people : sequence of str, optional
+        The columns that hold the marks. By default, all that do not describe a problem.
+    transpose : bool, default False
+        Whether rows are people and columns are problems. A column named like "participant" says so too.
+    confidence_level : float, default 0.95
+        The level of every interval, from 0.5 up to but not including 1.
+
+    Returns
+    -------
+    Result
+        With the tables "problems" and "people", and the metrics "discovery_rate" (the share of problems that one
+        person finds), "share_found", "problems_total", "problems_unfound" and "any_two_agreement".
+        ``details["discovery"]`` has the unadjusted rate, and the people needed to find 80% to 95% of the problems.
+
+    Raises
+    ------
+    InputError
+        If there are fewer than two people, or a mark cannot be read.
+
+    Notes
+    -----
+    The rate has Lewis's adjustment for small samples, and n people find the share 1 − (1 − rate)ⁿ. That takes all
+    problems to be equally easy to find, so the intervals are widened to Chao's, which does not. Where many problems
+    are very rare, even the upper end for their number can be too low.
+
+    Examples
+    --------
+    >>> from heldout import ux
+    >>> study = ux.problems("examples/ux/problems.csv")
+    >>> print(study.estimate("share_found"))
+    0.851 (95% CI 0.274 to 1.000)
+    >>> study.table("problems")[["problem", "people"]].head(2)
+                                problem  people
+    0  Renew button is hidden in a menu       5
+    1  No sign that a search is running       4
     """
     level, sheet = checked_level(confidence_level), Sheet(data)
     person = None if people else sheet.find("participant", _PERSON)
@@ -125,7 +169,7 @@ def _from_pairs(sheet: Sheet, problem: str, person: str) -> tuple[list[str], lis
     return list(what.levels), list(who.levels), found
 
 
-def _frequencies(titles: list[str], found: Array, level: float) -> list[dict[str, Any]]:
+def _frequencies(titles: list[str], found: Array, level: float) -> list[Json]:
     counts = found.sum(axis=1)
     shares = {count: adjusted_wald(count, found.shape[1], level) for count in set(counts.tolist())}
     ends = {count: {"share": one.value, "low": one.low, "high": one.high} for count, one in shares.items()}
@@ -134,7 +178,7 @@ def _frequencies(titles: list[str], found: Array, level: float) -> list[dict[str
     ]
 
 
-def add_discovery(measured: Measured, found: Array, level: float, account: Account) -> dict[str, Any]:
+def add_discovery(measured: Measured, found: Array, level: float, account: Account) -> Json:
     """Adds the estimates of discovery and agreement, and gives the counts behind them."""
     estimates = model.discovery(found, level) | {"any_two_agreement": agreement(found, level)}
     for measure in _MEASURES:

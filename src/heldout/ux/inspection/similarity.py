@@ -4,11 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from heldout.ux.reading.columns import plain_name
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 _LEAST_SIMILARITY = 0.33
 _LOCATION_WEIGHT = 0.2
@@ -35,7 +38,7 @@ def _runs(text: str) -> Counter[str]:
     return runs
 
 
-def _vectors(texts: Sequence[str]) -> Any:
+def _vectors(texts: Sequence[str]) -> "csr_array":
     """Sparse TF-IDF rows of length 1."""
     from scipy import sparse  # slow to import, and only merging needs it
 

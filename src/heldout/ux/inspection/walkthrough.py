@@ -6,13 +6,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from heldout.analysis.study import checked_level
 from heldout.errors import InputError
 from heldout.files import FileTable
+from heldout.hints import FilePath, TableLike
 from heldout.reported import remembers_inputs
 from heldout.ux.inspection.criteria import SHIPPED, Criterion, read_criteria
 from heldout.ux.inspection.failures import NO, UNSURE, YES, Answer, failures
@@ -22,7 +22,7 @@ from heldout.ux.reading.account import Account
 from heldout.ux.reading.marks import YES_OR_NO
 from heldout.ux.reading.sheet import Sheet
 from heldout.ux.result import Result
-from heldout.ux.sheets import Location, distinct_names, write_new_sheet
+from heldout.ux.sheets import distinct_names, write_new_sheet
 from heldout.words import counted, listing
 
 _SHIPPED_QUESTIONS = SHIPPED / "walkthrough.csv"
@@ -43,16 +43,57 @@ class _Steps:
 
 @remembers_inputs
 def walkthrough(
-    data: Any,
+    data: TableLike | FileTable | Sequence[TableLike | FileTable],
     *,
     evaluators: str | Sequence[str] | None = None,
-    out: Location | None = None,
-    questions: Any = None,
+    out: FilePath | None = None,
+    questions: TableLike | Sequence[str] | None = None,
     confidence_level: float = 0.95,
 ) -> Result:
-    """Given only steps, write the answer sheet to `out`. Given answers, in one table or a list of them, analyse them.
+    """Write the answer sheet of a cognitive walkthrough or, given answers, find the steps at which users would fail.
 
-    By default the sheet goes beside the file of steps. `questions` is a file or a frame that replaces the four.
+    A step fails if anyone answers no to a question, and is disputed if someone else answers yes to that question.
+
+    Parameters
+    ----------
+    data : path, data frame, dict of columns, or a list of them
+        Steps, with the columns `task`, `step` and `action`. Or one or more filled sheets, which also have yes, no or
+        unsure under `q1` to `q4`, and perhaps `evaluator` and `reason`.
+    evaluators : str or sequence of str, optional
+        Who gets rows on the answer sheet, as a list or as "E1,E2". Only for steps without answers.
+    out : path, optional
+        The .csv file for the answer sheet. Only for steps without answers. By default it is NAME-answers.csv beside
+        the file of steps, so a frame needs it.
+    questions : path, data frame or list of str, optional
+        Replaces the four questions, which follow Wharton, Rieman, Lewis and Polson. A table of `name` and
+        `description`, or a list or a .txt file with one on each line. Pass the same when the answers are analysed.
+    confidence_level : float, default 0.95
+        The level of every interval, from 0.5 up to but not including 1.
+
+    Returns
+    -------
+    Result
+        For steps, the tables "steps", "questions" and "files". For answers, the tables "steps", "questions" and
+        "tasks", and the metric "step_failure": the share of evaluators who saw a failure, with a segment such as
+        "Renew a loan, step 2" for each step.
+
+    Raises
+    ------
+    InputError
+        If `out` is there with other contents, `out` or `evaluators` comes with answers, or an answer cannot be read.
+
+    Examples
+    --------
+    >>> from heldout import ux
+    >>> ux.walkthrough("examples/ux/steps.csv", evaluators=["E1", "E2"], out="answers.csv").table("files")
+              path   action
+    0  answers.csv  written
+
+    Once such a sheet is filled in:
+
+    >>> study = ux.walkthrough("examples/ux/answers.csv")
+    >>> print(study.estimate("step_failure", segment="Reserve a book, step 3"))
+    0.500 (95% CI 0.095 to 0.905)
     """
     level, account = checked_level(confidence_level), Account()
     asked = read_criteria(_SHIPPED_QUESTIONS if questions is None else questions)
@@ -75,20 +116,20 @@ def walkthrough(
     return _write(parts[0], asked, evaluators, out or _beside(sources[0]))
 
 
-def _path(source: Any) -> Path | None:
+def _path(source: object) -> Path | None:
     if isinstance(source, FileTable):
         return source.path
     return Path(source) if isinstance(source, str | os.PathLike) and source != "-" else None
 
 
-def _owners(sources: list[Any]) -> list[str]:
+def _owners(sources: Sequence[object]) -> list[str]:
     """Who answered, for sheets that do not say: the file's name, or its path where two names are alike."""
     paths = [_path(source) or Path(f"E{at}") for at, source in enumerate(sources, 1)]
     stems = [path.stem for path in paths]
     return [""] if len(paths) == 1 else stems if len(set(stems)) == len(stems) else list(map(str, paths))
 
 
-def _beside(source: Any) -> Path:
+def _beside(source: object) -> Path:
     if (path := _path(source)) is None:
         raise InputError("These steps have no answers yet. Say where to write the answer sheet with out= (--out).")
     return path.with_name(f"{path.stem}-answers.csv")
@@ -108,7 +149,7 @@ def _read(sheet: Sheet, asked: list[Criterion], owner: str) -> _Steps:
     sheet.refuse_repeats([task.codes, step.codes, np.unique(who, return_inverse=True)[1]], "step", advice)
     replies = zip(*_replies(sheet, asked), strict=True)
     rows = zip(who, steps, replies, sheet.cells(sheet.find("reason", _REASON)), strict=True)
-    return _Steps(sheet, [Answer(name, *where, said, reason) for name, where, said, reason in rows])
+    return _Steps(sheet, [Answer(name, *where, answers, reason) for name, where, answers, reason in rows])
 
 
 def _replies(sheet: Sheet, asked: list[Criterion]) -> list[list[str]]:
@@ -142,7 +183,7 @@ def _replies(sheet: Sheet, asked: list[Criterion]) -> list[list[str]]:
     return replies
 
 
-def _write(part: _Steps, asked: list[Criterion], evaluators: str | Sequence[str] | None, out: Location) -> Result:
+def _write(part: _Steps, asked: list[Criterion], evaluators: str | Sequence[str] | None, out: FilePath) -> Result:
     listed = list(dict.fromkeys(one.evaluator for one in part.answers))
     names = distinct_names(evaluators, "evaluators") if evaluators else listed
     steps = list(dict.fromkeys((one.task, one.step, one.action) for one in part.answers))

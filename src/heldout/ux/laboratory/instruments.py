@@ -1,11 +1,11 @@
 """The questionnaires: their items, scales and scores."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from heldout.arrays import Array, ratio
+from heldout.hints import Json
 from heldout.ux.measures import Measure, Measured
 
 
@@ -115,7 +115,7 @@ def grade(score: float) -> str | None:
     return next((name for name, start in GRADES.items() if round(score, 8) >= start), None)
 
 
-def grade_records(measured: Measured) -> list[dict[str, Any]]:
+def grade_records(measured: Measured) -> list[Json]:
     return [
         {"model": model, "segment": segment, "grade": grade(one.value), "low": grade(one.low), "high": grade(one.high)}
         for (metric, model, segment), one in measured.estimates.items()

@@ -5,7 +5,6 @@ from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from numbers import Integral
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from scipy import special
@@ -13,12 +12,13 @@ from scipy import special
 from heldout.analysis.study import checked_level
 from heldout.arrays import Array
 from heldout.errors import InputError
+from heldout.hints import FilePath, Json
 from heldout.inference.quantiles import invert, t_quantile, z_quantile
 from heldout.reported import remembers_inputs
 from heldout.ux.pages.plan import METHODS, plan_document
 from heldout.ux.reading.account import Account
 from heldout.ux.result import Result
-from heldout.ux.sheets import Location, distinct_names, write_new_sheet
+from heldout.ux.sheets import distinct_names, write_new_sheet
 from heldout.ux.stats.discovery import people_needed, share_found
 
 _MOST_PARTICIPANTS = 100_000
@@ -48,12 +48,59 @@ def plan(
     between: bool = False,
     sus_sd: float = 20,
     log_time_sd: float = 0.6,
-    out: Location | None = None,
+    out: FilePath | None = None,
     confidence_level: float = 0.95,
 ) -> Result:
-    """Orders of conditions and tasks, margins of error, and sample sizes.
+    """Plan a laboratory study: balanced orders of conditions and tasks, margins of error, and sample sizes.
 
-    Everyone meets every condition, unless `between`. `out` is where to write a sheet to fill in for `tasks`.
+    Orders come from a balanced Latin square. Margins assume completion of 50%, where its interval is widest.
+
+    Parameters
+    ----------
+    conditions : str or sequence of str, optional
+        The designs to compare, as a list or as "A,B,C". By default there is one, named "all".
+    participants : int, default 12
+        The number of people in all: from 2, or 2 for each condition if `between`, to 100,000. A number that cannot be
+        balanced brings a warning in `checks`.
+    tasks : str or sequence of str, optional
+        Tasks whose order is balanced too, as a list or with commas between them.
+    between : bool, default False
+        Whether each person meets only one condition. Otherwise everyone meets them all.
+    sus_sd : float, default 20
+        The expected standard deviation of SUS scores, above 0 and at most 50.
+    log_time_sd : float, default 0.6
+        The expected standard deviation of the natural logarithm of task times, above 0 and at most 5.
+    out : path, optional
+        A .csv file to write, with a row for each attempt, to fill in for `heldout.ux.tasks`.
+    confidence_level : float, default 0.95
+        The level of every interval, from 0.5 up to but not including 1.
+
+    Returns
+    -------
+    Result
+        With the tables "orders", "precision" (the margins to expect), "sample_sizes" (people for a margin),
+        "detectable" (differences between conditions, at 80% power), "discovery", "methods" and "files".
+
+    Raises
+    ------
+    InputError
+        If a number is out of range, a name is empty or repeated, or `out` is there with other contents.
+
+    Examples
+    --------
+    >>> from heldout import ux
+    >>> study = ux.plan(["A", "B"], participants=12, tasks=["find", "reserve"])
+    >>> study.table("orders").head(4)
+      participant   order            tasks
+    0         P01  [A, B]  [find, reserve]
+    1         P02  [B, A]  [reserve, find]
+    2         P03  [A, B]  [reserve, find]
+    3         P04  [B, A]  [find, reserve]
+    >>> study.table("precision").round(2)
+           metric  margin
+    0  completion    0.25
+    1         sus   12.71
+    2        time    0.46
     """
     level, account = checked_level(confidence_level), Account()
     names = ["all"] if conditions is None else distinct_names(conditions, "conditions")
@@ -86,7 +133,7 @@ def plan(
     return Result("plan", participants, account, plan_document, details=details, csv_rows="orders")
 
 
-def _orders(names: list[str], tasks: list[str], count: int, between: bool, account: Account) -> list[dict[str, Any]]:
+def _orders(names: list[str], tasks: list[str], count: int, between: bool, account: Account) -> list[Json]:
     rows = np.arange(len(names))[:, None] if between else balanced_orders(len(names))
     task_rows = balanced_orders(len(tasks)) if tasks else np.empty((1, 0), np.intp)
     for what, cycle in (("conditions", len(rows)), ("tasks", len(task_rows))):
@@ -105,17 +152,17 @@ def _orders(names: list[str], tasks: list[str], count: int, between: bool, accou
     ]
 
 
-def _precision(people: int, spreads: dict[str, float], level: float) -> dict[str, Any]:
+def _precision(people: int, spreads: dict[str, float], level: float) -> Json:
     """Completion is taken at 50%, where its interval is widest. Time's margin is a share of the mean."""
     z = z_quantile(level)
-    margin_at: dict[str, Callable[[Any], Any]] = {
+    margin_at: dict[str, Callable[[int], float | Array]] = {
         "completion": lambda n: z / 2 / np.sqrt(n + z**2),
         "sus": lambda n: t_quantile(level, n - 1) * spreads["sus"] / np.sqrt(n),
         "time": lambda n: np.expm1(t_quantile(level, n - 1) * spreads["time"] / np.sqrt(n)),
     }
 
     def people_for(name: str, wanted: float) -> int:
-        return bisect_left(range(10**7), True, lo=2, key=lambda n: margin_at[name](n) <= wanted)
+        return bisect_left(range(10**7), True, lo=2, key=lambda n: float(margin_at[name](n)) <= wanted)
 
     return {
         "precision": [{"metric": name, "margin": float(margin(people))} for name, margin in margin_at.items()],
@@ -127,7 +174,7 @@ def _precision(people: int, spreads: dict[str, float], level: float) -> dict[str
     }
 
 
-def _detectable(people: int, spreads: dict[str, float], between: bool, level: float) -> list[dict[str, Any]]:
+def _detectable(people: int, spreads: dict[str, float], between: bool, level: float) -> list[Json]:
     """The true differences that a t test of two conditions finds four times in five."""
     df = (people - 1) * (2 if between else 1)
     critical = t_quantile(level, df)
@@ -141,7 +188,7 @@ def _detectable(people: int, spreads: dict[str, float], between: bool, level: fl
     ]
 
 
-def _write(path: Path, orders: list[dict[str, Any]]) -> list[dict[str, str]]:
+def _write(path: Path, orders: list[Json]) -> list[dict[str, str]]:
     header = ("participant", "condition", "task", "success", "time", "errors", "seq")
     rows = [
         (one["participant"], condition, task, "", "", "", "")

@@ -1,7 +1,7 @@
 """SUS, UMUX-Lite, SEQ and raw NASA-TLX from a survey's export."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Literal
 
 import numpy as np
 
@@ -9,6 +9,8 @@ from heldout.analysis.study import checked_level
 from heldout.arrays import Array
 from heldout.data.table import Coded
 from heldout.errors import InputError, NoRowsError, require_choice
+from heldout.files import FileTable
+from heldout.hints import Json, TableLike
 from heldout.reported import remembers_inputs
 from heldout.ux.laboratory import instruments, response_checks
 from heldout.ux.laboratory.answers import read_answers
@@ -31,7 +33,7 @@ _NOT_A_RESPONSE = frozenset({"survey preview", "survey test", "spam", "preview"}
 
 @remembers_inputs
 def survey(
-    data: Any,
+    data: TableLike | FileTable,
     *,
     by: str | None = None,
     group: str | None = None,
@@ -39,18 +41,76 @@ def survey(
     paired: bool | None = None,
     participant: str | None = None,
     task: str | None = None,
-    instrument: str | None = None,
+    instrument: Literal["sus", "umux_lite", "seq", "tlx"] | None = None,
     items: Sequence[str] | None = None,
     scale: Scale | Mapping[str, Scale] | None = None,
     labels: Sequence[str] | None = None,
     all_positive: bool = False,
     confidence_level: float = 0.95,
 ) -> Result:
-    """Score every questionnaire in a file or a frame with one row for each response.
+    """Score the SUS, UMUX-Lite, SEQ and raw NASA-TLX questionnaires in a survey, and compare conditions.
 
-    `by` names the condition, and `group` a team or site whose people are not independent. `items` names one
-    instrument's columns in order. `scale` gives the lowest and highest answer, such as {"tlx": (1, 21)}, and `labels`
-    the answers' own wording from lowest to highest. `all_positive` is for the SUS without negative items.
+    Every interval and test first takes each person's mean.
+    Columns that are not named are found by their usual names, in any case. Pass "" to say that there is none.
+
+    Parameters
+    ----------
+    data : path, data frame or dict of columns
+        A row for each response. Items are found by name ("sus_01"), by their English wording, or as a run such as "Q1"
+        to "Q10". Answers are numbers, labels or both. Exports of Google Forms and Qualtrics need no options.
+    by : str, optional
+        The column of the condition. By default, one named like "condition", "design", "variant" or "version".
+    group : str, optional
+        The column of a team, site or household whose people are not independent. Intervals and tests then count groups.
+    session : str, optional
+        The column that tells a person's repeated responses apart.
+    paired : bool, optional
+        Whether an id in two conditions is one person. By default it is, and an InputError asks where the ids leave
+        doubt: bare numbers that count from 1 in each condition, codes that count to different ends, or under half
+        of the ids recurring.
+    participant : str, optional
+        The column of people's ids. Without one, each row is a different person.
+    task : str, optional
+        The column of the task that a response is about. Each task is then a segment.
+    instrument : {"sus", "umux_lite", "seq", "tlx"}, optional
+        The only questionnaire to score. By default, all that are found.
+    items : sequence of str, optional
+        One questionnaire's columns, in the order of its items. Without `instrument`, their number says which it is:
+        10 for SUS, 2 for UMUX-Lite, 1 for SEQ and 6 for NASA-TLX.
+    scale : (float, float) or dict of str to (float, float), optional
+        The lowest and highest answer, such as (0, 4), or {"tlx": (1, 21)} where there are several questionnaires.
+        Scores are converted to the usual scale: 1 to 5 for SUS, 1 to 7 for UMUX-Lite and SEQ, 0 to 100 for NASA-TLX.
+    labels : sequence of str, optional
+        The answers' own wording, from lowest to highest.
+    all_positive : bool, default False
+        Whether the SUS items are all worded positively, or are already reversed. Otherwise even items are reversed.
+    confidence_level : float, default 0.95
+        The level of every interval, from 0.5 up to but not including 1.
+
+    Returns
+    -------
+    Result
+        With the metrics "sus", "umux_lite" and "tlx" from 0 to 100 and "seq" from 1 to 7, as far as they were asked,
+        each a mean with a t interval. SUS adds "sus_alpha" (Cronbach's), and NASA-TLX its six scales, such as
+        "tlx_mental". The table "scores" has each response's, and "grades" the mean SUS on Sauro and Lewis's curve.
+
+    Raises
+    ------
+    InputError
+        If no questionnaire is found, an answer cannot be read or is off the scale, or a response appears twice.
+
+    Notes
+    -----
+    A SUS response with one blank is scored from the other nine items. UMUX-Lite and NASA-TLX need every item.
+
+    Examples
+    --------
+    >>> from heldout import ux
+    >>> study = ux.survey("examples/ux/survey.csv", by="condition")
+    >>> print(study.estimate("sus", "redesign"))
+    78.33 (95% CI 68.96 to 87.70)
+    >>> study.compare("redesign", "current", "sus").verdict
+    'better'
     """
     level, sheet = checked_level(confidence_level), Sheet(data)
     sheet.reserve(by, group, session, participant, task)
@@ -146,7 +206,7 @@ def _add_reliability(analysis: Analysis, points: Array, complete: Array) -> None
         analysis.measured.add(_RELIABILITY, reliability(points[one_each], analysis.level), condition)
 
 
-def _records(sheet: Sheet, people: People, scores: dict[str, Array]) -> list[dict[str, Any]]:
+def _records(sheet: Sheet, people: People, scores: dict[str, Array]) -> list[Json]:
     ids = Coded(people.ids.codes, tuple(participant_codes(people.ids.levels, sheet.account)))
     keys = {"participant": ids, "model": people.design.conditions, "segment": people.tasks, "session": people.sessions}
     return [

@@ -1,13 +1,15 @@
 """Completion, time, errors and ease, by task and condition."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Literal
 
 import numpy as np
 
 from heldout.analysis.study import checked_level
 from heldout.arrays import Array
 from heldout.errors import NoRowsError
+from heldout.files import FileTable
+from heldout.hints import TableLike
 from heldout.reported import remembers_inputs
 from heldout.ux.design import crossed
 from heldout.ux.laboratory.answers import read_answers
@@ -45,7 +47,7 @@ _MOST_SESSIONS = 12
 
 @remembers_inputs
 def tasks(
-    data: Any,
+    data: TableLike | FileTable,
     *,
     by: str | None = None,
     group: str | None = None,
@@ -59,15 +61,80 @@ def tasks(
     errors: str | None = None,
     seq: str | None = None,
     success_values: Sequence[str] | None = None,
-    time_unit: str | None = None,
+    time_unit: Literal["s", "ms", "min", "days", "m:ss", "h:mm:ss"] | None = None,
     scale: Scale | None = None,
     confidence_level: float = 0.95,
 ) -> Result:
-    """Analyse a file or a frame with one row for each attempt at a task.
+    """Estimate completion, time, errors and ease in a laboratory study, by task and condition.
 
-    `by` names the condition, `group` a team or site whose people are not independent, and `session` what tells repeated
-    attempts apart. Times are those of successful attempts, unless `all_times`. `success_values` lists the outcomes that
-    count as success, and `scale` gives the ends of the SEQ's. Columns that are not named are found by their names.
+    Every interval and test first takes each person's mean.
+    Columns that are not named are found by their usual names, in any case. Pass "" to say that there is none.
+
+    Parameters
+    ----------
+    data : path, data frame or dict of columns
+        A row for each attempt at a task, with the participant, the task, and success or time. A column of ready-made
+        SUS scores is used too. A blank is never 0.
+    by : str, optional
+        The column of the condition. By default, one named like "condition", "design", "variant" or "version".
+    group : str, optional
+        The column of a team, site or household whose people are not independent. Intervals and tests then count groups.
+    session : str, optional
+        The column that tells a person's repeated attempts apart. Up to 12 sessions also get results of their own.
+    paired : bool, optional
+        Whether an id in two conditions is one person. By default it is, and an InputError asks where the ids leave
+        doubt: bare numbers that count from 1 in each condition, codes that count to different ends, or under half
+        of the ids recurring.
+    all_times : bool, default False
+        Whether the times of failed attempts count too. Without them, a design that fails its slowest users can look
+        fast.
+    participant : str, optional
+        The column of people's ids.
+    task : str, optional
+        The column of the tasks. Each task is a segment.
+    success : str, optional
+        The column of outcomes: yes/no, 1/0, pass/fail and the like.
+    time : str, optional
+        The column of times: numbers, or texts such as "1:05", "0:01:05" and "1m 5s".
+    errors : str, optional
+        The column that counts the errors in each attempt.
+    seq : str, optional
+        The column of answers to the Single Ease Question.
+    success_values : sequence of str, optional
+        The outcomes that count as success, in any case. All others fail.
+    time_unit : {"s", "ms", "min", "days", "m:ss", "h:mm:ss"}, optional
+        The unit of plain numbers: by default the one in the column's name, or else seconds. The last two say what was
+        typed where a spreadsheet may have turned 1:05 into 1:05:00. Results are always in seconds.
+    scale : (float, float), optional
+        The lowest and highest SEQ answer, if not 1 and 7. Scores are converted to that scale.
+    confidence_level : float, default 0.95
+        The level of every interval, from 0.5 up to but not including 1.
+
+    Returns
+    -------
+    Result
+        With the metrics "completion", "time", "errors", "seq" and "sus", as far as the table has them. Time is a
+        geometric mean, and conditions are compared by its ratio.
+
+    Raises
+    ------
+    InputError
+        If a needed column is not found, a cell cannot be read, or an attempt appears twice. The message gives the line.
+
+    Notes
+    -----
+    With one attempt each, completion has an adjusted Wald interval, and the N−1 test or, for the same people, mid-p
+    McNemar. All else has t intervals, and Welch's or the paired t test. Holm's method adjusts the p-values within each
+    metric, once over all tasks and once task by task.
+
+    Examples
+    --------
+    >>> from heldout import ux
+    >>> study = ux.tasks("examples/ux/tasks.csv", by="condition")
+    >>> print(study.estimate("completion", "redesign", segment="Renew a loan"))
+    0.750 (95% CI 0.462 to 0.917)
+    >>> print(study.compare("redesign", "current", "time").difference)
+    0.720 (95% CI 0.576 to 0.900)
     """
     level, sheet = checked_level(confidence_level), Sheet(data)
     sheet.reserve(by, group, session, participant, task, success, time, errors, seq)

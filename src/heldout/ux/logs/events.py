@@ -1,7 +1,6 @@
 """A log of events as arrays, in the order of people and time."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -90,8 +89,8 @@ def _keys(source: Columns, role: str, name: str, column: Column) -> Coded:
     return Coded(texts.codes, texts.levels)
 
 
-def _moments(source: Columns, name: str, column: Any, unit: str | None) -> Array:
-    if is_text(column):
+def _moments(source: Columns, name: str, column: Column, unit: str | None) -> Array:
+    if isinstance(column, Coded) and is_text(column):
         texts = Texts(name, column.codes, column.levels, source.locate).renamed(map(tidy, column.levels))
         texts = texts.without(missing_texts("time", source.options))
         dates = level_dates(texts, None, months=False)
@@ -111,7 +110,8 @@ def _moments(source: Columns, name: str, column: Any, unit: str | None) -> Array
 
 
 def _microseconds(numbers: Array, unit: str) -> Array:
-    return np.asarray((numbers - _SPREADSHEET_DAYS_TO_1970 * (unit == "days")) * TIME_UNITS[unit])
+    epoch = _SPREADSHEET_DAYS_TO_1970 if unit == "days" else 0
+    return np.asarray((numbers - epoch) * TIME_UNITS[unit])
 
 
 def _unit_of(name: str, numbers: Array) -> str:

@@ -1,8 +1,9 @@
 """From a log of events to measures of each participant, funnels and retention."""
 
 from collections.abc import Sequence
+from datetime import date
 from numbers import Integral
-from typing import Any
+from typing import Literal
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from heldout.arrays import Array
 from heldout.data.dates import depends_on_order, parse_dates
 from heldout.data.table import Coded
 from heldout.errors import InputError, unknown
+from heldout.files import FileTable
+from heldout.hints import Json, TableLike
 from heldout.reported import remembers_inputs
 from heldout.ux.design import crossed, find_design
 from heldout.ux.logs.events import DAY, Events, read_events
@@ -44,7 +47,7 @@ _MOST_KINDS = 30
 
 @remembers_inputs
 def field(
-    data: Any,
+    data: TableLike | FileTable,
     *,
     funnel: str | Sequence[str] | None = None,
     retention: int | Sequence[int] | None = None,
@@ -57,14 +60,75 @@ def field(
     value: str | None = None,
     session_gap: float = 30,
     utc_offset: float = 0,
-    end: object = None,
-    time_unit: str | None = None,
+    end: str | date | None = None,
+    time_unit: Literal["s", "ms", "us", "ns", "days"] | None = None,
     confidence_level: float = 0.95,
 ) -> Result:
-    """Analyse a file or a frame with one row for each event. Every interval counts people, not events.
+    """Estimate activity, funnels and retention from a log of events, and compare conditions.
 
-    `funnel` lists events in order, and `retention` calendar days after a person's first. `end` is the last day of
-    observation, by default that of the last event. A pause of over `session_gap` minutes starts a new session.
+    Every interval and test counts people, not events. A verdict of "better" means more, which a log cannot show to be
+    good. Columns that are not named are found by their usual names, in any case. Pass "" to say that there is none.
+
+    Parameters
+    ----------
+    data : path, data frame or dict of columns
+        A row for each event, with the participant, a timestamp and the event's name. Rows that lack one are left out.
+    funnel : str or sequence of str, optional
+        Two or more events that lead to a goal, in order, as a list or as "open,search,buy". Other events may come
+        between them, and steps with one timestamp count as in order.
+    retention : int or sequence of int, optional
+        Calendar days after each person's first, from 1. A person counts only if that day is not after `end`.
+    by : str, optional
+        The column of the condition. By default, one named like "condition", "design" or "variant".
+    group : str, optional
+        The column of a team, site or household whose people are not independent. Intervals and tests then count groups.
+    paired : bool, optional
+        Whether an id in two conditions is one person. By default it is, and an InputError asks where the ids leave
+        doubt: bare numbers that count from 1 in each condition, codes that count to different ends, or under half
+        of the ids recurring.
+    participant : str, optional
+        The column of people's ids.
+    timestamp : str, optional
+        The column of times: dates, Unix times or a spreadsheet's day numbers.
+    event : str, optional
+        The column of the events' names.
+    value : str, optional
+        A column of numbers to average, such as a price.
+    session_gap : float, default 30
+        A pause of more than this many minutes ends a session.
+    utc_offset : float, default 0
+        The hours, from -24 to 24, by which the zone whose midnight ends a day is ahead of UTC.
+    end : str or date, optional
+        The last day of observation, such as "2024-01-31". By default, that of the last event.
+    time_unit : {"s", "ms", "us", "ns", "days"}, optional
+        The unit of timestamps that are numbers, where "days" are a spreadsheet's. By default their size tells.
+    confidence_level : float, default 0.95
+        The level of every interval, from 0.5 up to but not including 1.
+
+    Returns
+    -------
+    Result
+        With the tables "participants", "funnel" and "retention", and these metrics:
+
+        - "events", "active_days", "sessions", "session_minutes" and "value", as means over people.
+        - "reach", "events_of_kind" and "value_of_kind", with a segment for each of the 30 commonest events.
+        - "funnel" (a share of everyone) and "funnel_step" (of the step before), with a segment for each step, and
+          "conversion" (of those who took the first step, who reached the last).
+        - "retention" (active on the day) and "rolling_retention" (on it or later), with segments such as "day 7".
+
+    Raises
+    ------
+    InputError
+        If a needed column is not found, a timestamp cannot be read, or the funnel names an event that never occurs.
+
+    Examples
+    --------
+    >>> from heldout import ux
+    >>> study = ux.field("examples/ux/events.csv", funnel=["open", "search", "reserve"], retention=[1, 7])
+    >>> print(study.estimate("conversion", "redesign"))
+    0.567 (95% CI 0.392 to 0.726)
+    >>> print(study.estimate("retention", "redesign", segment="day 7"))
+    0.250 (95% CI 0.117 to 0.452)
     """
     level, source = checked_level(confidence_level), Columns(data)
     days, account = _checked_days(retention), source.account
@@ -122,7 +186,7 @@ def _journeys(events: Events, steps: list[int], offset: int) -> tuple[Journeys, 
     return Journeys(journey[order], events.times[order] + offset, events.kinds.codes[order]), order
 
 
-def _last_day(end: object, journeys: Journeys) -> int:
+def _last_day(end: str | date | None, journeys: Journeys) -> int:
     latest = int(journeys.days.max())
     if end is None:
         return latest
@@ -150,7 +214,7 @@ def _add_kinds(
 
 def _add_funnel(
     analysis: Analysis, each: dict[str, Array], journeys: Journeys, steps: list[int], kinds: Sequence[str]
-) -> list[dict[str, Any]]:
+) -> list[Json]:
     if not steps:
         return []
     depths = each["funnel_depth"] = journeys.depths(steps)
@@ -165,7 +229,7 @@ def _add_funnel(
 
 def _add_retention(
     analysis: Analysis, journeys: Journeys, days: list[int], last_day: int, account: Account
-) -> list[dict[str, Any]]:
+) -> list[Json]:
     retained = {day: journeys.retained(day, last_day) for day in days}
     analysis.add_parts(_RETENTION, {f"day {day}": on for day, (on, _) in retained.items()})
     analysis.add_parts(_ROLLING, {f"day {day}": later for day, (_, later) in retained.items()}, compare=False)
@@ -179,12 +243,15 @@ def _add_retention(
     return _counts(analysis, rows)
 
 
-def _counts(analysis: Analysis, rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
+def _counts(analysis: Analysis, rows: list[dict[str, object]]) -> list[Json]:
     """Each row once for each condition, with its arrays summed over that condition's people."""
     conditions = analysis.design.conditions
+
+    def total(cell: object, code: int) -> object:
+        return int(np.nansum(cell[conditions.codes == code])) if isinstance(cell, np.ndarray) else cell
+
     return [
-        {"model": name}
-        | {key: int(np.nansum(one[conditions.codes == code])) if np.ndim(one) else one for key, one in row.items()}
+        {"model": name} | {key: total(cell, code) for key, cell in row.items()}
         for row in rows
         for code, name in enumerate(conditions.levels)
     ]
@@ -199,7 +266,7 @@ def _warn(account: Account, journeys: Journeys, counts: Array) -> None:
         account.warn("dominant-participant", f"{message} Check that it is no test account or robot.")
 
 
-def _participants(ids: Coded, conditions: Coded, each: dict[str, Array], account: Account) -> list[dict[str, Any]]:
+def _participants(ids: Coded, conditions: Coded, each: dict[str, Array], account: Account) -> list[Json]:
     codes = np.array(participant_codes(ids.levels, account), object)[ids.codes]
     table = {"participant": codes, "model": np.array(conditions.levels, object)[conditions.codes], **each}
     return [dict(zip(table, row, strict=True)) for row in zip(*(one.tolist() for one in table.values()), strict=True)]

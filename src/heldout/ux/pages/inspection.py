@@ -2,11 +2,12 @@
 
 from collections import Counter
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from heldout.estimate import Estimate
+from heldout.hints import Json
 from heldout.report.document import Block, Cell, Document, Figure, Paragraph, Section, TableBlock
 from heldout.report.plots.style import COLOURS, GREY, legend_below
 from heldout.ux.pages.charts import bars, severities
@@ -68,16 +69,16 @@ def _share_found(result: Result) -> list[str]:
     return [f"The study has probably found {share} of the problems, which leaves {left}."]
 
 
-def _share(problem: dict[str, Any], result: Result) -> Estimate:
+def _share(problem: Json, result: Result) -> Estimate:
     return Percent(problem["share"], problem["low"], problem["high"], result.details["level"], "", result.n)
 
 
-def _severity(problem: dict[str, Any], result: Result) -> Estimate:
+def _severity(problem: Json, result: Result) -> Estimate:
     level = result.details["level"]
     return Rounded(problem["severity"], problem["low"], problem["high"], level, "", problem["n_ratings"])
 
 
-def _name(problem: dict[str, Any], full: bool = True) -> str:
+def _name(problem: Json, full: bool = True) -> str:
     return one_line(f"#{problem['problem']} {problem['title']}", full)
 
 
@@ -96,7 +97,7 @@ def _ranking(result: Result, full: bool) -> list[Block]:
     return [severities(list(map(_name, worst)), [_severity(one, result) for one in worst]), *blocks]
 
 
-def _disputes(problems: list[dict[str, Any]], full: bool) -> list[Block]:
+def _disputes(problems: list[Json], full: bool) -> list[Block]:
     disputed = sorted((one for one in problems if one["disputed"]), key=lambda one: -np.ptp([*one["ratings"].values()]))
     names = list(dict.fromkeys(name for one in problems for name in one["ratings"]))
     rows = [
@@ -161,7 +162,7 @@ def _draw_discovery(rate: Estimate, people: int, ax: "Axes") -> None:
     legend_below(ax)
 
 
-def _details(problems: list[dict[str, Any]]) -> list[Block]:
+def _details(problems: list[Json]) -> list[Block]:
     keys = {
         "heuristics": "Heuristic",
         "location": "Where",

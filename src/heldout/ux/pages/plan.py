@@ -1,8 +1,9 @@
 """The document of a study's plan."""
 
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from heldout.hints import Json
 from heldout.report.document import Block, Bullets, Document, Figure, Paragraph, Section, TableBlock
 from heldout.report.plots.style import label, legend_below, point_style
 from heldout.ux.pages.common import files_section, framed, shortened
@@ -74,7 +75,7 @@ def _orders(result: Result, full: bool) -> list[Block]:
     return blocks
 
 
-def _draw_orders(orders: list[dict[str, Any]], conditions: list[str], ax: "Axes") -> None:
+def _draw_orders(orders: list[Json], conditions: list[str], ax: "Axes") -> None:
     for at, name in enumerate(conditions):
         places = [one["order"].index(name) + 1 for one in orders]
         ax.plot(places, range(len(orders)), linestyle="", markersize=7, label=label(name), **point_style(at))

@@ -1,8 +1,9 @@
 """The documents of a cognitive walkthrough."""
 
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from heldout.hints import Json
 from heldout.report.document import Block, Bullets, Document, Figure, Paragraph, Section, TableBlock
 from heldout.report.plots.style import COLOURS, label, legend_below
 from heldout.ux.pages.charts import bars
@@ -17,7 +18,7 @@ _MOST_CHARTED = 60
 _MARKS = {"no": ("X", COLOURS[1], 9), "unsure": ("s", COLOURS[4], 7), "yes": ("o", COLOURS[0], 4)}
 
 
-def _wording(question: dict[str, Any]) -> str:
+def _wording(question: Json) -> str:
     return one_line(question["description"] or question["name"])
 
 
@@ -56,7 +57,7 @@ def failures_document(result: Result, full: bool) -> Document:
     return framed(result, f"Cognitive walkthrough by {counted(result.n, 'evaluator')}", [lead], sections, full)
 
 
-def _name(step: dict[str, Any]) -> str:
+def _name(step: Json) -> str:
     return one_line(f"{step['task']}, step {step['step']}")
 
 
@@ -78,7 +79,7 @@ def _steps(result: Result, full: bool) -> list[Block]:
     return [*shortened(TableBlock(["Step", "Outcome", "On", "Said no"], rows), full, 30), chart] if rows else []
 
 
-def _draw_grid(steps: list[dict[str, Any]], questions: list[dict[str, Any]], ax: "Axes") -> None:
+def _draw_grid(steps: list[Json], questions: list[Json], ax: "Axes") -> None:
     worst = {
         (column, row): next((reply for reply in _MARKS if tally[reply]), None)
         for row, step in enumerate(steps)
@@ -94,7 +95,7 @@ def _draw_grid(steps: list[dict[str, Any]], questions: list[dict[str, Any]], ax:
     legend_below(ax)
 
 
-def _questions(questions: list[dict[str, Any]]) -> list[Block]:
+def _questions(questions: list[Json]) -> list[Block]:
     rows = [
         [f"{one['question']}: {_wording(one)}", *(str(one[key]) for key in ("steps_failing", "no", "unsure", "yes"))]
         for one in questions
@@ -104,7 +105,7 @@ def _questions(questions: list[dict[str, Any]]) -> list[Block]:
     return [table, bars("Failing steps by question.", counts, "Steps")]
 
 
-def _reasons(steps: list[dict[str, Any]], full: bool) -> list[str]:
+def _reasons(steps: list[Json], full: bool) -> list[str]:
     return [
         f"{_name(step)}: {one_line(one['reason'])}" + (f" ({one['evaluator']})" if one["evaluator"] else "")
         for step in steps

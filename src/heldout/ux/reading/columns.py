@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -52,7 +51,7 @@ def plain_name(name: str) -> str:
 class Columns:
     """A file or a frame, and the account of what is taken from it."""
 
-    def __init__(self, data: Any, account: Account | None = None) -> None:
+    def __init__(self, data: object, account: Account | None = None) -> None:
         table = as_table(data)
         if table is None:
             raise InputError(f"Expected a file's path or a table with named columns, but got {type(data).__name__}.")

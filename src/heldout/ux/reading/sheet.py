@@ -3,13 +3,12 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from itertools import compress
-from typing import Any
 
 import numpy as np
 
 from heldout.arrays import Array
 from heldout.data.frames import FrameTable
-from heldout.data.table import Coded
+from heldout.data.table import Coded, Table
 from heldout.errors import InputError, NoRowsError
 from heldout.files import FileTable
 from heldout.files.grid import cell_text
@@ -28,7 +27,7 @@ _FRAME_GAPS = frozenset({"nan", "<NA>", "NaT"})
 class Sheet(Columns):
     """Rows count from the first one of data, below any further header rows of a survey tool."""
 
-    def __init__(self, data: Any, account: Account | None = None, *, may_be_empty: bool = False) -> None:
+    def __init__(self, data: object, account: Account | None = None, *, may_be_empty: bool = False) -> None:
         super().__init__(data, account)
         rows = self.table.cells()[1] if isinstance(self.table, FileTable) else _frame_rows(self.table)
         skipped = _further_header_rows(self.names, rows)
@@ -129,10 +128,10 @@ def _unguarded(text: str) -> str:
     return text[1:] if bare != text and spreadsheet_safe(bare) != bare else text
 
 
-def _frame_rows(table: Any) -> list[list[str]]:
+def _frame_rows(table: Table) -> list[list[str]]:
     """Cell by cell, as a frame from a spreadsheet may mix kinds of value in one column."""
 
-    def text(value: Any) -> str:
+    def text(value: object) -> str:
         value = value.as_py() if hasattr(value, "as_py") else value
         if not isinstance(value, str) and str(value) in _FRAME_GAPS:
             return ""
