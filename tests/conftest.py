@@ -1,8 +1,11 @@
 import shlex
+import shutil
+from pathlib import Path
 
 import pytest
 
 from heldout.cli.main import main
+from heldout.metrics.declare import REGISTRY
 
 
 @pytest.fixture
@@ -10,3 +13,19 @@ def cli(tmp_path, monkeypatch, capsys):
     """Runs a command line in an empty folder, and gives its exit code, stdout and stderr."""
     monkeypatch.chdir(tmp_path)
     return lambda command: (main(shlex.split(command)), *capsys.readouterr())
+
+
+@pytest.fixture
+def example_folder(tmp_path, monkeypatch):
+    """Works in a folder with a copy of examples/, and afterwards forgets the figures and metrics that were made."""
+    from matplotlib import pyplot
+
+    pyplot.switch_backend("agg")
+    shutil.copytree(Path(__file__).parents[1] / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("COLUMNS", "120")
+    registered = set(REGISTRY)
+    yield
+    pyplot.close("all")
+    for name in set(REGISTRY) - registered:
+        del REGISTRY[name]

@@ -5,7 +5,6 @@ import shlex
 import shutil
 from pathlib import Path
 
-import matplotlib
 import pytest
 
 from heldout.metrics.declare import REGISTRY, is_built_in
@@ -20,12 +19,7 @@ def names(page):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if BLOCK.search(page.read_text("utf-8"))], ids=names)
-def test_examples(page, cli, monkeypatch, request):
-    monkeypatch.setenv("COLUMNS", "120")
-    matplotlib.use("agg")
-    before = dict(REGISTRY)
-    request.addfinalizer(lambda: [REGISTRY.pop(name) for name in set(REGISTRY) - set(before)])
-    shutil.copytree(ROOT / "examples", "examples")
+def test_examples(page, cli, example_folder):
     variables = {"__name__": "example"}
     for language, block in BLOCK.findall(page.read_text("utf-8")):
         if language == "python":
