@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from heldout.metrics.declare import REGISTRY, is_built_in
+import heldout
+from heldout.metrics.names import REGISTRY
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -49,8 +50,9 @@ def test_links(page):
 def test_every_metric_is_listed_with_its_meaning():
     page = (ROOT / "docs" / "metrics.md").read_text("utf-8")
     for name, metric in REGISTRY.items():
-        if is_built_in(metric):
-            assert re.search(rf"\| `{name}` \| {metric.needs} \|.*\| {re.escape(metric.formula.__doc__)} \|", page)
+        if metric.is_built_in:
+            summary = getattr(heldout.metrics, name).__doc__.splitlines()[0]
+            assert re.search(rf"\| `{name}` \| {metric.needs} \|.*\| {re.escape(summary)} \|", page)
 
 
 def test_every_page_is_in_the_readme():

@@ -97,12 +97,12 @@ def mixed_bits(values: Array) -> Array:
 
 
 class _Indexable(Protocol):
-    def __getitem__(self, positions: Array, /) -> Self: ...
+    def __getitem__(self, positions: Array | slice, /) -> Self: ...
 
 
 Rows = TypeVar("Rows", bound=_Indexable | None)
 
 
-def pick(values: Rows, positions: Array | None) -> Rows:
+def pick(values: Rows, positions: Array | slice | None) -> Rows:
     """`values[positions]`, where None stands for no values, or for all positions."""
     return values if values is None or positions is None else values[positions]

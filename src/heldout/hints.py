@@ -15,6 +15,12 @@ class Frame(Protocol):
     def columns(self) -> Any: ...
 
 
+class OpenFile(Protocol):
+    """A file, or a pattern of files, that heldout has opened."""
+
+    def resolve(self, name: str) -> str: ...
+
+
 class Matrix(Protocol):
     """An array, a sparse matrix or a tensor."""
 
@@ -44,7 +50,7 @@ TaskName: TypeAlias = Literal["auto", "classification", "binary", "multiclass", 
 Rule: TypeAlias = Literal["best", "one-se"]
 SelectionMethod: TypeAlias = Literal["nested", "holdout", "bbc"]
 Missing: TypeAlias = Literal["error", "drop"]
-TableLike: TypeAlias = Frame | Mapping[str, ArrayLike] | FilePath
+TableLike: TypeAlias = Frame | Mapping[str, ArrayLike] | FilePath | OpenFile
 FeaturesLike: TypeAlias = TableLike | Matrix | Sequence[object]
 PerRow: TypeAlias = ArrayLike | Frame | str | Sequence[str]
 """A value for each row, or the names of the columns that hold them."""

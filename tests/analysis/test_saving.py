@@ -83,6 +83,6 @@ def test_a_damaged_file_is_refused(spoil, tmp_path):
 
 def test_a_later_format_is_refused(tmp_path):
     with zipfile.ZipFile(tmp_path / "later", "w") as archive:
-        archive.writestr("index.json", json.dumps({"heldout": "evaluation", "format": 2}))
-    with pytest.raises(InputError, match="format 2"):
+        archive.writestr("index.json", json.dumps({"heldout": "evaluation", "format": 3}))
+    with pytest.raises(InputError, match="format 3"):
         load(tmp_path / "later")

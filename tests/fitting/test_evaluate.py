@@ -182,8 +182,8 @@ def test_a_plain_function_is_a_metric():
     assert result.estimate(worst_miss, "linear", n_resamples=50).value == approx(want)
 
 
-def test_a_declared_metric_gets_an_interval(monkeypatch):
-    monkeypatch.setattr("heldout.metrics.declare.REGISTRY", {})
+@pytest.mark.usefixtures("example_folder")  # which forgets the metric afterwards
+def test_a_declared_metric_gets_an_interval():
 
     @heldout.metric(heldout.metrics.Confusion, best="high", bounds=(0, 1))
     def overlap(c):

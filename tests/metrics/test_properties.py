@@ -11,15 +11,15 @@ from scipy import special
 from sklearn import metrics as sk
 
 import heldout
-from heldout.metrics.declare import REGISTRY, is_built_in
-from heldout.metrics.kinds import LabelMetric, SumsMetric
-from heldout.metrics.names import named_metric
-from heldout.metrics.tallies.confusion import Confusion
+from heldout.data.task import TASKS
+from heldout.distributed.bins import ScoreBins
+from heldout.distributed.partitions import added
+from heldout.distributed.summed import SummedTallies, sum_tallies
+from heldout.metrics.names import REGISTRY, named_metric
 from heldout.metrics.tallies.entries import Entries
-from heldout.metrics.tallies.ranked import ranked
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
-STEMS = [name for name, metric in REGISTRY.items() if is_built_in(metric)] + ["f2"]
+STEMS = [name for name, metric in REGISTRY.items() if metric.is_built_in] + ["f2"]
 NAMES = STEMS + [f"{stem}_{average}" for stem in STEMS for average in named_metric(stem).averages]
 CASES = [(name, k) for name in NAMES for k in ([0] if named_metric(name).needs == "numbers" else [2, 3])]
 every_metric = pytest.mark.parametrize(("name", "k"), CASES)
@@ -45,8 +45,8 @@ class Rows:
         return self.scored(**options).estimate(name, interval="none").value
 
     def entries(self, weight):
-        positive = 1 if self.k == 2 else None
-        return Entries(self.truth, self.said, self.scores, tuple(range(self.k)), positive, weight, reference=5.0)
+        task = {0: TASKS["regression"](), 2: TASKS["binary"]((0, 1), 1), 3: TASKS["multiclass"]((0, 1, 2))}[self.k]
+        return Entries(task, self.truth, self.said, self.scores, weight, centre=5.0)
 
 
 @cache
@@ -171,20 +171,16 @@ def test_integer_weights_equal_repeated_rows(name, k):
         assert rows.value(name, sample_weight=weight) == approx(rows[np.repeat(np.arange(n), weight)].value(name))
 
 
-@pytest.mark.parametrize(("name", "k"), CASES)
-def test_merged_tallies_equal_the_whole(name, k):
+@pytest.mark.parametrize(("name", "k"), [case for case in CASES if not named_metric(case[0]).needs_rows])
+def test_tallies_of_partitions_give_the_value_and_influence_of_the_whole(name, k):
     metric, rows, weight = named_metric(name), drawn(k, ties=True), np.random.default_rng(0).lognormal(size=90)
-    a, b = (rows[part].entries(weight[part]) for part in (slice(7), slice(7, None)))
-    whole = rows.entries(weight)
-    if isinstance(metric, LabelMetric):
-        merged = metric.of_margins((Confusion.of(a) + Confusion.of(b)).margins, whole.positive)[..., 0]
-        assert merged == approx(metric.values(whole))
-    elif isinstance(metric, SumsMetric):
-        assert metric.formula(*(metric.tally.of(a) + metric.tally.of(b)).means) == approx(metric.values(whole))
-    else:
-        for position in range(k):
-            first, second, both = (ranked(part.against_rest(position), every_score=True) for part in (a, b, whole))
-            assert metric.formula(first + second) == approx(metric.formula(both))
+    partitions, whole = [rows[at].entries(weight[at]) for at in (slice(7), slice(7, None))], rows.entries(weight)
+    scored = {0: [], 2: [1], 3: [0, 1, 2]}[k]
+    bins = {at: ScoreBins(np.unique(whole.against_rest(at).scores), is_exact=True) for at in scored}
+    summed = SummedTallies(whole.task, added(*(sum_tallies(one, metric.terms, bins) for one in partitions)), bins)
+    assert metric.values(summed) == approx(metric.values(whole))
+    influence = np.concatenate([metric.influence(summed, one) for one in partitions])
+    assert influence == approx(metric.influence(whole, whole), rel=1e-4, abs=1e-7)
 
 
 @every_metric
@@ -196,7 +192,8 @@ def test_influence_is_the_slope_in_a_rows_weight(name, k, ties):
         (metric.values(rows.entries(weight + nudge)) - metric.values(rows.entries(weight - nudge)))[0] / 2e-5
         for nudge in nudges
     ]
-    assert metric.influence(rows.entries(weight))[::8] == approx(slopes, rel=1e-4, abs=1e-7)
+    entries = rows.entries(weight)
+    assert metric.influence(entries, entries)[::8] == approx(slopes, rel=1e-4, abs=1e-7)
 
 
 @every_metric

@@ -11,7 +11,7 @@ from sklearn.model_selection import GridSearchCV, PredefinedSplit
 
 import heldout
 from heldout import InputError, Rolling, evaluate, from_confusion, rank, score
-from heldout.data.given import Given
+from heldout.data.given import Given, ScoreRequest
 
 RNG = np.random.default_rng(0)
 N = 400
@@ -78,7 +78,7 @@ def test_files_that_changed_are_not_read_again(tmp_path):
 
 def test_plain_functions_copy_nothing():
     said = X[:, 0].copy()
-    assert Given(X[:, 1], said).predictions().outputs["model"].predicted is said
+    assert Given(ScoreRequest(X[:, 1], said)).predictions().outputs["model"].predicted is said
 
 
 @pytest.mark.parametrize("lead", ["specificity", "accuracy", "precision", "f1", "balanced_accuracy", "log_loss"])

@@ -87,10 +87,10 @@ def load_study(path: FilePath) -> Study:
 
 def _from_format_1(contents: Json) -> Json:
     """It had the task only as a number of classes, and two facts only as sentences."""
-    notes = contents["notes"]
+    classes, notes = contents["target"]["classes"], contents["notes"]
     dropped = filter(None, (re.match(r"Dropped ([\d,]+) ", note) for note in notes))
     return contents | {
-        "task": {0: "regression", 2: "binary"}.get(len(contents["target"]["classes"]), "multiclass"),
+        "task": {0: "regression", 2: "binary"}.get(len(classes), "multiclass"),
         "n_dropped": sum(int(count[1].replace(",", "")) for count in dropped),
         "unweighted": [note for note in notes if note.startswith("Fitted without weights")],
     }
@@ -115,4 +115,5 @@ def _with_tuples(data: Json) -> Json:
 
 
 def _output(data: Json) -> Output:
-    return Output(**data | {"apparent": _output(data["apparent"]) if data["apparent"] else None})
+    apparent = data.pop("apparent")
+    return Output(**data, apparent=_output(apparent) if apparent else None)

@@ -97,9 +97,10 @@ class Study:
         if segment is None:
             return None
         levels = self.levels()
-        for known, wanted in ((levels, segment), (list(map(str, levels)), str(segment))):
-            if wanted in known:
-                return known.index(wanted)
+        if segment in levels:
+            return levels.index(segment)
+        if str(segment) in (texts := list(map(str, levels))):
+            return texts.index(str(segment))
         raise unknown("segment", segment, levels)
 
     def sampling(self, by: By = None) -> Sampling:

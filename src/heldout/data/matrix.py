@@ -9,7 +9,7 @@ from heldout.arrays import Array
 from heldout.data import labels
 from heldout.data.columns import is_pandas
 from heldout.data.output import Output
-from heldout.data.predictions import Predictions
+from heldout.data.predictions import Predictions, Provenance
 from heldout.data.resampling import Resampling
 from heldout.data.sample import Sample
 from heldout.data.task import TASKS
@@ -29,13 +29,13 @@ def matrix_predictions(matrix: object, classes: Classes, pos_label: Label | None
     """One entry for each count in a matrix whose rows are the truth, unless its axes are named otherwise."""
     notes: list[str] = []
     if is_pandas(matrix) and matrix.ndim == 2:
-        matrix = _with_plain_labels(matrix)
-        if _has_truth_in_columns(matrix):
-            matrix = matrix.T
+        frame = _with_plain_labels(matrix)
+        if _has_truth_in_columns(frame):
+            frame = frame.T
             notes.append("By the names of its axes, the matrix has the truth in its columns.")
-        elif matrix.index.name and not _leaning(matrix.index.name) and not _leaning(matrix.columns.name):
-            notes.append(f"The rows, {quoted(matrix.index.name)}, were taken for the truth.")
-        matrix, classes = _by_labels(_without_margins(matrix, classes, notes), classes)
+        elif frame.index.name and not _leaning(frame.index.name) and not _leaning(frame.columns.name):
+            notes.append(f"The rows, {quoted(frame.index.name)}, were taken for the truth.")
+        matrix, classes = _by_labels(_without_margins(frame, classes, notes), classes)
     counts = _as_counts(matrix)
     if classes is None or len(classes) != len(counts):
         _refuse_margins(counts)

@@ -82,7 +82,10 @@ class PlanRecord:
 
 _FIELDS_BY_KEY = {
     **{key: key for key in ("name", "description", "design", "n_folds", "reason", "threshold", "shortcuts")},
-    "random_state": "seed", "rule": "bootstrap_rule", "groups": "grouped_by", "time": "ordered_by",
+    "random_state": "seed",
+    "rule": "bootstrap_rule",
+    "groups": "grouped_by",
+    "time": "ordered_by",
 }
 
 

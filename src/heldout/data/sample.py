@@ -72,7 +72,7 @@ class SampleArguments:
 
     def _declare(self, argument: str, given: object, role: Role, *, may_be_empty: bool = False) -> list[str]:
         names = self._arguments.listed_columns(given)
-        columns = {f"{argument}[{at}]": name for at, name in enumerate(names)} or {argument: given}
+        columns = {f"{argument}[{at}]": name for at, name in enumerate(names)} if names else {argument: given}
         for name, values in columns.items():
             self._arguments.add(name, values, role, may_be_empty=may_be_empty)
         return [] if given is None else list(columns)

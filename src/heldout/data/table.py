@@ -17,7 +17,7 @@ class Coded:
     def __len__(self) -> int:
         return len(self.codes)
 
-    def __getitem__(self, rows: Array) -> "Coded":
+    def __getitem__(self, rows: Array | slice) -> "Coded":
         return Coded(self.codes[rows], self.levels)
 
 

@@ -14,12 +14,10 @@ from heldout.dependence.predictions import telling_names
 from heldout.errors import InputError, NoRowsError
 from heldout.files import FileTable, ReadOptions, open_table
 from heldout.files.patterns import Pattern
-from heldout.hints import FilePath, Frame
+from heldout.hints import Frame, TableLike
 from heldout.words import quoted
 
 T = TypeVar("T")
-Partitioned = Frame | Pattern | FilePath
-"""A Dask frame, or a pattern of files."""
 MOST_ROWS_AT_ONCE = 4_000_000
 _FEWEST_ROWS_WORTH_COLLECTING = 100_000
 
@@ -94,7 +92,7 @@ def added(first: Any, second: Any) -> Any:
 
 
 class Partitions:
-    def __init__(self, data: Partitioned, request: ScoreRequest) -> None:
+    def __init__(self, data: TableLike, request: ScoreRequest) -> None:
         if importlib.util.find_spec("dask") is None:
             raise InputError('Scoring many files needs Dask. Install heldout with its "dask" extra.')
         if request.rows.folds is not None:
@@ -123,7 +121,7 @@ class Partitions:
         return result, dropped
 
 
-def _files(data: Partitioned) -> Pattern | None:
+def _files(data: TableLike) -> Pattern | None:
     if isinstance(data, str | os.PathLike):
         return Pattern(data)
     return data if isinstance(data, Pattern) else None
@@ -144,7 +142,7 @@ def _pieces(path: str, options: ReadOptions) -> list[_Piece]:
     return [_Piece(path, options, position, most_rows, _version(path)) for position in range(count or 1)]
 
 
-def first_partition(data: Partitioned) -> Table:
+def first_partition(data: TableLike) -> Table:
     """A Dask frame's has only the columns whose names may mark subjects."""
     if (files := _files(data)) is not None:
         return _pieces(files.paths[0], files.options)[0].table()

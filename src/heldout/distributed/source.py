@@ -12,10 +12,11 @@ from heldout.data.resampling import PlanRecord, Resampling
 from heldout.dependence.finder import Dependence, subject_finding
 from heldout.dependence.predictions import subject_of_partitions
 from heldout.distributed.bins import ScoreBins
-from heldout.distributed.partitions import Partitioned, Partitions, first_partition, requested_columns
+from heldout.distributed.partitions import Partitions, first_partition, requested_columns
 from heldout.distributed.passes import Passes, Question, Totals
 from heldout.distributed.summed import InfluenceSums, SummedLinearized, SummedTallies
 from heldout.distributed.survey import MOST_CELLS, Survey, survey
+from heldout.hints import TableLike
 from heldout.inference.linearized import needs_rows
 from heldout.inference.sampling import GROUP, ROW, Sampling
 from heldout.inference.source import Overview, PredictionSource
@@ -32,7 +33,7 @@ class InPartitions(PredictionSource):
     """`metrics` says what is likely to be asked, so that few passes over the data answer all of it."""
 
     def __init__(
-        self, data: Partitioned, request: ScoreRequest, metrics: MetricsLike | None, seed: int, *, independent: bool
+        self, data: TableLike, request: ScoreRequest, metrics: MetricsLike | None, seed: int, *, independent: bool
     ) -> None:
         self._partitions, seen, dependence = _surveyed(data, request, seed, independent)
         self.example, self.outputs = seen.example, seen.outputs
@@ -113,7 +114,7 @@ class InPartitions(PredictionSource):
 
 
 def _surveyed(
-    data: Partitioned, request: ScoreRequest, seed: int, independent: bool
+    data: TableLike, request: ScoreRequest, seed: int, independent: bool
 ) -> tuple[Partitions, Survey, Dependence]:
     ungrouped, subject = Partitions(data, request), None
     if not independent and request.rows.groups is None:

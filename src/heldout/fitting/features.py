@@ -62,7 +62,7 @@ def to_columns(X: object) -> FeatureColumns:
 class Category(Coded):
     """Numbers that only name categories."""
 
-    def __getitem__(self, rows: Array) -> "Category":
+    def __getitem__(self, rows: Array | slice) -> "Category":
         return Category(self.codes[rows], self.levels)
 
 

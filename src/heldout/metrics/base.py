@@ -146,5 +146,5 @@ class Metric(ABC):
         return None
 
 
-def class_names(task: Task, mask: Array) -> str:
+def class_names(task: Task, mask: ArrayLike) -> str:
     return listing([task.classes[position] for position in np.flatnonzero(mask)], most=3)

@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, get_args
 
 from heldout.analysis import comparisons, curves, tables
 from heldout.analysis.checks import run_checks, warn_of_leaks
@@ -31,7 +31,9 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
-PlotName = curves.CurveName | Literal["confusion", "predicted", "residuals", "forest", "splits"]
+PlotName = Literal[
+    "confusion", "roc", "pr", "calibration", "threshold", "net_benefit", "predicted", "residuals", "forest", "splits"
+]
 
 
 def _frame(*contents: object) -> "pd.DataFrame":
@@ -212,7 +214,7 @@ class Evaluation(Reported):
         `kind` is "confusion", "roc", "pr", "calibration", "threshold", "net_benefit", "predicted", "residuals",
         "forest" or "splits". `label` picks the class of a curve, and `metric` that of the forest plot.
         """
-        require_choice("plot", kind, PLOTS)
+        require_choice("plot", kind, dict.fromkeys([*get_args(PlotName), *PLOTS]))
         name = None if model is None else self.study.model(model)
         measure = None if metric is None else self.study.metric(metric)
         return drawn(PLOTS[kind](Subject(self.study, name, self._class_position(label), measure)), ax)

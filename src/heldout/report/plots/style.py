@@ -48,7 +48,7 @@ def legend_below(ax: "Axes") -> None:
     if names:
         columns = max(1, min(3, 56 // (max(map(cell_len, names)) + 6)))
         under_label = ax.transAxes + _shifted_down(ax, 0.45)
-        place = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "bbox_transform": under_label}
+        place: Json = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "bbox_transform": under_label}
         ax.legend(frameon=False, fontsize="small", ncols=columns, columnspacing=1.2, **place)
 
 

@@ -8,8 +8,8 @@ from heldout.errors import InputError
 from heldout.files import ReadOptions, replacing
 from heldout.files.atomic import make_folder
 from heldout.hints import FilePath, TableLike
-from heldout.report.html import as_html
 from heldout.inputs import guarding
+from heldout.report.html import as_html
 from heldout.ux.inspection import findings
 from heldout.ux.inspection.criteria import NIELSEN, Criterion, read_criteria
 from heldout.ux.inspection.folder import FINDINGS, HEURISTICS, Folder

@@ -7,12 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from heldout.inference.settings import checked_level
 from heldout.arrays import Array, ratio
 from heldout.errors import NoRowsError
 from heldout.estimate import Estimate
 from heldout.files import FileTable, ReadOptions, open_table
 from heldout.hints import Json, TableLike
+from heldout.inference.settings import checked_level
 from heldout.inputs import guarding
 from heldout.ux.inspection import wide
 from heldout.ux.inspection.criteria import NIELSEN, Criterion, named_in, read_criteria

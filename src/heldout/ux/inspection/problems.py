@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from heldout.inference.settings import checked_level
 from heldout.arrays import Array
 from heldout.errors import InputError
 from heldout.files import FileTable
 from heldout.hints import Json, TableLike
+from heldout.inference.settings import checked_level
 from heldout.inputs import guarding
 from heldout.ux.design import crossed
 from heldout.ux.inspection import findings as written

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import numpy as np
 
-from heldout.inference.settings import checked_level
 from heldout.errors import InputError
 from heldout.files import FileTable
 from heldout.hints import FilePath, TableLike
+from heldout.inference.settings import checked_level
 from heldout.inputs import guarding
 from heldout.ux.inspection.criteria import SHIPPED, Criterion, read_criteria
 from heldout.ux.inspection.failures import NO, UNSURE, YES, Answer, failures

@@ -5,12 +5,12 @@ from typing import Literal
 
 import numpy as np
 
-from heldout.inference.settings import checked_level
 from heldout.arrays import Array
 from heldout.data.table import Coded
 from heldout.errors import InputError, NoRowsError, require_choice
 from heldout.files import FileTable
 from heldout.hints import Json, TableLike
+from heldout.inference.settings import checked_level
 from heldout.inputs import guarding
 from heldout.ux.laboratory import instruments, response_checks
 from heldout.ux.laboratory.answers import read_answers

@@ -5,11 +5,11 @@ from typing import Literal
 
 import numpy as np
 
-from heldout.inference.settings import checked_level
 from heldout.arrays import Array
 from heldout.errors import NoRowsError
 from heldout.files import FileTable
 from heldout.hints import TableLike
+from heldout.inference.settings import checked_level
 from heldout.inputs import guarding
 from heldout.ux.design import crossed
 from heldout.ux.laboratory.answers import read_answers
