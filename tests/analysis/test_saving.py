@@ -86,3 +86,34 @@ def test_a_later_format_is_refused(tmp_path):
         archive.writestr("index.json", json.dumps({"heldout": "evaluation", "format": 3}))
     with pytest.raises(InputError, match="format 3"):
         load(tmp_path / "later")
+
+
+def test_format_2_opens():
+    result = load(FORMAT_1.with_name("format-2.heldout"))
+    rows = result.predictions.query("model == 'lda'")
+    assert (result.task, result.n, result.models) == ("binary", 88, ["lda", "knn"])
+    assert result.estimate("accuracy", "lda").value == approx(
+        accuracy_score(rows.y_true, rows.y_pred, sample_weight=rows.weight)
+    )
+    assert "we left out 2 rows" in result.methods()
+
+
+@pytest.mark.parametrize("target", ["y", "x", "grade"])
+def test_what_format_1_only_implied_is_worked_out(target, tmp_path):
+    table = pd.concat([TABLE] * 20, ignore_index=True).assign(
+        x=RNG.normal(size=1800), grade=RNG.choice(list("abc"), 1800)
+    )
+    table.loc[:1199, target] = None
+    result = evaluate("knn", table, target, sample_weight="weight", missing="drop", cv=3, independent=True)
+    result.save(tmp_path / "new")
+    with zipfile.ZipFile(tmp_path / "new") as new, zipfile.ZipFile(tmp_path / "old", "w") as old:
+        index = json.loads(new.read("index.json")) | {"format": 1}
+        old.writestr(
+            "index.json", json.dumps({key: index[key] for key in index.keys() - {"task", "n_dropped", "unweighted"}})
+        )
+        for name in set(new.namelist()) - {"index.json"}:
+            old.writestr(name, new.read(name))
+    again = load(tmp_path / "old")
+    assert again.task == {"y": "binary", "x": "regression", "grade": "multiclass"}[target]
+    assert "we left out 1,200 rows" in again.methods()
+    assert "Fitted without weights" in again.methods()

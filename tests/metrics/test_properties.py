@@ -177,7 +177,8 @@ def test_tallies_of_partitions_give_the_value_and_influence_of_the_whole(name, k
     partitions, whole = [rows[at].entries(weight[at]) for at in (slice(7), slice(7, None))], rows.entries(weight)
     scored = {0: [], 2: [1], 3: [0, 1, 2]}[k]
     bins = {at: ScoreBins(np.unique(whole.against_rest(at).scores), is_exact=True) for at in scored}
-    summed = SummedTallies(whole.task, added(*(sum_tallies(one, metric.terms, bins) for one in partitions)), bins)
+    sums = added(*(sum_tallies(one, metric.terms, bins) for one in partitions))
+    summed = SummedTallies(whole.task, sums, bins)
     assert metric.values(summed) == approx(metric.values(whole))
     influence = np.concatenate([metric.influence(summed, one) for one in partitions])
     assert influence == approx(metric.influence(whole, whole), rel=1e-4, abs=1e-7)

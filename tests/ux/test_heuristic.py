@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from heldout import InputError, ux
-from heldout.ux.inspection.criteria import named_in, read_criteria
+from heldout.ux.criteria import named_in, read_criteria
 from heldout.ux.inspection.similarity import suggest
 
 FINDINGS = {

@@ -7,7 +7,7 @@ from statsmodels.stats.power import TTestIndPower, TTestPower
 from statsmodels.stats.proportion import proportion_confint
 
 from heldout import InputError, ux
-from heldout.ux.laboratory.instruments import grade
+from heldout.ux.instruments import grade
 from heldout.ux.laboratory.plan import balanced_orders
 from heldout.ux.stats import agreement, differences, discovery, intervals
 

@@ -58,27 +58,27 @@ def roc_band(study: Study, model: str, position: int) -> tuple[Array, Array, Arr
     """False positive rates, with the two ends of the true positive rate at each."""
     auc, level = study.linearize(REGISTRY["roc_auc"], model, label=position), study.settings.level
     points = curve_columns(study, "roc", model, position, thinned=True)
-    positives = auc.class_counts[auc.tallies.task.positive, 0]
-    rows = np.array([auc.sampling.n[0] - positives, positives]) / auc.inflation(level)[0]
+    positives = auc.class_counts[auc.task.positive, 0]
+    rows = np.array([auc.n[0] - positives, positives]) / auc.inflation(level)[0]
     return band_around(points["fpr"], points["tpr"], rows[0], rows[1], level)
 
 
-def _pooled_ranking(x: Linearized) -> Ranked:
+def _pooled_ranking(stat: Linearized) -> Ranked:
     """Every distinct score with any weight. Counts are per repeat."""
-    n_repeats = x.tallies.n_test_sets
-    pooled = x.tallies if n_repeats == 1 else x.from_rows.entries.altered(test_set=None, n_test_sets=1)
+    n_repeats = stat.tallies.n_test_sets
+    pooled = stat.tallies if n_repeats == 1 else stat.from_rows.entries.altered(test_set=None, n_test_sets=1)
     tally = pooled.ranked(every_score=True).occupied()
     return replace(tally, pos=tally.pos / n_repeats, neg=tally.neg / n_repeats)
 
 
-def _calibration(x: RowsLinearized, level: float) -> dict[str, Array]:
+def _calibration(stat: RowsLinearized, level: float) -> dict[str, Array]:
     """The share of positives in a bin is the precision of calling the whole bin positive, interval and all."""
-    scores = np.asarray(x.entries.scores)
+    scores = np.asarray(stat.entries.scores)
     bins, bin_of_entry = renumber(np.searchsorted(_BIN_EDGES[1:-1], scores), len(_BIN_EDGES))
-    subsets = replace(x.subsets, subset=bin_of_entry, n_subsets=len(bins))
-    placed, all_positive = subsets.entries(x.output), np.full(len(scores), x.entries.task.positive, dtype=np.int8)
-    binned = x.entries.altered(predicted=all_positive, test_set=placed.test_set, n_test_sets=placed.n_test_sets)
-    observed = default_intervals(linearize(REGISTRY["precision"], subsets, x.output, entries=binned), level)
+    subsets = replace(stat.subsets, subset=bin_of_entry, n_subsets=len(bins))
+    placed, all_positive = subsets.entries(stat.output), np.full(len(scores), stat.entries.task.positive, dtype=np.int8)
+    binned = stat.entries.altered(predicted=all_positive, test_set=placed.test_set, n_test_sets=placed.n_test_sets)
+    observed = default_intervals(linearize(REGISTRY["precision"], subsets, stat.output, entries=binned), level)
     return {
         "bin_low": _BIN_EDGES[bins],
         "bin_high": _BIN_EDGES[bins + 1],

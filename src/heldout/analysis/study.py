@@ -118,8 +118,8 @@ class Study:
         """The default estimate of each subset."""
 
         def compute() -> list[Estimate]:
-            x = self.linearize(metric, model, by, label)
-            noted = zip(estimates(x, self.settings), x.approximations(), strict=True)
+            stat = self.linearize(metric, model, by, label)
+            noted = zip(estimates(stat, self.settings), stat.approximations(), strict=True)
             return [replace(one, note=joined_notes(one.note, note)) if note else one for one, note in noted]
 
         return self.memo((metric, model, by, label), compute)

@@ -10,14 +10,28 @@ from heldout.arrays import Array, pick
 
 @dataclass(frozen=True)
 class Output:
-    """One value for each entry."""
+    """One value for each entry.
 
-    predicted: Array | None = None  # class positions, or numbers
-    scores: Array | None = None  # of the positive class, or a column for each class
+    Attributes
+    ----------
+    predicted
+        Class positions, or numbers.
+    scores
+        Of the positive class, or a column for each class.
+    apparent
+        On all rows, from a fit to all rows.
+    selected
+        Each fold chose among candidates, which adds to the uncertainty.
+    is_constant
+        It is known to be the same for every entry.
+    """
+
+    predicted: Array | None = None
+    scores: Array | None = None
     are_probabilities: bool = False
-    apparent: "Output | None" = None  # on all rows, from a fit to all rows
-    selected: bool = False  # each fold chose among candidates, which adds to the uncertainty
-    is_constant: bool = False  # it is known to be the same for every entry
+    apparent: "Output | None" = None
+    selected: bool = False
+    is_constant: bool = False
 
     def __getitem__(self, entries: Array | slice | None) -> "Output":
         return Output(pick(self.predicted, entries), pick(self.scores, entries), self.are_probabilities)

@@ -12,14 +12,26 @@ from heldout.version import versions_in_use
 
 @dataclass(frozen=True)
 class Provenance:
-    """What happened on the way to the predictions."""
+    """What happened on the way to the predictions.
+
+    Attributes
+    ----------
+    n_dropped
+        Rows with missing values.
+    unweighted
+        Those of the notes that name models which took no weights.
+    checks
+        What was found while the features or the table were at hand.
+    descriptions
+        Of models that are no longer at hand.
+    """
 
     notes: tuple[str, ...] = ()
-    n_dropped: int = 0  # rows with missing values
-    unweighted: tuple[str, ...] = ()  # those of the notes that name models which took no weights
+    n_dropped: int = 0
+    unweighted: tuple[str, ...] = ()
     versions: Mapping[str, str] = field(default_factory=versions_in_use)
-    checks: tuple[Check, ...] = ()  # what was found while the features or the table were at hand
-    descriptions: Mapping[str, str] = field(default_factory=dict)  # of models that are no longer at hand
+    checks: tuple[Check, ...] = ()
+    descriptions: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

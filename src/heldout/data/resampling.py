@@ -12,14 +12,28 @@ from heldout.hints import Json, Label
 
 @dataclass(frozen=True)
 class Design:
-    """What intervals and checks must know of a kind of plan."""
+    """What intervals and checks must know of a kind of plan.
+
+    Attributes
+    ----------
+    always_refits
+        Or else a single split is simply a test set.
+    has_pairs
+        One fit scores several rows, so that their scores compare.
+    partitions_rows
+        Each repeat deals all rows into random folds.
+    draws_test_rows
+        Each repeat tests a random share of the rows.
+    averages_rows_first
+        Rows are tested unequally often, so a row's entries share its weight.
+    """
 
     name: str
-    always_refits: bool = True  # or else a single split is simply a test set
-    has_pairs: bool = True  # one fit scores several rows, so that their scores compare
-    partitions_rows: bool = False  # each repeat deals all rows into random folds
-    draws_test_rows: bool = False  # each repeat tests a random share of the rows
-    averages_rows_first: bool = False  # rows are tested unequally often, so a row's entries share its weight
+    always_refits: bool = True
+    has_pairs: bool = True
+    partitions_rows: bool = False
+    draws_test_rows: bool = False
+    averages_rows_first: bool = False
     follows_time: bool = False
 
 

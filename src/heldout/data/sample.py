@@ -20,16 +20,28 @@ EMPTY_SEGMENT = "(empty)"
 
 @dataclass(frozen=True)
 class Sample:
-    """Everything known of each row apart from its features."""
+    """Everything known of each row apart from its features.
+
+    Attributes
+    ----------
+    truth
+        As the task coded it.
+    time
+        Each row's position among the distinct times.
+    source_rows
+        Row numbers in the user's table, if some rows were dropped.
+    segmented_by
+        The name of the segments' column, if it is one.
+    """
 
     task: Task
-    truth: Array  # as the task coded it
+    truth: Array
     weight: Array | None = None
     groups: Coded | None = None
     segments: Coded | None = None
-    time: Array | None = None  # each row's position among the distinct times
-    source_rows: Array | None = None  # row numbers in the user's table, if some rows were dropped
-    segmented_by: str | None = None  # the name of the segments' column, if it is one
+    time: Array | None = None
+    source_rows: Array | None = None
+    segmented_by: str | None = None
 
     def __len__(self) -> int:
         return len(self.truth)

@@ -62,24 +62,48 @@ class Task(ABC):
     """A kind of prediction problem. It holds no rows, and it names metrics, checks and plots as users do.
 
     A subclass is registered as `class Mine(Task, name="mine")`, and is then chosen by `task="mine"`. With
-    `priority=`, it may also be chosen unasked: the highest that `recognises` the inputs wins.
+    `priority=`, it may also be chosen unasked: the highest that `recognises` the inputs wins. Its dataclass fields
+    are saved with a result, so they must be plain data.
+
+    Attributes
+    ----------
+    noun
+        As in "a metric for classes".
+    provides
+        The `needs` of the metrics that it can serve. The first is what a user's plain function gets.
+    estimator_type
+        The kind of model that learns it.
+    baseline
+        As in "a baseline that always predicts the mean".
+    default_metrics
+        Those that a result shows unless the user names others.
+    fit_metric
+        One whose best value is 1. The check for overfitting compares it on training and test rows.
+    checks, plots
+        Keys of `CHECKS` in analysis/checks/, and of `PLOTS` in report/plots/.
+    is_categorical
+        The truth holds positions in `classes`, and plans stratify by it.
+    averages_classes
+        A metric of one class is averaged over all.
+    positive
+        The position of the positive class, if there are two.
     """
 
     name: ClassVar[str]
-    noun: ClassVar[str]  # as in "a metric for classes"
-    provides: ClassVar[tuple[str, ...]]  # the `needs` of the metrics that it can serve
+    noun: ClassVar[str]
+    provides: ClassVar[tuple[str, ...]]
     estimator_type: ClassVar[EstimatorType]
-    baseline: ClassVar[str]  # as in "a baseline that always predicts the mean"
+    baseline: ClassVar[str]
     default_metrics: ClassVar[tuple[str, ...]]
-    fit_metric: ClassVar[str]  # 1 at best; the check for overfitting compares it on training and test rows
+    fit_metric: ClassVar[str]
     checks: ClassVar[tuple[str, ...]] = ("no_better_than_baseline", "too_few_rows")
     plots: ClassVar[tuple[str, ...]] = ()
     plots_title: ClassVar[str] = "Plots"
-    is_categorical: ClassVar[bool] = False  # the truth holds positions in `classes`, and plans stratify by it
-    averages_classes: ClassVar[bool] = False  # a metric of one class is averaged over all
+    is_categorical: ClassVar[bool] = False
+    averages_classes: ClassVar[bool] = False
 
     classes: tuple[Label, ...] = ()
-    positive: int | None = None  # its position, if there are two classes
+    positive: int | None = None
 
     def __init_subclass__(cls, name: str, priority: int | None = None) -> None:
         cls.name, TASKS[name] = name, cls

@@ -82,13 +82,16 @@ class Passes:
 
         for position, question in enumerate(questions):
             if len(subsets_of(question.by)):
-                x, *rival = (linearized(question, model) for model in question.models)
-                x = x - rival[0] if rival else x
-                answers[position] = InfluenceSums(x.squares(), x.moments(), None if x.sampling.is_plain else x.spread())
+                stat, *rival = (linearized(question, model) for model in question.models)
+                stat = stat - rival[0] if rival else stat
+                answers[position] = InfluenceSums(
+                    stat.squares(), stat.moments(), None if stat.sampling.is_plain else stat.spread()
+                )
         return answers
 
     def summed(self, sums: TallySums, by: By, model: str | None) -> SummedTallies:
-        return SummedTallies(self.survey.example.task, sums, self._bins_of(by, model), n_test_sets=len(sums.weight))
+        task, bins = self.survey.example.task, self._bins_of(by, model)
+        return SummedTallies(task, sums, bins, n_test_sets=len(sums.weight))
 
     def _entries(self, subsets: Subsets, output: Output) -> Entries:
         return replace(subsets.entries(output), centre=self.survey.summary)

@@ -83,8 +83,10 @@ class InPartitions(PredictionSource):
         output = self.example.task.constant_output(seen.summary, 0) if model is None else self.outputs[model]
         return SummedLinearized(metric, tallies, self.sampling(by), output, label, model, partial(self._ask, by))
 
-    def _ask(self, by: By, x: SummedLinearized) -> InfluenceSums:
-        asked = Question(x.metric, (x.model,) if x.rival is None else (x.model, x.rival.model), by, x.label)
+    def _ask(self, by: By, stat: SummedLinearized) -> InfluenceSums:
+        asked = Question(
+            stat.metric, (stat.model,) if stat.rival is None else (stat.model, stat.rival.model), by, stat.label
+        )
         if asked not in self._answers:
             wanted = dict.fromkeys([asked, *self._likely_questions(asked)])
             questions = [one for one in wanted if one not in self._answers and not one.metric.needs_rows]

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from typing import NamedTuple, get_args
+from typing import NamedTuple, Self, get_args
 
 import numpy as np
 
 from heldout.arrays import Array, ratio
+from heldout.data.task import Task
 from heldout.distributed.bins import ScoreBins
 from heldout.inference.linearized import Linearized, Moments
 from heldout.inference.spread import Spread
@@ -42,53 +43,43 @@ class SummedTallies(Tallies):
     sums: TallySums
     bins: dict[int, ScoreBins]  # of two classes, only the positive one has any
 
-    def against_rest(self, position: int) -> "SummedTallies":
-        if position == self.task.positive:
-            return self
-        task = self.task_against_rest(position)
-        return self.memo(position, lambda: replace(self, task=task, parent=(self, position)))
-
-    def term_total(self, term: Term) -> Array:
-        return self.sums.by_term[term]
+    def term_total(self, term: Term | None) -> Array:
+        return self.sums.weight if term is None else self.sums.by_term[term]
 
     @property
-    def _scored_class(self) -> int:
-        return (self.task.positive or 0) if self.parent is None else self.parent[1]
+    def _scored(self) -> int:
+        return self.position if self.parent else self.task.positive or 0
 
     def ranked(self, *, every_score: bool = False) -> Ranked:
         return self.memo(Ranked, self._ranked)
 
     def _ranked(self) -> Ranked:
-        size = self.n_test_sets
-        if self.parent is not None and self._scored_class not in self.bins:  # the negative class
-            tally = self.parent[0].ranked()
+        if self.parent is not None and self.position not in self.bins:  # the negative class
+            tally = self.parent.ranked()
             cells, scores = _reversed_cells(tally), complement(tally.scores)
             return replace(tally, pos=tally.neg[cells], neg=tally.pos[cells], score=scores[cells])
-        bins, counts = self.bins[self._scored_class], self.sums.by_slot[self._scored_class]
+        bins, counts, size = self.bins[self._scored], self.sums.by_slot[self._scored], self.n_test_sets
         block = None if size == 1 else np.repeat(np.arange(size), len(bins))
         return Ranked(counts[1::2], counts[::2], np.tile(bins.scores, size), block, size)
 
     def ranked_with_slots(self, entries: Entries, *, every_score: bool) -> tuple[Ranked, Array]:
-        tally, position = self.ranked(), self._scored_class
-        if position in self.bins:
-            return tally, entries.memo(ScoreBins, lambda: self.bins[position].slots(entries))
-        other = 1 - position
-        assert self.parent is not None and entries.parent is not None and isinstance(entries.parent[0], Entries)
-        cell, is_positive = np.divmod(self.bins[other].slots(entries.parent[0]), 2)
+        tally = self.ranked()
+        if self._scored in self.bins or entries.parent is None:
+            return tally, entries.memo(ScoreBins, lambda: self.bins[self._scored].slots(entries))
+        cell, is_positive = np.divmod(self.bins[1 - self.position].slots(entries.parent), 2)
         return tally, 2 * _reversed_cells(tally)[cell] + 1 - is_positive
 
     def auc_error_bounds(self) -> Array:
         """A pair within one cell counts half, and may really count 0 or 1."""
-        root, bounds = self if self.parent is None else self.parent[0], []
-        for position, bins in self.bins.items():
-            if self.parent is None or root.task.positive is not None or position == self._scored_class:
-                tally = root.against_rest(position).ranked()
-                unordered = tally.total(tally.pos * tally.neg * np.tile(bins.mixes_scores, self.n_test_sets))
-                bounds.append(np.nan_to_num(ratio(unordered, 2 * tally.pairs)))
+        bounds, is_one_class = [], self.parent is not None and self.position in self.bins
+        for position in [self.position] if is_one_class else self.bins:
+            tally = (self.parent or self).against_rest(position).ranked()
+            is_mixed = np.tile(self.bins[position].mixes_scores, self.n_test_sets)
+            bounds.append(np.nan_to_num(ratio(tally.total(tally.pos * tally.neg * is_mixed), 2 * tally.pairs)))
         return np.asarray(np.max(bounds, axis=0) * 1.05)  # rounding in the note must not understate it
 
-    def _total_weight(self) -> Array:
-        return self.sums.weight
+    def _child(self, task: Task, position: int) -> Self:
+        return self.memo(position, lambda: replace(self, task=task, parent=self, position=position))
 
     def _confusion(self) -> Confusion:
         assert self.sums.confusion is not None

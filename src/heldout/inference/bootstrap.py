@@ -34,18 +34,18 @@ def resampled_weights(subsets: Subsets, total: int, seed: int) -> Iterator[Array
     return unit_weights(subsets, total, draw)
 
 
-def reweighted_values(x: RowsLinearized, weights: Array) -> Array:
+def reweighted_values(stat: RowsLinearized, weights: Array) -> Array:
     """The reported value for each row of weights, by replicate and subset."""
-    return x.metric.reported(x.sampling.over_repeats(x.metric.values(x.entries.reweighted(weights))))
+    return stat.metric.reported(stat.sampling.over_repeats(stat.metric.values(stat.entries.reweighted(weights))))
 
 
-def replicates(x: Linearized, total: int, seed: int) -> Array:
+def replicates(stat: Linearized, total: int, seed: int) -> Array:
     """By replicate and subset."""
-    if x.sampling.is_plain and x.sampling.n_subsets == 1:
-        from_cells = x.metric.replicates(x.tallies, int(x.sampling.n[0]), total, np.random.default_rng(seed))
+    if stat.sampling.is_plain and stat.sampling.n_subsets == 1:
+        from_cells = stat.metric.replicates(stat.tallies, int(stat.n[0]), total, np.random.default_rng(seed))
         if from_cells is not None:
             return from_cells
-    return np.asarray(paired_replicates([x.from_rows], total, seed)[0])
+    return np.asarray(paired_replicates([stat.from_rows], total, seed)[0])
 
 
 def paired_replicates(models: list[RowsLinearized], total: int, seed: int) -> Array:
@@ -54,11 +54,11 @@ def paired_replicates(models: list[RowsLinearized], total: int, seed: int) -> Ar
     return np.concatenate([[reweighted_values(model, batch) for model in models] for batch in batches], axis=1)
 
 
-def stretch(x: Linearized, level: float) -> Array:
+def stretch(stat: Linearized, level: float) -> Array:
     """Resampling rows sees neither the refitting nor that a variance from few units is uncertain."""
-    units = x.sampling.unit_counts[x.sampling.units[0]]
+    units = stat.sampling.unit_counts[stat.sampling.units[0]]
     few_units = t_quantile(level, units - 1) / z_quantile(level) * np.sqrt(units / np.maximum(units - 1, 1))
-    return np.asarray(few_units * np.sqrt(refitting_factor(x.sampling.resampling, x.metric.needs, x.output.selected)))
+    return np.asarray(few_units * np.sqrt(refitting_factor(stat.resampling, stat.metric.needs, stat.output.selected)))
 
 
 def _quantiles(values: Array, shares: Array) -> Ends:
@@ -78,22 +78,22 @@ def percentile_ends(values: Array, level: float) -> Ends:
     return _quantiles(values, np.tile([[(1 - level) / 2], [(1 + level) / 2]], values.shape[1]))
 
 
-def bca_ends(x: RowsLinearized, values: Array, level: float) -> Ends:
+def bca_ends(stat: RowsLinearized, values: Array, level: float) -> Ends:
     """The bias-corrected and accelerated interval of Efron (1987), for a single subset."""
-    estimate, n_defined = x.metric.reported(x.value), (~np.isnan(values)).sum(axis=0)
+    estimate, n_defined = stat.metric.reported(stat.value), (~np.isnan(values)).sum(axis=0)
     below = ratio(((values < estimate).sum(axis=0) + (values <= estimate).sum(axis=0)) / 2, n_defined)
     bias = special.ndtri(np.where((below > 0) & (below < 1), below, np.nan))
-    influence = _unit_influence(x)
+    influence = _unit_influence(stat)
     acceleration = np.nan_to_num(ratio((influence**3).sum(), 6 * (influence**2).sum() ** 1.5))
     shifted = bias + special.ndtri([[(1 - level) / 2], [(1 + level) / 2]])
     return _quantiles(values, special.ndtr(bias + shifted / (1 - acceleration * shifted)))
 
 
-def _unit_influence(x: RowsLinearized) -> Array:
-    clusters, *_ = x.subsets.clusters.values()
-    unit = np.arange(len(x.entries)) if clusters.of_entry is None else clusters.of_entry
-    if x.metric.interval != "bootstrap":
-        return np.bincount(unit, x.entries.weighted(x.influence))
+def _unit_influence(stat: RowsLinearized) -> Array:
+    clusters, *_ = stat.subsets.clusters.values()
+    unit = np.arange(len(stat.entries)) if clusters.of_entry is None else clusters.of_entry
+    if stat.metric.interval != "bootstrap":
+        return np.bincount(unit, stat.entries.weighted(stat.influence))
     blocks = min(clusters.size, _JACKKNIFE_BLOCKS)
-    without = np.ravel([reweighted_values(x, 1.0 * (unit % blocks != left_out)) for left_out in range(blocks)])
+    without = np.ravel([reweighted_values(stat, 1.0 * (unit % blocks != left_out)) for left_out in range(blocks)])
     return np.asarray(without.mean() - without)

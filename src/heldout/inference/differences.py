@@ -58,7 +58,7 @@ def _one_row_of_a_class(a: Linearized) -> Array:
 
 
 def _one_row_of_a_mean(a: Linearized) -> Array:
-    return ratio(np.abs(a.metric.reported(a.value)), a.sampling.n)
+    return ratio(np.abs(a.metric.reported(a.value)), a.n)
 
 
 class Wald(NamedTuple):
@@ -75,7 +75,7 @@ PAIRED_TESTS: dict[PairedTest, Wald] = {
     "mcnemar": _OF_LABELS,  # where the value is not a single proportion
     "z": _OF_LABELS,
     "delong": Wald("paired DeLong", _one_row_of_a_class),
-    "t": Wald("paired t", _one_row_of_a_mean, lambda a: a.sampling.n - 1),
+    "t": Wald("paired t", _one_row_of_a_mean, lambda a: a.n - 1),
     "t by class": Wald("paired t", _one_row_of_a_class, lambda a: smallest_class(a.class_counts).clip(min=2) - 1),
 }
 
@@ -105,7 +105,7 @@ def _by_influence(a: Linearized, b: Linearized, value: Array, level: float) -> D
 
 def _is_auc_against_chance(a: Linearized, b: Linearized) -> bool:
     """Constant scores have an AUC of 0.5 on any rows, so the variance is a's own, which needs no pass over them."""
-    is_two_class_auc = a.metric.test == "delong" and not a.metric.is_averaged(a.tallies.task)
+    is_two_class_auc = a.metric.test == "delong" and not a.metric.is_averaged(a.task)
     if not (is_two_class_auc and b.output.is_constant and a.sampling.is_plain):
         return False
     return bool((a.tallies.class_totals("rows") > 1).all())

@@ -23,13 +23,13 @@ _REFINEMENTS = 3
 Batch = Callable[[], list[Margins]]
 
 
-def dirichlet_ends(x: Linearized, value: Array, inflation: Array, level: float) -> Ends:
-    task, ends = x.tallies.task, np.full((len(value), 2), np.nan)
+def dirichlet_ends(stat: Linearized, value: Array, inflation: Array, level: float) -> Ends:
+    task, ends = stat.task, np.full((len(value), 2), np.nan)
     known: dict[bytes, tuple[float, float]] = {}  # small subsets often have the same matrix
     # With many classes the draws take long, and the next metric needs the same ones.
-    keeps_draws = x.sampling.is_plain and len(ends) == 1 and 2 < len(task.classes) <= _MOST_CLASSES_KEPT
-    has_both_classes = len(task.classes) == 2 and not x.metric.is_averaged(task)
-    for subset, (keys, counts) in enumerate(_matrices(x)):
+    keeps_draws = stat.sampling.is_plain and len(ends) == 1 and 2 < len(task.classes) <= _MOST_CLASSES_KEPT
+    has_both_classes = len(task.classes) == 2 and not stat.metric.is_averaged(task)
+    for subset, (keys, counts) in enumerate(_matrices(stat)):
         if not len(keys) or np.isnan(value[subset]) or not np.isfinite(inflation[subset]):
             continue
         tally = Confusion(keys, counts / inflation[subset], len(task.classes), 1)
@@ -37,20 +37,20 @@ def dirichlet_ends(x: Linearized, value: Array, inflation: Array, level: float) 
         if fingerprint not in known:
             batches = _batches(tally, (tally.margins.actual[0] > 0) | has_both_classes, task.positive)
             if keeps_draws:
-                batches = x.tallies.memo("posterior draws", partial(list, map(cache, batches)))
-            known[fingerprint] = _ends(x, tally, batches, level)
+                batches = stat.tallies.memo("posterior draws", partial(list, map(cache, batches)))
+            known[fingerprint] = _ends(stat, tally, batches, level)
         ends[subset] = known[fingerprint]
     return ends[:, 0], ends[:, 1]
 
 
-def _matrices(x: Linearized) -> Iterator[tuple[Array, Array]]:
+def _matrices(stat: Linearized) -> Iterator[tuple[Array, Array]]:
     """Each subset's occupied cells, averaged over repeats and counted in rows."""
-    tally, sampling = x.tallies.confusion, x.sampling
+    tally, sampling = stat.tallies.confusion, stat.sampling
     size, is_occupied = tally.n_classes**2, tally.counts > 0
     test_set, cell = np.divmod(tally.keys[is_occupied], size)
     subset = test_set // sampling.n_repeats
     keys, position = renumber(subset * size + cell, sampling.n_subsets * size)
-    scale = ratio(sampling.n, sampling.tested.sum(axis=-1))[subset] / x.tallies.total_weight[test_set]
+    scale = ratio(sampling.n, sampling.tested.sum(axis=-1))[subset] / stat.tallies.total_weight[test_set]
     counts = np.bincount(position, tally.counts[is_occupied] * scale)
     bounds = np.searchsorted(keys, size * np.arange(1, sampling.n_subsets))
     return zip(np.split(keys % size, bounds), np.split(counts, bounds), strict=True)
@@ -81,9 +81,9 @@ def _places(tally: Confusion, positive: int | None) -> Array:
     return np.argsort(np.argsort(marks, kind="stable"))
 
 
-def _ends(x: Linearized, tally: Confusion, batches: list[Batch], level: float) -> tuple[float, float]:
+def _ends(stat: Linearized, tally: Confusion, batches: list[Batch], level: float) -> tuple[float, float]:
     """One end has an extra pseudo-row among the wrong cells, and the other has one among the right cells."""
-    metric, positive = x.metric, x.tallies.task.positive
+    metric, positive = stat.metric, stat.task.positive
     assert isinstance(metric, LabelMetric)
 
     def values(batch: Batch) -> list[Array]:
@@ -97,7 +97,7 @@ def _ends(x: Linearized, tally: Confusion, batches: list[Batch], level: float) -
     if tail < _FEWEST_IN_A_TAIL:  # too few draws reach that far, so the normal curve extends them
         half = z_quantile(level) * both.std(axis=1, ddof=1)
         lows, highs = np.minimum(lows, both.mean(axis=1) - half), np.maximum(highs, both.mean(axis=1) + half)
-    if metric.is_averaged(x.tallies.task):  # averages of F scores are biased downwards, which the posterior repeats
+    if metric.is_averaged(stat.task):  # averages of F scores are biased downwards, which the posterior repeats
         highs = highs + 2 * max(0.0, metric.of_margins(tally.margins, positive)[0, 0] - plain.mean())
     return float(lows.min()), float(highs.max())
 

@@ -23,12 +23,12 @@ def corrected_t(a: Linearized, level: float, b: Linearized | None = None) -> Arr
     return np.array([[mean], [mean - half], [mean + half], [p_value]])
 
 
-def _fold_values(x: RowsLinearized) -> Array:
-    return x.metric.reported(linearize(x.metric, x.subsets.cut("fold"), x.output, x.label).value)
+def _fold_values(stat: RowsLinearized) -> Array:
+    return stat.metric.reported(linearize(stat.metric, stat.subsets.cut("fold"), stat.output, stat.label).value)
 
 
-def _test_rows_per_training_row(x: RowsLinearized) -> float:
-    subsets, resampling = x.subsets, x.sampling.resampling
+def _test_rows_per_training_row(stat: RowsLinearized) -> float:
+    subsets, resampling = stat.subsets, stat.resampling
     trained = float(np.asarray(resampling.train_sizes).mean())
     tested = len(subsets) / resampling.n_folds if subsets.chosen is None else len(subsets.sample) - trained
     return tested / trained

@@ -34,24 +34,24 @@ class Intervals:
     notes: dict[int, str] = field(default_factory=dict)
 
 
-def estimates(x: Linearized, settings: Settings, interval: IntervalName = "auto") -> list[Estimate]:
+def estimates(stat: Linearized, settings: Settings, interval: IntervalName = "auto") -> list[Estimate]:
     """One estimate for each subset."""
     require_choice("interval", interval, get_args(IntervalName))
     if interval != "auto":
-        found = _named(x, settings, interval)
-    elif x.metric.interval == "bootstrap":
-        found = _bootstrap_for_any_design(x, settings)
+        found = _named(stat, settings, interval)
+    elif stat.metric.interval == "bootstrap":
+        found = _bootstrap_for_any_design(stat, settings)
     else:
-        found = default_intervals(x, settings.level)
-    rows = np.column_stack([found.value, found.low, found.high, x.sampling.n_rows]).tolist()
-    results, bias = [], pooling_bias(x)
+        found = default_intervals(stat, settings.level)
+    rows = np.column_stack([found.value, found.low, found.high, stat.sampling.n_rows]).tolist()
+    results, bias = [], pooling_bias(stat)
     for subset, (value, low, high, n) in enumerate(rows):
         if bias or math.isnan(value):
             value = low = high = math.nan
-            notes: list[str | None] = [why_undefined(x, subset)]
+            notes: list[str | None] = [why_undefined(stat, subset)]
         else:
-            lack = _why_no_interval(x, subset, value) if math.isnan(low) and interval != "none" else None
-            notes = [lack, x.metric.remark(x.tallies, x.sampling.test_sets(subset)), found.notes.get(subset)]
+            lack = _why_no_interval(stat, subset, value) if math.isnan(low) and interval != "none" else None
+            notes = [lack, stat.metric.remark(stat.tallies, stat.sampling.test_sets(subset)), found.notes.get(subset)]
         results.append(Estimate(value, low, high, settings.level, found.method, int(n), joined_notes(*notes)))
     return results
 
@@ -60,100 +60,100 @@ def joined_notes(*notes: str | None) -> str | None:
     return "; ".join(filter(None, notes)) or None
 
 
-def point_values(x: Linearized) -> Array:
+def point_values(stat: Linearized) -> Array:
     """The value that is reported for each subset."""
-    if pooling_bias(x):
-        return np.full(x.sampling.n_subsets, np.nan)
-    blended = blend(x)
-    return x.metric.reported(x.value if blended is None else blended.by_rule[_rule(x)])
+    if pooling_bias(stat):
+        return np.full(stat.sampling.n_subsets, np.nan)
+    blended = blend(stat)
+    return stat.metric.reported(stat.value if blended is None else blended.by_rule[_rule(stat)])
 
 
-def _rule(x: Linearized) -> str:
-    return x.sampling.resampling.plan.bootstrap_rule or "oob"
+def _rule(stat: Linearized) -> str:
+    return stat.resampling.plan.bootstrap_rule or "oob"
 
 
-def pooling_bias(x: Linearized) -> str | None:
-    if x.metric.counts_pairs and not x.sampling.resampling.design.has_pairs:
+def pooling_bias(stat: Linearized) -> str | None:
+    if stat.metric.counts_pairs and not stat.resampling.design.has_pairs:
         return "leave-one-out never scores two rows with the same fit, and pooling them is biased; use LeavePairOut"
     return None
 
 
-def why_undefined(x: Linearized, subset: int) -> str:
-    tested, test_sets = x.sampling.tested[subset], x.sampling.test_sets(subset)
-    if bias := pooling_bias(x):
+def why_undefined(stat: Linearized, subset: int) -> str:
+    tested, test_sets = stat.sampling.tested[subset], stat.sampling.test_sets(subset)
+    if bias := pooling_bias(stat):
         return bias
     if not tested.any():
         return "none of these rows was tested, or none has any weight"
-    reason = x.metric.why_undefined(x.tallies, test_sets)
+    reason = stat.metric.why_undefined(stat.tallies, test_sets)
     if len(tested) == 1:
         return reason
-    failed = np.count_nonzero(np.isnan(x.metric.values(x.tallies)[test_sets]) & tested)
+    failed = np.count_nonzero(np.isnan(stat.metric.values(stat.tallies)[test_sets]) & tested)
     return f"{reason} in {failed} of {len(tested)} repeats" if failed < len(tested) else reason
 
 
-def _why_no_interval(x: Linearized, subset: int, value: float) -> str:
+def _why_no_interval(stat: Linearized, subset: int, value: float) -> str:
     if math.isinf(value):
         return "no interval, as the value is infinite in every resample"
-    for unit in x.sampling.units:
-        if x.sampling.unit_counts[unit][subset] < 2:
+    for unit in stat.sampling.units:
+        if stat.sampling.unit_counts[unit][subset] < 2:
             return f"no interval, as there is only one {unit}"
-    sizes = x.tallies.class_totals("rows") if x.tallies.task.is_categorical else np.empty(0)
-    if (sizes[x.sampling.test_sets(subset)].round(6) == 1).any():
+    sizes = stat.tallies.class_totals("rows") if stat.task.is_categorical else np.empty(0)
+    if (sizes[stat.sampling.test_sets(subset)].round(6) == 1).any():
         return "no interval, as a class has only one row"
     return "no interval, as the rows show no variation to estimate one from"
 
 
-def default_intervals(x: Linearized, level: float) -> Intervals:
-    metric, method, rule = x.metric, default_method(x), _rule(x)
+def default_intervals(stat: Linearized, level: float) -> Intervals:
+    metric, method, rule = stat.metric, default_method(stat), _rule(stat)
     assert method.ends is not None
-    value, centres, notes = x.value, [x.value], {}
-    if blended := blend(x):
+    value, centres, notes = stat.value, [stat.value], {}
+    if blended := blend(stat):
         # The rules err in opposite directions, so the interval holds those around both.
         value = blended.by_rule[rule]
         centres += [value, blended.by_rule[".632+"]]
         notes = {subset: blended.ingredients(metric, subset) for subset in range(len(value))}
     elif rule != "oob":
         notes = dict.fromkeys(range(len(value)), f"from the out-of-bag rows, as {rule} applies only to mean losses")
-    inflation = x.inflation(level)
-    lows, highs = zip(*(method.ends(x, centre, inflation, level) for centre in centres), strict=True)
+    inflation = stat.inflation(level)
+    lows, highs = zip(*(method.ends(stat, centre, inflation, level) for centre in centres), strict=True)
     low = np.minimum(np.min(lows, axis=0).clip(min=metric.bounds[0]), value)
     high = np.maximum(np.max(highs, axis=0).clip(max=metric.bounds[1]), value)
-    for subset, caution in _cautions(x).items():
+    for subset, caution in _cautions(stat).items():
         notes[subset] = f"{notes[subset]}; {caution}" if subset in notes else caution
     value, low, high = map(metric.reported, (value, low, high))
-    return Intervals(value, low, high, method_name(method.name, x), notes)
+    return Intervals(value, low, high, method_name(method.name, stat), notes)
 
 
-def method_name(textbook: str, x: Linearized) -> str:
-    return textbook if x.sampling.is_plain else f"{textbook}, allowing for {joined(x.sampling.allowances)}"
+def method_name(textbook: str, stat: Linearized) -> str:
+    return textbook if stat.sampling.is_plain else f"{textbook}, allowing for {joined(stat.sampling.allowances)}"
 
 
-def has_heavy_tails(x: Linearized) -> Array:
+def has_heavy_tails(stat: Linearized) -> Array:
     """By the kurtosis of the model's errors, which the variance of their squares gives."""
-    mse = replace(x, metric=REGISTRY["mse"])
-    kurtosis = x.tallies.memo("kurtosis", lambda: 1 + ratio(mse.variance * x.sampling.n, mse.value**2))
+    mse = replace(stat, metric=REGISTRY["mse"])
+    kurtosis = stat.tallies.memo("kurtosis", lambda: 1 + ratio(mse.variance * stat.n, mse.value**2))
     return np.asarray(kurtosis > _HEAVY_KURTOSIS)
 
 
-def _cautions(x: Linearized) -> dict[int, str]:
+def _cautions(stat: Linearized) -> dict[int, str]:
     """Where coverage is known to fall."""
-    task = x.tallies.task
-    if x.metric.squares_errors:
-        heavy = np.flatnonzero(has_heavy_tails(x)).tolist()
+    task = stat.task
+    if stat.metric.squares_errors:
+        heavy = np.flatnonzero(has_heavy_tails(stat)).tolist()
         return dict.fromkeys(heavy, "a few huge errors dominate, so the interval may be too narrow; MAE is safer")
-    if len(task.classes) > 2 and x.metric.is_averaged(task) and x.metric.needs == "labels":
-        sparse = np.flatnonzero(x.sampling.n <= _FEW_ROWS_A_CLASS * (x.class_counts > 0).sum(axis=0)).tolist()
+    if len(task.classes) > 2 and stat.metric.is_averaged(task) and stat.metric.needs == "labels":
+        sparse = np.flatnonzero(stat.n <= _FEW_ROWS_A_CLASS * (stat.class_counts > 0).sum(axis=0)).tolist()
         return dict.fromkeys(sparse, "with so few rows a class, the interval may be too narrow")
     return {}
 
 
-def _bootstrap_for_any_design(x: Linearized, settings: Settings) -> Intervals:
-    value, drawn = x.metric.reported(x.value), bootstrap.replicates(x, settings.n_resamples, settings.seed)
+def _bootstrap_for_any_design(stat: Linearized, settings: Settings) -> Intervals:
+    value, drawn = stat.metric.reported(stat.value), bootstrap.replicates(stat, settings.n_resamples, settings.seed)
     centre = np.where(np.isinf(value), 0, value)
-    stretch = np.where(np.isinf(value), 1, bootstrap.stretch(x, settings.level))
+    stretch = np.where(np.isinf(value), 1, bootstrap.stretch(stat, settings.level))
     low, high = bootstrap.percentile_ends(centre + (drawn - centre) * stretch, settings.level)
     low, high = np.where(high > low, [low, high], np.nan)
-    return Intervals(value, low, high, method_name(default_method(x).name, x), _undefined_draws(drawn))
+    return Intervals(value, low, high, method_name(default_method(stat).name, stat), _undefined_draws(drawn))
 
 
 def _undefined_draws(drawn: Array) -> dict[int, str]:
@@ -161,28 +161,28 @@ def _undefined_draws(drawn: Array) -> dict[int, str]:
     return {subset: f"undefined in {count:,} of {len(drawn):,} resamples" for subset, count in lost if count}
 
 
-def _named(x: Linearized, settings: Settings, interval: IntervalName) -> Intervals:
-    value, level = point_values(x), settings.level
+def _named(stat: Linearized, settings: Settings, interval: IntervalName) -> Intervals:
+    value, level = point_values(stat), settings.level
     if interval == "none":
         return Intervals(value, np.full_like(value, np.nan), np.full_like(value, np.nan), "none")
     if interval == "corrected-t":
-        mean, low, high, _ = np.clip(folds.corrected_t(x, level), *x.metric.bounds)
+        mean, low, high, _ = np.clip(folds.corrected_t(stat, level), *stat.metric.bounds)
         return Intervals(mean, low, high, folds.NAME)
     if interval in {"bootstrap", "bca"}:
-        suitability.require_one_test_set(interval, x.sampling)
-        drawn = bootstrap.replicates(x, settings.n_resamples, settings.seed)
+        suitability.require_one_test_set(interval, stat.sampling)
+        drawn = bootstrap.replicates(stat, settings.n_resamples, settings.seed)
         if interval == "bca":
-            name, ends = "BCa bootstrap", bootstrap.bca_ends(x.from_rows, drawn, level)
+            name, ends = "BCa bootstrap", bootstrap.bca_ends(stat.from_rows, drawn, level)
         else:
             name, ends = "percentile bootstrap", bootstrap.percentile_ends(drawn, level)
-        return Intervals(value, *ends, f"{name} over {x.sampling.units[0]}s", _undefined_draws(drawn))
+        return Intervals(value, *ends, f"{name} over {stat.sampling.units[0]}s", _undefined_draws(drawn))
     if interval == "delong":
-        suitability.require_delong(x)
-        half = z_quantile(level) * np.sqrt(delong_variance(x))
+        suitability.require_delong(stat)
+        half = z_quantile(level) * np.sqrt(delong_variance(stat))
         return Intervals(value, (value - half).clip(min=0), (value + half).clip(max=1), "DeLong")
-    suitability.require_plain(interval, x.sampling)
-    if x.trials is None:
-        raise suitability.refuse(interval, f"it is for a single proportion, and this {x.metric.name} is not one")
+    suitability.require_plain(interval, stat.sampling)
+    if stat.trials is None:
+        raise suitability.refuse(interval, f"it is for a single proportion, and this {stat.metric.name} is not one")
     if interval == "wilson":
-        return Intervals(value, *binomial.wilson(value, x.trials, level), "Wilson")
-    return Intervals(value, *binomial.clopper_pearson(value, x.trials.round(), level), "Clopper-Pearson")
+        return Intervals(value, *binomial.wilson(value, stat.trials, level), "Wilson")
+    return Intervals(value, *binomial.clopper_pearson(value, stat.trials.round(), level), "Clopper-Pearson")

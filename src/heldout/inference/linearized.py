@@ -9,6 +9,8 @@ import numpy as np
 
 from heldout.arrays import Array, ratio, spread_to, sum_by
 from heldout.data.output import Output
+from heldout.data.resampling import Resampling
+from heldout.data.task import Task
 from heldout.errors import NeedsRowsError
 from heldout.inference.sampling import Sampling
 from heldout.inference.spread import Spread, independent_variance, inflation, sum_spread
@@ -41,6 +43,18 @@ class Linearized(ABC):
 
     def __sub__(self, other: Self) -> Self:
         return replace(self, rival=other)
+
+    @property
+    def task(self) -> Task:
+        return self.tallies.task
+
+    @property
+    def resampling(self) -> Resampling:
+        return self.sampling.resampling
+
+    @property
+    def n(self) -> Array:
+        return self.sampling.n
 
     @abstractmethod
     def squares(self) -> Array:
@@ -87,7 +101,7 @@ class Linearized(ABC):
 
     def counts(self, weights: Array) -> Array:
         """Weights in each test set as the numbers of rows that they stand for."""
-        return np.asarray(self.sampling.over_repeats(ratio(weights, self.tallies.total_weight)) * self.sampling.n)
+        return np.asarray(self.sampling.over_repeats(ratio(weights, self.tallies.total_weight)) * self.n)
 
     @cached_property
     def class_counts(self) -> Array:
@@ -132,7 +146,7 @@ class RowsLinearized(Linearized):
 
     def moments(self) -> Moments:
         entries, rows = self.entries, self.subsets.rows
-        if self.sampling.resampling.design.averages_rows_first:  # one wild fit among a row's many is not a wild row
+        if self.resampling.design.averages_rows_first:  # one wild fit among a row's many is not a wild row
             test_set, squares = rows.subset, rows.sums(entries.weighted(self.influence)).sums ** 2
         else:
             test_set, squares = entries.test_set, self.influence**2

@@ -17,26 +17,26 @@ from heldout.metrics.base import IntervalKind
 _FEWEST_FOR_LOG_SCALE_BRIER = 100
 
 
-def _proportion(x: Linearized, value: Array, inflation: Array, level: float) -> Ends:
-    return guarded_wilson(value, ratio(np.asarray(x.trials), inflation), level)
+def _proportion(stat: Linearized, value: Array, inflation: Array, level: float) -> Ends:
+    return guarded_wilson(value, ratio(np.asarray(stat.trials), inflation), level)
 
 
-def _f1(x: Linearized, value: Array, inflation: Array, level: float) -> Ends:
+def _f1(stat: Linearized, value: Array, inflation: Array, level: float) -> Ends:
     """F1 is a rising function of the proportion TP / (TP + FP + FN)."""
-    c = x.tallies.confusion.margins
-    rows = x.counts((c.actual + c.fp)[..., x.tallies.task.positive])
+    c = stat.tallies.confusion.margins
+    rows = stat.counts((c.actual + c.fp)[..., stat.task.positive])
     low, high = guarded_wilson(value / (2 - value), rows / inflation, level)
     return 2 * low / (1 + low), 2 * high / (1 + high)
 
 
-def delong_variance(x: Linearized) -> Array:
+def delong_variance(stat: Linearized) -> Array:
     """DeLong, DeLong and Clarke-Pearson (1988). Undefined with a single row of either class."""
-    squares = x.metric.squares_by_class(x.tallies)
+    squares = stat.metric.squares_by_class(stat.tallies)
     if squares is None:
-        return x.variance
-    positive = x.tallies.task.positive or 0
-    sizes = x.tallies.class_totals("rows").T[[positive, 1 - positive]]
-    return independent_variance(x.sampling, x.tallies, (squares * ratio(sizes, sizes.round(6) - 1)).sum(axis=0))
+        return stat.variance
+    positive = stat.task.positive or 0
+    sizes = stat.tallies.class_totals("rows").T[[positive, 1 - positive]]
+    return independent_variance(stat.sampling, stat.tallies, (squares * ratio(sizes, sizes.round(6) - 1)).sum(axis=0))
 
 
 def smallest_class(sizes: Array) -> Array:
@@ -49,10 +49,10 @@ def _few_rows_factor(sizes: Array) -> Array:
     return np.asarray(1 + 1 / np.maximum(smallest_class(sizes) - 1, 1))
 
 
-def _auc(x: Linearized, value: Array, inflation: Array, level: float) -> Ends:
+def _auc(stat: Linearized, value: Array, inflation: Array, level: float) -> Ends:
     """The smallest interval that holds both DeLong's, on the logit scale, and Newcombe's (2006)."""
-    z, n, sizes = z_quantile(level), x.sampling.n / inflation, x.class_counts / inflation
-    shares = ratio(sizes, n) if x.metric.average == "weighted" else ratio(sizes > 0, (sizes > 0).sum(axis=0))
+    z, n, sizes = z_quantile(level), stat.n / inflation, stat.class_counts / inflation
+    shares = ratio(sizes, n) if stat.metric.average == "weighted" else ratio(sizes > 0, (sizes > 0).sum(axis=0))
     # Each row is a positive once and a negative otherwise. With two classes this is 1 / (m·m0).
     per_pair = 2 * np.nansum(ratio(shares**2, sizes * (n - sizes)), axis=0)
     scale, others = z**2 * per_pair * _few_rows_factor(sizes), np.maximum(n / 2 - 1, 0)
@@ -62,34 +62,34 @@ def _auc(x: Linearized, value: Array, inflation: Array, level: float) -> Ends:
         return np.asarray((value - auc) ** 2 <= scale * hanley_mcneil)
 
     low, high = invert(accepts, value, (0, 1))
-    variance, logit = delong_variance(x) * inflation, special.logit(value)
+    variance, logit = delong_variance(stat) * inflation, special.logit(value)
     half = np.nan_to_num(z * ratio(np.sqrt(variance), value * (1 - value)))
     half = np.where(np.isfinite(variance), half, np.nan)
     return np.minimum(low, special.expit(logit - half)), np.maximum(high, special.expit(logit + half))
 
 
-def _mean_over_positives(x: Linearized, value: Array, inflation: Array, level: float) -> Ends:
+def _mean_over_positives(stat: Linearized, value: Array, inflation: Array, level: float) -> Ends:
     """Wilson's interval, with as many trials as give the observed variance, but no more than there are positives."""
-    (least, most), task = x.metric.bounds, x.tallies.task
+    (least, most), task = stat.metric.bounds, stat.task
     share = ((value - least) / (most - least)).clip(0, 1)
-    sizes, variance = x.class_counts / inflation, x.variance * inflation
-    if x.metric.is_averaged(task):
+    sizes, variance = stat.class_counts / inflation, stat.variance * inflation
+    if stat.metric.is_averaged(task):
         positives = ratio((sizes > 0).sum(axis=0) ** 2, np.nansum(ratio(1, sizes), axis=0))
     else:
         positives = sizes[task.positive]
     matching = ratio(share * (1 - share) * (most - least) ** 2, np.where(variance > 1e-24, variance, 0))
     # The area up to a false positive rate rests on the negatives above that rate, of which there may be very few.
-    negatives = (x.sampling.n / inflation - sizes[task.positive or 0]) * x.metric.max_fpr
+    negatives = (stat.n / inflation - sizes[task.positive or 0]) * stat.metric.max_fpr
     rows = np.fmin(positives, matching) / _few_rows_factor(positives[None]) * negatives / (negatives + 2)
     low, high = wilson(share, rows, level)
     return least + low * (most - least), least + high * (most - least)
 
 
-def _t_half_width(x: Linearized, inflation: Array, level: float) -> Array:
+def _t_half_width(stat: Linearized, inflation: Array, level: float) -> Array:
     """Heavy tails make the variance itself uncertain, so they cost degrees of freedom."""
-    rows = x.sampling.n
-    df = np.fmin(rows - 1, ratio(2 * rows, np.maximum(x.kurtosis - 1, 0)))
-    return np.asarray(t_quantile(level, df) * np.sqrt(x.variance * inflation * ratio(rows, rows - 1)))
+    rows = stat.n
+    df = np.fmin(rows - 1, ratio(2 * rows, np.maximum(stat.kurtosis - 1, 0)))
+    return np.asarray(t_quantile(level, df) * np.sqrt(stat.variance * inflation * ratio(rows, rows - 1)))
 
 
 def _on_log_scale(value: Array, half: Array) -> Ends:
@@ -98,34 +98,34 @@ def _on_log_scale(value: Array, half: Array) -> Ends:
     return value / factor, value * factor
 
 
-def _loss(x: Linearized, value: Array, inflation: Array, level: float) -> Ends:
-    return _on_log_scale(value, ratio(_t_half_width(x, inflation, level), x.value))
+def _loss(stat: Linearized, value: Array, inflation: Array, level: float) -> Ends:
+    return _on_log_scale(value, ratio(_t_half_width(stat, inflation, level), stat.value))
 
 
-def _r2(x: Linearized, value: Array, inflation: Array, level: float) -> Ends:
-    least, most = _on_log_scale(1 - value, ratio(_t_half_width(x, inflation, level), 1 - value))
+def _r2(stat: Linearized, value: Array, inflation: Array, level: float) -> Ends:
+    least, most = _on_log_scale(1 - value, ratio(_t_half_width(stat, inflation, level), 1 - value))
     return 1 - most, 1 - least
 
 
-def _brier(x: Linearized, value: Array, inflation: Array, level: float) -> Ends:
-    n, top = x.sampling.n / inflation, 2 if x.tallies.task.positive is None else 1
-    on_log_scale = np.array(_loss(x, value, inflation, level))
+def _brier(stat: Linearized, value: Array, inflation: Array, level: float) -> Ends:
+    n, top = stat.n / inflation, 2 if stat.task.positive is None else 1
+    on_log_scale = np.array(_loss(stat, value, inflation, level))
     are_few = (n < _FEWEST_FOR_LOG_SCALE_BRIER) | np.isnan(on_log_scale[0])
     low, high = np.where(are_few, top * np.array(wilson(value / top, n, level)), on_log_scale)
     return low, np.minimum(high, top)
 
 
-def _log_loss(x: Linearized, value: Array, inflation: Array, level: float) -> Ends:
+def _log_loss(stat: Linearized, value: Array, inflation: Array, level: float) -> Ends:
     """The upper end allows for one confident mistake that the sample happens to lack."""
-    z, n = z_quantile(level), x.sampling.n / inflation
-    low, high = _loss(x, value, inflation, level)
+    z, n = z_quantile(level), stat.n / inflation
+    low, high = _loss(stat, value, inflation, level)
     mistake = np.log(2 * np.maximum(n, 1))
-    guard = (n * value + mistake) / (n + 1) + z * np.sqrt(x.variance * inflation + ratio(mistake, n) ** 2)
+    guard = (n * value + mistake) / (n + 1) + z * np.sqrt(stat.variance * inflation + ratio(mistake, n) ** 2)
     return np.where(np.isnan(low), value * n / (n + z**2), low), np.fmax(high, guard)
 
 
-def _normal(x: Linearized, value: Array, inflation: Array, level: float) -> Ends:
-    half = _t_half_width(x, inflation, level)
+def _normal(stat: Linearized, value: Array, inflation: Array, level: float) -> Ends:
+    half = _t_half_width(stat, inflation, level)
     half = np.where(half > 0, half, np.nan)
     return value - half, value + half
 
@@ -151,5 +151,5 @@ METHODS: dict[IntervalKind, Method] = {
 }
 
 
-def default_method(x: Linearized) -> Method:
-    return METHODS[x.metric.interval_for(x.tallies)]
+def default_method(stat: Linearized) -> Method:
+    return METHODS[stat.metric.interval_for(stat.tallies)]

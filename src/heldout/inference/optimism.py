@@ -28,30 +28,30 @@ class Blend:
         return ", ".join(f"{name} {formatted(float(metric.reported(named[name][subset])))}" for name in named)
 
 
-def blend(x: Linearized) -> Blend | None:
+def blend(stat: Linearized) -> Blend | None:
     """None unless the plan fitted all rows as well and the metric has a no-information rate."""
-    rate, on_all_rows = x.metric.no_information, x.output.apparent
-    if rate is None or on_all_rows is None or x.sampling.resampling.plan.bootstrap_rule is None:
+    rate, on_all_rows = stat.metric.no_information, stat.output.apparent
+    if rate is None or on_all_rows is None or stat.resampling.plan.bootstrap_rule is None:
         return None
-    in_sample = _in_sample(x.from_rows, on_all_rows)
+    in_sample = _in_sample(stat.from_rows, on_all_rows)
     no_information = _no_information(rate, in_sample.entries)
-    as_loss = -1 if x.metric.best == "high" else 1
-    apparent, out_of_bag, chance = as_loss * in_sample.value, as_loss * x.value, as_loss * no_information
+    as_loss = -1 if stat.metric.best == "high" else 1
+    apparent, out_of_bag, chance = as_loss * in_sample.value, as_loss * stat.value, as_loss * no_information
     plain = 0.368 * apparent + 0.632 * out_of_bag
     gap = np.minimum(out_of_bag, chance) - apparent
     overfitting = np.where(gap > 0, ratio(gap, chance - apparent), 0)
     plus = plain + gap * 0.368 * 0.632 * overfitting / (1 - 0.368 * overfitting)
-    return Blend(in_sample.value, no_information, {"oob": x.value, ".632": as_loss * plain, ".632+": as_loss * plus})
+    return Blend(in_sample.value, no_information, {"oob": stat.value, ".632": as_loss * plain, ".632+": as_loss * plus})
 
 
-def _in_sample(x: RowsLinearized, on_all_rows: Output) -> RowsLinearized:
+def _in_sample(stat: RowsLinearized, on_all_rows: Output) -> RowsLinearized:
     """The same subsets, predicted by a fit to all rows."""
-    subsets = x.subsets
+    subsets = stat.subsets
     rows, first = np.unique(subsets.row, return_index=True)
     if subsets.subset is None and subsets.chosen is None:
         rows = np.arange(len(subsets.sample))
     whole = Subsets(subsets.sample, Resampling(row=rows), pick(subsets.subset, first), subsets.n_subsets, chosen=rows)
-    return linearize(x.metric, whole, on_all_rows, x.label)
+    return linearize(stat.metric, whole, on_all_rows, stat.label)
 
 
 def _no_information(rate: Callable[[Entries, Array], float], entries: Entries) -> Array:

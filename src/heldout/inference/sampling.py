@@ -13,13 +13,21 @@ ROW, GROUP, TIME_BLOCK = "row", "group", "time block"
 
 @dataclass(frozen=True)
 class Sampling:
-    """Each array has one value for each subset. A subset has a test set for each repeat."""
+    """Each array has one value for each subset. A subset has a test set for each repeat.
+
+    Attributes
+    ----------
+    unit_counts
+        Of the rows, and of any groups and time blocks, that have weight.
+    tested
+        By subset and repeat: a small segment may miss a repeat of a hold-out.
+    """
 
     resampling: Resampling
     is_weighted: bool
     n_rows: Array
-    unit_counts: dict[str, Array]  # of the rows, and of any groups and time blocks, that have weight
-    tested: Array  # by subset and repeat: a small segment may miss a repeat of a hold-out
+    unit_counts: dict[str, Array]
+    tested: Array
 
     @property
     def n(self) -> Array:

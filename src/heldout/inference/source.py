@@ -27,14 +27,24 @@ class Overview:
 
 
 class PredictionSource(ABC):
-    """In its methods, a model of None is the constant baseline."""
+    """In its methods, a model of None is the constant baseline.
+
+    Attributes
+    ----------
+    example
+        At least a few rows, which show the task.
+    outputs
+        At least what kind of output each model gives.
+    predictions
+        All the rows, if they are in memory.
+    """
 
     overview: Overview
-    example: Sample  # at least a few rows, which show the task
-    outputs: dict[str, Output]  # at least what kind of output each model gives
+    example: Sample
+    outputs: dict[str, Output]
     resampling: Resampling
     provenance: Provenance
-    predictions: Predictions | None = None  # all the rows, if they are in memory
+    predictions: Predictions | None = None
 
     @abstractmethod
     def sampling(self, by: By) -> Sampling: ...

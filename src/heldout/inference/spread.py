@@ -29,13 +29,25 @@ _TRUST_IN_AVERAGING = 0.75
 
 
 class Spread(NamedTuple):
-    """Sums of the entries' weighted influence. Those of partitions add. Mappings go by `Sampling.units`."""
+    """Sums of the entries' weighted influence. Those of partitions add. Mappings go by `Sampling.units`.
 
-    squares_by_class: Array  # by test set and, where weights make that matter, by class
+    Attributes
+    ----------
+    squares_by_class
+        By test set and, where weights make that matter, by class.
+    between_repeats
+        The part of one repeat's variance that is owed to how the folds fell.
+    kept_by_averaging
+        The share of the variance that testing a row several times leaves.
+    support
+        The weight of the entries that bear on the value, if none may have any influence.
+    """
+
+    squares_by_class: Array
     by_cluster: dict[str, ClusterSums]
-    between_repeats: dict[str, Array]  # the part of one repeat's variance that is owed to how the folds fell
-    kept_by_averaging: Array | None  # the share of the variance that testing a row several times leaves
-    support: Array | None  # the weight of the entries that bear on the value, if none may have any influence
+    between_repeats: dict[str, Array]
+    kept_by_averaging: Array | None
+    support: Array | None
     support_by_cluster: dict[str, ClusterSums]
 
 

@@ -23,10 +23,10 @@ def require_plain(method: str, sampling: Sampling) -> None:
         raise refuse(method, "it assumes equally weighted rows, but these have weights")
 
 
-def require_delong(x: Linearized) -> None:
-    require_plain("delong", x.sampling)
-    if x.metric.test != "delong" or x.metric.is_averaged(x.tallies.task):
-        raise refuse("delong", f"it is for the AUC of two classes, not for this {x.metric.name}")
+def require_delong(stat: Linearized) -> None:
+    require_plain("delong", stat.sampling)
+    if stat.metric.test != "delong" or stat.metric.is_averaged(stat.task):
+        raise refuse("delong", f"it is for the AUC of two classes, not for this {stat.metric.name}")
 
 
 def require_random_folds(method: str, sampling: Sampling) -> None:

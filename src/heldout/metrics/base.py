@@ -34,32 +34,72 @@ class Constant(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Metric(ABC):
-    """Declaring a metric fills in its name, key and formula."""
+    """A formula and its facts. Declaring a metric fills in `name`, `key` and `formula`.
+
+    Attributes
+    ----------
+    key
+        The name that finds it again, whatever the user calls it. A plain function has none.
+    terms
+        Functions that give one number for each entry. A `SumsMetric`'s formula gets their weighted means.
+    needs
+        What it reads of the predictions. The task must list this in `provides`.
+    best
+        "high", "low", or the ideal value.
+    bounds
+        Its range, to which intervals are cut.
+    title, aliases
+        What prose calls it, if not by its name, and its other names.
+    interval, test
+        Its default interval and paired test.
+    undefined
+        Why it may have no value.
+    root
+        It is reported as the square root of the formula's value, taken after averaging repeats.
+    average
+        How the values of single classes are combined, if the user said.
+    squares_errors
+        A few huge errors can decide it, so heavy tails get a caution.
+    counts_pairs
+        It compares the scores of a positive and a negative row, which needs one fit for both.
+    within_folds
+        It counts only pairs within a fold, as scores of different fits need not compare.
+    max_fpr
+        Only this share of the negatives bears on it.
+    has_known_chance
+        Readers know its value for a model that guesses, so the verdict follows the model's own interval.
+    no_information
+        Its value over all pairings of truths and predictions, given weights that sum to 1. The .632+ rule needs it.
+    best_constant
+        The constant that does best on it, if the task's baseline is not that.
+    needs_rows
+        Sums over partitions cannot give it.
+    """
 
     reads_ranking: ClassVar[bool] = False
 
     name: str = ""
-    key: str = ""  # the name that finds it again, whatever the user calls it; none for a plain function
+    key: str = ""
     formula: Formula = np.asarray
-    terms: tuple[Term, ...] = ()  # those whose weighted means the formula gets
-    needs: str  # one of those that a task provides
+    terms: tuple[Term, ...] = ()
+    needs: str
     best: Best
     bounds: tuple[float, float] = (-np.inf, np.inf)
-    title: str = ""  # in prose, if that is not its name
+    title: str = ""
     aliases: tuple[str, ...] = ()
     interval: IntervalKind = "normal"
     test: PairedTest = "t"
     undefined: str = "its formula has no value on these rows"
-    root: bool = False  # reported as the square root of the formula's value, taken after averaging repeats
+    root: bool = False
     average: Average | None = None
-    squares_errors: bool = False  # so that a few huge errors can decide it
-    counts_pairs: bool = False  # compares the scores of a positive and a negative row, which needs one fit for both
-    within_folds: bool = False  # counts only pairs within a fold, as scores of different fits need not compare
-    max_fpr: float = 1.0  # only this share of the negatives bears on it
-    has_known_chance: bool = False  # readers know its value for a model that guesses
-    no_information: Callable[[Entries, Array], float] | None = None  # its value over all pairings, for the .632+ rule
-    best_constant: Constant | None = None  # if the task's baseline is not the best constant for it
-    needs_rows: bool = False  # sums over partitions cannot give it
+    squares_errors: bool = False
+    counts_pairs: bool = False
+    within_folds: bool = False
+    max_fpr: float = 1.0
+    has_known_chance: bool = False
+    no_information: Callable[[Entries, Array], float] | None = None
+    best_constant: Constant | None = None
+    needs_rows: bool = False
     is_built_in: bool = False
 
     @abstractmethod

@@ -17,18 +17,32 @@ from heldout.words import quoted
 
 @dataclass(frozen=True, kw_only=True)
 class CallableMetric(Metric):
-    """Calls `formula(y_true, y_pred)` with whatever it needs of the predictions."""
+    """Calls `formula(y_true, y_pred)` with whatever it needs of the predictions.
+
+    Attributes
+    ----------
+    takes_positive
+        Its pos_label is to be passed.
+    takes_truth_second
+        As PyTorch's losses do.
+    bound_positive
+        The pos_label that functools.partial gave it.
+    may_need_scores
+        It runs on labels and on scores, and nothing says which it is meant for.
+    needs_margins
+        A decision function's scores, and not probabilities.
+    """
 
     interval: IntervalKind = "bootstrap"
     test: PairedTest = "bootstrap"
     needs_rows: bool = True
     takes_weights: bool
-    takes_positive: bool  # its pos_label is to be passed
+    takes_positive: bool
     requires_weights: bool = False
-    takes_truth_second: bool = False  # as PyTorch's losses do
-    bound_positive: Label | None = None  # the pos_label that functools.partial gave it
-    may_need_scores: bool = False  # it runs on labels and on scores, and nothing says which it is meant for
-    needs_margins: bool = False  # a decision function's scores, and not probabilities
+    takes_truth_second: bool = False
+    bound_positive: Label | None = None
+    may_need_scores: bool = False
+    needs_margins: bool = False
 
     def unmet_need(self, task: Task, output: Output) -> str | None:
         if self.may_need_scores and output.scores is not None:

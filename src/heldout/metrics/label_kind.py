@@ -42,14 +42,22 @@ class Proportion(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class LabelMetric(Metric):
-    """A formula over Margins. It gives one value a class or, if not `per_class`, one for all classes."""
+    """A formula over Margins. It gives one value a class or, if not `per_class`, one for all classes.
+
+    Attributes
+    ----------
+    true_classes_only
+        Leave classes that were only predicted out of the average.
+    nudges_singly
+        The formula may combine classes by other means than `over_classes`.
+    """
 
     needs: str = "labels"
     interval: IntervalKind = "confusion"
     test: PairedTest = "z"
     per_class: bool = True
-    true_classes_only: bool = False  # leave classes that were only predicted out of the average
-    nudges_singly: bool = False  # the formula may combine classes by other means than `over_classes`
+    true_classes_only: bool = False
+    nudges_singly: bool = False
 
     @property
     def averages(self) -> tuple[Average, ...]:

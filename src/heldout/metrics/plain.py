@@ -2,10 +2,12 @@
 
 import inspect
 import math
+import traceback
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Literal, Protocol, TypeVar
+from functools import partial
+from typing import Concatenate, Literal, ParamSpec
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,133 +21,109 @@ from heldout.metrics.base import Average, Formula, Metric
 from heldout.metrics.names import register
 from heldout.metrics.tallies.entries import Entries
 
-F = TypeVar("F", bound=Callable[..., float])
+P = ParamSpec("P")
 Averaging = Average | Literal["binary"] | None
+_RETURNS = "Returns\n-------\nfloat\n    The value. If it is undefined, NaN with an `UndefinedMetricWarning`."
 
 
-class LabelFunction(Protocol):
-    def __call__(
-        self,
-        y_true: ArrayLike,
-        y_pred: ArrayLike,
-        *,
-        average: Averaging = None,
-        pos_label: Label | None = None,
-        classes: Sequence[Label] | None = None,
-        sample_weight: ArrayLike | None = None,
-    ) -> float:
-        """Parameters
-        ----------
-        y_true : array-like
-            The true labels, or a one-hot matrix.
-        y_pred : array-like
-            The predicted labels.
-        average : {"macro", "weighted", "micro", "binary"}, optional
-            How a metric of one class is averaged over all. By default it is that of the positive class if there are
-            two, and the macro average beyond two. A metric of all classes together takes none.
-        pos_label : str or int, optional
-            The positive one of two classes. By default the obvious one, as of yes and no, or else the rarer one.
-        classes : sequence, optional
-            All the classes, if some may not occur.
-        sample_weight : array-like, optional
-            How much each row counts.
-        """
+def declarer(
+    template: Callable[Concatenate[Metric, P], float],
+) -> Callable[[Metric], Callable[[Formula], Callable[P, float]]]:
+    """Makes a decorator for formulas, which takes a metric's facts, registers it and gives its plain function.
+
+    That function has the template's parameters, and the formula's name and docstring with theirs put in.
+    """
+
+    def declare(facts: Metric, formula: Formula) -> Callable[P, float]:
+        metric = register(replace(facts, formula=formula, is_built_in=True), formula.__name__)
+
+        def function(*arguments: P.args, **options: P.kwargs) -> float:
+            return template(metric, *arguments, **options)
+
+        summary, _, rest = (inspect.getdoc(formula) or "").partition("\n\n")
+        function.__doc__ = "\n\n".join([summary, inspect.getdoc(template) or "", _RETURNS, rest])
+        function.__name__ = function.__qualname__ = metric.name
+        function.__module__ = "heldout.metrics"
+        vars(function).update(metric=metric, __signature__=inspect.signature(partial(template, metric)))
+        return function
+
+    return lambda facts: partial(declare, facts)
 
 
-class ScoreFunction(Protocol):
-    def __call__(
-        self,
-        y_true: ArrayLike,
-        y_score: ArrayLike,
-        *,
-        average: Averaging = None,
-        pos_label: Label | None = None,
-        classes: Sequence[Label] | None = None,
-        sample_weight: ArrayLike | None = None,
-    ) -> float:
-        """Parameters
-        ----------
-        y_true : array-like
-            The true labels, or a one-hot matrix.
-        y_score : array-like
-            The positive class's score, or a column for each class.
-        average : {"macro", "weighted", "binary"}, optional
-            How a ranking metric of one class against the rest is averaged over all. By default it is that of the
-            positive class if there are two, and the macro average beyond two. Other metrics take none.
-        pos_label : str or int, optional
-            The class that a single column of scores stands for, unless that is obvious, as of yes and no.
-        classes : sequence, optional
-            The class of each column of scores, unless the columns are named after them.
-        sample_weight : array-like, optional
-            How much each row counts.
-        """
+@declarer
+def of_labels(
+    metric: Metric,
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    *,
+    average: Averaging = None,
+    pos_label: Label | None = None,
+    classes: Sequence[Label] | None = None,
+    sample_weight: ArrayLike | None = None,
+) -> float:
+    """Parameters
+    ----------
+    y_true : array-like
+        The true labels, or a one-hot matrix.
+    y_pred : array-like
+        The predicted labels.
+    average : {"macro", "weighted", "micro", "binary"}, optional
+        How a metric of one class is averaged over all. By default it is that of the positive class if there are
+        two, and the macro average beyond two. A metric of all classes together takes none.
+    pos_label : str or int, optional
+        The positive one of two classes. By default the obvious one, as of yes and no, or else the rarer one.
+    classes : sequence, optional
+        All the classes, if some may not occur.
+    sample_weight : array-like, optional
+        How much each row counts.
+    """
+    return value_of(metric, y_true, y_pred, average, pos_label, classes, sample_weight)
 
 
-class NumberFunction(Protocol):
-    def __call__(self, y_true: ArrayLike, y_pred: ArrayLike, *, sample_weight: ArrayLike | None = None) -> float:
-        """Parameters
-        ----------
-        y_true : array-like
-            The true values.
-        y_pred : array-like
-            The predicted values.
-        sample_weight : array-like, optional
-            How much each row counts.
-        """
+@declarer
+def of_scores(
+    metric: Metric,
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    *,
+    average: Averaging = None,
+    pos_label: Label | None = None,
+    classes: Sequence[Label] | None = None,
+    sample_weight: ArrayLike | None = None,
+) -> float:
+    """Parameters
+    ----------
+    y_true : array-like
+        The true labels, or a one-hot matrix.
+    y_score : array-like
+        The positive class's score, or a column for each class.
+    average : {"macro", "weighted", "binary"}, optional
+        How a ranking metric of one class against the rest is averaged over all. By default it is that of the
+        positive class if there are two, and the macro average beyond two. Other metrics take none.
+    pos_label : str or int, optional
+        The class that a single column of scores stands for, unless that is obvious, as of yes and no.
+    classes : sequence, optional
+        The class of each column of scores, unless the columns are named after them.
+    sample_weight : array-like, optional
+        How much each row counts.
+    """
+    return value_of(metric, y_true, y_score, average, pos_label, classes, sample_weight)
 
 
-def of_labels(facts: Metric) -> Callable[[Formula], LabelFunction]:
-    """Decorates the formula of a metric of `y_pred` and classes."""
-
-    def function(
-        y_true: ArrayLike,
-        y_pred: ArrayLike,
-        *,
-        average: Averaging = None,
-        pos_label: Label | None = None,
-        classes: Sequence[Label] | None = None,
-        sample_weight: ArrayLike | None = None,
-    ) -> float:
-        return value_of(vars(function)["metric"], y_true, y_pred, average, pos_label, classes, sample_weight)
-
-    return lambda formula: _declare(function, LabelFunction.__call__, facts, formula)
-
-
-def of_scores(facts: Metric) -> Callable[[Formula], ScoreFunction]:
-    """Decorates the formula of a metric of `y_score`."""
-
-    def function(
-        y_true: ArrayLike,
-        y_score: ArrayLike,
-        *,
-        average: Averaging = None,
-        pos_label: Label | None = None,
-        classes: Sequence[Label] | None = None,
-        sample_weight: ArrayLike | None = None,
-    ) -> float:
-        return value_of(vars(function)["metric"], y_true, y_score, average, pos_label, classes, sample_weight)
-
-    return lambda formula: _declare(function, ScoreFunction.__call__, facts, formula)
-
-
-def of_numbers(facts: Metric) -> Callable[[Formula], NumberFunction]:
-    """Decorates the formula of a metric of `y_pred` that has no options."""
-
-    def function(y_true: ArrayLike, y_pred: ArrayLike, *, sample_weight: ArrayLike | None = None) -> float:
-        return value_of(vars(function)["metric"], y_true, y_pred, sample_weight=sample_weight)
-
-    return lambda formula: _declare(function, NumberFunction.__call__, facts, formula)
-
-
-def _declare(function: F, signature: Callable[..., float], facts: Metric, formula: Formula) -> F:
-    """The function takes the formula's name and docstring, with the parameters that its kind shares."""
-    name = function.__name__ = function.__qualname__ = formula.__name__
-    function.__module__ = "heldout.metrics"
-    summary, _, rest = (inspect.getdoc(formula) or "").partition("\n\n")
-    returns = "Returns\n-------\nfloat\n    The value. If it is undefined, NaN with an `UndefinedMetricWarning`."
-    function.__doc__ = "\n\n".join([summary, inspect.getdoc(signature) or "", returns, rest])
-    vars(function)["metric"] = register(replace(facts, formula=formula, is_built_in=True), name)
-    return function
+@declarer
+def of_numbers(
+    metric: Metric, y_true: ArrayLike, y_pred: ArrayLike, *, sample_weight: ArrayLike | None = None
+) -> float:
+    """Parameters
+    ----------
+    y_true : array-like
+        The true values.
+    y_pred : array-like
+        The predicted values.
+    sample_weight : array-like, optional
+        How much each row counts.
+    """
+    return value_of(metric, y_true, y_pred, sample_weight=sample_weight)
 
 
 def value_of(
@@ -164,20 +142,27 @@ def value_of(
             return quick
     if average is not None and average != "binary":
         metric = metric.averaged(average)
-    y_pred, y_score = (None, output) if metric.needs in {"scores", "probabilities"} else (output, None)
     rows, labelling = RowOptions(sample_weight), Labelling(classes, pos_label)
-    predictions = Given(
-        ScoreRequest(y_true, y_pred, y_score, rows, labelling, task_providing(metric.needs))
-    ).predictions()
+    request = ScoreRequest(y_true, output, None, rows, labelling, task_providing(metric.needs))
+    if metric.needs in {"scores", "probabilities"}:
+        request = replace(request, y_pred=None, y_score=output)
+    predictions = Given(request).predictions()
     sample, (model, *others) = predictions.sample, predictions.outputs.values()
     if others:
         raise InputError("A plain metric function takes one model's predictions. Use heldout.score for several.")
     if need := metric.unmet_need(sample.task, model):
         raise InputError(f"Cannot compute {metric.name}: {need}.")
-    entries, whole = Entries(sample.task, sample.truth, model.predicted, model.scores, sample.weight), slice(0, 1)
+    entries = Entries(sample.task, sample.truth, model.predicted, model.scores, sample.weight)
     value = float(metric.reported(metric.values(entries))[0])
     if math.isnan(value):
-        warnings.warn(f"{metric.name} is undefined: {metric.why_undefined(entries, whole)}.", UndefinedMetricWarning, 3)
-    elif remark := metric.remark(entries, whole):
-        warnings.warn(f"{metric.name}: {remark}.", UndefinedMetricWarning, 3)
+        _warn(f"{metric.name} is undefined: {metric.why_undefined(entries, slice(0, 1))}.")
+    elif remark := metric.remark(entries, slice(0, 1)):
+        _warn(f"{metric.name}: {remark}.")
     return value
+
+
+def _warn(message: str) -> None:
+    """At the caller's line."""
+    modules = (frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(inspect.currentframe()))
+    depth = next(depth for depth, module in enumerate(modules, 1) if not module.startswith("heldout."))
+    warnings.warn(message, UndefinedMetricWarning, depth)

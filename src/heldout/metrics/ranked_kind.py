@@ -17,16 +17,26 @@ from heldout.words import counted
 
 @dataclass(frozen=True, kw_only=True)
 class RankedMetric(Metric):
-    """A formula over a Ranked tally, with its own slopes in each cell's positive and negative weight."""
+    """A formula over a Ranked tally, with its own slopes in each cell's positive and negative weight.
+
+    Attributes
+    ----------
+    every_score
+        Or else runs of negatives may share a cell.
+    reads_only_pairs
+        The formula needs no more than `concordant` and `pairs`.
+    class_pairs
+        Average each class against each other class, not against the rest.
+    """
 
     reads_ranking = True
 
     slopes: Callable[[Ranked], tuple[Array, Array]]
     needs: str = "scores"
     test: PairedTest = "t by class"
-    every_score: bool = False  # or else runs of negatives may share a cell
-    reads_only_pairs: bool = False  # the formula needs no more than `concordant` and `pairs`
-    class_pairs: bool = False  # average each class against each other class, not against the rest
+    every_score: bool = False
+    reads_only_pairs: bool = False
+    class_pairs: bool = False
 
     @property
     def averages(self) -> tuple[Average, ...]:

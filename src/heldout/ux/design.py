@@ -18,7 +18,7 @@ _ASK = "Pass --paired if the same id is the same person, or --unpaired if it is 
 
 
 @dataclass(frozen=True)
-class Design:
+class StudyDesign:
     """`person` and the conditions' codes have a value for each row, and `unit_of` for each person."""
 
     person: Array
@@ -54,7 +54,9 @@ def crossed(*codes: Array) -> Array:
     return combined
 
 
-def find_design(ids: Coded, conditions: Coded, groups: Coded | None, paired: bool | None, account: Account) -> Design:
+def find_design(
+    ids: Coded, conditions: Coded, groups: Coded | None, paired: bool | None, account: Account
+) -> StudyDesign:
     """Ids that recur across conditions are the same people, unless `paired` is False."""
     if len(conditions.levels) > _MOST_CONDITIONS:
         raise InputError(
@@ -76,7 +78,7 @@ def find_design(ids: Coded, conditions: Coded, groups: Coded | None, paired: boo
             pairs.add((a, b))
     if paired and not pairs:
         raise InputError("--paired needs the same participants in two conditions, but no id recurs. Check --by.")
-    design = Design(person, unit_of, conditions, frozenset(pairs), "participant" if groups is None else "group")
+    design = StudyDesign(person, unit_of, conditions, frozenset(pairs), "participant" if groups is None else "group")
     _describe(design, members, account)
     return design
 
@@ -99,7 +101,7 @@ def _count_from_one(ids: list[str]) -> bool:
     return sorted(int(number[1]) if number else 0 for number in numbers) == list(range(1, len(ids) + 1))
 
 
-def _describe(design: Design, members: list[Array], account: Account) -> None:
+def _describe(design: StudyDesign, members: list[Array], account: Account) -> None:
     units = f"{design.unit}s"
     if design.unit == "group":
         n_groups = counted(design.unit_of.max() + 1, "group")

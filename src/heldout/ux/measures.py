@@ -11,7 +11,7 @@ from heldout.analysis.comparisons import adjusted, verdict_of
 from heldout.arrays import Array, ratio
 from heldout.data.table import Coded
 from heldout.estimate import Comparison, Estimate
-from heldout.ux.design import Design
+from heldout.ux.design import StudyDesign
 from heldout.ux.stats import differences, intervals
 from heldout.ux.stats.intervals import UNBOUNDED, Bounds
 
@@ -76,7 +76,7 @@ class _Sample:
 class Analysis:
     """Collects the results of one study in `measured`. Values are NaN where a row has none."""
 
-    design: Design
+    design: StudyDesign
     level: float
     measured: Measured = field(default_factory=Measured)
 

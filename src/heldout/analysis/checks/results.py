@@ -164,10 +164,10 @@ def _too_small(noun: str, plural: str, sizes: Array, names: Sequence[Label], few
 def heavy_tails(study: Study) -> Iterator[Check]:
     seen, mse = {}, REGISTRY["mse"]
     for model in contenders(study, mse) if any(metric.squares_errors for metric in study.metrics) else []:
-        if has_heavy_tails(x := study.linearize(mse, model))[0]:
-            entries = x.from_rows.entries
-            squares = np.bincount(x.from_rows.subsets.row, entries.weighted(entries.term_values(mse.terms[0])))
-            count = max(1, round(x.sampling.n[0] / 100))
+        if has_heavy_tails(stat := study.linearize(mse, model))[0]:
+            entries = stat.from_rows.entries
+            squares = np.bincount(stat.from_rows.subsets.row, entries.weighted(entries.term_values(mse.terms[0])))
+            count = max(1, round(stat.n[0] / 100))
             share = np.partition(squares, -count)[-count:].sum() / squares.sum()
             seen[model] = f"{subject(study, model)} owes {share:.0%} of its squared error to {counted(count, 'row')}."
     advice = (

@@ -4,7 +4,7 @@ from heldout import ux
 from heldout.cli.options import Options, Parser, add_level, add_reading, open_file
 from heldout.cli.ux.shared import add_columns, add_design, passed, scale_ends, with_commas
 from heldout.errors import InputError
-from heldout.ux.laboratory.instruments import INSTRUMENTS
+from heldout.ux.instruments import INSTRUMENTS
 
 _COLUMNS = ("participant", "task", "session")
 

@@ -2,9 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Any, Literal, TypeVar
+from dataclasses import KW_ONLY, dataclass, field, replace
+from functools import cached_property, partial
+from typing import Any, Literal, Self, TypeVar
 
 import numpy as np
 
@@ -33,48 +33,54 @@ class Memo(dict[Hashable, object]):
 
 @dataclass(frozen=True, eq=False)
 class Tallies(ABC):
-    """Weighted sums over one model's entries. A test set is one repeat of one subset, and each has its own sums."""
+    """Weighted sums over one model's entries. A test set is one repeat of one subset, and each has its own sums.
+
+    If one class stands against the rest, `parent` holds the tallies of all classes, and `position` says which.
+    """
 
     task: Task
-    n_test_sets: int = field(default=1, kw_only=True)
-    parent: "tuple[Tallies, int] | None" = field(default=None, kw_only=True)  # and which class stands against the rest
+    _: KW_ONLY
+    n_test_sets: int = 1
+    parent: Self | None = None
+    position: int = 0
     memo: Memo = field(default_factory=Memo, init=False, repr=False)
 
     @cached_property
     def total_weight(self) -> Array:
-        return self._total_weight() if self.parent is None else self.parent[0].total_weight
+        return self.term_total(None) if self.parent is None else self.parent.total_weight
 
     @cached_property
     def confusion(self) -> Confusion:
         if self.parent is None:
             return self._confusion()
-        parent, position = self.parent
-        return (
-            parent.confusion if parent.task.positive is not None else confusion_against_rest(parent.confusion, position)
-        )
+        tally = self.parent.confusion
+        return tally if tally.n_classes == 2 else confusion_against_rest(tally, self.position)
 
     def class_totals(self, of: ClassTotal = "weight") -> Array:
         """By test set and true class. "rows" counts those with any weight."""
         if self.parent is None:
             return self.memo(of, lambda: self._class_totals(of))
-        parent, position = self.parent
-        totals = parent.class_totals(of)
-        if parent.task.positive is not None:
+        if (totals := self.parent.class_totals(of)).shape[-1] == 2:
             return totals
-        rest = self.memo(of, lambda: np.delete(totals, position, axis=-1).sum(axis=-1))
-        return np.stack([rest, totals[..., position]], axis=-1)
+        rest = self.memo(of, lambda: np.delete(totals, self.position, axis=-1).sum(axis=-1))
+        return np.stack([rest, totals[..., self.position]], axis=-1)
 
-    def task_against_rest(self, position: int) -> Task:
-        if self.task.positive is not None:
-            return replace(self.task, positive=position)
-        return replace(self.task, classes=("the rest", self.task.classes[position]), positive=1)
-
-    @abstractmethod
-    def against_rest(self, position: int) -> "Tallies":
+    def against_rest(self, position: int) -> Self:
         """The two-class problem of one class against all the others."""
+        if position == self.task.positive:
+            return self
+        task = replace(self.task, positive=position)
+        if self.task.positive is None:
+            task = replace(task, classes=("the rest", task.classes[position]), positive=1)
+        return self._child(task, position)
+
+    def ranked_within_folds(self) -> tuple[Ranked, Array] | None:
+        """With one block for each fold of each test set, and each block's test set. None without folds."""
+        return None
 
     @abstractmethod
-    def term_total(self, term: Term) -> Array: ...
+    def term_total(self, term: Term | None) -> Array:
+        """Without a term, the total weight."""
 
     @abstractmethod
     def ranked(self, *, every_score: bool = False) -> Ranked:
@@ -84,12 +90,8 @@ class Tallies(ABC):
     def ranked_with_slots(self, entries: "Entries", *, every_score: bool) -> tuple[Ranked, Array]:
         """The same, and where some of its entries lie in it: at twice their cell, plus 1 for a positive."""
 
-    def ranked_within_folds(self) -> tuple[Ranked, Array] | None:
-        """With one block for each fold of each test set, and each block's test set. None without folds."""
-        return None
-
     @abstractmethod
-    def _total_weight(self) -> Array: ...
+    def _child(self, task: Task, position: int) -> Self: ...
 
     @abstractmethod
     def _confusion(self) -> Confusion: ...
@@ -103,16 +105,23 @@ class Entries(Tallies):
     """One model's held-out predictions, as flat arrays.
 
     Weights may have leading axes, which tallies keep: that is how bootstrap replicates are scored together.
+
+    Attributes
+    ----------
+    share
+        The part of its row's weight that an entry carries.
+    centre
+        A value near the truth, which all partitions must share.
     """
 
     truth: Array
     predicted: Array | None = None
     scores: Array | None = None
     row_weight: Array | None = None
-    share: Array | None = None  # the part of its row's weight that an entry carries
+    share: Array | None = None
     test_set: Array | None = None
     fold: Array | None = None
-    centre: Array | None = None  # a value near the truth, which all partitions must share
+    centre: Array | None = None
     unweighted_memo: Memo = field(default_factory=Memo, repr=False)
 
     def __len__(self) -> int:
@@ -140,7 +149,9 @@ class Entries(Tallies):
     def term_values(self, term: Term) -> Array:
         return self.unweighted_memo(term, lambda: np.asarray(term(self), dtype=np.float64))
 
-    def term_total(self, term: Term) -> Array:
+    def term_total(self, term: Term | None) -> Array:
+        if term is None:
+            return count_by(self.test_set, self.weight, self.n_test_sets, len(self))
         return self.memo(term, lambda: self.total(self.term_values(term)))
 
     def by_test_set(self) -> list[Array]:
@@ -152,9 +163,10 @@ class Entries(Tallies):
 
     def reweighted(self, factor: Array) -> "Entries":
         """The same entries with their weights multiplied. Sorting and coding are not repeated."""
-        return replace(self, row_weight=factor if self.row_weight is None else factor * self.row_weight, parent=None)
+        weight = factor if self.row_weight is None else factor * self.row_weight
+        return replace(self, row_weight=weight, parent=None)
 
-    def altered(self, **changes: Any) -> "Entries":
+    def altered(self, **changes: Any) -> Self:
         """A copy with other values, which shares nothing that was computed."""
         return replace(self, unweighted_memo=Memo(), parent=None, **changes)
 
@@ -183,20 +195,14 @@ class Entries(Tallies):
 
         return self.unweighted_memo(Confusion, compute)
 
-    def against_rest(self, position: int) -> "Entries":
-        if position == self.task.positive:
-            return self
-
-        def as_child(two_classes: Entries) -> Entries:
-            return replace(two_classes, row_weight=self.row_weight, parent=(self, position))
-
+    def _child(self, task: Task, position: int) -> Self:
+        key, two_classes = ("against rest", position), partial(self._two_classes, task, position)
         if self.scores is None and len(self) * len(self.task.classes) > _MOST_VALUES_KEPT:
-            return as_child(self._two_classes(position))
-        key = ("against rest", position)
-        return self.memo(key, lambda: as_child(self.unweighted_memo(key, lambda: self._two_classes(position))))
+            return replace(two_classes(), parent=self, position=position)
+        shared = self.unweighted_memo(key, two_classes)
+        return self.memo(key, lambda: replace(shared, row_weight=self.row_weight, parent=self, position=position))
 
-    def _two_classes(self, position: int) -> "Entries":
-        task = self.task_against_rest(position)
+    def _two_classes(self, task: Task, position: int) -> Self:
         if self.task.positive is not None:
             return self.altered(task=task, scores=None if self.scores is None else complement(self.scores))
         return self.altered(
@@ -234,9 +240,6 @@ class Entries(Tallies):
         scores, is_positive = np.asarray(self.scores), self.truth == self.task.positive
         order = self.unweighted_memo("falling scores", lambda: np.argsort(scores)[::-1])
         return ranked_cells(is_positive, scores, order, block, n_blocks, every_score=every_score)
-
-    def _total_weight(self) -> Array:
-        return count_by(self.test_set, self.weight, self.n_test_sets, len(self))
 
     def _confusion(self) -> Confusion:
         assert self.predicted is not None

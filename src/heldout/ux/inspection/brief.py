@@ -10,8 +10,8 @@ from heldout.files.atomic import make_folder
 from heldout.hints import FilePath, TableLike
 from heldout.inputs import guarding
 from heldout.report.html import as_html
+from heldout.ux.criteria import NIELSEN, Criterion, read_criteria
 from heldout.ux.inspection import findings
-from heldout.ux.inspection.criteria import NIELSEN, Criterion, read_criteria
 from heldout.ux.inspection.folder import FINDINGS, HEURISTICS, Folder
 from heldout.ux.pages.briefing import brief_document, briefing_page
 from heldout.ux.result import Result

@@ -14,8 +14,8 @@ from heldout.files import FileTable, ReadOptions, open_table
 from heldout.hints import Json, TableLike
 from heldout.inference.settings import checked_level
 from heldout.inputs import guarding
+from heldout.ux.criteria import NIELSEN, Criterion, named_in, read_criteria
 from heldout.ux.inspection import wide
-from heldout.ux.inspection.criteria import NIELSEN, Criterion, named_in, read_criteria
 from heldout.ux.inspection.folder import Folder
 from heldout.ux.inspection.inventory import Problem, from_findings, from_folder
 from heldout.ux.inspection.problems import add_discovery

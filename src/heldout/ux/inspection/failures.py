@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from heldout.errors import InputError
 from heldout.hints import Json
-from heldout.ux.inspection.criteria import Criterion
+from heldout.ux.criteria import Criterion
 from heldout.ux.measures import Measure, Measured
 from heldout.ux.pages.walkthrough import failures_document
 from heldout.ux.reading.account import Account

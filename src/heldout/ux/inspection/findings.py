@@ -10,7 +10,7 @@ from functools import partial
 import numpy as np
 
 from heldout.arrays import Array
-from heldout.ux.inspection.criteria import SEVERITIES
+from heldout.ux.criteria import SEVERITIES
 from heldout.ux.reading import columns
 from heldout.ux.reading.sheet import Sheet
 

@@ -12,8 +12,8 @@ from heldout.errors import InputError
 from heldout.files import ReadOptions, open_table
 from heldout.files.storage import Stored
 from heldout.files.texts import tidy
+from heldout.ux.criteria import NIELSEN, Criterion, read_criteria
 from heldout.ux.inspection import findings as written
-from heldout.ux.inspection.criteria import NIELSEN, Criterion, read_criteria
 from heldout.ux.inspection.findings import Finding
 from heldout.ux.reading.account import Account
 from heldout.ux.reading.columns import EVALUATOR

@@ -8,7 +8,7 @@ from heldout.errors import InputError
 from heldout.files import ReadOptions
 from heldout.hints import FilePath, Json
 from heldout.inputs import guarding
-from heldout.ux.inspection.criteria import named_in
+from heldout.ux.criteria import named_in
 from heldout.ux.inspection.findings import Finding, fingerprints
 from heldout.ux.inspection.folder import PROBLEMS, RATINGS, Folder
 from heldout.ux.inspection.listing import HEADER, Listing, grouped, open_suggestions, read_listing

@@ -14,7 +14,7 @@ from heldout.files import FileTable
 from heldout.hints import FilePath, TableLike
 from heldout.inference.settings import checked_level
 from heldout.inputs import guarding
-from heldout.ux.inspection.criteria import SHIPPED, Criterion, read_criteria
+from heldout.ux.criteria import SHIPPED, Criterion, read_criteria
 from heldout.ux.inspection.failures import NO, UNSURE, YES, Answer, failures
 from heldout.ux.pages.walkthrough import sheet_document
 from heldout.ux.reading import columns

@@ -7,7 +7,7 @@ import numpy as np
 
 from heldout.arrays import Array
 from heldout.errors import InputError
-from heldout.ux.laboratory.instruments import SEQ, TLX, Instrument
+from heldout.ux.instruments import SEQ, TLX, Instrument
 from heldout.ux.reading.columns import plain_name
 from heldout.ux.reading.sheet import Sheet
 from heldout.words import quoted

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from heldout.errors import InputError, require_choice
-from heldout.ux.laboratory.instruments import INSTRUMENTS, SEQ, SUS, Instrument
+from heldout.ux.instruments import INSTRUMENTS, SEQ, SUS, Instrument
 from heldout.ux.reading.columns import plain_name
 from heldout.ux.reading.sheet import Sheet
 from heldout.words import counted, joined, listing, quoted

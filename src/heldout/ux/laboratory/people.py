@@ -6,7 +6,7 @@ import numpy as np
 
 from heldout.arrays import Array
 from heldout.data.table import Coded
-from heldout.ux.design import Design, crossed, find_design, in_natural_order, one_level
+from heldout.ux.design import StudyDesign, crossed, find_design, in_natural_order, one_level
 from heldout.ux.reading import columns
 from heldout.ux.reading.privacy import refuse_addresses
 from heldout.ux.reading.sheet import Sheet
@@ -16,7 +16,7 @@ from heldout.words import quoted
 @dataclass(frozen=True)
 class People:
     ids: Coded
-    design: Design
+    design: StudyDesign
     tasks: Coded | None
     sessions: Coded | None
 
@@ -56,7 +56,7 @@ def _shown_keys(sheet: Sheet, name: str | None) -> Coded | None:
     return in_natural_order(keys)
 
 
-def warn_of_groups(sheet: Sheet, design: Design) -> None:
+def warn_of_groups(sheet: Sheet, design: StudyDesign) -> None:
     """A spare column, such as a team or a site, whose values each lie in one condition and hold many people."""
     n_conditions = len(design.conditions.levels)
     if design.unit == "group" or n_conditions < 2:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from heldout.arrays import Array
-from heldout.ux.laboratory.instruments import SEQ, SUS, TLX, TLX_SCALES, UMUX_LITE, Instrument
+from heldout.ux.instruments import SEQ, SUS, TLX, TLX_SCALES, UMUX_LITE, Instrument
 from heldout.ux.reading.sheet import Sheet
 
 _SMALLER_TOPS = {UMUX_LITE.name: 5, SEQ.name: 5, TLX.name: 21}

@@ -12,9 +12,9 @@ from heldout.files import FileTable
 from heldout.hints import Json, TableLike
 from heldout.inference.settings import checked_level
 from heldout.inputs import guarding
-from heldout.ux.laboratory import instruments, response_checks
+from heldout.ux import instruments, response_checks
+from heldout.ux.instruments import INSTRUMENTS, SEQ, SUS, TLX, TLX_SCALES, Instrument
 from heldout.ux.laboratory.answers import read_answers
-from heldout.ux.laboratory.instruments import INSTRUMENTS, SEQ, SUS, TLX, TLX_SCALES, Instrument
 from heldout.ux.laboratory.items import SUS_SCORE, find_items
 from heldout.ux.laboratory.people import Named, People, once_per_sitting, read_people, warn_of_groups
 from heldout.ux.measures import Analysis, Measure

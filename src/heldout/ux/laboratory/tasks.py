@@ -12,8 +12,8 @@ from heldout.hints import TableLike
 from heldout.inference.settings import checked_level
 from heldout.inputs import guarding
 from heldout.ux.design import crossed
+from heldout.ux.instruments import SEQ, SUS, grade_records, item_points
 from heldout.ux.laboratory.answers import read_answers
-from heldout.ux.laboratory.instruments import SEQ, SUS, grade_records, item_points
 from heldout.ux.laboratory.items import SUS_SCORE
 from heldout.ux.laboratory.people import Named, People, once_per_sitting, read_people, warn_of_groups
 from heldout.ux.laboratory.response_checks import check_scale

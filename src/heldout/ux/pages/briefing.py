@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Sequence
 
 from heldout.report.document import Bullets, Document, Paragraph, Section, TableBlock
-from heldout.ux.inspection.criteria import SEVERITIES, Criterion
+from heldout.ux.criteria import SEVERITIES, Criterion
 from heldout.ux.pages.charts import bars
 from heldout.ux.pages.common import files_section, framed, one_line, shortened
 from heldout.ux.result import Result

@@ -8,7 +8,7 @@ import numpy as np
 from heldout.estimate import Estimate
 from heldout.report.document import Block, Cell, Document, Figure, Paragraph, Section, TableBlock
 from heldout.report.plots.style import label, point_style
-from heldout.ux.laboratory.instruments import INSTRUMENTS, SUS, TLX, TLX_SCALES
+from heldout.ux.instruments import INSTRUMENTS, SUS, TLX, TLX_SCALES
 from heldout.ux.measures import Key, Measure, Measured
 from heldout.ux.pages.charts import by_segment, intervals
 from heldout.ux.pages.common import cell, estimate_table, framed
