@@ -12,7 +12,8 @@ from heldout.files import FileTable
 from heldout.hints import Json, TableLike
 from heldout.inference.settings import checked_level
 from heldout.inputs import guarding
-from heldout.ux import instruments, response_checks
+import heldout.ux.instruments as instruments
+from heldout.ux.laboratory import response_checks
 from heldout.ux.instruments import INSTRUMENTS, SEQ, SUS, TLX, TLX_SCALES, Instrument
 from heldout.ux.laboratory.answers import read_answers
 from heldout.ux.laboratory.items import SUS_SCORE, find_items
