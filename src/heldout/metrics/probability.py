@@ -72,7 +72,29 @@ _LOSS = SumsMetric(needs="probabilities", best="low", bounds=(0, np.inf))
 
 @of_scores(replace(_LOSS, terms=(_surprise,), interval="log loss", no_information=_chance_log_loss))
 def log_loss(mean: Array) -> Array:
-    """Mean of −ln(probability given to the true class)."""
+    """Mean of −ln(probability given to the true class).
+
+    Notes
+    -----
+    log loss = −Σ ln(p) / n, where p is the probability that a row gave to its true class. It is also called
+    cross-entropy. Lower is better, and 0 is perfect. p is kept from 0 and 1 by the machine epsilon of the
+    scores' type, so a certain mistake costs about 36 in float64. It needs probabilities, and takes no
+    `average`.
+
+    In an `Evaluation`, it gets a t interval on the log scale by default, and models are compared by a paired t
+    test. The upper end is raised to allow for one confident mistake that the sample may lack.
+
+    References
+    ----------
+    .. [1] Gneiting, T. and Raftery, A. E. (2007). Strictly proper scoring rules, prediction, and estimation.
+       Journal of the American Statistical Association 102(477), 359-378.
+
+    Examples
+    --------
+    >>> from heldout import metrics
+    >>> round(metrics.log_loss([1, 0], [0.5, 0.75]), 4)  # (ln 2 + ln 4) / 2
+    1.0397
+    """
     return mean
 
 
@@ -81,7 +103,30 @@ _BRIER = replace(_LOSS, terms=(_squared_miss,), bounds=(0, 2), interval="brier",
 
 @of_scores(replace(_BRIER, title="the Brier score"))
 def brier(mean: Array) -> Array:
-    """Mean squared error of the probability. Beyond two classes it is summed over them, and reaches 2."""
+    """Mean squared error of the probability. Beyond two classes it is summed over them, and reaches 2.
+
+    Notes
+    -----
+    For two classes it is Σ (p − y)² / n, where p is the probability of the positive class and y is 1 or 0, so
+    it lies from 0 to 1. Beyond two, each row's squares are summed over all classes, as Brier defined it. Lower
+    is better. It needs probabilities, and takes no `average`.
+
+    In an `Evaluation`, it gets a t interval on the log scale, or Wilson's under 100 effective rows, by default,
+    and models are compared by a paired t test.
+
+    References
+    ----------
+    .. [1] Brier, G. W. (1950). Verification of forecasts expressed in terms of probability. Monthly Weather
+       Review 78(1), 1-3.
+    .. [2] Gneiting, T. and Raftery, A. E. (2007). Strictly proper scoring rules, prediction, and estimation.
+       Journal of the American Statistical Association 102(477), 359-378.
+
+    Examples
+    --------
+    >>> from heldout import metrics
+    >>> metrics.brier([1, 0], [0.5, 0.25])  # (0.5² + 0.25²) / 2
+    0.15625
+    """
     return mean
 
 
@@ -133,11 +178,65 @@ _CALIBRATION = RankedMetric(
 
 @of_scores(replace(_CALIBRATION, undefined="the probabilities are constant, or separate the classes perfectly"))
 def calibration_slope(r: Ranked) -> Array:
-    """Slope of the truth on logit(probability). Under 1, the probabilities are too extreme."""
+    """Slope of the truth on logit(probability). Under 1, the probabilities are too extreme.
+
+    Notes
+    -----
+    It is b in the logistic regression logit P(y = 1) = a + b·logit(p), fitted by maximum likelihood, where
+    logit(p) = ln(p / (1 − p)). The ideal is 1. Over 1, the probabilities are too timid. It is undefined if the
+    rows hold only one class, or if the probabilities are constant or separate the classes perfectly.
+
+    Beyond two classes, it is the mean over each class against the rest. It needs probabilities, and takes no
+    `average`.
+
+    In an `Evaluation`, it gets a t interval by default, and models are compared by a paired t test. The better
+    model is the one closer to 1.
+
+    References
+    ----------
+    .. [1] Cox, D. R. (1958). Two further applications of a model for binary regression. Biometrika 45(3-4),
+       562-565.
+    .. [2] Van Calster, B., McLernon, D. J., van Smeden, M., Wynants, L. and Steyerberg, E. W. (2019).
+       Calibration: the Achilles heel of predictive analytics. BMC Medicine 17, 230.
+
+    Examples
+    --------
+    >>> from heldout import metrics
+    >>> truth = [1, 0, 0, 0, 1, 1, 1, 0]  # odds of 1/3 and 3, where the model says 1/9 and 9
+    >>> round(metrics.calibration_slope(truth, [0.1] * 4 + [0.9] * 4), 4)  # ln 3 / ln 9
+    0.5
+    """
     return _Recalibration(r, fit_slope=True).slope
 
 
 @of_scores(replace(_CALIBRATION, slopes=partial(_calibration_slopes, False), best=0.0))
 def calibration_intercept(r: Ranked) -> Array:
-    """Intercept of the same regression with its slope held at 1. Under 0, the probabilities are too high."""
+    """Intercept of the same regression with its slope held at 1. Under 0, the probabilities are too high.
+
+    Notes
+    -----
+    It is a in the logistic regression logit P(y = 1) = a + logit(p), fitted by maximum likelihood, where
+    logit(p) = ln(p / (1 − p)). That is the regression of `calibration_slope` with the slope fixed, and is also
+    called calibration-in-the-large. The ideal is 0. Over 0, the probabilities are too low. It is undefined if
+    the rows hold only one class.
+
+    Beyond two classes, it is the mean over each class against the rest. It needs probabilities, and takes no
+    `average`.
+
+    In an `Evaluation`, it gets a t interval by default, and models are compared by a paired t test. The better
+    model is the one closer to 0.
+
+    References
+    ----------
+    .. [1] Cox, D. R. (1958). Two further applications of a model for binary regression. Biometrika 45(3-4),
+       562-565.
+    .. [2] Van Calster, B., McLernon, D. J., van Smeden, M., Wynants, L. and Steyerberg, E. W. (2019).
+       Calibration: the Achilles heel of predictive analytics. BMC Medicine 17, 230.
+
+    Examples
+    --------
+    >>> from heldout import metrics
+    >>> round(metrics.calibration_intercept([1, 0], [0.8, 0.8]), 4)  # logit(0.5) − logit(0.8) = −ln 4
+    -1.3863
+    """
     return _Recalibration(r, fit_slope=False).intercept

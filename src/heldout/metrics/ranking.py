@@ -36,13 +36,60 @@ _AUC = replace(_AREA, interval="auc", test="delong", within_folds=True, reads_on
 
 @of_scores(replace(_AUC, title="the AUC", aliases=("auc", "auroc")))
 def roc_auc(r: Ranked) -> Array:
-    """Chance that a positive outscores a negative: the area under the ROC curve."""
+    """Chance that a positive outscores a negative: the area under the ROC curve.
+
+    Notes
+    -----
+    AUC = (pairs in the right order + tied pairs / 2) / (positives × negatives), over all pairs of a positive
+    and a negative row. Chance is 0.5. Only the order of the scores matters, and they are never flipped. It is
+    undefined if the rows hold only one class. Where a metric is named, "auc" and "auroc" mean it too.
+
+    Beyond two classes, each class stands against the rest and the values are macro-averaged, unless `average`
+    says otherwise. A class with no rows is left out.
+
+    In an `Evaluation`, its default interval is the smallest that holds both DeLong's, on the logit scale, and
+    Newcombe's. Models are compared by the paired DeLong test. Under cross-validation only pairs within a fold
+    count, so it is undefined for leave-one-out.
+
+    References
+    ----------
+    .. [1] Fawcett, T. (2006). An introduction to ROC analysis. Pattern Recognition Letters 27(8), 861-874.
+
+    Examples
+    --------
+    >>> from heldout import metrics
+    >>> metrics.roc_auc([1, 1, 0, 0], [0.9, 0.4, 0.6, 0.1])  # 3 of the 4 pairs
+    0.75
+    """
     return ratio(r.concordant, r.pairs)
 
 
 @of_scores(replace(_AUC, class_pairs=True, needs_rows=True))
 def roc_auc_ovo(r: Ranked) -> Array:
-    """Hand and Till's AUC: the mean over all pairs of classes."""
+    """Hand and Till's AUC: the mean over all pairs of classes.
+
+    Notes
+    -----
+    For K classes it is Σ A(i, j) / (K·(K − 1)) over all ordered pairs of classes, where A(i, j) is the AUC of
+    class i's score on the rows of classes i and j. So, unlike `roc_auc`, it does not depend on the classes'
+    sizes. With two classes they are equal. It takes no `average`. A class with no rows is left out, and it is
+    undefined if the rows hold only one class.
+
+    In an `Evaluation`, its default interval is the smallest that holds both DeLong's, on the logit scale, and
+    Newcombe's. Models are compared by the paired DeLong test.
+
+    References
+    ----------
+    .. [1] Hand, D. J. and Till, R. J. (2001). A simple generalisation of the area under the ROC curve for
+       multiple class classification problems. Machine Learning 45(2), 171-186.
+
+    Examples
+    --------
+    >>> from heldout import metrics
+    >>> scores = [[0.6, 0.3, 0.1], [0.3, 0.5, 0.2], [0.1, 0.6, 0.3]]
+    >>> round(metrics.roc_auc_ovo([0, 1, 2], scores), 4)  # 5 of 6, as only A(1, 2) is 0
+    0.8333
+    """
     return ratio(r.concordant, r.pairs)
 
 
@@ -64,7 +111,31 @@ def _average_precision_slopes(r: Ranked) -> tuple[Array, Array]:
 
 @of_scores(RankedMetric(slopes=_average_precision_slopes, best="high", bounds=(0, 1), interval="over positives"))
 def average_precision(r: Ranked) -> Array:
-    """Mean precision at the positives' scores: the step area under the precision-recall curve."""
+    """Mean precision at the positives' scores: the step area under the precision-recall curve.
+
+    Notes
+    -----
+    AP = Σ (rise in recall) × precision, over the distinct scores as thresholds from the highest down. Nothing
+    is interpolated, and tied rows share one threshold. Chance is about the share of positives. It is undefined
+    if no row is positive.
+
+    Beyond two classes, each class stands against the rest and the values are macro-averaged, unless `average`
+    says otherwise. A class with no rows is left out.
+
+    In an `Evaluation`, its default interval is Wilson's, with as many trials as give the observed variance but
+    no more than there are positives. Models are compared by a paired t test.
+
+    References
+    ----------
+    .. [1] Manning, C. D., Raghavan, P. and Schütze, H. (2008). Introduction to Information Retrieval, chapter
+       8. Cambridge University Press.
+
+    Examples
+    --------
+    >>> from heldout import metrics
+    >>> metrics.average_precision([1, 0, 0, 1], [0.9, 0.7, 0.4, 0.2])  # (1/1 + 2/4) / 2
+    0.75
+    """
     return _mean_precision(r)
 
 
@@ -114,7 +185,60 @@ def partial_auc(
     classes: Sequence[Label] | None = None,
     sample_weight: ArrayLike | None = None,
 ) -> float:
-    """Area under the ROC curve up to a false positive rate of 0.2, on McClish's scale, where chance is 0.5."""
+    """Area under the ROC curve up to a false positive rate of 0.2, on McClish's scale, where chance is 0.5.
+
+    Parameters
+    ----------
+    y_true : array-like
+        The true labels, or a one-hot matrix.
+    y_score : array-like
+        The positive class's score, or a column for each class.
+    max_fpr : float, default 0.2
+        The false positive rate at which the area ends: above 0, and at most 1.
+    average : {"macro", "weighted", "binary"}, optional
+        How the values of each class against the rest are averaged. By default it is that of the positive class
+        if there are two, and the macro average beyond two.
+    pos_label : str or int, optional
+        The class that a single column of scores stands for, unless that is obvious, as of yes and no.
+    classes : sequence, optional
+        The class of each column of scores, unless the columns are named after them.
+    sample_weight : array-like, optional
+        How much each row counts.
+
+    Returns
+    -------
+    float
+        The value. If it is undefined, NaN with an `UndefinedMetricWarning`.
+
+    Raises
+    ------
+    InputError
+        If `max_fpr` is out of its range.
+
+    Notes
+    -----
+    With A the area under the ROC curve from a false positive rate of 0 to m = `max_fpr`, it is (1 + (A − m²/2)
+    / (m − m²/2)) / 2. A perfect ranking gives 1, and m = 1 gives `roc_auc`. It is undefined if the rows hold
+    only one class.
+
+    Beyond two classes, each class stands against the rest and the values are macro-averaged, unless `average`
+    says otherwise. A class with no rows is left out.
+
+    Where a metric is named, another limit follows the name, as in "partial_auc_0.1". In an `Evaluation`, its
+    default interval is Wilson's, with as many trials as give the observed variance but no more than there are
+    positives. Models are compared by a paired t test.
+
+    References
+    ----------
+    .. [1] McClish, D. K. (1989). Analyzing a portion of the ROC curve. Medical Decision Making 9(3), 190-195.
+
+    Examples
+    --------
+    >>> from heldout import metrics
+    >>> truth, scores = [1, 1, 0, 0], [0.9, 0.4, 0.6, 0.1]
+    >>> round(metrics.partial_auc(truth, scores, max_fpr=0.5), 4)  # A = 0.25, so (1 + 0.125 / 0.375) / 2
+    0.6667
+    """
     return value_of(_partial_auc_to(max_fpr), y_true, y_score, average, pos_label, classes, sample_weight)
 
 

@@ -38,7 +38,27 @@ _LOSS = SumsMetric(terms=(_absolute_error,), best="low", bounds=(0, np.inf), int
 
 @of_numbers(replace(_LOSS, title="MAE", no_information=_chance_absolute_error, best_constant=_MEDIAN))
 def mae(mean: Array) -> Array:
-    """Mean absolute error."""
+    """Mean absolute error.
+
+    Notes
+    -----
+    MAE = Σ |y_true − y_pred| / n, in the target's units. Lower is better. The constant that does best on it is
+    the median. With `sample_weight`, the mean is weighted.
+
+    In an `Evaluation`, it gets a t interval on the log scale by default, and models are compared by a paired t
+    test.
+
+    References
+    ----------
+    .. [1] Hyndman, R. J. and Koehler, A. B. (2006). Another look at measures of forecast accuracy.
+       International Journal of Forecasting 22(4), 679-688.
+
+    Examples
+    --------
+    >>> from heldout import metrics
+    >>> metrics.mae([10, 20], [11, 13])  # (1 + 7) / 2
+    4.0
+    """
     return mean
 
 
@@ -57,13 +77,53 @@ _SQUARED_LOSS = replace(_LOSS, terms=(_squared_error,), squares_errors=True, no_
 
 @of_numbers(replace(_SQUARED_LOSS, title="MSE"))
 def mse(mean: Array) -> Array:
-    """Mean squared error."""
+    """Mean squared error.
+
+    Notes
+    -----
+    MSE = Σ (y_true − y_pred)² / n, in the square of the target's units. Lower is better. A few large errors can
+    decide it. With `sample_weight`, the mean is weighted.
+
+    In an `Evaluation`, it gets a t interval on the log scale by default, and models are compared by a paired t
+    test.
+
+    References
+    ----------
+    .. [1] Hyndman, R. J. and Koehler, A. B. (2006). Another look at measures of forecast accuracy.
+       International Journal of Forecasting 22(4), 679-688.
+
+    Examples
+    --------
+    >>> from heldout import metrics
+    >>> metrics.mse([10, 20], [11, 13])  # (1² + 7²) / 2
+    25.0
+    """
     return mean
 
 
 @of_numbers(replace(_SQUARED_LOSS, title="RMSE", root=True))
 def rmse(mean: Array) -> Array:
-    """Root of the mean squared error."""
+    """Root of the mean squared error.
+
+    Notes
+    -----
+    RMSE = √(Σ (y_true − y_pred)² / n), in the target's units. Lower is better. A few large errors can decide
+    it. With `sample_weight`, the mean is weighted.
+
+    In an `Evaluation`, it gets a t interval on the log scale by default, and models are compared by a paired t
+    test. Under cross-validation the root is taken last, after pooling folds and averaging repeats.
+
+    References
+    ----------
+    .. [1] Hyndman, R. J. and Koehler, A. B. (2006). Another look at measures of forecast accuracy.
+       International Journal of Forecasting 22(4), 679-688.
+
+    Examples
+    --------
+    >>> from heldout import metrics
+    >>> metrics.rmse([10, 20], [11, 13])  # √((1² + 7²) / 2)
+    5.0
+    """
     return mean
 
 
@@ -85,7 +145,27 @@ _R2 = SumsMetric(terms=(_squared_error, _deviation, _squared_deviation), best="h
 
 @of_numbers(replace(_R2, title="R²", interval="r2", squares_errors=True, undefined="the truth does not vary"))
 def r2(error: Array, mean: Array, mean_square: Array) -> Array:
-    """1 − MSE / variance of the truth. Under 0, the mean would predict better."""
+    """1 − MSE / variance of the truth. Under 0, the mean would predict better.
+
+    Notes
+    -----
+    R² = 1 − Σ (y_true − y_pred)² / Σ (y_true − mean)², where the mean is that of these rows' truth. It is at
+    most 1, has no lower bound, and is not the squared correlation. It is undefined if the truth does not vary.
+    With `sample_weight`, both sums and the mean are weighted.
+
+    In an `Evaluation`, it gets a t interval on the log scale of 1 − R² by default, and models are compared by a
+    paired t test. Under cross-validation it is computed from a repeat's pooled rows, and not fold by fold.
+
+    References
+    ----------
+    .. [1] Kvålseth, T. O. (1985). Cautionary note about R². The American Statistician 39(4), 279-285.
+
+    Examples
+    --------
+    >>> from heldout import metrics
+    >>> metrics.r2([0, 2, 4], [1, 2, 3])  # 1 − 2 / 8
+    0.75
+    """
     variance = mean_square - mean**2
     return 1 - ratio(error, np.where(variance > 1e-12 * mean_square, variance, 0))
 
@@ -107,5 +187,25 @@ _RELATIVE_LOSS = replace(_LOSS, terms=(_relative_error, _is_zero), explain=_coun
 
 @of_numbers(replace(_RELATIVE_LOSS, title="MAPE", undefined="the truth is 0 in some rows"))
 def mape(mean: Array, share_of_zeros: Array) -> Array:
-    """Mean absolute error relative to the truth, as a fraction."""
+    """Mean absolute error relative to the truth, as a fraction.
+
+    Notes
+    -----
+    MAPE = Σ (|y_true − y_pred| / |y_true|) / n, so 0.1 means 10%. Lower is better. It is undefined if the truth
+    is 0 in any row, and truths near 0 can decide it. With `sample_weight`, the mean is weighted.
+
+    In an `Evaluation`, it gets a t interval on the log scale by default, and models are compared by a paired t
+    test.
+
+    References
+    ----------
+    .. [1] Hyndman, R. J. and Koehler, A. B. (2006). Another look at measures of forecast accuracy.
+       International Journal of Forecasting 22(4), 679-688.
+
+    Examples
+    --------
+    >>> from heldout import metrics
+    >>> metrics.mape([10, 20], [15, 15])  # (5/10 + 5/20) / 2
+    0.375
+    """
     return np.where(share_of_zeros > 0, np.nan, mean)
