@@ -62,52 +62,90 @@ def evaluate(
 ) -> Evaluation:
     """Fit models on training rows and measure them on held-out rows, all on the same splits.
 
-    With a table or a file as `X`, any per-row argument may be a column name.
+    With a table or a file as `X`, any per-row argument may be a column name. The target, group, time, weight
+    and `drop` columns are never features.
 
     Parameters
     ----------
-    models
-        One model, a list or a mapping from name to model. Each is a scikit-learn-compatible estimator or a built-in
-        name. None picks a baseline and a few good built-in models.
-    X
-        The features: an array, a sparse matrix, a list of texts, a table or a file's path.
-    y
+    models : estimator, str, sequence, mapping or None
+        One model, a list of them, or a mapping from name to model. Each is a scikit-learn-compatible estimator
+        or a built-in name: "baseline", "linear", "ridge", "logistic", "lda", "naive-bayes", "knn", "tree",
+        "forest", "boosting" or "svm". Built-in models fill gaps, encode text and scale within each training
+        set. None picks a baseline and a few built-in models that suit the data.
+    X : array-like, sparse matrix, table or path
+        The features: an array, a tensor, a sparse matrix, a list of texts, a pandas, Polars or Arrow table, a
+        mapping from name to column, or a file's path.
+    y : array-like or str
         The target: labels, numbers or a one-hot matrix.
-    cv
-        The plan: "auto", a number of folds, a plan or its name, a splitter, or (train, test) pairs.
-    metrics
-        Names or functions, of which the first leads. A mapping gives them names of your own.
-    groups
-        Rows with one value, such as a patient, stay on one side of each split and count as one unit.
-    time
-        The rows' order in time. Models then train on the past only.
-    independent
+    cv : int, str, plan, splitter or iterable, default "auto"
+        How rows are held out: a number of folds, a plan such as `KFold` or `Rolling`, a plan's name ("holdout",
+        "5x10", "loo", "pairs", "bootstrap" or "rolling"), a scikit-learn splitter, or (train, test) pairs of
+        row numbers. "auto" chooses by the data's size and time order, and the result says what it chose and
+        why.
+    metrics : str, callable, sequence or mapping, optional
+        The metrics to show: names such as "f1" or "roc_auc" (see `heldout.metrics`), or functions of the truth
+        and the predictions. A mapping gives them names of your own. The first leads comparisons. By default the
+        usual ones for the task, led by "roc_auc" for scores of two classes, by "balanced_accuracy" for other
+        classes and by "rmse" for numbers.
+    groups : array-like, str or list of str, optional
+        Rows with one value, such as a patient, stay on one side of each split, and count as one unit in
+        intervals. A list of columns is one key. Under a rolling plan, groups may recur in time.
+    time : array-like, str or list of str, optional
+        Each row's time. Models then train on the past only. Of a list of columns, such as year and month, the
+        first counts most.
+    independent : bool, default False
         True says that rows are independent. Otherwise heldout looks for subjects, time order, copies and row
         numbers, acts on clear evidence, and asks about the rest.
-    sample_weight
-        How much each row counts, in fitting and in scoring.
-    by
-        Segments that are reported on their own too.
-    drop
-        Columns that are not features.
-    pos_label
-        The positive one of two classes.
-    threshold
-        The score from which a row is called positive, or a rule that chooses it within each training set.
-    task
-        "classification" or "regression", where the target does not tell.
-    missing
-        "drop" leaves out rows that lack a target, group, time or weight, and "error" refuses them.
-    confidence_level
-        Of every interval.
-    random_state
-        The seed of the splits, and of models that have none.
-    n_jobs
-        The number of parallel fits. None uses all cores when that pays. No result depends on it.
-    shortcuts
+    sample_weight : array-like or str, optional
+        How much each row counts, in fitting and in scoring. A model that takes no weights is fitted without,
+        and a note says so.
+    by : array-like, str or list of str, optional
+        Each row's segment, such as its region. Segments are reported on their own too. Several columns are
+        crossed.
+    drop : str or list of str, optional
+        Columns of `X` that are not features.
+    pos_label : str, int or float, optional
+        The positive one of two classes. By default the obvious one, as of 0 and 1 or yes and no, or else the
+        rarer one.
+    threshold : float or str, optional
+        The score from which a row is called positive, or a rule that chooses it within each training set:
+        "youden", "f1", "mcc", "accuracy", or a bound on recall, specificity, precision or npv, such as
+        "recall>=0.9". By default each model gives its own labels.
+    task : {"auto", "classification", "binary", "multiclass", "regression"}, default "auto"
+        The kind of problem. "auto" takes text, booleans and whole numbers with up to 20 values for classes,
+        unless the models or metrics say otherwise, and raises an error that asks if it is in doubt.
+    missing : {"error", "drop"}, default "error"
+        "drop" leaves out, and counts, rows that lack a target, group, time or weight. "error" refuses them.
+    confidence_level : float, default 0.95
+        The level of every interval. Tests are judged at 1 minus this.
+    random_state : int, numpy.random.Generator, numpy.random.RandomState or None, default 0
+        The seed of the splits, of resampling, and of models that have none. None draws a fresh one.
+    n_jobs : int, optional
+        The number of parallel fits. By default all cores when that pays, or what `joblib.parallel_config` says.
+        No result depends on it.
+    shortcuts : bool, default True
         False refits even where an exact shortcut could work the predictions out.
-    checkpoint
-        A folder that keeps finished fits, from which an interrupted run resumes.
+    checkpoint : str or path-like, optional
+        A folder that keeps the predictions of finished fits. An interrupted run resumes from it, with the
+        identical result.
+
+    Returns
+    -------
+    Evaluation
+        The held-out predictions. Print it for a summary, or ask it for estimates, comparisons, plots and
+        reports.
+
+    Raises
+    ------
+    InputError
+        If the data or the options cannot be used. The message says what to do.
+    FitError
+        If a model fails to fit or predict.
+
+    See Also
+    --------
+    select : Choose the best model, refit it, and score it without the optimism of the choice.
+    score : Measure predictions that were made elsewhere.
 
     Examples
     --------
@@ -115,6 +153,15 @@ def evaluate(
     >>> result = heldout.evaluate("lda", "examples/sonar.csv", "Class", cv="loo")
     >>> round(result.estimate("accuracy").value * 208)
     157
+
+    Your own estimators and arrays, beside a baseline:
+
+    >>> from sklearn.datasets import load_iris
+    >>> from sklearn.naive_bayes import GaussianNB
+    >>> X, y = load_iris(return_X_y=True)
+    >>> result = heldout.evaluate({"bayes": GaussianNB(), "guess": "baseline"}, X, y, cv=5)
+    >>> result.compare("bayes", "guess", "accuracy").verdict
+    'better'
     """
     # scikit-learn takes a second to import, which `score` should not pay.
     from heldout.fitting.cross_predict import FitOptions, cross_predict
@@ -162,24 +209,112 @@ def select(
 ) -> Selection:
     """Choose among models, refit the winner, and estimate its score without the optimism of having picked it.
 
-    The parameters that are not listed here are those of `evaluate`.
+    With a table or a file as `X`, any per-row argument may be a column name. The target, group, time, weight
+    and `drop` columns are never features.
 
     Parameters
     ----------
-    metric
-        What to choose by. By default, the leading metric.
-    method
-        Where the honest score comes from: "nested", "holdout" or "bbc".
-    rule
-        "best", or "one-se" for the first candidate within one standard error of the best.
-    test_size, validation_size
-        For "holdout": the rows that are set aside, and those to choose on in place of `cv`, as shares or numbers.
+    models : estimator, str, sequence, mapping or None
+        The candidates: one model, a list, or a mapping from name to model, such as `grid` makes. Each is a
+        scikit-learn-compatible estimator or a built-in name: "baseline", "linear", "ridge", "logistic", "lda",
+        "naive-bayes", "knn", "tree", "forest", "boosting" or "svm". Built-in models fill gaps, encode text and
+        scale within each training set. None picks a baseline and a few built-in models that suit the data.
+    X : array-like, sparse matrix, table or path
+        The features: an array, a tensor, a sparse matrix, a list of texts, a pandas, Polars or Arrow table, a
+        mapping from name to column, or a file's path.
+    y : array-like or str
+        The target: labels, numbers or a one-hot matrix.
+    metric : str or callable, optional
+        What to choose by. It is put first among `metrics`. By default the one that leads them.
+    method : {"nested", "holdout", "bbc"}, default "nested"
+        Where the honest score comes from. "nested" repeats the whole choice within each outer fold's training
+        rows, at about six times the fits of one evaluation. "holdout" sets test rows aside first and uses them
+        once, which suits large data. "bbc" (bootstrap bias correction) chooses and scores on resamples of the
+        predictions, with no more fits, which suits slow models.
+    rule : {"best", "one-se"}, default "best"
+        "one-se" takes the first candidate within one standard error of the best, so list the simplest first.
+    test_size : float or int, default 0.2
+        For "holdout": the share or number of rows that are set aside.
+    validation_size : float or int, optional
+        For "holdout": the share or number of rows to choose on, in place of `cv`.
+    cv : int, str, plan, splitter or iterable, default "auto"
+        How rows are held out: a number of folds, a plan such as `KFold` or `Rolling`, a plan's name ("holdout",
+        "5x10", "loo", "pairs", "bootstrap" or "rolling"), a scikit-learn splitter, or (train, test) pairs of
+        row numbers. "auto" chooses by the data's size and time order, and the result says what it chose and
+        why. With "nested" these are the outer folds, and "auto" takes fewer repeats than in `evaluate`.
+    metrics : str, callable, sequence or mapping, optional
+        The metrics to show: names such as "f1" or "roc_auc" (see `heldout.metrics`), or functions of the truth
+        and the predictions. A mapping gives them names of your own. The first leads comparisons. By default the
+        usual ones for the task, led by "roc_auc" for scores of two classes, by "balanced_accuracy" for other
+        classes and by "rmse" for numbers.
+    groups : array-like, str or list of str, optional
+        Rows with one value, such as a patient, stay on one side of each split, and count as one unit in
+        intervals. A list of columns is one key. Under a rolling plan, groups may recur in time.
+    time : array-like, str or list of str, optional
+        Each row's time. Models then train on the past only. Of a list of columns, such as year and month, the
+        first counts most.
+    independent : bool, default False
+        True says that rows are independent. Otherwise heldout looks for subjects, time order, copies and row
+        numbers, acts on clear evidence, and asks about the rest.
+    sample_weight : array-like or str, optional
+        How much each row counts, in fitting and in scoring. A model that takes no weights is fitted without,
+        and a note says so.
+    by : array-like, str or list of str, optional
+        Each row's segment, such as its region. Segments are reported on their own too. Several columns are
+        crossed.
+    drop : str or list of str, optional
+        Columns of `X` that are not features.
+    pos_label : str, int or float, optional
+        The positive one of two classes. By default the obvious one, as of 0 and 1 or yes and no, or else the
+        rarer one.
+    threshold : float or str, optional
+        The score from which a row is called positive, or a rule that chooses it within each training set:
+        "youden", "f1", "mcc", "accuracy", or a bound on recall, specificity, precision or npv, such as
+        "recall>=0.9". By default each model gives its own labels.
+    task : {"auto", "classification", "binary", "multiclass", "regression"}, default "auto"
+        The kind of problem. "auto" takes text, booleans and whole numbers with up to 20 values for classes,
+        unless the models or metrics say otherwise, and raises an error that asks if it is in doubt.
+    missing : {"error", "drop"}, default "error"
+        "drop" leaves out, and counts, rows that lack a target, group, time or weight. "error" refuses them.
+    confidence_level : float, default 0.95
+        The level of every interval. Tests are judged at 1 minus this.
+    random_state : int, numpy.random.Generator, numpy.random.RandomState or None, default 0
+        The seed of the splits, of resampling, and of models that have none. None draws a fresh one.
+    n_jobs : int, optional
+        The number of parallel fits. By default all cores when that pays, or what `joblib.parallel_config` says.
+        No result depends on it.
+    shortcuts : bool, default True
+        False refits even where an exact shortcut could work the predictions out.
+    checkpoint : str or path-like, optional
+        A folder that keeps the predictions of finished fits. An interrupted run resumes from it, with the
+        identical result.
+
+    Returns
+    -------
+    Selection
+        The winner's name in `chosen`, the refitted winner in `model`, and the score to report in `estimate`.
+
+    Raises
+    ------
+    InputError
+        If the data or the options cannot be used. The message says what to do.
+    FitError
+        If a model fails to fit or predict.
+
+    See Also
+    --------
+    grid : Make candidates from a model and values of its settings.
+    Tuned : A model that chooses among candidates within its training set.
 
     Examples
     --------
     >>> import heldout
-    >>> heldout.select(["baseline", "lda"], "examples/penguins.csv", "species").chosen
-    'lda'
+    >>> selection = heldout.select(["baseline", "lda"], "examples/penguins.csv", "species", cv=5)
+    >>> selection.chosen, round(selection.estimate.value, 2)
+    ('lda', 0.99)
+    >>> new_rows = heldout.read("examples/penguins.csv").drop(columns="species").head(2)
+    >>> selection.model.predict(new_rows).tolist()
+    ['Adelie', 'Adelie']
     """
     from heldout.fitting.cross_predict import FitOptions
     from heldout.fitting.dataset import FitRequest
@@ -214,29 +349,49 @@ def split(
 ) -> Split:
     """Row numbers for training, validation and testing: stratified by `y`, with whole `groups`, or in `time` order.
 
+    With a table or a file as `X`, any per-row argument may be a column name.
+
     Parameters
     ----------
-    X
-        The rows: an array, a list, a table or a file's path. With a table, the others may be column names.
-    y
-        The target. Its classes get the same shares in each part.
-    test_size, validation_size
-        Shares of all rows, or numbers of rows.
-    groups
-        Rows with one value stay in one part.
-    time
-        The latest rows become the test rows.
-    independent
-        True says that rows are independent. Otherwise heldout looks for subjects, time order and copies, and says
-        in the result's `notes` what it did about them.
-    random_state
-        The seed of the split.
+    X : array-like, table or path
+        The rows: an array, a list, a table or a file's path.
+    y : array-like or str, optional
+        The target. Its classes get the same shares in each part, as nearly as groups allow.
+    test_size : float or int, default 0.2
+        The share of all rows, or the number of rows, to test on.
+    validation_size : float or int, default 0.0
+        The share of all rows, or the number of rows, to validate on. By default there are none.
+    groups : array-like, str or list of str, optional
+        Rows with one value, such as a patient, stay in one part, so the sizes are approximate. A list of
+        columns is one key.
+    time : array-like, str or list of str, optional
+        Each row's time. The earliest rows train and the latest test, and rows of one time stay together. Of a
+        list of columns, the first counts most.
+    independent : bool, default False
+        True says that rows are independent. Otherwise heldout looks for subjects, time order and copies, and
+        says in the result's `notes` what it did about them.
+    random_state : int, numpy.random.Generator, numpy.random.RandomState or None, default 0
+        The seed of the split. None draws a fresh one.
+
+    Returns
+    -------
+    Split
+        A named tuple of the arrays `train`, `validation` and `test`: positions from 0, in rising order.
+
+    Raises
+    ------
+    InputError
+        If the sizes leave nothing to train on, or a split by time would cut a group in two.
 
     Examples
     --------
     >>> import heldout
     >>> [len(rows) for rows in heldout.split(range(100), test_size=0.2, validation_size=0.08)]
     [72, 8, 20]
+    >>> table = {"year": [2024, 2021, 2025, 2022, 2023], "sales": [7, 3, 9, 4, 6]}
+    >>> train, _, test = heldout.split(table, time="year", test_size=2)
+    >>> train.tolist(), test.tolist()
+    ([1, 3, 4], [0, 2])
     """
     units, dependence = given_units(as_table(X), X, y, groups, time, independent=independent)
     with dependence.explained():
@@ -268,33 +423,96 @@ def score(
 ) -> Evaluation:
     """Measure predictions that were made elsewhere.
 
-    The parameters that are not listed here are those of `evaluate`.
+    Give `y_pred`, `y_score` or both. With `data`, any per-row argument may be a column name.
 
     Parameters
     ----------
-    y_true
+    y_true : array-like or str
         The truth: labels, numbers or a one-hot matrix.
-    y_pred
-        One model's predicted labels or numbers, or a mapping from model name to them.
-    y_score
-        The same for scores: one column for the positive class, or one for each class.
-    data
-        A table, a file, a pattern of files or a Dask frame. Any per-row argument may then be a column name.
-    classes
-        The class of each score column, unless the columns are named after them.
-    folds
-        The cross-validation fold that each prediction came from.
-    independent
-        True says that rows are independent. Otherwise a column or index that is named as subjects are, and whose
-        values recur, groups the rows.
-    threshold
-        The score from which a row is called positive. For probabilities it is 0.5 by default.
+    y_pred : array-like, str or mapping, optional
+        One model's predicted labels or numbers, or a mapping from model name to them. By default, labels follow
+        from `y_score` where they can.
+    y_score : array-like, str, list of str or mapping, optional
+        One model's scores, or a mapping from model name to them: one column for the positive class, or one for
+        each class. Scores from 0 to 1, in one column or in several that sum to 1, are probabilities. Other
+        scores only rank the rows, and give no log loss, Brier score or calibration.
+    data : table or path, optional
+        A pandas, Polars or Arrow table, a mapping from name to column, or a file's path. A Dask frame or a
+        pattern of files, such as "part-*.csv", is tallied a partition at a time, so it need not fit in memory.
+        What needs the single rows, such as `folds` or `Evaluation.save`, is then refused.
+    classes : sequence, optional
+        The class of each score column, unless the columns are named after them. By default, unnamed columns
+        follow the sorted classes if those are numbers or like no and yes.
+    folds : array-like, str or list of str, optional
+        The cross-validation fold that each prediction came from, so that intervals allow for refitting. A list
+        of columns is one key. By default the rows are one test set of one fitted model.
+    metrics : str, callable, sequence or mapping, optional
+        The metrics to show: names such as "f1" or "roc_auc" (see `heldout.metrics`), or functions of the truth
+        and the predictions. A mapping gives them names of your own. The first leads comparisons. By default the
+        usual ones for the task, led by "roc_auc" for scores of two classes, by "balanced_accuracy" for other
+        classes and by "rmse" for numbers.
+    groups : array-like, str or list of str, optional
+        Rows with one value, such as a patient, count as one unit in intervals and tests. A list of columns is
+        one key.
+    independent : bool, default False
+        True says that rows are independent. Otherwise a column or index that is named as subjects are, and
+        whose values recur, groups the rows.
+    sample_weight : array-like or str, optional
+        How much each row counts.
+    by : array-like, str or list of str, optional
+        Each row's segment, such as its region. Segments are reported on their own too. Several columns are
+        crossed.
+    pos_label : str, int or float, optional
+        The positive one of two classes. By default the obvious one, as of 0 and 1 or yes and no, or the class
+        that the score column is named after, or for plain labels the rarer one. One unnamed score column with
+        other labels needs it.
+    threshold : float, optional
+        The score from which a row is called positive. For probabilities it is 0.5 by default. Another single
+        column of scores gives no labels without it.
+    task : {"auto", "classification", "binary", "multiclass", "regression"}, default "auto"
+        The kind of problem. "auto" takes text, booleans and whole numbers with up to 20 values for classes,
+        unless the metrics or predictions say otherwise, and raises an error that asks if it is in doubt.
+    missing : {"error", "drop"}, default "error"
+        "drop" leaves out, and counts, rows that lack a target, prediction, group or weight. "error" refuses
+        them.
+    confidence_level : float, default 0.95
+        The level of every interval. Tests are judged at 1 minus this.
+    random_state : int, numpy.random.Generator, numpy.random.RandomState or None, default 0
+        The seed of bootstrap intervals and permutation tests. None draws a fresh one.
+
+    Returns
+    -------
+    Evaluation
+        The predictions. Print it for a summary, or ask it for estimates, comparisons, plots and reports.
+
+    Raises
+    ------
+    InputError
+        If the data or the options cannot be used, or it is unclear which class a score stands for. The message
+        says what to do.
+
+    See Also
+    --------
+    evaluate : Fit models, and measure them on held-out rows.
+    from_confusion : Measure a classifier from its confusion matrix alone.
 
     Examples
     --------
     >>> import heldout
     >>> heldout.score([1, 1, 0, 0], y_score=[0.9, 0.4, 0.6, 0.1]).estimate("roc_auc").value
     0.75
+
+    Two models on the same rows:
+
+    >>> result = heldout.score([1, 1, 0, 0] * 25, {"new": [1, 1, 0, 0] * 25, "old": [1, 0, 0, 0] * 25})
+    >>> result.compare("new", "old", "accuracy").verdict
+    'better'
+
+    Columns of a file, by segment:
+
+    >>> result = heldout.score("churned", y_score="score", data="examples/churn_new.csv", by="region")
+    >>> print(result.estimate("roc_auc", segment="north"))
+    0.969 (95% CI 0.946 to 0.982)
     """
     settings = Settings(checked_level(confidence_level), to_seed(random_state))
     may_guess = pos_label is not NEVER_GUESS
@@ -323,7 +541,32 @@ def _read_predictions(request: ScoreRequest, data: TableLike | None, independent
 
 @guarding()
 def load(path: FilePath) -> Evaluation:
-    """Open a result that `Evaluation.save` wrote. Every analysis and report works from it, without refitting."""
+    """Open a result that `Evaluation.save` wrote. Every analysis and report works from it, without refitting.
+
+    Parameters
+    ----------
+    path : str or path-like
+        A file from `Evaluation.save`, `Selection.save` or the command line's ``--save``. It holds no pickle, so
+        opening it runs no code.
+
+    Returns
+    -------
+    Evaluation
+        The saved result or, of a selection, that of its candidates. Metrics of your own are left out, with a
+        note: pass them to `Evaluation.estimate` again.
+
+    Raises
+    ------
+    InputError
+        If the file is not a saved result, is damaged, or has the format of a later release.
+
+    Examples
+    --------
+    >>> import heldout
+    >>> heldout.score([1, 1, 0, 0], [1, 0, 0, 0]).save("result.heldout")
+    >>> heldout.load("result.heldout").estimate("accuracy").value
+    0.75
+    """
     return Evaluation(load_study(path))
 
 
@@ -338,14 +581,35 @@ def from_confusion(
 
     Parameters
     ----------
-    matrix
-        Counts, with the truth in the rows unless a frame's axes are named otherwise.
-    classes
+    matrix : array-like or pandas.DataFrame
+        A square table of counts, with the truth in the rows and the predictions in the columns, unless a
+        frame's axes are named otherwise, such as "Prediction" and "Reference". A frame's totals are left out,
+        with a note.
+    classes : sequence, optional
         The classes in the matrix's order. By default a frame's labels, or else numbers from 0.
-    pos_label
-        The positive one of two classes.
-    confidence_level
-        Of every interval.
+    pos_label : str, int or float, optional
+        The positive one of two classes. By default the obvious one, as of 0 and 1 or yes and no, or else the
+        rarer one.
+    confidence_level : float, default 0.95
+        The level of every interval.
+
+    Returns
+    -------
+    Evaluation
+        Of one model, named "model", on independent rows. It gives every metric of labels, and none of scores.
+
+    Raises
+    ------
+    InputError
+        If the matrix is not square, holds shares in place of counts, or is an array that seems to hold its
+        totals.
+
+    Examples
+    --------
+    >>> import heldout
+    >>> result = heldout.from_confusion([[40, 10], [5, 45]], ["ill", "well"], pos_label="ill")
+    >>> print(result.estimate("recall"))
+    0.800 (95% CI 0.670 to 0.888)
     """
     settings = Settings(checked_level(confidence_level))
     return Evaluation(Study(InMemory(matrix_predictions(matrix, classes, pos_label)), None, settings))
@@ -355,10 +619,40 @@ def from_confusion(
 def rank(scores: TableLike | ArrayLike, *, higher_is_better: bool = True, confidence_level: float = 0.95) -> Ranking:
     """Rank models over several data sets, with Friedman's test and Nemenyi's comparisons.
 
-    `scores` is a table or a file with one row a data set and one column a model. Columns of names are passed over.
+    Parameters
+    ----------
+    scores : table, path or array-like
+        One row for each data set and one column for each model, with at least two of each and no gaps. Columns
+        that name or number the rows, such as "dataset" or "split", are passed over. An array's columns are
+        called "model 1", "model 2" and so on.
+    higher_is_better : bool, default True
+        False for scores such as an error or a loss.
+    confidence_level : float, default 0.95
+        The level of the critical difference and of every interval. Tests are judged at 1 minus this.
 
+    Returns
+    -------
+    Ranking
+        The mean ranks, the test of whether they differ at all, and the comparisons of pairs.
+
+    Raises
+    ------
+    InputError
+        If a score is missing, there are too few models or data sets, or a row or a column seems to be a summary
+        of the others.
+
+    References
+    ----------
+    .. [1] Demšar, J. (2006). Statistical comparisons of classifiers over multiple data sets. Journal of Machine
+       Learning Research 7, 1-30.
+
+    Examples
+    --------
     >>> import heldout
-    >>> heldout.rank({"a": [0.9, 0.8, 0.7], "b": [0.6, 0.7, 0.8]}).best
-    'a'
+    >>> ranking = heldout.rank({"a": [0.9, 0.8, 0.7, 0.9], "b": [0.6, 0.7, 0.8, 0.5]})
+    >>> ranking.best, ranking.mean_ranks
+    ('a', {'a': 1.25, 'b': 1.75})
+    >>> ranking.compare("a", "b").verdict
+    'inconclusive'
     """
     return Ranking(**vars(rank_table(scores, higher_is_better, checked_level(confidence_level))))

@@ -40,11 +40,12 @@ class MeanRanks:
 
     @property
     def mean_ranks(self) -> dict[str, float]:
-        """Best first."""
+        """Each model's mean rank over the data sets, best first. Models that tie in one share their ranks' mean."""
         return dict(sorted(zip(self.models, self.test.mean_ranks.tolist(), strict=True), key=lambda pair: pair[1]))
 
     @property
     def best(self) -> str:
+        """The model with the lowest mean rank or, of equals, the first. Its lead need not be significant."""
         return next(iter(self.mean_ranks))
 
     @property
@@ -54,21 +55,67 @@ class MeanRanks:
 
     @property
     def p_value(self) -> float:
-        """Of the hypothesis that all models rank alike."""
+        """Friedman's p-value, for the hypothesis that all models rank alike."""
         return self.test.p_value
 
     @property
     def critical_difference(self) -> float:
-        """The gap between mean ranks from which two models differ."""
+        """Nemenyi's gap between mean ranks, from which two models differ at the confidence `level`."""
         return self.test.critical_difference
 
     def estimate(self, model: str) -> Estimate:
-        """The mean rank ± half the critical difference: two models differ where these do not overlap."""
+        """The mean rank ± half the critical difference: two models differ where these do not overlap.
+
+        Parameters
+        ----------
+        model : str
+            The model's name.
+
+        Returns
+        -------
+        Estimate
+            The mean rank, with ends that are kept from 1 to the number of models. Its `n` counts the data sets.
+
+        Examples
+        --------
+        >>> import heldout
+        >>> scores = {"a": [0.9, 0.8, 0.7, 0.9], "b": [0.8, 0.7, 0.6, 0.7], "c": [0.7, 0.6, 0.5, 0.6]}
+        >>> ranking = heldout.rank(scores)
+        >>> print(ranking.estimate("b"))
+        2.000 (95% CI 1.171 to 2.829)
+        """
         value, half = self.mean_ranks[model], self.critical_difference / 2
         return Estimate(value, max(1, value - half), min(len(self.models), value + half), self.level, _METHOD, self.n)
 
     def compare(self, a: str, b: str) -> Comparison:
-        """The difference in mean rank. Its interval and p-value allow for all pairs."""
+        """The difference in mean rank. Its interval and p-value allow for all pairs.
+
+        Parameters
+        ----------
+        a : str
+            The name of the model that the verdict is about.
+        b : str
+            The name of the model that it is compared with.
+
+        Returns
+        -------
+        Comparison
+            The mean rank of a minus that of b, so a negative difference favours a. The verdict is "better" or
+            "worse" only if both Friedman's test and Nemenyi's are significant, and otherwise "inconclusive".
+
+        Raises
+        ------
+        InputError
+            If either name is not a model's.
+
+        Examples
+        --------
+        >>> import heldout
+        >>> scores = {"a": [0.9, 0.8, 0.7, 0.9], "b": [0.8, 0.7, 0.6, 0.7], "c": [0.7, 0.6, 0.5, 0.6]}
+        >>> ranking = heldout.rank(scores)
+        >>> print(ranking.compare("a", "c"))
+        a is better than c on mean_rank: difference -2.000 (95% CI -3.657 to -0.343), p = 0.013
+        """
         if stranger := next((model for model in (a, b) if model not in self.models), None):
             raise unknown("model", stranger, self.models)
         gap, half = self.mean_ranks[a] - self.mean_ranks[b], self.critical_difference
@@ -81,6 +128,7 @@ class MeanRanks:
 
     @property
     def comparisons(self) -> list[Comparison]:
+        """What `compare` gives for every pair of models, with the better ranked one as `a`."""
         return [self.compare(a, b) for a, b in combinations(self.mean_ranks, 2)]
 
     @property

@@ -16,19 +16,49 @@ class Reported(ABC):
     @property
     @abstractmethod
     def views(self) -> Views:
-        """The result in each of its formats, for the command line. It is not a stable interface."""
+        """The result in each of its formats. It is heldout's own and not stable: use `report` or `to_dict`."""
 
     def to_dict(self) -> Json:
-        """The result as strict JSON data, with None for what is undefined."""
+        """The result as strict JSON data, with None for what is undefined.
+
+        Returns
+        -------
+        dict
+            Plain Python values, at full precision: what a report in .json holds. Its "format" numbers the
+            layout.
+
+        Examples
+        --------
+        >>> import heldout
+        >>> data = heldout.score([1, 1, 0, 0], [1, 0, 0, 0], metrics="accuracy").to_dict()
+        >>> data["n"], data["estimates"][0]["metric"], data["estimates"][0]["value"]
+        (4, 'accuracy', 0.75)
+        """
         return self.views.data()
 
     def report(self, path: FilePath) -> None:
-        """Write one file that needs no network.
+        """Write a report, as one file that needs no network.
 
         Parameters
         ----------
         path : str or path-like
-            Its suffix picks the format: .html, .md, .csv, .json or .txt. It may not be one of the result's inputs.
+            Its suffix picks the format: .html for the whole report with figures, .md for the same without them,
+            .csv or .json for the numbers at full precision, or .txt for what `print` shows. An earlier report
+            there is replaced.
+
+        Raises
+        ------
+        InputError
+            If the suffix is none of these, or the path is one of the result's inputs or holds another table of
+            data.
+
+        Examples
+        --------
+        >>> from pathlib import Path
+        >>> import heldout
+        >>> heldout.score([1, 1, 0, 0], [1, 0, 0, 0]).report("report.csv")
+        >>> Path("report.csv").read_text().splitlines()[0]
+        'model,metric,label,segment,value,low,high,level,method,n,note'
         """
         with guarding(self._inputs):
             self.views.write(path)

@@ -27,11 +27,46 @@ if TYPE_CHECKING:
 class Selection(Reported):
     """The model to use, and what it will really score.
 
-    chosen      the winner's name
-    model       the winner, refitted and ready to predict
-    candidates  every candidate on the same splits
-    wins        how often each candidate won, across outer folds or bootstrap resamples
-    evaluation  the predictions behind `estimate`, for other metrics and curves; None for method="bbc"
+    `select` returns it: do not construct one. Print it for a summary.
+
+    Attributes
+    ----------
+    chosen : str
+        The winner's name.
+    model : estimator
+        The winner, refitted to all rows or, with the method "holdout", to all but the test rows. Give its
+        `predict` the feature columns only.
+    estimate : Estimate
+        The winner's score, free of the optimism of having been picked. Report this one.
+    naive : Estimate
+        The winner's own score among the candidates, which is optimistic.
+    candidates : Evaluation
+        Every candidate on the same splits.
+    wins : dict of str to int
+        How often each candidate won, across outer folds or bootstrap resamples. "holdout" has a single win.
+    evaluation : Evaluation or None
+        The predictions behind `estimate`, for other metrics and curves. None with the method "bbc".
+    metric : str
+        The name of the metric that the choice was made by.
+    method : {"nested", "holdout", "bbc"}
+        Where `estimate` comes from.
+    rule : {"best", "one-se"}
+        How the winner was picked.
+    checks : list of Check
+        What may mislead in this selection.
+
+    Notes
+    -----
+    `views` is heldout's own, and is not stable: it may change in any release.
+
+    Examples
+    --------
+    >>> import heldout
+    >>> selection = heldout.select(["baseline", "lda"], "examples/sonar.csv", "Class", cv=3)
+    >>> selection.chosen, selection.metric, selection.wins
+    ('lda', 'roc_auc', {'baseline': 0, 'lda': 3})
+    >>> print(selection.estimate)
+    0.806 (95% CI 0.663 to 0.898)
     """
 
     chosen: str
@@ -46,13 +81,16 @@ class Selection(Reported):
 
     @property
     def estimate(self) -> Estimate:
-        """The winner's score, free of the optimism of having been picked."""
+        """The winner's score on `metric`, free of the optimism of having been picked. Report this one.
+
+        It warns with `LeakWarning` if a check found that the answers may have reached the models.
+        """
         warn_of_leaks(self._study.candidates)
         return self._study.estimate
 
     @property
     def naive(self) -> Estimate:
-        """The winner's own score among the candidates, which is optimistic."""
+        """The winner's own score among the candidates. It is optimistic, and only for contrast with `estimate`."""
         warn_of_leaks(self._study.candidates)
         return self._study.naive
 
@@ -62,16 +100,70 @@ class Selection(Reported):
         return self._study.checks
 
     def methods(self) -> str:
-        """A methods paragraph for a paper, written from what really ran."""
+        """A methods paragraph for a paper, written from what really ran.
+
+        Returns
+        -------
+        str
+            The candidates, how the winner was chosen and scored, and the versions of the software.
+
+        Examples
+        --------
+        >>> import heldout
+        >>> selection = heldout.select(["baseline", "lda"], "examples/sonar.csv", "Class", cv=3)
+        >>> "nested cross-validation" in selection.methods()
+        True
+        """
         return selection_methods(self._study)
 
     def plot(self, kind: Literal["forest"] = "forest", *, ax: "Axes | None" = None) -> "Axes":
-        """Draw the honest estimate above the candidates' own. `evaluation.plot` has the other kinds."""
+        """Draw the honest estimate above the candidates' own. `evaluation.plot` has the other kinds.
+
+        Parameters
+        ----------
+        kind : {"forest"}, default "forest"
+            What to draw. There is only this kind.
+        ax : matplotlib.axes.Axes, optional
+            Where to draw. By default on a new figure.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+            The axes that were drawn on. Their `figure` can be saved.
+
+        Examples
+        --------
+        >>> import heldout
+        >>> selection = heldout.select(["baseline", "lda"], "examples/sonar.csv", "Class", cv=3)
+        >>> selection.plot().figure.savefig("selection.png")
+        """
         require_choice("plot", kind, ["forest"])
         return drawn(selection_forest(self._study), ax)
 
     def save(self, path: FilePath) -> None:
-        """Write the candidates' predictions, with the choice as a note. The fitted model is not in the file."""
+        """Write the candidates' predictions, with the choice as a note. The fitted model is not in the file.
+
+        `heldout.load` opens it as the `Evaluation` of the candidates. To keep the model, pass `model` to
+        `joblib.dump`.
+
+        Parameters
+        ----------
+        path : str or path-like
+            Where to write, such as "selection.heldout".
+
+        Raises
+        ------
+        InputError
+            If the path is one of the result's inputs or holds a table of data.
+
+        Examples
+        --------
+        >>> import heldout
+        >>> selection = heldout.select(["baseline", "lda"], "examples/sonar.csv", "Class", cv=3)
+        >>> selection.save("selection.heldout")
+        >>> heldout.load("selection.heldout").models
+        ['baseline', 'lda']
+        """
         with guarding(self._inputs):
             save_study(self._study.candidates, path, (f"From a selection: {selection_verdict(self._study)}",))
 
