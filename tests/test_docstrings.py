@@ -16,7 +16,7 @@ import heldout
 from heldout import metrics, ux
 
 # Users are handed these and never construct them, so they list their attributes in place of parameters.
-RESULTS = {"Check", "Comparison", "Confusion", "Estimate", "Evaluation", "Ranking", "Result", "Selection", "Split"}
+RESULTS = {"Evaluation", "Ranking", "Result", "Selection", "Split"}
 
 
 def is_ours(item):
@@ -100,7 +100,7 @@ def listed_names(doc, section):
 
 def parameters_of(item):
     if inspect.isclass(item) and issubclass(item, Exception) and not is_ours(item.__init__):
-        return {}
+        return {"message": inspect.Parameter("message", inspect.Parameter.POSITIONAL_ONLY, annotation=str)}
     return {name: parameter for name, parameter in inspect.signature(item).parameters.items() if name != "self"}
 
 

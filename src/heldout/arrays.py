@@ -10,7 +10,7 @@ Array = NDArray[Any]
 _LONG_ROW = 2000  # from here a loop over rows costs less than an index for all of them
 
 
-def ratio(numerator: Any, denominator: ArrayLike) -> Array:
+def ratio(numerator: ArrayLike, denominator: ArrayLike) -> Array:
     """Divide elementwise, and give NaN without a warning where the denominator is 0.
 
     Use it in a metric's formula, so that a segment or a resample with nothing to divide by is undefined.

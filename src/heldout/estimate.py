@@ -94,6 +94,7 @@ class Estimate:
 
         Examples
         --------
+        >>> from heldout import Estimate
         >>> Estimate(0.90512, 0.874, 0.934, 0.95, "Wilson", 400).texts()
         ('0.905', '0.874', '0.934')
         >>> Estimate(0.90512, 0.90454, 0.90569, 0.95, "Wilson", 1_000_000).texts()
@@ -167,6 +168,7 @@ class Comparison:
 
         Examples
         --------
+        >>> from heldout import Comparison, Estimate
         >>> gain = Estimate(0.04, 0.01, 0.07, 0.95, "paired t", 400)
         >>> print(Comparison("new", "old", "r2", gain, 0.009, "paired t", "better").reversed())
         old is worse than new on r2: difference -0.040 (95% CI -0.070 to -0.010), p = 0.009

@@ -12,7 +12,7 @@ from heldout.data.arguments import Arguments
 from heldout.data.columns import are_whole, is_pandas, is_text, to_numbers
 from heldout.data.frames import FrameTable
 from heldout.data.table import Coded, Column
-from heldout.errors import InputError, unknown
+from heldout.errors import InputError, require_choice
 from heldout.estimate import Comparison, Estimate, Verdict
 from heldout.files.sources import as_table
 from heldout.hints import TableLike
@@ -84,6 +84,7 @@ class MeanRanks:
         >>> print(ranking.estimate("b"))
         2.000 (95% CI 1.171 to 2.829)
         """
+        require_choice("model", model, self.models)
         value, half = self.mean_ranks[model], self.critical_difference / 2
         return Estimate(value, max(1, value - half), min(len(self.models), value + half), self.level, _METHOD, self.n)
 
@@ -116,9 +117,7 @@ class MeanRanks:
         >>> print(ranking.compare("a", "c"))
         a is better than c on mean_rank: difference -2.000 (95% CI -3.657 to -0.343), p = 0.013
         """
-        if stranger := next((model for model in (a, b) if model not in self.models), None):
-            raise unknown("model", stranger, self.models)
-        gap, half = self.mean_ranks[a] - self.mean_ranks[b], self.critical_difference
+        gap, half = self.estimate(a).value - self.estimate(b).value, self.critical_difference
         p_value = float(self.test.pair_p_values[self.models.index(a), self.models.index(b)])
         differs = max(p_value, self.p_value) < 1 - self.level
         verdict: Verdict = "better" if gap < 0 else "worse"

@@ -12,9 +12,18 @@ from heldout.files import FileTable
 from heldout.hints import Json, TableLike
 from heldout.inference.settings import checked_level
 from heldout.inputs import guarding
-import heldout.ux.instruments as instruments
+from heldout.ux.instruments import (
+    INSTRUMENTS,
+    SEQ,
+    SUS,
+    TLX,
+    TLX_SCALES,
+    Instrument,
+    grade_records,
+    item_points,
+    scores_of,
+)
 from heldout.ux.laboratory import response_checks
-from heldout.ux.instruments import INSTRUMENTS, SEQ, SUS, TLX, TLX_SCALES, Instrument
 from heldout.ux.laboratory.answers import read_answers
 from heldout.ux.laboratory.items import SUS_SCORE, find_items
 from heldout.ux.laboratory.people import Named, People, once_per_sitting, read_people, warn_of_groups
@@ -129,14 +138,14 @@ def survey(
     for name, names in found.items():
         one, ends = INSTRUMENTS[name], scales.get(name, INSTRUMENTS[name].scale)
         answers = read_answers(sheet, names, one, ends, labels or ())
-        points = instruments.item_points(one, answers, ends, alternating=one is SUS and not all_positive)
+        points = item_points(one, answers, ends, alternating=one is SUS and not all_positive)
         response_checks.check(sheet, one, answers, points, scale_given=name in scales, all_positive=all_positive)
         scores |= _score(sheet, analysis, people, one, dict(zip(names, points.T, strict=True)))
     if ready_made:
         scores[SUS.name] = once_per_sitting(sheet, ready_made, people)
         analysis.add(SUS.measure, scores[SUS.name])
     warn_of_groups(sheet, people.design)
-    details = {"grades": instruments.grade_records(analysis.measured), "scores": _records(sheet, people, scores)}
+    details = {"grades": grade_records(analysis.measured), "scores": _records(sheet, people, scores)}
     n = len(np.unique(people.design.person[~np.isnan(list(scores.values())).all(axis=0)]))
     if not n:
         raise NoRowsError(f"No response in {sheet.title} has enough answers for a score.")
@@ -182,10 +191,10 @@ def _score(
     if instrument is SEQ and len(items) > 1:
         for name, values in items.items():
             sheet.leave_out(np.isnan(values), f"No answer in {listing([name])}, so left out of that task's SEQ")
-        analysis.add(SEQ.measure, scores := instruments.scores_of(SEQ, points))
+        analysis.add(SEQ.measure, scores := scores_of(SEQ, points))
         analysis.add_parts(SEQ.measure, items)
         return {SEQ.name: scores}
-    scores = instruments.scores_of(instrument, points)
+    scores = scores_of(instrument, points)
     complete = ~np.isnan(points).any(axis=1)
     sheet.leave_out(np.isnan(scores), f"Too few {title} items answered, so left out of {title}")
     if (prorated := ~complete & ~np.isnan(scores)).any():
