@@ -1,0 +1,70 @@
+import numpy as np
+import pytest
+from inference.worked import (
+    AMOUNTS,
+    FORECAST,
+    GROUPS,
+    SCORES,
+    Y,
+    Z,
+    around,
+    bootstrapped,
+    delong,
+    from_matrix,
+    linearized,
+)
+from pytest import approx
+from statsmodels.stats.proportion import proportion_confint
+
+from heldout.inference.intervals import estimates, has_heavy_tails
+from heldout.inference.settings import Settings
+
+
+def numbers(x, interval="auto", level=0.95):
+    (estimate,) = estimates(x, Settings(level), interval)
+    return np.array([estimate.value, estimate.low, estimate.high])
+
+
+@pytest.mark.parametrize(("interval", "method"), [("auto", "wilson"), ("wilson", "wilson"), ("exact", "beta")])
+def test_precision_counts_only_the_predicted_positives(interval, method):
+    x = from_matrix("precision", [[50, 10], [16, 24]])
+    assert numbers(x, interval, 0.9) == approx([24 / 34, *proportion_confint(24, 34, 0.1, method)])
+
+
+def test_delongs_interval():
+    (auc,), variance = delong(Y, SCORES)
+    assert numbers(linearized("roc_auc", Y, SCORES), "delong") == approx([auc, *around(auc, Z * variance**0.5)])
+
+
+def test_under_the_bootstrap_the_interval_also_holds_that_around_the_632_plus_value():
+    truth = np.arange(100) % 2
+    x = bootstrapped("error_rate", truth, truth ^ (np.arange(100) < 30), truth ^ (np.arange(100) < 10), "oob")
+    plus, trials = 0.1 + (0.3 - 0.1) * 0.632 / (1 - 0.368 * 0.5), 100 / 1.7
+    (low, _), (_, high) = (proportion_confint(error * trials, trials, method="wilson") for error in (plus, 0.3))
+    assert numbers(x) == approx([0.3, low, high])
+
+
+def test_rmse_and_its_ends_are_the_roots_of_those_of_mse():
+    mse, rmse = (numbers(linearized(name, AMOUNTS, FORECAST, groups=GROUPS)) for name in ("mse", "rmse"))
+    assert rmse == approx(np.sqrt(mse))
+
+
+@pytest.mark.parametrize(("kurtosis", "is_heavy"), [(11, False), (13, True)])
+def test_tails_are_heavy_above_a_kurtosis_of_twelve(kurtosis, is_heavy):
+    errors = np.eye(kurtosis)[0]  # one error among n rows has a kurtosis of n about 0
+    assert has_heavy_tails(linearized("rmse", errors, np.zeros(kurtosis))) == [is_heavy]
+
+
+@pytest.mark.parametrize(("rows", "is_few"), [(5, True), (6, False)])
+def test_five_rows_a_class_are_too_few_for_an_average(rows, is_few):
+    (estimate,) = estimates(from_matrix("f1", 1 + (rows - 3) * np.eye(3, dtype=int)), Settings())
+    assert ("so few rows a class" in str(estimate.note)) == is_few
+
+
+def test_a_single_group_has_a_value_but_no_interval():
+    (estimate,) = estimates(from_matrix("accuracy", [[3, 1], [1, 3]], groups=[0] * 8), Settings())
+    assert [estimate.value, estimate.low, estimate.high] == approx([0.75, np.nan, np.nan], nan_ok=True)
+    assert (estimate.method, estimate.note) == (
+        "Wilson, allowing for groups",
+        "no interval, as there is only one group",
+    )
