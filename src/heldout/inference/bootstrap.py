@@ -1,6 +1,7 @@
 """Bootstrap replicates of a metric, and the percentile and BCa intervals made from them."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 import numpy as np
 from scipy import special
@@ -8,7 +9,7 @@ from scipy import special
 from heldout.arrays import Array, pick, ratio
 from heldout.inference.binomial import Ends
 from heldout.inference.linearized import Linearized, RowsLinearized
-from heldout.inference.quantiles import t_quantile, z_quantile
+from heldout.inference.quantiles import t_over_z
 from heldout.inference.spread import refitting_factor
 from heldout.inference.subsets import Subsets
 from heldout.metrics.tallies.draws import batch_sizes
@@ -36,7 +37,7 @@ def resampled_weights(subsets: Subsets, total: int, seed: int) -> Iterator[Array
 
 def reweighted_values(stat: RowsLinearized, weights: Array) -> Array:
     """The reported value for each row of weights, by replicate and subset."""
-    return stat.metric.reported(stat.sampling.over_repeats(stat.metric.values(stat.entries.reweighted(weights))))
+    return replace(stat, tallies=stat.entries.reweighted(weights)).reported
 
 
 def replicates(stat: Linearized, total: int, seed: int) -> Array:
@@ -57,8 +58,8 @@ def paired_replicates(models: list[RowsLinearized], total: int, seed: int) -> Ar
 def stretch(stat: Linearized, level: float) -> Array:
     """Resampling rows sees neither the refitting nor that a variance from few units is uncertain."""
     units = stat.sampling.unit_counts[stat.sampling.units[0]]
-    few_units = t_quantile(level, units - 1) / z_quantile(level) * np.sqrt(units / np.maximum(units - 1, 1))
-    return np.asarray(few_units * np.sqrt(refitting_factor(stat.resampling, stat.metric.needs, stat.output.selected)))
+    refitting = refitting_factor(stat.resampling, stat.metric.needs, stat.output.selected)
+    return np.asarray(t_over_z(level, units - 1) * np.sqrt(units / np.maximum(units - 1, 1)) * np.sqrt(refitting))
 
 
 def _quantiles(values: Array, shares: Array) -> Ends:
@@ -67,10 +68,8 @@ def _quantiles(values: Array, shares: Array) -> Ends:
     for subset, (column, wanted) in enumerate(zip(values.T, shares.T, strict=True)):
         defined = column[~np.isnan(column)]
         if len(defined) and np.isfinite(wanted).all():
-            # A likelihood ratio can be infinite, and nothing lies between a number and infinity.
-            ends[:, subset] = np.quantile(
-                defined, wanted, method="inverted_cdf" if np.isinf(defined).any() else "linear"
-            )
+            has_infinity = np.isinf(defined).any()  # nothing lies between a number and that
+            ends[:, subset] = np.quantile(defined, wanted, method="inverted_cdf" if has_infinity else "linear")
     return ends[0], ends[1]
 
 
@@ -80,7 +79,7 @@ def percentile_ends(values: Array, level: float) -> Ends:
 
 def bca_ends(stat: RowsLinearized, values: Array, level: float) -> Ends:
     """The bias-corrected and accelerated interval of Efron (1987), for a single subset."""
-    estimate, n_defined = stat.metric.reported(stat.value), (~np.isnan(values)).sum(axis=0)
+    estimate, n_defined = stat.reported, (~np.isnan(values)).sum(axis=0)
     below = ratio(((values < estimate).sum(axis=0) + (values <= estimate).sum(axis=0)) / 2, n_defined)
     bias = special.ndtri(np.where((below > 0) & (below < 1), below, np.nan))
     influence = _unit_influence(stat)

@@ -58,7 +58,7 @@ def _one_row_of_a_class(a: Linearized) -> Array:
 
 
 def _one_row_of_a_mean(a: Linearized) -> Array:
-    return ratio(np.abs(a.metric.reported(a.value)), a.n)
+    return ratio(np.abs(a.reported), a.n)
 
 
 class Wald(NamedTuple):
@@ -82,12 +82,10 @@ PAIRED_TESTS: dict[PairedTest, Wald] = {
 
 def _by_influence(a: Linearized, b: Linearized, value: Array, level: float) -> Differences:
     metric, contrast = a.metric, a - b
-    variance, inflation = (
-        delong_variance(a) if _is_auc_against_chance(a, b) else contrast.variance,
-        contrast.inflation(level),
-    )
+    variance = delong_variance(a) if _is_auc_against_chance(a, b) else contrast.variance
+    inflation = contrast.inflation(level)
     # The bootstrap's rules are biased in ways that differ between models; their gap counts as uncertainty.
-    gap = value - (metric.reported(a.value) - metric.reported(b.value))
+    gap = value - (a.reported - b.reported)
     if metric.test == "mcnemar" and a.trials is not None and not np.nan_to_num(gap).any():
         only_a, only_b = _discordant(value, variance, a.trials) / inflation
         name = method_name("McNemar's score test with Tango's interval", a)
@@ -105,10 +103,8 @@ def _by_influence(a: Linearized, b: Linearized, value: Array, level: float) -> D
 
 def _is_auc_against_chance(a: Linearized, b: Linearized) -> bool:
     """Constant scores have an AUC of 0.5 on any rows, so the variance is a's own, which needs no pass over them."""
-    is_two_class_auc = a.metric.test == "delong" and not a.metric.is_averaged(a.task)
-    if not (is_two_class_auc and b.output.is_constant and a.sampling.is_plain):
-        return False
-    return bool((a.tallies.class_totals("rows") > 1).all())
+    is_against_constant = suitability.is_two_class_auc(a) and b.output.is_constant and a.sampling.is_plain
+    return is_against_constant and bool((a.tallies.class_totals("rows") > 1).all())
 
 
 def _discordant(difference: Array, variance: Array, rows: Array) -> Array:

@@ -8,7 +8,7 @@ import numpy as np
 
 from heldout.arrays import Array, ratio
 from heldout.errors import require_choice
-from heldout.estimate import Estimate
+from heldout.estimate import Estimate, formatted
 from heldout.inference import binomial, bootstrap, folds, suitability
 from heldout.inference.linearized import Linearized
 from heldout.inference.methods import default_method, delong_variance
@@ -111,7 +111,9 @@ def default_intervals(stat: Linearized, level: float) -> Intervals:
         # The rules err in opposite directions, so the interval holds those around both.
         value = blended.by_rule[rule]
         centres += [value, blended.by_rule[".632+"]]
-        notes = {subset: blended.ingredients(metric, subset) for subset in range(len(value))}
+        for subset in range(len(value)):
+            named = blended.ingredients.items()
+            notes[subset] = ", ".join(f"{name} {formatted(float(metric.reported(by[subset])))}" for name, by in named)
     elif rule != "oob":
         notes = dict.fromkeys(range(len(value)), f"from the out-of-bag rows, as {rule} applies only to mean losses")
     inflation = stat.inflation(level)
@@ -148,7 +150,7 @@ def _cautions(stat: Linearized) -> dict[int, str]:
 
 
 def _bootstrap_for_any_design(stat: Linearized, settings: Settings) -> Intervals:
-    value, drawn = stat.metric.reported(stat.value), bootstrap.replicates(stat, settings.n_resamples, settings.seed)
+    value, drawn = stat.reported, bootstrap.replicates(stat, settings.n_resamples, settings.seed)
     centre = np.where(np.isinf(value), 0, value)
     stretch = np.where(np.isinf(value), 1, bootstrap.stretch(stat, settings.level))
     low, high = bootstrap.percentile_ends(centre + (drawn - centre) * stretch, settings.level)

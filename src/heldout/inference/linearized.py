@@ -80,6 +80,10 @@ class Linearized(ABC):
         """The model's own: pooled within a repeat, then averaged over repeats. A root is not yet taken."""
         return self.sampling.over_repeats(self.metric.values(self.tallies))
 
+    @property
+    def reported(self) -> Array:
+        return self.metric.reported(self.value)
+
     @cached_property
     def variance(self) -> Array:
         """The variance that independent, equally weighted rows would give."""
@@ -97,7 +101,7 @@ class Linearized(ABC):
         if self.sampling.is_plain:
             return np.ones(self.sampling.n_subsets)
         is_selected = self.output.selected or (self.rival is not None and self.rival.output.selected)
-        return inflation(self.spread(), self.sampling, self.tallies, self.metric.needs, level, is_selected=is_selected)
+        return inflation(self.spread(), self.sampling, self.tallies, self.metric.needs, level, is_selected)
 
     def counts(self, weights: Array) -> Array:
         """Weights in each test set as the numbers of rows that they stand for."""
@@ -135,10 +139,11 @@ class RowsLinearized(Linearized):
     def influence_as_reported(self) -> Array:
         influence = self.metric.cached_influence(self.tallies, self.entries)
         if self.metric.root:
-            return influence * spread_to(self.subsets.subset, np.nan_to_num(ratio(0.5, np.sqrt(self.value))))
+            return influence * spread_to(self.subsets.subset, np.nan_to_num(ratio(0.5, self.reported)))
         if self.metric.test == "delong":  # DeLong's variance has m − 1 degrees of freedom in each class
             sizes = self.tallies.class_totals("rows")
-            return np.asarray(influence * np.sqrt(sizes / np.maximum(sizes - 1, 1)).ravel()[self.entries.class_bins()])
+            unbiased = np.sqrt(sizes / np.maximum(sizes - 1, 1)).ravel()
+            return np.asarray(influence * unbiased[self.entries.class_bins()])
         return influence
 
     def squares(self) -> Array:

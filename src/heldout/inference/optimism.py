@@ -1,31 +1,23 @@
 """The .632 and .632+ bootstrap estimates of Efron and Tibshirani (1997)."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from heldout.arrays import Array, pick, ratio
 from heldout.data.output import Output
 from heldout.data.resampling import Resampling
-from heldout.estimate import formatted
 from heldout.inference.linearized import Linearized, RowsLinearized, linearize
 from heldout.inference.subsets import Subsets
-from heldout.metrics.base import Metric
 from heldout.metrics.tallies.entries import Entries
 
 
-@dataclass(frozen=True)
-class Blend:
-    """The ingredients of a bootstrap estimate, and the estimates by each rule."""
+class Blend(NamedTuple):
+    """The ingredients of a bootstrap estimate, by their names, and the estimates by each rule."""
 
-    apparent: Array
-    no_information: Array
+    ingredients: dict[str, Array]
     by_rule: dict[str, Array]
-
-    def ingredients(self, metric: Metric, subset: int) -> str:
-        named = {"apparent": self.apparent, "out-of-bag": self.by_rule["oob"], "no-information": self.no_information}
-        return ", ".join(f"{name} {formatted(float(metric.reported(named[name][subset])))}" for name in named)
 
 
 def blend(stat: Linearized) -> Blend | None:
@@ -41,7 +33,8 @@ def blend(stat: Linearized) -> Blend | None:
     gap = np.minimum(out_of_bag, chance) - apparent
     overfitting = np.where(gap > 0, ratio(gap, chance - apparent), 0)
     plus = plain + gap * 0.368 * 0.632 * overfitting / (1 - 0.368 * overfitting)
-    return Blend(in_sample.value, no_information, {"oob": stat.value, ".632": as_loss * plain, ".632+": as_loss * plus})
+    ingredients = {"apparent": in_sample.value, "out-of-bag": stat.value, "no-information": no_information}
+    return Blend(ingredients, {"oob": stat.value, ".632": as_loss * plain, ".632+": as_loss * plus})
 
 
 def _in_sample(stat: RowsLinearized, on_all_rows: Output) -> RowsLinearized:

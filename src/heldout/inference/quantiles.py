@@ -19,6 +19,11 @@ def t_quantile(level: float, df: Array | float) -> Array:
     return np.asarray(special.stdtrit(np.where(df > 0, df, np.nan), (1 + level) / 2))
 
 
+def t_over_z(level: float, df: Array) -> Array:
+    """How much wider an interval gets because a variance from few units is uncertain itself."""
+    return t_quantile(level, df) / z_quantile(level)
+
+
 def two_sided_p(statistic: Array | float, df: Array | float = np.inf) -> Array:
     return np.asarray(2 * special.stdtr(np.where(df > 0, df, np.nan), -np.abs(statistic)))
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from heldout.arrays import Array, ratio, sum_by
 from heldout.data.resampling import Resampling
-from heldout.inference.quantiles import t_quantile, z_quantile
+from heldout.inference.quantiles import t_over_z
 from heldout.inference.sampling import ROW, ClusterSums, Sampling
 from heldout.inference.subsets import Subsets
 from heldout.metrics.base import Metric
@@ -94,24 +94,21 @@ def independent_variance(sampling: Sampling, tallies: Tallies, squares: Array) -
     return ratio(sampling.over_repeats(squares * tallies.total_weight), sampling.n)
 
 
-def inflation(
-    spread: Spread, sampling: Sampling, tallies: Tallies, needs: str, level: float, *, is_selected: bool
-) -> Array:
+def inflation(spread: Spread, sampling: Sampling, tallies: Tallies, needs: str, level: float, selected: bool) -> Array:
     """The factor F on the textbook variance, or the divisor of the textbook counts. Of several, the largest."""
     independent = independent_variance(sampling, tallies, spread.squares_by_class.sum(axis=-1))
     factors = []
     for unit in sampling.units:
-        count, correction, few_clusters = sampling.unit_counts[unit], np.ones(1), np.ones(1)
-        if unit != ROW:  # Student's t in place of z, as a variance from few clusters is uncertain itself
-            correction, few_clusters = ratio(count, count - 1), (t_quantile(level, count - 1) / z_quantile(level)) ** 2
         observed = ratio(spread.by_cluster[unit].squares, sampling.tested.sum(axis=-1) ** 2)
-        least = _least_inflation(spread, sampling, tallies)
+        least, count = _least_inflation(spread, sampling, tallies), sampling.unit_counts[unit]
         if spread.support is not None:
             least = np.where(independent == 0, _design_effect(spread, sampling, tallies, unit), least)
+        correction = 1 if unit == ROW else ratio(count, count - 1)
         factor = np.fmax(least, ratio(observed * correction, independent))
-        factor = np.where(factor < 1e-9, 1, factor)  # influences that cancel exactly show too few rows, not certainty
+        factor[factor < 1e-9] = 1  # influences that cancel exactly show too few rows, not certainty
         instability = _instability(sampling.resampling, observed, spread.between_repeats.get(unit))
-        factors.append(factor * refitting_factor(sampling.resampling, needs, is_selected, instability) * few_clusters)
+        factor *= refitting_factor(sampling.resampling, needs, selected, instability)
+        factors.append(factor if unit == ROW else factor * t_over_z(level, count - 1) ** 2)
     return np.asarray(np.max(factors, axis=0))
 
 
@@ -140,13 +137,13 @@ def _instability(resampling: Resampling, observed: Array, between_repeats: Array
 
 
 def refitting_factor(
-    resampling: Resampling, needs: str, is_selected: bool, instability: Array | None = None
+    resampling: Resampling, needs: str, selected: bool, instability: Array | None = None
 ) -> Array | float:
-    """The factor c. `needs` is what the metric reads; `is_selected` says that each fold chose among candidates."""
+    """The factor c. `needs` is what the metric reads; `selected` says that each fold chose among candidates."""
     if resampling.is_one_test_set:
         return 1.0
     rule = _REFITTING.get(needs, _REFITTING_OF_LOSSES)
-    if is_selected:
+    if selected:
         return rule.unmeasured + _AFTER_SELECTION
     if instability is None:
         return rule.unmeasured

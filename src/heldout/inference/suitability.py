@@ -23,9 +23,13 @@ def require_plain(method: str, sampling: Sampling) -> None:
         raise refuse(method, "it assumes equally weighted rows, but these have weights")
 
 
+def is_two_class_auc(stat: Linearized) -> bool:
+    return stat.metric.test == "delong" and not stat.metric.is_averaged(stat.task)
+
+
 def require_delong(stat: Linearized) -> None:
     require_plain("delong", stat.sampling)
-    if stat.metric.test != "delong" or stat.metric.is_averaged(stat.task):
+    if not is_two_class_auc(stat):
         raise refuse("delong", f"it is for the AUC of two classes, not for this {stat.metric.name}")
 
 

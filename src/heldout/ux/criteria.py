@@ -13,7 +13,7 @@ from heldout.ux.reading.columns import plain_name
 from heldout.ux.reading.sheet import Sheet
 from heldout.words import quoted
 
-SHIPPED = Path(__file__).parent.parent / "texts"
+SHIPPED = Path(__file__).parent / "texts"
 NIELSEN = "nielsen"
 SEVERITIES = ("not a problem", "cosmetic", "minor", "major", "catastrophic")
 _NAME = (r"heuristics?|name|title|principle|guideline|label",)
