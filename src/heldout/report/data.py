@@ -59,13 +59,14 @@ def evaluation_data(study: Study, checks: Sequence[Check] | None = None) -> Json
 
 
 def as_csv(records: Sequence[Json]) -> str:
-    text = io.StringIO()
-    writer = csv.DictWriter(text, list(dict.fromkeys(key for record in records for key in record)), lineterminator="\n")
+    text, names = io.StringIO(), dict.fromkeys(key for record in records for key in record)
+    writer = csv.DictWriter(text, names, lineterminator="\n")
     writer.writeheader()
-    writer.writerows({key: spreadsheet_safe(value) for key, value in record.items()} for record in records)
+    writer.writerows({key: spreadsheet_safe(record[key]) for key in record} for record in records)
     return text.getvalue()
 
 
 def spreadsheet_safe(value: object) -> object:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    return f"'{value}" if isinstance(value, str) and value.lstrip(" ").startswith(_FORMULA_STARTS) else value
+    is_formula = isinstance(value, str) and value.lstrip(" ").startswith(_FORMULA_STARTS)
+    return f"'{value}" if is_formula else value

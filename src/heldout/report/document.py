@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from heldout.estimate import Estimate
@@ -30,6 +30,10 @@ class TableBlock:
     rows: Sequence[Sequence[Cell]]
     labels: int = 1  # how many leading columns name the row; the others hold numbers
 
+    def texts(self) -> list[list[str]]:
+        """The header and the rows."""
+        return [list(map(cell_text, row)) for row in (self.header, *self.rows)]
+
 
 @dataclass(frozen=True)
 class Figure:
@@ -38,7 +42,7 @@ class Figure:
     caption: str
     draw: Callable[["Axes"], object]
     size: tuple[float, float] = (4.4, 3.6)  # in inches; labels and legends may add to it
-    title: str = ""  # what a caption would say that the drawing does not, for when it stands alone
+    title: str = ""  # stands in for the caption when it is drawn alone
 
 
 Block = Paragraph | Bullets | TableBlock | Figure
@@ -47,7 +51,7 @@ Block = Paragraph | Bullets | TableBlock | Figure
 @dataclass(frozen=True)
 class Section:
     title: str
-    blocks: Sequence[Block] = field(default_factory=list)
+    blocks: Sequence[Block] = ()
     is_warning: bool = False
 
     @property
@@ -60,6 +64,10 @@ class Document:
     title: str
     lead: Sequence[str]  # what was done, and the verdict
     sections: Sequence[Section]
+
+
+def percent(level: float) -> str:
+    return f"{level * 100:g}%"
 
 
 def cell_parts(cell: Cell) -> tuple[str, str]:

@@ -14,14 +14,14 @@ from heldout.report.verdict import headline
 from heldout.report.views import Views
 from heldout.words import counted
 
-_TITLES = {"pass": "Gate passed", "fail": "Gate failed", "inconclusive": "Gate inconclusive"}
+_OUTCOMES = {"pass": "passed", "fail": "failed", "inconclusive": "inconclusive"}
 
 
 def gate_views(study: Study, decision: Decision) -> Views:
     def document(*sections: Section) -> Document:
         lead = [" ".join([f"{headline(study)}.", *study.resampling.plan.dependence])]
-        own = [_conditions(study, decision), _segments(study, decision)]
-        return Document(_TITLES[decision.outcome], lead, [*own, *sections])
+        judged = [_conditions(study, decision), _segments(study, decision)]
+        return Document(f"Gate {_OUTCOMES[decision.outcome]}", lead, [*judged, *sections])
 
     return Views(
         lambda: document(metrics_section(study), notes_section(study), checks_section(study)),
@@ -33,23 +33,26 @@ def gate_views(study: Study, decision: Decision) -> Views:
 
 
 def _conditions(study: Study, decision: Decision) -> Section:
-    rows: list[list[Cell]] = [[str(found.condition), found.estimate, found.outcome] for found in decision.overall]
-    advice = [_advice(study, found) for found in decision.overall if found.outcome == "inconclusive"]
-    return Section("Conditions", [TableBlock(["", f"value ({level_text(study)} interval)", ""], rows), Bullets(advice)])
+    rows: list[list[Cell]] = [[str(j.condition), j.estimate, j.outcome] for j in decision.overall]
+    advice = [_advice(study, j) for j in decision.overall if j.outcome == "inconclusive"]
+    table = TableBlock(["", f"value ({level_text(study)} interval)", ""], rows)
+    return Section("Conditions", [table, Bullets(advice)])
 
 
-def _advice(study: Study, found: Judgement) -> str:
-    if math.isnan(found.estimate.low):
-        return f"{found.condition} cannot be judged: {found.estimate.note}."
-    if (rows := found.rows_to_decide) is None:
-        more = " A --margin above 0 would let an equally good model pass." if found.condition.baseline else ""
-        return f"{found.condition}: the value is at the bound, so more rows are unlikely to decide it.{more}"
-    groups = round(rows * len(study.overview.groups) / study.overview.n_rows)
-    in_groups = f", in about {groups:,} groups," if study.overview.groups else ""
-    leaning = "pass" if found.condition.meets(found.estimate.value) else "fail"
+def _advice(study: Study, judgement: Judgement) -> str:
+    condition, estimate, overview = judgement.condition, judgement.estimate, study.overview
+    if math.isnan(estimate.low):
+        return f"{condition} cannot be judged: {estimate.note}."
+    if (rows := judgement.rows_to_decide) is None:
+        text = f"{condition}: the value is at the bound, so more rows are unlikely to decide it."
+        hint = " A --margin above 0 would let an equally good model pass."
+        return text + hint if condition.baseline else text
+    groups = round(rows * len(overview.groups) / overview.n_rows)
+    in_groups = f", in about {groups:,} groups," if overview.groups else ""
+    leaning = "pass" if condition.meets(estimate.value) else "fail"
     return (
-        f"{found.condition}: about {rows:,} rows{in_groups} would decide it, as a {leaning}, if the value held. "
-        f"There are {found.estimate.n:,} now."
+        f"{condition}: about {rows:,} rows{in_groups} would decide it, as a {leaning}, "
+        f"if the value held. There are {estimate.n:,} now."
     )
 
 
@@ -60,25 +63,23 @@ def _segments(study: Study, decision: Decision) -> Section:
     if not decision.failed_segments:
         return Section("Segments", [Paragraph(f"Of {tested}, none fails after Holm's correction.")])
     rows: list[list[Cell]] = [
-        [str(found.segment), str(found.condition), f"{found.estimate.n:,}", found.estimate]
-        for found in decision.failed_segments
+        [str(j.segment), str(j.condition), f"{j.estimate.n:,}", j.estimate] for j in decision.failed_segments
     ]
-    table = TableBlock(
-        [study.overview.segmented_by or "segment", "fails", "rows", "value (corrected interval)"], rows, labels=2
-    )
-    return Section("Segments", [Paragraph(f"Of {tested}, these fail after Holm's correction."), table])
+    header = [study.overview.segmented_by or "segment", "fails", "rows", "value (corrected interval)"]
+    opening = Paragraph(f"Of {tested}, these fail after Holm's correction.")
+    return Section("Segments", [opening, TableBlock(header, rows, labels=2)])
 
 
 def _data(study: Study, decision: Decision) -> Json:
     conditions = [
         {
-            "condition": str(found.condition),
-            "metric": found.condition.metric.name,
-            "segment": found.segment,
-            **vars(found.estimate),
-            "outcome": found.outcome,
-            "rows_to_decide": found.rows_to_decide,
+            "condition": str(j.condition),
+            "metric": j.condition.metric.name,
+            "segment": j.segment,
+            **vars(j.estimate),
+            "outcome": j.outcome,
+            "rows_to_decide": j.rows_to_decide,
         }
-        for found in decision.overall + decision.failed_segments
+        for j in decision.overall + decision.failed_segments
     ]
     return evaluation_data(study) | strict({"gate": decision.outcome, "conditions": conditions})

@@ -2,7 +2,7 @@
 
 import re
 
-from heldout.report.document import Block, Bullets, Document, Paragraph, TableBlock, cell_text
+from heldout.report.document import Block, Bullets, Document, Paragraph, TableBlock
 from heldout.words import printable
 
 # An underscore within a word, as in roc_auc, is not emphasis, and stays readable.
@@ -20,7 +20,7 @@ def as_markdown(document: Document) -> str:
 
 
 def _escaped(text: str) -> str:
-    return _MARKUP.sub(lambda found: "&lt;" if found[0] == "<" else "\\" + found[0], printable(text))
+    return _MARKUP.sub(r"\\\g<0>", printable(text)).replace(r"\<", "&lt;")
 
 
 def _block(block: Block) -> str:
@@ -30,6 +30,6 @@ def _block(block: Block) -> str:
         return "\n".join(f"- {_escaped(item)}" for item in block.items)
     if not isinstance(block, TableBlock):
         return ""
-    header, *body = ([_escaped(cell_text(cell)) for cell in row] for row in (block.header, *block.rows))
+    header, *body = (list(map(_escaped, row)) for row in block.texts())
     rule = ["---" if column < block.labels else "---:" for column in range(len(header))]
     return "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *body))

@@ -10,16 +10,17 @@ from heldout.analysis.thresholds import applied_threshold
 from heldout.inference.methods import METHODS, Method, default_method
 from heldout.metrics.base import Metric
 from heldout.metrics.names import in_prose
+from heldout.report.document import percent
 from heldout.words import capitalised, counted, joined, listing, quoted
 
 _MOST_MODELS_NAMED = 8
 _SELECTIONS = {
-    "nested": "nested cross-validation: the choice was repeated within each outer training set, on inner folds that "
-    "respected the same groups and order, and the winner predicted that fold's test rows",
+    "nested": "nested cross-validation: the choice was repeated within each outer training set, "
+    "on inner folds that respected the same groups and order, "
+    "and the winner predicted that fold's test rows",
     "holdout": "test rows that were set aside before the choice and used once",
-    "bbc": (
-        "bootstrap bias correction of the cross-validated predictions (Tsamardinos, Greasidou and Borboudakis, 2018)"
-    ),
+    "bbc": "bootstrap bias correction of the cross-validated predictions "
+    "(Tsamardinos, Greasidou and Borboudakis, 2018)",
 }
 
 
@@ -28,16 +29,17 @@ def methods_paragraph(study: Study) -> str:
 
 
 def selection_methods(selection: SelectionStudy) -> str:
-    study, honest, estimate, choice = selection.candidates, selection.honest, selection.estimate, selection.choice
+    study, honest = selection.candidates, selection.honest
+    estimate, choice = selection.estimate, selection.choice
     rule = "the best" if choice.rule == "best" else "the first within one standard error of the best"
     sentences = [
         f"Of the candidates, {rule} by {in_prose(study.lead.name)} was chosen ({quoted(choice.chosen)}) and refitted.",
         f"Its performance was estimated by {_SELECTIONS[choice.method]}.",
-        f"The {estimate.level * 100:g}% interval of that estimate, from {counted(estimate.n, 'row')}, "
-        f"used this method: {estimate.method}.",
+        f"The {percent(estimate.level)} interval of that estimate, "
+        f"from {counted(estimate.n, 'row')}, used this method: {estimate.method}.",
     ]
-    own = [] if honest is None else _own_constructions(honest, [honest.lead])
-    return " ".join([*_design(study), *sentences, *own, _software(study)])
+    caveat = [] if honest is None else _own_constructions(honest, [honest.lead])
+    return " ".join([*_design(study), *sentences, *caveat, _software(study)])
 
 
 def _design(study: Study) -> list[str]:
@@ -47,13 +49,12 @@ def _design(study: Study) -> list[str]:
 def _data(study: Study) -> list[str]:
     overview, rows = study.overview, counted(study.n_tested, "row")
     models = f"{counted(len(study.models), 'model')} ({listing(study.models, _MOST_MODELS_NAMED)})"
+    models = "one model" if study.models == ["model"] else models
     if study.n_tested != overview.n_rows:
         rows += f" held out of {overview.n_rows:,}"
     if overview.groups:
         rows += f" from {counted(len(overview.groups), 'group')}"
-    sentences = [
-        f"We evaluated {'one model' if study.models == ['model'] else models} on {rows}, in {study.task.description}."
-    ]
+    sentences = [f"We evaluated {models} on {rows}, in {study.task.description}."]
     if dropped := study.provenance.n_dropped:
         sentences.append(f"Before that, we left out {counted(dropped, 'row')} with missing values.")
     return [*sentences, "Rows were weighted."] if overview.is_weighted else sentences
@@ -79,9 +80,8 @@ def _plan(study: Study) -> list[str]:
             "Each model, with any preprocessing that it includes, was fitted to the training rows only.",
         ]
     if isinstance(threshold, str):
-        sentences.append(
-            f"Thresholds were chosen by the rule {quoted(threshold)}, on inner folds of each training set."
-        )
+        rule = f"the rule {quoted(threshold)}"
+        sentences.append(f"Thresholds were chosen by {rule}, on inner folds of each training set.")
     elif threshold is not None:
         sentences.append(f"Rows with a score of at least {threshold:g} were labelled positive.")
     elif applied_threshold(study) is not None:
@@ -91,15 +91,17 @@ def _plan(study: Study) -> list[str]:
 
 def _combining(study: Study) -> list[str]:
     resampling, sentences = study.resampling, []
-    steps = {"pooled over folds": resampling.pools_folds, "averaged over repeats": resampling.n_repeats > 1}
+    steps = ["pooled over folds"] if resampling.pools_folds else []
+    steps += ["averaged over repeats"] if resampling.n_repeats > 1 else []
     if resampling.design.averages_rows_first:
         sentences.append("Each row's held-out results were averaged before the rows were.")
     elif resampling.n_folds > 1:
-        sentences.append(f"Metrics were {joined(step for step, is_taken in steps.items() if is_taken)}.")
+        sentences.append(f"Metrics were {joined(steps)}.")
     if (rule := resampling.plan.bootstrap_rule) not in (None, "oob"):
         follow = f"Mean losses follow the {rule} rule of Efron and Tibshirani (1997)"
         sentences.append(f"{follow}; other metrics use the out-of-bag rows.")
-    if resampling.pools_folds and resampling.design.has_pairs and any(one.within_folds for one in study.metrics):
+    counts_pairs = any(metric.within_folds for metric in study.metrics)
+    if counts_pairs and resampling.pools_folds and resampling.design.has_pairs:
         sentences.append("The AUC counts only pairs of rows within a fold.")
     if study.task.averages_classes and per_class(study.metrics):
         sentences.append("Metrics of single classes are macro-averaged.")
@@ -115,26 +117,22 @@ def _intervals(study: Study) -> list[str]:
     for metric in study.metrics:
         by_method[_method(study, metric).name].append(in_prose(metric.name))
     methods = "; ".join(f"{method} for {joined(names)}" for method, names in by_method.items())
-    sentences = [f"The {study.settings.level * 100:g}% confidence intervals are: {methods}."]
+    sentences = [f"The {percent(study.settings.level)} confidence intervals are: {methods}."]
     if allowed := joined(study.sampling().allowances):
-        sentences.append(
-            f"Their variances were inflated to allow for {allowed}, using each row's influence on the metric."
-        )
+        means = "using each row's influence on the metric"
+        sentences.append(f"Their variances were inflated to allow for {allowed}, {means}.")
     return sentences + _own_constructions(study, study.metrics)
 
 
 def _own_constructions(study: Study, metrics: list[Metric]) -> list[str]:
     used = {_method(study, metric) for metric in metrics}
-    names = dict.fromkeys(method.construction for method in METHODS.values() if method in used and method.construction)
-    own = [f"the {name} interval" for name in names]
+    names = dict.fromkeys(method.construction for method in METHODS.values() if method in used)
+    new = [f"the {name} interval" for name in names if name]
     if not study.resampling.is_one_test_set:
-        own.append("the allowance for refitting")
-    verb = "is a construction" if len(own) == 1 else "are constructions"
-    return (
-        [f"{capitalised(joined(own))} {verb} of heldout's own, not published, and checked by simulation."]
-        if own
-        else []
-    )
+        new.append("the allowance for refitting")
+    verb = "is a construction" if len(new) == 1 else "are constructions"
+    claim = f"{joined(new)} {verb} of heldout's own, not published, and checked by simulation."
+    return [capitalised(claim)] if new else []
 
 
 def _tests(study: Study) -> list[str]:
@@ -146,4 +144,4 @@ def _tests(study: Study) -> list[str]:
 
 
 def _software(study: Study) -> str:
-    return f"The analysis used {joined(f'{name} {version}' for name, version in study.provenance.versions.items())}."
+    return f"The analysis used {joined(map(' '.join, study.provenance.versions.items()))}."

@@ -9,20 +9,20 @@ from heldout.analysis import tables
 from heldout.analysis.comparisons import best_first
 from heldout.analysis.standing import standing
 from heldout.analysis.study import Study
-from heldout.metrics.names import REGISTRY
 from heldout.report import summary
 from heldout.report.checks import cautions, checks_section
 from heldout.report.data import evaluation_data
 from heldout.report.document import Block, Cell, Document, Paragraph, Section, TableBlock
 from heldout.report.methods import methods_paragraph
-from heldout.report.plots.estimates import MOST_LINES, differences_forest, forest_figure
+from heldout.report.plots.estimates import MOST_LINES, differences_forest, forest_figure, models_forest
 from heldout.report.plots.kinds import IS_SHOWN, PLOTS
-from heldout.report.plots.lines import Subject
+from heldout.report.plots.registry import PlotRequest, of_model
 from heldout.report.verdict import headline, plan_sentence, verdict
 from heldout.report.views import Views
-from heldout.words import counted, quoted
+from heldout.words import counted
 
-_MOST_TABLE_ROWS, _MOST_CLASSES_DRAWN, _MOST_CLASSES_IN_A_TABLE, _MOST_MISTAKES = 200, 300, 8, 10
+_MOST_TABLE_ROWS, _MOST_MISTAKES = 200, 10
+_MOST_CLASSES_DRAWN, _MOST_CLASSES_IN_A_TABLE = 300, 8
 
 
 def evaluation_views(study: Study) -> Views:
@@ -35,11 +35,12 @@ def evaluation_views(study: Study) -> Views:
 
 
 def page(study: Study) -> Document:
-    subject, differences = Subject(study), standing(study).between_models
+    differences = standing(study).between_models
+    figures = [differences_forest(differences)] if differences else []
     sections = [
         checks_section(study, even_if_none=True),
-        with_blocks(summary.metrics_section(study), PLOTS["forest"](subject)),
-        with_blocks(summary.comparison_section(study), *([differences_forest(differences)] if differences else [])),
+        with_blocks(summary.metrics_section(study), models_forest(PlotRequest(study))),
+        with_blocks(summary.comparison_section(study), *figures),
         *detail_sections(study),
         splits_section(study),
         summary.notes_section(study),
@@ -57,52 +58,47 @@ def detail_sections(study: Study) -> list[Section]:
 
 
 def _confusion(study: Study) -> Section:
-    size, model = len(study.task.classes), summary.leading_model(study, REGISTRY["accuracy"])
+    size, model = len(study.task.classes), summary.most_accurate(study)
     if model is None:
         return Section("")
     section = summary.confusion_section(study)
     if size > _MOST_CLASSES_IN_A_TABLE:
         mistakes = tables.commonest_mistakes(study, model, _MOST_MISTAKES)
         spec = summary.count_format(np.array([count for _, _, count in mistakes]))
-        rows: list[list[Cell]] = [[str(truth), str(predicted), format(n, spec)] for truth, predicted, n in mistakes]
-        listed: list[Block] = [
-            Paragraph("The commonest mistakes:"),
-            TableBlock(["truth", "prediction", "count"], rows, 2),
-        ]
-        section = replace(section, blocks=[*(listed if rows else []), *summary.count_remarks(study)])
-    return with_blocks(section, *([PLOTS["confusion"](Subject(study, model))] if size <= _MOST_CLASSES_DRAWN else []))
+        rows = [[str(truth), str(predicted), format(n, spec)] for truth, predicted, n in mistakes]
+        table = TableBlock(["truth", "prediction", "count"], rows, labels=2)
+        listed: list[Block] = [Paragraph("The commonest mistakes:"), table] if rows else []
+        section = replace(section, blocks=[*listed, *summary.count_remarks(study)])
+    if size > _MOST_CLASSES_DRAWN:
+        return section
+    return with_blocks(section, PLOTS["confusion"](PlotRequest(study, model)))
 
 
 def _classes(study: Study) -> Section:
     if not (metrics := tables.class_metrics(study)):
         return Section("")
-    model = summary.leading_model(study, metrics[0])
-    assert model is not None
+    model = best_first(study, metrics[0])[0]
     metrics = [metric for metric in metrics if model in study.models_with(metric)][:5]
     classes, sizes = study.task.classes, tables.class_rows(study)
-    shown = summary.largest(sizes, _MOST_TABLE_ROWS)
-    rows: list[list[Cell]] = [
-        [str(classes[at]), f"{sizes[at]:,.0f}", *(study.estimate(metric, model, label=at) for metric in metrics)]
-        for at in shown
-    ]
-    blocks: list[Block] = [TableBlock(["", "rows", *(metric.name for metric in metrics)], rows)]
-    if len(shown) < len(classes):
-        blocks.append(
-            Paragraph(f"These are the {len(shown)} largest of {len(classes):,} classes. The CSV and JSON have all.")
-        )
-    return Section("By class" + (f", for {quoted(model)}" if len(study.models) > 1 else ""), blocks)
+    rows: list[list[Cell]] = []
+    for at in summary.largest(sizes, _MOST_TABLE_ROWS):
+        estimates = [study.estimate(metric, model, label=at) for metric in metrics]
+        rows.append([str(classes[at]), f"{sizes[at]:,.0f}", *estimates])
+    table = TableBlock(["", "rows", *(metric.name for metric in metrics)], rows)
+    title = "By class" + of_model(study, model, ", for")
+    return Section(title, [table, *summary.cut_remarks(_MOST_TABLE_ROWS, len(classes), "classes")])
 
 
 def _segments(study: Study) -> Section:
     if not study.overview.segments:
         return Section("")
-    levels, models = study.levels(), best_first(study, study.lead)[:3]
+    levels, lead, models = study.levels(), study.lead, best_first(study, study.lead)[:3]
     shown = summary.largest(study.sampling("segment").n_rows, MOST_LINES)
-    series = {model: [study.estimates(study.lead, model, "segment")[at] for at in shown] for model in models}
+    series = {name: [study.estimates(lead, name, "segment")[at] for at in shown] for name in models}
     which = "The segments" if len(shown) == len(levels) else f"The {len(shown)} largest segments"
-    caption = f"{which}. The line is the overall value{f' of {quoted(models[0])}' if len(study.models) > 1 else ''}."
-    overall = study.estimate(study.lead, models[0]).value
-    figure = forest_figure(caption, series, [str(levels[at]) for at in shown], study.lead.name, overall)
+    caption = f"{which}. The line is the overall value{of_model(study, models[0])}."
+    names, overall = [str(levels[at]) for at in shown], study.estimate(lead, models[0]).value
+    figure = forest_figure(caption, series, names, lead.name, overall)
     return with_blocks(summary.segment_section(study, _MOST_TABLE_ROWS), figure)
 
 
@@ -110,15 +106,15 @@ def _curves(study: Study) -> Section:
     if not study.sampling().tested.any():
         return Section("")
     kinds = [kind for kind in study.task.plots if IS_SHOWN[kind](study)]
-    return Section(study.task.plots_title, [PLOTS[kind](Subject(study)) for kind in kinds])
+    return Section(study.task.plots_title, [PLOTS[kind](PlotRequest(study)) for kind in kinds])
 
 
 def splits_section(study: Study) -> Section:
-    resampling, text = study.resampling, plan_sentence(study)
+    resampling, text, n_folds = study.resampling, plan_sentence(study), study.resampling.n_folds
     if resampling.train_sizes is not None:
         low, high = int(resampling.train_sizes.min()), int(resampling.train_sizes.max())
         rows = counted(high, "row") if low == high else f"{low:,} to {counted(high, 'row')}"
-        splits = "The split" if resampling.n_folds == 1 else f"Each of the {resampling.n_folds:,} splits"
+        splits = "The split" if n_folds == 1 else f"Each of the {n_folds:,} splits"
         text += f" {splits} trained on {rows}."
-    figures = [] if resampling.fold is None else [PLOTS["splits"](Subject(study))]
+    figures = [] if resampling.fold is None else [PLOTS["splits"](PlotRequest(study))]
     return Section("How the data was split", [Paragraph(text), *figures])

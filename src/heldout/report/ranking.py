@@ -1,5 +1,7 @@
 """A ranking over data sets, as a document and as data."""
 
+from functools import partial
+
 from heldout.analysis.comparisons import comparison_record
 from heldout.analysis.ranking import MeanRanks
 from heldout.analysis.tables import estimate_record
@@ -8,7 +10,7 @@ from heldout.hints import Json
 from heldout.report.data import JSON_FORMAT, strict
 from heldout.report.document import Document, Figure, Section, TableBlock
 from heldout.report.plots.estimates import critical_difference
-from heldout.report.summary import comparison_rows
+from heldout.report.summary import comparisons_table
 from heldout.report.views import Views
 from heldout.words import listing, quoted
 
@@ -17,20 +19,21 @@ def _verdict(ranking: MeanRanks) -> str:
     test = f"Friedman's χ²({len(ranking.models) - 1}) = {ranking.statistic:.2f}, {p_text(ranking.p_value)}"
     if ranking.p_value >= 1 - ranking.level:
         return f"The models cannot be told apart ({test})."
-    level = [one.b for one in ranking.comparisons if one.a == ranking.best and one.verdict != "better"]
-    rivals = f"but cannot be told from {listing(level)}" if level else "and is clearly better than every other model"
+    of_best = [pair for pair in ranking.comparisons if pair.a == ranking.best]
+    rivals = "and is clearly better than every other model"
+    if tied := [pair.b for pair in of_best if pair.verdict != "better"]:
+        rivals = f"but cannot be told from {listing(tied)}"
     return f"The models differ ({test}). {quoted(ranking.best)} ranks best, {rivals}."
 
 
 def ranking_views(ranking: MeanRanks) -> Views:
-    return Views(
-        lambda: _document(ranking), lambda: _document(ranking, critical_difference(ranking)), lambda: _data(ranking)
-    )
+    summary = partial(_document, ranking)
+    return Views(summary, lambda: summary(critical_difference(ranking)), partial(_data, ranking))
 
 
 def _document(ranking: MeanRanks, *figures: Figure) -> Document:
     ranks = TableBlock(["", "mean rank"], [[model, ranking.estimate(model)] for model in ranking.mean_ranks])
-    pairs = TableBlock(["", "difference", "p (Nemenyi)", "the first is"], comparison_rows(ranking.comparisons))
+    pairs = comparisons_table(ranking.comparisons, "Nemenyi")
     title = f"Mean ranks (1 is best; the critical difference is {ranking.critical_difference:.3f})"
     sections = [Section(title, [*figures, ranks]), Section("Pairs", [pairs])]
     lead = [_verdict(ranking)]

@@ -25,18 +25,20 @@ _WINS = {"nested": "outer folds won", "bbc": "resamples won"}
 
 
 def selection_verdict(selection: SelectionStudy) -> str:
-    why = (
-        " It is the first candidate within one standard error of the best." if selection.choice.rule == "one-se" else ""
-    )
-    naive = selection.naive.texts()[0]
-    is_same = abs(selection.naive.value - selection.estimate.value) <= 1e-9 or naive == selection.estimate.texts()[0]
-    contrast = "happens to be the same" if is_same else f"is {naive}: do not report it, as it was picked for being good"
-    verdict = (
-        f"Use {quoted(selection.choice.chosen)}.{why} Expect {selection.candidates.lead.name} {selection.estimate} on new data. "
-        f"That is the honest estimate, {_SOURCES[selection.choice.method]}. The naive one, the winner's own score among "
-        f"the candidates, {contrast}."
-    )
-    return " ".join([verdict, *leak_warning(selection.candidates)])
+    study, choice = selection.candidates, selection.choice
+    honest, naive = selection.estimate, selection.naive
+    sentences = [f"Use {quoted(choice.chosen)}."]
+    if choice.rule == "one-se":
+        sentences.append("It is the first candidate within one standard error of the best.")
+    contrast = f"is {naive.texts()[0]}: do not report it, as it was picked for being good"
+    if abs(naive.value - honest.value) <= 1e-9 or naive.texts()[0] == honest.texts()[0]:
+        contrast = "happens to be the same"
+    sentences += [
+        f"Expect {study.lead.name} {honest} on new data.",
+        f"That is the honest estimate, {_SOURCES[choice.method]}.",
+        f"The naive one, the winner's own score among the candidates, {contrast}.",
+    ]
+    return " ".join([*sentences, *leak_warning(study)])
 
 
 def selection_views(selection: SelectionStudy) -> Views:
@@ -76,37 +78,43 @@ def _page(selection: SelectionStudy) -> Document:
 def selection_forest(selection: SelectionStudy) -> Figure:
     study = selection.candidates
     names = best_first(study, study.lead)[:MOST_LINES]
-    found = [selection.estimate, *(study.estimate(study.lead, name) for name in names)]
+    estimates = [selection.estimate, *(study.estimate(study.lead, name) for name in names)]
     caption = "The honest estimate (the line), and the best candidates' own scores, of which the top one is optimistic."
-    return forest_figure(caption, {"": found}, ["honest estimate", *names], study.lead.name, selection.estimate.value)
+    labels = ["honest estimate", *names]
+    return forest_figure(caption, {"": estimates}, labels, study.lead.name, estimates[0].value)
 
 
 def _honest(selection: SelectionStudy) -> Section:
-    if selection.honest is None:
+    if (study := selection.honest) is None:
         return Section("")
-    study = selection.honest
-    return Section(f"Honest estimates, with {level_text(study)} intervals", metrics_section(study).blocks)
+    title = f"Honest estimates, with {level_text(study)} intervals"
+    return Section(title, metrics_section(study).blocks)
 
 
 def _candidates(selection: SelectionStudy) -> Section:
-    study = selection.candidates
-    wins, total = _WINS.get(selection.choice.method), sum(selection.choice.wins.values())
-    rows: list[list[Cell]] = [
-        [
-            name,
-            "chosen" if name == selection.choice.chosen else "",
-            study.estimate(study.lead, name),
-            *([f"{selection.choice.wins[name]:,} of {total:,}"] if wins else []),
-        ]
-        for name in best_first(study, study.lead)
-    ]
-    table = TableBlock(["", "", study.lead.name, *filter(None, [wins])], rows, labels=2)
+    study, choice = selection.candidates, selection.choice
+    header, total = ["", "", study.lead.name], sum(choice.wins.values())
+    header += [_WINS[choice.method]] if choice.method in _WINS else []
+    rows: list[list[Cell]] = []
+    for name in best_first(study, study.lead):
+        mark = "chosen" if name == choice.chosen else ""
+        wins = [f"{choice.wins[name]:,} of {total:,}"] if choice.method in _WINS else []
+        rows.append([name, mark, study.estimate(study.lead, name), *wins])
+    table = TableBlock(header, rows, labels=2)
     return Section(f"Candidates, with {level_text(study)} intervals", [table])
 
 
 def _data(selection: SelectionStudy) -> Json:
     """`estimates` and `comparisons` are the candidates'."""
     choice, study = selection.choice, selection.candidates
-    own = {"chosen": choice.chosen, "metric": study.lead.name, "method": choice.method, "rule": choice.rule}
-    both = {"wins": choice.wins, "estimate": vars(selection.estimate), "naive": vars(selection.naive)}
-    return evaluation_data(study, selection.checks) | strict({"verdict": selection_verdict(selection), **own, **both})
+    data = {
+        "verdict": selection_verdict(selection),
+        "chosen": choice.chosen,
+        "metric": study.lead.name,
+        "method": choice.method,
+        "rule": choice.rule,
+        "wins": choice.wins,
+        "estimate": vars(selection.estimate),
+        "naive": vars(selection.naive),
+    }
+    return evaluation_data(study, selection.checks) | strict(data)

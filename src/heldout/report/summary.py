@@ -13,9 +13,9 @@ from heldout.analysis.study import Study
 from heldout.arrays import Array
 from heldout.estimate import Comparison, p_cell
 from heldout.metrics.base import Metric
-from heldout.metrics.names import REGISTRY
+from heldout.metrics.names import named_metric
 from heldout.report.checks import checks_section
-from heldout.report.document import Block, Bullets, Cell, Document, Paragraph, Section, TableBlock
+from heldout.report.document import Bullets, Cell, Document, Paragraph, Section, TableBlock, percent
 from heldout.report.verdict import headline, plan_sentence, verdict
 from heldout.words import counted, joined, listing
 
@@ -38,16 +38,16 @@ def summary(study: Study) -> Document:
 
 
 def level_text(study: Study) -> str:
-    return f"{study.settings.level * 100:g}%"
+    return percent(study.settings.level)
 
 
-def leading_model(study: Study, metric: Metric) -> str | None:
-    """The best of the models that can give this metric."""
-    return next(iter(best_first(study, metric)), None)
+def most_accurate(study: Study) -> str | None:
+    """The model whose confusion matrix is shown, if any gives labels."""
+    return next(iter(best_first(study, named_metric("accuracy"))), None)
 
 
 def largest(sizes: Array, most: int) -> list[int]:
-    """The positions of the largest parts, in their own order."""
+    """The positions of the largest sizes, in their own order."""
     return sorted(np.argsort(-sizes, kind="stable")[:most].tolist())
 
 
@@ -59,74 +59,75 @@ def metrics_section(study: Study) -> Section:
     names = [metric.name for metric in study.metrics]
     models = list(dict.fromkeys([*best_first(study, study.lead), *study.models]))
     cells = [[_cell(study, metric, model) for metric in study.metrics] for model in models]
+    rows = [[model, *row] for model, row in zip(models, cells, strict=True)]
+    table = TableBlock(["", *names], rows)
     if len(models) <= _MOST_MODELS_AS_COLUMNS:
-        table = TableBlock(
-            ["", *models], [[name, *row] for name, row in zip(names, zip(*cells, strict=True), strict=True)]
-        )
-    else:
-        table = TableBlock(["", *names], [[model, *row] for model, row in zip(models, cells, strict=True)])
+        table = TableBlock(["", *models], list(zip(names, *cells, strict=True)))
     return Section(f"Metrics, with {level_text(study)} intervals", [table])
 
 
-def comparison_rows(comparisons: Sequence[Comparison]) -> list[list[Cell]]:
-    return [[f"{one.a} − {one.b}", one.difference, p_cell(one.p_adjusted or 0.0), one.verdict] for one in comparisons]
+def comparisons_table(comparisons: Sequence[Comparison], correction: str) -> TableBlock:
+    rows: list[list[Cell]] = [
+        [f"{pair.a} − {pair.b}", pair.difference, p_cell(pair.p_adjusted or 0.0), pair.verdict] for pair in comparisons
+    ]
+    return TableBlock(["", "difference", f"p ({correction})", "the first is"], rows)
 
 
 def comparison_section(study: Study) -> Section:
-    found = standing(study).between_models
-    if not found:
+    if not (comparisons := standing(study).between_models):
         return Section("")
-    table = TableBlock(["", "difference", "p (Holm)", "the first is"], comparison_rows(found))
-    return Section(f"Differences in {study.lead.name}", [table])
+    return Section(f"Differences in {study.lead.name}", [comparisons_table(comparisons, "Holm")])
 
 
 def count_format(counts: Array) -> str:
-    return ",.0f" if np.array_equal(counts, np.floor(counts)) else ",.1f" if counts.max() >= 5 else ".3g"
+    if np.array_equal(counts, np.floor(counts)):
+        return ",.0f"
+    return ",.1f" if counts.max() >= 5 else ".3g"
 
 
 def confusion_section(study: Study) -> Section:
-    model = leading_model(study, REGISTRY["accuracy"])
-    if model is None:
+    if (model := most_accurate(study)) is None:
         return Section("")
-    title = f"Confusion matrix{'' if len(study.models) == 1 else ' of ' + model} (rows: truth, columns: prediction)"
+    owner = f" of {model}" if len(study.models) > 1 else ""
+    title = f"Confusion matrix{owner} (rows: truth, columns: prediction)"
     classes = [str(label) for label in study.task.classes]
     if len(classes) > _MOST_CLASSES_PRINTED:
-        return Section(title, [Paragraph(f"Too large to print, with {len(classes):,} classes; confusion() has it.")])
+        excuse = f"Too large to print, with {len(classes):,} classes; confusion() has it."
+        return Section(title, [Paragraph(excuse)])
     counts = tables.confusion_counts(study, model)
     spec = count_format(counts)
-    rows = [[label, *(format(count, spec) for count in row)] for label, row in zip(classes, counts, strict=True)]
+    rows = [[label, *(format(n, spec) for n in counts[at])] for at, label in enumerate(classes)]
     return Section(title, [TableBlock(["", *classes], rows), *count_remarks(study)])
 
 
 def count_remarks(study: Study) -> list[Paragraph]:
     kinds = ["sums of weights"] if study.overview.is_weighted else []
-    kinds += (
-        ["means over the repeats"]
-        if study.resampling.n_repeats > 1 or study.resampling.design.averages_rows_first
-        else []
-    )
+    if study.resampling.n_repeats > 1 or study.resampling.design.averages_rows_first:
+        kinds.append("means over the repeats")
     return [Paragraph(f"The counts are {joined(kinds)}.")] if kinds else []
 
 
 def segment_section(study: Study, most: int) -> Section:
     if not study.overview.segments:
         return Section("")
-    levels, rows = study.levels(), study.sampling("segment").n_rows
+    levels, rows, lead = study.levels(), study.sampling("segment").n_rows, study.lead
     if len(study.models) == 1:
-        shown = list(dict.fromkeys([study.lead, *study.metrics]))[:4]
-        columns = {metric.name: study.estimates(metric, study.models[0], "segment") for metric in shown}
+        title, shown = "By segment", list(dict.fromkeys([lead, *study.metrics]))[:4]
+        columns = {metric.name: (metric, study.models[0]) for metric in shown}
     else:
-        columns = {model: study.estimates(study.lead, model, "segment") for model in study.models_with(study.lead)}
+        title = f"{lead.name} by segment"
+        columns = {model: (lead, model) for model in study.models_with(lead)}
+    estimates = [study.estimates(metric, model, "segment") for metric, model in columns.values()]
     body: list[list[Cell]] = [
-        [str(levels[part]), f"{rows[part]:,.0f}", *(column[part] for column in columns.values())]
-        for part in largest(rows, most)
+        [str(levels[at]), f"{rows[at]:,.0f}", *(column[at] for column in estimates)] for at in largest(rows, most)
     ]
-    blocks: list[Block] = [TableBlock([study.overview.segmented_by or "", "rows", *columns], body)]
-    if len(levels) > most:
-        blocks.append(
-            Paragraph(f"These are the {most} largest of {len(levels):,} segments. The CSV and JSON have all.")
-        )
-    return Section("By segment" if len(study.models) == 1 else f"{study.lead.name} by segment", blocks)
+    table = TableBlock([study.overview.segmented_by or "", "rows", *columns], body)
+    return Section(title, [table, *cut_remarks(most, len(levels), "segments")])
+
+
+def cut_remarks(most: int, total: int, noun: str) -> list[Paragraph]:
+    text = f"These are the {most} largest of {total:,} {noun}. The CSV and JSON have all."
+    return [Paragraph(text)] if total > most else []
 
 
 def notes_section(study: Study, metrics: list[Metric] | None = None) -> Section:
@@ -135,7 +136,7 @@ def notes_section(study: Study, metrics: list[Metric] | None = None) -> Section:
     for model, shortcuts in (study.resampling.plan.shortcuts or {}).items():
         for shortcut in shortcuts:
             users[shortcut].append(model)
-    if used := "; ".join(f"{shortcut} for {listing(models, 3)}" for shortcut, models in users.items()):
+    if used := "; ".join(f"{name} for {listing(models, 3)}" for name, models in users.items()):
         notes.append(f"Exact shortcuts saved refitting: {used}.")
     if study.task.averages_classes and (averaged := tables.per_class(metrics)):
         notes.append(f"Macro averages over the classes: {joined(metric.name for metric in averaged)}.")
@@ -148,11 +149,12 @@ def _notes_of_estimates(study: Study, metrics: list[Metric]) -> Iterator[str]:
     by_note: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for metric in metrics:
         for model in study.models_with(metric):
-            if (estimate := study.estimate(metric, model)).note:
-                note = f"undefined, as {estimate.note}" if math.isnan(estimate.value) else estimate.note
+            if note := (estimate := study.estimate(metric, model)).note:
+                note = f"undefined, as {note}" if math.isnan(estimate.value) else note
                 by_note[note][metric.name].append(model)
     for note, models_of in by_note.items():
         for models in dict.fromkeys(map(tuple, models_of.values())):
             names = joined(name for name in models_of if tuple(models_of[name]) == models)
             owners = listing(models, 3) if len(models) < 5 else counted(len(models), "model")
-            yield f"{names}: {note}." if len(models) == len(study.models) else f"{names} of {owners}: {note}."
+            whose = "" if len(models) == len(study.models) else f" of {owners}"
+            yield f"{names}{whose}: {note}."

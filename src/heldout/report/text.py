@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from rich.cells import cell_len
 
-from heldout.report.document import Block, Bullets, Document, Paragraph, TableBlock, cell_text
+from heldout.report.document import Block, Bullets, Document, Paragraph, TableBlock
 from heldout.words import printable
 
 _WIDEST_PROSE = 110
@@ -15,7 +15,7 @@ _GAP = "   "
 
 def as_text(document: Document) -> str:
     width = shutil.get_terminal_size((120, 24)).columns
-    parts = [_wrapped(document.title, width), *(_wrapped(text, width) for text in document.lead)]
+    parts = [_wrapped(text, width) for text in (document.title, *document.lead)]
     for section in document.sections:
         if blocks := "\n\n".join(filter(None, (_block(block, width) for block in section.blocks))):
             parts.append(f"{printable(section.title)}\n{blocks}")
@@ -38,15 +38,13 @@ def _block(block: Block, width: int) -> str:
 
 def _table_pages(table: TableBlock, width: int) -> Iterator[str]:
     """Columns that do not fit go into further tables, so that no number is cut or wrapped."""
-    rows = [[printable(cell_text(cell)) for cell in row] for row in (table.header, *table.rows)]
+    rows = [list(map(printable, row)) for row in table.texts()]
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     naming = list(range(table.labels))
     pages = [list(naming)]
     for column in range(table.labels, len(widths)):
-        if (
-            len(pages[-1]) > table.labels
-            and sum(widths[shown] + len(_GAP) for shown in pages[-1]) + widths[column] > width
-        ):
+        used = sum(widths[shown] + len(_GAP) for shown in pages[-1])
+        if len(pages[-1]) > table.labels and used + widths[column] > width:
             pages.append(list(naming))
         pages[-1].append(column)
 

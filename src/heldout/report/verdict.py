@@ -34,21 +34,21 @@ def plan_sentence(study: Study) -> str:
 
 
 def verdict(study: Study) -> str:
-    found = standing(study)
-    if not found.ranked:
-        reason = study.estimate(found.metric, study.models_with(found.metric)[0]).note
-        sentences = [f"{found.metric.name} is undefined: {reason}.", *_against_the_baseline(study, found)]
-        return " ".join([*sentences, *leak_warning(study)])
-    best = found.ranked[0]
-    result = f"{found.metric.name} {study.estimate(found.metric, best)}"
-    if len(found.ranked) == 1:
+    ranks = standing(study)
+    if not ranks.ranked:
+        reason = study.estimate(ranks.metric, study.models_with(ranks.metric)[0]).note
+        undefined = f"{ranks.metric.name} is undefined: {reason}."
+        return " ".join([undefined, *_against_the_baseline(study, ranks), *leak_warning(study)])
+    best = ranks.ranked[0]
+    result = f"{ranks.metric.name} {study.estimate(ranks.metric, best)}"
+    if len(ranks.ranked) == 1:
         sentences = [f"{'The model' if best == 'model' else quoted(best)} has {result}."]
     else:
-        sentences = [f"{quoted(best)} is best, with {result}.", *_against_the_best(study, found)]
-    sentences += _against_the_baseline(study, found)
+        sentences = [f"{quoted(best)} is best, with {result}.", *_against_the_best(study, ranks)]
+    sentences += _against_the_baseline(study, ranks)
     if has_one_class(study):
         sentences.append("The truth holds only one class, so this cannot show that classes are told apart.")
-    if (rivals := sum(model != baseline_model(study) for model in found.ranked)) >= _MANY_MODELS:
+    if (rivals := sum(model != baseline_model(study) for model in ranks.ranked)) >= _MANY_MODELS:
         sentences.append(
             f"The top score of {rivals} models is optimistic, as luck helped it to the top; "
             "heldout.select (heldout select) gives the score that the winner will really reach."
@@ -61,33 +61,35 @@ def leak_warning(study: Study) -> list[str]:
     return [f"But these scores may be too good: see the checks ({joined(codes)})."] if codes else []
 
 
-def _against_the_best(study: Study, found: Standing) -> list[str]:
-    rivals = [model for model in found.ranked[1:] if model != baseline_model(study)]
-    beaten = [model for model in rivals if model in found.beaten]
-    level = [model for model in rivals if model not in beaten]
-    phrases = [f"cannot be told from {listing(level, _MOST_NAMES)}"] if level else []
+def _against_the_best(study: Study, ranks: Standing) -> list[str]:
+    rivals = [model for model in ranks.ranked[1:] if model != baseline_model(study)]
+    beaten = [model for model in rivals if model in ranks.beaten]
+    tied = [model for model in rivals if model not in beaten]
+    phrases = [f"cannot be told from {listing(tied, _MOST_NAMES)}"] if tied else []
     phrases += [f"is clearly better than {listing(beaten, _MOST_NAMES)}"] if beaten else []
     return [f"It {', but '.join(phrases)}."] if phrases else []
 
 
-def _against_the_baseline(study: Study, found: Standing) -> list[str]:
-    tested = [one for one in found.against_baseline if not math.isnan(one.p_value)]
+def _against_the_baseline(study: Study, ranks: Standing) -> list[str]:
+    tested = [test for test in ranks.against_baseline if not math.isnan(test.p_value)]
     if not tested:
         return []
-    baseline = "the baseline" if baseline_model(study) else f"a baseline that {_constant_guess(study, tested)}"
-    yardsticks = list(dict.fromkeys(one.metric for one in tested))
-    judged = "" if yardsticks == [found.metric.name] else f", judged by {joined(yardsticks)}"
-    better = [one.a for one in tested if one.verdict == "better"]
-    others = [one.a for one in tested if one.verdict != "better"]
+    metrics = list(dict.fromkeys(test.metric for test in tested))
+    baseline = "the baseline" if baseline_model(study) else f"a baseline that {_guess(study, metrics)}"
+    judged = "" if metrics == [ranks.metric.name] else f", judged by {joined(metrics)}"
+    better = [test.a for test in tested if test.verdict == "better"]
+    others = [test.a for test in tested if test.verdict != "better"]
     if len(study.models) == 1:
         return [f"It {_relation(study, tested[0])} {baseline}{judged}."]
     if len(tested) > 1 and (not better or not others):
         return [f"{'Every model' if better else 'No model clearly'} beats {baseline}{judged}."]
-    phrases = [f"{listing(better, _MOST_NAMES)} {'beats' if len(better) == 1 else 'beat'}"] if better else []
-    phrases += (
-        [f"{listing(others, _MOST_NAMES)} {'does' if len(others) == 1 else 'do'} not clearly beat"] if others else []
-    )
-    clauses = (f"{phrase} {baseline if not position else 'it'}" for position, phrase in enumerate(phrases))
+    clauses = []
+    if better:
+        verb = "beats" if len(better) == 1 else "beat"
+        clauses.append(f"{listing(better, _MOST_NAMES)} {verb} {baseline}")
+    if others:
+        verb, rival = "does" if len(others) == 1 else "do", "it" if better else baseline
+        clauses.append(f"{listing(others, _MOST_NAMES)} {verb} not clearly beat {rival}")
     return [f"{joined(clauses)}{judged}."]
 
 
@@ -96,14 +98,16 @@ def _relation(study: Study, comparison: Comparison) -> str:
     has_varying_scores = scores is not None and not (scores == scores[:1]).all()
     if abs(comparison.difference.value) < 1e-12 and not has_varying_scores:
         return "is useless: it does no better than"
-    return {"better": "beats", "worse": "is worse than"}.get(comparison.verdict, "cannot be told from")
+    relations = {"better": "beats", "worse": "is worse than"}
+    return relations.get(comparison.verdict, "cannot be told from")
 
 
-def _constant_guess(study: Study, tested: list[Comparison]) -> str:
-    names = {one.metric for one in tested}
+def _guess(study: Study, names: list[str]) -> str:
+    """What the baseline does under these metrics."""
     if len(names) > 1:
         return "ignores the features"
-    metric = study.lead if names == {study.lead.name} else named_metric(*names)
+    metric = study.lead if names == [study.lead.name] else named_metric(*names)
     if metric.needs in {"scores", "probabilities"}:
         return "gives every row the same score"
-    return f"always predicts {study.task.baseline if metric.best_constant is None else metric.best_constant.name}"
+    constant = metric.best_constant
+    return f"always predicts {study.task.baseline if constant is None else constant.name}"

@@ -1,7 +1,6 @@
 """One result in each of its formats."""
 
 import json
-import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,10 +8,10 @@ from pathlib import Path
 from heldout.errors import InputError
 from heldout.files import replacing
 from heldout.files.atomic import require_no_data
-from heldout.hints import Json
+from heldout.hints import FilePath, Json
 from heldout.report.data import as_csv
 from heldout.report.document import Document
-from heldout.report.html import as_fragment, as_html
+from heldout.report.html import as_html
 from heldout.report.markdown import as_markdown
 from heldout.report.text import as_text
 from heldout.words import listing, quoted
@@ -20,7 +19,7 @@ from heldout.words import listing, quoted
 _FORMATS = {".html": "html", ".htm": "html", ".md": "markdown", ".csv": "csv", ".json": "json", ".txt": "text"}
 
 
-def report_format(path: str | os.PathLike[str]) -> str:
+def report_format(path: FilePath) -> str:
     if (suffix := Path(path).suffix.lower()) not in _FORMATS:
         raise InputError(f"Cannot tell the format of the report {quoted(path)}. End it in one of {listing(_FORMATS)}.")
     return _FORMATS[suffix]
@@ -34,7 +33,7 @@ class Views:
     page: Callable[[], Document]  # the whole report
     data: Callable[[], Json]
     rows: str = "estimates"  # the list in the data that CSV shows
-    cautions: Callable[[], list[str]] = list  # what a person must see, even if a program reads the result
+    cautions: Callable[[], list[str]] = list  # shown even if a program reads the result
 
     def rendered(self, kind: str) -> str:
         if kind == "json":
@@ -46,9 +45,9 @@ class Views:
         return (as_html if kind == "html" else as_markdown)(self.page())
 
     def for_notebook(self) -> str:
-        return as_fragment(self.summary())
+        return as_html(self.summary(), is_page=False)
 
-    def write(self, path: str | os.PathLike[str]) -> None:
+    def write(self, path: FilePath) -> None:
         kind = report_format(path)
         text = self.rendered(kind)
         require_no_data(path, text.partition("\n")[0])

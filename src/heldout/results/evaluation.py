@@ -23,7 +23,7 @@ from heldout.plans.base import require_count
 from heldout.report.methods import methods_paragraph
 from heldout.report.page import evaluation_views
 from heldout.report.plots.kinds import PLOTS, drawn
-from heldout.report.plots.lines import Subject
+from heldout.report.plots.registry import PlotRequest
 from heldout.report.views import Views
 from heldout.results.base import Reported
 
@@ -217,7 +217,7 @@ class Evaluation(Reported):
         require_choice("plot", kind, dict.fromkeys([*get_args(PlotName), *PLOTS]))
         name = None if model is None else self.study.model(model)
         measure = None if metric is None else self.study.metric(metric)
-        return drawn(PLOTS[kind](Subject(self.study, name, self._class_position(label), measure)), ax)
+        return drawn(PLOTS[kind](PlotRequest(self.study, name, self._class_position(label), measure)), ax)
 
     def save(self, path: FilePath) -> None:
         """Write the predictions and settings to one file, which `heldout.load` opens."""

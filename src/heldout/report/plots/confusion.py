@@ -7,21 +7,20 @@ import numpy as np
 from heldout.analysis import tables
 from heldout.arrays import Array, ratio
 from heldout.hints import Json
-from heldout.metrics.names import REGISTRY
 from heldout.report.document import Figure
-from heldout.report.plots.lines import Subject, plot
+from heldout.report.plots.registry import PlotRequest, of_model, plot
 from heldout.report.plots.style import label
-from heldout.words import quoted
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _MOST_CLASSES_NAMED, _MOST_CLASSES_WITH_ZEROS = 40, 8
+_SLANTED: Json = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
 
 
 @plot("confusion")
-def confusion(subject: Subject) -> Figure:
-    study, model = subject.study, subject.models(REGISTRY["accuracy"])[0]
+def confusion(request: PlotRequest) -> Figure:
+    study, model = request.study, request.models_by("accuracy")[0]
     size = len(study.task.classes)
 
     def draw(ax: "Axes") -> None:
@@ -31,33 +30,26 @@ def confusion(subject: Subject) -> Figure:
         ax.set(xlabel="Prediction", ylabel="Truth")
         if size <= _MOST_CLASSES_NAMED:
             names = [label(name, 24) for name in study.task.classes]
-            slanted: Json = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if _crowded(names) else {}
-            ax.set_xticks(range(size), names, **slanted)
+            is_crowded = size * max(len(name.encode()) for name in names) > 30 + 2 * size
+            ax.set_xticks(range(size), names, **(_SLANTED if is_crowded else {}))
             ax.set_yticks(range(size), names)
             ax.tick_params(length=0)
             _write_counts(ax, counts, shares)
 
-    owner = f" of {quoted(model)}" if len(study.models) > 1 else ""
+    reading = "The darker a cell, the more of its row it holds."
+    caption = f"Confusion matrix{of_model(study, model)}. {reading}"
     inches = min(7.5, 2.6 + 0.2 * size)
-    return Figure(
-        f"Confusion matrix{owner}. The darker a cell, the more of its row it holds.",
-        draw,
-        (inches, inches),
-        subject.title(model),
-    )
-
-
-def _crowded(names: list[str]) -> bool:
-    return len(names) * max(len(name.encode()) for name in names) > 30 + 2 * len(names)
+    return Figure(caption, draw, (inches, inches), request.title(model))
 
 
 def _write_counts(ax: "Axes", counts: Array, shares: Array) -> None:
     is_small = len(counts) <= _MOST_CLASSES_WITH_ZEROS
+    small = "small" if len(counts) <= 16 else "xx-small"
+    size = "medium" if is_small else small
     for row, column in np.argwhere((counts > 0) | is_small).tolist():
         text = _short(float(counts[row, column]), 7 if len(counts) <= 4 else 3)
         colour = "white" if shares[row, column] > 0.55 else "black"
-        size = "medium" if is_small else "small" if len(counts) <= 16 else "xx-small"
-        ax.text(column, row, text, ha="center", va="center", color=colour, fontsize=size, in_layout=False)
+        ax.text(column, row, text, ha="center", va="center", c=colour, size=size, in_layout=False)
 
 
 def _short(count: float, digits: int) -> str:

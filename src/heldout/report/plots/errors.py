@@ -6,11 +6,9 @@ import numpy as np
 
 from heldout.analysis import tables
 from heldout.arrays import Array
-from heldout.metrics.names import REGISTRY
 from heldout.report.document import Figure
-from heldout.report.plots.lines import Subject, has_rows, plot
-from heldout.report.plots.style import COLOURS, GREY
-from heldout.words import quoted
+from heldout.report.plots.registry import PlotRequest, has_rows, of_model, plot
+from heldout.report.plots.style import COLOURS, GREY, SQUARE
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -19,40 +17,34 @@ _MOST_POINTS = 3000
 
 
 @plot("predicted", has_rows)
-def predicted(subject: Subject) -> Figure:
-    model = subject.models(REGISTRY["mae"])[0]
+def predicted(request: PlotRequest) -> Figure:
+    model = request.models_by("mae")[0]
 
     def draw(ax: "Axes") -> None:
-        truth, predictions = tables.one_prediction_a_row(subject.study, model)
+        truth, predictions = tables.one_prediction_a_row(request.study, model)
         _cloud(ax, truth, predictions)
-        low, high = min(ax.get_xlim()[0], ax.get_ylim()[0]), max(ax.get_xlim()[1], ax.get_ylim()[1])
+        low, high = min(ax.axis()), max(ax.axis())
         ax.plot([low, high], [low, high], color=GREY, linestyle="--", linewidth=1)
         ax.set(xlim=(low, high), ylim=(low, high), xlabel="Actual", ylabel="Predicted")
 
-    return Figure(
-        _caption("Predicted against actual", subject, model, "Perfect predictions lie on the line."),
-        draw,
-        (3.9, 3.7),
-        subject.title(model),
-    )
+    owner = of_model(request.study, model, ", for")
+    caption = f"Predicted against actual{owner}. Perfect predictions lie on the line."
+    return Figure(caption, draw, SQUARE, request.title(model))
 
 
 @plot("residuals", has_rows)
-def residuals(subject: Subject) -> Figure:
-    model = subject.models(REGISTRY["mae"])[0]
+def residuals(request: PlotRequest) -> Figure:
+    model = request.models_by("mae")[0]
 
     def draw(ax: "Axes") -> None:
-        truth, predictions = tables.one_prediction_a_row(subject.study, model)
+        truth, predictions = tables.one_prediction_a_row(request.study, model)
         _cloud(ax, predictions, truth - predictions)
         ax.axhline(0, color=GREY, linestyle="--", linewidth=1)
         ax.set(xlabel="Predicted", ylabel="Actual − predicted")
 
     reading = "A curve means a pattern that the model missed, and a funnel that its errors grow with the value."
-    return Figure(_caption("Residuals", subject, model, reading), draw, (3.9, 3.7), subject.title(model))
-
-
-def _caption(title: str, subject: Subject, model: str, reading: str) -> str:
-    return f"{title}{f', for {quoted(model)}' if len(subject.study.models) > 1 else ''}. {reading}"
+    caption = f"Residuals{of_model(request.study, model, ', for')}. {reading}"
+    return Figure(caption, draw, SQUARE, request.title(model))
 
 
 def _cloud(ax: "Axes", x: Array, y: Array) -> None:

@@ -7,15 +7,16 @@ from heldout.analysis.comparisons import best_first
 from heldout.analysis.ranking import MeanRanks
 from heldout.estimate import Comparison, Estimate
 from heldout.hints import Json
-from heldout.report.document import Figure
+from heldout.report.document import Figure, percent
 from heldout.report.plots.forest import forest, forest_size
-from heldout.report.plots.lines import Subject, plot
+from heldout.report.plots.registry import PlotRequest, plot
 from heldout.report.plots.style import COLOURS, GREY, label
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 MOST_LINES = 40
+_BESIDE_THE_LINE: Json = {"textcoords": "offset points", "annotation_clip": False, "va": "center"}
 
 
 def forest_figure(
@@ -25,7 +26,7 @@ def forest_figure(
     level = next(iter(series.values()))[0].level
 
     def draw(ax: "Axes") -> None:
-        forest(ax, series, names, f"{axis}, with {level * 100:g}% intervals")
+        forest(ax, series, names, f"{axis}, with {percent(level)} intervals")
         if mark is not None:
             ax.axvline(mark, color=GREY, linestyle="--", linewidth=1)
 
@@ -33,27 +34,31 @@ def forest_figure(
 
 
 @plot("forest")
-def models_forest(subject: Subject) -> Figure:
-    study = subject.study
-    metric = subject.metric or study.lead
-    models = [subject.model] if subject.model else best_first(study, metric)
+def models_forest(request: PlotRequest) -> Figure:
+    study = request.study
+    metric = request.metric or study.lead
+    models = [request.model] if request.model else best_first(study, metric)
     study.require(metric, (models or study.models)[0])
-    if len(models) == 1 and subject.metric is None:
-        able = [one for one in study.metrics if models[0] in study.models_with(one)]
-        alike = [one for one in able if one.best == metric.best and one.bounds[1] == metric.bounds[1]]
-        found = [study.estimate(one, models[0], label=subject.position) for one in alike]
-        return forest_figure("The metrics that share a scale.", {"": found}, [one.name for one in alike], "Value")
-    found = [study.estimate(metric, model, label=subject.position) for model in models[:MOST_LINES]]
-    which = "The models" if len(models) <= MOST_LINES else f"The {MOST_LINES} best models"
+    if len(models) == 1 and request.metric is None:
+        scale = metric.best, metric.bounds[1]
+        alike = [other for other in study.metrics if (other.best, other.bounds[1]) == scale]
+        alike = [other for other in alike if models[0] in study.models_with(other)]
+        estimates = [study.estimate(other, models[0], label=request.position) for other in alike]
+        names = [other.name for other in alike]
+        return forest_figure("The metrics that share a scale.", {"": estimates}, names, "Value")
+    names = models[:MOST_LINES]
+    estimates = [study.estimate(metric, model, label=request.position) for model in names]
+    which = "The models" if names == models else f"The {MOST_LINES} best models"
     caption = f"{which}, best first. Two can differ although their intervals overlap: judge by their difference."
-    return forest_figure(caption, {"": found}, models[:MOST_LINES], metric.name)
+    return forest_figure(caption, {"": estimates}, names, metric.name)
 
 
 def differences_forest(comparisons: Sequence[Comparison]) -> Figure:
     shown = comparisons[:MOST_LINES]
-    names = [f"{one.a} − {one.b}" for one in shown]
+    names = [f"{pair.a} − {pair.b}" for pair in shown]
     caption = "The differences. Each interval is for its pair alone, without Holm's correction."
-    return forest_figure(caption, {"": [one.difference for one in shown]}, names, f"Difference in {shown[0].metric}", 0)
+    series = {"": [pair.difference for pair in shown]}
+    return forest_figure(caption, series, names, f"Difference in {shown[0].metric}", 0)
 
 
 def critical_difference(ranking: MeanRanks) -> Figure:
@@ -65,28 +70,18 @@ def critical_difference(ranking: MeanRanks) -> Figure:
     def draw(ax: "Axes") -> None:
         margin = (count - 1) * 0.04
         for order, (model, rank) in enumerate(ranks.items()):
-            is_left = order < left
-            depth, edge = (
-                under_bars + (order if is_left else count - 1 - order),
-                1 - margin if is_left else count + margin,
-            )
-            ax.plot([rank, rank, edge], [0, depth, depth], color="black", linewidth=0.8, clip_on=False)
-            place: Json = {
-                "xytext": (-4 if is_left else 4, 0),
-                "textcoords": "offset points",
-                "annotation_clip": False,
-            }
-            ax.annotate(
-                f"{label(model)} ({rank:.2f})", (edge, depth), ha="right" if is_left else "left", va="center", **place
-            )
-        for order, clique in enumerate(cliques):
-            ends = [ranks[clique[0]], ranks[clique[-1]]]
-            ax.plot(
-                ends, [0.45 * (order + 1)] * 2, color=COLOURS[0], linewidth=3, solid_capstyle="round", clip_on=False
-            )
-        ax.set(
-            xlim=(1, count), ylim=(under_bars + left - 0.5, 0), yticks=[], xticks=range(1, count + 1, 1 + count // 16)
-        )
+            if order < left:
+                depth, edge, side, shift = under_bars + order, 1 - margin, "right", -4
+            else:
+                depth, edge, side, shift = under_bars + (count - 1 - order), count + margin, "left", 4
+            ax.plot([rank, rank, edge], [0, depth, depth], color="black", lw=0.8, clip_on=False)
+            name = f"{label(model)} ({rank:.2f})"
+            ax.annotate(name, (edge, depth), (shift, 0), ha=side, **_BESIDE_THE_LINE)
+        for order, clique in enumerate(cliques, 1):
+            ends, heights = [ranks[clique[0]], ranks[clique[-1]]], [0.45 * order] * 2
+            ax.plot(ends, heights, color=COLOURS[0], lw=3, solid_capstyle="round", clip_on=False)
+        ticks = range(1, count + 1, 1 + count // 16)
+        ax.set(xlim=(1, count), ylim=(under_bars + left - 0.5, 0), yticks=[], xticks=ticks)
         ax.set_xlabel(f"Mean rank (critical difference {ranking.critical_difference:.2f})")
         ax.xaxis.set(ticks_position="top", label_position="top")
         ax.spines[["left", "bottom"]].set_visible(False)

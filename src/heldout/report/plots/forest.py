@@ -20,10 +20,12 @@ def forest(ax: "Axes", series: Mapping[str, Sequence[Estimate | None]], names: S
     """Each series has one estimate for each name. Several series get colours and a legend."""
     step = 0.7 / len(series)
     for position, (title, estimates) in enumerate(series.items()):
-        value, low, high = np.array([(one.value, one.low, one.high) if one else (np.nan,) * 3 for one in estimates]).T
-        place, style = np.arange(len(names)) + (position - (len(series) - 1) / 2) * step, point_style(position)
+        ends = [(e.value, e.low, e.high) if e else (np.nan,) * 3 for e in estimates]
+        value, low, high = np.array(ends).T
+        place = np.arange(len(names)) + (position - (len(series) - 1) / 2) * step
+        name, style = label(title) if len(series) > 1 else None, point_style(position)
         ax.hlines(place, low, high, color=style["color"], linewidth=1.5)
-        ax.plot(value, place, linestyle="", markersize=4.5, label=label(title) if len(series) > 1 else None, **style)
+        ax.plot(value, place, linestyle="", markersize=4.5, label=name, **style)
     ax.set_yticks(range(len(names)), [label(name) for name in names])
     ax.set_ylim(len(names) - 0.4, -0.6)
     ax.set_xlabel(label(axis_label, 70))

@@ -1,10 +1,10 @@
-"""The plots by name, and drawing one for a user."""
+"""Loads every plot into the registry, and draws one for a user."""
 
 from typing import TYPE_CHECKING
 
 from heldout.report.document import Figure
-from heldout.report.plots import confusion, curves, errors, estimates, splits  # noqa: F401 - these register theirs
-from heldout.report.plots.lines import IS_SHOWN, PLOTS
+from heldout.report.plots import confusion, curves, errors, estimates, splits  # noqa: F401
+from heldout.report.plots.registry import IS_SHOWN, PLOTS
 from heldout.report.plots.style import finish, label
 
 if TYPE_CHECKING:

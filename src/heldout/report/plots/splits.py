@@ -7,7 +7,7 @@ import numpy as np
 from heldout.analysis.roles import ROLES, row_roles
 from heldout.errors import InputError
 from heldout.report.document import Figure
-from heldout.report.plots.lines import Subject, plot
+from heldout.report.plots.registry import PlotRequest, plot
 from heldout.report.plots.style import COLOURS, legend_below
 
 if TYPE_CHECKING:
@@ -18,9 +18,8 @@ _COLOURS = ("#a9d3ee", COLOURS[1], "#e8e8e8")
 
 
 @plot("splits")
-def splits(subject: Subject) -> Figure:
-    study = subject.study
-    resampling = study.resampling
+def splits(request: PlotRequest) -> Figure:
+    study, resampling = request.study, request.study.resampling
     if resampling.fold is None:
         raise InputError("There are no splits to plot, as the predictions came from one fixed test set.")
     sample, shown = study.predictions.sample, min(resampling.n_folds, _MOST_FOLDS)
@@ -36,13 +35,11 @@ def splits(subject: Subject) -> Figure:
         ax.hlines(np.arange(1, shown) + 0.5, 0, len(sample), color="white", linewidth=1.5)
         for role in np.unique(roles).tolist():
             ax.fill_between([], [], color=_COLOURS[role], label=ROLES[role])
-        ax.set(xlabel=f"Rows, {order}", ylabel="Split", yticks=range(1, shown + 1, 1 + (shown > 10)))
+        ax.set(xlabel=f"Rows, {order}", ylabel="Split", yticks=range(1, shown + 1, 2 if shown > 10 else 1))
         legend_below(ax)
 
-    which = (
-        f"The first {shown} of {resampling.n_folds:,} splits"
-        if shown < resampling.n_folds
-        else "The rows of each split"
-    )
+    which = "The rows of each split"
+    if shown < resampling.n_folds:
+        which = f"The first {shown} of {resampling.n_folds:,} splits"
     sampled = f", on a sample of {_MOST_ROWS} or so rows" if len(sample) > _MOST_ROWS else ""
     return Figure(f"{which}{sampled}.", draw, (6.2, 0.6 + 0.13 * shown))

@@ -11,11 +11,11 @@ from heldout.words import printable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-    from matplotlib.transforms import Transform
 
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 """Okabe and Ito's, which people with any common colour blindness can tell apart."""
 GREY = "#777777"
+SQUARE = (3.9, 3.7)  # in inches
 _MARKERS = "osD^vPX"
 _WIDE_SCRIPT_FONTS = (
     *("Noto Sans CJK KR", "Noto Sans CJK JP", "NanumGothic"),
@@ -28,7 +28,8 @@ def label(text: object, longest: int = 30) -> str:
     shown = printable(text)
     if cell_len(shown) > longest:
         half = longest // 2
-        shown = f"{set_cell_size(shown, half).rstrip()}…{set_cell_size(shown[::-1], half - 1).rstrip()[::-1]}"
+        end = set_cell_size(shown[::-1], half - 1).rstrip()[::-1]
+        shown = f"{set_cell_size(shown, half).rstrip()}…{end}"
     # A legend would leave out a label that starts with an underscore.
     return ("\u200b" if shown.startswith("_") else "") + shown.replace("$", r"\$")
 
@@ -44,18 +45,13 @@ def reference_line(ax: "Axes", x: ArrayLike, y: ArrayLike, name: str | None = No
 
 def legend_below(ax: "Axes") -> None:
     """Under the axis label, where it covers no data however long the names are."""
-    names = ax.get_legend_handles_labels()[1]
-    if names:
-        columns = max(1, min(3, 56 // (max(map(cell_len, names)) + 6)))
-        under_label = ax.transAxes + _shifted_down(ax, 0.45)
-        place: Json = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "bbox_transform": under_label}
-        ax.legend(frameon=False, fontsize="small", ncols=columns, columnspacing=1.2, **place)
-
-
-def _shifted_down(ax: "Axes", inches: float) -> "Transform":
     from matplotlib.transforms import ScaledTranslation
 
-    return ScaledTranslation(0, -inches, ax.figure.dpi_scale_trans)
+    if names := ax.get_legend_handles_labels()[1]:
+        columns = max(1, min(3, 56 // (max(map(cell_len, names)) + 6)))
+        below = ax.transAxes + ScaledTranslation(0, -0.45, ax.figure.dpi_scale_trans)
+        place: Json = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "bbox_transform": below}
+        ax.legend(frameon=False, fontsize="small", ncols=columns, columnspacing=1.2, **place)
 
 
 def finish(ax: "Axes") -> None:

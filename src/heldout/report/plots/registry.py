@@ -1,0 +1,56 @@
+"""The plots by name, and what each is asked to show."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from heldout.analysis.comparisons import best_first
+from heldout.analysis.standing import baseline_model
+from heldout.analysis.study import Study
+from heldout.metrics.base import Metric
+from heldout.metrics.names import named_metric
+from heldout.report.document import Figure
+from heldout.words import quoted
+
+
+@dataclass(frozen=True)
+class PlotRequest:
+    """What was asked for. None leaves the choice to the plot."""
+
+    study: Study
+    model: str | None = None
+    position: int | None = None  # of the class
+    metric: Metric | None = None
+
+    def models_by(self, metric: Metric | str) -> list[str]:
+        """Those that can give this metric, best first."""
+        study, needed = self.study, named_metric(metric) if isinstance(metric, str) else metric
+        able = [self.model] if self.model else best_first(study, needed)
+        study.require(needed, (able or study.models)[0])
+        return without_baseline(study, able) or able
+
+    def title(self, model: str) -> str:
+        return model if len(self.study.models) > 1 else ""
+
+
+Plot = Callable[[PlotRequest], Figure]
+PLOTS: dict[str, Plot] = {}
+IS_SHOWN: dict[str, Callable[[Study], object]] = {}
+
+
+def plot(name: str, shown_if: Callable[[Study], object] = bool) -> Callable[[Plot], Plot]:
+    """Registers a plot, for users and tasks to name. A report leaves it out of a study that fails `shown_if`."""
+    IS_SHOWN[name] = shown_if
+    return lambda function: PLOTS.setdefault(name, function)
+
+
+def has_rows(study: Study) -> bool:
+    return study.source.predictions is not None
+
+
+def without_baseline(study: Study, models: list[str]) -> list[str]:
+    return [model for model in models if model != baseline_model(study)]
+
+
+def of_model(study: Study, model: str, link: str = " of") -> str:
+    """Names the model, unless it is the only one."""
+    return f"{link} {quoted(model)}" if len(study.models) > 1 else ""
