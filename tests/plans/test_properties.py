@@ -98,3 +98,26 @@ def test_given_splits_may_not_cut_a_group():
     X, y, groups = sample(0)
     with pytest.raises(InputError, match="group"):
         evaluate(GaussianNB(), X, y, groups=groups, cv=list(model_selection.KFold(3).split(X)))
+
+
+@pytest.mark.parametrize(
+    ("plan", "options", "n_splits"),
+    [
+        (Holdout(0.2, 3), ["test_size", "n_repeats", "stratify"], 3),
+        (KFold(4, 2), ["n_splits", "n_repeats", "stratify", "shuffle"], 8),
+        (Bootstrap(5, "oob"), ["n_repeats", "rule"], 5),
+        (Rolling(3), ["n_splits", "gap", "test_size"], 3),
+    ],
+    ids=repr,
+)
+def test_a_plan_reports_its_options_in_order_and_counts_without_data(plan, options, n_splits):
+    X, y, _ = sample(0)
+    keys = list(evaluate(GaussianNB(), X, y, cv=plan).plan)
+    assert keys[: keys.index("description")] == ["name", "random_state", *options]
+    assert plan.get_n_splits() == n_splits
+
+
+@pytest.mark.parametrize("plan", [LeaveOneOut(), LeavePairOut()], ids=repr)
+def test_other_plans_need_data_to_count(plan):
+    with pytest.raises(InputError, match="Pass X"):
+        plan.get_n_splits()

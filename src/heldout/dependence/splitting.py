@@ -1,37 +1,54 @@
 """Dependence in data that is only to be split."""
 
-from typing import Any
-
 from heldout.data.arguments import Arguments
 from heldout.data.columns import to_coded, to_numbers
 from heldout.data.labels import holds_classes
-from heldout.data.sample import Sample
+from heldout.data.sample import RowOptions, SampleArguments
+from heldout.data.table import Table
 from heldout.dependence.columns import array_columns, index_columns, table_columns
 from heldout.dependence.finder import Clues, Dependence, find_dependence
 from heldout.dependence.signals import Signal
 
+_ROW_COUNTER = "the table"
 
-def dependence_to_split_by(X: Any, y: Any, arguments: Arguments, sample: Sample) -> Dependence:
-    if sample.time is not None:  # a split by time lets subjects and copies fall where they lie
-        return Dependence()
-    table, target = arguments.table, None
-    if "y" in arguments:
-        has_classes = holds_classes(arguments["y"])
-        target = Signal(to_coded(arguments["y"]).codes if has_classes else to_numbers(arguments["y"], "y"), has_classes)
-    if table is None:
-        columns = array_columns(X)
-    else:
-        used = {name for argument, name in arguments.column_names.items() if argument != "the table"}
-        used |= {arguments.own_name("y") or ""} if "y" in arguments else set()
-        columns = table_columns(table, [name for name in table.names if name not in used], None)
-    indexes = index_columns({"X": X, "y": y}, None)
-    clues = Clues(
-        columns | indexes,
-        target,
-        sample.groups,
-        not_features={origin for origin in columns | indexes if origin.is_index},
-        are_named=table is not None,
-        opaque=None if columns else X,
-        fits_models=False,
-    )
-    return find_dependence(clues)
+
+class RowsToSplit(SampleArguments):
+    """The groups, times and classes of data that has no task, and so makes no Sample."""
+
+    def __init__(self, table: Table | None, X: object, y: object, options: RowOptions) -> None:
+        arguments = Arguments(table)
+        arguments.add("y", y, "label")
+        super().__init__(arguments, options)
+        if table is not None and not arguments.column_names:
+            arguments.add(_ROW_COUNTER, table.names[0], "feature", may_be_empty=True)
+        arguments.load(beside=X if table is None else None)
+        self._X, self._y = X, y
+        self.n_rows, self.times = arguments.n_given, self._time()
+        has_classes = "y" in arguments and holds_classes(arguments["y"])
+        self.strata = to_coded(arguments["y"]).codes if has_classes else None
+
+    def dependence(self) -> Dependence:
+        if self.times is not None:  # a split by time lets subjects and copies fall where they lie
+            return Dependence()
+        arguments, table, target = self._arguments, self._arguments.table, None
+        if self.strata is not None:
+            target = Signal(self.strata, True)
+        elif "y" in arguments:
+            target = Signal(to_numbers(arguments["y"], "y"), False)
+        if table is None:
+            columns = array_columns(self._X)
+        else:
+            used = {name for key, name in arguments.column_names.items() if key != _ROW_COUNTER}
+            used |= {arguments.own_name("y") or ""} if "y" in arguments else set()
+            columns = table_columns(table, [name for name in table.names if name not in used], None)
+        indexes = index_columns({"X": self._X, "y": self._y}, None)
+        clues = Clues(
+            columns | indexes,
+            target,
+            self.groups(),
+            not_features={origin for origin in columns | indexes if origin.is_index},
+            are_named=table is not None,
+            opaque=None if columns else self._X,
+            fits_models=False,
+        )
+        return find_dependence(clues)

@@ -3,26 +3,27 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field
 from numbers import Integral, Real
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from heldout.arrays import Array
-from heldout.data.arguments import Arguments
-from heldout.data.columns import to_coded
-from heldout.data.labels import holds_classes
 from heldout.data.resampling import PlanRecord
-from heldout.data.sample import RowOptions, SampleArguments
+from heldout.data.sample import RowOptions
 from heldout.data.table import Table
-from heldout.data.task import task_providing
 from heldout.dependence.finder import Dependence
-from heldout.dependence.splitting import dependence_to_split_by
+from heldout.dependence.splitting import RowsToSplit
 from heldout.errors import InputError
+from heldout.hints import FeaturesLike, PerRow, Seed
 from heldout.plans.splits import Splits
 from heldout.plans.units import Units
 from heldout.words import counted
+
+if TYPE_CHECKING:
+    from sklearn.utils.metadata_routing import MetadataRequest
 
 
 @dataclass(frozen=True)
@@ -33,65 +34,142 @@ class Plan(ABC):
     random_state: int | None = field(default=None, kw_only=True)
 
     @abstractmethod
-    def _splits(self, units: Units, rng: np.random.Generator) -> Splits: ...
+    def _splits(self, units: Units, rng: np.random.Generator) -> tuple[Splits, str]:
+        """The splits, and a phrase that describes them."""
 
-    @abstractmethod
-    def _describe(self, units: Units, splits: Splits) -> str: ...
+    def _record(self, description: str, seed: int) -> PlanRecord:
+        options = {name: value for name, value in vars(self).items() if name != "random_state"}
+        return PlanRecord(self.name, description, options, seed)
 
     def make(self, units: Units, seed: int) -> tuple[Splits, PlanRecord]:
-        """The splits and their description. The plan's own seed, if it has one, replaces `seed`."""
+        """Make the splits in the form that heldout fits on. For the row numbers alone, use `split`.
+
+        Parameters
+        ----------
+        units : heldout.plans.units.Units
+            The number of rows, with any classes, groups and times.
+        seed : int
+            Used unless the plan has a `random_state`.
+
+        Returns
+        -------
+        splits : heldout.plans.splits.Splits
+            The training and test rows of each fold.
+        record : heldout.data.resampling.PlanRecord
+            The plan as it ran, from which a result's `plan` is made.
+
+        Examples
+        --------
+        >>> from heldout import KFold
+        >>> from heldout.plans.units import Units
+        >>> splits, record = KFold(5).make(Units(20), seed=0)
+        >>> len(splits), record.description
+        (5, '5-fold cross-validation')
+        """
         seed = seed if self.random_state is None else to_seed(self.random_state)
-        splits = self._splits(units, np.random.default_rng(seed))
-        description = self._describe(units, splits)
+        splits, description = self._splits(units, np.random.default_rng(seed))
         if units.group is not None and not splits.design.follows_time:
             description += f", keeping each of {counted(units.count, 'group')} whole"
-        options = {option.name: getattr(self, option.name) for option in fields(self) if option.repr}
-        del options["random_state"]
-        rule = options.pop("rule", None)
-        return splits, PlanRecord(self.name, description, options, seed, rule)
+        return splits, self._record(description, seed)
 
-    def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[tuple[Array, Array]]:
-        """The train and test rows of each fold. A plan without a `random_state` uses 0 here."""
-        return iter(self.make(_units(X, y, groups), 0)[0])
+    def split(
+        self, X: FeaturesLike, y: ArrayLike | None = None, groups: ArrayLike | None = None
+    ) -> Iterator[tuple[Array, Array]]:
+        """Give the training and test rows of each fold, as scikit-learn's splitters do.
 
-    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
-        """The number of folds, over all repeats."""
-        if X is None and y is None and groups is None:
-            return self._n_splits_without_data()
-        return len(self.make(_units(X, y, groups), 0)[0])
+        A plan without a `random_state` uses 0 here. Unlike `evaluate`, this looks for no subjects or time order.
 
-    def _n_splits_without_data(self) -> int:
+        Parameters
+        ----------
+        X : array-like, sparse matrix or table
+            The features. Only their number of rows counts.
+        y : array-like, optional
+            The target. If it holds classes, a plan that stratifies does so by them.
+        groups : array-like, optional
+            Rows with one value stay on one side of each split, except under `Rolling`.
+
+        Returns
+        -------
+        iterator of (ndarray, ndarray)
+            Each fold's training and test rows, as positions from 0.
+
+        Examples
+        --------
+        >>> from heldout import KFold
+        >>> [(train.tolist(), test.tolist()) for train, test in KFold(2, shuffle=False).split(range(4))]
+        [([2, 3], [0, 1]), ([0, 1], [2, 3])]
+        """
+        return iter(self._split_data(X, y, groups))
+
+    def get_n_splits(
+        self, X: FeaturesLike | None = None, y: ArrayLike | None = None, groups: ArrayLike | None = None
+    ) -> int:
+        """Count the folds, over all repeats.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or table, optional
+            The features. `LeaveOneOut` and `LeavePairOut` cannot count without data.
+        y : array-like, optional
+            The target. If it holds classes, a plan that stratifies does so by them.
+        groups : array-like, optional
+            Rows with one value stay on one side of each split, except under `Rolling`.
+
+        Returns
+        -------
+        int
+            The number of pairs that `split` gives. With few groups, that may be fewer than the plan asks for.
+
+        Examples
+        --------
+        >>> from heldout import KFold
+        >>> KFold(10, 5).get_n_splits()
+        50
+        >>> KFold(10).get_n_splits(range(6), groups=[1, 1, 2, 2, 3, 3])
+        3
+        """
+        if X is not None or y is not None or groups is not None:
+            return len(self._split_data(X, y, groups))
+        if counts := [vars(self)[name] for name in ("n_splits", "n_repeats") if name in vars(self)]:
+            return int(math.prod(counts))
         raise InputError(f"The number of {self.name} splits depends on the data. Pass X.")
 
-    def get_metadata_routing(self) -> Any:
-        """Asks scikit-learn's metadata routing for `groups`."""
+    def _split_data(self, X: object, y: ArrayLike | None, groups: ArrayLike | None) -> Splits:
+        is_one_column = y is not None and (np.ndim(y) == 1 or np.shape(y)[1:] == (1,))
+        units, _ = given_units(None, X, y if is_one_column else None, groups, None, independent=True)
+        return self.make(units, 0)[0]
+
+    def get_metadata_routing(self) -> "MetadataRequest":
+        """Ask scikit-learn's metadata routing for `groups`.
+
+        Returns
+        -------
+        sklearn.utils.metadata_routing.MetadataRequest
+            The request, which is that of `GroupKFold`.
+
+        Examples
+        --------
+        >>> from heldout import KFold
+        >>> KFold().get_metadata_routing().split.requests
+        {'groups': True}
+        """
         from sklearn.model_selection import GroupKFold
 
         return GroupKFold().get_metadata_routing()
 
 
-def _units(X: Any, y: Any, groups: Any) -> Units:
-    labels = y if np.ndim(y) == 1 or np.shape(y)[1:] == (1,) else None
-    return given_units(None, X, labels, groups, None, independent=True)[0]
-
-
 def given_units(
-    table: Table | None, X: Any, y: Any, groups: Any, time: Any, *, independent: bool
+    table: Table | None, X: object, y: object, groups: PerRow | None, time: PerRow | None, *, independent: bool
 ) -> tuple[Units, Dependence]:
     """The units of a user's data, and what was found that ties its rows together."""
-    arguments = Arguments(table)
-    arguments.add("y", y, "label")
-    sample_arguments = SampleArguments(arguments, RowOptions(groups=groups, time=time))
-    if table is not None and not arguments.column_names:
-        arguments.add("the table", table.names[0], "feature", may_be_empty=True)
-    arguments.load(beside=X if table is None else None)
-    sample = sample_arguments.sample(task_providing("numbers")(), np.empty(arguments.n_given))
-    strata = to_coded(arguments["y"]).codes if "y" in arguments and holds_classes(arguments["y"]) else None
-    found = Dependence() if independent else dependence_to_split_by(X, y, arguments, sample)
-    return replace(Units.of(found.applied_to(sample)), strata=strata), found
+    rows = RowsToSplit(table, X, y, RowOptions(groups=groups, time=time))
+    dependence = Dependence() if independent else rows.dependence()
+    coded = dependence.groups or rows.groups()
+    times = rows.times if dependence.series is None else dependence.series.time
+    return Units(rows.n_rows, rows.strata, None if coded is None else coded.codes, times), dependence
 
 
-def to_seed(random_state: Any) -> int:
+def to_seed(random_state: Seed) -> int:
     """A `random_state` as one whole number, so that every use of it is repeatable. None draws a fresh one."""
     if isinstance(random_state, np.random.RandomState):
         return int(random_state.randint(2**31))
@@ -101,23 +179,12 @@ def to_seed(random_state: Any) -> int:
     return int(random_state)
 
 
-def require_count(option: str, value: Any, least: int) -> None:
+def require_count(option: str, value: object, least: int) -> None:
     if not isinstance(value, Integral) or isinstance(value, bool) or int(value) < least:
         raise InputError(f"{option} must be a whole number of at least {least}, but it is {value!r}.")
 
 
-def require_size(option: str, size: Any) -> None:
+def require_size(option: str, size: object) -> None:
     is_count = isinstance(size, Integral) and int(size) >= 1
     if not is_count and not (isinstance(size, Real) and 0 < float(size) < 1):
         raise InputError(f"{option} must be a share between 0 and 1, or a number of rows, but it is {size!r}.")
-
-
-def units_in(size: float, units: Units) -> int:
-    """How many units a share, or a number of rows, stands for. Shares round up, as in scikit-learn."""
-    share = size / units.n_rows if size >= 1 else size
-    return math.ceil(round(share * units.count, 6))
-
-
-def require_units(units: Units, least: int, purpose: str) -> None:
-    if units.count < least:
-        raise InputError(f"{purpose} needs at least {least} {units.noun}s, but there are {units.count}.")

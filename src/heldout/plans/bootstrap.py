@@ -1,64 +1,89 @@
 """The bootstrap: train on rows drawn with replacement, and test on the rest."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from typing import Literal, get_args
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from heldout.arrays import Array
-from heldout.data.resampling import BOOTSTRAP
+from heldout.data.resampling import BOOTSTRAP, PlanRecord
 from heldout.errors import require_choice
-from heldout.plans.base import Plan, require_count, require_units
+from heldout.plans.base import Plan, require_count
 from heldout.plans.given import checked_rows, require_whole_groups
 from heldout.plans.splits import Splits
 from heldout.plans.units import Units
 
+BootstrapRule = Literal[".632+", ".632", "oob"]
 _REDRAWS = 100
 
 
 @dataclass(frozen=True)
 class Bootstrap(Plan):
-    """Draws rows, or groups, with replacement. `rule` is ".632+", ".632" or "oob".
+    """Train on rows, or groups, drawn with replacement, and test on those that were not drawn.
 
-    `resamples` replaces the random draws with your own: one array of row numbers each.
+    Parameters
+    ----------
+    n_repeats : int, default 200
+        The number of resamples.
+    rule : {".632+", ".632", "oob"}, default ".632+"
+        How the out-of-bag loss is mixed with the loss on the training rows; "oob" uses the first alone. The other two
+        apply to mean losses: accuracy, error rate, MAE, MSE, RMSE, Brier and log loss. Other metrics use the
+        out-of-bag rows, and say so.
+    resamples : iterable of array-like, optional
+        Your own draws in place of random ones, each an array of row numbers. They set `n_repeats`.
+    random_state : int, optional
+        The plan's own seed. Without one it uses the evaluation's, or 0 in `split`.
+
+    References
+    ----------
+    Efron and Tibshirani (1997). Improvements on cross-validation: the .632+ bootstrap method.
+
+    Examples
+    --------
+    >>> from heldout import Bootstrap
+    >>> plan = Bootstrap(resamples=[[0, 0, 2, 3], [1, 2, 2, 2]])
+    >>> [test.tolist() for train, test in plan.split(range(4))]
+    [[1], [0, 3]]
     """
 
     name = "bootstrap"
     n_repeats: int = 200
-    rule: str = ".632+"
-    resamples: Any = field(default=None, kw_only=True, repr=False, compare=False)
+    rule: BootstrapRule = ".632+"
+    resamples: Iterable[ArrayLike] | None = field(default=None, kw_only=True, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         if self.resamples is not None:
-            object.__setattr__(self, "resamples", list(self.resamples))
-            object.__setattr__(self, "n_repeats", len(self.resamples))
+            object.__setattr__(self, "resamples", draws := list(self.resamples))
+            object.__setattr__(self, "n_repeats", len(draws))
         require_count("n_repeats", self.n_repeats, 1)
-        require_choice("bootstrap rule", self.rule, (".632+", ".632", "oob"))
+        require_choice("bootstrap rule", self.rule, get_args(BootstrapRule))
 
-    def _splits(self, units: Units, rng: np.random.Generator) -> Splits:
-        require_units(units, 3, "The bootstrap")
+    def _splits(self, units: Units, rng: np.random.Generator) -> tuple[Splits, str]:
+        units.require(3, "The bootstrap")
         if self.resamples is None:
             copies = [_draw(units, rng) for _ in range(self.n_repeats)]
         else:
-            copies = [np.bincount(checked_rows(rows, units), minlength=units.n_rows) for rows in self.resamples]
+            draws = (checked_rows(rows, units) for rows in self.resamples)
+            copies = [np.bincount(rows, minlength=units.n_rows) for rows in draws]
         tests = [np.flatnonzero(drawn == 0) for drawn in copies]
-        splits = Splits.of_tests(BOOTSTRAP, units.n_rows, tests, np.arange(len(tests)), partial(_drawn_rows, copies))
+        splits = Splits.of_tests(BOOTSTRAP, units.n_rows, tests, train=partial(_drawn_rows, copies))
         if self.resamples is not None:
             require_whole_groups(splits, units)
-        return splits
+        rule = "out-of-bag" if self.rule == "oob" else self.rule
+        return splits, f"{rule} bootstrap with {self.n_repeats:,} resamples"
 
-    def _describe(self, units: Units, splits: Splits) -> str:
-        return f"{'out-of-bag' if self.rule == 'oob' else self.rule} bootstrap with {self.n_repeats:,} resamples"
-
-    def _n_splits_without_data(self) -> int:
-        return self.n_repeats
+    def _record(self, description: str, seed: int) -> PlanRecord:
+        return PlanRecord(self.name, description, {"n_repeats": self.n_repeats}, seed, self.rule)
 
 
 def _draw(units: Units, rng: np.random.Generator) -> Array:
     """Each row's number of copies. A draw that leaves nothing to test, or one class to learn, is drawn again."""
     for _ in range(_REDRAWS):
-        copies = units.to_rows(np.bincount(rng.integers(units.count, size=units.count), minlength=units.count))
+        drawn = rng.integers(units.count, size=units.count)
+        copies = units.to_rows(np.bincount(drawn, minlength=units.count))
         if copies.min() == 0 and (units.strata is None or np.ptp(units.strata[copies > 0])):
             break
     return copies.astype(np.uint8)

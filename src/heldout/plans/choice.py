@@ -3,15 +3,16 @@
 import copy
 import re
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 from numbers import Integral
-from typing import Any
+from typing import TypeGuard
 
 import numpy as np
 
 from heldout.data.resampling import PlanRecord
 from heldout.errors import InputError, unknown
+from heldout.hints import Splitter
 from heldout.plans.base import Plan
 from heldout.plans.bootstrap import Bootstrap
 from heldout.plans.given import given_splits
@@ -22,10 +23,8 @@ from heldout.plans.splits import Splits
 from heldout.plans.units import Units
 from heldout.words import counted
 
-PLANS: dict[str, Callable[[], Plan]] = {
-    plan.name: plan for plan in (Holdout, KFold, LeaveOneOut, LeavePairOut, Bootstrap, Rolling)
-}
-_OTHER_NAMES = {"loocv": "loo", "leaveoneout": "loo", "lpo": "pairs", "lpocv": "pairs", "leavepairout": "pairs"}
+_PLANS = {plan.name: plan for plan in (Holdout(), KFold(), LeaveOneOut(), LeavePairOut(), Bootstrap(), Rolling())}
+_ALIASES = {"loocv": "loo", "leaveoneout": "loo", "lpo": "pairs", "lpocv": "pairs", "leavepairout": "pairs"}
 
 
 def named_plan(name: str) -> Plan:
@@ -33,13 +32,12 @@ def named_plan(name: str) -> Plan:
     plain = re.sub(r"[-_ ]", "", name.lower())
     if folds := re.fullmatch(r"(?:(\d+)[x×])?(\d+)(?:-?fold)?", name.lower()):
         return KFold(int(folds[2]), int(folds[1] or 1))
-    known = _OTHER_NAMES.get(plain, plain)
-    if known not in PLANS:
-        raise unknown("plan", name, ["auto", "10", "5x10", *PLANS])
-    return PLANS[known]()
+    if (known := _ALIASES.get(plain, plain)) not in _PLANS:
+        raise unknown("plan", name, ["auto", "10", "5x10", *_PLANS])
+    return _PLANS[known]
 
 
-def rolls(cv: Any) -> bool:
+def rolls(cv: object) -> bool:
     """Whether `cv` trains on earlier rows only, even without a time."""
     plan = named_plan(cv) if isinstance(cv, str) and cv != "auto" else cv
     return isinstance(plan, Rolling) or type(plan).__name__ == "TimeSeriesSplit"
@@ -49,8 +47,8 @@ def automatic_plan(units: Units) -> tuple[Plan, str]:
     """The plan that suits the data's size, and why."""
     rows = counted(units.n_rows, "row")
     if units.time is not None:
-        n_times = len(np.unique(units.time))
-        return Rolling(min(5, max(1, n_times - 1))), "the rows have a time, so no model may see the future"
+        n_windows = min(5, max(1, units.n_times - 1))
+        return Rolling(n_windows), "the rows have a time, so no model may see the future"
     if units.strata is None and units.n_rows < 30:
         return LeaveOneOut(), f"with only {rows}, each fit needs all that it can get"
     class_sizes = np.array([units.n_rows]) if units.strata is None else np.bincount(units.strata)
@@ -63,13 +61,17 @@ def automatic_plan(units: Units) -> tuple[Plan, str]:
         return KFold(n_splits, 5), f"with {rows}, one split would be noisy and repeats are cheap{fewer}"
     if units.n_rows <= 100_000:
         return KFold(5, 2), f"with {rows}, ten fits give a steady result"
-    if rarest < 1000 or units.count < 300:
-        scarce = f"a class has only {counted(rarest, 'row')}" if rarest < 1000 else f"there are {units.count} groups"
-        return KFold(5), f"{scarce}, so every row should be tested"
-    return Holdout(), f"with {rows}, one test set is precise enough"
+    if rarest >= 1000 and units.count >= 300:
+        return Holdout(), f"with {rows}, one test set is precise enough"
+    scarce = f"a class has only {counted(rarest, 'row')}" if rarest < 1000 else f"there are {units.count} groups"
+    return KFold(5), f"{scarce}, so every row should be tested"
 
 
-def make_splits(cv: Any, units: Units, seed: int, X: Any = None, y: Any = None) -> tuple[Splits, PlanRecord]:
+def is_splitter(cv: object) -> TypeGuard[Splitter]:
+    return hasattr(cv, "split") and not isinstance(cv, str | type)
+
+
+def make_splits(cv: object, units: Units, seed: int, X: object, y: object) -> tuple[Splits, PlanRecord]:
     """The splits that `cv` stands for, and their description. X and y are for scikit-learn's splitters."""
     reason = None
     if isinstance(cv, str):
@@ -78,9 +80,9 @@ def make_splits(cv: Any, units: Units, seed: int, X: Any = None, y: Any = None) 
         cv = KFold(int(cv)) if units.time is None else Rolling(int(cv))
     if isinstance(cv, Plan):
         splits, plan = cv.make(units, seed)
-    elif hasattr(cv, "split") and not isinstance(cv, type):
-        splits = _splitter_splits(cv, units, seed, X, y)
-        plan = PlanRecord(type(cv).__name__, f"{type(cv).__name__} with {counted(len(splits), 'split')}")
+    elif is_splitter(cv):
+        splits, name = _splitter_splits(cv, units, seed, X, y), type(cv).__name__
+        plan = PlanRecord(name, f"{name} with {counted(len(splits), 'split')}")
     elif isinstance(cv, Iterable):
         splits = given_splits(cv, units)
         plan = PlanRecord("given splits", counted(len(splits), "given split"))
@@ -89,17 +91,18 @@ def make_splits(cv: Any, units: Units, seed: int, X: Any = None, y: Any = None) 
     return splits, replace(plan, design=splits.design.name, n_folds=len(splits), reason=reason)
 
 
-def _splitter_splits(splitter: Any, units: Units, seed: int, X: Any, y: Any) -> Splits:
+def _splitter_splits(splitter: Splitter, units: Units, seed: int, X: object, y: object) -> Splits:
     splitter = copy.deepcopy(splitter)  # so that a RandomState inside it is not used up
-    if getattr(splitter, "random_state", 0) is None and getattr(splitter, "shuffle", True):
+    shuffles = getattr(splitter, "shuffle", True)
+    if shuffles and hasattr(splitter, "random_state") and splitter.random_state is None:
         splitter.random_state = seed % 2**32
-    in_time_order = type(splitter).__name__ == "TimeSeriesSplit"
-    if in_time_order and units.time is not None and (np.diff(units.time) < 0).any():
+    is_ordered = type(splitter).__name__ == "TimeSeriesSplit"
+    if is_ordered and units.time is not None and (np.diff(units.time) < 0).any():
         raise InputError("TimeSeriesSplit needs rows sorted by time, and these are not. Use heldout.Rolling.")
     try:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "The groups parameter is ignored")  # cut groups are an error below
-            return given_splits(splitter.split(X, y, units.group), units, in_time_order=in_time_order)
+            return given_splits(splitter.split(X, y, units.group), units, is_ordered)
     except InputError:
         raise
     except ValueError as error:

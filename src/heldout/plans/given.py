@@ -1,8 +1,7 @@
 """Checks splits that came from elsewhere, and works out which design they follow."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sized
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -14,38 +13,38 @@ from heldout.plans.units import Units
 from heldout.words import counted
 
 
-def given_splits(pairs: Iterable[Any], units: Units, *, in_time_order: bool = False) -> Splits:
+def given_splits(pairs: Iterable[object], units: Units, is_ordered: bool = False) -> Splits:
     """Consume (train, test) pairs once, so that every model gets the same ones."""
     trains: dict[int, Array] = {}
     tests: list[Array] = []
-    for pair in pairs:
-        if not hasattr(pair, "__len__") or len(pair) != 2:
+    for fold, pair in enumerate(pairs):
+        if not isinstance(pair, Sized) or len(pair) != 2 or not isinstance(pair, Iterable):
             raise InputError("Each split in cv must be a pair: (training rows, test rows).")
         train, test = (checked_rows(rows, units) for rows in pair)
-        untested = np.ones(units.n_rows, dtype=bool)
-        untested[test] = False
-        if leaked := int(np.count_nonzero(~untested[train])):
-            raise InputError(f"Split {len(tests) + 1} trains on {counted(leaked, 'row')} that it also tests.")
-        if units.n_rows - np.count_nonzero(untested) < len(test):
-            raise InputError(f"Split {len(tests) + 1} tests a row twice.")
-        if not np.array_equal(train, np.flatnonzero(untested)):
-            trains[len(tests)] = train
+        tested = np.zeros(units.n_rows, dtype=bool)
+        tested[test] = True
+        if leaked := int(tested[train].sum()):
+            raise InputError(f"Split {fold + 1} trains on {counted(leaked, 'row')} that it also tests.")
+        if np.count_nonzero(tested) < len(test):
+            raise InputError(f"Split {fold + 1} tests a row twice.")
+        if not np.array_equal(train, np.flatnonzero(~tested)):
+            trains[fold] = train
         tests.append(test)
     if not tests:
         raise InputError("cv gave no splits. A generator can be used only once.")
     splits = Splits.of_tests(KFOLD, units.n_rows, tests, _repeats(tests, units.n_rows))
     if trains:
-        every = [trains[fold] if fold in trains else splits.train(fold) for fold in range(len(tests))]
+        every = [trains[at] if at in trains else splits.train(at) for at in range(len(tests))]
         splits = replace(splits, training_rows=every.__getitem__)
-    design = ROLLING if in_time_order else _design(splits, units)
+    design = ROLLING if is_ordered else _design(splits, units)
     if not design.follows_time:
         require_whole_groups(splits, units)
     if design in {HOLDOUT, BOOTSTRAP, PAIRS}:
-        splits = replace(splits, repeat_of_fold=np.arange(len(splits)) * (design != PAIRS))
+        return Splits.of_tests(design, units.n_rows, tests, train=splits.training_rows)
     return replace(splits, design=design)
 
 
-def checked_rows(rows: Any, units: Units) -> Array:
+def checked_rows(rows: object, units: Units) -> Array:
     """Row numbers, or a mask, as valid row numbers."""
     array = np.asarray(rows)
     if array.dtype == bool and array.shape == (units.n_rows,):
@@ -80,14 +79,16 @@ def _repeats(tests: list[Array], n_rows: int) -> list[int]:
 
 def _design(splits: Splits, units: Units) -> Design:
     n_repeats, largest = splits.repeat_of_fold[-1] + 1, np.diff(splits.bounds).max()
+    partition = LEAVE_ONE_OUT if largest == 1 else KFOLD
     if len(splits) == 1:
-        return ROLLING if units.time is not None and splits.trains_on_the_past(units.time) else HOLDOUT
+        follows_time = units.time is not None and splits.trains_on_the_past(units.time)
+        return ROLLING if follows_time else HOLDOUT
     if len(splits.test_rows) == n_repeats * units.n_rows:
-        return LEAVE_ONE_OUT if largest == 1 else KFOLD
+        return partition
     if splits.trains_on_the_past(np.arange(units.n_rows) if units.time is None else units.time):
         return ROLLING
     if any(len(np.unique(train)) < len(train) for train, _ in splits):
         return BOOTSTRAP
     if n_repeats == 1:
-        return LEAVE_ONE_OUT if largest == 1 else KFOLD
+        return partition
     return PAIRS if largest <= 2 else HOLDOUT

@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from numbers import Integral
-from typing import Any
 
 import numpy as np
 
@@ -14,8 +14,7 @@ from heldout.data.columns import to_coded
 from heldout.data.resampling import KFOLD, LEAVE_ONE_OUT, Resampling
 from heldout.data.sample import Sample
 from heldout.errors import InputError
-from heldout.plans.base import Plan
-from heldout.plans.choice import make_splits
+from heldout.plans.choice import is_splitter, make_splits
 from heldout.plans.partitions import Holdout, KFold
 from heldout.plans.rolling import Rolling
 from heldout.plans.splits import Splits
@@ -34,43 +33,35 @@ def training_sample(sample: Sample, rows: Array) -> Sample:
     return inside
 
 
-def inner_plan(units: Units, n_splits: int | None = None) -> KFold | Rolling:
-    """Cheaper than the outer plan: it only has to choose, not to measure."""
-    if (n_times := _count_times(units)) > 1:
+def _inner_plan(units: Units, n_splits: int | None = None) -> KFold | Rolling:
+    """Cheaper than the outer plan: it only has to choose, not to measure.
+
+    Rows of a single period have no order to keep, so they are split as if they had no time.
+    """
+    if (n_times := units.n_times) > 1:
         return Rolling(min(n_splits or 3, n_times - 1))
     wanted = n_splits or (5 if units.n_rows <= _MOST_ROWS_FOR_FIVE_FOLDS else 3)
     return KFold(max(2, min(wanted, units.count // 2)))
 
 
-def _count_times(units: Units) -> int:
-    """Rows of a single period have no order to keep, so they are split as if they had no time."""
-    return 0 if units.time is None else len(np.unique(units.time))
-
-
-def inner_folds(cv: Any, units: Units, y: Array, seed: int, *, test_all: bool = False) -> Folds:
+def inner_folds(cv: object, units: Units, y: Array, seed: int, *, test_all: bool = False) -> Folds:
     """Folds for an estimator's own `cv`: those of the user's splitter if they respect the rows, or as many that do.
 
     With `test_all`, each row is tested once, except for the earliest rows in time.
     """
-    splits = _own_splits(cv, units, y, seed)
-    if splits is not None and not (test_all and len(np.unique(splits.test_rows)) < len(splits.test_rows)):
-        return list(splits)
+    if is_splitter(cv):
+        with suppress(InputError):  # it cuts groups, or needs sorted times or more rows
+            splits, _ = make_splits(cv, units, seed, np.empty((len(y), 0)), y)
+            retests = test_all and (np.bincount(splits.test_rows) > 1).any()
+            if not retests and (units.n_times < 2 or splits.design.follows_time):
+                return list(splits)
     splits, _ = _plan_like(cv, units).make(units, seed)
-    kept = range(len(splits)) if test_all and not splits.design.follows_time else _folds_that_teach(splits, units)
-    return [(splits.train(fold), splits.test(fold)) for fold in kept]
+    if test_all and not splits.design.follows_time:
+        return list(splits)
+    return [(splits.train(fold), splits.test(fold)) for fold in _folds_that_teach(splits, units)]
 
 
-def _own_splits(cv: Any, units: Units, y: Array, seed: int) -> Splits | None:
-    if isinstance(cv, str) or not hasattr(cv, "split"):
-        return None
-    try:
-        splits, _ = make_splits(cv, units, seed, np.empty((len(y), 0)), y)
-    except InputError:
-        return None  # it cuts groups, or needs sorted times or more rows
-    return splits if _count_times(units) < 2 or splits.design.follows_time else None
-
-
-def _plan_like(cv: Any, units: Units) -> Plan:
+def _plan_like(cv: object, units: Units) -> Holdout | KFold | Rolling:
     """As many folds as `cv` has. A fraction stands for one split that tests this share."""
     n_splits = int(cv) if isinstance(cv, Integral) else getattr(cv, "n_splits", None)
     if isinstance(cv, Holdout):
@@ -78,20 +69,20 @@ def _plan_like(cv: Any, units: Units) -> Plan:
     if isinstance(cv, list | tuple):
         n_splits = len(cv)
     if n_splits != 1 and not isinstance(cv, float):
-        return inner_plan(units, n_splits)
+        return _inner_plan(units, n_splits)
     share = cv if isinstance(cv, float) else getattr(cv, "test_size", None) or _SHARE_OF_ONE_SPLIT
     share = share / units.n_rows if share >= 1 else share
-    if (n_times := _count_times(units)) > 1:
+    if (n_times := units.n_times) > 1:
         return Rolling(1, test_size=min(math.ceil(share * n_times), n_times - 1))
     return Holdout(min(share, 1 - 1 / max(units.count, 2)))
 
 
-def _folds_that_teach(splits: Splits, units: Units) -> list[int]:
+def _folds_that_teach(splits: Splits, units: Units) -> Sequence[int]:
     """Those that train on as many classes as any does. An early window, or the other groups, may lack a class."""
     if units.strata is None:
-        return list(range(len(splits)))
-    counts = np.array([np.count_nonzero(np.bincount(units.strata[train])) for train, _ in splits])
-    return list(np.flatnonzero(counts == counts.max()).tolist())
+        return range(len(splits))
+    counts = [np.count_nonzero(np.bincount(units.strata[train])) for train, _ in splits]
+    return list(np.flatnonzero(np.equal(counts, max(counts))).tolist())
 
 
 @dataclass(frozen=True)
@@ -104,34 +95,28 @@ class InnerSplits:
     n_outer: int
 
 
-def inner_splits(sample: Sample, outer: Splits, folds: Sequence[int], seed: int, cv: Any = "auto") -> InnerSplits:
-    tests: list[Array] = []
-    sources: list[tuple[Array, Splits, int]] = []
-    names: list[str] = []
-    position: list[int] = []
+def inner_splits(sample: Sample, outer: Splits, folds: Sequence[int], seed: int, cv: object = "auto") -> InnerSplits:
+    is_automatic = isinstance(cv, str) and cv == "auto"
+    tests, sources, names, position = [], [], [], []
     for index, fold in enumerate(folds):
         rows = outer.train(fold)
         units = Units.of(training_sample(sample, rows))
-        plan = inner_plan(units) if isinstance(cv, str) and cv == "auto" else cv
-        own, _ = make_splits(plan, units, seed + index, np.empty((len(rows), 0)), sample.truth[rows])
-        is_own_choice = plan is not cv and own.design.follows_time
-        for inner in _folds_that_teach(own, units) if is_own_choice else range(len(own)):
-            tests.append(rows[own.test(inner)])
-            sources.append((rows, own, inner))
-            names.append(f"inner {own.name(inner)} within {outer.name(fold)}")
+        plan = _inner_plan(units) if is_automatic else cv
+        inner, _ = make_splits(plan, units, seed + index, np.empty((len(rows), 0)), sample.truth[rows])
+        may_skip = is_automatic and inner.design.follows_time
+        for at in _folds_that_teach(inner, units) if may_skip else range(len(inner)):
+            tests.append(rows[inner.test(at)])
+            sources.append((rows, inner, at))
+            names.append(f"inner {inner.name(at)} within {outer.name(fold)}")
             position.append(index)
     # Each outer fold is one test set, whatever the inner plan: good enough to choose by.
-    design = KFOLD if any(own.design.has_pairs for _, own, _ in sources) else LEAVE_ONE_OUT
-    splits = Splits.of_tests(
-        design, len(sample), tests, np.zeros(len(tests), np.intp), partial(_training_rows, sources)
-    )
-    sizes = np.diff(splits.bounds)
-    resampling = Resampling(
-        splits.design, splits.test_rows, np.repeat(np.arange(len(tests)), sizes), splits.repeat_of_fold
-    )
-    return InnerSplits(replace(splits, names=names), resampling, np.repeat(position, sizes), len(folds))
+    design = KFOLD if any(inner.design.has_pairs for _, inner, _ in sources) else LEAVE_ONE_OUT
+    splits = Splits.of_tests(design, len(sample), tests, train=partial(_training_rows, sources))
+    fold_of_entry = np.repeat(np.arange(len(tests)), np.diff(splits.bounds))
+    resampling = Resampling(design, splits.test_rows, fold_of_entry, splits.repeat_of_fold)
+    return InnerSplits(replace(splits, names=names), resampling, np.take(position, fold_of_entry), len(folds))
 
 
 def _training_rows(sources: list[tuple[Array, Splits, int]], fold: int) -> Array:
-    rows, own, inner = sources[fold]
-    return np.asarray(rows[own.train(inner)])
+    rows, inner, at = sources[fold]
+    return np.asarray(rows[inner.train(at)])

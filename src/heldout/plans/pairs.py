@@ -4,18 +4,35 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from heldout.arrays import Array, stable_order
+from heldout.arrays import Array, is_constant_within
 from heldout.data.resampling import PAIRS
-from heldout.plans.base import Plan, require_count, require_units
+from heldout.plans.base import Plan, require_count
 from heldout.plans.splits import Splits
 from heldout.plans.units import Units
+
+_Pairs = list[tuple[int, int]]
 
 
 @dataclass(frozen=True)
 class LeavePairOut(Plan):
-    """Tests pairs of rows, or of groups, from different classes.
+    """Test pairs of rows, or of groups, from different classes.
 
-    With more than `max_pairs` pairs it draws that many, using every unit about equally often and at least once.
+    One fit scores both rows of a pair, so the AUC is unbiased even in a small sample. Without classes, or if a group
+    holds several, any two make a pair.
+
+    Parameters
+    ----------
+    max_pairs : int, default 1000
+        If there are more pairs, this many are drawn, using every row or group about equally often. More are drawn if
+        it takes more to test each once.
+    random_state : int, optional
+        The plan's own seed. Without one it uses the evaluation's, or 0 in `split`.
+
+    Examples
+    --------
+    >>> from heldout import LeavePairOut
+    >>> [test.tolist() for train, test in LeavePairOut().split(range(4), [0, 0, 1, 1])]
+    [[0, 2], [0, 3], [1, 2], [1, 3]]
     """
 
     name = "pairs"
@@ -24,38 +41,33 @@ class LeavePairOut(Plan):
     def __post_init__(self) -> None:
         require_count("max_pairs", self.max_pairs, 1)
 
-    def _splits(self, units: Units, rng: np.random.Generator) -> Splits:
-        require_units(units, 3, "Leave-pair-out")
+    def _splits(self, units: Units, rng: np.random.Generator) -> tuple[Splits, str]:
+        units.require(3, "Leave-pair-out")
         kind = _kinds(units)
-        pairs = _all_pairs(kind) if _pair_count(kind) <= self.max_pairs else _some_pairs(kind, self.max_pairs, rng)
-        rows = np.split(stable_order(units.to_rows(np.arange(units.count)), units.count), np.cumsum(units.sizes)[:-1])
-        tests = [np.sort(np.concatenate([rows[first], rows[second]])) for first, second in pairs]
-        return Splits.of_tests(PAIRS, units.n_rows, tests, np.zeros(len(tests), dtype=np.intp))
-
-    def _describe(self, units: Units, splits: Splits) -> str:
-        total = _pair_count(_kinds(units))
-        return f"leave-pair-out over {'all' if len(splits) == total else f'{len(splits):,} of'} {total:,} pairs"
+        total = int(len(kind) ** 2 - (np.bincount(kind) ** 2).sum()) // 2
+        pairs = _all_pairs(kind) if total <= self.max_pairs else _some_pairs(kind, self.max_pairs, rng)
+        alone = Splits.of_partitions(PAIRS, [units.of_row], units.count)
+        tests = [np.sort(np.concatenate([alone.test(a), alone.test(b)])) for a, b in pairs]
+        splits = Splits.of_tests(PAIRS, units.n_rows, tests)
+        share = "all" if len(pairs) == total else f"{len(pairs):,} of"
+        return splits, f"leave-pair-out over {share} {total:,} pairs"
 
 
 def _kinds(units: Units) -> Array:
     """Two units pair up if their kinds differ. Any two do, unless each unit lies in one class."""
-    pure = units.strata is not None and np.array_equal(units.to_rows(units.unit_strata), units.strata)
-    return units.unit_strata if pure and np.ptp(units.unit_strata) else np.arange(units.count)
+    is_pure = units.strata is not None and is_constant_within(units.strata, units.of_row)
+    return units.unit_strata if is_pure and np.ptp(units.unit_strata) else np.arange(units.count)
 
 
-def _pair_count(kind: Array) -> int:
-    return int(len(kind) ** 2 - (np.bincount(kind) ** 2).sum()) // 2
+def _all_pairs(kind: Array) -> _Pairs:
+    return [(a, b) for a in range(len(kind)) for b in np.flatnonzero(kind > kind[a]).tolist()]
 
 
-def _all_pairs(kind: Array) -> list[tuple[int, int]]:
-    return [(first, second) for first in range(len(kind)) for second in np.flatnonzero(kind > kind[first]).tolist()]
-
-
-def _some_pairs(kind: Array, wanted: int, rng: np.random.Generator) -> list[tuple[int, int]]:
+def _some_pairs(kind: Array, wanted: int, rng: np.random.Generator) -> _Pairs:
     """Again and again, pair the least used unit with its least used new partner."""
     uses = rng.random(len(kind))  # the fractions break ties at random
     partners: list[list[int]] = [[] for _ in kind]
-    pairs: list[tuple[int, int]] = []
+    pairs: _Pairs = []
     while len(pairs) < wanted or uses.min() < 1:
         first = int(uses.argmin())
         open_to = np.where(kind == kind[first], np.inf, uses)

@@ -6,7 +6,7 @@ import numpy as np
 
 from heldout.data.resampling import HOLDOUT, KFOLD, LEAVE_ONE_OUT
 from heldout.errors import InputError
-from heldout.plans.base import Plan, require_count, require_size, require_units, units_in
+from heldout.plans.base import Plan, require_count, require_size
 from heldout.plans.splits import Splits
 from heldout.plans.units import Units, even_sizes
 
@@ -17,7 +17,25 @@ def _kind(stratify: bool, units: Units) -> str:
 
 @dataclass(frozen=True)
 class Holdout(Plan):
-    """Tests on a random share of the rows, once or several times."""
+    """Test on a random share of the rows, once or several times.
+
+    Parameters
+    ----------
+    test_size : float or int, default 1/3
+        A share of the rows, which is rounded up, or a number of rows. Groups stay whole, so it is then met roughly.
+    n_repeats : int, default 1
+        The number of random splits.
+    stratify : bool, default True
+        Whether each class gets the same share of the training and the test rows.
+    random_state : int, optional
+        The plan's own seed. Without one it uses the evaluation's, or 0 in `split`.
+
+    Examples
+    --------
+    >>> from heldout import Holdout
+    >>> [(len(train), len(test)) for train, test in Holdout(0.2, n_repeats=2).split(range(50))]
+    [(40, 10), (40, 10)]
+    """
 
     name = "holdout"
     test_size: float = 1 / 3
@@ -28,25 +46,40 @@ class Holdout(Plan):
         require_size("test_size", self.test_size)
         require_count("n_repeats", self.n_repeats, 1)
 
-    def _splits(self, units: Units, rng: np.random.Generator) -> Splits:
-        tested = units_in(self.test_size, units)
-        require_units(units, tested + 1, f"A hold-out with test_size={self.test_size:g}")
+    def _splits(self, units: Units, rng: np.random.Generator) -> tuple[Splits, str]:
+        tested = units.count_for(self.test_size)
+        units.require(tested + 1, f"A hold-out with test_size={self.test_size:g}")
         sizes = np.array([units.count - tested, tested])
-        tests = [np.flatnonzero(units.assign(sizes, rng, stratify=self.stratify)) for _ in range(self.n_repeats)]
-        return Splits.of_tests(HOLDOUT, units.n_rows, tests, np.arange(self.n_repeats))
-
-    def _describe(self, units: Units, splits: Splits) -> str:
+        sides = (units.assign(sizes, rng, stratify=self.stratify) for _ in range(self.n_repeats))
+        splits = Splits.of_tests(HOLDOUT, units.n_rows, list(map(np.flatnonzero, sides)))
         share = len(splits.test_rows) / len(splits) / units.n_rows
         repeated = f", repeated {self.n_repeats} times" if self.n_repeats > 1 else ""
-        return f"{_kind(self.stratify, units)}hold-out of {share:.0%} of the rows{repeated}"
-
-    def _n_splits_without_data(self) -> int:
-        return self.n_repeats
+        return splits, f"{_kind(self.stratify, units)}hold-out of {share:.0%} of the rows{repeated}"
 
 
 @dataclass(frozen=True)
 class KFold(Plan):
-    """Tests every row once a repeat. There are never more folds than groups."""
+    """Deal the rows, or groups, into folds, and test on each fold in turn.
+
+    Parameters
+    ----------
+    n_splits : int, default 10
+        The number of folds. There are never more folds than groups.
+    n_repeats : int, default 1
+        How often the rows are dealt afresh. Each repeat tests every row once.
+    stratify : bool, default True
+        Whether each class gets the same share of every fold.
+    shuffle : bool, default True
+        False cuts the rows into consecutive folds, which are not stratified and cannot be repeated.
+    random_state : int, optional
+        The plan's own seed. Without one it uses the evaluation's, or 0 in `split`.
+
+    Examples
+    --------
+    >>> from heldout import KFold, evaluate
+    >>> evaluate("lda", "examples/sonar.csv", "Class", cv=KFold(5, n_repeats=2)).plan["description"]
+    '2 × stratified 5-fold cross-validation'
+    """
 
     name = "kfold"
     n_splits: int = 10
@@ -60,42 +93,48 @@ class KFold(Plan):
         if self.n_repeats > 1 and not self.shuffle:
             raise InputError("Repeats without shuffling would all be the same. Set shuffle=True or n_repeats=1.")
 
-    def _splits(self, units: Units, rng: np.random.Generator) -> Splits:
-        require_units(units, self.n_splits if units.group is None else 2, f"{self.n_splits}-fold cross-validation")
+    def _splits(self, units: Units, rng: np.random.Generator) -> tuple[Splits, str]:
+        name = f"{self.n_splits}-fold cross-validation"
+        units.require(self.n_splits if units.group is None else 2, name)
         if self.n_splits >= units.count:
             return _each_unit_alone(units)
         sizes = even_sizes(units.count, self.n_splits)
-        if self.shuffle:
-            repeats = [units.assign(sizes, rng, stratify=self.stratify) for _ in range(self.n_repeats)]
-        else:
-            repeats = [units.to_rows(np.repeat(np.arange(self.n_splits), sizes))]
-        return Splits.of_partitions(KFOLD, repeats, self.n_splits)
-
-    def _describe(self, units: Units, splits: Splits) -> str:
-        if self.n_splits >= units.count:
-            return LeaveOneOut()._describe(units, splits)
-        repeats = f"{self.n_repeats} × " if self.n_repeats > 1 else ""
-        kind = _kind(self.stratify, units) if self.shuffle else "unshuffled "
-        return f"{repeats}{kind}{self.n_splits}-fold cross-validation"
-
-    def _n_splits_without_data(self) -> int:
-        return self.n_splits * self.n_repeats
+        if not self.shuffle:
+            folds = units.to_rows(np.repeat(np.arange(self.n_splits), sizes))
+            return Splits.of_partitions(KFOLD, [folds], self.n_splits), f"unshuffled {name}"
+        repeats = [units.assign(sizes, rng, stratify=self.stratify) for _ in range(self.n_repeats)]
+        times = f"{self.n_repeats} × " if self.n_repeats > 1 else ""
+        splits = Splits.of_partitions(KFOLD, repeats, self.n_splits)
+        return splits, f"{times}{_kind(self.stratify, units)}{name}"
 
 
 @dataclass(frozen=True)
 class LeaveOneOut(Plan):
-    """Tests each row, or each group, on its own."""
+    """Test each row, or each group, on its own.
+
+    A fold of one row holds no pair to rank, so the AUC is undefined. `LeavePairOut` gives it.
+
+    Parameters
+    ----------
+    random_state : int, optional
+        It has no effect on the splits, as nothing in them is random.
+
+    Examples
+    --------
+    >>> from heldout import LeaveOneOut
+    >>> [test.tolist() for train, test in LeaveOneOut().split(range(4), groups=["a", "a", "b", "c"])]
+    [[0, 1], [2], [3]]
+    """
 
     name = "loo"
 
-    def _splits(self, units: Units, rng: np.random.Generator) -> Splits:
-        require_units(units, 2, "Leave-one-out")
+    def _splits(self, units: Units, rng: np.random.Generator) -> tuple[Splits, str]:
+        units.require(2, "Leave-one-out")
         return _each_unit_alone(units)
 
-    def _describe(self, units: Units, splits: Splits) -> str:
-        return "leave-one-out cross-validation" if units.group is None else "leave-one-group-out cross-validation"
 
-
-def _each_unit_alone(units: Units) -> Splits:
+def _each_unit_alone(units: Units) -> tuple[Splits, str]:
     design = LEAVE_ONE_OUT if units.count == units.n_rows else KFOLD
-    return Splits.of_partitions(design, [units.to_rows(np.arange(units.count))], units.count)
+    splits = Splits.of_partitions(design, [units.of_row], units.count)
+    name = "leave-one-out" if units.group is None else "leave-one-group-out"
+    return splits, f"{name} cross-validation"

@@ -16,9 +16,27 @@ from heldout.words import counted
 
 @dataclass(frozen=True)
 class Rolling(Plan):
-    """Tests on consecutive windows of time, training on all that came before each.
+    """Test on consecutive windows of time, training on all that came before each.
 
-    `gap` and `test_size` count distinct times. Without `time=`, the order of the rows is the time.
+    It never shuffles, or splits a timestamp. Without `time=`, the order of the rows is the time. Groups may recur in
+    time, and only cluster the interval.
+
+    Parameters
+    ----------
+    n_splits : int, default 5
+        The number of test windows, of which the last ends with the data.
+    gap : int, default 0
+        The number of distinct times that are left out between the training rows and each window.
+    test_size : int, optional
+        The number of distinct times in a window. By default, that of all times over `n_splits + 1`, rounded down.
+    random_state : int, optional
+        It has no effect on the splits, as nothing in them is random.
+
+    Examples
+    --------
+    >>> from heldout import Rolling
+    >>> [(train.tolist(), test.tolist()) for train, test in Rolling(2, gap=1).split(range(7))]
+    [([0, 1], [3, 4]), ([0, 1, 2, 3], [5, 6])]
     """
 
     name = "rolling"
@@ -32,8 +50,8 @@ class Rolling(Plan):
         if self.test_size is not None:
             require_count("test_size", self.test_size, 1)
 
-    def _splits(self, units: Units, rng: np.random.Generator) -> Splits:
-        time = np.arange(units.n_rows) if units.time is None else np.unique(units.time, return_inverse=True)[1]
+    def _splits(self, units: Units, rng: np.random.Generator) -> tuple[Splits, str]:
+        time = np.arange(units.n_rows) if units.time is None else np.unique_inverse(units.time)[1]
         n_times = int(time.max()) + 1
         window = self.test_size or n_times // (self.n_splits + 1)
         starts = n_times - window * np.arange(self.n_splits, -1, -1)
@@ -45,14 +63,9 @@ class Rolling(Plan):
         order = np.argsort(time, kind="stable")
         tests = np.split(order, np.searchsorted(time[order], starts))[1:-1]
         past = partial(_first_rows, order, np.searchsorted(time[order], starts - self.gap))
-        return Splits.of_tests(ROLLING, units.n_rows, tests, np.zeros(self.n_splits, dtype=np.intp), past)
-
-    def _describe(self, units: Units, splits: Splits) -> str:
+        splits = Splits.of_tests(ROLLING, units.n_rows, tests, train=past)
         gap = f", each after a gap of {self.gap}" if self.gap else ""
-        return f"rolling origin with {counted(self.n_splits, 'test window')}{gap}"
-
-    def _n_splits_without_data(self) -> int:
-        return self.n_splits
+        return splits, f"rolling origin with {counted(self.n_splits, 'test window')}{gap}"
 
 
 def _first_rows(order: Array, counts: Array, fold: int) -> Array:

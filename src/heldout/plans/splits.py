@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from heldout.arrays import Array, stable_order
-from heldout.data.resampling import HOLDOUT, Design, PlanRecord, Resampling
+from heldout.data.resampling import BOOTSTRAP, HOLDOUT, Design, PlanRecord, Resampling
 
 ALL_ROWS = -1
 """The fold that trains and tests on every row: the final fit, and the bootstrap's apparent error."""
@@ -28,7 +28,7 @@ class Splits:
     @classmethod
     def whole(cls, n_rows: int) -> "Splits":
         """No fold but ALL_ROWS."""
-        return cls.of_tests(HOLDOUT, n_rows, [np.arange(0)], [0])
+        return cls.of_tests(HOLDOUT, n_rows, [np.arange(0)])
 
     @classmethod
     def of_tests(
@@ -36,18 +36,23 @@ class Splits:
         design: Design,
         n_rows: int,
         tests: Sequence[Array],
-        repeat_of_fold: Array | Sequence[int],
-        training_rows: Callable[[int], Array] | None = None,
+        repeats: Sequence[int] | None = None,
+        train: Callable[[int], Array] | None = None,
     ) -> "Splits":
+        """Without `repeats`, each hold-out or resample is a repeat, and the folds of other designs make up one."""
+        if repeats is None:
+            repeats = range(len(tests)) if design in {HOLDOUT, BOOTSTRAP} else [0] * len(tests)
         bounds = np.cumsum([0, *map(len, tests)])
-        return cls(design, n_rows, np.concatenate(tests), bounds, np.asarray(repeat_of_fold), training_rows)
+        return cls(design, n_rows, np.concatenate(tests), bounds, np.asarray(repeats), train)
 
     @classmethod
-    def of_partitions(cls, design: Design, fold_of_row: Sequence[Array], n_folds: int) -> "Splits":
+    def of_partitions(cls, design: Design, partitions: Sequence[Array], n_folds: int) -> "Splits":
         """Each array assigns every row to a fold, and is one repeat."""
-        rows = np.concatenate([stable_order(folds, n_folds) for folds in fold_of_row])
-        sizes = np.concatenate([[0], *(np.bincount(folds, minlength=n_folds) for folds in fold_of_row)])
-        return cls(design, len(fold_of_row[0]), rows, np.cumsum(sizes), np.repeat(np.arange(len(fold_of_row)), n_folds))
+        rows = np.concatenate([stable_order(folds, n_folds) for folds in partitions])
+        sizes = [np.bincount(folds, minlength=n_folds) for folds in partitions]
+        bounds = np.cumsum(np.concatenate([[0], *sizes]))
+        repeats = np.repeat(np.arange(len(partitions)), n_folds)
+        return cls(design, len(partitions[0]), rows, bounds, repeats)
 
     def __len__(self) -> int:
         return len(self.repeat_of_fold)
@@ -82,12 +87,14 @@ class Splits:
 
     def name(self, fold: int) -> str:
         """The fold as a message names it, counting from 1."""
-        if fold == ALL_ROWS or self.names is not None:
-            return self.names[fold] if self.names and fold != ALL_ROWS else "the fit to all rows"
-        repeat = self.repeat_of_fold[fold]
-        within = fold - int(np.searchsorted(self.repeat_of_fold, repeat))
-        count, repeats = np.count_nonzero(self.repeat_of_fold == repeat), self.repeat_of_fold[-1] + 1
-        return f"fold {within + 1} of {count}" + (f", repeat {repeat + 1} of {repeats}" if repeats > 1 else "")
+        if fold == ALL_ROWS:
+            return "the fit to all rows"
+        if self.names:
+            return self.names[fold]
+        repeat, n_repeats = self.repeat_of_fold[fold], self.repeat_of_fold[-1] + 1
+        folds = np.flatnonzero(self.repeat_of_fold == repeat)
+        name = f"fold {fold - folds[0] + 1} of {len(folds)}"
+        return f"{name}, repeat {repeat + 1} of {n_repeats}" if n_repeats > 1 else name
 
     def resampling(self, plan: PlanRecord) -> Resampling:
         sizes = np.diff(self.bounds)

@@ -1,5 +1,6 @@
-"""Assigns units, which are rows or whole groups, to parts. Strata and groups are applied here and nowhere else."""
+"""Assigns units, which are rows or whole groups, to subsets. Strata and groups are applied here and nowhere else."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,8 +8,9 @@ import numpy as np
 
 from heldout.arrays import Array, pick, renumber, stable_order
 from heldout.data.sample import Sample
+from heldout.errors import InputError
 
-_MOST_GROUPS_PLACED_ONE_BY_ONE = 2000
+_MOST_PLACED_GREEDILY = 2000
 
 
 @dataclass(frozen=True)
@@ -23,32 +25,47 @@ class Units:
     @classmethod
     def of(cls, sample: Sample) -> "Units":
         strata = sample.truth.astype(np.intp) if sample.task.is_categorical else None
-        return cls(len(sample), strata, None if sample.groups is None else sample.groups.codes, sample.time)
+        group = None if sample.groups is None else sample.groups.codes
+        return cls(len(sample), strata, group, sample.time)
 
     @cached_property
     def count(self) -> int:
         return self.n_rows if self.group is None else int(self.group.max()) + 1
 
     @property
+    def n_times(self) -> int:
+        return 0 if self.time is None else len(np.unique(self.time))
+
+    @property
     def noun(self) -> str:
         return "row" if self.group is None else "group"
 
-    @cached_property
-    def sizes(self) -> Array:
-        return np.ones(self.n_rows, dtype=np.intp) if self.group is None else np.bincount(self.group)
+    @property
+    def of_row(self) -> Array:
+        """Each row's unit."""
+        return np.arange(self.n_rows) if self.group is None else self.group
+
+    def count_for(self, size: float) -> int:
+        """How many units a share, or a number of rows, stands for. Shares round up, as in scikit-learn."""
+        share = size / self.n_rows if size >= 1 else size
+        return math.ceil(round(share * self.count, 6))
+
+    def require(self, least: int, purpose: str) -> None:
+        if self.count < least:
+            raise InputError(f"{purpose} needs at least {least} {self.noun}s, but there are {self.count}.")
 
     @cached_property
     def unit_strata(self) -> Array:
         """Each unit's class. For a group, that is the class of which it holds the largest share."""
-        if self.strata is None:
-            return np.zeros(self.count, dtype=np.intp)
+        strata = np.zeros(self.n_rows, np.intp) if self.strata is None else self.strata
         if self.group is None:
-            return self.strata
-        totals = np.bincount(self.strata)
-        cells, cell = renumber(self.group.astype(np.intp) * len(totals) + self.strata, self.count * len(totals))
+            return strata
+        totals = np.bincount(strata)
+        crossed = self.group.astype(np.intp) * len(totals) + strata
+        cells, cell = renumber(crossed, self.count * len(totals))
         group, stratum = np.divmod(cells, len(totals))
         rising = np.argsort(np.bincount(cell) / totals[stratum], kind="stable")
-        leading = np.empty(self.count, dtype=np.intp)
+        leading = np.empty(self.count, np.intp)
         leading[group[rising]] = stratum[rising]
         return leading
 
@@ -57,45 +74,45 @@ class Units:
         return np.asarray(pick(per_unit, self.group))
 
     def assign(self, sizes: Array, rng: np.random.Generator, *, stratify: bool) -> Array:
-        """Each row's part, at random. Part i gets sizes[i] units or, with few groups, that share of the rows."""
-        if self.group is not None and self.count <= _MOST_GROUPS_PLACED_ONE_BY_ONE:
-            return self.to_rows(self._place_groups(self.group, sizes / sizes.sum(), rng, stratify))
+        """Each row's subset, at random. Subset i gets sizes[i] units or, with few groups, that share of the rows."""
+        strata = self.strata if stratify else None
+        if self.group is not None and self.count <= _MOST_PLACED_GREEDILY:
+            return self.to_rows(self._place_groups(sizes / sizes.sum(), strata, rng))
         order = rng.permutation(self.count)
         if self.group is not None:
-            order = order[np.argsort(self.sizes[order], kind="stable")]
-        if stratify and self.strata is not None:
-            order = order[stable_order(self.unit_strata[order], int(self.strata.max()) + 1)]
-        part = np.empty(self.count, dtype=np.intp)
-        part[order] = _dealing_order(sizes)
-        return self.to_rows(part)
+            order = order[np.argsort(np.bincount(self.group)[order], kind="stable")]
+        if strata is not None:
+            order = order[stable_order(self.unit_strata[order], int(strata.max()) + 1)]
+        subset = np.empty(self.count, np.intp)
+        subset[order] = _dealing_order(sizes)
+        return self.to_rows(subset)
 
-    def _place_groups(self, group: Array, shares: Array, rng: np.random.Generator, stratify: bool) -> Array:
-        """Greedy: each group goes to the part that most lacks its classes."""
-        strata = self.strata if stratify and self.strata is not None else np.zeros(self.n_rows, dtype=np.intp)
+    def _place_groups(self, shares: Array, strata: Array | None, rng: np.random.Generator) -> Array:
+        """Greedy: each group goes to the subset that most lacks its classes."""
+        strata = np.zeros(self.n_rows, dtype=np.intp) if strata is None else strata
         held = np.zeros((self.count, strata.max() + 1))
-        np.add.at(held, (group, strata), 1 / np.bincount(strata)[strata])
+        np.add.at(held, (self.of_row, strata), 1 / np.bincount(strata)[strata])
         # Large groups go first, but only roughly, or every repeat would get the same folds.
         order = np.argsort(-np.linalg.norm(held, axis=1) * rng.lognormal(0, 0.5, self.count))
         filled = np.zeros((len(shares), held.shape[1]))
-        empty = np.ones(len(shares), dtype=bool)
-        part = np.empty(self.count, dtype=np.intp)
+        subset = np.empty(self.count, np.intp)
         for placed, unit in enumerate(order):
-            fullness = ((filled + held[unit] / 2) @ held[unit]) / shares + 1e-12 * filled.sum(axis=1)
-            if self.count - placed <= empty.sum():
-                fullness[~empty] = np.inf
-            part[unit] = chosen = fullness.argmin()
+            totals = filled.sum(axis=1)
+            fullness = ((filled + held[unit] / 2) @ held[unit]) / shares + 1e-12 * totals
+            if self.count - placed <= (totals == 0).sum():  # leave no subset empty
+                fullness[totals > 0] = np.inf
+            subset[unit] = chosen = fullness.argmin()
             filled[chosen] += held[unit]
-            empty[chosen] = False
-        return part
+        return subset
 
 
-def even_sizes(total: int, parts: int) -> Array:
+def even_sizes(total: int, n_subsets: int) -> Array:
     """Sizes that differ by at most one, the larger ones first."""
-    return np.asarray(total // parts + (np.arange(parts) < total % parts))
+    return np.asarray(total // n_subsets + (np.arange(n_subsets) < total % n_subsets))
 
 
 def _dealing_order(sizes: Array) -> Array:
-    """A sequence with sizes[i] copies of i, in which every stretch holds each part in proportion."""
+    """A sequence with sizes[i] copies of i, in which every stretch holds each subset in proportion."""
     if np.array_equal(sizes, even_sizes(sizes.sum(), len(sizes))):
         return np.arange(sizes.sum()) % len(sizes)
     turns = np.concatenate([(np.arange(size) + 0.5) / size for size in sizes])
