@@ -43,7 +43,7 @@ def main(arguments: Sequence[str]) -> int:
         with guarding():
             require_writable(options)
             with on_cluster(getattr(options, "scheduler", None)):
-                code: int = options.run(options)
+                return options.run(options) or 0  # only a gate has a code of its own
     except InputError as error:
         tell([str(error)])
         return BAD_INPUT
@@ -56,7 +56,6 @@ def main(arguments: Sequence[str]) -> int:
         traceback.print_exc()
         print("heldout: This is a fault in heldout, not in your input. Please report it.", file=sys.stderr)
         return OWN_FAULT
-    return code
 
 
 def run() -> NoReturn:

@@ -1,83 +1,96 @@
 """Options that several commands share, and what they mean to the Python functions."""
 
 import argparse
-import re
+from collections.abc import Callable
 from dataclasses import fields, replace
-from typing import Any
+from typing import Any, get_args
 
 from heldout.data.task import TASKS
 from heldout.errors import InputError
 from heldout.files import FileTable, ReadOptions, open_table
 from heldout.files.patterns import Pattern
+from heldout.hints import CrossValidation, Missing
 from heldout.metrics.names import REGISTRY
-from heldout.plans.bootstrap import Bootstrap
+from heldout.plans.bootstrap import BootstrapRule
 from heldout.plans.choice import named_plan
-from heldout.plans.partitions import Holdout
 
 Parser = argparse.ArgumentParser
 Options = argparse.Namespace
 SIZES = "a share such as 0.2 or 20%%, or a number of rows"
+TABLE = "a table with one row for each case; - for standard input"
+_PLAN_FLAGS = {"test_size": "--test", "n_repeats": "--repeats", "rule": "--bootstrap-rule"}
+
+
+class Adder:
+    """Adds options as the help shows them, as in `add("--weight COL", "how much each row counts")`."""
+
+    def __init__(self, parser: Parser, title: str = "") -> None:
+        group = parser.add_argument_group(title) if title else parser
+        self._add: Callable[..., object] = group.add_argument
+
+    def __call__(self, usage: str, summary: str | None = None, **settings: object) -> None:
+        names, _, metavar = usage.partition(" ")
+        self._add(*names.split("/"), metavar=metavar or None, help=summary, **settings)
+
+    def repeated(self, usage: str, summary: str, **settings: object) -> None:
+        self(usage, summary, action="append", **settings)
+
+    def switch(self, names: str, summary: str) -> None:
+        self._add(*names.split("/"), action="store_true", help=summary)
 
 
 def add_reading(parser: Parser) -> None:
-    add = parser.add_argument_group("reading files").add_argument
-    add("--sheet", help="a workbook's sheet, by name or by number from 1")
-    add("--encoding", help="a text file's encoding, such as cp949")
-    add("--case", choices=("keep", "fold"), help="whether labels that differ only by case are different or the same")
-    add("--na-values", action="append", metavar="TEXT,...", help='the texts that mean missing; "" for none')
-    add("--date-order", choices=("dmy", "mdy"), help="whether 01/02/2024 has the day or the month first")
-    add("--decimal", choices=(".", ","), metavar="MARK", help='the decimal mark, "." or ","')
-    add("--separator", help='the character between cells, or "tab"')
-    add("--header-line", type=int, metavar="N", help="the line that holds the column names")
-    add("--as-text", action="append", default=[], metavar="COL", help="a column that stays text; repeatable")
+    add = Adder(parser, "reading files")
+    add("--sheet", "a workbook's sheet, by name or by number from 1")
+    add("--encoding", "a text file's encoding, such as cp949")
+    add("--case", "whether labels that differ only by case are different or the same", choices=("keep", "fold"))
+    add.repeated("--na-values TEXT,...", 'the texts that mean missing; "" for none')
+    add("--date-order", "whether 01/02/2024 has the day or the month first", choices=("dmy", "mdy"))
+    add("--decimal MARK", 'the decimal mark, "." or ","', choices=(".", ","))
+    add("--separator", 'the character between cells, or "tab"')
+    add("--header-line N", "the line that holds the column names", type=int)
+    add.repeated("--as-text COL", "a column that stays text; repeatable", default=[])
 
 
 def read_options(options: Options) -> ReadOptions:
-    said = {option.name: getattr(options, option.name) for option in fields(ReadOptions)}
+    settings = {option.name: getattr(options, option.name) for option in fields(ReadOptions)}
     if options.na_values is not None:
-        said["na_values"] = [text for texts in options.na_values for text in texts.split(",") if text]
-    return ReadOptions(**said)
+        settings["na_values"] = list(filter(None, ",".join(options.na_values).split(",")))
+    return ReadOptions(**settings)
 
 
-def open_file(path: str, options: Options) -> FileTable:
-    return open_table(path, read_options(options))
+def open_file(options: Options, path: str | None = None) -> FileTable:
+    return open_table(options.file if path is None else path, read_options(options))
 
 
-def add_scheduler(add: Any) -> None:
-    add("--scheduler", metavar="ADDRESS", help="do the work on this Dask cluster, such as tcp://host:8786")
+def add_scheduler(add: Adder) -> None:
+    add("--scheduler ADDRESS", "do the work on this Dask cluster, such as tcp://host:8786")
 
 
 def add_measuring(parser: Parser) -> None:
-    parser.add_argument("--target", required=True, metavar="COL", help="the column that holds the truth")
-    add = parser.add_argument_group("measuring").add_argument
-    add(
-        "--group",
-        action="append",
-        metavar="COL",
-        help="rows that share this value, such as a patient, are one unit; repeat for a key of several columns",
-    )
+    parser.add_argument("--target", metavar="COL", required=True, help="the column that holds the truth")
+    add = Adder(parser, "measuring")
+    unit = "rows that share this value, such as a patient, are one unit"
+    add.repeated("--group COL", f"{unit}; repeat for a key of several columns")
     add_independent(add)
-    add("--weight", metavar="COL", help="how much each row counts")
-    add("--by", action="append", metavar="COL", help="also report each segment of this column; repeat to cross columns")
-    add("--positive", metavar="LABEL", help="the positive class")
-    add(
-        "--threshold",
-        type=_threshold,
-        help="a score from which rows are positive; when fitting, also youden, f1 or recall>=0.9",
-    )
-    add("--metric", action="append", metavar="NAME", help=f"repeatable; the first leads. {', '.join(REGISTRY)}")
+    add("--weight COL", "how much each row counts")
+    add.repeated("--by COL", "also report each segment of this column; repeat to cross columns")
+    add("--positive LABEL", "the positive class")
+    rules = "when fitting, also youden, f1 or recall>=0.9"
+    add("--threshold", f"a score from which rows are positive; {rules}", type=_threshold)
+    add.repeated("--metric NAME", f"repeatable; the first leads. {', '.join(REGISTRY)}")
     add("--task", default="auto", choices=("auto", *TASKS))
-    add("--missing", default="error", choices=("error", "drop"), help="what to do with rows that lack a needed value")
+    add("--missing", "what to do with rows that lack a needed value", default="error", choices=get_args(Missing))
     add_level(add)
-    add("--seed", type=int, default=0, help="the seed of everything random (default: 0)")
+    add("--seed", "the seed of everything random (default: 0)", type=int, default=0)
 
 
-def add_independent(add: Any) -> None:
-    add("--independent", action="store_true", help="rows are independent: look for no subject, time order or copies")
+def add_independent(add: Adder) -> None:
+    add.switch("--independent", "rows are independent: look for no subject, time order or copies")
 
 
-def add_level(add: Any) -> None:
-    add("--level", type=float, default=0.95, help="the confidence level (default: 0.95)")
+def add_level(add: Adder) -> None:
+    add("--level", "the confidence level (default: 0.95)", type=float, default=0.95)
 
 
 def _threshold(text: str) -> float | str:
@@ -94,30 +107,31 @@ def size(text: str) -> float:
     return int(text) if text.isdigit() else float(text)
 
 
+def passed(options: Options, *names: str) -> dict[str, Any]:
+    """The options that the Python function takes under the same names, and the level."""
+    return {name: getattr(options, name) for name in names} | {"confidence_level": options.level}
+
+
 def measuring_arguments(options: Options, table: FileTable | Pattern) -> dict[str, Any]:
-    return {
+    return passed(options, "independent", "threshold", "task", "missing") | {
         "groups": key_columns(options.group, table),
-        "independent": options.independent,
         "sample_weight": options.weight,
         "by": key_columns(options.by, table),
         "pos_label": options.positive,
-        "threshold": options.threshold,
-        "metrics": metric_names(options) or None,
-        "task": options.task,
-        "missing": options.missing,
-        "confidence_level": options.level,
+        "metrics": with_commas(*options.metric or []) or None,
         "random_state": options.seed,
     }
 
 
-def metric_names(options: Options) -> list[str]:
-    return [name.strip() for names in options.metric or [] for name in names.split(",")]
+def with_commas(*texts: str) -> list[str]:
+    """The items of lists such as "a, b"."""
+    return [item.strip() for text in texts for item in text.split(",")]
 
 
 def column_list(typed: list[str] | None, table: FileTable | Pattern) -> list[str]:
     """Names from repeated options or from lists with commas, unless the comma is part of a name."""
-    names = [name for text in typed or [] for name in ([text] if text in table.names else text.split(","))]
-    return list(dict.fromkeys(table.resolve(name) for name in names))
+    lists = ([text] if text in table.names else text.split(",") for text in typed or [])
+    return list(dict.fromkeys(table.resolve(name) for names in lists for name in names))
 
 
 def key_columns(typed: list[str] | None, table: FileTable | Pattern) -> str | list[str] | None:
@@ -126,46 +140,42 @@ def key_columns(typed: list[str] | None, table: FileTable | Pattern) -> str | li
 
 
 def add_fitting(parser: Parser) -> None:
-    add = parser.add_argument_group("models and plans").add_argument
-    add("--model", action="append", metavar="NAME", help="a built-in model, or module:object; repeatable")
-    add("--drop", action="append", metavar="COL", help="a column that is not a feature; repeatable")
-    add("--time", action="append", metavar="COL", help="the order in time, so that models train on the past only")
-    add("--cv", default="auto", metavar="PLAN", help="auto, holdout, 10, 5x10, loo, pairs, bootstrap or rolling")
-    add("--test", type=size, metavar="SIZE", help=f"what a hold-out tests: {SIZES}")
-    add("--repeats", type=int, metavar="N", help="the repeats of a hold-out, k-fold or bootstrap")
-    add("--bootstrap-rule", choices=(".632+", ".632", "oob"), help="default: .632+")
-    add("--jobs", type=int, metavar="N", help="parallel fits (default: all cores, when that pays)")
-    add("--checkpoint", metavar="DIR", help="keep finished fits here, so that the same command resumes")
+    add = Adder(parser, "models and plans")
+    add.repeated("--model NAME", "a built-in model, or module:object; repeatable")
+    add.repeated("--drop COL", "a column that is not a feature; repeatable")
+    add.repeated("--time COL", "the order in time, so that models train on the past only")
+    add("--cv PLAN", "auto, holdout, 10, 5x10, loo, pairs, bootstrap or rolling", default="auto")
+    add("--test SIZE", f"what a hold-out tests: {SIZES}", type=size)
+    add("--repeats N", "the repeats of a hold-out, k-fold or bootstrap", type=int)
+    add("--bootstrap-rule", "default: .632+", choices=get_args(BootstrapRule))
+    add("--jobs N", "parallel fits (default: all cores, when that pays)", type=int)
+    add("--checkpoint DIR", "keep finished fits here, so that the same command resumes")
     add_scheduler(add)
 
 
 def fitting_arguments(options: Options, table: FileTable) -> dict[str, Any]:
-    arguments = {
+    return {
         "drop": column_list(options.drop, table),
         "time": key_columns(options.time, table),
         "n_jobs": options.jobs,
-    }
-    return {**measuring_arguments(options, table), **arguments, "checkpoint": options.checkpoint}
+        "checkpoint": options.checkpoint,
+    } | measuring_arguments(options, table)
 
 
-def chosen_plan(options: Options, test: float | None) -> Any:
-    given = {
-        "--test": ("test_size", test),
-        "--repeats": ("n_repeats", options.repeats),
-        "--bootstrap-rule": ("rule", options.bootstrap_rule),
-    }
-    given = {flag: setting for flag, setting in given.items() if setting[1] is not None}
-    if not given and (options.cv == "auto" or re.fullmatch(r"\d+", options.cv)):
-        return options.cv if options.cv == "auto" else int(options.cv)
-    if options.cv != "auto":
-        plan = named_plan(options.cv)
-    elif options.time:
-        raise InputError(
-            f"{next(iter(given))} would choose a plan that shuffles the rows, but --time is given. Set --cv."
-        )
-    else:
-        plan = Bootstrap() if "--bootstrap-rule" in given else Holdout() if "--test" in given else named_plan("10")
-    for flag, (name, _) in given.items():
-        if name not in {option.name for option in fields(plan)} or (plan.name == "rolling" and flag == "--test"):
-            raise InputError(f"{flag} does not apply to the {plan.name} plan.")
-    return replace(plan, **dict(given.values()))
+def chosen_plan(options: Options, test: float | None) -> CrossValidation:
+    values = {"test_size": test, "n_repeats": options.repeats, "rule": options.bootstrap_rule}
+    settings = {name: value for name, value in values.items() if value is not None}
+    cv: str = options.cv
+    if not settings and (cv == "auto" or cv.isdecimal()):
+        return cv if cv == "auto" else int(cv)
+    if cv == "auto" and options.time:
+        flag = _PLAN_FLAGS[next(iter(settings))]
+        raise InputError(f"{flag} would choose a plan that shuffles the rows, but --time is given. Set --cv.")
+    if cv == "auto":
+        cv = "kfold" if test is None else "holdout"
+        cv = "bootstrap" if "rule" in settings else cv
+    plan = named_plan(cv)
+    for name in settings:
+        if not hasattr(plan, name) or plan.name == "rolling":  # its test_size counts times
+            raise InputError(f"{_PLAN_FLAGS[name]} does not apply to the {plan.name} plan.")
+    return replace(plan, **settings)

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from heldout.cli.options import Options, Parser
+from heldout.cli.options import Adder, Options, Parser
 from heldout.errors import InputError
 from heldout.files.atomic import require_no_data, require_no_input
 from heldout.files.patterns import Pattern, is_pattern
@@ -16,33 +16,34 @@ from heldout.results.selection import Selection
 from heldout.words import printable, quoted
 
 
-def add_output(parser: Parser, *, saves: bool = False, report_flags: tuple[str, ...] = ("--report",)) -> None:
-    add = parser.add_argument_group("output").add_argument
-    add("--format", default="text", choices=("text", "json", "csv", "markdown"), help="of what goes to stdout")
-    add(*report_flags, dest="report", metavar="PATH", help="write a report: .html, .md, .csv, .json or .txt")
+def add_output(parser: Parser, *, saves: bool = False, report_flags: str = "--report") -> None:
+    add = Adder(parser, "output")
+    formats = ("text", "json", "csv", "markdown")
+    add("--format", "of what goes to stdout", default="text", choices=formats)
+    add(f"{report_flags} PATH", "write a report: .html, .md, .csv, .json or .txt", dest="report")
     if saves:
-        add("--save", metavar="PATH", help='keep the predictions and settings, for "heldout report"')
+        add("--save PATH", 'keep the predictions and settings, for "heldout report"')
 
 
 def require_writable(options: Options) -> None:
     """Finds a bad output path before the work is done, and never lets one output replace another."""
-    given = vars(options)
-    for source in filter(None, [*given.get("files", []), given.get("file"), given.get("baseline")]):
+    typed = vars(options)
+    for source in filter(None, [*typed.get("files", []), typed.get("file"), typed.get("baseline")]):
         for path in Pattern(source).paths if is_pattern(source) else [source]:
             note_input(path)
-    taken = {Path(options.out).resolve()} if given.get("out") else set()
-    for path in filter(None, map(given.get, ("save", "save_model", "report"))):
+    taken = {Path(options.out).resolve()} if typed.get("out") else set()
+    for path in filter(None, map(typed.get, ("save", "save_model", "report"))):
         place = Path(path).resolve()
         if place.is_dir() or not place.parent.is_dir():
             reason = "it is a folder" if place.is_dir() else "its folder does not exist"
             raise InputError(f"Cannot write {quoted(path)}, as {reason}.")
         require_no_input(path)
-        if path != given.get("report"):  # a report's own header is not known yet
+        if path != typed.get("report"):  # a report's own header is not known yet
             require_no_data(path)
         if place in taken:
             raise InputError(f"Writing {quoted(path)} would replace another output. Choose another name.")
         taken.add(place)
-    if given.get("report"):
+    if typed.get("report"):
         report_format(options.report)
 
 
@@ -56,9 +57,9 @@ def keep_and_show(options: Options, result: Evaluation | Selection, views: Views
 
 def show(options: Options, views: Views) -> None:
     printed = views.rendered(options.format)
-    if options.format == "csv" and sys.stdout.isatty():  # a file keeps control characters, which would steer a terminal
+    if options.format == "csv" and sys.stdout.isatty():  # control characters steer a terminal
         printed = "\n".join(map(printable, printed.split("\n")))
-    if options.format in {"csv", "json"}:  # programs read these, so what a person must see goes beside them
+    if options.format in {"csv", "json"}:  # programs read these, so warn people beside them
         tell(views.cautions())
     try:
         if options.report:
@@ -76,7 +77,7 @@ def print_result(text: str) -> None:
     try:
         print(text, flush=True)
     except OSError as error:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python reports it again on the way out
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or it recurs at exit
         if isinstance(error, BrokenPipeError):
             raise
         raise InputError(f"Cannot write to standard output. {error.strerror}.") from error

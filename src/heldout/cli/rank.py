@@ -2,20 +2,20 @@
 
 from heldout.api import rank
 from heldout.cli import options as shared
-from heldout.cli.options import Options, Parser
+from heldout.cli.options import Adder, Options, Parser
 from heldout.cli.output import add_output, show
 
 
 def add_options(parser: Parser) -> None:
-    parser.add_argument("file", help="a table with one row for each data set and one column for each model")
-    parser.add_argument("--lower-is-better", action="store_true", help="the scores are errors")
-    shared.add_level(parser.add_argument)
+    add = Adder(parser)
+    add("file", "a table with one row for each data set and one column for each model")
+    add.switch("--lower-is-better", "the scores are errors")
+    shared.add_level(add)
     add_output(parser)
     shared.add_reading(parser)
 
 
-def run(options: Options) -> int:
-    table = shared.open_file(options.file, options)
-    ranking = rank(table, higher_is_better=not options.lower_is_better, confidence_level=options.level)
+def run(options: Options) -> None:
+    table, is_high = shared.open_file(options), not options.lower_is_better
+    ranking = rank(table, higher_is_better=is_high, confidence_level=options.level)
     show(options, ranking.views)
-    return 0

@@ -7,9 +7,8 @@ from heldout.cli.output import add_output, show
 
 def add_options(parser: Parser) -> None:
     parser.add_argument("file", metavar="SAVED", help="a file that --save wrote")
-    add_output(parser, report_flags=("-o", "--output", "--report"))
+    add_output(parser, report_flags="-o/--output/--report")
 
 
-def run(options: Options) -> int:
+def run(options: Options) -> None:
     show(options, load(options.file).views)
-    return 0

@@ -1,12 +1,13 @@
 """Measure predictions that were made elsewhere."""
 
+from collections.abc import Mapping
 from functools import partial
+from itertools import chain
 from pathlib import Path
-from typing import Any
 
 from heldout.api import score
 from heldout.cli import options as shared
-from heldout.cli.options import Options, Parser
+from heldout.cli.options import Adder, Options, Parser
 from heldout.cli.output import add_output, keep_and_show
 from heldout.data.table import Role
 from heldout.errors import InputError
@@ -15,37 +16,32 @@ from heldout.files.patterns import Pattern, is_pattern
 from heldout.results.evaluation import Evaluation
 from heldout.words import listing
 
-Models = dict[str, dict[str, Any]]
-"""For "y_pred" and for "y_score", each model's column or columns."""
+_Outputs = tuple[Mapping[str, object], Mapping[str, object]]
+"""Each model's column of predictions, and its columns of scores."""
 
 
 def add_options(parser: Parser) -> None:
-    parser.add_argument(
-        "files",
-        nargs="+",
-        metavar="FILE",
-        help="predictions; several files are joined on --id; a quoted pattern is one table",
-    )
+    summary = "predictions; several files are joined on --id; a quoted pattern is one table"
+    Adder(parser)("files FILE", summary, nargs="+")
     add_prediction_options(parser)
 
 
 def add_prediction_options(parser: Parser) -> None:
     shared.add_measuring(parser)
-    add = parser.add_argument_group("predictions").add_argument
-    add("--pred", action="append", metavar="COL", help="predicted labels or numbers; repeatable")
-    add("--score", action="append", metavar="COL", help="scores or probabilities of the positive class; repeatable")
-    add("--proba", action="append", metavar="COL,COL,...", help="one column of probabilities for each class")
-    add("--classes", metavar="A,B,...", help="the classes, in the order of the --proba columns")
-    add("--id", metavar="COL", help="names each row; several files are joined on it")
-    add("--fold", action="append", metavar="COL", help="the cross-validation fold that each prediction came from")
+    add = Adder(parser, "predictions")
+    add.repeated("--pred COL", "predicted labels or numbers; repeatable")
+    add.repeated("--score COL", "scores or probabilities of the positive class; repeatable")
+    add.repeated("--proba COL,COL,...", "one column of probabilities for each class")
+    add("--classes A,B,...", "the classes, in the order of the --proba columns")
+    add("--id COL", "names each row; several files are joined on it")
+    add.repeated("--fold COL", "the cross-validation fold that each prediction came from")
     shared.add_scheduler(add)
     add_output(parser, saves=True)
     shared.add_reading(parser)
 
 
-def run(options: Options) -> int:
+def run(options: Options) -> None:
     keep_and_show(options, scoring(options.files, options)())
-    return 0
 
 
 def scoring(paths: list[str], options: Options, names: list[str] | None = None) -> "partial[Evaluation]":
@@ -56,85 +52,77 @@ def scoring(paths: list[str], options: Options, names: list[str] | None = None) 
             "If they are parts of one table, pass a pattern in quotes, such as 'part-*.csv'."
         )
     first: FileTable | Pattern
+    outputs: _Outputs
     if any(map(is_pattern, paths)):
         if options.id or options.save:
             raise InputError("--id and --save need all rows at once, so they do not work with a pattern of files.")
         first = Pattern(paths[0], shared.read_options(options))
-        models = _models_in(first, options)
+        outputs = _models_in(first, options)
     else:
-        first, *others = (shared.open_file(path, options) for path in paths)
-        models = (
-            _joined_models(first, others, names or _file_names(paths), options)
-            if others
-            else _models_in(first, options)
-        )
-        if options.id and not others:
-            joining.unique_ids(first, options.id)
-    arguments = {
-        **shared.measuring_arguments(options, first),
-        "folds": shared.key_columns(options.fold, first),
-        "classes": _classes(options),
-    }
-    return partial(
-        score, options.target, models["y_pred"] or None, y_score=models["y_score"] or None, data=first, **arguments
-    )
+        first, *others = (shared.open_file(options, path) for path in paths)
+        if others:
+            outputs = _joined_models([first, *others], names or _file_names(paths), options)
+        else:
+            outputs = _models_in(first, options)
+            if options.id:
+                joining.unique_ids(first, options.id)
+    predicted, scores = outputs
+    arguments = shared.measuring_arguments(options, first)
+    arguments |= {"y_pred": predicted or None, "y_score": scores or None, "data": first}
+    folds = shared.key_columns(options.fold, first)
+    return partial(score, options.target, folds=folds, classes=_classes(options), **arguments)
 
 
-def _models_in(table: FileTable | Pattern, options: Options) -> Models:
-    predictions = {name: name for name in shared.column_list(options.pred, table)}
-    scores: dict[str, Any] = {name: name for name in shared.column_list(options.score, table)}
+def _models_in(table: FileTable | Pattern, options: Options) -> tuple[dict[str, str], dict[str, list[str]]]:
+    predicted = {name: name for name in shared.column_list(options.pred, table)}
+    scores = {name: [name] for name in shared.column_list(options.score, table)}
     for number, typed in enumerate(options.proba or [], 1):
-        scores["model" if len(options.proba) == 1 else f"model {number}"] = shared.column_list([typed], table)
-    if not predictions and not scores:
-        raise InputError(
-            f"Name the predictions with --pred, --score or --proba. The columns are {listing(table.names, 20)}."
-        )
-    if len(predictions) == len(scores) == 1:
-        scores = dict(zip(predictions, scores.values(), strict=True))
-    return {"y_pred": predictions, "y_score": scores}
+        model = "model" if len(options.proba) == 1 else f"model {number}"
+        scores[model] = shared.column_list([typed], table)
+    if not predicted and not scores:
+        names = listing(table.names, 20)
+        raise InputError(f"Name the predictions with --pred, --score or --proba. The columns are {names}.")
+    if len(predicted) == len(scores) == 1:
+        scores = dict(zip(predicted, scores.values(), strict=True))
+    return predicted, scores
 
 
 def _file_names(paths: list[str]) -> list[str]:
-    for names in ([Path(path).name.split(".")[0] for path in paths], [Path(path).stem for path in paths], paths):
+    stems = [Path(path).stem for path in paths]
+    for names in ([stem.split(".")[0] for stem in stems], stems, paths):
         if len(set(names)) == len(paths):
             return names
     raise InputError("The same file is given twice.")
 
 
-def _joined_models(first: FileTable, others: list[FileTable], names: list[str], options: Options) -> Models:
+def _joined_models(tables: list[FileTable], names: list[str], options: Options) -> _Outputs:
+    first = tables[0]
     ids, target = joining.unique_ids(first, options.id), first.resolve(options.target)
     truth = first.read({target: "label"})[target]
-    joined: Models = {"y_pred": {}, "y_score": {}}
-    for name, table in zip(names, [first, *others], strict=True):
-        models = _models_in(table, options)
+    y_pred: dict[str, object] = {}
+    y_score: dict[str, object] = {}
+    for name, table in zip(names, tables, strict=True):
+        predicted, scores = _models_in(table, options)
+        roles: dict[str, Role] = dict.fromkeys(chain(*scores.values()), "number")
+        roles.update(dict.fromkeys(predicted.values(), "label"))
+        columns: dict[str, object] = {column: column for column in roles}
         if table is not first:
-            roles: dict[str, Role] = {
-                column: "number" for given in models["y_score"].values() for column in _listed(given)
-            }
-            roles.update(dict.fromkeys(models["y_pred"].values(), "label"))
-            has_truth = target.casefold() in map(str.casefold, table.names)
-            roles.update({target: "label"} if has_truth else {})
-            columns = joining.joined_columns(table, roles, joining.matching_rows(first, ids, table, options.id))
+            if has_truth := target.casefold() in map(str.casefold, table.names):
+                roles[target] = "label"
+            rows = joining.matching_rows(first, ids, table, options.id)
+            columns |= (joined := joining.joined_columns(table, roles, rows))
             if has_truth:
-                joining.require_same_truth(first, truth, columns[target])
-            models = {
-                "y_pred": {model: columns[given] for model, given in models["y_pred"].items()},
-                "y_score": {
-                    model: [columns[column] for column in _listed(given)] for model, given in models["y_score"].items()
-                },
-            }
-        several = len({*models["y_pred"], *models["y_score"]}) > 1
-        for kind, by_model in models.items():
-            joined[kind].update({f"{name}:{model}" if several else name: given for model, given in by_model.items()})
-    return joined
+                joining.require_same_truth(first, truth, joined[target])
+        models = predicted | scores
+        titles = {model: f"{name}:{model}" if len(models) > 1 else name for model in models}
+        y_pred |= {titles[model]: columns[predicted[model]] for model in predicted}
+        y_score |= {titles[model]: [columns[at] for at in scores[model]] for model in scores}
+    return y_pred, y_score
 
 
-def _listed(given: str | list[str]) -> list[str]:
-    return [given] if isinstance(given, str) else given
-
-
-def _classes(options: Options) -> list[Any] | None:
+def _classes(options: Options) -> list[int] | list[str] | None:
     if options.classes is None:
         return None
-    labels = [label.strip() for label in options.classes.split(",")]
-    return [int(label) for label in labels] if all(label.removeprefix("-").isdigit() for label in labels) else labels
+    labels = shared.with_commas(options.classes)
+    are_whole = all(label.removeprefix("-").isdigit() for label in labels)
+    return list(map(int, labels)) if are_whole else labels

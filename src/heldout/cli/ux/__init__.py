@@ -7,12 +7,12 @@ from heldout.cli.ux.shared import add_command
 
 
 def add_options(parser: Parser) -> None:
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    heuristic.add_phases(commands.add_parser("heuristic", help=heuristic.__doc__, description=heuristic.__doc__))
+    create = parser.add_subparsers(title="commands", metavar="COMMAND", required=True).add_parser
+    heuristic.add_phases(create("heuristic", help=heuristic.__doc__, description=heuristic.__doc__))
     for module in (walkthrough, tasks, survey, field, problems, plan):
-        module.add_options(add_command(commands, module.__name__.rpartition(".")[2], module.__doc__, module.analyse))
+        name = module.__name__.rpartition(".")[2]
+        module.add_options(add_command(create, name, module.__doc__, module.analyse))
 
 
-def run(options: Options) -> int:
+def run(options: Options) -> None:
     show(options, options.analyse(options).views)
-    return 0

@@ -3,26 +3,23 @@
 import argparse
 
 from heldout import ux
-from heldout.cli.options import Options, Parser, add_level, add_reading, open_file
-from heldout.cli.ux.shared import add_columns, add_design, passed, with_commas
+from heldout.cli.options import Adder, Options, Parser, open_file, passed, with_commas
+from heldout.cli.ux.shared import DESIGN, add_study
 from heldout.ux.logs.events import TIME_UNITS
 
 _COLUMNS = ("participant", "timestamp", "event", "value")
 
 
 def add_options(parser: Parser) -> None:
-    add = parser.add_argument
-    add("file", metavar="FILE", help="a table with one row for each event")
-    add("--funnel", metavar="A,B,C", help="events that lead to a goal, in order")
-    add("--retention", type=_days, metavar="1,7", help="days after each person's first")
-    add("--end", metavar="DATE", help="the last day of observation (default: that of the last event)")
-    add("--session-gap", type=float, default=30, metavar="MINUTES", help="a longer pause ends a session (default: 30)")
-    add("--utc-offset", type=float, default=0, metavar="HOURS", help="the zone whose midnight ends a day (default: 0)")
-    add("--time-unit", choices=TIME_UNITS, help="of timestamps that are numbers")
-    add_level(add)
-    add_design(parser)
-    add_columns(parser, *_COLUMNS)
-    add_reading(parser)
+    add = Adder(parser)
+    add("file FILE", "a table with one row for each event")
+    add("--funnel A,B,C", "events that lead to a goal, in order")
+    add("--retention 1,7", "days after each person's first", type=_days)
+    add("--end DATE", "the last day of observation (default: that of the last event)")
+    add("--session-gap MINUTES", "a longer pause ends a session (default: 30)", type=float, default=30)
+    add("--utc-offset HOURS", "the zone whose midnight ends a day (default: 0)", type=float, default=0)
+    add("--time-unit", "of timestamps that are numbers", choices=TIME_UNITS)
+    add_study(parser, _COLUMNS)
 
 
 def _days(text: str) -> list[int]:
@@ -32,5 +29,5 @@ def _days(text: str) -> list[int]:
 
 
 def analyse(options: Options) -> ux.Result:
-    names = ("funnel", "retention", "end", "session_gap", "utc_offset", "time_unit", "by", "group", "paired", *_COLUMNS)
-    return ux.field(open_file(options.file, options), **passed(options, *names))
+    names = ("funnel", "retention", "end", "session_gap", "utc_offset", "time_unit", *DESIGN, *_COLUMNS)
+    return ux.field(open_file(options), **passed(options, *names))

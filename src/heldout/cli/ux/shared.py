@@ -3,42 +3,37 @@
 import argparse
 import re
 from collections.abc import Callable
-from typing import Any
+from functools import partial
 
-from heldout.cli.options import Options, Parser
+from heldout.cli.options import Adder, Options, Parser, add_level, add_reading
 from heldout.cli.output import add_output
 from heldout.ux import Result
 
+DESIGN = ("by", "group", "paired")
+_Analyse = Callable[[Options], Result]
 
-def add_command(commands: Any, name: str, summary: str | None, analyse: Callable[[Options], Result]) -> Parser:
-    parser: Parser = commands.add_parser(name, help=summary, description=summary)
+
+def add_command(create: Callable[..., Parser], name: str, summary: str | None, analyse: _Analyse) -> Parser:
+    parser = create(name, help=summary, description=summary)
     parser.set_defaults(analyse=analyse)
     add_output(parser)
     return parser
 
 
-def add_design(parser: Parser) -> None:
+def add_study(parser: Parser, roles: tuple[str, ...]) -> None:
+    """The options of a command that reads a table of participants: its level, design and columns."""
+    add_level(Adder(parser))
     group = parser.add_argument_group("design")
-    group.add_argument("--by", metavar="COL", help="the condition (default: a column named like one)")
-    group.add_argument("--group", metavar="COL", help="a team or site, whose people are not independent")
-    either = group.add_mutually_exclusive_group().add_argument
-    either("--paired", action="store_true", default=None, help="the same id in two conditions is the same person")
-    either("--unpaired", dest="paired", action="store_false", default=None, help="each condition has its own people")
-
-
-def add_columns(parser: Parser, *roles: str) -> None:
-    group = parser.add_argument_group("columns, where their names do not tell")
+    add = partial(group.add_argument, metavar="COL")
+    add("--by", help="the condition (default: a column named like one)")
+    add("--group", help="a team or site, whose people are not independent")
+    either = partial(group.add_mutually_exclusive_group().add_argument, dest="paired", default=None)
+    either("--paired", action="store_true", help="the same id in two conditions is the same person")
+    either("--unpaired", action="store_false", help="each condition has its own people")
+    columns = Adder(parser, "columns, where their names do not tell")
     for role in roles:
-        group.add_argument(f"--{role}", metavar="COL")
-
-
-def passed(options: Options, *names: str) -> dict[str, Any]:
-    """The options that the Python function takes under the same names, and the level."""
-    return {name: getattr(options, name) for name in names} | {"confidence_level": options.level}
-
-
-def with_commas(text: str) -> list[str]:
-    return [part.strip() for part in text.split(",")]
+        columns(f"--{role} COL")
+    add_reading(parser)
 
 
 def scale_ends(text: str) -> tuple[float, float]:
