@@ -3,6 +3,8 @@
 import csv
 import json
 import shutil
+import subprocess
+import sys
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -206,3 +208,11 @@ def test_a_figure_says_whose_it_is_and_keeps_a_models_colour():
     assert result.plot("confusion", ax=new_axes(), model="tree").get_title() == "tree"
     together = {line.get_label()[:4]: line.get_color() for line in result.plot("roc", ax=new_axes()).lines}
     assert result.plot("pr", ax=new_axes(), model="tree").lines[0].get_color() == together["tree"] != together["lda:"]
+
+
+def test_jinja_is_imported_only_for_html():
+    code = (
+        "import sys, heldout.cli.score; result = heldout.score([0, 1], [0, 1]); str(result);"
+        "assert 'jinja2' not in sys.modules; result._repr_html_(); assert 'jinja2' in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)

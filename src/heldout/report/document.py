@@ -4,13 +4,15 @@ import math
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 from heldout.estimate import Estimate
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+    import matplotlib.axes
 
+Axes: TypeAlias = "matplotlib.axes.Axes"
+Draw = Callable[[Axes], object]
 Cell = str | Estimate
 
 
@@ -40,7 +42,7 @@ class Figure:
     """Only HTML draws it."""
 
     caption: str
-    draw: Callable[["Axes"], object]
+    draw: Draw
     size: tuple[float, float] = (4.4, 3.6)  # in inches; labels and legends may add to it
     title: str = ""  # stands in for the caption when it is drawn alone
 

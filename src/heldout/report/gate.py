@@ -20,8 +20,8 @@ _OUTCOMES = {"pass": "passed", "fail": "failed", "inconclusive": "inconclusive"}
 def gate_views(study: Study, decision: Decision) -> Views:
     def document(*sections: Section) -> Document:
         lead = [" ".join([f"{headline(study)}.", *study.resampling.plan.dependence])]
-        judged = [_conditions(study, decision), _segments(study, decision)]
-        return Document(f"Gate {_OUTCOMES[decision.outcome]}", lead, [*judged, *sections])
+        decided = [_conditions(study, decision), _segments(study, decision)]
+        return Document(f"Gate {_OUTCOMES[decision.outcome]}", lead, [*decided, *sections])
 
     return Views(
         lambda: document(metrics_section(study), notes_section(study), checks_section(study)),
@@ -33,8 +33,8 @@ def gate_views(study: Study, decision: Decision) -> Views:
 
 
 def _conditions(study: Study, decision: Decision) -> Section:
-    rows: list[list[Cell]] = [[str(j.condition), j.estimate, j.outcome] for j in decision.overall]
-    advice = [_advice(study, j) for j in decision.overall if j.outcome == "inconclusive"]
+    rows: list[list[Cell]] = [[str(judged.condition), judged.estimate, judged.outcome] for judged in decision.overall]
+    advice = [_advice(study, judged) for judged in decision.overall if judged.outcome == "inconclusive"]
     table = TableBlock(["", f"value ({level_text(study)} interval)", ""], rows)
     return Section("Conditions", [table, Bullets(advice)])
 
@@ -63,7 +63,8 @@ def _segments(study: Study, decision: Decision) -> Section:
     if not decision.failed_segments:
         return Section("Segments", [Paragraph(f"Of {tested}, none fails after Holm's correction.")])
     rows: list[list[Cell]] = [
-        [str(j.segment), str(j.condition), f"{j.estimate.n:,}", j.estimate] for j in decision.failed_segments
+        [str(judged.segment), str(judged.condition), f"{judged.estimate.n:,}", judged.estimate]
+        for judged in decision.failed_segments
     ]
     header = [study.overview.segmented_by or "segment", "fails", "rows", "value (corrected interval)"]
     opening = Paragraph(f"Of {tested}, these fail after Holm's correction.")
@@ -73,13 +74,13 @@ def _segments(study: Study, decision: Decision) -> Section:
 def _data(study: Study, decision: Decision) -> Json:
     conditions = [
         {
-            "condition": str(j.condition),
-            "metric": j.condition.metric.name,
-            "segment": j.segment,
-            **vars(j.estimate),
-            "outcome": j.outcome,
-            "rows_to_decide": j.rows_to_decide,
+            "condition": str(judged.condition),
+            "metric": judged.condition.metric.name,
+            "segment": judged.segment,
+            **vars(judged.estimate),
+            "outcome": judged.outcome,
+            "rows_to_decide": judged.rows_to_decide,
         }
-        for j in decision.overall + decision.failed_segments
+        for judged in decision.overall + decision.failed_segments
     ]
     return evaluation_data(study) | strict({"gate": decision.outcome, "conditions": conditions})

@@ -14,9 +14,9 @@ from heldout.report.checks import cautions, checks_section
 from heldout.report.data import evaluation_data
 from heldout.report.document import Block, Cell, Document, Paragraph, Section, TableBlock
 from heldout.report.methods import methods_paragraph
-from heldout.report.plots.estimates import MOST_LINES, differences_forest, forest_figure, models_forest
-from heldout.report.plots.kinds import IS_SHOWN, PLOTS
-from heldout.report.plots.registry import PlotRequest, of_model
+from heldout.report.plots.estimates import MOST_LINES, differences_forest, forest_figure
+from heldout.report.plots.kinds import PLOTS
+from heldout.report.plots.registry import IS_SHOWN, PlotRequest, of_model
 from heldout.report.verdict import headline, plan_sentence, verdict
 from heldout.report.views import Views
 from heldout.words import counted
@@ -39,7 +39,7 @@ def page(study: Study) -> Document:
     figures = [differences_forest(differences)] if differences else []
     sections = [
         checks_section(study, even_if_none=True),
-        with_blocks(summary.metrics_section(study), models_forest(PlotRequest(study))),
+        with_blocks(summary.metrics_section(study), PLOTS["forest"](PlotRequest(study))),
         with_blocks(summary.comparison_section(study), *figures),
         *detail_sections(study),
         splits_section(study),

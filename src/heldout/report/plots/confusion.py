@@ -1,18 +1,13 @@
 """The confusion matrix as a picture."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from heldout.analysis import tables
 from heldout.arrays import Array, ratio
 from heldout.hints import Json
-from heldout.report.document import Figure
+from heldout.report.document import Axes, Figure
 from heldout.report.plots.registry import PlotRequest, of_model, plot
 from heldout.report.plots.style import label
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 _MOST_CLASSES_NAMED, _MOST_CLASSES_WITH_ZEROS = 40, 8
 _SLANTED: Json = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
@@ -20,10 +15,10 @@ _SLANTED: Json = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
 
 @plot("confusion")
 def confusion(request: PlotRequest) -> Figure:
-    study, model = request.study, request.models_by("accuracy")[0]
+    study, model = request.study, request.best_by("accuracy")
     size = len(study.task.classes)
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         counts = tables.confusion_counts(study, model)
         shares = np.nan_to_num(ratio(counts, counts.sum(axis=1, keepdims=True)))
         ax.imshow(shares, cmap="Blues", vmin=0, vmax=1, interpolation="none")
@@ -42,7 +37,7 @@ def confusion(request: PlotRequest) -> Figure:
     return Figure(caption, draw, (inches, inches), request.title(model))
 
 
-def _write_counts(ax: "Axes", counts: Array, shares: Array) -> None:
+def _write_counts(ax: Axes, counts: Array, shares: Array) -> None:
     is_small = len(counts) <= _MOST_CLASSES_WITH_ZEROS
     small = "small" if len(counts) <= 16 else "xx-small"
     size = "medium" if is_small else small

@@ -1,26 +1,24 @@
 """ROC, precision-recall, calibration, threshold and net benefit plots."""
 
+from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from heldout.analysis import curves
 from heldout.analysis.study import Study
+from heldout.arrays import Array
 from heldout.metrics.curves import convex_hull
-from heldout.report.document import Figure, percent
-from heldout.report.plots.lines import Line, chosen_lines, lines_caption, lines_title
+from heldout.report.document import Axes, Figure, percent
+from heldout.report.plots.lines import Line, chosen_lines, class_title, lines_figure
 from heldout.report.plots.registry import PlotRequest, has_rows, plot
-from heldout.report.plots.style import COLOURS, GREY, SQUARE, legend_below, point_style, reference_line
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from heldout.report.plots.style import COLOURS, GREY, legend_below, point_style, reference_line
 
 _BY_THRESHOLD = {"recall": "-", "precision": "--", "specificity": "-.", "f1": ":"}
 _MOST_BANDS, _MOST_CALIBRATED = 2, 3
 
 
-def _unit_axes(ax: "Axes", x: str, y: str) -> None:
+def _unit_axes(ax: Axes, x: str, y: str) -> None:
     ax.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02), xlabel=x, ylabel=y)
     legend_below(ax)
 
@@ -35,26 +33,23 @@ def roc(request: PlotRequest) -> Figure:
     ranked = [line for line in lines if line.has_scores]
     banded = ranked if len(ranked) <= _MOST_BANDS else ranked[:1]
 
-    def draw(ax: "Axes") -> None:
-        points = [_roc_line(ax, line, line in banded) for line in lines]
+    def draw(ax: Axes) -> None:
+        points = np.hstack([_roc_line(ax, line, line in banded) for line in lines])
         if len({line.position for line in lines}) == 1:
-            fpr, tpr = np.concatenate(points, axis=1)
-            fpr, tpr = fpr[np.isfinite(fpr + tpr)], tpr[np.isfinite(fpr + tpr)]
+            fpr, tpr = points[:, np.isfinite(points).all(axis=0)]
             corners = convex_hull(fpr, tpr)
             reference_line(ax, [0, *fpr[corners], 1], [0, *tpr[corners], 1], "convex hull", "--")
         reference_line(ax, [0, 1], [0, 1])
         _unit_axes(ax, "False positive rate (1 − specificity)", "True positive rate (recall)")
 
     owner = "" if banded == ranked else " of the first"
-    level, caption = percent(request.study.settings.level), lines_caption("ROC curve", lines)
-    if banded:
-        caption += f" Shaded: the pointwise {level} band{owner}."
-    if len(ranked) < len(lines):
-        caption += " A model that gives only labels is one point."
-    return Figure(caption, draw, SQUARE, lines_title(request, lines[0]))
+    level = percent(request.study.settings.level)
+    notes = [f"Shaded: the pointwise {level} band{owner}."] if banded else []
+    notes += ["A model that gives only labels is one point."] if len(ranked) < len(lines) else []
+    return lines_figure(request, lines, draw, "ROC curve", *notes)
 
 
-def _roc_line(ax: "Axes", line: Line, has_band: bool) -> list[np.ndarray]:
+def _roc_line(ax: Axes, line: Line, has_band: bool) -> Array:
     if not line.has_scores:
         return _roc_point(ax, line)
     columns, colour = line.columns("roc"), line.colour
@@ -62,22 +57,22 @@ def _roc_line(ax: "Axes", line: Line, has_band: bool) -> list[np.ndarray]:
     if has_band:
         band = curves.roc_band(line.study, line.model, line.position)
         ax.fill_between(*band, color=colour, alpha=0.15, lw=0)
-    return [columns["fpr"], columns["tpr"]]
+    return np.array([columns["fpr"], columns["tpr"]])
 
 
-def _roc_point(ax: "Axes", line: Line) -> list[np.ndarray]:
+def _roc_point(ax: Axes, line: Line) -> Array:
     x, y = line.estimate("false_positive_rate"), line.estimate("recall")
     cross = [x.low, x.high, np.nan, x.value, x.value], [y.value, y.value, np.nan, y.low, y.high]
     ax.plot(*cross, color=line.colour, lw=1)
     ax.plot(x.value, y.value, linestyle="", label=line.name, **point_style(line.order))
-    return [np.array([x.value]), np.array([y.value])]
+    return np.array([[x.value], [y.value]])
 
 
 @plot("pr", partial(_has_curve, "pr"))
 def precision_recall(request: PlotRequest) -> Figure:
     lines = chosen_lines(request, "pr", hardest_by="average_precision")
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         for line in lines:
             columns = line.columns("pr")
             # Steps, as in average precision: a straight line between points cannot be reached.
@@ -89,15 +84,14 @@ def precision_recall(request: PlotRequest) -> Figure:
             reference_line(ax, [0, 1], [precision[-1]] * 2, "chance")
         _unit_axes(ax, "Recall", "Precision")
 
-    caption = lines_caption("Precision against recall", lines)
-    return Figure(caption, draw, SQUARE, lines_title(request, lines[0]))
+    return lines_figure(request, lines, draw, "Precision against recall")
 
 
 @plot("calibration", lambda study: _has_curve("calibration", study) and has_rows(study))
 def calibration(request: PlotRequest) -> Figure:
     lines = chosen_lines(request, "calibration")[:_MOST_CALIBRATED]
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         for line in lines:
             bins, style = line.columns("calibration"), point_style(line.order)
             ax.vlines(bins["predicted"], bins["low"], bins["high"], line.colour, lw=1, alpha=0.5)
@@ -106,15 +100,14 @@ def calibration(request: PlotRequest) -> Figure:
         _unit_axes(ax, "Predicted probability", "Observed share")
 
     reading = f"Ten bins of equal width, with {percent(request.study.settings.level)} intervals."
-    caption = f"{lines_caption('Calibration', lines)} {reading}"
-    return Figure(caption, draw, SQUARE, lines_title(request, lines[0]))
+    return lines_figure(request, lines, draw, "Calibration", reading)
 
 
 @plot("threshold", partial(_has_curve, "threshold"))
 def threshold(request: PlotRequest) -> Figure:
     line = chosen_lines(request, "threshold")[0]
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         columns = line.columns("threshold")
         for colour, (name, dashes) in zip(COLOURS, _BY_THRESHOLD.items(), strict=False):
             ax.step(columns["threshold"], columns[name], dashes, where="post", label=name, color=colour)
@@ -122,8 +115,9 @@ def threshold(request: PlotRequest) -> Figure:
         legend_below(ax)
 
     warning = "A threshold picked from this plot will look better here than on new data."
-    caption = f"{lines_caption('Metrics by threshold', [line])} {warning}"
-    return Figure(caption, draw, SQUARE, lines_title(request, line, names_lines=False))
+    figure = lines_figure(request, [line], draw, "Metrics by threshold", warning)
+    names = request.title(line.model), class_title(line)  # the legend names neither
+    return replace(figure, title=": ".join(filter(None, names)))
 
 
 @plot("net_benefit", partial(_has_curve, "net_benefit"))
@@ -131,7 +125,7 @@ def net_benefit(request: PlotRequest) -> Figure:
     every = chosen_lines(request, "net_benefit")
     lines = [line for line in every if line.position == every[0].position]
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         for line in lines:
             columns = line.columns("net_benefit")
             ax.plot(columns["threshold"], columns["net_benefit"], label=line.name, color=line.colour)
@@ -142,5 +136,4 @@ def net_benefit(request: PlotRequest) -> Figure:
         legend_below(ax)
 
     reading = "A model helps at the thresholds where it lies above both grey lines."
-    caption = f"{lines_caption('Net benefit', lines)} {reading}"
-    return Figure(caption, draw, SQUARE, lines_title(request, lines[0]))
+    return lines_figure(request, lines, draw, "Net benefit", reading)

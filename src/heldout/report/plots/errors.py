@@ -1,30 +1,26 @@
 """A regression's predictions against the truth, and its residuals."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from heldout.analysis import tables
 from heldout.arrays import Array
-from heldout.report.document import Figure
+from heldout.report.document import Axes, Figure
 from heldout.report.plots.registry import PlotRequest, has_rows, of_model, plot
-from heldout.report.plots.style import COLOURS, GREY, SQUARE
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from heldout.report.plots.style import COLOURS, DASHED, SQUARE
 
 _MOST_POINTS = 3000
 
 
 @plot("predicted", has_rows)
 def predicted(request: PlotRequest) -> Figure:
-    model = request.models_by("mae")[0]
+    model = request.best_by("mae")
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         truth, predictions = tables.one_prediction_a_row(request.study, model)
         _cloud(ax, truth, predictions)
-        low, high = min(ax.axis()), max(ax.axis())
-        ax.plot([low, high], [low, high], color=GREY, linestyle="--", linewidth=1)
+        left, right, bottom, top = ax.axis()
+        low, high = min(left, bottom), max(right, top)
+        ax.plot([low, high], [low, high], **DASHED)
         ax.set(xlim=(low, high), ylim=(low, high), xlabel="Actual", ylabel="Predicted")
 
     owner = of_model(request.study, model, ", for")
@@ -34,12 +30,12 @@ def predicted(request: PlotRequest) -> Figure:
 
 @plot("residuals", has_rows)
 def residuals(request: PlotRequest) -> Figure:
-    model = request.models_by("mae")[0]
+    model = request.best_by("mae")
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         truth, predictions = tables.one_prediction_a_row(request.study, model)
         _cloud(ax, predictions, truth - predictions)
-        ax.axhline(0, color=GREY, linestyle="--", linewidth=1)
+        ax.axhline(0, **DASHED)
         ax.set(xlabel="Predicted", ylabel="Actual − predicted")
 
     reading = "A curve means a pattern that the model missed, and a funnel that its errors grow with the value."
@@ -47,7 +43,7 @@ def residuals(request: PlotRequest) -> Figure:
     return Figure(caption, draw, SQUARE, request.title(model))
 
 
-def _cloud(ax: "Axes", x: Array, y: Array) -> None:
+def _cloud(ax: Axes, x: Array, y: Array) -> None:
     """Points or, if they would hide each other, their density, in which one outlier still shows."""
     from matplotlib.colors import LogNorm
 

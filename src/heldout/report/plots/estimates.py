@@ -1,19 +1,14 @@
 """Forest plots of an evaluation, and the critical-difference diagram of a ranking."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
 
-from heldout.analysis.comparisons import best_first
 from heldout.analysis.ranking import MeanRanks
 from heldout.estimate import Comparison, Estimate
 from heldout.hints import Json
-from heldout.report.document import Figure, percent
+from heldout.report.document import Axes, Figure, percent
 from heldout.report.plots.forest import forest, forest_size
 from heldout.report.plots.registry import PlotRequest, plot
-from heldout.report.plots.style import COLOURS, GREY, label
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from heldout.report.plots.style import COLOURS, DASHED, label
 
 MOST_LINES = 40
 _BESIDE_THE_LINE: Json = {"textcoords": "offset points", "annotation_clip": False, "va": "center"}
@@ -25,20 +20,18 @@ def forest_figure(
     """`mark` is a value to draw a line at."""
     level = next(iter(series.values()))[0].level
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         forest(ax, series, names, f"{axis}, with {percent(level)} intervals")
         if mark is not None:
-            ax.axvline(mark, color=GREY, linestyle="--", linewidth=1)
+            ax.axvline(mark, **DASHED)
 
     return Figure(caption, draw, forest_size(len(names), len(series)))
 
 
 @plot("forest")
 def models_forest(request: PlotRequest) -> Figure:
-    study = request.study
-    metric = request.metric or study.lead
-    models = [request.model] if request.model else best_first(study, metric)
-    study.require(metric, (models or study.models)[0])
+    study, metric = request.study, request.metric or request.study.lead
+    models = request.ranked(metric)
     if len(models) == 1 and request.metric is None:
         scale = metric.best, metric.bounds[1]
         alike = [other for other in study.metrics if (other.best, other.bounds[1]) == scale]
@@ -67,7 +60,7 @@ def critical_difference(ranking: MeanRanks) -> Figure:
     count, left = len(ranks), (len(ranks) + 1) // 2
     under_bars = 0.7 + 0.45 * len(cliques)
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         margin = (count - 1) * 0.04
         for order, (model, rank) in enumerate(ranks.items()):
             if order < left:

@@ -1,22 +1,19 @@
 """Estimates with their intervals, one line each."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from heldout.estimate import Estimate
+from heldout.report.document import Axes
 from heldout.report.plots.style import label, legend_below, point_style
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 
 def forest_size(n_names: int, n_series: int) -> tuple[float, float]:
     return 4.4, 0.5 + n_names * (0.16 + 0.12 * n_series)
 
 
-def forest(ax: "Axes", series: Mapping[str, Sequence[Estimate | None]], names: Sequence[str], axis_label: str) -> None:
+def forest(ax: Axes, series: Mapping[str, Sequence[Estimate | None]], names: Sequence[str], axis_label: str) -> None:
     """Each series has one estimate for each name. Several series get colours and a legend."""
     step = 0.7 / len(series)
     for position, (title, estimates) in enumerate(series.items()):

@@ -1,19 +1,14 @@
 """Loads every plot into the registry, and draws one for a user."""
 
-from typing import TYPE_CHECKING
-
-from heldout.report.document import Figure
+from heldout.report.document import Axes, Figure
 from heldout.report.plots import confusion, curves, errors, estimates, splits  # noqa: F401
-from heldout.report.plots.registry import IS_SHOWN, PLOTS
+from heldout.report.plots.registry import PLOTS
 from heldout.report.plots.style import finish, label
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-__all__ = ["IS_SHOWN", "PLOTS", "drawn"]
+__all__ = ["PLOTS", "drawn"]
 
 
-def drawn(figure: Figure, ax: "Axes | None") -> "Axes":
+def drawn(figure: Figure, ax: "Axes | None") -> Axes:
     if ax is None:
         from matplotlib import pyplot
 

@@ -14,9 +14,9 @@ from heldout.errors import InputError
 from heldout.estimate import Estimate
 from heldout.inference.intervals import point_values
 from heldout.metrics.names import named_metric
-from heldout.report.document import cell_text
+from heldout.report.document import Draw, Figure, cell_text
 from heldout.report.plots.registry import PlotRequest, of_model, without_baseline
-from heldout.report.plots.style import COLOURS, label
+from heldout.report.plots.style import COLOURS, SQUARE, label
 from heldout.words import quoted
 
 
@@ -56,12 +56,13 @@ def chosen_lines(request: PlotRequest, kind: str, hardest_by: str = "roc_auc") -
     study, task, most = request.study, request.study.task, len(COLOURS)
     if not task.classes:
         raise InputError(f"The {kind} plot needs classes, but the target was taken as {task.noun}.")
-    needed = curves.needed_metric(kind)
+    needed, recall = curves.needed_metric(kind), named_metric("recall")
     if kind == "roc":  # a model that gives only labels is still a point
-        able = list(dict.fromkeys(best_first(study, needed) + best_first(study, named_metric("recall"))))
-        models = [request.model] if request.model else without_baseline(study, able) or able
+        able = dict.fromkeys(best_first(study, needed) + best_first(study, recall))
+        models = [request.model] if request.model else list(able)
     else:
-        models = request.models_by(needed)
+        models = request.ranked(needed)
+    models = without_baseline(study, models)
     position = task.positive if request.position is None else request.position
     if position is not None:
         # A model keeps its colour from plot to plot, while there are enough colours for all.
@@ -70,33 +71,31 @@ def chosen_lines(request: PlotRequest, kind: str, hardest_by: str = "roc_auc") -
         return [Line(study, name, position, order.index(name), label(name)) for name in models[:most]]
     best, classes = models[0], task.classes
     metric = named_metric(hardest_by)
-    if best not in study.models_with(metric):
-        metric = named_metric("recall")
+    metric = metric if best in study.models_with(metric) else recall
     values = [point_values(study.linearize(metric, best, label=at))[0] for at in range(len(classes))]
     hardest = np.argsort(values, kind="stable")[:most].tolist()
     return [Line(study, best, at, order, label(classes[at])) for order, at in enumerate(hardest)]
 
 
-def lines_caption(title: str, lines: list[Line]) -> str:
-    study, classes = lines[0].study, lines[0].study.task.classes
-    models, positions = {line.model for line in lines}, {line.position for line in lines}
+def lines_figure(request: PlotRequest, lines: list[Line], draw: Draw, name: str, *notes: str) -> Figure:
+    """Its title names the model or the class that all lines share, unless the legend does."""
+    study, task, first = request.study, request.study.task, lines[0]
+    models, n_classes = {line.model for line in lines}, len({line.position for line in lines})
     if len(models) == 1:
-        title += of_model(study, lines[0].model)
+        name += of_model(study, first.model)
     elif len(models) < len(without_baseline(study, study.models_with(named_metric("recall")))):
-        title += f" of the {len(models)} best models"
-    if (count := len(positions)) > 1:
-        which = "each class" if count == len(classes) else f"the {count} hardest classes"
-        title += f", {which} against the rest"
-    elif len(classes) > 2:
-        title += f", {quoted(classes[lines[0].position])} against the rest"
-    return f"{title}{', pooled over the folds' if study.resampling.n_folds > 1 else ''}."
-
-
-def lines_title(request: PlotRequest, line: Line, *, names_lines: bool = True) -> str:
-    """The model or the class that all lines share with this one, unless the legend names it."""
-    task = request.study.task
+        name += f" of the {len(models)} best models"
+    if n_classes > 1:
+        which = "each class" if n_classes == len(task.classes) else f"the {n_classes} hardest classes"
+        name += f", {which} against the rest"
+    elif len(task.classes) > 2:
+        name += f", {quoted(task.classes[first.position])} against the rest"
+    name += ", pooled over the folds." if study.resampling.n_folds > 1 else "."
     by_class = task.positive is None and request.position is None
-    names = [request.title(line.model)] if by_class or not names_lines else []
-    if line.position != task.positive and not (by_class and names_lines):
-        names.append(f"{task.classes[line.position]} against the rest")
-    return ": ".join(filter(None, names))
+    title = request.title(first.model) if by_class else class_title(first)
+    return Figure(" ".join([name, *notes]), draw, SQUARE, title)
+
+
+def class_title(line: Line) -> str:
+    task = line.study.task
+    return "" if line.position == task.positive else f"{task.classes[line.position]} against the rest"

@@ -21,12 +21,14 @@ class PlotRequest:
     position: int | None = None  # of the class
     metric: Metric | None = None
 
-    def models_by(self, metric: Metric | str) -> list[str]:
-        """Those that can give this metric, best first."""
-        study, needed = self.study, named_metric(metric) if isinstance(metric, str) else metric
-        able = [self.model] if self.model else best_first(study, needed)
-        study.require(needed, (able or study.models)[0])
-        return without_baseline(study, able) or able
+    def ranked(self, metric: Metric) -> list[str]:
+        """The model that was asked for, or else those that can give this metric, best first."""
+        able = [self.model] if self.model else best_first(self.study, metric)
+        self.study.require(metric, (able or self.study.models)[0])
+        return able
+
+    def best_by(self, metric: str) -> str:
+        return without_baseline(self.study, self.ranked(named_metric(metric)))[0]
 
     def title(self, model: str) -> str:
         return model if len(self.study.models) > 1 else ""
@@ -48,7 +50,8 @@ def has_rows(study: Study) -> bool:
 
 
 def without_baseline(study: Study, models: list[str]) -> list[str]:
-    return [model for model in models if model != baseline_model(study)]
+    """It stays if it is alone."""
+    return [model for model in models if model != baseline_model(study)] or models
 
 
 def of_model(study: Study, model: str, link: str = " of") -> str:

@@ -1,17 +1,12 @@
 """Which rows each fold trained on and tested."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from heldout.analysis.roles import ROLES, row_roles
 from heldout.errors import InputError
-from heldout.report.document import Figure
+from heldout.report.document import Axes, Figure
 from heldout.report.plots.registry import PlotRequest, plot
 from heldout.report.plots.style import COLOURS, legend_below
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 _MOST_FOLDS, _MOST_ROWS = 20, 400
 _COLOURS = ("#a9d3ee", COLOURS[1], "#e8e8e8")
@@ -26,7 +21,7 @@ def splits(request: PlotRequest) -> Figure:
     order = "as given" if sample.groups is None else "by group"
     order = order if sample.time is None else "in time order"
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         from matplotlib.colors import ListedColormap
 
         roles = row_roles(study, shown, _MOST_ROWS)

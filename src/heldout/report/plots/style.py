@@ -1,20 +1,18 @@
 """The look that all plots share."""
 
 from functools import cache
-from typing import TYPE_CHECKING
 
 from numpy.typing import ArrayLike
 from rich.cells import cell_len, set_cell_size
 
 from heldout.hints import Json
+from heldout.report.document import Axes
 from heldout.words import printable
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 """Okabe and Ito's, which people with any common colour blindness can tell apart."""
 GREY = "#777777"
+DASHED: Json = {"color": GREY, "linestyle": "--", "linewidth": 1}
 SQUARE = (3.9, 3.7)  # in inches
 _MARKERS = "osD^vPX"
 _WIDE_SCRIPT_FONTS = (
@@ -39,11 +37,11 @@ def point_style(position: int) -> Json:
     return {"color": COLOURS[position % len(COLOURS)], "marker": marker}
 
 
-def reference_line(ax: "Axes", x: ArrayLike, y: ArrayLike, name: str | None = None, dashes: str = ":") -> None:
+def reference_line(ax: Axes, x: ArrayLike, y: ArrayLike, name: str | None = None, dashes: str = ":") -> None:
     ax.plot(x, y, color=GREY, linestyle=dashes, linewidth=1, zorder=1, label=name)
 
 
-def legend_below(ax: "Axes") -> None:
+def legend_below(ax: Axes) -> None:
     """Under the axis label, where it covers no data however long the names are."""
     from matplotlib.transforms import ScaledTranslation
 
@@ -54,7 +52,7 @@ def legend_below(ax: "Axes") -> None:
         ax.legend(frameon=False, fontsize="small", ncols=columns, columnspacing=1.2, **place)
 
 
-def finish(ax: "Axes") -> None:
+def finish(ax: Axes) -> None:
     """Drops the frame, and gives text that is not ASCII the fonts that have its letters."""
     from matplotlib.text import Text
 
