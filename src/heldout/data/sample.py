@@ -96,7 +96,7 @@ class SampleArguments:
         if weight is not None and weight.min() == weight.max():
             weight = None
         by = arguments.own_name(self._by[0]) if len(self._by) == 1 else None
-        return Sample(task, truth, weight, self.groups(), self.segments(), self._time(), arguments.kept, by)
+        return Sample(task, truth, weight, self.groups(), self.segments(), self.time(), arguments.kept, by)
 
     def weight(self) -> Array | None:
         arguments = self._arguments
@@ -108,7 +108,7 @@ class SampleArguments:
             raise InputError(f"{title} is negative in {rows}. Weights must be 0 or more.")
         return weight
 
-    def _time(self) -> Array | None:
+    def time(self) -> Array | None:
         """Of several columns, such as a year and a month, the first counts most."""
         position = None
         for argument in self._times:

@@ -23,7 +23,7 @@ class RowsToSplit(SampleArguments):
             arguments.add(_ROW_COUNTER, table.names[0], "feature", may_be_empty=True)
         arguments.load(beside=X if table is None else None)
         self._X, self._y = X, y
-        self.n_rows, self.times = arguments.n_given, self._time()
+        self.n_rows, self.times = arguments.n_given, self.time()
         has_classes = "y" in arguments and holds_classes(arguments["y"])
         self.strata = to_coded(arguments["y"]).codes if has_classes else None
 
