@@ -1,8 +1,15 @@
-"""A classifier that records which rows it is fitted to and asked about. A row's number is its last feature."""
+"""A classifier that records which rows it is fitted to and asked about, and hooks that workers can import.
+
+A row's number is its last feature.
+"""
+
+import os
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_random_state
+
+from heldout.fitting.job import Hook
 
 LOG = []
 
@@ -25,3 +32,13 @@ class Spy(ClassifierMixin, BaseEstimator):
 
     def predict(self, X):
         return self.classes_[self.predict_proba(X).argmax(axis=1)]
+
+
+class EveryOtherRow(Hook):
+    def training_rows(self, fit):
+        return fit.train[::2]
+
+
+class Coefficients(Hook):
+    def observe(self, fit):
+        return fit.model.coef_, fit.train, fit.test, os.getpid()

@@ -89,7 +89,7 @@ TEXTS = [f"{'good' if label else 'bad'} film" for label in Y]
 
 @pytest.mark.parametrize("name", CLASSES)
 def test_every_built_in_model_names_its_features(name):
-    y = Y if CLASSES[name][0] else X[:, 2]
+    y = Y if "classifier" in CLASSES[name] else X[:, 2]
     model = select(name, TABLE, y, cv=[FOLDS[0]], n_jobs=1).model
     want = ["size", "side=left", "side=right"]
     assert list(model.get_feature_names_out()) == list(model[:-1].get_feature_names_out()) == want

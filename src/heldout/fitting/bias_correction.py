@@ -20,7 +20,7 @@ def bias_corrected(contest: Contest, naive: Estimate, settings: Settings) -> tup
     slack = contest.slack(contest.utilities())
     scores, wins = [], Counter[str]()
     for drawn in resampled_weights(candidates[0].subsets, _RESAMPLES, settings.seed):
-        utilities = metric.utility([reweighted_values(scored, drawn)[:, 0] for scored in candidates])
+        utilities = metric.utility([reweighted_values(candidate, drawn)[:, 0] for candidate in candidates])
         winners = np.where(np.isnan(utilities).all(axis=0), -1, first_within(utilities, slack))
         for position in np.unique(winners[winners >= 0]):
             scores.append(reweighted_values(candidates[position], 1.0 * (drawn[winners == position] == 0)))

@@ -33,9 +33,11 @@ class WeightedPipeline(Pipeline):  # type: ignore[misc]
 
 
 def fit_bound(
-    estimator: Estimator, X: FeatureData, y: Labels, rows: Rows, method: str = "fit", **keywords: object
+    estimator: Estimator, X: FeatureData, y: Labels, rows: Rows | None, method: str = "fit", **keywords: object
 ) -> Any:
     """Calls `fit`, or a method like it. Afterwards the estimator has the parameters that it came with."""
+    if rows is None:
+        return getattr(estimator, method)(X, y, **keywords)
     if rows.weight is not None and not takes_weights(estimator):
         rows = replace(rows, weight=None)
     if is_a(estimator, "TargetEncoder") and method == "fit_transform" and rows.are_related:

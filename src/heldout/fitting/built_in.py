@@ -3,30 +3,41 @@
 import importlib
 import math
 import re
-from typing import Any
+from collections.abc import Callable, Iterable
 
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer, MaxAbsScaler, StandardScaler
 
+from heldout.arrays import Array
 from heldout.errors import InputError, unknown
 from heldout.fitting.dataset import Dataset
 from heldout.fitting.encoding import TableEncoder
+from heldout.fitting.features import Tabular
+from heldout.fitting.nesting import Estimator, is_a
 
 BASELINE = "baseline"
-# The classifier and the regressor behind each name, imported only when asked for.
-CLASSES: dict[str, tuple[str | None, str | None]] = {
-    BASELINE: ("dummy.DummyClassifier", "dummy.DummyRegressor"),
-    "linear": (None, "linear_model.LinearRegression"),
-    "ridge": ("linear_model.RidgeClassifier", "linear_model.Ridge"),
-    "logistic": ("linear_model.LogisticRegression", None),
-    "lda": ("discriminant_analysis.LinearDiscriminantAnalysis", None),
-    "naive-bayes": ("naive_bayes.GaussianNB", None),
-    "knn": ("neighbors.KNeighborsClassifier", "neighbors.KNeighborsRegressor"),
-    "tree": ("tree.DecisionTreeClassifier", "tree.DecisionTreeRegressor"),
-    "forest": ("ensemble.RandomForestClassifier", "ensemble.RandomForestRegressor"),
-    "boosting": ("ensemble.HistGradientBoostingClassifier", "ensemble.HistGradientBoostingRegressor"),
-    "svm": ("svm.SVC", "svm.SVR"),
+
+
+def _both(stem: str) -> dict[str, str]:
+    return {"classifier": f"{stem}Classifier", "regressor": f"{stem}Regressor"}
+
+
+# The classes behind each name, by estimator type. They are imported only when asked for.
+CLASSES = {
+    BASELINE: _both("dummy.Dummy"),
+    "linear": {"regressor": "linear_model.LinearRegression"},
+    "ridge": {"classifier": "linear_model.RidgeClassifier", "regressor": "linear_model.Ridge"},
+    "logistic": {"classifier": "linear_model.LogisticRegression"},
+    "lda": {"classifier": "discriminant_analysis.LinearDiscriminantAnalysis"},
+    "naive-bayes": {"classifier": "naive_bayes.GaussianNB"},
+    "knn": _both("neighbors.KNeighbors"),
+    "tree": _both("tree.DecisionTree"),
+    "forest": _both("ensemble.RandomForest"),
+    "boosting": _both("ensemble.HistGradientBoosting"),
+    "svm": {"classifier": "svm.SVC", "regressor": "svm.SVR"},
 }
+_DEFAULT_LINEAR = {"classifier": "logistic", "regressor": "ridge"}
+_INSTEAD = {"classifier": 'classes. Use "logistic"', "regressor": 'numbers. Use "linear"'}
 _SCALE_FREE = frozenset({BASELINE, "tree", "forest", "boosting"})
 _DENSE_ONLY = frozenset({"lda", "naive-bayes", "boosting"})
 _MOST_COEFFICIENTS_FOR_NEWTON = 600
@@ -36,44 +47,36 @@ _LONGEST_DESCRIPTION = 200
 class NamedPipeline(Pipeline):  # type: ignore[misc]
     """A built-in model as a user takes it away."""
 
-    def get_feature_names_out(self, input_features: Any = None) -> Any:
+    def get_feature_names_out(self, input_features: Iterable[str] | None = None) -> Array:
         """The names of the features that the last step was fitted to, in the order of its coefficients.
 
         `input_features` replaces the names of the table's columns.
         """
-        return Pipeline([step for step in self.steps if step[0] != "model"]).get_feature_names_out(input_features)
+        before = Pipeline([step for step in self.steps if step[0] != "model"])
+        names: Array = before.get_feature_names_out(input_features)
+        return names
 
 
-def implies_classes(name: str) -> bool | None:
-    """Whether the name is only a classifier, only a regressor, or both."""
-    if name not in CLASSES:
-        raise unknown("built-in model", name, CLASSES)
-    classifier, regressor = CLASSES[name]
-    return None if classifier and regressor else classifier is not None
-
-
-def classifier(name: str) -> Any:
-    """The name's classifier with its defaults, if it has one."""
-    path = CLASSES[name][0]
-    return path and _imported(path)()
+def default_estimator(name: str, estimator_type: str) -> Estimator | None:
+    path = CLASSES[name].get(estimator_type)
+    return _imported(path)() if path else None
 
 
 def default_models(dataset: Dataset) -> list[str]:
     """A baseline, a linear model and flexible ones that stay quick at this size."""
-    rows, kind = len(dataset.sample), dataset.features.kind
-    linear = "logistic" if dataset.sample.task.classes else "ridge"
+    rows, kind = len(dataset.sample), dataset.prepared[0]
+    linear = _DEFAULT_LINEAR[dataset.sample.task.estimator_type]
     if rows < 15:
         return [BASELINE, linear, "forest"]
     if rows <= 2000 or kind in {"sparse", "texts"}:
         return [BASELINE, linear, "knn", "forest"]
-    return [BASELINE, linear, "forest", "boosting"] if rows <= 20_000 else [BASELINE, linear, "boosting"]
+    return [BASELINE, linear, *(["forest", "boosting"] if rows <= 20_000 else ["boosting"])]
 
 
-def built_in(name: str, parameters: dict[str, Any], dataset: Dataset, *, for_new_data: bool = False) -> Any:
-    """The estimator for `dataset.features.prepared` or, `for_new_data`, for any table like the user's."""
-    kind, has_classes = dataset.features.kind, bool(dataset.sample.task.classes)
-    model = _model(name, parameters, dataset, has_classes)
-    steps: list[tuple[str, Any]] = []
+def built_in(name: str, parameters: dict[str, object], dataset: Dataset, for_new_data: bool) -> Estimator:
+    """The estimator for `dataset.prepared` or, `for_new_data`, for any table like the user's."""
+    kind, model = dataset.prepared[0], _model(name, parameters, dataset)
+    steps = []
     if name == BASELINE and not for_new_data:
         return model
     if kind == "texts":
@@ -93,44 +96,45 @@ def built_in(name: str, parameters: dict[str, Any], dataset: Dataset, *, for_new
     return pipeline([*steps, ("model", model)]) if steps else model
 
 
-def _model(name: str, parameters: dict[str, Any], dataset: Dataset, has_classes: bool) -> Any:
-    path = CLASSES[name][not has_classes]
-    if path is None:
-        found, instead = ("classes", "logistic") if has_classes else ("numbers", "linear")
-        raise InputError(f'The model "{name}" cannot predict {found}. Use "{instead}", or set task=.')
-    model = _imported(path)()
-    if name == "logistic":
-        # Newton's method reaches the optimum itself, in a few steps, where L-BFGS stops somewhere near it.
-        small = (
-            dataset.features.kind in {"numbers", "mixed"} and _coefficients(dataset) <= _MOST_COEFFICIENTS_FOR_NEWTON
-        )
-        model.set_params(**({"solver": "newton-cholesky", "tol": 1e-12} if small else {"max_iter": 1000}))
+def _model(name: str, parameters: dict[str, object], dataset: Dataset) -> Estimator:
+    kind = dataset.sample.task.estimator_type
+    model = default_estimator(name, kind)
+    if model is None:
+        raise InputError(f'The model "{name}" cannot predict {_INSTEAD[kind]}, or set task=.')
+    if name == "logistic" and _has_few_coefficients(dataset):
+        # Newton's method reaches the optimum itself, where L-BFGS stops somewhere near it.
+        model.set_params(solver="newton-cholesky", tol=1e-12)
+    elif name == "logistic":
+        model.set_params(max_iter=1000)
     for parameter in parameters:
         if parameter not in model.get_params():
             raise unknown(f"{name} parameter", parameter, model.get_params())
     model.set_params(**parameters)
-    if name == "svm" and not has_classes:  # SVR's defaults assume a target of about unit size
+    if is_a(model, "SVR"):  # its defaults assume a target of about unit size
         return _imported("compose.TransformedTargetRegressor")(model, transformer=StandardScaler())
     return model
 
 
-def _coefficients(dataset: Dataset) -> int:
-    prepared, classes = dataset.features.prepared, len(dataset.sample.task.classes)
+def _has_few_coefficients(dataset: Dataset) -> bool:
+    (kind, prepared), classes = dataset.prepared, len(dataset.sample.task.classes)
+    if kind in {"sparse", "texts"}:
+        return False
     columns = prepared.values() if isinstance(prepared, dict) else range(prepared.shape[1])
     width = sum(min(len(getattr(column, "levels", "1")), TableEncoder().most_levels) for column in columns)
-    return (width + 1) * (classes if classes > 2 else 1)
+    return (width + 1) * (classes if classes > 2 else 1) <= _MOST_COEFFICIENTS_FOR_NEWTON
 
 
-def _imported(path: str) -> Any:
+def _imported(path: str) -> Callable[..., Estimator]:
     module, _, name = path.rpartition(".")
-    return getattr(importlib.import_module(f"sklearn.{module}"), name)
+    kind: type[Estimator] = getattr(importlib.import_module(f"sklearn.{module}"), name)
+    return kind
 
 
-def _dense(matrix: Any) -> Any:
+def _dense(matrix: Tabular) -> object:
     return matrix.toarray()
 
 
-def described(estimator: Any) -> str:
+def described(estimator: Estimator) -> str:
     """Any estimator in words for a methods paragraph: its steps, with the settings that are not defaults."""
     if isinstance(estimator, Pipeline):
         return ", then ".join(described(step) for _, step in estimator.steps if hasattr(step, "fit"))
@@ -140,16 +144,13 @@ def described(estimator: Any) -> str:
         return type(estimator).__name__
     text = re.sub(r" at 0x\w+", "", " ".join(repr(estimator).split())).removesuffix("()")
     if len(text) > _LONGEST_DESCRIPTION:  # XGBoost also prints each setting that is not set
-        own = {
-            name: value
-            for name, value in estimator.get_params(deep=False).items()
-            if isinstance(value, str | int | float)
-        }
-        text = f"{type(estimator).__name__}({', '.join(f'{name}={value!r}' for name, value in own.items())}, …)"
+        values = estimator.get_params(deep=False).items()
+        shown = (f"{name}={value!r}" for name, value in values if isinstance(value, str | int | float))
+        text = f"{type(estimator).__name__}({', '.join(shown)}, …)"
     return text + _penalty(estimator)
 
 
-def _penalty(estimator: Any) -> str:
+def _penalty(estimator: Estimator) -> str:
     """scikit-learn penalises logistic regression by default, which a statistician would not assume."""
     if type(estimator).__name__ != "LogisticRegression" or not hasattr(estimator, "C"):
         return ""

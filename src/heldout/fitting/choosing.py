@@ -27,37 +27,37 @@ _TRADE_OFFS = {"recall": "specificity", "npv": "specificity", "specificity": "re
 
 @dataclass(frozen=True)
 class Contest:
-    """Candidates on the same slices."""
+    """Candidates on the same subsets."""
 
     candidates: dict[str, RowsLinearized]
     metric: Metric
     rule: str
 
     @classmethod
-    def of(cls, slices: Subsets, outputs: Mapping[str, Output], metric: Metric, rule: str) -> "Contest":
+    def of(cls, subsets: Subsets, outputs: Mapping[str, Output], metric: Metric, rule: str) -> "Contest":
         for name, output in outputs.items():
-            if need := metric.unmet_need(slices.sample.task, output):
+            if need := metric.unmet_need(subsets.sample.task, output):
                 raise InputError(f"Cannot choose by {metric.name}, which {quoted(name)} does not give: {need}.")
-        return cls({name: linearize(metric, slices, output) for name, output in outputs.items()}, metric, rule)
+        return cls({name: linearize(metric, subsets, output) for name, output in outputs.items()}, metric, rule)
 
     def utilities(self) -> Array:
-        """By candidate and part."""
-        return self.metric.utility([point_values(scored) for scored in self.candidates.values()])
+        """By candidate and subset."""
+        return self.metric.utility([point_values(candidate) for candidate in self.candidates.values()])
 
     def slack(self, utilities: Array) -> Array:
-        """How far behind the best a candidate may be in each part, and still win by being listed earlier."""
+        """How far behind the best a candidate may be in each subset, and still win by being listed earlier."""
         slack = np.zeros(utilities.shape[1])
         if self.rule == "one-se":
             if self.metric.interval == "bootstrap":
                 raise InputError('The rule "one-se" needs a standard error, so declare the metric with heldout.metric.')
-            best, scored = first_within(utilities, slack), list(self.candidates.values())
+            best, candidates = first_within(utilities, slack), list(self.candidates.values())
             for position in np.unique(best):
-                found = default_intervals(scored[position], _ONE_STANDARD_ERROR)
-                slack = np.where(best == position, np.nan_to_num(found.high - found.low) / 2, slack)
+                ends = default_intervals(candidates[position], _ONE_STANDARD_ERROR)
+                slack = np.where(best == position, np.nan_to_num(ends.high - ends.low) / 2, slack)
         return slack
 
     def winners(self) -> list[str]:
-        """One for each part. A candidate whose score is undefined never wins."""
+        """One for each subset. A candidate whose score is undefined never wins."""
         utilities = self.utilities()
         if (hopeless := np.isnan(utilities).all(axis=0)).any():
             first = next(iter(self.candidates.values()))
@@ -85,11 +85,11 @@ class ThresholdRule:
     def parse(cls, text: str) -> "ThresholdRule":
         if text in _TO_MAXIMISE:
             return cls(text)
-        found = re.fullmatch(r"\s*(\w+)\s*>=\s*(0?\.\d+|1(?:\.0*)?)\s*", text)
-        bounded = ALIASES.get(found[1], found[1]) if found else None
-        if not found or bounded not in _TRADE_OFFS:
+        match = re.fullmatch(r"\s*(\w+)\s*>=\s*(0?\.\d+|1(?:\.0*)?)\s*", text)
+        bounded = ALIASES.get(match[1], match[1]) if match else None
+        if not match or bounded not in _TRADE_OFFS:
             raise unknown("threshold rule", text, [*_TO_MAXIMISE, *(f"{name}>=0.9" for name in _TRADE_OFFS)])
-        return cls(_TRADE_OFFS[bounded], bounded, float(found[2]))
+        return cls(_TRADE_OFFS[bounded], bounded, float(match[2]))
 
     def thresholds(self, entries: Entries) -> list[float]:
         """One for each test set."""
@@ -104,9 +104,8 @@ class ThresholdRule:
         if self.bounded is not None:
             # Where no threshold reaches the bound, the closest one is taken.
             shortfall = np.nan_to_num(self.bound - curve[self.bounded], nan=1).clip(min=0).round(12)
-            utility = np.where(
-                shortfall == shortfall.min(), utility + 1e-9 * np.nan_to_num(curve[self.bounded]), np.nan
-            )
+            utility = utility + 1e-9 * np.nan_to_num(curve[self.bounded])
+            utility[shortfall > shortfall.min()] = np.nan
         best = int(first_within(utility, np.zeros(1)))
         score, *lower = curve["threshold"][best : best + 2].tolist()
         # Halfway to the next score labels these rows the same, and leaves most room for new ones.

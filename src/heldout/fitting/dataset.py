@@ -3,9 +3,11 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import product
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from heldout.arrays import Array, count_rows, pick
 from heldout.data.arguments import Arguments
@@ -24,7 +26,7 @@ from heldout.dependence.signals import Signal
 from heldout.errors import InputError
 from heldout.files import to_frame
 from heldout.files.sources import as_table
-from heldout.fitting.features import Features, take_rows
+from heldout.fitting.features import FeatureData, Kind, as_features, prepare, take_rows
 from heldout.hints import FeaturesLike, Label, Missing, PerRow
 from heldout.words import counted, quoted
 
@@ -34,14 +36,24 @@ _RULED_OUT = Dependence(is_ruled_out=True)
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    features: Features
+    X: Any  # in the user's own kind of container
     sample: Sample
     provenance: Provenance = field(default_factory=Provenance)
     dependence: Dependence = field(default_factory=Dependence)
 
     def __getitem__(self, rows: Array) -> "Dataset":
         dependence = replace(self.dependence, loose_copies=pick(self.dependence.loose_copies, rows))
-        return Dataset(Features(take_rows(self.features.given, rows)), self.sample[rows], dependence=dependence)
+        return Dataset(take_rows(self.X, rows), self.sample[rows], dependence=dependence)
+
+    @property
+    def n_values(self) -> int:
+        """How many X stores."""
+        X = self.X
+        return len(X) if isinstance(X, list) else int(X.nnz if sparse.issparse(X) else np.prod(X.shape))
+
+    @cached_property
+    def prepared(self) -> tuple[Kind, Any]:
+        return prepare(self.X)
 
     @cached_property
     def labels(self) -> Array:
@@ -66,23 +78,22 @@ class FitRequest:
 def make_dataset(
     request: FitRequest,
     task: type[Task] | None = None,
-    *,
     is_task_stated: bool = False,
-    is_picked_by_a_model: Callable[[str], bool] = lambda name: False,
+    is_picked: Callable[[str], bool] = lambda name: False,
 ) -> Dataset:
     """It shares no memory with the caller. Without a `task`, the target tells."""
     X, y, independent = request.X, request.y, request.independent
     if y is None:
         raise InputError("y is None. Pass the target's values, or the name of its column.")
     table = as_table(X)
-    given = Features.of(without_tensors(X)).given if table is None else None
+    features = as_features(without_tensors(X)) if table is None else None
     arguments = Arguments(table)
     (task or Task).declare(arguments, "y", y)
     sample_arguments = SampleArguments(arguments, request.rows)
     dropped = [request.drop] if isinstance(request.drop, str) else list(() if request.drop is None else request.drop)
     if table is None and dropped:
         raise InputError("drop names columns, but X is not a table with named columns.")
-    arguments.load(request.missing, beside=given)
+    arguments.load(request.missing, beside=features)
     inputs = Inputs(arguments, "y", Labelling(pos_label=request.pos_label), is_task_stated=is_task_stated)
     coding = (task or recognised_task(inputs)).code_target(inputs)
     sample = detached(sample_arguments.sample(coding.task, coding.truth), arguments.borrowed)
@@ -95,29 +106,26 @@ def make_dataset(
         segmenting=[name for argument, name in arguments.column_names.items() if argument.startswith("by")],
     )
     if table is None:
-        given = copied_features(given) if arguments.kept is None else take_rows(given, arguments.kept)
-        found = _RULED_OUT if independent else _in_an_array(given, clues)
+        features = copied_features(features) if arguments.kept is None else take_rows(features, arguments.kept)
+        dependence = _RULED_OUT if independent else _in_an_array(features, clues)
     else:
         dropped = [table.resolve(str(name)) for name in dropped]
-        given, found = _from_table(table, arguments, dropped, None if independent else clues, is_picked_by_a_model)
-    return Dataset(
-        Features(given), found.applied_to(sample), Provenance(tuple(arguments.notes), arguments.n_dropped), found
-    )
+        features, dependence = _from_table(table, arguments, dropped, None if independent else clues, is_picked)
+    provenance = Provenance(tuple(arguments.notes), arguments.n_dropped)
+    return Dataset(features, dependence.applied_to(sample), provenance, dependence)
 
 
-def _in_an_array(X: Any, clues: Clues) -> Dependence:
+def _in_an_array(X: FeatureData, clues: Clues) -> Dependence:
     columns = array_columns(X)
-    opaque = None if columns else X
-    return find_dependence(
-        replace(clues, columns={**columns, **clues.columns}, not_features=clues.columns, are_named=False, opaque=opaque)
-    )
+    clues = replace(clues, columns={**columns, **clues.columns}, not_features=clues.columns)
+    return find_dependence(replace(clues, are_named=False, opaque=None if columns else X))
 
 
 def _from_table(
     table: Table, arguments: Arguments, dropped: list[str], clues: Clues | None, is_picked: Callable[[str], bool]
-) -> tuple[Any, Dependence]:
+) -> tuple[object, Dependence]:
     """The features, and what ties the rows together unless `clues` is None."""
-    used = _columns_with_a_part(table, arguments)
+    used = _columns_with_a_role(table, arguments)
     indexes = [name for name in saved_indexes(table) if name not in {*used, *dropped}]
     arguments.notes += [f"Column {quoted(name)} is a saved index, so it is not a feature." for name in indexes]
     others = [name for name in (*dropped, *indexes) if name not in used]
@@ -127,56 +135,49 @@ def _from_table(
     lengths = {count_rows(users_frame.frame)} if users_frame else set(map(len, read.values()))
     if wrong := lengths - {arguments.n_given}:
         raise InputError(f"X has {counted(wrong.pop(), 'row')}, but y has {arguments.n_given:,}.")
-    found = _RULED_OUT
+    dependence = _RULED_OUT
     if clues is not None:
-        features = (
-            table_columns(table, names, arguments.kept) if users_frame else named_columns(table, read, arguments.kept)
-        )
-        rest = {**table_columns(table, others, arguments.kept), **clues.columns}
-        found = find_dependence(replace(clues, columns=features | rest, not_features=rest))
-        left_out = _left_out(found, clues.target, is_picked)
+        kept = arguments.kept
+        columns = table_columns(table, names, kept) if users_frame else named_columns(table, read, kept)
+        rest = {**table_columns(table, others, kept), **clues.columns}
+        dependence = find_dependence(replace(clues, columns=columns | rest, not_features=rest))
+        left_out = _left_out(dependence, clues.target, is_picked)
         names = [name for name in names if name not in left_out]
     if not names:
-        raise InputError(" ".join(["The table has no column left to use as a feature.", *found.sentences]))
+        raise InputError(" ".join(["The table has no column left to use as a feature.", *dependence.sentences]))
     frame = users_frame.select(names) if users_frame else to_frame({name: read[name] for name in names})
     if arguments.kept is not None:
-        return take_rows(frame, arguments.kept), found
-    return copied_features(frame) if users_frame else frame, found
+        return take_rows(frame, arguments.kept), dependence
+    return copied_features(frame) if users_frame else frame, dependence
 
 
-def _columns_with_a_part(table: Table, arguments: Arguments) -> set[str]:
+def _columns_with_a_role(table: Table, arguments: Arguments) -> set[str]:
     used = set()
-    for argument in [
-        *_NEVER_FEATURES,
-        *(name for name in arguments.column_names if name.startswith(("groups[", "time["))),
-    ]:
+    for role, (argument, name) in product(_NEVER_FEATURES, arguments.own_names.items()):
+        if argument.partition("[")[0] != role:  # one of several columns is named as in "time[0]"
+            continue
         if argument in arguments.column_names:
-            used.add(arguments.column_names[argument])
-        elif argument in arguments and (name := _column_passed_as_values(table, arguments, argument)):
-            arguments.notes.append(f"Column {quoted(name)} was passed as {argument}, so it is not a feature.")
+            used.add(name)
+        elif name in table.names and _is_passed_as_values(table.read({name: "key"})[name], arguments, argument):
+            arguments.notes.append(f"Column {quoted(name)} was passed as {role}, so it is not a feature.")
             used.add(name)
     return used
 
 
-def _left_out(found: Dependence, target: Signal | None, is_picked: Callable[[str], bool]) -> set[str]:
+def _left_out(dependence: Dependence, target: Signal | None, is_picked: Callable[[str], bool]) -> set[str]:
     """A column that a model picks by name or position stays, as long as it cannot leak."""
-    for key in found.row_numbers:
+    for key in dependence.row_numbers:
         if is_picked(key.origin.name) and tells_the_target(key, target):
             raise InputError(
                 f"Column {quoted(key.origin.name)} only numbers the rows, and their order tells the target, but a "
                 f"model picks it by name or position. Take it out of the model. {IF_INDEPENDENT}"
             )
-    origins = [one.origin for one in (*found.row_numbers, found.subject, found.series) if one is not None]
+    origins = [key.origin for key in (*dependence.row_numbers, dependence.subject, dependence.series) if key]
     return {origin.name for origin in origins if not origin.is_index and not is_picked(origin.name)}
 
 
-def _column_passed_as_values(table: Table, arguments: Arguments, argument: str) -> str | None:
+def _is_passed_as_values(column: Column, arguments: Arguments, argument: str) -> bool:
     """As in evaluate(model, frame, frame["target"]), which would hand the model its answers."""
-    name = arguments.own_name(argument)
-    if name is None or name not in table.names:
-        return None
-    column: Column = table.read({name: "key"})[name]
-    if len(column) != arguments.n_given:
-        return None
-    own, passed = to_coded(column if arguments.kept is None else column[arguments.kept]), to_coded(arguments[argument])
-    return name if np.array_equal(own.codes, passed.codes) else None
+    return len(column) == arguments.n_given and np.array_equal(
+        to_coded(pick(column, arguments.kept)).codes, to_coded(arguments[argument]).codes
+    )

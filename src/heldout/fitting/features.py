@@ -1,14 +1,12 @@
 """The features, both as the user passed them and in the form that the built-in models take."""
 
-from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Literal, Protocol, TypeAlias, TypeGuard
 
 import numpy as np
 from scipy import sparse
 
 from heldout.arrays import Array
-from heldout.data.columns import is_pandas, is_text, to_coded, to_column
+from heldout.data.columns import is_pandas, is_text, recognise, to_coded, to_column
 from heldout.data.frames import FrameTable, is_frame
 from heldout.data.table import Coded, Column
 from heldout.errors import InputError
@@ -89,59 +87,39 @@ def take_rows(X: Any, rows: Array) -> Any:
         return FeatureColumns({name: column[rows] for name, column in X.items()})
     if isinstance(X, list):
         return [X[row] for row in rows.tolist()]
-    return X.take(rows) if is_pandas(X) or type(X).__module__.startswith("pyarrow") else X[rows]
+    return X.take(rows) if recognise(X)[0] in ("pandas", "pyarrow") else X[rows]
 
 
-@dataclass(frozen=True, eq=False)
-class Features:
-    given: Any
+def as_features(X: Any) -> Any:
+    """A user's X that is not a table, in a container from which rows can be taken."""
+    if sparse.issparse(X):
+        return X.tocsr()
+    if isinstance(X, list | tuple):
+        has_rows = len(X) > 0 and isinstance(X[0], list | tuple | np.ndarray)
+        matrix = np.asarray(X) if has_rows and len(set(map(len, X))) == 1 else None
+        return matrix if matrix is not None and matrix.dtype.kind in "biuf" else list(X)
+    if not getattr(X, "shape", None):
+        raise InputError(f"X must be an array, a table, a list of texts or a file's path, not {type(X).__name__}.")
+    return X
 
-    @classmethod
-    def of(cls, X: Any) -> "Features":
-        if sparse.issparse(X):
-            return cls(X.tocsr())
-        if isinstance(X, list | tuple):
-            has_rows = len(X) > 0 and isinstance(X[0], list | tuple | np.ndarray)
-            matrix = np.asarray(X) if has_rows and len({len(row) for row in X}) == 1 else None
-            return cls(matrix if matrix is not None and matrix.dtype.kind in "biuf" else list(X))
-        if not hasattr(X, "shape") or not X.shape:
-            raise InputError(f"X must be an array, a table, a list of texts or a file's path, not {type(X).__name__}.")
-        return cls(X)
 
-    @property
-    def size(self) -> int:
-        """The number of stored values."""
-        if sparse.issparse(self.given):
-            return int(self.given.nnz)
-        return len(self.given) if isinstance(self.given, list) else int(np.prod(self.given.shape))
-
-    @property
-    def kind(self) -> Kind:
-        return self._prepared[0]
-
-    @property
-    def prepared(self) -> Any:
-        """What the built-in models get. Nothing in it is learnt from the data."""
-        return self._prepared[1]
-
-    @cached_property
-    def _prepared(self) -> tuple[Kind, FeatureData]:
-        X = self.given
-        if sparse.issparse(X):
-            return "sparse", X
-        if not is_frame(X) and np.ndim(X[:1]) == 1 and all(isinstance(text, str) for text in X):
-            return "texts", list(X)
-        if isinstance(X, np.ndarray) and X.ndim == 2 and X.dtype.kind in "biuf" and np.isfinite(X).all():
-            return "numbers", X.astype(np.float64, copy=False)
-        columns = model_columns(X)
-        for name, column in columns.items():
-            if not isinstance(column, Coded) and column.dtype.kind == "f" and np.isinf(column).any():
-                raise InputError(f"Column {quoted(name)} is infinite in row {np.isinf(column).argmax()}.")
-        if not any(map(is_categorical, columns.values())):
-            matrix = np.column_stack([numeric(column) for column in columns.values()])
-            if not np.isnan(matrix).any():
-                return "numbers", matrix
-        return "mixed", columns
+def prepare(X: Any) -> tuple[Kind, Any]:
+    """What the built-in models get, and its kind. Nothing in it is learnt from the data."""
+    if sparse.issparse(X):
+        return "sparse", X
+    if not is_frame(X) and np.ndim(X[:1]) == 1 and all(isinstance(text, str) for text in X):
+        return "texts", list(X)
+    if isinstance(X, np.ndarray) and X.ndim == 2 and X.dtype.kind in "biuf" and np.isfinite(X).all():
+        return "numbers", X.astype(np.float64, copy=False)
+    columns = model_columns(X)
+    for name, column in columns.items():
+        if not isinstance(column, Coded) and column.dtype.kind == "f" and np.isinf(column).any():
+            raise InputError(f"Column {quoted(name)} is infinite in row {np.isinf(column).argmax()}.")
+    if not any(map(is_categorical, columns.values())):
+        matrix = np.column_stack([numeric(column) for column in columns.values()])
+        if not np.isnan(matrix).any():
+            return "numbers", matrix
+    return "mixed", columns
 
 
 def numeric(column: Column) -> Array:

@@ -1,74 +1,136 @@
 """The work of an evaluation, fold by fold, in a form that can be sent to other processes."""
 
+import hashlib
 import time
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Self
 
 import numpy as np
 import sklearn
 
+from heldout.arrays import Array
 from heldout.data.output import Output
 from heldout.data.sample import Sample
 from heldout.errors import FitError, InputError
-from heldout.fitting.fit import fit_rows, fold_seed
+from heldout.fitting.binding import fit_bound
 from heldout.fitting.models import Learner
 from heldout.fitting.native_pools import native_threads
-from heldout.fitting.predict import predict_rows
+from heldout.fitting.nesting import Estimator
+from heldout.fitting.predict import predict
+from heldout.fitting.recoding import Recoded
+from heldout.fitting.rows import Rows
 from heldout.fitting.workers import own_workers_ending_with_us
+from heldout.plans.inner import training_sample
 from heldout.plans.splits import ALL_ROWS, Splits
 from heldout.words import printable, quoted
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
+class Fit:
+    """One learner's clone in one fold, with the rows that it trains on and is tested on."""
+
+    learner: Learner
+    fold: int
+    train: Array
+    test: Array
+    model: Estimator
+    observations: Sequence[object] = ()  # one from each hook
+
+    def predict(self, rows: Array) -> Output:
+        return predict(self.model, self.learner, self.learner.features(rows, self.train), len(rows))
+
+
+class Hook:
+    """Takes part in each fit of a run, in whichever thread or process makes it. The rows are the sample's.
+
+    With `needs_every_fit`, every fold of every model is really fitted: no shortcut skips or shares a fit, and the
+    checkpoint is neither read nor written. Only a hook that changes nothing and can miss fits may go without.
+    """
+
+    needs_every_fit = True
+
+    def training_rows(self, fit: Fit) -> Array:
+        """Those of `fit.train` to train on. The model is not fitted yet."""
+        return fit.train
+
+    def observe(self, fit: Fit) -> object:
+        """Sees the fitted model. What it returns comes back with the fold's result, so it must pickle."""
+        return None
+
+
+@dataclass
 class FoldResult:
     fold: int
-    outputs: dict[str, Output]
+    outputs: dict[str, Output] = field(default_factory=dict)
     warning: str | None = None
     seconds: float = 0.0  # 0 for a stored result
+    observations: dict[str, Sequence[object]] = field(default_factory=dict)
 
 
-class _NotSent(dict[str, Any]):
-    """Stays behind when its owner is sent to another process."""
+Batches = Iterator[list[FoldResult]]
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _NotSent, ()
+
+def _config() -> dict[str, object]:
+    """scikit-learn keeps its settings by thread, so the caller's must travel with the job."""
+    return {**sklearn.get_config(), "enable_metadata_routing": False}
 
 
 @dataclass(frozen=True, eq=False)
 class Job:
-    """Fits some learners on any of the folds."""
+    """Some learners, to be fitted on some of the folds."""
 
     learners: Sequence[Learner]
     sample: Sample
     splits: Splits
+    folds: list[int]
     seed: int
     n_values: int
     shortcuts: bool = True
-    keeps_first_fits: bool = False  # so that the check for overfitting need not fit again
-    first_fits: dict[str, Any] = field(default_factory=_NotSent)
-    # scikit-learn keeps its settings by thread, so the caller's must travel with the job.
-    config: dict[str, Any] = field(default_factory=lambda: sklearn.get_config() | {"enable_metadata_routing": False})
+    hooks: Sequence[Hook] = ()
+    config: dict[str, object] = field(default_factory=_config)
+
+    @property
+    def names(self) -> list[str]:
+        return [learner.name for learner in self.learners]
+
+    @property
+    def needs_every_fit(self) -> bool:
+        return any(hook.needs_every_fit for hook in self.hooks)
+
+    def only(self, names: Collection[str]) -> Self:
+        return replace(self, learners=[learner for learner in self.learners if learner.name in names])
 
     def seed_of(self, fold: int) -> int:
-        return fold_seed(self.seed, fold + 1)
+        """The same for every model, so that a result does not depend on which other models or folds are run."""
+        digest = hashlib.blake2s(f"{self.seed} {fold + 1}".encode(), digest_size=4).digest()
+        return int.from_bytes(digest) >> 1
 
-    def fit(self, learner: Learner, fold: int) -> Any:
-        fitted = fit_rows(learner, self.sample, self.splits.train(fold), self.seed_of(fold), self.shortcuts)
-        if fold == 0 and self.keeps_first_fits:
-            self.first_fits[learner.name] = fitted
-        return fitted
+    def context(self, learner: Learner, fold: int, train: Array) -> Rows | None:
+        """What the learner must be told of its training rows, if anything."""
+        sample, weight = self.sample, None
+        if sample.weight is not None and learner.takes_weights:
+            weight = sample.weight[train]
+            if not weight.any():
+                raise InputError("every training row has weight 0")
+            weight = weight / weight.mean()  # or their scale would change a model's penalty
+        if learner.has_inner_folds:
+            sample = training_sample(sample, train)
+        elif weight is None:
+            return None
+        else:
+            sample = Sample(sample.task, sample.truth)[train]
+        return Rows.of(sample, weight, self.seed_of(fold), self.shortcuts)
 
-    def outputs(self, fold: int) -> dict[str, Output]:
-        outputs = {}
+    def fill(self, result: FoldResult) -> None:
+        """Adds what each learner gives in the result's fold."""
         for learner in self.learners:
-            with self.blaming(learner, fold):
-                outputs[learner.name] = predict_rows(
-                    self.fit(learner, fold), learner, self.splits.test(fold), self.sample.task
-                )
-        return outputs
+            with self.blaming(learner, result.fold):
+                fit = fit_fold(self, learner, result.fold)
+                result.outputs[learner.name] = fit.predict(fit.test)
+            result.observations[learner.name] = fit.observations
 
     @contextmanager
     def blaming(self, learner: Learner, fold: int) -> Iterator[None]:
@@ -76,10 +138,24 @@ class Job:
             yield
         except Exception as error:
             cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-            if self.sample.task.classes and np.ptp(self.sample.truth[self.splits.train(fold)]) == 0:
+            if learner.task.is_categorical and np.ptp(self.sample.truth[self.splits.train(fold)]) == 0:
                 cause = f"its training rows hold only one class ({cause})"
-            cause = printable(" ".join(cause.split()))
-            raise FitError(f"The model {quoted(learner.name)} failed in {self.splits.name(fold)}: {cause}") from error
+            failure = f"The model {quoted(learner.name)} failed in {self.splits.name(fold)}"
+            raise FitError(f"{failure}: {printable(' '.join(cause.split()))}") from error
+
+
+def fit_fold(job: Job, learner: Learner, fold: int) -> Fit:
+    """Every fit of a whole learner is made here, on a clone that sees nothing but the fold's training rows."""
+    model = learner.fresh(job.seed_of(fold))
+    if learner.task.is_categorical and learner.needs_codes:
+        model = Recoded(model)
+    fit = Fit(learner, fold, job.splits.train(fold), job.splits.test(fold), model)
+    for hook in job.hooks:
+        fit.train = hook.training_rows(fit)
+    X, y = learner.features(fit.train, fit.train), learner.y[fit.train]
+    fit_bound(model, X, y, job.context(learner, fold, fit.train), "fit", **learner.checking)
+    fit.observations = [hook.observe(fit) for hook in job.hooks]
+    return fit
 
 
 @contextmanager
@@ -106,9 +182,9 @@ def run_folds(job: Job, folds: Sequence[int]) -> list[FoldResult]:
             np.random.seed(job.seed_of(fold))  # noqa: NPY002
             with warnings.catch_warnings(record=True) as caught:
                 warnings.simplefilter("always", UserWarning)
-                result = _timed(job, fold)
-            texts = (f"{found.category.__name__}: {found.message}".splitlines()[0] for found in caught)
-            results.append(replace(result, warning=next(texts, None)))
+                results.append(_timed(job, fold))
+            for first in caught[:1]:
+                results[-1].warning = f"{first.category.__name__}: {first.message}".splitlines()[0]
     return results
 
 
@@ -119,6 +195,7 @@ def run_folds_in_thread(job: Job, folds: Sequence[int]) -> list[FoldResult]:
 
 
 def _timed(job: Job, fold: int) -> FoldResult:
-    start = time.perf_counter()
-    outputs = job.outputs(fold)
-    return FoldResult(fold, outputs, seconds=time.perf_counter() - start)
+    result, start = FoldResult(fold), time.perf_counter()
+    job.fill(result)
+    result.seconds = time.perf_counter() - start
+    return result

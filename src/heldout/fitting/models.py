@@ -5,17 +5,19 @@ from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import get_args
 
 import numpy as np
-from sklearn.base import clone, is_classifier, is_regressor
+from sklearn.base import clone
 
 from heldout.arrays import Array
-from heldout.errors import InputError
-from heldout.fitting import built_in
+from heldout.data.task import EstimatorType, Task
+from heldout.errors import InputError, unknown
+from heldout.fitting import nesting
+from heldout.fitting.built_in import CLASSES, built_in
 from heldout.fitting.dataset import Dataset
-from heldout.fitting.features import float_matrix
-from heldout.fitting.nesting import final_step, is_a, is_search, parts, settings, splits_its_rows, walk
+from heldout.fitting.features import FeatureData, float_matrix, take_rows
+from heldout.fitting.nesting import Estimator, final_step, is_a, splits_its_rows, walk
 from heldout.fitting.pairwise import is_pairwise, square_matrix
 from heldout.fitting.prefitted import clones_its_own_way, require_no_memory, require_unfitted
 from heldout.fitting.recoding import needs_codes
@@ -31,7 +33,11 @@ class BuiltIn:
     """A built-in model with some of its parameters set."""
 
     name: str
-    parameters: dict[str, Any] = field(default_factory=dict)
+    parameters: dict[str, object] = field(default_factory=dict)
+
+
+Candidate = BuiltIn | Estimator
+Candidates = Mapping[str, Candidate]
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,11 +45,12 @@ class Learner:
     """An unfitted estimator, with the X and y that it is to be fitted on."""
 
     name: str
-    estimator: Any
-    X: Any
+    estimator: Estimator
+    X: FeatureData
     y: Array
+    task: Task
     fits_codes: bool  # y holds positions in the classes, not the user's labels
-    unchecked: bool = False  # X was checked and converted once, so the estimator need not do it in every fold
+    unchecked: bool = False  # X was checked and converted once for all folds
     is_pairwise: bool = False  # X is a kernel or distances, with a column for each row
 
     # What follows is asked in every fold, and each answer takes a walk over the estimator.
@@ -58,7 +65,7 @@ class Learner:
     @cached_property
     def selects(self) -> bool:
         """Whether the model chooses among candidates inside its training set."""
-        return any(is_search(part) or is_a(part, "Tuned") for part in self._nested)
+        return any(nesting.is_search(part) or is_a(part, "Tuned") for part in self._nested)
 
     @cached_property
     def needs_codes(self) -> bool:
@@ -67,10 +74,12 @@ class Learner:
     @cached_property
     def starts_processes(self) -> bool:
         """Searches and ensembles of other estimators do. Forests and boosters use threads."""
-        return any(_runs_in_parallel(part) and (splits_its_rows(part) or bool(parts(part))) for part in self._nested)
+        return any(
+            _runs_in_parallel(part) and (splits_its_rows(part) or bool(nesting.parts(part))) for part in self._nested
+        )
 
     @cached_property
-    def _nested(self) -> list[Any]:
+    def _nested(self) -> list[Estimator]:
         return list(walk(self.estimator))
 
     @cached_property
@@ -87,28 +96,34 @@ class Learner:
         return replace(self, estimator=estimator)
 
     @property
-    def checking(self) -> dict[str, Any]:
+    def checking(self) -> dict[str, bool]:
         return {"check_input": False} if self.unchecked else {}
 
-    def fresh(self, seed: int) -> Any:
+    def features(self, rows: Array, train: Array) -> FeatureData:
+        """These rows of X, for a model that is fitted to `train`."""
+        X = take_rows(self.X, rows)
+        taken: FeatureData = X[:, train] if self.is_pairwise else X
+        return taken
+
+    def fresh(self, seed: int) -> Estimator:
         """An unfitted copy, with this seed wherever it had none."""
         fresh, places = copy.deepcopy((self.estimator, self._unseeded))
         set_seed(places, seed)
         return fresh
 
 
-def _runs_in_parallel(estimator: Any) -> bool:
-    own = settings(estimator) if hasattr(estimator, "set_params") else {}
+def _runs_in_parallel(estimator: Estimator) -> bool:
+    n_jobs = nesting.settings(estimator).get("n_jobs", 1) if hasattr(estimator, "set_params") else 1
     takes_all = is_a(estimator, "LGBMModel")  # even where n_jobs is None
-    return "n_jobs" in own and own["n_jobs"] != 1 and bool(own["n_jobs"] or takes_all)
+    return n_jobs != 1 and bool(n_jobs or takes_all)
 
 
-def is_plain(estimator: Any, names: Collection[str]) -> bool:
+def is_plain(estimator: object, names: Collection[str]) -> bool:
     """Whether this is exactly one of scikit-learn's classes of these names, and not a subclass."""
     return type(estimator).__name__ in names and type(estimator).__module__.startswith("sklearn.")
 
 
-def named_models(models: Any) -> dict[str, Any]:
+def named_models(models: object) -> Candidates:
     """One model, a list or a mapping, as a mapping whose built-in names have become BuiltIn."""
     if isinstance(models, Mapping):
         names, listed = [str(name) for name in models], list(models.values())
@@ -122,7 +137,7 @@ def named_models(models: Any) -> dict[str, Any]:
     return {name: _checked(name, model) for name, model in zip(names, listed, strict=True)}
 
 
-def own_name(model: Any) -> str:
+def own_name(model: Candidate | str) -> str:
     if isinstance(model, str):
         return model
     return model.name if isinstance(model, BuiltIn) else type(final_step(model)).__name__
@@ -137,10 +152,11 @@ def _numbered(names: list[str]) -> list[str]:
     return numbered
 
 
-def _checked(name: str, model: Any) -> Any:
-    if isinstance(model, str | BuiltIn):
-        model = BuiltIn(model) if isinstance(model, str) else model
-        built_in.implies_classes(model.name)
+def _checked(name: str, model: Candidate | str) -> Candidate:
+    model = BuiltIn(model) if isinstance(model, str) else model
+    if isinstance(model, BuiltIn):
+        if model.name not in CLASSES:
+            raise unknown("built-in model", model.name, CLASSES)
         return model
     if isinstance(model, type):
         raise InputError(f"{model.__name__} is a class. Pass an instance of it: {model.__name__}().")
@@ -151,48 +167,42 @@ def _checked(name: str, model: Any) -> Any:
     return model
 
 
-def implies_classes(models: Mapping[str, Any]) -> bool | None:
-    """Whether the models are classifiers or regressors, if they say."""
-    kinds = {kind: name for name, model in models.items() if (kind := _predicts_classes(model)) is not None}
-    if len(kinds) == 2:
-        raise InputError(f"{quoted(kinds[True])} is a classifier, but {quoted(kinds[False])} is a regressor.")
-    return next(iter(kinds), None)
+def common_type(models: Candidates) -> str | None:
+    """The estimator type of those models that have just one."""
+    names = {_only_type(model): name for name, model in models.items()}
+    if "classifier" in names and "regressor" in names:
+        classifier, regressor = quoted(names["classifier"]), quoted(names["regressor"])
+        raise InputError(f"{classifier} is a classifier, but {regressor} is a regressor.")
+    return next((kind for kind in names if kind in get_args(EstimatorType)), None)
 
 
-def _predicts_classes(model: Any) -> bool | None:
+def _only_type(model: Candidate) -> str | None:
+    if not isinstance(model, BuiltIn):
+        return nesting.estimator_type(model)
+    kind, *others = CLASSES[model.name]
+    return None if others else kind
+
+
+def make_learner(name: str, model: Candidate, dataset: Dataset, *, for_new_data: bool = False) -> Learner:
+    """A user's estimator gets the user's own X and labels, and so does any model that is `for_new_data`."""
+    X, fits_codes = dataset.X, False
     if isinstance(model, BuiltIn):
-        return built_in.implies_classes(model.name)
-    if not hasattr(model, "__sklearn_tags__"):
-        return None
-    return True if is_classifier(model) else False if is_regressor(model) else None
-
-
-def own_learner(name: str, model: Any, dataset: Dataset) -> Learner:
-    """For a user's estimator, on the user's own X and labels."""
-    estimator = clone(model, safe=False)
-    if any(map(clones_its_own_way, walk(estimator))):
-        estimator = copy.deepcopy(estimator)  # the clone of a frozen part is the user's own object
-    if is_pairwise(estimator):
-        return Learner(name, estimator, square_matrix(name, dataset), dataset.labels, False, is_pairwise=True)
-    require_no_memory(name, estimator, dataset.features.given, len(dataset.sample))
-    return Learner(name, estimator, dataset.features.given, dataset.labels, False)
-
-
-def built_in_learner(name: str, model: BuiltIn, dataset: Dataset, *, for_new_data: bool = False) -> Learner:
-    parameters = copy.deepcopy(model.parameters)
-    fits_codes = not for_new_data and "class_weight" not in parameters
+        estimator = built_in(model.name, copy.deepcopy(model.parameters), dataset, for_new_data)
+        if is_pairwise(last := final_step(estimator)):  # which must not be scaled
+            estimator = last
+        if not for_new_data:
+            X, fits_codes = dataset.prepared[1], "class_weight" not in model.parameters
+    else:
+        estimator = clone(model, safe=False)
+        if any(map(clones_its_own_way, walk(estimator))):
+            estimator = copy.deepcopy(estimator)  # the clone of a frozen part is the user's own
     y = dataset.sample.truth if fits_codes else dataset.labels
-    estimator = built_in.built_in(model.name, parameters, dataset, for_new_data=for_new_data)
-    if is_pairwise(last := final_step(estimator)):  # which must not be scaled
-        return Learner(name, last, square_matrix(name, dataset), y, fits_codes, is_pairwise=True)
-    X = dataset.features.given if for_new_data else dataset.features.prepared
-    return Learner(name, estimator, X, y, fits_codes)
-
-
-def make_learner(name: str, model: Any, dataset: Dataset) -> Learner:
-    is_built_in = isinstance(model, BuiltIn)
-    learner = built_in_learner(name, model, dataset) if is_built_in else own_learner(name, model, dataset)
-    is_tree = is_plain(learner.estimator, SINGLE_TREES) and learner.estimator.criterion != "poisson"
-    if is_tree and (ready := float_matrix(learner.X, np.float32)) is not None:
+    learner = Learner(name, estimator, X, y, dataset.sample.task, fits_codes)
+    if is_pairwise(estimator):
+        return replace(learner, X=square_matrix(name, dataset), is_pairwise=True)
+    if not isinstance(model, BuiltIn):
+        require_no_memory(name, estimator, X, len(y))
+    is_tree = is_plain(estimator, SINGLE_TREES) and estimator.criterion != "poisson"
+    if is_tree and not for_new_data and (ready := float_matrix(X, np.float32)) is not None:
         return replace(learner, X=ready, unchecked=True)
     return learner

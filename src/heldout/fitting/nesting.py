@@ -159,9 +159,13 @@ def tags(estimator: Estimator) -> Tags | None:
         return None
 
 
+def estimator_type(estimator: Estimator) -> str | None:
+    return getattr(tags(estimator), "estimator_type", None)
+
+
 def is_predictor(estimator: Estimator) -> bool:
     """Whether it predicts a target. k-means has `predict` too, but serves as a transformer."""
-    if getattr(tags(estimator), "estimator_type", None) in ("classifier", "regressor"):
+    if estimator_type(estimator) in ("classifier", "regressor"):
         return True
     return hasattr(estimator, "predict") and not hasattr(estimator, "transform")
 

@@ -1,27 +1,17 @@
 """Precomputed kernels and distances, whose columns are rows too."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from heldout.arrays import Array
 from heldout.errors import InputError
 from heldout.fitting.dataset import Dataset
-from heldout.fitting.nesting import is_a, is_estimator, parts, tags
+from heldout.fitting.nesting import Estimator, is_a, is_estimator, parts, tags
 from heldout.words import quoted
 
 
-@dataclass(frozen=True)
-class OnTrainingColumns:
-    """A model that was fitted to a square part of the matrix, and predicts from the same columns."""
-
-    fitted: Any
-    columns: Array
-
-
-def is_pairwise(estimator: Any) -> bool:
+def is_pairwise(estimator: Estimator) -> bool:
     """By scikit-learn's tag. Calibration and some ensembles do not pass it on, but do pass on the matrix."""
     if getattr(getattr(tags(estimator), "input_tags", None), "pairwise", False):
         return True
@@ -33,7 +23,7 @@ def is_pairwise(estimator: Any) -> bool:
 
 def square_matrix(name: str, dataset: Dataset) -> Any:
     """Where rows were dropped or set aside, their columns go too."""
-    X, kept = dataset.features.given, dataset.sample.source_rows
+    X, kept = dataset.X, dataset.sample.source_rows
     X = X if sparse.issparse(X) else np.asarray(X)
     if X.ndim == 2 and X.shape[0] < X.shape[1] and kept is not None and kept.max() < X.shape[1]:
         return X[:, kept]
@@ -43,7 +33,3 @@ def square_matrix(name: str, dataset: Dataset) -> Any:
             f"but its shape is {X.shape}. Pass the square matrix, or give the model a kernel or metric to compute."
         )
     return X
-
-
-def take_square(X: Any, rows: Array) -> Any:
-    return X[np.ix_(rows, rows)]

@@ -1,82 +1,63 @@
 """Asks a fitted model for its predictions, once, and binds them to the classes."""
 
-from collections.abc import Mapping
-from dataclasses import replace
-from typing import Any
-
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.pipeline import Pipeline
 
 from heldout.arrays import Array
-from heldout.data.output import Output, concatenated
+from heldout.data.output import Output
 from heldout.data.task import Task
 from heldout.errors import InputError
 from heldout.fitting import margins
-from heldout.fitting.features import take_rows
+from heldout.fitting.features import FeatureData
 from heldout.fitting.models import Learner, is_plain
-from heldout.fitting.pairwise import OnTrainingColumns
-from heldout.plans.splits import ALL_ROWS, Splits
+from heldout.fitting.nesting import Estimator
 from heldout.words import listing
 
 _TOLERANCE = 1e-8
 # scikit-learn's classifiers whose `predict` is just the likeliest class of `predict_proba`.
 _LIKELIEST_CLASS = frozenset(
-    {
-        "DecisionTreeClassifier",
-        "ExtraTreeClassifier",
-        "RandomForestClassifier",
-        "ExtraTreesClassifier",
-        "KNeighborsClassifier",
-    }
+    f"{stem}Classifier" for stem in ("DecisionTree", "ExtraTree", "RandomForest", "ExtraTrees", "KNeighbors")
 )
 
 
-def predict_rows(fitted: Any, learner: Learner, rows: Array, task: Task) -> Output:
-    X = take_rows(learner.X, rows)
-    if isinstance(fitted, OnTrainingColumns):
-        fitted, X = fitted.fitted, X[:, fitted.columns]
-    return predict(fitted, learner, X, len(rows), task)
-
-
-def predict(fitted: Any, learner: Learner, X: Any, n_rows: int, task: Task) -> Output:
-    fits_codes = learner.fits_codes
+def predict(fitted: Estimator, learner: Learner, X: FeatureData, n_rows: int) -> Output:
+    task = learner.task
     while type(fitted) is Pipeline:
         for _, step in fitted.steps[:-1]:
             X = X if step is None or isinstance(step, str) else step.transform(X)
         fitted = fitted.steps[-1][1]
-    if not task.classes:
-        return Output(
-            _finite(_one_per_row(fitted.predict(X, **learner.checking), n_rows).astype(np.float64), "predictions")
-        )
+    if not task.is_categorical:
+        numbers = _shaped(fitted.predict(X, **learner.checking), n_rows, *learner.y.shape[1:])
+        return Output(_finite(numbers, "predictions"))
     known = getattr(fitted, "classes_", None)
-    columns = np.arange(len(task.classes)) if known is None else _positions(np.asarray(known), task, fits_codes)
+    columns = np.arange(len(task.classes)) if known is None else _positions(np.asarray(known), learner)
     scores, are_probabilities = _scores(fitted, X, n_rows, learner.checking)
     if scores is not None and is_plain(fitted, _LIKELIEST_CLASS):
         predicted = columns[scores.argmax(axis=1)]
     else:
-        predicted = _positions(_one_per_row(fitted.predict(X), n_rows), task, fits_codes)
+        predicted = _positions(_shaped(fitted.predict(X), n_rows), learner)
     if scores is None or (scores.shape[1] != len(columns) and not are_probabilities):
         return Output(predicted)
-    return Output(predicted, bound_scores(scores, columns, task, are_probabilities), are_probabilities)
+    return Output(predicted, _by_class(scores, columns, task, are_probabilities), are_probabilities)
 
 
-def _scores(fitted: Any, X: Any, n_rows: int, checking: dict[str, Any]) -> tuple[Array | None, bool]:
+def _scores(fitted: Estimator, X: FeatureData, n_rows: int, checking: dict[str, bool]) -> tuple[Array | None, bool]:
     if hasattr(fitted, "predict_proba"):
-        said = np.asarray(fitted.predict_proba(X, **checking), dtype=np.float64).reshape(n_rows, -1)
-        _finite(said, "probabilities")
-        if is_plain(fitted, _LIKELIEST_CLASS) or margins.are_probabilities(fitted, said):
-            return said, True
-        return None if margins.are_scrambled(fitted) else said, False
+        scores = _finite(fitted.predict_proba(X, **checking), "probabilities").reshape(n_rows, -1)
+        if is_plain(fitted, _LIKELIEST_CLASS) or margins.are_probabilities(fitted, scores):
+            return scores, True
+        return None if margins.are_scrambled(fitted) else scores, False
     if hasattr(fitted, "decision_function"):
-        said = _finite(np.asarray(fitted.decision_function(X), dtype=np.float64).reshape(n_rows, -1), "scores")
-        if said.shape[1] == 1:
-            return np.hstack([-said, said]), False
+        scores = _finite(fitted.decision_function(X), "scores").reshape(n_rows, -1)
+        if scores.shape[1] == 1:
+            return np.hstack([-scores, scores]), False
         if not margins.are_of_pairs(fitted):
-            return said, False
+            return scores, False
     return None, False
 
 
-def bound_scores(scores: Array, columns: Array, task: Task, are_probabilities: bool) -> Array:
+def _by_class(scores: Array, columns: Array, task: Task, are_probabilities: bool) -> Array:
     """A class that the training rows lacked keeps its column, with the lowest score there is."""
     if scores.shape[1] != len(columns):
         raise InputError(f"it gave {scores.shape[1]} columns of probabilities for {len(columns)} classes")
@@ -85,49 +66,40 @@ def bound_scores(scores: Array, columns: Array, task: Task, are_probabilities: b
     return matrix if task.positive is None else matrix[:, task.positive]
 
 
-def _positions(said: Array, task: Task, fits_codes: bool) -> Array:
-    if fits_codes:
-        return said
-    labels, position = said.tolist(), task.positions
-    if strangers := set(labels) - position.keys():
-        raise InputError(
-            f"it predicted {listing(sorted(map(str, strangers)), 3)}, but the classes are {listing(position)}"
-        )
-    return np.fromiter(map(position.__getitem__, labels), np.int8 if len(position) < 128 else np.int32, len(labels))
+def _positions(predicted: Array, learner: Learner) -> Array:
+    if learner.fits_codes:
+        return predicted
+    labels, positions = predicted.tolist(), learner.task.positions
+    if strangers := sorted(map(str, set(labels) - positions.keys())):
+        raise InputError(f"it predicted {listing(strangers, 3)}, but the classes are {listing(positions)}")
+    dtype = np.int8 if len(positions) < 128 else np.int32
+    return np.fromiter(map(positions.__getitem__, labels), dtype, len(labels))
 
 
-def _one_per_row(said: Any, n_rows: int) -> Array:
-    values = np.asarray(said)
-    if values.size != n_rows:
-        raise InputError(f"it gave predictions of shape {values.shape} for {n_rows} rows")
-    return values.reshape(n_rows)
+def _shaped(predicted: ArrayLike, *shape: int) -> Array:
+    """Axes of length 1 may come and go."""
+    values = np.asarray(predicted)
+    if list(values.squeeze().shape) != [size for size in shape if size != 1]:
+        raise InputError(f"it gave predictions of shape {values.shape} for {shape[0]} rows")
+    return values.reshape(shape)
 
 
-def _finite(values: Array, what: str) -> Array:
+def _finite(output: ArrayLike, what: str) -> Array:
+    values = np.array(output, dtype=np.float64)
     if not np.isfinite(values).all():
         raise InputError(f"some of its {what} are NaN or infinite")
     return values
 
 
 def agree(real: Output, other: Output) -> bool:
-    """Whether another output says what a real fit said, up to rounding."""
-    same_scores = real.scores is None or (other.scores is not None and _close(real.scores, other.scores))
-    return same_scores and _close(real.predicted, other.predicted)
+    """Whether another output is that of a real fit, up to rounding."""
+    return _close(real.scores, other.scores) and _close(real.predicted, other.predicted)
 
 
-def _close(real: Any, other: Any) -> bool:
-    if real.shape != other.shape:
-        return False
+def _close(real: Array | None, other: Array | None) -> bool:
+    if real is None or other is None or real.shape != other.shape:
+        return real is None
     differ = real != other  # a class that the training rows lacked has an infinite score in both
     real, other = real[differ].astype(np.float64), other[differ]
-    return bool(np.isfinite(real).all() and (np.abs(real - other) <= _TOLERANCE * np.maximum(1, np.abs(real))).all())
-
-
-def assembled(splits: Splits, by_fold: Mapping[int, Output], served: Output | None) -> Output:
-    """One output for all entries, from the folds that were fitted and, for the others, from a shortcut."""
-    pieces, done = [], 0
-    for fold in sorted(set(by_fold) - {ALL_ROWS}):
-        entries = splits.entries(fold)
-        pieces += [by_fold[fold]] if served is None else [served[done : entries.start], by_fold[fold]]
-        done = entries.stop
-    return replace(concatenated(pieces if served is None else [*pieces, served[done:]]), apparent=by_fold.get(ALL_ROWS))
+    is_near = np.abs(real - other) <= _TOLERANCE * np.maximum(1, np.abs(real))
+    return bool(np.isfinite(real).all() and is_near.all())

@@ -1,37 +1,61 @@
 """Settles the task from the options, the models and the metrics, before anything is fitted."""
 
 from functools import partial
-from typing import Any
+
+import numpy as np
 
 from heldout.data.output import Output
-from heldout.data.task import first_task, stated_task
+from heldout.data.task import Task, first_task, stated_task
 from heldout.errors import InputError
 from heldout.fitting.built_in import default_models
 from heldout.fitting.dataset import Dataset, FitRequest, make_dataset
-from heldout.fitting.models import BuiltIn, implies_classes, named_models
-from heldout.fitting.picking import is_picked
+from heldout.fitting.models import BuiltIn, Candidates, common_type, named_models
+from heldout.fitting.nesting import Estimator, contents, is_a, settings, walk
 from heldout.hints import Models
 from heldout.metrics.names import MetricsLike, find_metrics, implied_task
 
 
 def make_problem(
     models: Models | None, request: FitRequest, metrics: MetricsLike | None, task: str = "auto"
-) -> tuple[dict[str, Any], Dataset]:
+) -> tuple[Candidates, Dataset]:
     """The named models and the checked data."""
     named = {} if models is None else named_models(models)
-    stated, kind = stated_task(task), {True: "classifier", False: "regressor", None: None}[implies_classes(named)]
-    of_models = None if kind is None else first_task(lambda task: task.estimator_type == kind)
-    hints = {"the task": stated, "the models": of_models, "the metrics": implied_task(metrics)}
-    sources = {hint.estimator_type: source for source, hint in reversed(hints.items()) if hint is not None}
+    stated = stated_task(task)
+    implied = _agreed_task(stated, named, metrics)
+    dataset = make_dataset(request, implied, stated is not None, partial(_is_picked, named))
+    sample = dataset.sample
+    # The models may yet give probabilities or other scores, so only a metric that neither serves is refused.
+    outputs = [Output(sample.truth, sample.truth, kind) for kind in (True, False)]
+    for metric in [] if metrics is None else find_metrics(metrics, sample):
+        needs = [metric.unmet_need(sample.task, output) for output in outputs]
+        if all(needs):
+            raise InputError(f"Cannot compute {metric.name}: {needs[0]}.")
+    return named or named_models(default_models(dataset)), dataset
+
+
+def _agreed_task(stated: type[Task] | None, models: Candidates, metrics: MetricsLike | None) -> type[Task] | None:
+    """None if only the target can tell."""
+    kind, of_metrics = common_type(models), implied_task(metrics)
+    of_models = first_task(lambda task: task.estimator_type == kind) if kind else None
+    tasks = {"the metrics": of_metrics, "the models": of_models, "the task": stated}
+    sources = {task.estimator_type: source for source, task in tasks.items() if task}
     if len(sources) == 2:
         classes, numbers = sources["classifier"], sources["regressor"]
         raise InputError(f"There is a conflict: classes are implied by {classes}, but regression by {numbers}.")
-    picks = partial(is_picked, [model for model in named.values() if not isinstance(model, BuiltIn)])
-    implied = stated or hints["the metrics"] or of_models
-    dataset = make_dataset(request, implied, is_task_stated=stated is not None, is_picked_by_a_model=picks)
-    sample = dataset.sample
-    for metric in [] if metrics is None else find_metrics(metrics, sample):
-        needs = [metric.unmet_need(sample.task, Output(sample.truth, sample.truth, kind)) for kind in (True, False)]
-        if all(needs):  # whatever kind of scores the models turn out to give
-            raise InputError(f"Cannot compute {metric.name}: {needs[0]}.")
-    return named or named_models(default_models(dataset)), dataset
+    return stated or of_metrics or of_models
+
+
+def _is_picked(models: Candidates, column: str) -> bool:
+    """Whether a user's model refers to a column: by its name, or by a position, which leaving out any could shift."""
+    estimators = (model for model in models.values() if not isinstance(model, BuiltIn))
+    return any(_picks(part, column) for model in estimators for part in walk(model))
+
+
+def _picks(estimator: Estimator, column: str) -> bool:
+    if is_a(estimator, "ColumnTransformer"):
+        selections = (keys for _, _, keys in estimator.transformers if not callable(keys))
+        keys = (key for keys in selections for key in np.asarray(keys, dtype=object).flat)
+        return any(not isinstance(key, str) or key == column for key in keys)
+    if is_a(estimator, "Pipeline", "FeatureUnion"):  # their texts name steps
+        return False
+    return column in (value for value in contents(settings(estimator)) if isinstance(value, str))

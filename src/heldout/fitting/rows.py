@@ -1,15 +1,15 @@
 """The rows that an estimator is fitted to, at any depth of a model, traced back to the model's training set."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from heldout.arrays import Array, pick
 from heldout.data.sample import Sample
-from heldout.data.task import TASKS
 from heldout.plans.inner import Folds, inner_folds
 from heldout.plans.units import Units
+from heldout.tasks.classification import Classification
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +50,7 @@ class Rows:
     def has_blends(self) -> bool:
         return bool((self.origins[:, 0] != self.origins[:, 1]).any())
 
-    def folds(self, cv: Any, *, test_all: bool = False) -> Folds:
+    def folds(self, cv: object, *, test_all: bool = False) -> Folds:
         """Folds in place of `cv`. A blend is trained on only where both its origins are.
 
         With `test_all`, no fold is dropped for lack of a class, and every blend is tested along with its first origin.
@@ -64,28 +64,25 @@ class Rows:
             for train, test in self._folds_of(real, cv, test_all)
         ]
 
-    def _folds_of(self, rows: Array, cv: Any, test_all: bool) -> Folds:
+    def _folds_of(self, rows: Array, cv: object, test_all: bool) -> Folds:
         units = Units.of(self.sample)
         strata, group, time = (pick(fact, rows) for fact in (units.strata, units.group, units.time))
         group = None if group is None else np.unique(group, return_inverse=True)[1]
         y = self.sample.truth[rows]
         return inner_folds(cv, Units(len(rows), strata, group, time), y, self.seed, test_all=test_all)
 
-    def as_sample(self, y: Any) -> Sample:
+    def as_sample(self, y: ArrayLike) -> Sample:
         """With `y` for a target, as the estimators around may have recoded or transformed it."""
         sample = replace(self.sample[self.origins[:, 0]], weight=self.weight, source_rows=None)
-        task, y = sample.task, np.asarray(y).reshape(-1)
+        task, y = sample.task, np.reshape(y, (-1, *sample.truth.shape[1:]))
         if np.array_equal(task.decoded(sample.truth), y):
             return sample
         if not task.is_categorical:
             return replace(sample, truth=y.astype(np.float64))
         classes, codes = np.unique(y, return_inverse=True)
-        if len(classes) != 2:
-            return replace(sample, task=TASKS["multiclass"](tuple(classes.tolist())), truth=codes)
-        known = codes[sample.truth == task.positive]
-        return replace(
-            sample, task=TASKS["binary"](tuple(classes.tolist()), int(known[0]) if len(known) else 1), truth=codes
-        )
+        positives = codes[sample.truth == task.positive]
+        task = Classification.of(tuple(classes.tolist()), int(positives[0]) if len(positives) else 1)
+        return replace(sample, task=task, truth=codes)
 
 
 def has_related_rows(sample: Sample) -> bool:

@@ -3,7 +3,7 @@
 import math
 import multiprocessing
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from concurrent.futures import BrokenExecutor
 from dataclasses import dataclass, replace
 from functools import partial
@@ -14,7 +14,7 @@ import joblib
 from joblib.parallel import LokyBackend, ParallelBackendBase, get_active_backend
 
 from heldout.errors import FitError, InputError
-from heldout.fitting.job import FoldResult, Job, run_folds, run_folds_in_thread
+from heldout.fitting.job import Batches, FoldResult, Job, run_folds, run_folds_in_thread
 from heldout.fitting.models import SINGLE_TREES, is_plain
 from heldout.fitting.nesting import final_step
 from heldout.fitting.workers import ending_with_us
@@ -29,7 +29,6 @@ _MOST_BATCHES_A_WORKER = 25
 _LONGEST_SILENCE = 10.0  # seconds, for which more batches than that are worth sending
 _LOST_WORKER = frozenset({"KilledWorker", "FutureCancelledError"})  # Dask's, which may not be installed
 _SURELY_SLOW_VALUES = 20_000_000
-_Batches = Iterator[list[FoldResult]]
 
 
 @dataclass
@@ -67,10 +66,10 @@ def count_workers(n_jobs: int | None) -> int:
     return int(joblib.effective_n_jobs(n_jobs))
 
 
-def run_jobs(work: Sequence[tuple[Job, list[int]]], n_jobs: int | None) -> _Batches:
+def run_jobs(jobs: list[Job], n_jobs: int | None) -> Batches:
     """Yields batches of results as they come. Which way the work runs never changes a result."""
     workers = count_workers(n_jobs)
-    pending = [_Pending(job, list(folds)) for job, folds in work if folds]
+    pending = [_Pending(job, job.folds) for job in jobs if job.folds]
     backend, configured = get_active_backend()
     is_default = isinstance(backend, LokyBackend) and not backend.nesting_level
     was_asked = n_jobs is not None or configured is not None or not is_default
@@ -88,7 +87,7 @@ def run_jobs(work: Sequence[tuple[Job, list[int]]], n_jobs: int | None) -> _Batc
         yield from _through_joblib(pending, workers, backend)
 
 
-def _first_folds(pending: list[_Pending], running: bool) -> _Batches:
+def _first_folds(pending: list[_Pending], running: bool) -> Batches:
     """Runs one fold of each job here, to learn how long it takes, unless it surely pays for processes."""
     for item in pending:
         model = final_step(item.job.learners[0].estimator)
@@ -100,18 +99,18 @@ def _first_folds(pending: list[_Pending], running: bool) -> _Batches:
             yield results
 
 
-def _in_this_process(pending: list[_Pending], threads: int) -> _Batches:
+def _in_this_process(pending: list[_Pending], threads: int) -> Batches:
     for item in pending:
         yield from _on_threads(item, threads) if threads > 1 and item.suits_threads else _one_by_one(item)
 
 
-def _on_threads(item: _Pending, threads: int) -> _Batches:
+def _on_threads(item: _Pending, threads: int) -> Batches:
     size = threads * math.ceil(_LONGEST_BATCH / item.seconds_each)
     while folds := item.take(size):
         yield in_threads(lambda fold: run_folds_in_thread(item.job, [fold])[0], folds, threads)
 
 
-def _one_by_one(item: _Pending) -> _Batches:
+def _one_by_one(item: _Pending) -> Batches:
     size = 1
     while folds := item.take(size):  # in batches short enough to show progress
         began = time.perf_counter()
@@ -120,7 +119,7 @@ def _one_by_one(item: _Pending) -> _Batches:
         yield results
 
 
-def _through_joblib(pending: list[_Pending], workers: int, backend: ParallelBackendBase) -> _Batches:
+def _through_joblib(pending: list[_Pending], workers: int, backend: ParallelBackendBase) -> Batches:
     if sum(len(item.folds) for item in pending) >= workers:
         for item in pending:
             item.job = replace(item.job, learners=[learner.single_threaded() for learner in item.job.learners])
@@ -150,7 +149,7 @@ def _run_sent(sent: SimpleNamespace, position: int, folds: list[int]) -> list[Fo
     return run_folds(sent.jobs[position], folds)
 
 
-def _called(calls: list[object], workers: int, backend: ParallelBackendBase) -> _Batches:
+def _called(calls: list[object], workers: int, backend: ParallelBackendBase) -> Batches:
     return_as = "generator_unordered" if backend.supports_return_generator else "list"
     try:
         yield from joblib.Parallel(workers, return_as=return_as, batch_size=1, **ending_with_us(backend))(calls)

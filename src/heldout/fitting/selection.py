@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -13,12 +12,11 @@ from heldout.data.resampling import HOLDOUT, ROLLING, PlanRecord
 from heldout.estimate import Estimate
 from heldout.fitting.bias_correction import bias_corrected
 from heldout.fitting.choosing import Contest
-from heldout.fitting.cross_predict import FitOptions, Fitter, cross_predict
+from heldout.fitting.cross_predict import FitOptions, Fitter, cross_predict, final_model
 from heldout.fitting.dataset import Dataset
-from heldout.fitting.final import final_learner, final_model
+from heldout.fitting.job import Fit
+from heldout.fitting.models import Candidates, make_learner
 from heldout.fitting.nesting import Estimator
-from heldout.fitting.pairwise import OnTrainingColumns
-from heldout.fitting.predict import predict_rows
 from heldout.fitting.training import Training
 from heldout.hints import CrossValidation, Rule, SelectionMethod
 from heldout.inference.intervals import estimates
@@ -28,7 +26,7 @@ from heldout.metrics.base import Metric
 from heldout.metrics.names import MetricsLike, shown_metrics
 from heldout.plans.choice import automatic_plan
 from heldout.plans.partitions import KFold
-from heldout.plans.splits import Splits
+from heldout.plans.splits import ALL_ROWS, Splits
 from heldout.plans.three_way import three_way
 from heldout.plans.units import Units
 from heldout.version import versions_in_use
@@ -48,7 +46,7 @@ class Choice:
 
 @dataclass(frozen=True)
 class Selector:
-    models: Mapping[str, Any]
+    models: Candidates
     dataset: Dataset
     cv: CrossValidation
     metrics: MetricsLike | None
@@ -72,7 +70,8 @@ class Selector:
         if len(outputs) == 1:
             winners = [chosen] * len(folds)
         else:
-            winners = Contest.of(*fitter.inner(splits, folds), contest.metric, self.rule).winners()
+            subsets, run = fitter.inner(splits, folds)
+            winners = Contest.of(subsets, run.outputs(), contest.metric, self.rule).winners()
         picked = concatenated([outputs[name][splits.entries(fold)] for fold, name in zip(folds, winners, strict=True)])
         is_selected = len(outputs) > 1 or outputs[chosen].selected
         picked = replace(picked, apparent=outputs[chosen].apparent, selected=is_selected)
@@ -96,15 +95,13 @@ class Selector:
         training = fitter.train(splits, plan)
         metrics, contest = self._contest(training)
         (chosen,) = contest.winners()
-        model, learner = self._refitted(chosen, training), final_learner(chosen, self.models[chosen], self.dataset)
-        output = predict_rows(
-            OnTrainingColumns(model, rest) if learner.is_pairwise else model, learner, test, sample.task
-        )
+        model = self._refitted(chosen, training)
+        learner = make_learner(chosen, self.models[chosen], self.dataset, for_new_data=True)
+        output = Fit(learner, ALL_ROWS, rest, test, model).predict(test)
         splits = Splits.of_tests(HOLDOUT if sample.time is None else ROLLING, len(sample), [test], [0])
-        resampling = splits.resampling(
-            PlanRecord("holdout", f"{len(test):,} test rows that played no part in the choice")
-        )
-        honest = Predictions(sample, resampling, {chosen: output}, Provenance(versions=versions_in_use(["sklearn"])))
+        plan = PlanRecord("holdout", f"{len(test):,} test rows that played no part in the choice")
+        provenance = Provenance(versions=versions_in_use(["sklearn"]))
+        honest = Predictions(sample, splits.resampling(plan), {chosen: output}, provenance)
         return Choice(training, metrics, chosen, model, self._wins({chosen: 1}), honest, "holdout", self.rule)
 
     def _bbc(self) -> Choice:
@@ -118,8 +115,7 @@ class Selector:
     def _refitted(self, chosen: str, training: Training) -> Estimator:
         """To the same rows, with inner folds that keep the groups or the order that the outer folds kept."""
         dataset = replace(training.dataset, sample=training.job.sample)
-        model: Estimator = final_model(chosen, self.models[chosen], dataset, self.options)
-        return model
+        return final_model(chosen, self.models[chosen], dataset, self.options)
 
     def _outer_plan(self) -> tuple[CrossValidation, str | None]:
         """The automatic plan with fewer repeats, as each outer fold costs a cross-validation of its own."""
@@ -136,9 +132,8 @@ class Selector:
         predictions = training.predictions
         sample, resampling, outputs = predictions.sample, predictions.resampling, predictions.outputs
         metrics, lead = shown_metrics(self.metrics, sample, outputs, resampling.design)
-        return None if self.metrics is None else metrics, Contest.of(
-            Subsets(sample, resampling), outputs, lead, self.rule
-        )
+        contest = Contest.of(Subsets(sample, resampling), outputs, lead, self.rule)
+        return None if self.metrics is None else metrics, contest
 
     def _wins(self, counts: Mapping[str, int]) -> dict[str, int]:
         return {name: counts.get(name, 0) for name in self.models}

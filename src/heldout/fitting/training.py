@@ -3,7 +3,6 @@
 import warnings
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -18,10 +17,9 @@ from heldout.errors import InputError
 from heldout.fitting.built_in import described
 from heldout.fitting.dataset import Dataset
 from heldout.fitting.features import to_columns
-from heldout.fitting.job import Job, isolated
-from heldout.fitting.models import BuiltIn, Learner, named_models
-from heldout.fitting.nesting import is_a, walk
-from heldout.fitting.predict import predict_rows
+from heldout.fitting.job import Fit, Hook, Job, fit_fold, isolated
+from heldout.fitting.models import BuiltIn, named_models
+from heldout.fitting.nesting import Estimator, is_a, walk
 from heldout.plans.splits import Splits
 
 MOST_MODELS_KEPT = 6
@@ -29,11 +27,29 @@ _MOST_TRAINING_ROWS = 2000
 _BAGGED = ("BaseForest", "BaseBagging", "XGBRFClassifier", "XGBRFRegressor")
 
 
+class FirstFits(Hook):
+    """Keeps the first fold's fits that happen to be made in this process, so that a check need not refit them."""
+
+    needs_every_fit = False
+
+    def __init__(self) -> None:
+        self.fits: dict[str, Fit] = {}
+
+    def observe(self, fit: Fit) -> None:
+        if fit.fold == 0:
+            self.fits[fit.learner.name] = fit
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """No model is sent to another process."""
+        return FirstFits, ()
+
+
 @dataclass(frozen=True, eq=False)
 class Training:
     predictions: Predictions
     dataset: Dataset
     job: Job
+    first_fits: FirstFits
 
     @property
     def splits(self) -> Splits:
@@ -46,7 +62,7 @@ class Training:
     @cached_property
     def feature_columns(self) -> dict[str, Column]:
         """Empty for features that are not a table, such as texts, images or a sparse matrix."""
-        X = self.dataset.features.given
+        X = self.dataset.X
         if is_frame(X):
             table = FrameTable(X)
             return {origin.name: column for origin, column in table_columns(table, table.names, None).items()}
@@ -67,21 +83,19 @@ class Training:
 
     def has_bagged_trees(self, name: str) -> bool:
         """Forests fit their training rows by design, and averaging keeps that from doing harm."""
-        return any(map(_is_or_tunes_a_forest, walk(self._learner(name).estimator)))
-
-    def _learner(self, name: str) -> Learner:
-        return next(learner for learner in self.job.learners if learner.name == name)
+        return any(map(_is_or_tunes_a_forest, walk(self.job.only([name]).learners[0].estimator)))
 
     def on_training_rows(self, name: str) -> tuple[Array, Output]:
-        """Some of the first fold's training rows, and what that fold's model says of them."""
-        job, learner = self.job, self._learner(name)
+        """Some of the first fold's training rows, and what that fold's model predicts for them."""
+        job, (learner,) = self.job, self.job.only([name]).learners
         rows = np.random.default_rng(0).permutation(np.unique(self.splits.train(0)))[:_MOST_TRAINING_ROWS]
         with isolated(job), job.blaming(learner, 0), warnings.catch_warnings(action="ignore"):
-            fitted = job.first_fits[name] if name in job.first_fits else job.fit(learner, 0)
-            return rows, predict_rows(fitted, learner, rows, job.sample.task)
+            fit = self.first_fits.fits.get(name) or fit_fold(job, learner, 0)
+            return rows, fit.predict(rows)
 
 
-def _is_or_tunes_a_forest(estimator: Any) -> bool:
+def _is_or_tunes_a_forest(estimator: Estimator) -> bool:
     if not is_a(estimator, "Tuned"):
         return is_a(estimator, *_BAGGED)
-    return any(isinstance(one, BuiltIn) and one.name == "forest" for one in named_models(estimator.models).values())
+    models = named_models(estimator.models).values()
+    return any(isinstance(model, BuiltIn) and model.name == "forest" for model in models)

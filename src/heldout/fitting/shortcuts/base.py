@@ -1,10 +1,9 @@
 """What the shortcuts for whole plans share: recognising a model, and sums over each fold's training rows."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 from scipy import sparse, special
@@ -12,8 +11,10 @@ from sklearn.pipeline import Pipeline
 
 from heldout.arrays import Array
 from heldout.data.output import Output
+from heldout.data.sample import Sample
 from heldout.data.task import Task
 from heldout.fitting.models import is_plain
+from heldout.fitting.nesting import Estimator, estimator_type
 from heldout.plans.splits import Splits
 
 WORST_CONDITION = 1e6
@@ -32,29 +33,33 @@ class Served:
     unsure: Array
 
 
-def has_defaults(model: Any, free: Sequence[str], allowed: Mapping[str, Sequence[Any]] | None = None) -> bool:
+def has_defaults(model: Estimator, *free: str, **allowed: Sequence[str]) -> bool:
     """Whether every parameter is free, has an allowed value or is at its default. So an unknown setting declines."""
-    defaults = _defaults(model.__class__)
     return all(
-        name in free
-        or (np.ndim(value := getattr(model, name)) == 0 and value in (default, *(allowed or {}).get(name, ())))
-        for name, default in defaults.items()
+        np.ndim(value := getattr(model, name)) == 0 and value in (default, *allowed.get(name, ()))
+        for name, default in _defaults(model.__class__).items()
+        if name not in free
     )
 
 
 @cache
-def _defaults(kind: Any) -> dict[str, Any]:
+def _defaults(kind: Callable[[], Estimator]) -> dict[str, object]:
     return dict(kind().get_params())
 
 
-def behind_scaler(estimator: Any) -> tuple[Any, bool]:
+def suits(model: Estimator, sample: Sample) -> bool:
+    """A shortcut computes one value or one class a row, and only with a model of the task's own type."""
+    return sample.truth.ndim == 1 and estimator_type(model) == sample.task.estimator_type
+
+
+def behind_scaler(estimator: Estimator) -> tuple[Estimator, bool]:
     """The model, if it is alone or behind a StandardScaler, and whether its features are scaled."""
     if type(estimator) is not Pipeline:
         return estimator, False
     *before, model = (step for _, step in estimator.steps)
-    if len(before) == 1 and is_plain(before[0], {"StandardScaler"}) and has_defaults(before[0], ["with_mean"]):
+    if len(before) == 1 and is_plain(before[0], {"StandardScaler"}) and has_defaults(before[0], "with_mean"):
         return model, True
-    return (None if before else model), False
+    return (estimator if before else model), False
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +96,7 @@ class FoldedMatrix:
         return self.splits.training_rows is None and bool((np.diff(self.splits.bounds) == 1).all())
 
     @cached_property
-    def changes(self) -> Any:
+    def changes(self) -> sparse.csr_array:
         """By fold and row: a row's copies in the training set, less 1."""
         splits, shape = self.splits, (len(self.splits), len(self.X))
         if splits.training_rows is None:
@@ -143,7 +148,7 @@ class FoldedMatrix:
         splits = self.splits
         if self.leaves_one_out:
             return np.asarray(np.einsum("fp,fpa->fa", Z[splits.test_rows[folds]], coefficients))
-        return np.concatenate([Z[splits.test(fold)] @ own for fold, own in enumerate(coefficients, folds.start)])
+        return np.concatenate([Z[splits.test(fold)] @ matrix for fold, matrix in enumerate(coefficients, folds.start)])
 
     def folds_with(self, entries: Array) -> Array:
         """The folds in which any entry is marked."""
@@ -177,5 +182,5 @@ def unit_diagonal(matrices: Array) -> tuple[Array, Array, Array]:
 @dataclass(frozen=True)
 class Shortcut:
     name: str
-    accepts: Callable[[Any], bool]
-    serve: Callable[[FoldedMatrix, Sequence[Any]], Sequence[Served] | None]
+    accepts: Callable[[Estimator], bool]
+    serve: Callable[[FoldedMatrix, list[Estimator]], list[Served]]  # empty to decline

@@ -1,13 +1,12 @@
 """Linear discriminant analysis, from class means and a pooled scatter that are updated for each fold."""
 
-from collections.abc import Sequence
 from functools import cache
-from typing import Any
 
 import numpy as np
 
 from heldout.arrays import Array
 from heldout.fitting.models import is_plain
+from heldout.fitting.nesting import Estimator
 from heldout.fitting.shortcuts.base import (
     LEAST_KEPT,
     WORST_CONDITION,
@@ -23,32 +22,32 @@ _FLATTEST_MEANS = 2e-4
 _MOST_REFITS = 0.02
 
 
-def _accepts(model: Any) -> bool:
-    return is_plain(model, {"LinearDiscriminantAnalysis"}) and has_defaults(model, ["store_covariance"])
+def _accepts(model: Estimator) -> bool:
+    return is_plain(model, {"LinearDiscriminantAnalysis"}) and has_defaults(model, "store_covariance")
 
 
 @cache
-def _spends_a_row_a_class(kind: Any) -> bool:
+def _spends_a_row_a_class(kind: type) -> bool:
     """Whether the installed version divides the scatter by n − classes, or by n."""
     return bool(kind().fit([[0], [2], [4], [6]], [0, 0, 1, 1]).coef_[0, 0] < 3)
 
 
-def _serve(problem: FoldedMatrix, models: Sequence[Any]) -> list[Served] | None:
-    n_classes = len(problem.task.classes)
-    if not n_classes or n_classes + problem.X.shape[1] >= len(problem.X):
-        return None
-    members = np.eye(n_classes)[problem.truth]
+def _serve(data: FoldedMatrix, models: list[Estimator]) -> list[Served]:
+    n_classes = len(data.task.classes)
+    if n_classes + data.X.shape[1] >= len(data.X):
+        return []
+    members = np.eye(n_classes)[data.truth]
     sizes = members.sum(axis=0)
-    means = members.T @ problem.centred / sizes[:, None].clip(min=1)
-    within = problem.centred - means[problem.truth]
-    counts = problem.training_sums(members)
-    found = _by_leverage(problem, members, means, within) if problem.leaves_one_out else None
-    if found is None or found[1].mean() > _MOST_REFITS:  # its guards are bounds, where those by fold are exact
-        found = _by_fold(problem, members, means, within)
-    closeness, unsure = found
-    rows = problem.train_sizes - n_classes * _spends_a_row_a_class(models[0].__class__)
-    log_odds = closeness * rows[problem.fold, None] + np.log(counts.clip(min=0.5))[problem.fold]
-    return [problem.classified(log_odds, unsure | (counts < 0.5).any(axis=1))] * len(models)
+    means = members.T @ data.centred / sizes[:, None].clip(min=1)
+    within = data.centred - means[data.truth]
+    counts = data.training_sums(members)
+    solved = _by_leverage(data, members, means, within) if data.leaves_one_out else None
+    if solved is None or solved[1].mean() > _MOST_REFITS:  # its guards are bounds, where those by fold are exact
+        solved = _by_fold(data, members, means, within)
+    closeness, unsure = solved
+    rows = data.train_sizes - n_classes * _spends_a_row_a_class(models[0].__class__)
+    log_odds = closeness * rows[data.fold, None] + np.log(counts.clip(min=0.5))[data.fold]
+    return [data.classified(log_odds, unsure | (counts < 0.5).any(axis=1))] * len(models)
 
 
 def _spreads(white_means: Array, counts: Array) -> tuple[Array, Array]:
@@ -59,53 +58,54 @@ def _spreads(white_means: Array, counts: Array) -> tuple[Array, Array]:
     return values[..., 0], values[..., min(counts.shape[-1] - 1, white_means.shape[-1]) - 1]
 
 
-def _whiteners(problem: FoldedMatrix, scatter: Array) -> tuple[Array, Array]:
+def _whiteners(data: FoldedMatrix, scatter: Array) -> tuple[Array, Array]:
     """Matrices that turn the scatter into the identity, and how near each is to what cannot be trusted, at 1."""
     system, scale, eigenvalues = unit_diagonal(scatter)
     risk = eigenvalues[..., -1] / eigenvalues[..., 0].clip(min=1e-300) / WORST_CONDITION
-    risk = np.where(problem.drowned(scale**2 / len(problem.X)).any(axis=-1), np.inf, risk)
+    risk = np.where(data.drowned(scale**2 / len(data.X)).any(axis=-1), np.inf, risk)
     system = np.where(risk[..., None, None] < 1, system, np.eye(scale.shape[-1]))
     return np.linalg.inv(np.linalg.cholesky(system)).mT / np.where(risk[..., None] < 1, scale, 1)[..., None], risk
 
 
-def _by_fold(problem: FoldedMatrix, members: Array, means: Array, within: Array) -> tuple[Array, Array]:
+def _by_fold(data: FoldedMatrix, members: Array, means: Array, within: Array) -> tuple[Array, Array]:
     size, closeness, unsure = len(means), [], []
-    with_one = np.column_stack([problem.centred, np.ones(len(within))])
-    for folds, products, whole in problem.products(np.hstack([members, within])):
+    with_one = np.column_stack([data.centred, np.ones(len(within))])
+    for folds, products, whole in data.products(np.hstack([members, within])):
         counts = np.diagonal(products[:, :size, :size], axis1=1, axis2=2).clip(min=0.5)
         sums = products[:, :size, size:]
         scatter = products[:, size:, size:] - sums.mT @ (sums / counts[..., None])
-        whiteners, risk = _whiteners(problem, scatter)
+        whiteners, risk = _whiteners(data, scatter)
         white_means = (means + sums / counts[..., None]) @ whiteners
         widest, flattest = _spreads(white_means, counts)
         lost = (np.diagonal(scatter, axis1=1, axis2=2) <= LEAST_KEPT * whole[size:]).any(axis=1)
         unsure.append(lost | ~(risk < 1) | (flattest <= _FLATTEST_MEANS * widest))
         offsets = -(white_means**2).sum(axis=-1)[:, None] / 2
-        closeness.append(
-            problem.applied(folds, with_one, np.concatenate([whiteners @ white_means.mT, offsets], axis=1))
-        )
+        coefficients = np.concatenate([whiteners @ white_means.mT, offsets], axis=1)
+        closeness.append(data.applied(folds, with_one, coefficients))
     return np.concatenate(closeness), np.concatenate(unsure)
 
 
-def _by_leverage(problem: FoldedMatrix, members: Array, means: Array, within: Array) -> tuple[Array, Array] | None:
+def _by_leverage(data: FoldedMatrix, members: Array, means: Array, within: Array) -> tuple[Array, Array] | None:
     """Leaving a row out changes the scatter by one outer product, which Sherman and Morrison's formula inverts."""
-    whitener, risk = _whiteners(problem, within.T @ within)
+    whitener, risk = _whiteners(data, within.T @ within)
     if not risk < 1:
         return None
-    own, sizes = problem.truth, members.sum(axis=0)
+    truth, sizes = data.truth, members.sum(axis=0)
     deviation, white_means = within @ whitener, means @ whitener
-    stretch = (sizes / (sizes - 1).clip(min=0.5))[own, None]
+    stretch = (sizes / (sizes - 1).clip(min=0.5))[truth, None]
     length = np.einsum("ij,ij->i", deviation, deviation)[:, None]
     slack = (1 - stretch * length).clip(min=LEAST_KEPT)
     towards = deviation @ white_means.T
     along = length + (towards * members).sum(axis=1, keepdims=True) - towards  # (row − class mean) · deviation
-    apart = ((white_means[:, None] - white_means) ** 2).sum(axis=-1)[own]
+    apart = ((white_means[:, None] - white_means) ** 2).sum(axis=-1)[truth]
     squared = np.where(members, stretch**2 * length, 2 * along - length + apart)
     distance = squared + stretch * np.where(members, stretch * length, along) ** 2 / slack
     widest, flattest = _spreads(white_means, sizes)
-    shift = 2 * stretch * np.sqrt(length / sizes[own, None] / len(own))  # how far one row can move the means' extents
+    shift = (
+        2 * stretch * np.sqrt(length / sizes[truth, None] / len(truth))
+    )  # how far one row can move the means' extents
     flat = ((flattest / 2 - shift) * np.sqrt(slack) <= _FLATTEST_MEANS * (widest + shift)) & (len(means) > 2)
-    rows = problem.splits.test_rows
+    rows = data.splits.test_rows
     return -distance[rows] / 2, (flat | (slack <= max(risk, LEAST_KEPT)))[rows, 0]
 
 

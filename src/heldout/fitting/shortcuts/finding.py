@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from heldout.fitting.native_pools import native_threads
 from heldout.fitting.nesting import final_step
 from heldout.fitting.predict import agree
 from heldout.fitting.shortcuts import ensembles
-from heldout.fitting.shortcuts.base import FoldedMatrix, Served, Shortcut, behind_scaler
+from heldout.fitting.shortcuts.base import FoldedMatrix, Served, Shortcut, behind_scaler, suits
 from heldout.fitting.shortcuts.discriminant import DISCRIMINANT
 from heldout.fitting.shortcuts.least_squares import LEAST_SQUARES
 from heldout.fitting.shortcuts.logistic import LOGISTIC
@@ -24,7 +24,7 @@ from heldout.fitting.shortcuts.moments import BASELINE, NAIVE_BAYES
 from heldout.fitting.shortcuts.neighbours import NEIGHBOURS
 from heldout.fitting.shortcuts.sharing import PREFIX, Family, families
 from heldout.fitting.weights import takes_weights
-from heldout.plans.splits import Splits
+from heldout.plans.splits import ALL_ROWS, Splits
 
 WHOLE_PLAN_SHORTCUTS = (LEAST_SQUARES, DISCRIMINANT, NAIVE_BAYES, LOGISTIC, NEIGHBOURS, BASELINE)
 _FEWEST_FOLDS = 2
@@ -36,76 +36,78 @@ _ROWS_TO_CHECK = 200
 class Work:
     """What is left to fit, and what shortcuts have already answered."""
 
-    jobs: list[tuple[Job, list[int]]] = field(default_factory=list)
+    jobs: list[Job] = field(default_factory=list)
     served: dict[str, Output] = field(default_factory=dict)
     shortcuts: dict[str, list[str]] = field(default_factory=dict)
 
 
-def plan_work(job: Job, folds: list[int]) -> Work:
-    work = Work()
-    if not job.shortcuts or len(job.splits) < _FEWEST_FOLDS:
-        work.jobs = [(replace(job, learners=[learner]), folds) for learner in job.learners]
-        return work
+def plan_work(job: Job) -> Work:
+    if not job.shortcuts or job.needs_every_fit or len(job.splits) < _FEWEST_FOLDS:
+        return Work(_apart(job))
+    work, is_tested = Work(), np.diff(job.splits.bounds) > 0
+    apparent = [ALL_ROWS] if job.folds[-1] == ALL_ROWS else []
     for (shortcut, *_), learners in _recognised(job).items():
-        own = replace(job, learners=learners)
-        for learner, served in zip(learners, _checked(shortcut, own), strict=False):
+        answers = _checked(shortcut, replace(job, learners=learners))
+        for learner, served in zip(learners, answers, strict=False):
             if not served.unsure.all():
-                work.served[learner.name], work.shortcuts[learner.name] = served.output, [shortcut.name]
-                refits = [fold for fold in folds[-1:] if fold < 0] + np.flatnonzero(
-                    served.unsure & (np.diff(job.splits.bounds) > 0)
-                ).tolist()
-                work.jobs.append((replace(job, learners=[learner]), refits))
-    rest = replace(job, learners=[learner for learner in job.learners if learner.name not in work.served])
+                work.served[learner.name] = served.output
+                work.shortcuts[learner.name] = [shortcut.name]
+                refits = apparent + np.flatnonzero(served.unsure & is_tested).tolist()
+                work.jobs.append(replace(job, learners=[learner], folds=refits))
+    rest = job.only(set(job.names) - set(work.served))
     for family in families(rest) if len(rest.learners) > 1 else [rest]:
         if isinstance(family, Family) and _family_agrees(family):
-            work.jobs.append((family, folds))
+            work.jobs.append(family)
             work.shortcuts |= family.shortcuts_used()
         else:
-            work.jobs += [(replace(job, learners=[learner]), folds) for learner in family.learners]
+            work.jobs += _apart(job.only(family.names))
     return work
 
 
-def _recognised(job: Job) -> dict[tuple[Any, ...], list[Learner]]:
-    found: dict[tuple[Any, ...], list[Learner]] = defaultdict(list)
+def _apart(job: Job) -> list[Job]:
+    return [replace(job, learners=[learner]) for learner in job.learners]
+
+
+def _recognised(job: Job) -> dict[tuple[Shortcut, bool, int], list[Learner]]:
+    """The learners that one call of a shortcut can serve."""
+    learners = defaultdict(list)
     for learner in job.learners:
         model, scaled = behind_scaler(learner.estimator)
-        shortcut = next((shortcut for shortcut in WHOLE_PLAN_SHORTCUTS if shortcut.accepts(model)), None)
-        if shortcut and not learner.is_pairwise:
-            found[shortcut, scaled, id(learner.X)].append(learner)
-    return found
+        for shortcut in WHOLE_PLAN_SHORTCUTS:
+            if shortcut.accepts(model) and suits(model, job.sample) and not learner.is_pairwise:
+                learners[shortcut, scaled, id(learner.X)].append(learner)
+    return learners
 
 
-def _served(shortcut: Shortcut, job: Job) -> Sequence[Served]:
-    first = job.learners[0]
+def _served(shortcut: Shortcut, job: Job) -> list[Served]:
+    first, sample = job.learners[0], job.sample
     model, scaled = behind_scaler(first.estimator)
-    weight = job.sample.weight if job.sample.weight is not None and takes_weights(model) else None
+    weight = sample.weight if sample.weight is not None and takes_weights(model) else None
     # Degenerate folds give infinities on the way, and are marked unsure.
     with native_threads(job.n_values, len(job.splits)), np.errstate(all="ignore"):
-        X = (
-            np.empty((len(job.sample), 0))
-            if shortcut is BASELINE and not scaled
-            else float_matrix(first.X, finite=False)
-        )
-        problem = None if X is None else FoldedMatrix(X, job.sample.task, job.sample.truth, weight, job.splits, scaled)
-        if problem is None or not np.isfinite(problem.centre).all():
-            return []
-        try:
-            return shortcut.serve(problem, [final_step(learner.estimator) for learner in job.learners]) or []
-        except np.linalg.LinAlgError:
-            return []
+        reads_features = scaled or shortcut is not BASELINE
+        X = float_matrix(first.X, finite=False) if reads_features else np.empty((len(sample), 0))
+        if X is not None:
+            data = FoldedMatrix(X, sample.task, sample.truth, weight, job.splits, scaled)
+            with suppress(np.linalg.LinAlgError):
+                if np.isfinite(data.centre).all():
+                    return shortcut.serve(data, [final_step(learner.estimator) for learner in job.learners])
+    return []
 
 
-def _checked(shortcut: Shortcut, job: Job) -> Sequence[Served]:
-    served = _served(shortcut, job)
-    position = next((position for position, one in enumerate(served) if not one.unsure.all()), None)
-    if position is None:
-        return []
-    one = replace(job, learners=[job.learners[position]])
-    if job.n_values > _MOST_VALUES_TO_CHECK_IN_FULL:
-        small = _on_few_rows(one, one.learners)
-        if (trial := _served(shortcut, small)) and not trial[0].unsure.all():
-            return served if _matches_refit(small, trial[0]) else []
-    return served if _matches_refit(one, served[position]) else []
+def _checked(shortcut: Shortcut, job: Job) -> list[Served]:
+    """All of its answers, if the first that holds any matches a refit."""
+    answers = _served(shortcut, job)
+    for learner, served in zip(job.learners, answers, strict=False):
+        if served.unsure.all():
+            continue
+        refit = replace(job, learners=[learner])
+        if job.n_values > _MOST_VALUES_TO_CHECK_IN_FULL:
+            small = _on_few_rows(job, [learner])
+            if (trial := _served(shortcut, small)) and not trial[0].unsure.all():
+                refit, served = small, trial[0]
+        return answers if _matches_refit(refit, served) else []
+    return []
 
 
 def _matches_refit(job: Job, served: Served) -> bool:
@@ -126,7 +128,7 @@ def _on_few_rows(job: Job, learners: Sequence[Learner]) -> Job:
     learners = [replace(learner, X=X, y=learner.y[rows]) for learner in learners]
     n_folds = min(5, count) if job.splits.design.has_pairs else count
     splits = Splits.of_partitions(job.splits.design, [np.arange(count) % n_folds], n_folds)
-    return Job(learners, job.sample[rows], splits, job.seed, count * shape[-1])
+    return Job(learners, job.sample[rows], splits, [0], job.seed, count * shape[-1])
 
 
 def _family_agrees(family: Family) -> bool:

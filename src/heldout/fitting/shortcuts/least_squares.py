@@ -1,15 +1,15 @@
 """Least squares and ridge, from cross-products that are updated for each fold."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from numbers import Real
-from typing import Any
 
 import numpy as np
 
 from heldout.arrays import Array
 from heldout.data.output import Output
 from heldout.fitting.models import is_plain
+from heldout.fitting.nesting import Estimator
 from heldout.fitting.shortcuts.base import (
     LEAST_KEPT,
     WORST_CONDITION,
@@ -27,86 +27,86 @@ _VALUES_IN_CACHE = 120_000
 _HARMLESS_OFFSET = 2
 
 
-def _accepts(model: Any) -> bool:
+def _accepts(model: Estimator) -> bool:
     if is_plain(model, {"Ridge"}):
         is_penalty = isinstance(model.alpha, Real) and 0 <= float(model.alpha) < np.inf
-        return is_penalty and has_defaults(model, ["alpha", "random_state"], {"solver": ["cholesky", "svd"]})
-    return is_plain(model, {"LinearRegression"}) and has_defaults(model, ["n_jobs"])
+        return is_penalty and has_defaults(model, "alpha", "random_state", solver=["cholesky", "svd"])
+    return is_plain(model, {"LinearRegression"}) and has_defaults(model, "n_jobs")
 
 
-def _serve(problem: FoldedMatrix, models: Sequence[Any]) -> list[Served] | None:
-    if problem.task.classes or problem.X.shape[1] > len(problem.X):
-        return None
+def _serve(data: FoldedMatrix, models: list[Estimator]) -> list[Served]:
+    if data.X.shape[1] > len(data.X):
+        return []
     penalties = np.array([getattr(model, "alpha", 0.0) for model in models], dtype=np.float64)
     # A penalty on features that each fold scales, or weighs, anew is not a change of rank one.
-    same_penalty = not penalties.any() or (not problem.scaled and problem.weight is None)
-    predicted, unsure = (_by_leverage if problem.leaves_one_out and same_penalty else _by_fold)(problem, penalties)
+    same_penalty = not penalties.any() or (not data.scaled and data.weight is None)
+    predicted, unsure = (_by_leverage if data.leaves_one_out and same_penalty else _by_fold)(data, penalties)
     return [Served(Output(values), folds) for values, folds in zip(predicted, unsure, strict=True)]
 
 
-def _condition(problem: FoldedMatrix, scatter: Array, penalty: Array, n_rows: Any) -> tuple[Array, Array, Array]:
+def _condition(data: FoldedMatrix, scatter: Array, penalty: Array, n_rows: Array | int) -> tuple[Array, Array, Array]:
     """The penalised system with a unit diagonal, its scale, and how near it is to what cannot be trusted, at 1."""
     variance = np.diagonal(scatter, axis1=-2, axis2=-1).clip(min=1e-300)
     system, scale, eigenvalues = unit_diagonal(scatter + penalty[..., None] * np.eye(scatter.shape[-1]))
     condition = eigenvalues[..., -1] / eigenvalues[..., 0].clip(min=1e-300)
     risk = condition / WORST_CONDITION
-    if not problem.scaled and not penalty.any():
+    if not data.scaled and not penalty.any():
         risk = np.maximum(risk, condition * variance.max(axis=-1) / variance.min(axis=-1) / _WORST_UNSCALED_CONDITION)
-    return system, scale, np.where(problem.drowned(variance / n_rows).any(axis=-1), np.inf, risk)
+    return system, scale, np.where(data.drowned(variance / n_rows).any(axis=-1), np.inf, risk)
 
 
-def _by_fold(problem: FoldedMatrix, penalties: Array) -> tuple[Array, Array]:
-    y, (n_rows, width) = problem.truth, problem.X.shape
+def _by_fold(data: FoldedMatrix, penalties: Array) -> tuple[Array, Array]:
+    y, (n_rows, width) = data.truth, data.X.shape
     Z = np.empty((n_rows, width + 2))
     Z[:, 0], Z[:, -1] = 1, y - y.mean()
-    np.subtract(problem.X, problem.centre, out=Z[:, 1:-1])
-    predicted, unsure = [], np.zeros((len(penalties), len(problem.splits)), dtype=bool)
-    for folds, products, whole in problem.products(Z):
-        total, rows = products[:, :1, :1], problem.train_sizes[folds, None]
+    np.subtract(data.X, data.centre, out=Z[:, 1:-1])
+    predicted, unsure = [], np.zeros((len(penalties), len(data.splits)), dtype=bool)
+    for folds, products, whole in data.products(Z):
+        total, rows = products[:, :1, :1], data.train_sizes[folds, None]
         means = products[:, 0, 1:] / total[:, 0]
         # Weights are rescaled to mean 1 within each training set.
         scatter = (products[:, 1:, 1:] / total - means[:, :, None] * means[:, None, :]) * rows[:, None]
         squares = np.diagonal(scatter, axis1=1, axis2=2)[:, :-1]
         unsure[:, folds] = ~(squares * total[:, 0] / rows > LEAST_KEPT * whole[1:-1]).all(axis=1)
-        unit = squares / rows if problem.scaled else np.ones_like(squares)
+        unit = squares / rows if data.scaled else np.ones_like(squares)
         coefficients, safe = np.zeros((len(total), width + 2, len(penalties))), np.zeros(len(total), dtype=bool)
         for position in np.argsort(penalties):
             system = scatter[:, :-1, :-1] + (penalties[position] * unit)[..., None] * np.eye(width)
             if not safe.all():  # a larger penalty only improves the condition
-                safe = _condition(problem, scatter[:, :-1, :-1], penalties[position] * unit, rows)[2] < 1
+                safe = _condition(data, scatter[:, :-1, :-1], penalties[position] * unit, rows)[2] < 1
             system[~safe] = np.eye(width)
             slopes = np.linalg.solve(system, scatter[:, :-1, -1:])[..., 0]
             coefficients[:, 1:-1, position] = slopes
             coefficients[:, 0, position] = y.mean() + means[:, -1] - (slopes * means[:, :-1]).sum(axis=1)
             unsure[position, folds] |= ~safe
-        predicted.append(problem.applied(folds, Z, coefficients))
+        predicted.append(data.applied(folds, Z, coefficients))
     return np.ascontiguousarray(np.concatenate(predicted).T), unsure
 
 
-def _by_leverage(problem: FoldedMatrix, penalties: Array) -> tuple[Array, Array]:
+def _by_leverage(data: FoldedMatrix, penalties: Array) -> tuple[Array, Array]:
     """A row's residual without it is its residual with it, over 1 − its leverage."""
-    X, y, weight = problem.X, problem.truth, problem.row_weight
-    centre, level = problem.centre if problem.weight is None else weight @ X / len(X), weight @ y / len(y)
+    X, y, weight = data.X, data.truth, data.row_weight
+    centre, level = data.centre if data.weight is None else weight @ X / len(X), weight @ y / len(y)
     size = max(X.shape[1], _VALUES_IN_CACHE // X.shape[1])
     pieces, threads = [slice(start, start + size) for start in range(0, len(X), size)], thread_count(X.size)
 
     # Shifting the rows costs a pass over them, and is needed only where an offset would swallow digits.
     shift = centre if (np.abs(centre) > _HARMLESS_OFFSET * X[:: max(1, len(X) // 200)].std(axis=0)).any() else None
-    offset = centre if shift is None else 0 * centre
+    offset = centre if shift is None else np.zeros_like(centre)
 
     def shifted(rows: slice) -> Array:
         return X[rows] if shift is None else X[rows] - shift
 
     def products(rows: slice) -> Array:
         piece = shifted(rows)
-        weighted = piece if problem.weight is None else piece * weight[rows, None]
+        weighted = piece if data.weight is None else piece * weight[rows, None]
         return np.column_stack([piece.T @ weighted, (y[rows] - level) @ weighted])
 
     summed = np.sum(in_threads(products, pieces, threads), axis=0)
     scatter, cross = summed[:, :-1] - len(X) * np.outer(offset, offset), summed[:, -1]
     predicted, unsure = np.zeros((len(penalties), len(X))), np.ones((len(penalties), len(X)), dtype=bool)
     for position, penalty in enumerate(penalties):
-        system, scale, risk = _condition(problem, scatter, np.full(len(scatter), penalty), len(X))
+        system, scale, risk = _condition(data, scatter, np.full(len(scatter), penalty), len(X))
         if not risk < 1:
             continue
         whitener = np.linalg.inv(np.linalg.cholesky(system)).T / scale[:, None]
@@ -117,7 +117,7 @@ def _by_leverage(problem: FoldedMatrix, penalties: Array) -> tuple[Array, Array]
         slack = 1 - weight * (1 / len(X) + distance)
         unsure[position] = slack <= max(risk, LEAST_KEPT)
         predicted[position] = y - (y - level - fitted) / slack.clip(min=LEAST_KEPT)
-    return predicted[:, problem.splits.test_rows], unsure[:, problem.splits.test_rows]
+    return predicted[:, data.splits.test_rows], unsure[:, data.splits.test_rows]
 
 
 def _measured(shifted: Callable[[slice], Array], whitener: Array, solved: Array, rows: slice) -> Array:

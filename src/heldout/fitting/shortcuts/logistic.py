@@ -1,8 +1,6 @@
 """Logistic regression that is fitted to convergence. Its optimum is unique, so any path to it gives the same model."""
 
-from collections.abc import Sequence
 from numbers import Real
-from typing import Any
 
 import numpy as np
 from scipy import special
@@ -10,6 +8,7 @@ from scipy.linalg import lapack
 
 from heldout.arrays import Array
 from heldout.fitting.models import is_plain
+from heldout.fitting.nesting import Estimator
 from heldout.fitting.shortcuts.base import FoldedMatrix, Served, Shortcut, has_defaults
 
 _LOOSEST_TOLERANCE = 1e-11
@@ -18,48 +17,46 @@ _MOST_WORK_A_STEP = 2e8  # beyond this, parallel refits are as quick
 _SETTLED = 1e-11
 
 
-def _accepts(model: Any) -> bool:
+def _accepts(model: Estimator) -> bool:
     if not is_plain(model, {"LogisticRegression"}) or model.solver != "newton-cholesky":
         return False
     converges = isinstance(model.tol, Real) and 0 < float(model.tol) <= _LOOSEST_TOLERANCE and model.max_iter >= 100
-    own = "C" if isinstance(model.C, Real) else "alpha"
-    value = getattr(model, own, None)
+    penalty = "C" if isinstance(model.C, Real) else "alpha"
+    value = getattr(model, penalty, None)
     is_penalised = isinstance(value, Real) and float(value) > 0 and 1e-3 <= _strength(model) < np.inf
-    return converges and is_penalised and has_defaults(model, [own, "solver", "tol", "max_iter", "random_state"])
+    return converges and is_penalised and has_defaults(model, penalty, "solver", "tol", "max_iter", "random_state")
 
 
-def _strength(model: Any) -> float:
+def _strength(model: Estimator) -> float:
     """From scikit-learn 1.10, alpha takes the place of 1 / C."""
     return 1 / float(model.C) if isinstance(model.C, Real) else float(model.alpha)
 
 
-def _serve(problem: FoldedMatrix, models: Sequence[Any]) -> list[Served] | None:
-    n_classes, (n_rows, width) = len(problem.task.classes), problem.X.shape
+def _serve(data: FoldedMatrix, models: list[Estimator]) -> list[Served]:
+    n_classes, (n_rows, width) = len(data.task.classes), data.X.shape
     n_logits = 1 if n_classes == 2 else n_classes
-    if not problem.scaled or n_classes < 2 or n_rows * (n_logits * (width + 1)) ** 2 > _MOST_WORK_A_STEP:
-        return None
-    variances, flat = problem.variances(problem.row_weight)
+    if not data.scaled or n_classes < 2 or n_rows * (n_logits * (width + 1)) ** 2 > _MOST_WORK_A_STEP:
+        return []
+    variances, flat = data.variances(data.row_weight)
     typical = variances.mean(axis=0)
-    Z = np.column_stack([problem.centred / np.sqrt(typical), np.ones(n_rows)])
-    members = np.eye(n_classes)[problem.truth]
-    lacks_a_class = (problem.training_sums(members * problem.row_weight[:, None]) < 1e-6).any(axis=1)
-    served = []
+    Z = np.column_stack([data.centred / np.sqrt(typical), np.ones(n_rows)])
+    members = np.eye(n_classes)[data.truth]
+    lacks_a_class = (data.training_sums(members * data.row_weight[:, None]) < 1e-6).any(axis=1)
+    served, targets = [], members[:, -n_logits:]
     for model in models:
         # Scaling the features in each fold is the same as scaling their penalties.
         penalties = np.column_stack([variances / typical * _strength(model), np.zeros(len(variances))])
-        start = _optimum(
-            Z, members[:, -n_logits:], problem.row_weight, penalties.mean(axis=0), np.zeros((n_logits, width + 1))
-        )
+        start = _optimum(Z, targets, data.row_weight, penalties.mean(axis=0), np.zeros((n_logits, width + 1)))
         if start is None:
-            return None
-        log_odds, unsure = np.zeros((len(problem.fold), n_classes)), flat | lacks_a_class
+            return []
+        log_odds, unsure = np.zeros((len(data.fold), n_classes)), flat | lacks_a_class
         for fold in np.flatnonzero(~unsure).tolist():
-            weight = np.bincount(train := problem.splits.train(fold), minlength=n_rows) * problem.row_weight
-            found = _optimum(Z, members[:, -n_logits:], weight * len(train) / weight.sum(), penalties[fold], start)
-            unsure[fold] = found is None
-            if found is not None:
-                log_odds[problem.splits.entries(fold), -n_logits:] = Z[problem.splits.test(fold)] @ found.T
-        served.append(problem.classified(log_odds, unsure))
+            weight = np.bincount(train := data.splits.train(fold), minlength=n_rows) * data.row_weight
+            optimum = _optimum(Z, targets, weight * len(train) / weight.sum(), penalties[fold], start)
+            unsure[fold] = optimum is None
+            if optimum is not None:
+                log_odds[data.splits.entries(fold), -n_logits:] = Z[data.splits.test(fold)] @ optimum.T
+        served.append(data.classified(log_odds, unsure))
     return served
 
 
@@ -91,8 +88,8 @@ def _hessian(Z: Array, chances: Array, weight: Array, penalty: Array) -> Array:
         spread = ((chances * np.sqrt(weight))[:, None, :] * Z.T).reshape(size * width, -1)
         hessian = -(spread @ spread.T)
         for position, block in enumerate((spread * np.sqrt(weight) @ Z).reshape(size, width, width)):
-            own = slice(position * width, (position + 1) * width)
-            hessian[own, own] += block
+            span = slice(position * width, (position + 1) * width)
+            hessian[span, span] += block
         hessian[width - 1 :: width, width - 1 :: width] += 1  # the intercepts are free to shift together: pin that
     hessian.flat[:: size * width + 1] += np.tile(penalty, size)
     return np.asarray(hessian)

@@ -2,9 +2,8 @@
 
 import copy
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import joblib
 import numpy as np
@@ -12,39 +11,42 @@ from sklearn.pipeline import Pipeline
 
 from heldout.arrays import Array
 from heldout.data.output import Output
-from heldout.fitting.features import float_matrix, take_rows
-from heldout.fitting.fit import fit_step, training_rows
-from heldout.fitting.job import Job
+from heldout.fitting.binding import fit_bound
+from heldout.fitting.features import FeatureData, float_matrix, take_rows
+from heldout.fitting.job import FoldResult, Job, fit_fold
 from heldout.fitting.models import Learner
+from heldout.fitting.nesting import Estimator
 from heldout.fitting.predict import predict
 from heldout.fitting.rows import Rows
 from heldout.fitting.shortcuts import ensembles, neighbours
+from heldout.fitting.shortcuts.base import suits
 
 PREFIX = "shared pipeline steps"
+_Steps = dict[str, list[Estimator]]
 
 
-def _steps(estimator: Any) -> list[Any]:
+def _steps(estimator: Estimator) -> list[Estimator]:
     if type(estimator) is not Pipeline:
         return [estimator]
-    return [step for _, step in estimator.steps if step is not None and not isinstance(step, str)]
+    return [step for _, step in estimator.steps if not isinstance(step, str | None)]
 
 
-def _kinship(steps: Sequence[Any]) -> tuple[str, Hashable]:
+def _kinship(step: Estimator, *later: Estimator) -> tuple[str, Hashable]:
     """The shortcut by which models can share their next step, and a key that is equal for those that can."""
-    step, *later = steps
-    if not later and neighbours.accepts(step):
+    if later:
+        return PREFIX, _digest(step)
+    if neighbours.accepts(step):
         return neighbours.NAME, None
-    sized = None if later else ensembles.size_parameter(step)
-    if later or sized:
-        try:
-            return PREFIX if later else ensembles.NAME, joblib.hash(
-                copy.copy(step).set_params(**{sized: 1}) if sized else step
-            )
-        except Exception:  # a step that cannot be pickled, such as one that holds a lambda
-            return PREFIX if later else "", repr(
-                [type(step), *((name, id(value)) for name, value in vars(step).items())]
-            )
+    if size := ensembles.size_parameter(step):
+        return ensembles.NAME, _digest(copy.copy(step).set_params(**{size: 1}))
     return "", id(step)
+
+
+def _digest(step: Estimator) -> str:
+    try:
+        return str(joblib.hash(step))
+    except Exception:  # it cannot be pickled, as when it holds a lambda
+        return repr([type(step), *((name, id(value)) for name, value in vars(step).items())])
 
 
 @dataclass(frozen=True)
@@ -52,116 +54,124 @@ class Branch:
     """Models that are alike up to and including one step."""
 
     shortcut: str
-    members: list[int]
+    steps: dict[str, Estimator]  # that step of each model, unfitted
     branches: list["Branch"]
 
-    def shortcuts(self, member: int) -> Iterator[str]:
-        if member in self.members and len(self.members) > 1:
+    def shortcuts(self, name: str) -> Iterator[str]:
+        if name in self.steps and len(self.steps) > 1:
             yield self.shortcut
-            yield from (name for branch in self.branches for name in branch.shortcuts(member))
+            for branch in self.branches:
+                yield from branch.shortcuts(name)
 
 
-def _branches(steps: dict[int, list[Any]]) -> list[Branch]:
-    kin: dict[tuple[str, Hashable], list[int]] = defaultdict(list)
-    for member, own in steps.items():
-        kin[_kinship(own)].append(member)
-    return [
-        Branch(name, members, _branches({member: steps[member][1:] for member in members}) if name == PREFIX else [])
-        for (name, _), members in kin.items()
-    ]
+def _branches(steps: _Steps) -> Iterator[Branch]:
+    kin: dict[tuple[str, Hashable], list[str]] = defaultdict(list)
+    for name in steps:
+        kin[_kinship(*steps[name])].append(name)
+    for (shortcut, _), names in kin.items():
+        later = {name: steps[name][1:] for name in names if shortcut == PREFIX}
+        yield Branch(shortcut, {name: steps[name][0] for name in names}, list(_branches(later)))
 
 
-def families(job: Job) -> list[Job]:
+def families(job: Job) -> Iterator[Job]:
     """The job's learners, as one job for each family and one for each learner that has nothing to share."""
-    alike: dict[Hashable, dict[int, list[Any]]] = defaultdict(dict)
-    for member, learner in enumerate(job.learners):
-        estimator = learner.estimator
-        alone = learner.has_inner_folds or learner.needs_codes or learner.unchecked or learner.is_pairwise
-        weighted = job.sample.weight is not None and learner.takes_weights
-        alike[member if alone else (id(learner.X), learner.fits_codes, weighted)][member] = _steps(estimator)
-    jobs: list[Job] = []
-    for branch in (branch for steps in alike.values() for branch in _branches(steps)):
-        own = {**vars(job), "learners": [job.learners[member] for member in branch.members]}
-        (root,) = _branches({member: _steps(learner.estimator) for member, learner in enumerate(own["learners"])})
-        jobs.append(Family(**own, root=root) if len(branch.members) > 1 else Job(**own))
-    return jobs
+    alike: dict[Hashable, _Steps] = defaultdict(dict)
+    for learner in job.learners:
+        key: Hashable = id(learner.X), learner.fits_codes, job.sample.weight is None or learner.takes_weights
+        if learner.has_inner_folds or learner.needs_codes or learner.unchecked or learner.is_pairwise:
+            key = learner.name
+        alike[key][learner.name] = _steps(learner.estimator)
+    for steps in alike.values():
+        for root in _branches(steps):
+            members = job.only(root.steps)
+            yield Family(**vars(members), root=root) if len(root.steps) > 1 else members
 
 
 @dataclass(frozen=True)
 class _Fold:
     """One fold's data as it reaches some step."""
 
-    number: int
-    depth: int  # how many steps it has passed
-    train: Any
-    test: Any
+    result: FoldResult
+    train: FeatureData
+    test: FeatureData
     rows: Array
-    known: Rows | None
+    context: Rows | None
+    depth: int = 0  # how many steps it has passed
 
 
 @dataclass(frozen=True, eq=False)
 class Family(Job):
-    """Learners on the same X and y, whose first step is shared."""
+    """Learners on the same X and y, whose first step is shared. The root may name more, which are then skipped."""
 
     root: Branch = field(kw_only=True)
 
     def shortcuts_used(self) -> dict[str, list[str]]:
-        return {
-            learner.name: list(dict.fromkeys(self.root.shortcuts(member)))
-            for member, learner in enumerate(self.learners)
-        }
+        return {name: list(dict.fromkeys(self.root.shortcuts(name))) for name in self.names}
 
-    def outputs(self, fold: int) -> dict[str, Output]:
-        first, train = self.learners[0], self.splits.train(fold)
+    def fill(self, result: FoldResult) -> None:
+        first, fold = self.learners[0], result.fold
+        rows = self.splits.train(fold)
         with self.blaming(first, fold):
-            known = training_rows(first, self.sample, train, self.seed_of(fold), self.shortcuts)
-        data = _Fold(fold, 0, take_rows(first.X, train), take_rows(first.X, self.splits.test(fold)), train, known)
-        return {self.learners[member].name: output for member, output in self._grow(self.root, data)}
+            context = self.context(first, fold, rows)
+        train, test = take_rows(first.X, rows), take_rows(first.X, self.splits.test(fold))
+        self._grow(self.root, _Fold(result, train, test, rows, context))
 
-    def _grow(self, branch: Branch, data: _Fold) -> Iterator[tuple[int, Output]]:
-        members, first = branch.members, self.learners[branch.members[0]]
-        models = [_steps(self.learners[member].estimator)[data.depth] for member in members]
+    def _grow(self, branch: Branch, data: _Fold) -> None:
+        members = [learner for learner in self.learners if learner.name in branch.steps]
+        if not members:
+            return
         if branch.shortcut == PREFIX:
-            with self.blaming(first, data.number):
-                step = self._fresh(members[0], data)
-                train = _fit_transform(step, data.train, first.y[data.rows], data.known)
-                test = step.transform(data.test)
+            data = self._transformed(members[0], data)
             state = np.random.get_state()  # noqa: NPY002
             for later in branch.branches:
-                np.random.set_state(state)  # noqa: NPY002 - as if this branch's model had been fitted alone
-                own_train, own_test = copy.deepcopy((train, test))  # a step may work in place
-                yield from self._grow(later, replace(data, depth=data.depth + 1, train=own_train, test=own_test))
+                np.random.set_state(state)  # noqa: NPY002 - as if its model were fitted alone
+                train, test = copy.deepcopy((data.train, data.test))  # a step may work in place
+                self._grow(later, replace(data, train=train, test=test))
         elif branch.shortcut == ensembles.NAME and len(members) > 1:
-            sizes = [ensembles.size(model) for model in models]
-            largest = self._fitted(members[int(np.argmax(sizes))], data)
-            smaller = ensembles.smaller_ones(largest, sizes, data.test)
-            yield from (
-                (member, self._predicted(member, model, data)) for member, model in zip(members, smaller, strict=True)
-            )
+            sizes = [ensembles.size(branch.steps[learner.name]) for learner in members]
+            largest = self._fitted(members[np.argmax(sizes)], data)
+            for learner, model in zip(members, ensembles.smaller_ones(largest, sizes, data.test), strict=True):
+                self._predict(learner, model, data)
         else:
-            found: Sequence[Output | None] = [None] * len(members)
-            train, test = (float_matrix(data.train), float_matrix(data.test)) if len(members) > 1 else (None, None)
-            if branch.shortcut == neighbours.NAME and train is not None and test is not None:
-                found = neighbours.in_one_fold(models, train, self.sample.truth[data.rows], test, self.sample.task)
-            for member, output in zip(members, found, strict=True):
-                yield member, output or self._predicted(member, self._fitted(member, data), data)
+            served = self._by_one_query(branch, data)
+            for learner in members:
+                if learner.name in served:
+                    data.result.outputs[learner.name] = served[learner.name]
+                else:
+                    self._predict(learner, self._fitted(learner, data), data)
 
-    def _fresh(self, member: int, data: _Fold) -> Any:
-        return _steps(self.learners[member].fresh(self.seed_of(data.number)))[data.depth]
+    def _by_one_query(self, branch: Branch, data: _Fold) -> dict[str, Output]:
+        models = branch.steps
+        if branch.shortcut != neighbours.NAME or len(models) < 2:
+            return {}
+        train, test = float_matrix(data.train), float_matrix(data.test)
+        if train is None or test is None or not all(suits(model, self.sample) for model in models.values()):
+            return {}
+        return neighbours.in_one_fold(models, train, self.sample.truth[data.rows], test, self.sample.task)
 
-    def _fitted(self, member: int, data: _Fold) -> Any:
-        learner, model = self.learners[member], self._fresh(member, data)
-        with self.blaming(learner, data.number):
-            fit_step(model, data.train, learner.y[data.rows], data.known)
-        return model
+    def _transformed(self, learner: Learner, data: _Fold) -> _Fold:
+        with self.blaming(learner, data.result.fold):
+            step, inputs = self._fresh(learner, data), (data.train, learner.y[data.rows], data.context)
+            if hasattr(step, "fit_transform"):
+                train = fit_bound(step, *inputs, "fit_transform")
+            else:
+                train = fit_bound(step, *inputs).transform(data.train)
+            return replace(data, train=train, test=step.transform(data.test), depth=data.depth + 1)
 
-    def _predicted(self, member: int, fitted: Any, data: _Fold) -> Output:
-        learner: Learner = self.learners[member]
-        with self.blaming(learner, data.number):
-            return predict(fitted, learner, data.test, len(self.splits.test(data.number)), self.sample.task)
+    def _fresh(self, learner: Learner, data: _Fold) -> Estimator:
+        return _steps(learner.fresh(self.seed_of(data.result.fold)))[data.depth]
 
+    def _fitted(self, learner: Learner, data: _Fold) -> Estimator:
+        """Its last step, which may be all of it."""
+        with self.blaming(learner, data.result.fold):
+            if data.depth == 0:
+                return _steps(fit_fold(self, learner, data.result.fold).model)[0]
+            model = self._fresh(learner, data)
+            fit_bound(model, data.train, learner.y[data.rows], data.context)
+            return model
 
-def _fit_transform(step: Any, X: Any, y: Array, known: Rows | None) -> Any:
-    if hasattr(step, "fit_transform"):
-        return fit_step(step, X, y, known, "fit_transform")
-    return fit_step(step, X, y, known).transform(X)
+    def _predict(self, learner: Learner, model: Estimator, data: _Fold) -> None:
+        fold = data.result.fold
+        with self.blaming(learner, fold):
+            output = predict(model, learner, data.test, len(self.splits.test(fold)))
+        data.result.outputs[learner.name] = output
