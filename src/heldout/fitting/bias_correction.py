@@ -8,15 +8,17 @@ from heldout.errors import InputError
 from heldout.estimate import Estimate
 from heldout.fitting.choosing import Contest, first_within
 from heldout.inference.bootstrap import percentile_ends, resampled_weights, reweighted_values
+from heldout.inference.intervals import estimates
 from heldout.inference.settings import Settings
 
 _RESAMPLES = 500
 _CAUTION = "slightly optimistic when no candidate has any signal, and pessimistic when one stands out on few rows"
 
 
-def bias_corrected(contest: Contest, naive: Estimate, settings: Settings) -> tuple[Estimate, Counter[str]]:
+def bias_corrected(contest: Contest, chosen: str, settings: Settings) -> tuple[Estimate, Counter[str]]:
     """Each resample of the held-out predictions picks a winner, which is scored on the rows that were not drawn."""
     metric, names, candidates = contest.metric, list(contest.candidates), list(contest.candidates.values())
+    naive = estimates(contest.candidates[chosen], settings)[0]
     slack = contest.slack(contest.utilities())
     scores, wins = [], Counter[str]()
     for drawn in resampled_weights(candidates[0].subsets, _RESAMPLES, settings.seed):

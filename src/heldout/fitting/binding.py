@@ -73,40 +73,44 @@ class _Owner:
     data: XY = ([], None)
     is_over: bool = False
 
-    @property
-    def may_refit_parts(self) -> bool:
-        return self.passing is Passing.UNKNOWN
-
     def finish(self) -> None:
         """An unknown estimator may keep copies of the stand-ins, which must not keep the data."""
         self.is_over = True
         del self.rows, self.data
 
-    def fit_part(self, stand_in: StandIn, method: str, X: FeatureData, y: Labels, **keywords: object) -> object:
+    def fit_part(
+        self, parameter: str, stand_in: StandIn, method: str, X: FeatureData, y: Labels = None, **keywords: object
+    ) -> object:
         part = stand_in.stood_for
         if self.is_over:
             return getattr(part, method)(X, y, **keywords)
         if self.earliest is not None and count_rows(X) == 0:
             stand_in.stood_for = Blank(len(np.unique(np.asarray(self.data[1]))))
+            self._release(stand_in)
             return None
         positions, weight = keywords.pop(POSITIONS, None), keywords.pop("sample_weight", None)
         rows = self._traced(part, X, y) if positions is None else self.rows[np.asarray(positions)]
         if self.reweighs:
             rows = replace(rows, weight=None if weight is None else np.asarray(weight, dtype=np.float64))
-        if self.earliest is not None and stand_in.parameter == "final_estimator":
+        if self.earliest is not None and parameter == "final_estimator":
             later = np.delete(np.arange(len(rows)), self.earliest)
             X, y, rows = take_rows(X, later), take_rows(np.asarray(y), later), rows[later]
         result = fit_bound(part, X, y, rows, method, **keywords)
         if method == "fit_resample" and self.passing is Passing.ALL_ROWS:
             self.rows = after_sampling(part, rows, (X, y), result)
+        self._release(stand_in)
         return result
+
+    def _release(self, stand_in: StandIn) -> None:
+        if self.passing is not Passing.UNKNOWN:  # or it may fit the part again
+            step_aside(stand_in)
 
     def _traced(self, part: Estimator, X: FeatureData, y: Labels) -> Rows:
         if self.passing is not Passing.UNKNOWN and count_rows(X) == len(self.rows):
             return self.rows
         if not self.rows.are_related or not nesting.has_inner_folds(part):
             return self.rows.unknown(count_rows(X))
-        if self.may_refit_parts and (rows := located(self.rows, self.data, (X, y))):
+        if self.passing is Passing.UNKNOWN and (rows := located(self.rows, self.data, (X, y))):
             return rows
         raise InputError(
             f"{self.name} does not tell which rows it gives to {type(part).__name__}, whose folds therefore cannot "
@@ -125,7 +129,7 @@ def _put_stand_ins(estimator: Estimator, owner: _Owner) -> list[StandIn]:
     def stand_in_for(parameter: str, part: Estimator) -> Estimator:
         if not (replaces_all or id(part) in needy or is_sampler(part)):
             return part
-        stand_ins.append(StandIn(part, owner, parameter, _asks_for_weights(part, estimator, owner)))
+        stand_ins.append(StandIn(part, partial(owner.fit_part, parameter), _asks_for_weights(part, estimator, owner)))
         return stand_ins[-1]
 
     for name, value in nesting.settings(estimator).items():

@@ -9,6 +9,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer, MaxAbsScaler, StandardScaler
 
 from heldout.arrays import Array
+from heldout.data.table import Coded
 from heldout.errors import InputError, unknown
 from heldout.fitting.dataset import Dataset
 from heldout.fitting.encoding import TableEncoder
@@ -120,7 +121,8 @@ def _has_few_coefficients(dataset: Dataset) -> bool:
     if kind in {"sparse", "texts"}:
         return False
     columns = prepared.values() if isinstance(prepared, dict) else range(prepared.shape[1])
-    width = sum(min(len(getattr(column, "levels", "1")), TableEncoder().most_levels) for column in columns)
+    levels = [len(column.levels) if isinstance(column, Coded) else 1 for column in columns]
+    width = sum(min(count, TableEncoder().most_levels) for count in levels)
     return (width + 1) * (classes if classes > 2 else 1) <= _MOST_COEFFICIENTS_FOR_NEWTON
 
 

@@ -15,6 +15,7 @@ from heldout.files.archive import read_archive, write_archive
 from heldout.fitting.fingerprint import fingerprint, is_all_library
 from heldout.fitting.job import Batches, FoldResult, Job
 from heldout.fitting.predict import agree
+from heldout.hints import FilePath
 from heldout.version import __version__
 from heldout.words import counted, listing, quoted
 
@@ -25,7 +26,7 @@ _LARGEST_SHARE_TO_CHECK = 0.25
 class Checkpoint:
     """A file holds one batch of one model's folds. Its name starts with a digest of the data, model and splits."""
 
-    def __init__(self, folder: str | os.PathLike[str]) -> None:
+    def __init__(self, folder: FilePath) -> None:
         self.folder = Path(folder)
         try:
             self.folder.mkdir(parents=True, exist_ok=True)

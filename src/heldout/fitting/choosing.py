@@ -109,4 +109,6 @@ class ThresholdRule:
         best = int(first_within(utility, np.zeros(1)))
         score, *lower = curve["threshold"][best : best + 2].tolist()
         # Halfway to the next score labels these rows the same, and leaves most room for new ones.
-        return float((score + lower[0]) / 2 if lower and (score + lower[0]) / 2 > lower[0] else score)
+        if lower and (halfway := (score + lower[0]) / 2) > lower[0]:
+            return float(halfway)
+        return float(score)

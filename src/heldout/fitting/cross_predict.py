@@ -134,10 +134,10 @@ class Run:
         ALL_ROWS may be asked for beside other folds, and gives the output's `apparent`.
         """
         asked = self.job if models is None else self.job.only(models)
-        splits, entries = asked.splits, None
+        splits, sizes, entries = asked.splits, np.diff(asked.splits.bounds), None
         if folds is not None:
             asked = replace(asked, folds=_among(asked.folds, folds))
-            entries = np.repeat(np.isin(np.arange(len(splits)), asked.folds), np.diff(splits.bounds))
+            entries = np.repeat(np.isin(np.arange(len(splits)), asked.folds), sizes)
         thresholds = self.thresholds(asked)
         fitted: dict[str, dict[int, Output]] = defaultdict(dict)
         for result in self._results(asked):
@@ -155,7 +155,7 @@ class Run:
                 self._thresholds[name] += cuts
                 if apparent:
                     apparent = _cut(learner, apparent, cuts.pop())
-                output = _cut(learner, output, np.repeat(cuts, np.diff(splits.bounds)[asked.folds[: len(cuts)]]))
+                output = _cut(learner, output, np.repeat(cuts, sizes[asked.folds[: len(cuts)]]))
             outputs[name] = replace(output, apparent=apparent, selected=learner.selects)
         return outputs
 

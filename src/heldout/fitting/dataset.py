@@ -90,15 +90,17 @@ def make_dataset(
     arguments = Arguments(table)
     (task or Task).declare(arguments, "y", y)
     sample_arguments = SampleArguments(arguments, request.rows)
-    dropped = [request.drop] if isinstance(request.drop, str) else list(() if request.drop is None else request.drop)
+    drop = () if request.drop is None else request.drop
+    dropped = [drop] if isinstance(drop, str) else list(drop)
     if table is None and dropped:
         raise InputError("drop names columns, but X is not a table with named columns.")
     arguments.load(request.missing, beside=features)
     inputs = Inputs(arguments, "y", Labelling(pos_label=request.pos_label), is_task_stated=is_task_stated)
     coding = (task or recognised_task(inputs)).code_target(inputs)
+    kept = arguments.kept
     sample = detached(sample_arguments.sample(coding.task, coding.truth), arguments.borrowed)
     clues = Clues(
-        index_columns({"X": X, "y": y}, arguments.kept) if not independent else {},
+        index_columns({"X": X, "y": y}, kept) if not independent else {},
         Signal(sample.truth, sample.task.is_categorical) if sample.truth.ndim == 1 else None,
         sample.groups,
         has_time=sample.time is not None,
@@ -106,7 +108,7 @@ def make_dataset(
         segmenting=[name for argument, name in arguments.column_names.items() if argument.startswith("by")],
     )
     if table is None:
-        features = copied_features(features) if arguments.kept is None else take_rows(features, arguments.kept)
+        features = copied_features(features) if kept is None else take_rows(features, kept)
         dependence = _RULED_OUT if independent else _in_an_array(features, clues)
     else:
         dropped = [table.resolve(str(name)) for name in dropped]

@@ -33,7 +33,8 @@ class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def _learn(self, column: Column, is_alone: bool) -> _Learnt:
         if not is_categorical(column):
-            return _median(numeric(column))
+            values = numeric(column)
+            return 0.0 if np.isnan(values).all() else float(np.nanmedian(values))
         coded = to_coded(column)
         if _is_prose(coded, 2 if is_alone else _FEWEST_WORDS):
             with suppress(ValueError):  # no word recurs
@@ -94,11 +95,6 @@ def _names(column: str, learnt: _Learnt) -> list[str]:
         return [column]
     levels = learnt if isinstance(learnt, list) else learnt.get_feature_names_out()
     return [f"{column}={'(empty)' if level is None else level}" for level in levels]
-
-
-def _median(values: Array) -> float:
-    present = values[~np.isnan(values)]
-    return float(np.median(present)) if len(present) else 0.0
 
 
 def _indicators(column: Column, levels: list[object]) -> Array:

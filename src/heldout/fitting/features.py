@@ -79,8 +79,10 @@ def model_columns(X: FeatureData) -> FeatureColumns:
     return columns
 
 
-def take_rows(X: Any, rows: Array) -> Any:
-    """These rows, in the same kind of container."""
+def take_rows(X: Any, rows: Array, columns: Array | None = None) -> Any:
+    """These rows, in the same kind of container. Only a matrix takes `columns`."""
+    if columns is not None:
+        return X[np.ix_(rows, columns)]
     if isinstance(X, np.ndarray):
         return X.take(rows, axis=0)
     if isinstance(X, FeatureColumns):

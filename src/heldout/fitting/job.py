@@ -147,7 +147,7 @@ class Job:
 def fit_fold(job: Job, learner: Learner, fold: int) -> Fit:
     """Every fit of a whole learner is made here, on a clone that sees nothing but the fold's training rows."""
     model = learner.fresh(job.seed_of(fold))
-    if learner.task.is_categorical and learner.needs_codes:
+    if learner.needs_codes:
         model = Recoded(model)
     fit = Fit(learner, fold, job.splits.train(fold), job.splits.test(fold), model)
     for hook in job.hooks:

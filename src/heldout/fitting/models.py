@@ -5,9 +5,11 @@ from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import count
 from typing import get_args
 
 import numpy as np
+from scipy import sparse
 from sklearn.base import clone
 
 from heldout.arrays import Array
@@ -17,11 +19,10 @@ from heldout.fitting import nesting
 from heldout.fitting.built_in import CLASSES, built_in
 from heldout.fitting.dataset import Dataset
 from heldout.fitting.features import FeatureData, float_matrix, take_rows
-from heldout.fitting.nesting import Estimator, final_step, is_a, splits_its_rows, walk
-from heldout.fitting.pairwise import is_pairwise, square_matrix
+from heldout.fitting.nesting import Estimator, final_step, is_a, is_pairwise, splits_its_rows, walk
 from heldout.fitting.prefitted import clones_its_own_way, require_no_memory, require_unfitted
 from heldout.fitting.recoding import needs_codes
-from heldout.fitting.seeding import Place, set_seed, unseeded
+from heldout.fitting.seeding import set_seed, unseeded
 from heldout.fitting.weights import takes_weights
 from heldout.words import quoted
 
@@ -40,7 +41,7 @@ Candidate = BuiltIn | Estimator
 Candidates = Mapping[str, Candidate]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Learner:
     """An unfitted estimator, with the X and y that it is to be fitted on."""
 
@@ -53,57 +54,35 @@ class Learner:
     unchecked: bool = False  # X was checked and converted once for all folds
     is_pairwise: bool = False  # X is a kernel or distances, with a column for each row
 
-    # What follows is asked in every fold, and each answer takes a walk over the estimator.
+    def __post_init__(self) -> None:
+        """These are asked in every fold, and each takes a walk over the estimator."""
+        nested = list(walk(self.estimator))
+        self.has_inner_folds = any(map(splits_its_rows, nested))
+        self.selects = any(nesting.is_search(part) or is_a(part, "Tuned") for part in nested)
+        self.needs_codes = self.task.is_categorical and needs_codes(self.estimator)
+        self.checking = {"check_input": False} if self.unchecked else {}
+        self._parallel = list(filter(_runs_in_parallel, nested))
+        # Forests and boosters use threads, but searches and ensembles of other estimators do not.
+        self.starts_processes = any(splits_its_rows(part) or nesting.parts(part) for part in self._parallel)
+        self._unseeded = unseeded(self.estimator)
+
     @cached_property
     def takes_weights(self) -> bool:
         return takes_weights(self.estimator)
 
-    @cached_property
-    def has_inner_folds(self) -> bool:
-        return any(map(splits_its_rows, self._nested))
-
-    @cached_property
-    def selects(self) -> bool:
-        """Whether the model chooses among candidates inside its training set."""
-        return any(nesting.is_search(part) or is_a(part, "Tuned") for part in self._nested)
-
-    @cached_property
-    def needs_codes(self) -> bool:
-        return needs_codes(self.estimator)
-
-    @cached_property
-    def starts_processes(self) -> bool:
-        """Searches and ensembles of other estimators do. Forests and boosters use threads."""
-        return any(
-            _runs_in_parallel(part) and (splits_its_rows(part) or bool(nesting.parts(part))) for part in self._nested
-        )
-
-    @cached_property
-    def _nested(self) -> list[Estimator]:
-        return list(walk(self.estimator))
-
-    @cached_property
-    def _unseeded(self) -> list[Place]:
-        return unseeded(self.estimator)
-
     def single_threaded(self) -> "Learner":
         """For parallel fits, where a model's own threads would only compete for the same cores."""
-        if not any(map(_runs_in_parallel, self._nested)):
+        if not self._parallel:
             return self
         estimator = copy.deepcopy(self.estimator)
         for part in filter(_runs_in_parallel, walk(estimator)):
             part.set_params(n_jobs=1)
         return replace(self, estimator=estimator)
 
-    @property
-    def checking(self) -> dict[str, bool]:
-        return {"check_input": False} if self.unchecked else {}
-
     def features(self, rows: Array, train: Array) -> FeatureData:
         """These rows of X, for a model that is fitted to `train`."""
-        X = take_rows(self.X, rows)
-        taken: FeatureData = X[:, train] if self.is_pairwise else X
-        return taken
+        X: FeatureData = take_rows(self.X, rows, train if self.is_pairwise else None)
+        return X
 
     def fresh(self, seed: int) -> Estimator:
         """An unfitted copy, with this seed wherever it had none."""
@@ -144,12 +123,8 @@ def own_name(model: Candidate | str) -> str:
 
 
 def _numbered(names: list[str]) -> list[str]:
-    total, seen = Counter(names), Counter[str]()
-    numbered = []
-    for name in names:
-        seen[name] += 1
-        numbered.append(f"{name}-{seen[name]}" if total[name] > 1 else name)
-    return numbered
+    total, numbers = Counter(names), {name: count(1) for name in names}
+    return [f"{name}-{next(numbers[name])}" if total[name] > 1 else name for name in names]
 
 
 def _checked(name: str, model: Candidate | str) -> Candidate:
@@ -199,10 +174,24 @@ def make_learner(name: str, model: Candidate, dataset: Dataset, *, for_new_data:
     y = dataset.sample.truth if fits_codes else dataset.labels
     learner = Learner(name, estimator, X, y, dataset.sample.task, fits_codes)
     if is_pairwise(estimator):
-        return replace(learner, X=square_matrix(name, dataset), is_pairwise=True)
+        return replace(learner, X=_square_matrix(name, dataset), is_pairwise=True)
     if not isinstance(model, BuiltIn):
         require_no_memory(name, estimator, X, len(y))
     is_tree = is_plain(estimator, SINGLE_TREES) and estimator.criterion != "poisson"
     if is_tree and not for_new_data and (ready := float_matrix(X, np.float32)) is not None:
         return replace(learner, X=ready, unchecked=True)
     return learner
+
+
+def _square_matrix(name: str, dataset: Dataset) -> Array:
+    """Where rows were dropped or set aside, their columns go too."""
+    X: Array = dataset.X if sparse.issparse(dataset.X) else np.asarray(dataset.X)
+    kept = dataset.sample.source_rows
+    if X.ndim == 2 and X.shape[0] < X.shape[1] and kept is not None and kept.max() < X.shape[1]:
+        return X[:, kept]
+    if X.ndim != 2 or X.shape[0] != X.shape[1]:
+        raise InputError(
+            f"The model {quoted(name)} takes a precomputed kernel or distances, so X needs a column for each row, "
+            f"but its shape is {X.shape}. Pass the square matrix, or give the model a kernel or metric to compute."
+        )
+    return X

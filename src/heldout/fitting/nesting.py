@@ -163,6 +163,16 @@ def estimator_type(estimator: Estimator) -> str | None:
     return getattr(tags(estimator), "estimator_type", None)
 
 
+def is_pairwise(estimator: Estimator) -> bool:
+    """By scikit-learn's tag. Calibration and some ensembles do not pass it on, but do pass on the matrix."""
+    if getattr(getattr(tags(estimator), "input_tags", None), "pairwise", False):
+        return True
+    if is_a(estimator, "Pipeline"):
+        return any(map(is_pairwise, [step for _, step in estimator.steps if is_estimator(step)][:1]))
+    inner = parts(estimator)
+    return bool(inner) and all(map(is_pairwise, inner))
+
+
 def is_predictor(estimator: Estimator) -> bool:
     """Whether it predicts a target. k-means has `predict` too, but serves as a transformer."""
     if estimator_type(estimator) in ("classifier", "regressor"):

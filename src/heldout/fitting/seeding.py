@@ -16,8 +16,7 @@ Place = tuple[Any, str | int]
 
 
 def unseeded(estimator: Estimator) -> list[Place]:
-    parts = nesting.walk(estimator, _seeded_from_outside)
-    return [place for part in parts for place in _places(part)]
+    return [place for part in nesting.walk(estimator, _seeded_from_outside) for place in _places(part)]
 
 
 def _seeded_from_outside(estimator: Estimator) -> list[Estimator]:

@@ -19,7 +19,6 @@ from heldout.fitting.models import Candidates, make_learner
 from heldout.fitting.nesting import Estimator
 from heldout.fitting.training import Training
 from heldout.hints import CrossValidation, Rule, SelectionMethod
-from heldout.inference.intervals import estimates
 from heldout.inference.settings import Settings
 from heldout.inference.subsets import Subsets
 from heldout.metrics.base import Metric
@@ -65,8 +64,8 @@ class Selector:
         cv, reason = self._outer_plan()
         splits, plan = fitter.plan(cv)
         training = fitter.train(splits, replace(plan, reason=reason))
-        metrics, contest = self._contest(training)
-        (chosen,), folds, outputs = contest.winners(), splits.tested_folds, training.predictions.outputs
+        choice, contest = self._choice(training, "nested")
+        chosen, folds, outputs = choice.chosen, splits.tested_folds, training.predictions.outputs
         if len(outputs) == 1:
             winners = [chosen] * len(folds)
         else:
@@ -76,8 +75,7 @@ class Selector:
         is_selected = len(outputs) > 1 or outputs[chosen].selected
         picked = replace(picked, apparent=outputs[chosen].apparent, selected=is_selected)
         honest = replace(training.predictions, outputs={"selected": picked})
-        model = self._refitted(chosen, training)
-        return Choice(training, metrics, chosen, model, self._wins(Counter(winners)), honest, "nested", self.rule)
+        return replace(choice, honest=honest, wins=self._wins(Counter(winners)))
 
     def _holdout(self, test_size: float, validation_size: float | None) -> Choice:
         """The test rows are set aside first, and are predicted once, by the model that is returned."""
@@ -92,30 +90,19 @@ class Selector:
             plan = replace(plan, name="validation", description=f"{len(validation):,} validation rows")
         else:
             splits, plan = fitter.plan(self.cv)
-        training = fitter.train(splits, plan)
-        metrics, contest = self._contest(training)
-        (chosen,) = contest.winners()
-        model = self._refitted(chosen, training)
+        choice, _ = self._choice(fitter.train(splits, plan), "holdout")
+        chosen = choice.chosen
         learner = make_learner(chosen, self.models[chosen], self.dataset, for_new_data=True)
-        output = Fit(learner, ALL_ROWS, rest, test, model).predict(test)
+        output = Fit(learner, ALL_ROWS, rest, test, choice.model).predict(test)
         splits = Splits.of_tests(HOLDOUT if sample.time is None else ROLLING, len(sample), [test], [0])
         plan = PlanRecord("holdout", f"{len(test):,} test rows that played no part in the choice")
         provenance = Provenance(versions=versions_in_use(["sklearn"]))
-        honest = Predictions(sample, splits.resampling(plan), {chosen: output}, provenance)
-        return Choice(training, metrics, chosen, model, self._wins({chosen: 1}), honest, "holdout", self.rule)
+        return replace(choice, honest=Predictions(sample, splits.resampling(plan), {chosen: output}, provenance))
 
     def _bbc(self) -> Choice:
-        training = cross_predict(self.models, self.dataset, self.cv, self.options)
-        metrics, contest = self._contest(training)
-        (chosen,) = contest.winners()
-        estimate, wins = bias_corrected(contest, estimates(contest.candidates[chosen], self.settings)[0], self.settings)
-        model = self._refitted(chosen, training)
-        return Choice(training, metrics, chosen, model, self._wins(wins), estimate, "bbc", self.rule)
-
-    def _refitted(self, chosen: str, training: Training) -> Estimator:
-        """To the same rows, with inner folds that keep the groups or the order that the outer folds kept."""
-        dataset = replace(training.dataset, sample=training.job.sample)
-        return final_model(chosen, self.models[chosen], dataset, self.options)
+        choice, contest = self._choice(cross_predict(self.models, self.dataset, self.cv, self.options), "bbc")
+        estimate, wins = bias_corrected(contest, choice.chosen, self.settings)
+        return replace(choice, honest=estimate, wins=self._wins(wins))
 
     def _outer_plan(self) -> tuple[CrossValidation, str | None]:
         """The automatic plan with fewer repeats, as each outer fold costs a cross-validation of its own."""
@@ -127,13 +114,17 @@ class Selector:
             return fewer, "each fold costs a cross-validation of its own"
         return plan, reason
 
-    def _contest(self, training: Training) -> tuple[list[Metric] | None, Contest]:
-        """The user's metrics, and the candidates on the one that leads."""
-        predictions = training.predictions
-        sample, resampling, outputs = predictions.sample, predictions.resampling, predictions.outputs
-        metrics, lead = shown_metrics(self.metrics, sample, outputs, resampling.design)
-        contest = Contest.of(Subsets(sample, resampling), outputs, lead, self.rule)
-        return None if self.metrics is None else metrics, contest
+    def _choice(self, training: Training, method: SelectionMethod) -> tuple[Choice, Contest]:
+        """The winner on the leading metric. Each method then puts its own in place of the naive `honest`."""
+        naive = training.predictions
+        metrics, lead = shown_metrics(self.metrics, naive.sample, naive.outputs, naive.resampling.design)
+        contest = Contest.of(Subsets(naive.sample, naive.resampling), naive.outputs, lead, self.rule)
+        (chosen,) = contest.winners()
+        # The refit's inner folds keep the groups or the order that the outer folds kept.
+        dataset = replace(training.dataset, sample=training.job.sample)
+        model = final_model(chosen, self.models[chosen], dataset, self.options)
+        named = None if self.metrics is None else metrics
+        return Choice(training, named, chosen, model, self._wins({chosen: 1}), naive, method, self.rule), contest
 
     def _wins(self, counts: Mapping[str, int]) -> dict[str, int]:
         return {name: counts.get(name, 0) for name in self.models}

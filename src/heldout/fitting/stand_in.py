@@ -1,8 +1,9 @@
 """Takes the place of a nested estimator until it is fitted, to learn which rows it gets."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import Any, Protocol, Self
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import clone
@@ -14,17 +15,8 @@ from heldout.fitting.nesting import Estimator
 
 POSITIONS = "heldout_positions"
 """The `fit` keyword that holds each row's position among the rows of the estimator around."""
-_OWN_ATTRIBUTES = ("stood_for", "owner", "parameter", "asks_for_weights", "__class__")
+_OWN_ATTRIBUTES = ("stood_for", "fit_part", "asks_for_weights", "__class__")
 _FIT_METHODS = ("fit", "fit_transform", "fit_resample", "fit_predict")
-
-
-class Owner(Protocol):
-    """The estimator around a stand-in, while it is being fitted."""
-
-    @property
-    def may_refit_parts(self) -> bool: ...
-
-    def fit_part(self, stand_in: "StandIn", method: str, X: FeatureData, y: Labels, **keywords: object) -> object: ...
 
 
 class StandIn:
@@ -34,22 +26,15 @@ class StandIn:
     their metadata, and a search routes by its first estimator and not by the one that the grid puts in its place.
     """
 
-    def __init__(self, stood_for: Estimator, owner: Owner, parameter: str, asks_for_weights: bool) -> None:
+    def __init__(self, stood_for: Estimator, fit_part: Callable[..., object], asks_for_weights: bool) -> None:
         self.stood_for: Any = stood_for  # an estimator, or a Blank
-        self.owner = owner
-        self.parameter = parameter
+        self.fit_part = fit_part  # takes the stand-in, the name of the method, and its arguments
         self.asks_for_weights = asks_for_weights
 
     def fit(self, X: FeatureData, y: Labels = None, sample_weight: Array | None = None, **keywords: object) -> Self:
         weights = {} if sample_weight is None else {"sample_weight": sample_weight}
-        self._fit("fit", X, y, **weights, **keywords)
+        self.fit_part(self, "fit", X, y, **weights, **keywords)
         return self
-
-    def _fit(self, method: str, X: FeatureData, y: Labels = None, **keywords: object) -> object:
-        result = self.owner.fit_part(self, method, X, y, **keywords)
-        if not self.owner.may_refit_parts:
-            step_aside(self)
-        return result
 
     def set_params(self, **parameters: object) -> Self:
         self.stood_for.set_params(**parameters)
@@ -63,7 +48,7 @@ class StandIn:
         return request
 
     def __sklearn_clone__(self) -> "StandIn":
-        return StandIn(clone(self.stood_for, safe=False), self.owner, self.parameter, self.asks_for_weights)
+        return StandIn(clone(self.stood_for, safe=False), self.fit_part, self.asks_for_weights)
 
     def __sklearn_tags__(self) -> object:
         return self.stood_for.__sklearn_tags__()
@@ -72,7 +57,7 @@ class StandIn:
         if name == "stood_for" or (name.startswith("__") and not name.startswith("__sklearn")):
             raise AttributeError(name)  # copying and pickling must see the stand-in itself
         attribute = getattr(self.stood_for, name)
-        return partial(self._fit, name) if name in _FIT_METHODS else attribute
+        return partial(self.fit_part, self, name) if name in _FIT_METHODS else attribute
 
     def __setattr__(self, name: str, value: object) -> None:
         if name in _OWN_ATTRIBUTES:

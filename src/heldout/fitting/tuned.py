@@ -20,8 +20,7 @@ from heldout.fitting.cross_predict import FitOptions, Fitter, final_model
 from heldout.fitting.dataset import Dataset, FitRequest
 from heldout.fitting.features import as_features
 from heldout.fitting.models import BuiltIn, Candidate, common_type, named_models, own_name
-from heldout.fitting.nesting import parts
-from heldout.fitting.pairwise import is_pairwise
+from heldout.fitting.nesting import is_pairwise, parts
 from heldout.fitting.problem import make_problem
 from heldout.fitting.rows import Rows
 from heldout.hints import CrossValidation, FeaturesLike, Model, Models, PerRow, Rule

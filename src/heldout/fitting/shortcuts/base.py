@@ -21,7 +21,6 @@ WORST_CONDITION = 1e6
 """Of a matrix of cross-products. Rounding then stays under about 1e-10."""
 LEAST_KEPT = 1e-4
 """A sum that falls under this share of what it was subtracted from has lost too many digits."""
-_NEAR_TIE = 1e-7
 _VALUES_AT_ONCE = 2_000_000
 
 
@@ -113,13 +112,19 @@ class FoldedMatrix:
     def train_sizes(self) -> Array:
         return self.training_sums(np.ones(len(self.X)))
 
-    def variances(self, weight: Array) -> tuple[Array, Array]:
-        """Each feature's variance in each training set, and the folds where one is too near 0 to be trusted."""
+    def moments(self, values: Array, weight: Array) -> tuple[Array, Array, Array, Array]:
+        """In each training set: the weight, each column's mean and variance, and whether that is too near 0."""
         total = self.training_sums(weight)[:, None].clip(min=1e-300)
-        weighted = self.centred * weight[:, None]
-        variance = self.training_sums(weighted * self.centred) / total - (self.training_sums(weighted) / total) ** 2
-        flat = variance * total <= LEAST_KEPT * np.einsum("ij,ij->j", weighted, self.centred)
-        return np.where(flat, 1.0, variance), (flat | self.drowned(variance)).any(axis=1)
+        weighted = values * weight[:, None]
+        mean = self.training_sums(weighted) / total
+        variance = self.training_sums(weighted * values) / total - mean**2
+        flat = variance * total <= LEAST_KEPT * np.einsum("ij,ij->j", weighted, values)
+        return total[:, 0], mean, np.where(flat, 1.0, variance), flat | self.drowned(variance)
+
+    def variances(self, weight: Array) -> tuple[Array, Array]:
+        """Each feature's variance in each training set, and the folds where one cannot be trusted."""
+        *_, variance, flat = self.moments(self.centred, weight)
+        return variance, np.asarray(flat.any(axis=1))
 
     def drowned(self, variance: Array) -> Array:
         """Where a feature's offset leaves a refit itself too few digits of its spread."""
@@ -155,11 +160,15 @@ class FoldedMatrix:
         return np.bincount(self.fold[entries], minlength=len(self.splits)) > 0
 
     def classified(self, log_odds: Array, unsure: Array) -> Served:
-        """From each entry's log-probabilities, up to a constant. Rounding could decide a near tie either way."""
+        """From each entry's log-probabilities, up to a constant."""
         log_odds = np.asfortranarray(np.nan_to_num(log_odds))
-        near_best = log_odds >= log_odds.max(axis=1, keepdims=True) - _NEAR_TIE
         output = voted(special.softmax(log_odds, axis=1), self.task)
-        return Served(output, unsure | self.folds_with(near_best.sum(axis=1) > 1))
+        return Served(output, unsure | self.folds_with(are_tied(log_odds)))
+
+
+def are_tied(scores: Array, margin: float = 1e-7) -> Array:
+    """Whether each row's highest score has a rival so near that rounding could decide between them."""
+    return np.asarray((scores >= scores.max(axis=1, keepdims=True) - margin).sum(axis=1) > 1)
 
 
 def voted(probabilities: Array, task: Task) -> Output:
@@ -173,10 +182,11 @@ def batches(count: int, breadth: int) -> Iterator[slice]:
 
 
 def unit_diagonal(matrices: Array) -> tuple[Array, Array, Array]:
-    """Matrices of cross-products scaled to a unit diagonal, the scales, and the eigenvalues of the result."""
+    """Matrices of cross-products scaled to a unit diagonal, the scales, and the condition numbers of the result."""
     scale = np.sqrt(np.diagonal(matrices, axis1=-2, axis2=-1).clip(min=1e-300))
     scaled = np.nan_to_num(matrices / scale[..., :, None] / scale[..., None, :]).clip(-2, 2)
-    return scaled, scale, np.linalg.eigvalsh(scaled)
+    eigenvalues = np.linalg.eigvalsh(scaled)
+    return scaled, scale, eigenvalues[..., -1] / eigenvalues[..., 0].clip(min=1e-300)
 
 
 @dataclass(frozen=True)

@@ -60,9 +60,8 @@ def _spreads(white_means: Array, counts: Array) -> tuple[Array, Array]:
 
 def _whiteners(data: FoldedMatrix, scatter: Array) -> tuple[Array, Array]:
     """Matrices that turn the scatter into the identity, and how near each is to what cannot be trusted, at 1."""
-    system, scale, eigenvalues = unit_diagonal(scatter)
-    risk = eigenvalues[..., -1] / eigenvalues[..., 0].clip(min=1e-300) / WORST_CONDITION
-    risk = np.where(data.drowned(scale**2 / len(data.X)).any(axis=-1), np.inf, risk)
+    system, scale, condition = unit_diagonal(scatter)
+    risk = np.where(data.drowned(scale**2 / len(data.X)).any(axis=-1), np.inf, condition / WORST_CONDITION)
     system = np.where(risk[..., None, None] < 1, system, np.eye(scale.shape[-1]))
     return np.linalg.inv(np.linalg.cholesky(system)).mT / np.where(risk[..., None] < 1, scale, 1)[..., None], risk
 

@@ -112,11 +112,10 @@ def _checked(shortcut: Shortcut, job: Job) -> list[Served]:
 
 def _matches_refit(job: Job, served: Served) -> bool:
     fold = int((~served.unsure & (np.diff(job.splits.bounds) > 0)).argmax())
-    try:
-        (result,) = run_folds(job, [fold])
-    except FitError:
-        return False
-    return agree(result.outputs[job.learners[0].name], served.output[job.splits.entries(fold)])
+    with suppress(FitError):
+        (real,) = run_folds(job, [fold])[0].outputs.values()
+        return agree(real, served.output[job.splits.entries(fold)])
+    return False
 
 
 def _on_few_rows(job: Job, learners: Sequence[Learner]) -> Job:
@@ -138,12 +137,10 @@ def _family_agrees(family: Family) -> bool:
         members = [learner for learner in family.learners if name in used[learner.name]]
         if name == ensembles.NAME:
             members.sort(key=lambda learner: ensembles.size(final_step(learner.estimator)))
-        small = _on_few_rows(family, members[:2])
-        try:
-            (real,) = run_folds(replace(small, learners=small.learners[:1]), [0])
-            quick = {key: output for job in families(small) for key, output in run_folds(job, [0])[0].outputs.items()}
-        except FitError:
-            continue  # the sample is too small for this model; the real folds will tell if anything is wrong
-        if not agree(real.outputs[members[0].name], quick[members[0].name]):
-            return False
+        small, first = _on_few_rows(family, members[:2]), members[0].name
+        with suppress(FitError):  # the sample is too small for this model, and the real folds will tell
+            (real,) = run_folds(small.only([first]), [0])
+            (shared,) = run_folds(next(families(small)), [0])
+            if not agree(real.outputs[first], shared.outputs[first]):
+                return False
     return True

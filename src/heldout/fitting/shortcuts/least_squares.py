@@ -40,15 +40,15 @@ def _serve(data: FoldedMatrix, models: list[Estimator]) -> list[Served]:
     penalties = np.array([getattr(model, "alpha", 0.0) for model in models], dtype=np.float64)
     # A penalty on features that each fold scales, or weighs, anew is not a change of rank one.
     same_penalty = not penalties.any() or (not data.scaled and data.weight is None)
-    predicted, unsure = (_by_leverage if data.leaves_one_out and same_penalty else _by_fold)(data, penalties)
+    solve = _by_leverage if data.leaves_one_out and same_penalty else _by_fold
+    predicted, unsure = solve(data, penalties)
     return [Served(Output(values), folds) for values, folds in zip(predicted, unsure, strict=True)]
 
 
 def _condition(data: FoldedMatrix, scatter: Array, penalty: Array, n_rows: Array | int) -> tuple[Array, Array, Array]:
     """The penalised system with a unit diagonal, its scale, and how near it is to what cannot be trusted, at 1."""
     variance = np.diagonal(scatter, axis1=-2, axis2=-1).clip(min=1e-300)
-    system, scale, eigenvalues = unit_diagonal(scatter + penalty[..., None] * np.eye(scatter.shape[-1]))
-    condition = eigenvalues[..., -1] / eigenvalues[..., 0].clip(min=1e-300)
+    system, scale, condition = unit_diagonal(scatter + penalty[..., None] * np.eye(scatter.shape[-1]))
     risk = condition / WORST_CONDITION
     if not data.scaled and not penalty.any():
         risk = np.maximum(risk, condition * variance.max(axis=-1) / variance.min(axis=-1) / _WORST_UNSCALED_CONDITION)
@@ -86,9 +86,11 @@ def _by_fold(data: FoldedMatrix, penalties: Array) -> tuple[Array, Array]:
 def _by_leverage(data: FoldedMatrix, penalties: Array) -> tuple[Array, Array]:
     """A row's residual without it is its residual with it, over 1 − its leverage."""
     X, y, weight = data.X, data.truth, data.row_weight
-    centre, level = data.centre if data.weight is None else weight @ X / len(X), weight @ y / len(y)
+    centre = data.centre if data.weight is None else weight @ X / len(X)
+    level = weight @ y / len(y)
     size = max(X.shape[1], _VALUES_IN_CACHE // X.shape[1])
-    pieces, threads = [slice(start, start + size) for start in range(0, len(X), size)], thread_count(X.size)
+    pieces = [slice(start, start + size) for start in range(0, len(X), size)]
+    threads = thread_count(X.size)
 
     # Shifting the rows costs a pass over them, and is needed only where an offset would swallow digits.
     shift = centre if (np.abs(centre) > _HARMLESS_OFFSET * X[:: max(1, len(X) // 200)].std(axis=0)).any() else None
@@ -113,7 +115,8 @@ def _by_leverage(data: FoldedMatrix, penalties: Array) -> tuple[Array, Array]:
         solved = whitener @ (whitener.T @ np.column_stack([cross, offset]))
         measure = partial(_measured, shifted, whitener, solved)
         length, fitted, towards_offset = np.hstack(in_threads(measure, pieces, threads))
-        distance, fitted = length - 2 * towards_offset + offset @ solved[:, 1], fitted - offset @ solved[:, 0]
+        distance = length - 2 * towards_offset + offset @ solved[:, 1]
+        fitted -= offset @ solved[:, 0]
         slack = 1 - weight * (1 / len(X) + distance)
         unsure[position] = slack <= max(risk, LEAST_KEPT)
         predicted[position] = y - (y - level - fitted) / slack.clip(min=LEAST_KEPT)

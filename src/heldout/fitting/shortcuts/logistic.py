@@ -51,7 +51,8 @@ def _serve(data: FoldedMatrix, models: list[Estimator]) -> list[Served]:
             return []
         log_odds, unsure = np.zeros((len(data.fold), n_classes)), flat | lacks_a_class
         for fold in np.flatnonzero(~unsure).tolist():
-            weight = np.bincount(train := data.splits.train(fold), minlength=n_rows) * data.row_weight
+            train = data.splits.train(fold)
+            weight = np.bincount(train, minlength=n_rows) * data.row_weight
             optimum = _optimum(Z, targets, weight * len(train) / weight.sum(), penalties[fold], start)
             unsure[fold] = optimum is None
             if optimum is not None:

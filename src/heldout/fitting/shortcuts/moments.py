@@ -7,7 +7,7 @@ import numpy as np
 from heldout.data.output import Output
 from heldout.fitting.models import is_plain
 from heldout.fitting.nesting import Estimator
-from heldout.fitting.shortcuts.base import LEAST_KEPT, FoldedMatrix, Served, Shortcut, has_defaults, voted
+from heldout.fitting.shortcuts.base import LEAST_KEPT, FoldedMatrix, Served, Shortcut, are_tied, has_defaults, voted
 
 _FARTHEST = 1e6  # beyond this log-likelihood, rounding reaches the probabilities
 
@@ -31,18 +31,13 @@ def _naive_bayes(data: FoldedMatrix, models: list[Estimator]) -> list[Served]:
     for position in range(len(data.task.classes)):
         in_class = weight * (data.truth == position)
         deviation = X - in_class @ X / in_class.sum().clip(min=1e-300)
-        weighted = deviation * in_class[:, None]
-        total = data.training_sums(in_class)[:, None].clip(min=1e-300)
-        mean = data.training_sums(weighted) / total
-        variance = data.training_sums(weighted * deviation) / total - mean**2
-        flat = (variance * total <= LEAST_KEPT * np.einsum("ij,ij->j", weighted, deviation)) | data.drowned(variance)
-        unsure = (
-            unsure | (flat | (variance <= 1e-8 * unweighted)).any(axis=1) | (total[:, 0] <= LEAST_KEPT * in_class.sum())
-        )
+        total, mean, variance, flat = data.moments(deviation, in_class)
+        is_flat = (flat | (variance <= 1e-8 * unweighted)).any(axis=1)
+        unsure = unsure | is_flat | (total <= LEAST_KEPT * in_class.sum())
         squares = (deviation[data.splits.test_rows] - mean[fold]) ** 2
         for model, result in zip(models, log_odds, strict=True):
-            smoothed = np.where(flat, 1, variance) + model.var_smoothing * floor
-            constant = np.log(total[:, 0]) - np.log(smoothed).sum(axis=1) / 2
+            smoothed = variance + model.var_smoothing * floor
+            constant = np.log(total) - np.log(smoothed).sum(axis=1) / 2
             result[position] = constant[fold] - np.einsum("ij,ij->i", squares, (0.5 / smoothed)[fold])
     return [data.classified(odds.T, unsure | data.folds_with(~(odds.max(axis=0) > -_FARTHEST))) for odds in log_odds]
 
@@ -62,7 +57,7 @@ def _baseline(data: FoldedMatrix, models: list[Estimator]) -> list[Served]:
     sums = np.array([data.training_sums(weight * (data.truth == code)) for code in range(len(task.classes))]).T
     shares = (sums / total[:, None]).clip(min=0)
     if data.weight is not None:  # sums of weights are rounded, so ties and absent classes are not exact
-        unsure |= ((shares > shares.max(axis=1, keepdims=True) - 1e-9).sum(axis=1) > 1) | (shares < 1e-9).any(axis=1)
+        unsure |= are_tied(shares, 1e-9) | (shares < 1e-9).any(axis=1)
     return [Served(voted(shares[data.fold], task), unsure)] * len(models)
 
 

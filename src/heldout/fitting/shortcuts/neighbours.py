@@ -10,7 +10,7 @@ from heldout.data.output import Output
 from heldout.data.task import Task
 from heldout.fitting.models import is_plain
 from heldout.fitting.nesting import Estimator
-from heldout.fitting.shortcuts.base import FoldedMatrix, Served, Shortcut, batches, has_defaults, voted
+from heldout.fitting.shortcuts.base import FoldedMatrix, Served, Shortcut, are_tied, batches, has_defaults, voted
 
 _ROUNDING = 1e-11  # in a squared distance that is computed from dot products, relative to the squared lengths
 _SPARE_NEIGHBOURS = 4
@@ -42,7 +42,7 @@ def _votes(model: Estimator, squared: Array, truth: Array, task: Task, rounding:
     cells = truth[:, :k] + size * np.arange(len(truth))[:, None]
     shares = sum_by(cells.ravel(), weights.ravel(), len(truth) * size).reshape(-1, size) / weights.sum(axis=1)[:, None]
     if model.weights == "distance":
-        unsure |= (shares > shares.max(axis=1, keepdims=True) - 1e-7).sum(axis=1) > 1
+        unsure |= are_tied(shares)
     return voted(shares, task), unsure
 
 
