@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -13,22 +12,20 @@ from heldout.data.resampling import HOLDOUT, ROLLING, PlanRecord
 from heldout.estimate import Estimate
 from heldout.fitting.bias_correction import bias_corrected
 from heldout.fitting.choosing import Contest
-from heldout.fitting.cross_predict import FitOptions, Fitter, cross_predict
+from heldout.fitting.cross_predict import FitOptions, Fitter, cross_predict, final_model
 from heldout.fitting.dataset import Dataset
-from heldout.fitting.final import final_learner, final_model
+from heldout.fitting.job import Fit
+from heldout.fitting.models import Candidates, make_learner
 from heldout.fitting.nesting import Estimator
-from heldout.fitting.pairwise import OnTrainingColumns
-from heldout.fitting.predict import predict_rows
 from heldout.fitting.training import Training
 from heldout.hints import CrossValidation, Rule, SelectionMethod
-from heldout.inference.intervals import estimates
 from heldout.inference.settings import Settings
 from heldout.inference.subsets import Subsets
 from heldout.metrics.base import Metric
 from heldout.metrics.names import MetricsLike, shown_metrics
 from heldout.plans.choice import automatic_plan
 from heldout.plans.partitions import KFold
-from heldout.plans.splits import Splits
+from heldout.plans.splits import ALL_ROWS, Splits
 from heldout.plans.three_way import three_way
 from heldout.plans.units import Units
 from heldout.version import versions_in_use
@@ -48,7 +45,7 @@ class Choice:
 
 @dataclass(frozen=True)
 class Selector:
-    models: Mapping[str, Any]
+    models: Candidates
     dataset: Dataset
     cv: CrossValidation
     metrics: MetricsLike | None
@@ -67,18 +64,18 @@ class Selector:
         cv, reason = self._outer_plan()
         splits, plan = fitter.plan(cv)
         training = fitter.train(splits, replace(plan, reason=reason))
-        metrics, contest = self._contest(training)
-        (chosen,), folds, outputs = contest.winners(), splits.tested_folds, training.predictions.outputs
+        choice, contest = self._choice(training, "nested")
+        chosen, folds, outputs = choice.chosen, splits.tested_folds, training.predictions.outputs
         if len(outputs) == 1:
             winners = [chosen] * len(folds)
         else:
-            winners = Contest.of(*fitter.inner(splits, folds), contest.metric, self.rule).winners()
+            subsets, run = fitter.inner(splits, folds)
+            winners = Contest.of(subsets, run.outputs(), contest.metric, self.rule).winners()
         picked = concatenated([outputs[name][splits.entries(fold)] for fold, name in zip(folds, winners, strict=True)])
         is_selected = len(outputs) > 1 or outputs[chosen].selected
         picked = replace(picked, apparent=outputs[chosen].apparent, selected=is_selected)
         honest = replace(training.predictions, outputs={"selected": picked})
-        model = self._refitted(chosen, training)
-        return Choice(training, metrics, chosen, model, self._wins(Counter(winners)), honest, "nested", self.rule)
+        return replace(choice, honest=honest, wins=self._wins(Counter(winners)))
 
     def _holdout(self, test_size: float, validation_size: float | None) -> Choice:
         """The test rows are set aside first, and are predicted once, by the model that is returned."""
@@ -93,33 +90,19 @@ class Selector:
             plan = replace(plan, name="validation", description=f"{len(validation):,} validation rows")
         else:
             splits, plan = fitter.plan(self.cv)
-        training = fitter.train(splits, plan)
-        metrics, contest = self._contest(training)
-        (chosen,) = contest.winners()
-        model, learner = self._refitted(chosen, training), final_learner(chosen, self.models[chosen], self.dataset)
-        output = predict_rows(
-            OnTrainingColumns(model, rest) if learner.is_pairwise else model, learner, test, sample.task
-        )
+        choice, _ = self._choice(fitter.train(splits, plan), "holdout")
+        chosen = choice.chosen
+        learner = make_learner(chosen, self.models[chosen], self.dataset, for_new_data=True)
+        output = Fit(learner, ALL_ROWS, rest, test, choice.model).predict(test)
         splits = Splits.of_tests(HOLDOUT if sample.time is None else ROLLING, len(sample), [test], [0])
-        resampling = splits.resampling(
-            PlanRecord("holdout", f"{len(test):,} test rows that played no part in the choice")
-        )
-        honest = Predictions(sample, resampling, {chosen: output}, Provenance(versions=versions_in_use(["sklearn"])))
-        return Choice(training, metrics, chosen, model, self._wins({chosen: 1}), honest, "holdout", self.rule)
+        plan = PlanRecord("holdout", f"{len(test):,} test rows that played no part in the choice")
+        provenance = Provenance(versions=versions_in_use(["sklearn"]))
+        return replace(choice, honest=Predictions(sample, splits.resampling(plan), {chosen: output}, provenance))
 
     def _bbc(self) -> Choice:
-        training = cross_predict(self.models, self.dataset, self.cv, self.options)
-        metrics, contest = self._contest(training)
-        (chosen,) = contest.winners()
-        estimate, wins = bias_corrected(contest, estimates(contest.candidates[chosen], self.settings)[0], self.settings)
-        model = self._refitted(chosen, training)
-        return Choice(training, metrics, chosen, model, self._wins(wins), estimate, "bbc", self.rule)
-
-    def _refitted(self, chosen: str, training: Training) -> Estimator:
-        """To the same rows, with inner folds that keep the groups or the order that the outer folds kept."""
-        dataset = replace(training.dataset, sample=training.job.sample)
-        model: Estimator = final_model(chosen, self.models[chosen], dataset, self.options)
-        return model
+        choice, contest = self._choice(cross_predict(self.models, self.dataset, self.cv, self.options), "bbc")
+        estimate, wins = bias_corrected(contest, choice.chosen, self.settings)
+        return replace(choice, honest=estimate, wins=self._wins(wins))
 
     def _outer_plan(self) -> tuple[CrossValidation, str | None]:
         """The automatic plan with fewer repeats, as each outer fold costs a cross-validation of its own."""
@@ -131,14 +114,17 @@ class Selector:
             return fewer, "each fold costs a cross-validation of its own"
         return plan, reason
 
-    def _contest(self, training: Training) -> tuple[list[Metric] | None, Contest]:
-        """The user's metrics, and the candidates on the one that leads."""
-        predictions = training.predictions
-        sample, resampling, outputs = predictions.sample, predictions.resampling, predictions.outputs
-        metrics, lead = shown_metrics(self.metrics, sample, outputs, resampling.design)
-        return None if self.metrics is None else metrics, Contest.of(
-            Subsets(sample, resampling), outputs, lead, self.rule
-        )
+    def _choice(self, training: Training, method: SelectionMethod) -> tuple[Choice, Contest]:
+        """The winner on the leading metric. Each method then puts its own in place of the naive `honest`."""
+        naive = training.predictions
+        metrics, lead = shown_metrics(self.metrics, naive.sample, naive.outputs, naive.resampling.design)
+        contest = Contest.of(Subsets(naive.sample, naive.resampling), naive.outputs, lead, self.rule)
+        (chosen,) = contest.winners()
+        # The refit's inner folds keep the groups or the order that the outer folds kept.
+        dataset = replace(training.dataset, sample=training.job.sample)
+        model = final_model(chosen, self.models[chosen], dataset, self.options)
+        named = None if self.metrics is None else metrics
+        return Choice(training, named, chosen, model, self._wins({chosen: 1}), naive, method, self.rule), contest
 
     def _wins(self, counts: Mapping[str, int]) -> dict[str, int]:
         return {name: counts.get(name, 0) for name in self.models}

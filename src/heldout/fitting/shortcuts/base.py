@@ -1,10 +1,9 @@
 """What the shortcuts for whole plans share: recognising a model, and sums over each fold's training rows."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 from scipy import sparse, special
@@ -12,15 +11,16 @@ from sklearn.pipeline import Pipeline
 
 from heldout.arrays import Array
 from heldout.data.output import Output
+from heldout.data.sample import Sample
 from heldout.data.task import Task
 from heldout.fitting.models import is_plain
+from heldout.fitting.nesting import Estimator, estimator_type
 from heldout.plans.splits import Splits
 
 WORST_CONDITION = 1e6
 """Of a matrix of cross-products. Rounding then stays under about 1e-10."""
 LEAST_KEPT = 1e-4
 """A sum that falls under this share of what it was subtracted from has lost too many digits."""
-_NEAR_TIE = 1e-7
 _VALUES_AT_ONCE = 2_000_000
 
 
@@ -32,29 +32,33 @@ class Served:
     unsure: Array
 
 
-def has_defaults(model: Any, free: Sequence[str], allowed: Mapping[str, Sequence[Any]] | None = None) -> bool:
+def has_defaults(model: Estimator, *free: str, **allowed: Sequence[str]) -> bool:
     """Whether every parameter is free, has an allowed value or is at its default. So an unknown setting declines."""
-    defaults = _defaults(model.__class__)
     return all(
-        name in free
-        or (np.ndim(value := getattr(model, name)) == 0 and value in (default, *(allowed or {}).get(name, ())))
-        for name, default in defaults.items()
+        np.ndim(value := getattr(model, name)) == 0 and value in (default, *allowed.get(name, ()))
+        for name, default in _defaults(model.__class__).items()
+        if name not in free
     )
 
 
 @cache
-def _defaults(kind: Any) -> dict[str, Any]:
+def _defaults(kind: Callable[[], Estimator]) -> dict[str, object]:
     return dict(kind().get_params())
 
 
-def behind_scaler(estimator: Any) -> tuple[Any, bool]:
+def suits(model: Estimator, sample: Sample) -> bool:
+    """A shortcut computes one value or one class a row, and only with a model of the task's own type."""
+    return sample.truth.ndim == 1 and estimator_type(model) == sample.task.estimator_type
+
+
+def behind_scaler(estimator: Estimator) -> tuple[Estimator, bool]:
     """The model, if it is alone or behind a StandardScaler, and whether its features are scaled."""
     if type(estimator) is not Pipeline:
         return estimator, False
     *before, model = (step for _, step in estimator.steps)
-    if len(before) == 1 and is_plain(before[0], {"StandardScaler"}) and has_defaults(before[0], ["with_mean"]):
+    if len(before) == 1 and is_plain(before[0], {"StandardScaler"}) and has_defaults(before[0], "with_mean"):
         return model, True
-    return (None if before else model), False
+    return (estimator if before else model), False
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +95,7 @@ class FoldedMatrix:
         return self.splits.training_rows is None and bool((np.diff(self.splits.bounds) == 1).all())
 
     @cached_property
-    def changes(self) -> Any:
+    def changes(self) -> sparse.csr_array:
         """By fold and row: a row's copies in the training set, less 1."""
         splits, shape = self.splits, (len(self.splits), len(self.X))
         if splits.training_rows is None:
@@ -108,13 +112,19 @@ class FoldedMatrix:
     def train_sizes(self) -> Array:
         return self.training_sums(np.ones(len(self.X)))
 
-    def variances(self, weight: Array) -> tuple[Array, Array]:
-        """Each feature's variance in each training set, and the folds where one is too near 0 to be trusted."""
+    def moments(self, values: Array, weight: Array) -> tuple[Array, Array, Array, Array]:
+        """In each training set: the weight, each column's mean and variance, and whether that is too near 0."""
         total = self.training_sums(weight)[:, None].clip(min=1e-300)
-        weighted = self.centred * weight[:, None]
-        variance = self.training_sums(weighted * self.centred) / total - (self.training_sums(weighted) / total) ** 2
-        flat = variance * total <= LEAST_KEPT * np.einsum("ij,ij->j", weighted, self.centred)
-        return np.where(flat, 1.0, variance), (flat | self.drowned(variance)).any(axis=1)
+        weighted = values * weight[:, None]
+        mean = self.training_sums(weighted) / total
+        variance = self.training_sums(weighted * values) / total - mean**2
+        flat = variance * total <= LEAST_KEPT * np.einsum("ij,ij->j", weighted, values)
+        return total[:, 0], mean, np.where(flat, 1.0, variance), flat | self.drowned(variance)
+
+    def variances(self, weight: Array) -> tuple[Array, Array]:
+        """Each feature's variance in each training set, and the folds where one cannot be trusted."""
+        *_, variance, flat = self.moments(self.centred, weight)
+        return variance, np.asarray(flat.any(axis=1))
 
     def drowned(self, variance: Array) -> Array:
         """Where a feature's offset leaves a refit itself too few digits of its spread."""
@@ -143,18 +153,22 @@ class FoldedMatrix:
         splits = self.splits
         if self.leaves_one_out:
             return np.asarray(np.einsum("fp,fpa->fa", Z[splits.test_rows[folds]], coefficients))
-        return np.concatenate([Z[splits.test(fold)] @ own for fold, own in enumerate(coefficients, folds.start)])
+        return np.concatenate([Z[splits.test(fold)] @ matrix for fold, matrix in enumerate(coefficients, folds.start)])
 
     def folds_with(self, entries: Array) -> Array:
         """The folds in which any entry is marked."""
         return np.bincount(self.fold[entries], minlength=len(self.splits)) > 0
 
     def classified(self, log_odds: Array, unsure: Array) -> Served:
-        """From each entry's log-probabilities, up to a constant. Rounding could decide a near tie either way."""
+        """From each entry's log-probabilities, up to a constant."""
         log_odds = np.asfortranarray(np.nan_to_num(log_odds))
-        near_best = log_odds >= log_odds.max(axis=1, keepdims=True) - _NEAR_TIE
         output = voted(special.softmax(log_odds, axis=1), self.task)
-        return Served(output, unsure | self.folds_with(near_best.sum(axis=1) > 1))
+        return Served(output, unsure | self.folds_with(are_tied(log_odds)))
+
+
+def are_tied(scores: Array, margin: float = 1e-7) -> Array:
+    """Whether each row's highest score has a rival so near that rounding could decide between them."""
+    return np.asarray((scores >= scores.max(axis=1, keepdims=True) - margin).sum(axis=1) > 1)
 
 
 def voted(probabilities: Array, task: Task) -> Output:
@@ -168,14 +182,15 @@ def batches(count: int, breadth: int) -> Iterator[slice]:
 
 
 def unit_diagonal(matrices: Array) -> tuple[Array, Array, Array]:
-    """Matrices of cross-products scaled to a unit diagonal, the scales, and the eigenvalues of the result."""
+    """Matrices of cross-products scaled to a unit diagonal, the scales, and the condition numbers of the result."""
     scale = np.sqrt(np.diagonal(matrices, axis1=-2, axis2=-1).clip(min=1e-300))
     scaled = np.nan_to_num(matrices / scale[..., :, None] / scale[..., None, :]).clip(-2, 2)
-    return scaled, scale, np.linalg.eigvalsh(scaled)
+    eigenvalues = np.linalg.eigvalsh(scaled)
+    return scaled, scale, eigenvalues[..., -1] / eigenvalues[..., 0].clip(min=1e-300)
 
 
 @dataclass(frozen=True)
 class Shortcut:
     name: str
-    accepts: Callable[[Any], bool]
-    serve: Callable[[FoldedMatrix, Sequence[Any]], Sequence[Served] | None]
+    accepts: Callable[[Estimator], bool]
+    serve: Callable[[FoldedMatrix, list[Estimator]], list[Served]]  # empty to decline
