@@ -13,7 +13,6 @@ from heldout.analysis.study import Study
 from heldout.data.given import Given, ScoreRequest
 from heldout.data.matrix import matrix_predictions
 from heldout.data.owning import detached
-from heldout.data.predictions import Predictions
 from heldout.data.sample import RowOptions
 from heldout.data.task import Labelling, stated_task
 from heldout.dependence.predictions import with_dependence
@@ -333,7 +332,8 @@ def select(
     options = FitOptions(settings.seed, n_jobs, threshold, shortcuts, progress=True, checkpoint=checkpoint)
     selector = Selector(named, dataset, cv, metrics, rule, options, settings)
     with dataset.dependence.explained():
-        return selection_of(SelectionStudy(selector.choose(method, test_size, validation_size), settings))
+        choice = selector.choose(method, test_size, validation_size)
+        return selection_of(SelectionStudy(choice, settings))
 
 
 def split(
@@ -517,26 +517,24 @@ def score(
     settings = Settings(checked_level(confidence_level), to_seed(random_state))
     may_guess = pos_label is not NEVER_GUESS
     labelling = Labelling(classes, pos_label if may_guess else None, threshold, may_guess)
-    rows, kind = RowOptions(sample_weight, groups, by, folds=folds), stated_task(task) or implied_task(metrics)
+    rows = RowOptions(sample_weight, groups, by, folds=folds)
+    kind = stated_task(task) or implied_task(metrics)
     request = ScoreRequest(y_true, y_pred, y_score, rows, labelling, kind, missing)
     if data is not None and is_partitioned(data):
         from heldout.distributed.source import InPartitions
 
         source = InPartitions(data, request, metrics, settings.seed, independent=independent)
         return Evaluation(Study(source, metrics, settings))
-    return Evaluation(Study(InMemory(_read_predictions(request, data, independent)), metrics, settings))
-
-
-def _read_predictions(request: ScoreRequest, data: TableLike | None, independent: bool) -> Predictions:
     table = None if data is None else as_table(data)
     if data is not None and table is None:
         raise InputError(f"data must be a table or a file's path, not {type(data).__name__}.")
     given = Given(request, table)
     predictions = detached(given.predictions(), given.arguments.borrowed)
-    if independent:
-        return predictions
-    used = [name for argument, name in given.arguments.own_names.items() if not argument.startswith("by")]
-    return with_dependence(predictions, table, used, {"data": data, "y_true": request.y_true})
+    if not independent:
+        names = given.arguments.own_names
+        used = [name for argument, name in names.items() if not argument.startswith("by")]
+        predictions = with_dependence(predictions, table, used, {"data": data, "y_true": y_true})
+    return Evaluation(Study(InMemory(predictions), metrics, settings))
 
 
 @guarding()
@@ -612,7 +610,8 @@ def from_confusion(
     0.800 (95% CI 0.670 to 0.888)
     """
     settings = Settings(checked_level(confidence_level))
-    return Evaluation(Study(InMemory(matrix_predictions(matrix, classes, pos_label)), None, settings))
+    predictions = matrix_predictions(matrix, classes, pos_label)
+    return Evaluation(Study(InMemory(predictions), None, settings))
 
 
 @guarding()

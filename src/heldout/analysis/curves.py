@@ -35,39 +35,42 @@ def needed_metric(kind: str) -> Metric:
 
 
 def curve_classes(study: Study) -> list[int]:
-    return list(range(len(study.task.classes))) if study.task.positive is None else [study.task.positive]
+    positive = study.task.positive
+    return list(range(len(study.task.classes))) if positive is None else [positive]
 
 
 def curve_columns(study: Study, kind: str, model: str, position: int, *, thinned: bool = False) -> dict[str, Array]:
     """`thinned` keeps only as many points as a plot can show."""
     auc = study.linearize(REGISTRY["roc_auc"], model, label=position)
     if kind == "calibration":
-        return _calibration(auc.from_rows, study.settings.level)
+        return _calibration(auc.from_rows, study.level)
     if thinned and kind != "net_benefit":
-        tally = study.memo(("thinned", model, position), lambda: curves.thinned(_pooled_ranking(auc), _POINTS))
+        tally = study.memo((Ranked, model, position), lambda: curves.thinned(_pooled(auc), _POINTS))
         return _OF_A_RANKING[kind](tally)
-    columns = _OF_A_RANKING[kind](_pooled_ranking(auc))
+    columns = _OF_A_RANKING[kind](_pooled(auc))
     if kind == "roc":
         rates, *ends = roc_band(study, model, position)
         low, high = (np.interp(columns["fpr"], rates, end) for end in ends)
-        columns |= {"tpr_low": np.minimum(low, columns["tpr"]), "tpr_high": np.maximum(high, columns["tpr"])}
+        columns["tpr_low"] = np.minimum(low, columns["tpr"])
+        columns["tpr_high"] = np.maximum(high, columns["tpr"])
     return columns
 
 
 def roc_band(study: Study, model: str, position: int) -> tuple[Array, Array, Array]:
     """False positive rates, with the two ends of the true positive rate at each."""
-    auc, level = study.linearize(REGISTRY["roc_auc"], model, label=position), study.settings.level
+    auc = study.linearize(REGISTRY["roc_auc"], model, label=position)
     points = curve_columns(study, "roc", model, position, thinned=True)
     positives = auc.class_counts[auc.task.positive, 0]
-    rows = np.array([auc.n[0] - positives, positives]) / auc.inflation(level)[0]
-    return band_around(points["fpr"], points["tpr"], rows[0], rows[1], level)
+    rows = np.array([auc.n[0] - positives, positives]) / auc.inflation(study.level)[0]
+    return band_around(points["fpr"], points["tpr"], rows[0], rows[1], study.level)
 
 
-def _pooled_ranking(stat: Linearized) -> Ranked:
+def _pooled(stat: Linearized) -> Ranked:
     """Every distinct score with any weight. Counts are per repeat."""
-    n_repeats = stat.tallies.n_test_sets
-    pooled = stat.tallies if n_repeats == 1 else stat.from_rows.entries.altered(test_set=None, n_test_sets=1)
-    tally = pooled.ranked(every_score=True).occupied()
+    tallies, n_repeats = stat.tallies, stat.tallies.n_test_sets
+    if n_repeats > 1:
+        tallies = stat.from_rows.entries.altered(test_set=None, n_test_sets=1)
+    tally = tallies.ranked(every_score=True).occupied()
     return replace(tally, pos=tally.pos / n_repeats, neg=tally.neg / n_repeats)
 
 
@@ -76,9 +79,11 @@ def _calibration(stat: RowsLinearized, level: float) -> dict[str, Array]:
     scores = np.asarray(stat.entries.scores)
     bins, bin_of_entry = renumber(np.searchsorted(_BIN_EDGES[1:-1], scores), len(_BIN_EDGES))
     subsets = replace(stat.subsets, subset=bin_of_entry, n_subsets=len(bins))
-    placed, all_positive = subsets.entries(stat.output), np.full(len(scores), stat.entries.task.positive, dtype=np.int8)
+    placed = subsets.entries(stat.output)
+    all_positive = np.full(len(scores), stat.entries.task.positive, dtype=np.int8)
     binned = stat.entries.altered(predicted=all_positive, test_set=placed.test_set, n_test_sets=placed.n_test_sets)
-    observed = default_intervals(linearize(REGISTRY["precision"], subsets, stat.output, entries=binned), level)
+    precision = linearize(REGISTRY["precision"], subsets, stat.output, entries=binned)
+    observed = default_intervals(precision, level)
     return {
         "bin_low": _BIN_EDGES[bins],
         "bin_high": _BIN_EDGES[bins + 1],

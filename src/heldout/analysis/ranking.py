@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import chain, combinations, compress
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,29 +19,28 @@ from heldout.hints import TableLike
 from heldout.inference.friedman import Friedman, friedman
 from heldout.words import name_words, quoted
 
-_NAME_COLUMNS = frozenset({"dataset", "data set", "data_set", "data", "name", "id", "task", "column 1", "unnamed: 0"})
-_COUNTER_WORDS = frozenset({"split", "fold", "seed", "run", "repeat", "rep", "trial", "iteration", "index", "id", "no"})
-_SUMMARY = re.compile(
-    r"(?:grand )?(?:total|sum|mean|average|avg|median|overall|std|sd|stdev)\.?(?: \w+)?:?", re.IGNORECASE
-)
-_SUMMARY_COLUMN = re.compile(r"average|avg|std|sd|stdev|total|(?:fit|score|train)[_ ]time", re.IGNORECASE)
+_NAME_COLUMN = re.compile("data(|set| set|_set)|name|id|task|column 1|unnamed: 0")
+_COUNTER_WORD = re.compile("split|fold|seed|run|repeat|rep|trial|iteration|index|id|no")
+_SUMMARY = re.compile(r"(?i)(grand )?(total|sum|mean|average|avg|median|overall|std|sd|stdev)\.?( \w+)?:?")
+_SUMMARY_COLUMN = re.compile("(?i)average|avg|std|sd|stdev|total|(fit|score|train)[_ ]time")
 _METHOD = "Nemenyi"
 
 
 @dataclass(frozen=True, repr=False)
 class MeanRanks:
-    """Models ranked within each of `n` data sets. Rank 1 is the best."""
+    """Models ranked within each of `n` data sets. Rank 1 is the best. `other_columns` name or number the rows."""
 
     models: list[str]
     n: int
     level: float
     test: Friedman
-    other_columns: tuple[str, ...] = ()  # those that name or number the rows
+    other_columns: tuple[str, ...]
 
     @property
     def mean_ranks(self) -> dict[str, float]:
         """Each model's mean rank over the data sets, best first. Models that tie in one share their ranks' mean."""
-        return dict(sorted(zip(self.models, self.test.mean_ranks.tolist(), strict=True), key=lambda pair: pair[1]))
+        ranks = zip(self.models, self.test.mean_ranks.tolist(), strict=True)
+        return dict(sorted(ranks, key=lambda pair: pair[1]))
 
     @property
     def best(self) -> str:
@@ -86,7 +85,8 @@ class MeanRanks:
         """
         require_choice("model", model, self.models)
         value, half = self.mean_ranks[model], self.critical_difference / 2
-        return Estimate(value, max(1, value - half), min(len(self.models), value + half), self.level, _METHOD, self.n)
+        low, high = max(1, value - half), min(len(self.models), value + half)
+        return Estimate(value, low, high, self.level, _METHOD, self.n)
 
     def compare(self, a: str, b: str) -> Comparison:
         """The difference in mean rank. Its interval and p-value allow for all pairs.
@@ -119,9 +119,9 @@ class MeanRanks:
         """
         gap, half = self.estimate(a).value - self.estimate(b).value, self.critical_difference
         p_value = float(self.test.pair_p_values[self.models.index(a), self.models.index(b)])
-        differs = max(p_value, self.p_value) < 1 - self.level
-        verdict: Verdict = "better" if gap < 0 else "worse"
-        verdict = verdict if differs else "inconclusive"
+        verdict: Verdict = "inconclusive"
+        if max(p_value, self.p_value) < 1 - self.level:
+            verdict = "better" if gap < 0 else "worse"
         difference = Estimate(gap, gap - half, gap + half, self.level, _METHOD, self.n)
         return Comparison(a, b, "mean_rank", difference, p_value, _METHOD, verdict, p_adjusted=p_value)
 
@@ -133,26 +133,26 @@ class MeanRanks:
     @property
     def cliques(self) -> list[list[str]]:
         """The longest runs of models, by mean rank, that cannot be told apart."""
-        order = list(self.mean_ranks)
-        runs = [
-            [a, *(b for b in order[at + 1 :] if self.compare(a, b).verdict == "inconclusive")]
-            for at, a in enumerate(order)
-        ]
-        return [run for at, run in enumerate(runs) if len(run) > 1 and (not at or run[-1] != runs[at - 1][-1])]
+        order, cliques, last = list(self.mean_ranks), [], None
+        for at, a in enumerate(order, 1):
+            run = [a, *(b for b in order[at:] if self.compare(a, b).verdict == "inconclusive")]
+            if len(run) > 1 and run[-1] != last:
+                cliques.append(run)
+            last = run[-1]
+        return cliques
 
 
 def rank_table(scores: TableLike | ArrayLike, higher_is_better: bool, level: float) -> MeanRanks:
-    table = as_table(scores)
-    if table is None:
+    if (table := as_table(scores)) is None:
         if (matrix := np.asarray(scores)).ndim != 2:
             raise InputError("scores must be a table with one row for each data set and one column for each model.")
-        table = FrameTable({f"model {number}": column for number, column in enumerate(matrix.T, 1)})
+        table = FrameTable({f"model {at}": column for at, column in enumerate(matrix.T, 1)})
     columns = table.read(dict.fromkeys(table.names, "feature"))
-    naming = [name for position, name in enumerate(columns) if _is_no_model(name, columns[name], position)]
+    naming = [name for at, name in enumerate(columns) if _is_no_model(name, columns[name], at)]
     naming += _counters({name: column for name, column in columns.items() if name not in naming})
     models = [name for name in columns if name not in naming]
-    row_names = [name for own in map(columns.get, naming) if isinstance(own, Coded) for name in own.levels]
-    for row_name in [*row_names, *(scores.index if is_pandas(scores) else ())]:
+    row_names = [column.levels for column in map(columns.get, naming) if isinstance(column, Coded)]
+    for row_name in chain(*row_names, scores.index if is_pandas(scores) else ()):
         if _SUMMARY.fullmatch(str(row_name)):
             raise InputError(f"A row is named {quoted(row_name)}, so it is not a data set. Remove it.")
     if len(models) < 2:
@@ -168,10 +168,12 @@ def rank_table(scores: TableLike | ArrayLike, higher_is_better: bool, level: flo
     if len(values) < 2:
         raise InputError("Ranking needs at least two data sets, one in each row.")
     _refuse_other_scales(models, values)
-    _refuse_a_mean(models, values)
-    return MeanRanks(
-        models, len(values), level, friedman(values if higher_is_better else -values, level), tuple(naming)
-    )
+    for at, model in enumerate(models):  # the name is not enough, as a baseline may be "mean" too
+        others = np.delete(values, at, axis=1)
+        if _SUMMARY.fullmatch(model) and np.allclose(values[:, at], others.mean(axis=1), rtol=0.01):
+            raise InputError(f"Column {quoted(model)} is the mean of the others, so it is not a model. Remove it.")
+    test = friedman(values if higher_is_better else -values, level)
+    return MeanRanks(models, len(values), level, test, tuple(naming))
 
 
 def _is_no_model(name: str, column: Column, position: int) -> bool:
@@ -179,10 +181,10 @@ def _is_no_model(name: str, column: Column, position: int) -> bool:
     if _SUMMARY_COLUMN.fullmatch(name):
         return True
     if position == 0:
-        return name.casefold() in _NAME_COLUMNS or is_text(column)
-    return (
-        isinstance(column, Coded) and is_text(column) and not any(str(level)[:1].isdigit() for level in column.levels)
-    )
+        return bool(_NAME_COLUMN.fullmatch(name.casefold())) or is_text(column)
+    if isinstance(column, Coded) and is_text(column):
+        return not any(str(level)[:1].isdigit() for level in column.levels)
+    return False
 
 
 def _counters(columns: dict[str, Column]) -> list[str]:
@@ -193,7 +195,7 @@ def _counters(columns: dict[str, Column]) -> list[str]:
     for name in whole:
         values, words = to_numbers(columns[name], name), name_words(name)
         steps = np.diff(np.unique(values))
-        is_named = bool(words) and words[-1] in _COUNTER_WORDS
+        is_named = bool(words) and _COUNTER_WORD.fullmatch(words[-1])
         if is_named or (beside_fractions and len(steps) > 1 and (steps == 1).all()):
             counters.append(name)
     return counters
@@ -205,17 +207,9 @@ def _refuse_other_scales(models: list[str], scores: Array) -> None:
     if is_whole.all():
         return
     ceiling = max(1, 2 * np.abs(scores[:, ~is_whole]).max())
-    for model, own, whole in zip(models, scores.T, is_whole, strict=True):
-        if whole and np.median(own) > ceiling:
+    for model, column in compress(zip(models, scores.T, strict=True), is_whole):
+        if np.median(column) > ceiling:
             raise InputError(
-                f"Column {quoted(model)} holds whole numbers far above the other scores, so it may not be a model's. "
-                "Remove it, or put its scores on the scale of the others."
+                f"Column {quoted(model)} holds whole numbers far above the other scores, so it "
+                "may not be a model's. Remove it, or put its scores on the scale of the others."
             )
-
-
-def _refuse_a_mean(models: list[str], scores: Array) -> None:
-    """By its name and its arithmetic, as "mean" is also a name for a baseline."""
-    for position, model in enumerate(models):
-        others = np.delete(scores, position, axis=1)
-        if _SUMMARY.fullmatch(model) and np.allclose(scores[:, position], others.mean(axis=1), rtol=0.01):
-            raise InputError(f"Column {quoted(model)} is the mean of the others, so it is not a model. Remove it.")

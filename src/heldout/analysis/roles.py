@@ -20,7 +20,8 @@ def row_roles(study: Study, n_folds: int, most_rows: int) -> Array:
         place[np.argsort(key, kind="stable")] = np.arange(n)
     tested = [pick(place, resampling.row)[resampling.fold == fold] for fold in range(n_folds)]
     rare = [rows for rows in tested if len(rows) <= 2]  # which a sample would miss
-    shown = np.unique(np.concatenate([np.linspace(0, n - 1, min(n, most_rows)).round().astype(np.intp), *rare]))
+    spaced = np.linspace(0, n - 1, min(n, most_rows)).round().astype(np.intp)
+    shown = np.unique(np.concatenate([spaced, *rare]))
     roles = np.full((n_folds, len(shown)), _OTHER)
     for fold, rows in enumerate(tested):
         trained = n - len(rows) if resampling.train_sizes is None else resampling.train_sizes[fold]

@@ -22,32 +22,33 @@ from heldout.metrics.names import renamed
 from heldout.words import listing, quoted
 
 FORMAT = 2
+_FACTS = ("n_dropped", "unweighted", "versions")
 
 
 def save_study(study: Study, path: FilePath, more_notes: tuple[str, ...] = ()) -> None:
     if study.source.predictions is None:
         raise NeedsRowsError("A result from partitions holds no predictions to save. Write its JSON or its report.")
-    sample, resampling, provenance = study.predictions.sample, study.resampling, study.provenance
+    sample, resampling = study.predictions.sample, study.resampling
     metrics = [{"name": metric.name, "metric": metric.key or None} for metric in study.metrics]
     layout = _picked(resampling, "row", "fold", "repeat_of_fold", "train_sizes", "fold_names")
     keys = _picked(sample, "groups", "segments")
-    contents = {
+    saved = {
         "heldout": "evaluation",
         "format": FORMAT,
         "task": study.task.name,
         "target": {"values": sample.truth, **asdict(study.task)},
         "rows": _picked(sample, "weight", "time", "source_rows", "segmented_by"),
         "parts": {name: None if key is None else vars(key) for name, key in keys.items()},
-        "layout": {"design": resampling.design.name, **layout, "plan": resampling.plan.to_dict()},
+        "layout": {"design": study.design.name, **layout, "plan": resampling.plan.to_dict()},
         "models": [{"name": name, **_output_data(output)} for name, output in study.outputs.items()],
         "metrics": metrics if study.has_chosen_metrics else None,
         "settings": _picked(study.settings, "level", "seed"),
-        "notes": provenance.notes + more_notes,
-        **_picked(provenance, "n_dropped", "unweighted", "versions"),
+        "notes": study.provenance.notes + more_notes,
+        **_picked(study.provenance, *_FACTS),
         "descriptions": study.descriptions,
         "checks": [vars(check) for check in training_checks(study)],
     }
-    write_archive(path, contents)
+    write_archive(path, saved)
 
 
 def _picked(record: object, *names: str) -> Json:
@@ -55,58 +56,56 @@ def _picked(record: object, *names: str) -> Json:
 
 
 def _output_data(output: Output) -> Json:
-    apparent = None if output.apparent is None else _output_data(output.apparent)
-    return _picked(output, "predicted", "scores", "are_probabilities", "selected") | {"apparent": apparent}
+    data = _picked(output, "predicted", "scores", "are_probabilities", "selected")
+    return data | {"apparent": None if output.apparent is None else _output_data(output.apparent)}
 
 
 def load_study(path: FilePath) -> Study:
-    contents, title = read_archive(path), quoted(os.fspath(path))
-    if not isinstance(contents, dict) or contents.get("heldout") != "evaluation":
+    saved, title = read_archive(path), quoted(os.fspath(path))
+    if not isinstance(saved, dict) or saved.get("heldout") != "evaluation":
         raise InputError(f"{title} is not a saved evaluation.")
-    if (version := contents.get("format")) not in (1, FORMAT):
+    if (version := saved.get("format")) not in (1, FORMAT):
         raise InputError(f"{title} has format {version}, but this heldout reads format {FORMAT}. Upgrade it.")
     metrics, lost = [], []
     try:
-        predictions = _predictions(_from_format_1(contents) if version == 1 else contents)
-        settings = Settings(**contents["settings"])
-        for saved in contents["metrics"] or []:
+        predictions = _predictions(_from_format_1(saved) if version == 1 else saved)
+        settings = Settings(**saved["settings"])
+        for entry in saved["metrics"] or []:
             try:
-                metrics.append(renamed(saved["metric"] or "", saved["name"]))
+                metrics.append(renamed(entry["metric"] or "", entry["name"]))
             except InputError:
-                lost.append(saved["name"])
+                lost.append(entry["name"])
     except (KeyError, TypeError) as error:
         raise InputError(f"{title} is damaged: {error} is missing or wrong.") from error
     if lost:
-        note = (
-            f"Code is not saved, so these metrics of your own are left out: {listing(lost)}. Pass them to estimate()."
-        )
-        provenance = replace(predictions.provenance, notes=(*predictions.provenance.notes, note))
-        predictions = replace(predictions, provenance=provenance)
+        note = f"Code is not saved, so these metrics of your own are left out: {listing(lost)}."
+        notes = (*predictions.provenance.notes, f"{note} Pass them to estimate().")
+        predictions = replace(predictions, provenance=replace(predictions.provenance, notes=notes))
     return Study(InMemory(predictions), metrics or None, settings)
 
 
-def _from_format_1(contents: Json) -> Json:
+def _from_format_1(saved: Json) -> Json:
     """It had the task only as a number of classes, and two facts only as sentences."""
-    classes, notes = contents["target"]["classes"], contents["notes"]
+    classes, notes = saved["target"]["classes"], saved["notes"]
     dropped = filter(None, (re.match(r"Dropped ([\d,]+) ", note) for note in notes))
-    return contents | {
+    return saved | {
         "task": {0: "regression", 2: "binary"}.get(len(classes), "multiclass"),
         "n_dropped": sum(int(count[1].replace(",", "")) for count in dropped),
         "unweighted": [note for note in notes if note.startswith("Fitted without weights")],
     }
 
 
-def _predictions(contents: Json) -> Predictions:
-    target, layout = _with_tuples(contents["target"]), _with_tuples(contents["layout"])
+def _predictions(saved: Json) -> Predictions:
+    target, layout = _with_tuples(saved["target"]), _with_tuples(saved["layout"])
     truth = target.pop("values")
-    keys: Json = {name: Coded(**_with_tuples(key)) for name, key in contents["parts"].items() if key}
+    keys: Json = {name: Coded(**_with_tuples(key)) for name, key in saved["parts"].items() if key}
     layout |= {"design": DESIGNS[layout["design"]], "plan": PlanRecord.from_dict(layout["plan"])}
-    facts = {name: contents[name] for name in ("notes", "n_dropped", "unweighted", "versions", "descriptions")}
+    facts = {name: saved[name] for name in ("notes", *_FACTS, "descriptions")}
     return Predictions(
-        Sample(TASKS[contents["task"]](**target), truth, **contents["rows"], **keys),
+        Sample(TASKS[saved["task"]](**target), truth, **saved["rows"], **keys),
         Resampling(**layout),
-        {model.pop("name"): _output(model) for model in contents["models"]},
-        Provenance(**_with_tuples(facts), checks=tuple(Check(**check) for check in contents["checks"])),
+        {model.pop("name"): _output(model) for model in saved["models"]},
+        Provenance(**_with_tuples(facts), checks=tuple(Check(**data) for data in saved["checks"])),
     )
 
 

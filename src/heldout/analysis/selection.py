@@ -15,14 +15,15 @@ if TYPE_CHECKING:
 
 class SelectionStudy:
     def __init__(self, choice: "Choice", settings: Settings) -> None:
-        self.choice, self.honest = choice, None
-        self.candidates = Study(InMemory(choice.training.predictions), choice.metrics, settings, choice.training)
+        self.choice, self.honest, training = choice, None, choice.training
+        study = self.candidates = Study(InMemory(training.predictions), choice.metrics, settings, training)
         if isinstance(choice.honest, Estimate):
             self.estimate = choice.honest
             return
-        (name, output), task = next(iter(choice.honest.outputs.items())), self.candidates.task
-        able = [metric for metric in self.candidates.metrics if metric.unmet_need(task, output) is None]
-        self.honest = Study(InMemory(choice.honest), list(dict.fromkeys([self.candidates.lead, *able])), settings)
+        name, output = next(iter(choice.honest.outputs.items()))
+        able = [metric for metric in study.metrics if not metric.unmet_need(study.task, output)]
+        metrics = list(dict.fromkeys([study.lead, *able]))
+        self.honest = Study(InMemory(choice.honest), metrics, settings)
         self.estimate = self.honest.estimate(self.honest.lead, name)
 
     @property

@@ -1,6 +1,6 @@
 """Answers questions about one set of predictions, computing each thing once."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -15,8 +15,8 @@ from heldout.inference.sampling import Sampling
 from heldout.inference.settings import Settings
 from heldout.inference.source import PredictionSource
 from heldout.inference.subsets import By
-from heldout.metrics import names
 from heldout.metrics.base import Metric
+from heldout.metrics.names import MetricLike, MetricsLike, find_metric, require_metric, shown_metrics
 from heldout.metrics.tallies.entries import Memo, Tallies
 from heldout.words import listing
 
@@ -25,21 +25,28 @@ if TYPE_CHECKING:
 
 
 class Study:
-    """Predictions, with the metrics and settings that they are read with. A model of None is the constant baseline."""
+    """Predictions, with the metrics and settings that they are read with. A model of None is the constant baseline.
+
+    Attributes
+    ----------
+    training
+        The features and the models, if they were fitted in this process.
+    """
 
     def __init__(
         self,
         source: PredictionSource,
-        metrics: names.MetricsLike | None,
+        metrics: MetricsLike | None,
         settings: Settings,
         training: "Training | None" = None,
     ) -> None:
-        self.source, self.settings = source, settings
-        self.training = training  # the features and models, if they were fitted in this process
-        self.task, self.outputs, self.models = source.example.task, source.outputs, list(source.outputs)
-        self.overview, self.resampling, self.provenance = source.overview, source.resampling, source.provenance
+        self.source, self.settings, self.training = source, settings, training
+        self.task, self.overview = source.example.task, source.overview
+        self.outputs, self.models = source.outputs, list(source.outputs)
+        self.resampling, self.provenance = source.resampling, source.provenance
+        self.level, self.design = settings.level, source.resampling.design
         self.has_chosen_metrics = metrics is not None
-        self.metrics, self.lead = names.shown_metrics(metrics, source.example, self.outputs, self.resampling.design)
+        self.metrics, self.lead = shown_metrics(metrics, source.example, self.outputs, self.design)
         require_fitting_threshold(self.resampling.plan.threshold, self.outputs.values())
         self.memo = Memo()
 
@@ -56,35 +63,38 @@ class Study:
     @property
     def descriptions(self) -> Mapping[str, str]:
         """What each model is, if heldout fitted it."""
-        return self.provenance.descriptions if self.training is None else self.training.descriptions
+        return (self.provenance if self.training is None else self.training).descriptions
 
     @property
     def n_tested(self) -> int:
         """The number of rows that have a held-out prediction."""
         return int(self.sampling().n_rows[0])
 
-    def metric(self, given: names.MetricLike | None) -> Metric:
+    def metric(self, asked: MetricLike | None) -> Metric:
         """None is the leading metric."""
-        if given is None:
+        if asked is None:
             return self.lead
         for metric in self.metrics:
-            if given is metric.formula or (isinstance(given, str) and given == metric.name):
+            if asked is metric.formula or (isinstance(asked, str) and asked == metric.name):
                 return metric
-        return names.find_metric(given, self.source.example)
+        return find_metric(asked, self.source.example)
 
-    def model(self, given: str | None) -> str:
+    def model(self, name: str | None) -> str:
         """None is the only model."""
-        if given is None and len(self.models) > 1:
+        if name is None and len(self.models) > 1:
             raise InputError(f"There are several models. Say which: {listing(self.models)}.")
-        if given is not None and str(given) not in self.models:
-            raise unknown("model", given, self.models)
-        return self.models[0] if given is None else str(given)
+        if name is not None and str(name) not in self.models:
+            raise unknown("model", name, self.models)
+        return self.models[0] if name is None else str(name)
+
+    def gives(self, model: str, metric: Metric) -> bool:
+        return metric.unmet_need(self.task, self.outputs[model]) is None
 
     def models_with(self, metric: Metric) -> list[str]:
-        return [model for model, output in self.outputs.items() if metric.unmet_need(self.task, output) is None]
+        return [model for model in self.models if self.gives(model, metric)]
 
     def require(self, metric: Metric, model: str) -> None:
-        names.require_metric(metric, self.task, model, self.outputs[model])
+        require_metric(metric, self.task, model, self.outputs[model])
 
     def levels(self, by: str = "segment") -> tuple[Label, ...]:
         """The segments or the groups."""
@@ -111,16 +121,16 @@ class Study:
 
     def linearize(self, metric: Metric, model: str | None, by: By = None, label: int | None = None) -> Linearized:
         if by in ("segment", "group"):
-            self.levels(str(by))
+            self.levels(str(by))  # which refuses if there are none
         return self.source.linearize(metric, model, by, label)
 
-    def estimates(self, metric: Metric, model: str, by: By = None, label: int | None = None) -> Sequence[Estimate]:
+    def estimates(self, metric: Metric, model: str, by: By = None, label: int | None = None) -> list[Estimate]:
         """The default estimate of each subset."""
 
         def compute() -> list[Estimate]:
             stat = self.linearize(metric, model, by, label)
             noted = zip(estimates(stat, self.settings), stat.approximations(), strict=True)
-            return [replace(one, note=joined_notes(one.note, note)) if note else one for one, note in noted]
+            return [replace(raw, note=joined_notes(raw.note, note)) if note else raw for raw, note in noted]
 
         return self.memo((metric, model, by, label), compute)
 

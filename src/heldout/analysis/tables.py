@@ -1,6 +1,6 @@
 """Estimates, confusion matrices and predictions as plain rows and columns."""
 
-from collections.abc import Iterator
+from itertools import product
 from typing import Literal
 
 import numpy as np
@@ -22,7 +22,13 @@ MOST_CLASSES_IN_A_MATRIX = 10_000
 def estimate_records(study: Study, by: TableBy = None) -> list[Json]:
     require_choice("table", by, (None, "class", "fold", "group", "segment"))
     if by == "class":
-        return list(_class_records(study))
+        if not study.task.classes:
+            raise InputError(f"There are no classes, as the target was taken as {study.task.noun}.")
+        return [
+            estimate_record(model, metric.name, study.estimate(metric, model, at), label=label)
+            for model, metric in _able(study, class_metrics(study))
+            for at, label in enumerate(study.task.classes)
+        ]
     places = _places(study, by)
     return [
         estimate_record(model, metric.name, estimate, **place)
@@ -32,7 +38,7 @@ def estimate_records(study: Study, by: TableBy = None) -> list[Json]:
 
 
 def _able(study: Study, metrics: list[Metric]) -> list[tuple[str, Metric]]:
-    return [(model, metric) for model in study.models for metric in metrics if model in study.models_with(metric)]
+    return [pair for pair in product(study.models, metrics) if study.gives(*pair)]
 
 
 def estimate_record(model: str, metric: str, estimate: Estimate, **place: object) -> Json:
@@ -46,15 +52,16 @@ def _places(study: Study, by: TableBy) -> list[Json]:
         return [{by: level} for level in study.levels(by)]
     if study.resampling.fold is None:
         raise InputError("There are no folds. Pass folds= (--fold) when scoring.")
-    places = zip(study.resampling.repeat_of_fold.tolist(), _fold_names(study.resampling).tolist(), strict=True)
-    return [{"repeat": repeat, "fold": fold} for repeat, fold in places]
+    repeats, folds = study.resampling.repeat_of_fold.tolist(), _fold_names(study.resampling).tolist()
+    return [{"repeat": repeat, "fold": fold} for repeat, fold in zip(repeats, folds, strict=True)]
 
 
 def _fold_names(resampling: Resampling) -> Array:
     """The user's names, or numbers from 0 within each repeat."""
     if resampling.fold_names is not None:
         return np.array(resampling.fold_names)
-    return np.arange(resampling.n_folds) - np.searchsorted(resampling.repeat_of_fold, resampling.repeat_of_fold)
+    repeats = resampling.repeat_of_fold
+    return np.arange(resampling.n_folds) - np.searchsorted(repeats, repeats)
 
 
 def per_class(metrics: list[Metric]) -> list[Metric]:
@@ -67,22 +74,15 @@ def class_metrics(study: Study) -> list[Metric]:
     return per_class(study.metrics) or [metric for metric in usual if study.models_with(metric)]
 
 
-def _class_records(study: Study) -> Iterator[Json]:
-    if not study.task.classes:
-        raise InputError(f"There are no classes, as the target was taken as {study.task.noun}.")
-    for model, metric in _able(study, class_metrics(study)):
-        for position, label in enumerate(study.task.classes):
-            yield estimate_record(model, metric.name, study.estimate(metric, model, position), label=label)
-
-
 def confusion_counts(study: Study, model: str) -> Array:
     """Rows are the truth. Counts are means over repeats, and sums of weights if there are weights."""
-    if model not in study.models_with(named_metric("accuracy")):
+    if not study.gives(model, named_metric("accuracy")):
         raise InputError(f"{quoted(model)} has no predicted classes, so it has no confusion matrix.")
     if (size := len(study.task.classes)) > MOST_CLASSES_IN_A_MATRIX:
         raise InputError(f'A matrix of {size:,} by {size:,} classes is too large. Use table(by="class").')
     tally = study.tallies(model).confusion
-    counts = np.bincount(tally.keys % size**2, tally.counts, size**2).reshape(size, size) / tally.n_test_sets
+    counts = np.bincount(tally.keys % size**2, tally.counts, size**2) / tally.n_test_sets
+    counts = counts.reshape(size, size)
     return counts.astype(np.int64) if np.array_equal(counts, np.floor(counts)) else counts
 
 
@@ -92,8 +92,8 @@ def commonest_mistakes(study: Study, model: str, most: int) -> list[tuple[Label,
     cells, cell = np.unique_inverse(tally.keys % len(classes) ** 2)
     truth, predicted = np.divmod(cells, len(classes))
     counts = np.where(truth == predicted, 0, np.bincount(cell, tally.counts) / tally.n_test_sets)
-    order = np.argsort(-counts, kind="stable")[:most]
-    return [(classes[truth[at]], classes[predicted[at]], float(counts[at])) for at in order if counts[at] > 0]
+    order = [at for at in np.argsort(-counts, kind="stable")[:most] if counts[at] > 0]
+    return [(classes[truth[at]], classes[predicted[at]], float(counts[at])) for at in order]
 
 
 def class_rows(study: Study) -> Array:
@@ -106,13 +106,15 @@ def class_rows(study: Study) -> Array:
 def one_prediction_a_row(study: Study, model: str) -> tuple[Array, Array]:
     """The truth and the first held-out prediction of each tested row."""
     row = study.resampling.row
-    truth, predicted = pick(study.predictions.sample.truth, row), np.asarray(study.outputs[model].predicted)
     first = None if row is None else np.unique(row, return_index=True)[1]
-    return pick(truth, first).astype(np.float64).ravel(), pick(predicted, first).astype(np.float64).ravel()
+    truth = pick(study.predictions.sample.truth, pick(row, first))
+    predicted = pick(np.asarray(study.outputs[model].predicted), first)
+    return truth.astype(np.float64).ravel(), predicted.astype(np.float64).ravel()
 
 
 def prediction_columns(study: Study, model: str) -> Json:
-    sample, resampling, task, output = study.predictions.sample, study.resampling, study.task, study.outputs[model]
+    sample, resampling = study.predictions.sample, study.resampling
+    task, output = study.task, study.outputs[model]
     row = pick(np.arange(len(sample)), resampling.row)
     fold = np.zeros(len(row), dtype=np.intp) if resampling.fold is None else resampling.fold
     columns = {
@@ -126,7 +128,7 @@ def prediction_columns(study: Study, model: str) -> Json:
     if output.scores is not None and output.scores.ndim == 1:
         columns["y_score"] = output.scores
     elif output.scores is not None:
-        columns |= {f"score_{label}": scores for label, scores in zip(task.classes, output.scores.T, strict=True)}
+        columns |= {f"score_{label}": output.scores[:, at] for at, label in enumerate(task.classes)}
     for name, key in (("group", sample.groups), ("segment", sample.segments)):
         if key is not None:
             columns[name] = np.array(key.levels, dtype=object)[key.codes[row]]

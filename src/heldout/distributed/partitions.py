@@ -4,7 +4,7 @@ import gc
 import importlib.util
 import os
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from heldout.data.frames import FrameTable
@@ -18,19 +18,26 @@ from heldout.hints import Frame, TableLike
 from heldout.words import quoted
 
 T = TypeVar("T")
+_Job = tuple[ScoreRequest, Callable[[Given, int], object]]
 MOST_ROWS_AT_ONCE = 4_000_000
 _FEWEST_ROWS_WORTH_COLLECTING = 100_000
 
 
 @dataclass(frozen=True)
 class _Piece:
-    """A file, or a stretch of a large Parquet file. Each worker opens it for itself."""
+    """A file, or a stretch of a large Parquet file. Each worker opens it for itself.
+
+    Attributes
+    ----------
+    version
+        The file's size and time of change, when it was first read.
+    """
 
     path: str
     options: ReadOptions
     position: int
     most_rows: int
-    version: tuple[int, int]  # the file's size and time of change, when it was first read
+    version: tuple[int, int]
 
     def table(self) -> FileTable:
         if _version(self.path) != self.version:
@@ -61,23 +68,21 @@ class _Opaque(Generic[T]):
     def __init__(self, value: T) -> None:
         self.value = value
 
+    def plus(self, other: "_Opaque[T]") -> "_Opaque[T]":
+        return _Opaque(added(self.value, other.value))
 
-def _apply(
-    source: _Opaque[_Piece] | Frame, number: int, job: _Opaque[tuple[ScoreRequest, Callable[[Given, int], T]]]
-) -> _Opaque[tuple[T | None, int]]:
+
+def _apply(source: _Opaque[_Piece] | Frame, number: int, job: _Opaque[_Job]) -> _Opaque[object]:
     request, work = job.value
     try:
-        given = Given(request, source.value.table() if isinstance(source, _Opaque) else _Partition(source, number))
+        table = source.value.table() if isinstance(source, _Opaque) else _Partition(source, number)
+        given = Given(request, table)
     except NoRowsError as error:
         return _Opaque((None, error.dropped))
     result = work(given, number)
     if given.arguments.n_given >= _FEWEST_ROWS_WORTH_COLLECTING:
-        gc.collect()  # tallies and their entries refer to each other, and large arrays do not set the collector off
+        gc.collect()  # tallies and entries refer to each other, and large arrays do not set it off
     return _Opaque((result, given.arguments.n_dropped))
-
-
-def _add(first: _Opaque[T], second: _Opaque[T]) -> _Opaque[T]:
-    return _Opaque(added(first.value, second.value))
 
 
 def added(first: Any, second: Any) -> Any:
@@ -99,7 +104,8 @@ class Partitions:
             raise InputError("folds= (--fold) needs all rows at once. Pass one table, not partitions.")
         self.request, names = request, requested_columns(request)
         if (files := _files(data)) is not None:
-            self._sources = [_Opaque(piece) for path in files.paths for piece in _pieces(path, files.options)]
+            pieces = (piece for path in files.paths for piece in _pieces(path, files.options))
+            self._sources = list(map(_Opaque, pieces))
         else:
             self._sources = _dask_columns(data, names).to_delayed()
 
@@ -111,10 +117,11 @@ class Partitions:
         from dask.delayed import delayed
 
         job = delayed(_Opaque((self.request, work)), traverse=False, pure=False)
-        level = [delayed(_apply, pure=False)(source, number, job) for number, source in enumerate(self._sources)]
+        apply, add = delayed(_apply, pure=False), delayed(_Opaque.plus, pure=False)
+        level = [apply(source, number, job) for number, source in enumerate(self._sources)]
         while len(level) > 1:
-            pairs, odd_one = zip(level[::2], level[1::2], strict=False), level[len(level) // 2 * 2 :]
-            level = [delayed(_add, pure=False)(*pair) for pair in pairs] + odd_one
+            unpaired = level[-1:] if len(level) % 2 else []
+            level = [*map(add, level[::2], level[1::2]), *unpaired]
         result, dropped = level[0].compute().value
         if result is None:
             raise InputError("There are no rows to evaluate.")
@@ -137,9 +144,9 @@ def _dask_columns(frame: Any, names: list[str]) -> Any:
 
 def _pieces(path: str, options: ReadOptions) -> list[_Piece]:
     is_parquet = path.lower().endswith((".parquet", ".pq"))
-    count = len(open_table(path, options).pieces(MOST_ROWS_AT_ONCE)) if is_parquet else 0
-    most_rows = MOST_ROWS_AT_ONCE if count else 2**62
-    return [_Piece(path, options, position, most_rows, _version(path)) for position in range(count or 1)]
+    if is_parquet and (count := len(open_table(path, options).pieces(MOST_ROWS_AT_ONCE))):
+        return [_Piece(path, options, at, MOST_ROWS_AT_ONCE, _version(path)) for at in range(count)]
+    return [_Piece(path, options, 0, 2**62, _version(path))]
 
 
 def first_partition(data: TableLike) -> Table:
@@ -151,14 +158,13 @@ def first_partition(data: TableLike) -> Table:
 
 
 def requested_columns(request: ScoreRequest) -> list[str]:
-    per_row = (getattr(request.rows, option.name) for option in fields(request.rows))
-    return _column_names([request.y_true, request.y_pred, request.y_score, *per_row])
+    return _column_names([request.y_true, request.y_pred, request.y_score, vars(request.rows)])
 
 
-def _column_names(given: object) -> list[str]:
-    if given is None or isinstance(given, str):
-        return [] if given is None else [given]
-    if not isinstance(given, Mapping | list | tuple):
+def _column_names(argument: object) -> list[str]:
+    if isinstance(argument, str):
+        return [argument]
+    if not isinstance(argument, Mapping | list | tuple):
         raise InputError("With a Dask frame or a pattern of files, every per-row argument must be a column name.")
-    items = given.values() if isinstance(given, Mapping) else given
-    return list(dict.fromkeys(name for item in items for name in _column_names(item)))
+    items = argument.values() if isinstance(argument, Mapping) else argument
+    return list(dict.fromkeys(name for item in items if item is not None for name in _column_names(item)))

@@ -1,6 +1,5 @@
 """The passes after the survey: one adds up tallies, and the next adds up each row's influence under those tallies."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import NamedTuple
@@ -17,6 +16,9 @@ from heldout.inference.sampling import GROUP, ClusterSums
 from heldout.inference.subsets import By, Subsets
 from heldout.metrics.base import Metric
 from heldout.metrics.tallies.entries import Entries
+
+Bins = dict[tuple[By, str | None], dict[int, ScoreBins]]
+Sums = dict[tuple[By, str | None], TallySums]
 
 
 class Totals(NamedTuple):
@@ -39,33 +41,32 @@ class Question(NamedTuple):
 
 @dataclass(frozen=True)
 class Passes:
-    survey: Survey
-    bins: dict[tuple[By, str | None, int], ScoreBins]  # for all rows or for segments, by model and class
+    """`bins` are for all rows or for segments, and then by model and class."""
 
-    def tallies(self, given: Given, number: int, *, cuts: Sequence[By], metrics: Sequence[Metric]) -> dict[By, Totals]:
-        (sample, outputs), totals = self.survey.coded(given), {}
+    survey: Survey
+    bins: Bins
+
+    def tallies(self, cuts: list[By], metrics: list[Metric], given: Given, number: int) -> dict[By, Totals]:
+        sample, outputs = self.survey.coded(given)
+        totals = {}
         for by in cuts:
             if not len(subsets := Subsets(sample, Resampling()).cut(by)):
                 continue
-            by_model = {}
+            by_model, groups = {}, None
             for model, output in outputs.items():
                 entries = self._entries(subsets, output)
-                terms = (term for one in metrics if not one.unmet_need(sample.task, output) for term in one.terms)
+                able = (metric for metric in metrics if not metric.unmet_need(sample.task, output))
+                terms = (term for metric in able for term in metric.terms)
                 by_model[model] = sum_tallies(entries, terms, self._bins_of(by, model))
-            groups = subsets.clusters[GROUP].sums(entries.full_weight) if GROUP in subsets.clusters else None
+            if GROUP in subsets.clusters:
+                groups = subsets.clusters[GROUP].sums(entries.full_weight)
             totals[by] = Totals(subsets.sampling.n_rows, subsets.sampling.n, groups, by_model)
         return totals
 
     def influences(
-        self,
-        given: Given,
-        number: int,
-        *,
-        questions: Sequence[Question],
-        sums: Mapping[tuple[By, str | None], TallySums],
-        ignores_groups: bool,
+        self, questions: list[Question], sums: Sums, ignores_groups: bool, given: Given, number: int
     ) -> dict[int, InfluenceSums]:
-        (sample, outputs), answers = self.survey.coded(given), {}
+        sample, outputs = self.survey.coded(given)
 
         @cache
         def subsets_of(by: By) -> Subsets:
@@ -73,20 +74,22 @@ class Passes:
 
         @cache
         def tallied(by: By, model: str | None) -> tuple[Entries, SummedTallies]:
-            return self._entries(subsets_of(by), outputs[model]), self.summed(sums[by, model], by, model)
+            entries = self._entries(subsets_of(by), outputs[model])
+            return entries, self.summed(sums[by, model], by, model)
 
         def linearized(question: Question, model: str | None) -> RowsLinearized:
-            (metric, _, by, label), (entries, whole) = question, tallied(question.by, model)
+            metric, _, by, label = question
+            entries, whole = tallied(by, model)
             alone = linearize(metric, subsets_of(by), outputs[model], label, entries)
             return replace(alone, tallies=whole if label is None else whole.against_rest(label))
 
+        answers = {}
         for position, question in enumerate(questions):
             if len(subsets_of(question.by)):
                 stat, *rival = (linearized(question, model) for model in question.models)
                 stat = stat - rival[0] if rival else stat
-                answers[position] = InfluenceSums(
-                    stat.squares(), stat.moments(), None if stat.sampling.is_plain else stat.spread()
-                )
+                spread = None if stat.sampling.is_plain else stat.spread()
+                answers[position] = InfluenceSums(stat.squares(), stat.moments(), spread)
         return answers
 
     def summed(self, sums: TallySums, by: By, model: str | None) -> SummedTallies:
@@ -97,5 +100,4 @@ class Passes:
         return replace(subsets.entries(output), centre=self.survey.summary)
 
     def _bins_of(self, by: By, model: str | None) -> dict[int, ScoreBins]:
-        wanted = ("segment" if by == "segment" else None, model)
-        return {position: bins for (*key, position), bins in self.bins.items() if tuple(key) == wanted}
+        return self.bins.get(("segment" if by == "segment" else None, model), {})

@@ -1,9 +1,8 @@
 """Predictions that stay in their partitions, as a source for inference."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from heldout.dependence.finder import Dependence, subject_finding
 from heldout.dependence.predictions import subject_of_partitions
 from heldout.distributed.bins import ScoreBins
 from heldout.distributed.partitions import Partitions, first_partition, requested_columns
-from heldout.distributed.passes import Passes, Question, Totals
+from heldout.distributed.passes import Bins, Passes, Question, Totals
 from heldout.distributed.summed import InfluenceSums, SummedLinearized, SummedTallies
 from heldout.distributed.survey import MOST_CELLS, Survey, survey
 from heldout.hints import TableLike
@@ -40,18 +39,20 @@ class InPartitions(PredictionSource):
         by = request.rows.by if isinstance(request.rows.by, str) else None
         self.overview = Overview(seen.n_rows, seen.is_weighted, seen.groups, seen.segments, by)
         description = f"a fixed test set in {counted(len(self._partitions), 'partition')}"
-        threshold = request.labelling.threshold
-        plan = PlanRecord(description=description, threshold=None if threshold is None else float(threshold))
-        self.resampling, self.provenance = Resampling(plan=dependence.in_plan(plan)), seen.provenance
+        stated = request.labelling.threshold
+        threshold = None if stated is None else float(stated)
+        plan = dependence.in_plan(PlanRecord(description=description, threshold=threshold))
+        self.resampling, self.provenance = Resampling(plan=plan), seen.provenance
         self._shown, self._lead = shown_metrics(metrics, self.example, self.outputs, self.resampling.design)
         self._passes, self._memo = Passes(replace(seen, samples={}), _bins(seen)), Memo()
         self._cuts: list[By] = [None, "segment"] if seen.segments else [None]
         self._totals = self._add_tallies(self._cuts)
         self._answers: dict[Question, InfluenceSums] = {}
 
-    def _add_tallies(self, cuts: Sequence[By]) -> dict[By, Totals]:
-        metrics = [metric for metric in dict.fromkeys([*self._shown, *REGISTRY.values()]) if metric.terms]
-        return self._partitions.total(partial(self._passes.tallies, cuts=cuts, metrics=metrics))[0]
+    def _add_tallies(self, cuts: list[By]) -> dict[By, Totals]:
+        known = dict.fromkeys([*self._shown, *REGISTRY.values()])
+        metrics = [metric for metric in known if metric.terms]
+        return self._partitions.total(partial(self._passes.tallies, cuts, metrics))[0]
 
     def _totals_of(self, by: By) -> Totals:
         if by in ("fold", "group"):
@@ -61,58 +62,61 @@ class InPartitions(PredictionSource):
         return self._totals[by]
 
     @property
-    def _segments_lie_within_groups(self) -> bool:
+    def _one_group_a_segment(self) -> bool:
         groups = self._totals["segment"].group_weights if self.overview.segments else None
         return groups is not None and len(groups.keys) == len(self.overview.segments)
 
     def sampling(self, by: By) -> Sampling:
         n_rows, n_with_weight, groups, by_model = self._totals_of(by)
         counts = {ROW: n_with_weight}
-        if groups is not None and (by is None or not self._segments_lie_within_groups):
+        if groups is not None and (by is None or not self._one_group_a_segment):
             counts[GROUP] = groups.n_positive
-        return Sampling(self.resampling, self.overview.is_weighted, n_rows, counts, by_model[None].weight[:, None] > 0)
+        has_weight = by_model[None].weight[:, None] > 0
+        return Sampling(self.resampling, self.overview.is_weighted, n_rows, counts, has_weight)
 
     def tallies(self, model: str | None, by: By) -> SummedTallies:
-        return self._memo((model, by), lambda: self._passes.summed(self._totals_of(by).by_model[model], by, model))
+        sums = self._totals_of(by).by_model[model]
+        return self._memo((model, by), lambda: self._passes.summed(sums, by, model))
 
     def linearize(self, metric: Metric, model: str | None, by: By, label: int | None) -> SummedLinearized:
-        tallies, seen = self.tallies(model, by), self._passes.survey
+        tallies, summary = self.tallies(model, by), self._passes.survey.summary
         if metric.needs_rows or (model is None and metric.best_constant is not None):
             raise needs_rows(metric.name)
         tallies = tallies if label is None else tallies.against_rest(label)
-        output = self.example.task.constant_output(seen.summary, 0) if model is None else self.outputs[model]
-        return SummedLinearized(metric, tallies, self.sampling(by), output, label, model, partial(self._ask, by))
+        output = self.example.task.constant_output(summary, 0) if model is None else self.outputs[model]
+        ask = partial(self._ask, by)
+        return SummedLinearized(metric, tallies, self.sampling(by), output, label, model, ask)
 
     def _ask(self, by: By, stat: SummedLinearized) -> InfluenceSums:
-        asked = Question(
-            stat.metric, (stat.model,) if stat.rival is None else (stat.model, stat.rival.model), by, stat.label
-        )
+        models = (stat.model,) if stat.rival is None else (stat.model, stat.rival.model)
+        asked = Question(stat.metric, models, by, stat.label)
         if asked not in self._answers:
             wanted = dict.fromkeys([asked, *self._likely_questions(asked)])
-            questions = [one for one in wanted if one not in self._answers and not one.metric.needs_rows]
-            sums = {(one.by, model): self._totals[one.by].by_model[model] for one in questions for model in one.models}
-            work = partial(self._passes.influences, sums=sums, ignores_groups=self._segments_lie_within_groups)
-            answers, _ = self._partitions.total(partial(work, questions=questions))
-            self._answers |= {question: answers[position] for position, question in enumerate(questions)}
+            new = [item for item in wanted if item not in self._answers and not item.metric.needs_rows]
+            sums = {(cut, name): self._totals[cut].by_model[name] for _, names, cut, _ in new for name in names}
+            work = partial(self._passes.influences, new, sums, self._one_group_a_segment)
+            answers, _ = self._partitions.total(work)
+            self._answers |= {question: answers[at] for at, question in enumerate(new)}
         return self._answers[asked]
 
     def _likely_questions(self, asked: Question) -> list[Question]:
         """A pass reads all the data, so it also answers what a summary is about to ask."""
-        task, cuts = self.example.task, [asked.by] if isinstance(asked.by, int) else self._cuts
-        metrics = [asked.metric, *self._shown]
+        task, metrics = self.example.task, [asked.metric, *self._shown]
         if self.sampling(None).is_plain:  # the tallies alone then give some intervals
-            has_two_classes = task.positive is not None or asked.label is not None
-            metrics = [metric for metric in metrics if metric.terms or (metric.reads_ranking and not has_two_classes)]
+            many_classes = task.positive is None and asked.label is None
+            metrics = [metric for metric in metrics if metric.terms or (metric.reads_ranking and many_classes)]
         singles = [(metric, (model,)) for metric in metrics for model in self._models_with(metric)]
         if asked.label is not None:
-            return [Question(*single, asked.by, label) for single in singles for label in range(len(task.classes))]
+            labels = range(len(task.classes))
+            return [Question(*single, asked.by, label) for single in singles for label in labels]
         lead = self._lead if len(asked.models) == 1 else asked.metric
-        pairs = [(lead, pair) for pair in combinations(self._models_with(lead), 2)]
-        questions = [Question(metric, models, by) for metric, models in [*singles, *pairs] for by in cuts]
-        return questions + [Question(lead, (model, None), None) for model in self._models_with(lead) if None in cuts]
+        able, cuts = self._models_with(lead), [asked.by] if isinstance(asked.by, int) else self._cuts
+        pairs = [(lead, pair) for pair in combinations(able, 2)]
+        questions = [Question(*topic, by) for topic in [*singles, *pairs] for by in cuts]
+        return questions + [Question(lead, (model, None), None) for model in able if None in cuts]
 
     def _models_with(self, metric: Metric) -> list[str]:
-        return [model for model, output in self.outputs.items() if not metric.unmet_need(self.example.task, output)]
+        return [name for name, output in self.outputs.items() if not metric.unmet_need(self.example.task, output)]
 
 
 def _surveyed(
@@ -125,7 +129,8 @@ def _surveyed(
     if subject is None:
         return ungrouped, survey(ungrouped, seed), Dependence()
     dependence = Dependence(subject.key, findings=(subject_finding(subject),))
-    grouped = Partitions(data, replace(request, rows=replace(request.rows, groups=subject.key.origin.name)))
+    rows = replace(request.rows, groups=subject.key.origin.name)
+    grouped = Partitions(data, replace(request, rows=rows))
     with dependence.explained():
         seen = survey(grouped, seed)
     if len(seen.groups) == seen.n_rows:  # no subject recurs after all
@@ -133,13 +138,14 @@ def _surveyed(
     return grouped, seen, dependence
 
 
-def _bins(seen: Survey) -> dict[tuple[By, str | None, int], ScoreBins]:
+def _bins(seen: Survey) -> Bins:
     sizes: dict[By, int] = {None: MOST_CELLS}
     if seen.segments:
-        sizes["segment"] = max(_FEWEST_CELLS, _CELLS_OF_ALL_SEGMENTS // max(1, len(seen.samples) * len(seen.segments)))
-    bins: dict[tuple[By, str | None, int], ScoreBins] = {}
-    for by, size in sizes.items():
-        for (model, position), sample in seen.samples.items():
-            bins[by, model, position] = sample.bins(size)
-            bins[by, None, position] = ScoreBins(np.array([seen.summary[position] / seen.summary.sum()]), is_exact=True)
+        n_tallies = max(1, len(seen.samples) * len(seen.segments))
+        sizes["segment"] = max(_FEWEST_CELLS, _CELLS_OF_ALL_SEGMENTS // n_tallies)
+    bins: Bins = {}
+    for (by, size), (model, position) in product(sizes.items(), seen.samples):
+        share = np.array([seen.summary[position] / seen.summary.sum()])
+        bins.setdefault((by, model), {})[position] = seen.samples[model, position].bins(size)
+        bins.setdefault((by, None), {})[position] = ScoreBins(share, is_exact=True)
     return bins

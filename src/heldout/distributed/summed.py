@@ -17,13 +17,13 @@ from heldout.metrics.tallies.ranked import Ranked, complement
 
 
 class TallySums(NamedTuple):
-    """One model's tallies in a form that adds."""
+    """One model's tallies in a form that adds. `by_slot` has each class that has scores."""
 
     weight: Array
     confusion: Confusion | None
     by_class: dict[ClassTotal, Array]
     by_term: dict[Term, Array]
-    by_slot: dict[int, Array]  # for each class that has scores
+    by_slot: dict[int, Array]
 
 
 def sum_tallies(entries: Entries, terms: Iterable[Term], bins: dict[int, ScoreBins]) -> TallySums:
@@ -32,23 +32,26 @@ def sum_tallies(entries: Entries, terms: Iterable[Term], bins: dict[int, ScoreBi
         confusion = None if entries.predicted is None else entries.confusion
         by_class = {total: entries.class_totals(total) for total in get_args(ClassTotal)}
     for position, cells in bins.items():
-        slots = cells.slots(entries.against_rest(position))
-        by_slot[position] = count_by(slots, entries.weight, 2 * len(cells) * entries.n_test_sets, len(slots))
+        slots, size = cells.slots(entries.against_rest(position)), 2 * len(cells) * entries.n_test_sets
+        by_slot[position] = count_by(slots, entries.weight, size, len(slots))
     by_term = {term: entries.term_total(term) for term in terms}
     return TallySums(entries.total_weight, confusion, by_class, by_term, by_slot)
 
 
 @dataclass(frozen=True, eq=False)
 class SummedTallies(Tallies):
+    """Of two classes, only the positive one has `bins`."""
+
     sums: TallySums
-    bins: dict[int, ScoreBins]  # of two classes, only the positive one has any
+    bins: dict[int, ScoreBins]
 
     def term_total(self, term: Term | None) -> Array:
         return self.sums.weight if term is None else self.sums.by_term[term]
 
     @property
     def _scored(self) -> int:
-        return self.position if self.parent else self.task.positive or 0
+        position = self.task.positive if self.parent is None else self.position
+        return 0 if position is None else position
 
     def ranked(self, *, every_score: bool = False) -> Ranked:
         return self.memo(Ranked, self._ranked)
@@ -58,7 +61,8 @@ class SummedTallies(Tallies):
             tally = self.parent.ranked()
             cells, scores = _reversed_cells(tally), complement(tally.scores)
             return replace(tally, pos=tally.neg[cells], neg=tally.pos[cells], score=scores[cells])
-        bins, counts, size = self.bins[self._scored], self.sums.by_slot[self._scored], self.n_test_sets
+        bins, counts = self.bins[self._scored], self.sums.by_slot[self._scored]
+        size = self.n_test_sets
         block = None if size == 1 else np.repeat(np.arange(size), len(bins))
         return Ranked(counts[1::2], counts[::2], np.tile(bins.scores, size), block, size)
 
@@ -75,8 +79,9 @@ class SummedTallies(Tallies):
         for position in [self.position] if is_one_class else self.bins:
             tally = (self.parent or self).against_rest(position).ranked()
             is_mixed = np.tile(self.bins[position].mixes_scores, self.n_test_sets)
-            bounds.append(np.nan_to_num(ratio(tally.total(tally.pos * tally.neg * is_mixed), 2 * tally.pairs)))
-        return np.asarray(np.max(bounds, axis=0) * 1.05)  # rounding in the note must not understate it
+            unsure = tally.total(tally.pos * tally.neg * is_mixed)
+            bounds.append(np.nan_to_num(ratio(unsure, 2 * tally.pairs)))
+        return np.asarray(np.max(bounds, axis=0) * 1.05)  # the note must not round it down
 
     def _child(self, task: Task, position: int) -> Self:
         return self.memo(position, lambda: replace(self, task=task, parent=self, position=position))
@@ -94,18 +99,20 @@ def _reversed_cells(tally: Ranked) -> Array:
 
 
 class InfluenceSums(NamedTuple):
-    """What a `Linearized` of one partition gives, in a form that adds."""
+    """What a `Linearized` of one partition gives, in a form that adds. A plain design needs no `spread`."""
 
     squares: Array
     moments: Moments
-    spread: Spread | None  # a plain design needs none
+    spread: Spread | None
 
 
 @dataclass(frozen=True, eq=False)
 class SummedLinearized(Linearized):
+    """To `ask` may take a pass over the data."""
+
     tallies: SummedTallies
     model: str | None
-    ask: Callable[["SummedLinearized"], InfluenceSums]  # which may take a pass over the data
+    ask: Callable[["SummedLinearized"], InfluenceSums]
 
     def squares(self) -> Array:
         return self.ask(self).squares

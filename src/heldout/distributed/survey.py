@@ -1,6 +1,6 @@
 """The first pass: learns the task, classes, groups, segments and score bins that all partitions must agree on."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import NamedTuple
@@ -28,20 +28,35 @@ from heldout.words import counted
 MOST_CELLS = 2**21
 _CELLS_OF_ALL_COLUMNS = 2**23
 _MOST_CLASSES = 100_000
-_RESCALED = frozenset({"logits", "confidences"})
+_RESCALED = {"logits", "confidences"}
+_Samples = dict[tuple[str, int], ScoreSample]
 
 
 @dataclass(frozen=True)
 class Survey:
+    """What all partitions must agree on.
+
+    Attributes
+    ----------
+    example, outputs
+        A few rows, which show the task, and their outputs.
+    groups
+        As text, since an id may be a number in one file and text in another.
+    summary
+        Of the truth, for the baseline.
+    samples
+        By model and class.
+    """
+
     n_rows: int
-    example: Sample  # a few rows, which show the task
-    outputs: dict[str, Output]  # of those rows
+    example: Sample
+    outputs: dict[str, Output]
     score_kinds: dict[str, ScoreKind | None]
     is_weighted: bool
-    groups: tuple[str, ...]  # as text, since an id may be a number in one file and text in another
+    groups: tuple[str, ...]
     segments: tuple[Label, ...]
-    summary: Array  # of the truth, for the baseline
-    samples: dict[tuple[str, int], ScoreSample]  # by model and class
+    summary: Array
+    samples: _Samples
     provenance: Provenance
 
     def coded(self, given: Given) -> tuple[Sample, dict[str | None, Output]]:
@@ -53,8 +68,9 @@ class Survey:
         _, truth, outputs = given.coding(type(task), labelling)
         groups = _recoded(given.rows.groups(), self.groups, self._group_positions)
         segments = _recoded(given.rows.segments(), self.segments, _positions(self.segments))
-        sample = Sample(task, truth, given.rows.weight() if self.is_weighted else None, groups, segments)
-        return sample, {**dict(outputs.items()), None: task.constant_output(self.summary, len(truth))}
+        weight = given.rows.weight() if self.is_weighted else None
+        baseline = task.constant_output(self.summary, len(truth))
+        return Sample(task, truth, weight, groups, segments), outputs | {None: baseline}
 
     @cached_property
     def _group_positions(self) -> dict[str, int]:
@@ -65,39 +81,50 @@ def _positions(levels: Sequence[Label]) -> dict[str, int]:
     return {str(level): position for position, level in enumerate(levels)}
 
 
-def _recoded(column: Coded | None, levels: tuple[Label, ...], positions: Mapping[str, int]) -> Coded | None:
+def _recoded(column: Coded | None, levels: tuple[Label, ...], positions: dict[str, int]) -> Coded | None:
     if column is None or not levels:
         return None
-    return Coded(np.array([positions[str(level)] for level in column.levels])[column.codes], levels)
+    codes = np.array([positions[str(level)] for level in column.levels])
+    return Coded(codes[column.codes], levels)
 
 
 class _Look(NamedTuple):
-    """What partitions show, in a form that adds."""
+    """What partitions show, in a form that adds.
+
+    Attributes
+    ----------
+    examples, samples
+        By column.
+    by_label
+        The rows and the weight of each value of the truth, while there are few.
+    """
 
     n_rows: int
-    examples: dict[str, list[Label]]  # by column
-    by_label: dict[Label, Array]  # the rows and the weight of each value of the truth, while there are few
+    examples: dict[str, list[Label]]
+    by_label: dict[Label, Array]
     truth_total: float
     total_weight: float
     extreme_weights: frozenset[float]
     groups: frozenset[str]
     segments: frozenset[Label]
-    samples: dict[str, ScoreSample]  # by column
+    samples: dict[str, ScoreSample]
 
 
 def _look(given: Given, number: int, *, seed: int) -> _Look:
     arguments, weight, models = given.arguments, given.rows.weight(), given.models.values()
     scores = {name: arguments.numbers(name, finite=False) for model in models for name in model.scores}
-    label_arguments = ["y_true", *(model.predicted for model in models if model.predicted)]
-    levels = {name: _few_levels(arguments[name]) for name in label_arguments}
+    label_names = ["y_true", *(model.predicted for model in models if model.predicted)]
+    levels = {name: _few_levels(arguments[name]) for name in label_names}
     rows, by_label, total = _example_rows(given, scores, levels), {}, 0.0
     if (truth := levels["y_true"]) is not None:
         totals = np.column_stack([np.bincount(truth.codes), np.bincount(truth.codes, weight)])
         by_label = dict(zip(truth.levels, totals, strict=True))
     if not is_text(arguments["y_true"]):
-        total = float(np.sum(arguments.numbers("y_true") * (1 if weight is None else weight), dtype=np.float64))
-    size, rng, n_rows = _sample_size(len(scores)), np.random.default_rng([seed, number]), len(arguments["y_true"])
-    groups, segments, column_of = given.rows.groups(), given.rows.segments(), arguments.column_names
+        weighted = arguments.numbers("y_true") * (1 if weight is None else weight)
+        total = float(weighted.sum(dtype=np.float64))
+    size, rng = _sample_size(len(scores)), np.random.default_rng([seed, number])
+    groups, segments = given.rows.groups(), given.rows.segments()
+    n_rows, column_of = len(arguments["y_true"]), arguments.column_names
     return _Look(
         n_rows,
         {column_of[name]: _listed(arguments[name][rows]) for name in (*levels, *scores)},
@@ -107,7 +134,7 @@ def _look(given: Given, number: int, *, seed: int) -> _Look:
         frozenset(() if weight is None else (weight.min(), weight.max())),
         frozenset(() if groups is None else map(str, groups.levels)),
         frozenset(() if segments is None else segments.levels),
-        {column_of[name]: ScoreSample.of(values, weight, size, rng) for name, values in scores.items()},
+        {column_of[name]: ScoreSample.of(scores[name], weight, size, rng) for name in scores},
     )
 
 
@@ -141,25 +168,28 @@ def _telling_rows(column: Column, levels: Coded | None) -> Array:
         return rows
     if isinstance(column, Coded):
         raise InputError(f"There are more than {_MOST_CLASSES:,} different labels. Is the column an id?")
-    return np.append(np.unique(column[:100_000], return_index=True)[1][:100], np.argmax(column % 1))
+    _, firsts = np.unique(column[:100_000], return_index=True)
+    return np.append(firsts[:100], np.argmax(column % 1))
 
 
 def _listed(column: Column) -> list[Label]:
-    return [column.levels[code] for code in column.codes] if isinstance(column, Coded) else list(column.tolist())
+    return [column.levels[at] for at in column.codes] if isinstance(column, Coded) else list(column.tolist())
 
 
 def _sample_size(n_columns: int) -> int:
     return int(np.clip(_CELLS_OF_ALL_COLUMNS // max(1, n_columns), 2**12, MOST_CELLS))
 
 
-def _sample_again(given: Given, number: int, *, seen: Survey, seed: int) -> dict[tuple[str, int], ScoreSample]:
+def _sample_again(given: Given, number: int, *, seen: Survey, seed: int) -> _Samples:
     """For scores that were put on another scale than their columns have."""
-    (sample, outputs), rng, samples = seen.coded(given), np.random.default_rng([seed, number]), {}
-    size, positive = _sample_size(len(seen.score_kinds) * len(sample.task.classes)), sample.task.positive
-    for name in (name for name, kind in seen.score_kinds.items() if kind in _RESCALED):
-        scores = np.asarray(outputs[name].scores)
-        for position, column in enumerate(scores.T) if positive is None else [(positive, scores)]:
-            samples[name, position] = ScoreSample.of(column, sample.weight, size, rng)
+    sample, outputs = seen.coded(given)
+    rng, samples = np.random.default_rng([seed, number]), {}
+    size = _sample_size(len(seen.score_kinds) * len(sample.task.classes))
+    for name, kind in seen.score_kinds.items():
+        if kind in _RESCALED:
+            scores, positive = np.asarray(outputs[name].scores), sample.task.positive
+            for at, column in enumerate(scores.T) if positive is None else [(positive, scores)]:
+                samples[name, at] = ScoreSample.of(column, sample.weight, size, rng)
     return samples
 
 
@@ -173,12 +203,14 @@ def survey(partitions: Partitions, seed: int) -> Survey:
         task, summary = _with_all_rows(task, look, examples)
     else:
         summary = task.summarise(np.array([look.truth_total / look.total_weight]), None)
-    samples = {
-        (name, position): look.samples[examples.arguments.column_names[column]]
-        for name, model in examples.models.items()
-        if model.scores
-        for position, column in _kept_columns(scores_by_class(model, task.classes, True), task).items()
-    }
+    samples = {}
+    for name, model in examples.models.items():
+        columns = scores_by_class(model, task.classes, True) if model.scores else []
+        for at, column in enumerate(columns):
+            # With two classes, only the positive one's scores are kept.
+            position = task.positive if len(columns) == 1 and task.positive is not None else at
+            if task.positive in (None, position):
+                samples[name, position] = look.samples[examples.arguments.column_names[column]]
     notes = examples.arguments.notes
     if dropped:
         notes.append(f"Dropped {counted(dropped, 'row')} (in all partitions) with missing values.")
@@ -204,25 +236,20 @@ def _with_all_rows(task: Task, look: _Look, examples: Given) -> tuple[Task, Arra
     if not look.by_label:
         raise InputError("Classes in partitions must be text or whole numbers.")
     positions = np.array([labels.class_position(label, task.classes) for label in look.by_label])
-    counts, weights = (task.summarise(positions, totals) for totals in np.transpose(list(look.by_label.values())))
-    is_stated = labels.stated_positive(task.classes, examples.request.labelling.pos_label) is not None
+    totals = np.transpose(list(look.by_label.values()))
+    counts, weights = (task.summarise(positions, total) for total in totals)
+    stated = labels.stated_positive(task.classes, examples.request.labelling.pos_label)
     is_in_a_name = any(len(model.scores) == 1 for model in examples.models.values())
-    if task.positive is not None and not is_stated and not is_in_a_name:
+    if task.positive is not None and stated is None and not is_in_a_name:
         task = replace(task, positive=int(counts[1] <= counts[0]))
     return task, weights
-
-
-def _kept_columns(columns: list[str], task: Task) -> dict[int, str]:
-    """With two classes, only the positive one's scores are kept."""
-    if task.positive is None:
-        return dict(enumerate(columns))
-    return {task.positive: columns[task.positive if len(columns) > 1 else 0]}
 
 
 class _Examples(FrameTable):
     def resolve(self, name: str) -> str:
         """A file's columns may have been named in another case."""
-        alike = (known for known in self.names if known.casefold().split() == name.casefold().split())
+        words = name.casefold().split()
+        alike = (known for known in self.names if known.casefold().split() == words)
         return name if name in self.names else next(alike, name)
 
 

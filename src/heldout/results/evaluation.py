@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal, get_args
 
-from heldout.analysis import comparisons, curves, tables
+from heldout.analysis import curves, tables
 from heldout.analysis.checks import run_checks, warn_of_leaks
+from heldout.analysis.comparisons import checked_margin, compare_subsets, comparison_record, comparison_table
 from heldout.analysis.saving import save_study
 from heldout.analysis.study import Study
 from heldout.check import Check
@@ -275,9 +276,9 @@ class Evaluation(Reported):
         study.require(measure, a)
         study.require(measure, b)
         warn_of_leaks(study)
-        by, margin = study.segment_position(segment), comparisons.checked_margin(margin)
+        by, margin = study.segment_position(segment), checked_margin(margin)
         settings = self._settings(n_resamples)
-        return comparisons.compare_subsets(study, a, b, measure, by, test=test, margin=margin, settings=settings)[0]
+        return compare_subsets(study, a, b, measure, by, test=test, margin=margin, settings=settings)[0]
 
     def comparisons(
         self,
@@ -336,9 +337,9 @@ class Evaluation(Reported):
                 'For its own result in each segment, use table(by="segment").'
             )
         warn_of_leaks(self.study)
-        measure, margin = self.study.metric(metric), comparisons.checked_margin(margin)
-        table = comparisons.comparison_table(self.study, measure, by, test=test, margin=margin)
-        return _frame(list(map(comparisons.comparison_record, table)))
+        measure, margin = self.study.metric(metric), checked_margin(margin)
+        table = comparison_table(self.study, measure, by, test=test, margin=margin)
+        return _frame(list(map(comparison_record, table)))
 
     def table(self, by: tables.TableBy = None) -> "pd.DataFrame":
         """The estimates of every model on the metrics that the result shows, as a table.
@@ -406,7 +407,8 @@ class Evaluation(Reported):
         """
         warn_of_leaks(self.study)
         counts = tables.confusion_counts(self.study, self.study.model(model))
-        return _frame(counts, self.classes, self.classes).rename_axis(index="truth", columns="prediction")
+        frame = _frame(counts, self.classes, self.classes)
+        return frame.rename_axis(index="truth", columns="prediction")
 
     def curve(self, kind: curves.CurveName, model: str | None = None) -> "pd.DataFrame":
         """The points of a curve, pooled over folds and repeats. `plot` draws them.
@@ -449,14 +451,14 @@ class Evaluation(Reported):
         3        0.4  0.5  1.0
         4        0.1  1.0  1.0
         """
-        study, needed = self.study, curves.needed_metric(kind)
+        study, classes, needed = self.study, self.classes, curves.needed_metric(kind)
         models = study.models_with(needed) if model is None else [study.model(model)]
         study.require(needed, (models or study.models)[0])
         warn_of_leaks(study)
         return _stacked(
-            {**curves.curve_columns(study, kind, name, position), "model": name, "label": study.task.classes[position]}
+            curves.curve_columns(study, kind, name, at) | {"model": name, "label": classes[at]}
             for name in models
-            for position in curves.curve_classes(study)
+            for at in curves.curve_classes(study)
         )
 
     @property
@@ -560,7 +562,8 @@ class Evaluation(Reported):
         require_choice("plot", kind, dict.fromkeys([*get_args(PlotName), *PLOTS]))
         name = None if model is None else self.study.model(model)
         measure = None if metric is None else self.study.metric(metric)
-        return drawn(PLOTS[kind](PlotRequest(self.study, name, self._class_position(label), measure)), ax)
+        request = PlotRequest(self.study, name, self._class_position(label), measure)
+        return drawn(PLOTS[kind](request), ax)
 
     def save(self, path: FilePath) -> None:
         """Write the predictions and settings to one file, which `heldout.load` opens.

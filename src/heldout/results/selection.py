@@ -165,7 +165,8 @@ class Selection(Reported):
         ['baseline', 'lda']
         """
         with guarding(self._inputs):
-            save_study(self._study.candidates, path, (f"From a selection: {selection_verdict(self._study)}",))
+            note = f"From a selection: {selection_verdict(self._study)}"
+            save_study(self._study.candidates, path, (note,))
 
     @property
     def views(self) -> Views:
@@ -174,7 +175,6 @@ class Selection(Reported):
 
 def selection_of(study: SelectionStudy) -> Selection:
     choice, candidates = study.choice, Evaluation(study.candidates)
-    honest, metric = None if study.honest is None else Evaluation(study.honest), study.candidates.lead.name
-    return Selection(
-        choice.chosen, choice.model, candidates, choice.wins, honest, metric, choice.method, choice.rule, study
-    )
+    honest = None if study.honest is None else Evaluation(study.honest)
+    how = (study.candidates.lead.name, choice.method, choice.rule)
+    return Selection(choice.chosen, choice.model, candidates, choice.wins, honest, *how, study)

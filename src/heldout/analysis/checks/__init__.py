@@ -3,7 +3,6 @@
 import warnings
 from contextlib import suppress
 
-import heldout.analysis.checks.calibration  # noqa: F401 - which registers its check
 from heldout.analysis.checks.results import CHECKS
 from heldout.analysis.study import Study
 from heldout.check import Check
@@ -14,7 +13,7 @@ def run_checks(study: Study) -> list[Check]:
     """Leaks come first, as they put every number in doubt. Then come those that the task names."""
 
     def run() -> list[Check]:
-        checks = list(training_checks(study))
+        checks = training_checks(study)
         for name in study.task.checks:
             with suppress(NeedsRowsError):
                 checks += CHECKS[name](study)
@@ -29,7 +28,7 @@ def training_checks(study: Study) -> list[Check]:
         return list(study.provenance.checks)
     from heldout.analysis.checks.overfitting import overfitting  # this imports scikit-learn
 
-    return study.memo(training_checks, lambda: [*leak_checks(study), *overfitting(study, training)])
+    return leak_checks(study) + study.memo(overfitting, lambda: list(overfitting(study, training)))
 
 
 def leak_checks(study: Study) -> list[Check]:
