@@ -28,18 +28,9 @@ def checked_margin(margin: object) -> float:
 
 
 def compare_subsets(
-    study: Study,
-    a: str,
-    b: str,
-    metric: Metric,
-    by: By = None,
-    *,
-    test: TestName = "auto",
-    margin: float = 0.0,
-    settings: Settings | None = None,
+    study: Study, a: str, b: str, metric: Metric, by: By, settings: Settings, test: TestName, margin: float
 ) -> list[Comparison]:
     """One unadjusted comparison for each subset."""
-    settings = settings or study.settings
     first, second = study.linearize(metric, a, by), study.linearize(metric, b, by)
     *numbers, method = differences(first, second, settings, test)
     if isinstance(metric.best, str):
@@ -109,7 +100,7 @@ def comparison_table(
         best = next(iter(ranked_models(study, metric)), models[0])
         pairs = [(best, model) for model in models if model != best]
     for a, b in pairs:
-        table += compare_subsets(study, a, b, metric, by, test=test, margin=margin)
+        table += compare_subsets(study, a, b, metric, by, study.settings, test, margin)
     # The best model was picked by these same results, so every pair counts as tested.
     untested = math.comb(len(models), 2) - len(pairs)
     return adjusted(table, study.level, untested * len(table) // max(1, len(pairs)))

@@ -130,5 +130,5 @@ def decide(study: Study, model: str, conditions: Sequence[Condition], others: Se
 def _measure(study: Study, model: str, condition: Condition, by: By, settings: Settings) -> list[Estimate]:
     if condition.baseline is None:
         return estimates(study.linearize(condition.metric, model, by), settings)
-    pairs = compare_subsets(study, model, condition.baseline, condition.metric, by, settings=settings)
+    pairs = compare_subsets(study, model, condition.baseline, condition.metric, by, settings, "auto", 0)
     return [pair.difference for pair in pairs]

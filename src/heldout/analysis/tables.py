@@ -70,8 +70,10 @@ def per_class(metrics: list[Metric]) -> list[Metric]:
 
 
 def class_metrics(study: Study) -> list[Metric]:
+    if shown := per_class(study.metrics):
+        return shown
     usual = map(named_metric, ("precision", "recall", "f1", "roc_auc"))
-    return per_class(study.metrics) or [metric for metric in usual if study.models_with(metric)]
+    return [metric for metric in usual if study.models_with(metric)]
 
 
 def confusion_counts(study: Study, model: str) -> Array:

@@ -75,9 +75,10 @@ class SummedTallies(Tallies):
 
     def auc_error_bounds(self) -> Array:
         """A pair within one cell counts half, and may really count 0 or 1."""
-        bounds, is_one_class = [], self.parent is not None and self.position in self.bins
+        whole = self if self.parent is None else self.parent
+        bounds, is_one_class = [], whole is not self and self.position in self.bins
         for position in [self.position] if is_one_class else self.bins:
-            tally = (self.parent or self).against_rest(position).ranked()
+            tally = whole.against_rest(position).ranked()
             is_mixed = np.tile(self.bins[position].mixes_scores, self.n_test_sets)
             unsure = tally.total(tally.pos * tally.neg * is_mixed)
             bounds.append(np.nan_to_num(ratio(unsure, 2 * tally.pairs)))

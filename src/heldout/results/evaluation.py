@@ -277,8 +277,7 @@ class Evaluation(Reported):
         study.require(measure, b)
         warn_of_leaks(study)
         by, margin = study.segment_position(segment), checked_margin(margin)
-        settings = self._settings(n_resamples)
-        return compare_subsets(study, a, b, measure, by, test=test, margin=margin, settings=settings)[0]
+        return compare_subsets(study, a, b, measure, by, self._settings(n_resamples), test, margin)[0]
 
     def comparisons(
         self,
