@@ -1,7 +1,6 @@
 """Finds rows that are exact copies of each other."""
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 
@@ -15,7 +14,7 @@ _MOST_COPIES_BY_CHANCE = 1e-4  # for each row
 _ROWS_SAMPLED = 20_000
 
 
-def find_copies(columns: Sequence[Column], target: Array | None, opaque: object = None) -> Array | None:
+def find_copies(columns: list[Column], target: Array | None, opaque: object) -> Array | None:
     """A number for each row that only its copies share. None if there are too few copies, or chance explains them.
 
     `opaque` stands in for the columns where features are texts, images or a sparse matrix.
@@ -26,8 +25,8 @@ def find_copies(columns: Sequence[Column], target: Array | None, opaque: object 
     kind = _kinds(features if target is None else [target, *features])
     if kind is None or kind.max() < _FEWEST_DISTINCT:
         return None
-    is_beyond_chance = _chance_of_agreeing(columns, opaque) * len(kind) < _MOST_COPIES_BY_CHANCE
-    return kind if is_beyond_chance else None
+    by_chance = _chance_of_agreeing(columns, opaque) * len(kind)
+    return kind if by_chance < _MOST_COPIES_BY_CHANCE else None
 
 
 def are_enough(n_copied: int, n_rows: int) -> bool:
@@ -45,7 +44,7 @@ def _digest(X: object) -> list[Column]:
     return [np.array([seen.setdefault(content, len(seen)) for content in contents])]
 
 
-def _kinds(columns: Sequence[Column]) -> Array | None:
+def _kinds(columns: list[Column]) -> Array | None:
     """Rows that the first columns tell apart need no look at the others, so most tables cost one sort."""
     n_rows = len(columns[0])
     rows, digest = np.arange(n_rows), np.zeros(n_rows, dtype=np.uint64)
@@ -53,7 +52,7 @@ def _kinds(columns: Sequence[Column]) -> Array | None:
     for n_read, column in enumerate(columns, 1):
         values = (column.codes if isinstance(column, Coded) else column)[rows]
         # Adding 0.0 turns -0.0 into 0.0, whose bits differ.
-        bits = values.astype(np.float64) + 0.0 if values.dtype.kind == "f" else values.astype(np.int64)
+        bits = values.astype(float) + 0.0 if values.dtype.kind == "f" else values.astype(np.int64)
         digest = mixed_bits(digest ^ bits.view(np.uint64))
         if n_read < min(next_sort, len(columns)):
             continue
@@ -69,7 +68,7 @@ def _kinds(columns: Sequence[Column]) -> Array | None:
     return np.unique(original, return_inverse=True)[1]
 
 
-def _chance_of_agreeing(columns: Sequence[Column], opaque: object) -> float:
+def _chance_of_agreeing(columns: list[Column], opaque: object) -> float:
     """That two rows agree, had the columns been independent. With a few coarse features, different cases do."""
     if hasattr(opaque, "tocsr"):
         matrix = opaque.tocsr()
@@ -79,10 +78,11 @@ def _chance_of_agreeing(columns: Sequence[Column], opaque: object) -> float:
     if not columns:
         return 0
     rows = np.arange(0, len(columns[0]), 1 + len(columns[0]) // _ROWS_SAMPLED)
-    shares = [np.bincount(to_coded(column[rows]).codes + 1) / len(rows) for column in columns]
+    size = len(rows)
+    shares = [np.bincount(to_coded(column[rows]).codes + 1) / size for column in columns]
     if max(map(len, shares)) <= _FEWEST_DISTINCT:
         return 1
-    return math.prod(max(float(share @ share) - 1 / len(rows), 1 / len(rows) ** 2) for share in shares)
+    return math.prod(max(float(share @ share) - 1 / size, 1 / size**2) for share in shares)
 
 
 def linked(groups: Coded, kind: Array) -> Coded:
@@ -91,7 +91,8 @@ def linked(groups: Coded, kind: Array) -> Coded:
 
     some_group = np.empty(kind.max() + 1, dtype=np.intp)
     some_group[kind] = groups.codes
-    links = coo_array((np.ones(len(kind)), (groups.codes, some_group[kind])), (len(groups.levels),) * 2)
+    shape = (len(groups.levels), len(groups.levels))
+    links = coo_array((np.ones(len(kind)), (groups.codes, some_group[kind])), shape)
     count, merged = csgraph.connected_components(links, directed=False)
     members: list[list[str]] = [[] for _ in range(count)]
     for level, position in zip(groups.levels, merged, strict=True):

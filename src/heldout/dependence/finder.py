@@ -1,8 +1,8 @@
 """Decides what to do about dependent rows: act where the evidence is clear, and ask where it is not."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -14,11 +14,11 @@ from heldout.data.sample import Sample
 from heldout.data.table import Coded, Column
 from heldout.dependence import subjects
 from heldout.dependence.copies import find_copies, linked
-from heldout.dependence.keys import Key, Origin
+from heldout.dependence.keys import Columns, Key, Origin, keys_of
 from heldout.dependence.names import mark_of, names_a_time
 from heldout.dependence.row_numbers import numbers_rows
 from heldout.dependence.series import Series, find_series
-from heldout.dependence.signals import Signal
+from heldout.dependence.signals import Target
 from heldout.dependence.subjects import Suspect
 from heldout.errors import InputError
 from heldout.words import capitalised, counted, joined
@@ -30,15 +30,25 @@ _COLUMNS_AT_EACH_END = 30  # of a wide table, where ids and dates stand
 
 @dataclass(frozen=True)
 class Dependence:
-    """What was found, and is acted on."""
+    """What was found, and is acted on.
+
+    Attributes
+    ----------
+    groups
+        By the subject, by copies, or by both.
+    loose_copies
+        Those that no group could hold together.
+    is_ruled_out
+        The user said that rows are independent.
+    """
 
     subject: Key | None = None
     series: Series | None = None
     row_numbers: tuple[Key, ...] = ()
-    groups: Coded | None = None  # by the subject, by copies, or by both
-    loose_copies: Array | None = None  # those that no group could hold together
+    groups: Coded | None = None
+    loose_copies: Array | None = None
     findings: tuple[str, ...] = ()
-    is_ruled_out: bool = False  # the user said that rows are independent
+    is_ruled_out: bool = False
 
     def applied_to(self, sample: Sample) -> Sample:
         time = sample.time if self.series is None else self.series.time
@@ -59,14 +69,16 @@ class Dependence:
         """The plan, with what was done unasked."""
         bases = []
         if self.subject is not None:
-            plan = replace(plan, grouped_by=self.subject.origin.name or "index")
-            bases.append(f"grouped by {self.subject.origin.title}")
+            plan = replace(plan, grouped_by=self.subject.name or "index")
+            bases.append(f"grouped by {self.subject.title}")
         if self.series is not None:
             plan = replace(plan, ordered_by=self.series.origin.name or "index")
             bases.append(f"ordered by {self.series.origin.title}")
         if bases:
             plan = replace(plan, description=f"{plan.description} ({joined(bases)})")
-        return replace(plan, findings=plan.findings + self.findings, remedy=self.remedy) if self.findings else plan
+        if self.findings:
+            plan = replace(plan, findings=plan.findings + self.findings, remedy=self.remedy)
+        return plan
 
     @contextmanager
     def explained(self) -> Iterator[None]:
@@ -80,55 +92,75 @@ class Dependence:
 
 @dataclass(frozen=True, eq=False)
 class Clues:
-    """What there is to go by. `columns` are the features and all others that have no part yet."""
+    """What there is to go by.
 
-    columns: Mapping[Origin, Column]
-    target: Signal | None
+    Attributes
+    ----------
+    columns
+        The features, and all other columns that have no role yet.
+    is_rolled
+        The plan trains on earlier rows only, in whatever order they have.
+    segmenting
+        The user reports by these, so takes them for categories.
+    are_named
+        An array's columns are not, and cannot be left out.
+    opaque
+        Features that have no columns.
+    fits_models
+        Or else the rows are only split, and there are no features to leave out.
+    """
+
+    columns: Columns
+    target: Target
     groups: Coded | None = None
     has_time: bool = False
-    is_rolled: bool = False  # the plan trains on earlier rows only, in whatever order they have
-    not_features: Collection[Origin] = field(default_factory=set)
-    segmenting: Collection[str] = ()  # the user reports by these, so takes them for categories
-    are_named: bool = True  # an array's columns are not, and cannot be left out
-    opaque: object = None  # features that have no columns
-    fits_models: bool = True  # or else the rows are only split, and there are no features to leave out
+    is_rolled: bool = False
+    not_features: Collection[Origin] = ()
+    segmenting: Collection[str] = ()
+    are_named: bool = True
+    opaque: object = None
+    fits_models: bool = True
 
     @cached_property
-    def searched(self) -> dict[Origin, Column]:
-        ends = range(_COLUMNS_AT_EACH_END, len(self.columns) - _COLUMNS_AT_EACH_END)
-        return {
-            origin: column
-            for position, (origin, column) in enumerate(self.columns.items())
-            if position not in ends or (self.are_named and (mark_of(origin.name) or names_a_time(origin.name)))
-        }
+    def searched(self) -> Columns:
+        """In the middle of a wide table, only columns with telling names."""
+        searched = dict(self.columns)
+        for origin in list(searched)[_COLUMNS_AT_EACH_END:-_COLUMNS_AT_EACH_END]:
+            if not (self.are_named and (mark_of(origin.name) or names_a_time(origin.name))):
+                del searched[origin]
+        return searched
 
     @cached_property
     def keys(self) -> list[Key]:
-        return [key for origin, column in self.searched.items() if (key := Key.of(origin, column))]
+        return keys_of(self.searched)
 
 
 def find_dependence(clues: Clues) -> Dependence:
-    """Given groups settle who the subjects are, and a given time settles the order."""
+    """Given groups settle who the subjects are, and a given time settles the order.
+
+    If the only feature counts up and the target rises with it, that is the model, and no leak.
+    """
     subject, series = _subject_and_series(clues)
     features = [origin for origin in clues.columns if origin not in clues.not_features]
-    # If the only feature counts up and the target rises with it, that is the model, and no leak.
     target = clues.target if len(features) > 1 else None
-    numbers = [key for key in clues.keys if clues.are_named and key.origin in features and numbers_rows(key, target)]
-    findings = [f"{capitalised(key.origin.title)} only numbers the rows, so it is not a feature." for key in numbers]
-    findings = findings if clues.fits_models else []
+    removable = [key for key in clues.keys if clues.are_named and key.origin in features]
+    numbers = tuple(key for key in removable if numbers_rows(key, target))
+    titles = [capitalised(key.title) for key in numbers if clues.fits_models]
+    findings = [f"{title} only numbers the rows, so it is not a feature." for title in titles]
+    key = groups = None
     if subject is not None:
+        key, groups = subject.key, subject.key.groups
         findings.append(subject_finding(subject))
         if clues.has_time or clues.is_rolled:
             findings.append("Subjects recur in time, so the scores are for their later rows, and not for new subjects.")
     if series is not None:
         findings.append(f"{series.evidence}, so only the past is used for training.")
-    key = None if subject is None else subject.key
-    found = Dependence(key, series, tuple(numbers), None if key is None else key.groups, findings=tuple(findings))
+    dependence = Dependence(key, series, numbers, groups, findings=tuple(findings))
     # Copies may differ in a column that names each row.
-    names = [one for one in clues.keys if not one.recurs and (one.is_text or one.is_numbering)]
-    ids = {one.origin for one in (*numbers, *names[: len(features) - 1], key, series) if one is not None}
+    names = [key for key in clues.keys if not key.recurs and (key.is_text or key.is_numbering)]
+    ids = {each.origin for each in (*numbers, *names[: len(features) - 1], key, series) if each}
     columns = [clues.columns[origin] for origin in features if origin not in ids]
-    return _with_copies(found, clues, columns)
+    return _with_copies(dependence, clues, columns)
 
 
 def _subject_and_series(clues: Clues) -> tuple[Suspect | None, Series | None]:
@@ -140,38 +172,36 @@ def _subject_and_series(clues: Clues) -> tuple[Suspect | None, Series | None]:
     if clues.has_time:
         return subject, None
     groups = clues.groups if subject is None else subject.key.groups
-    series = find_series(clues.searched, clues.keys, clues.target, None if groups is None else groups.codes)
+    series = find_series(clues.searched, clues.keys, clues.target, groups)
     if clues.is_rolled:
-        is_out_of_order = series is not None and series.is_clear and (np.diff(series.time) < 0).any()
+        is_out_of_order = series and series.is_clear and (np.diff(series.time) < 0).any()
         return subject, series if is_out_of_order else None
-    is_one_series = series is not None and series.has_a_row_a_time
-    if groups is None and not is_one_series:
-        subject = chosen(_unnamed_subjects(clues))
-        groups = None if subject is None else subject.key.groups
-    if series is None or (groups is not None and not is_one_series):  # a panel, whose subjects stay whole
-        return subject, None
-    if groups is not None or not series.is_clear:
-        parts = [origin for origin in clues.searched if names_a_time(origin.name)]
-        may_be_a_part = len(parts) > 1 and series.origin in parts
-        several = (
-            " If several columns make up the time, pass them all, the largest unit first." if may_be_a_part else ""
-        )
-        raise InputError(
-            f"{series.evidence}. After shuffling, a model could read a row's answer off its neighbours. "
-            f"To train on the past only, pass {series.origin.passed_as('time', '--time')}.{several} {IF_INDEPENDENT}"
-        )
-    return subject, series
+    is_one_series = series and series.time.max() >= len(series.time) / 2  # about a row a time
+    if series is None or not is_one_series:
+        if groups is None:
+            subject = chosen(_unnamed_subjects(clues))
+        if series is None or groups or subject:  # a panel, whose subjects stay whole
+            return subject, None
+    if groups is None and series.is_clear:
+        return subject, series
+    advice = f"To train on the past only, pass {series.origin.passed_as('time', '--time')}."
+    times = [origin for origin in clues.searched if names_a_time(origin.name)]
+    if len(times) > 1 and series.origin in times:
+        advice += " If several columns make up the time, pass them all, the largest unit first."
+    risk = "After shuffling, a model could read a row's answer off its neighbours."
+    raise InputError(f"{series.evidence}. {risk} {advice} {IF_INDEPENDENT}")
 
 
 def _unnamed_subjects(clues: Clues) -> list[Suspect]:
-    keys = [key for key in clues.keys if key.origin.name not in clues.segmenting and not key.origin.is_index]
+    keys = [key for key in clues.keys if key.name not in clues.segmenting and not key.origin.is_index]
     laid_out = subjects.laid_out_subjects(keys, clues.searched, clues.target)
     if not clues.are_named:
-        return [replace(one, is_clear=False) for one in laid_out if subjects.decides_target(one.key, clues.target)]
+        deciding = (each for each in laid_out if subjects.decides_target(each.key, clues.target))
+        return [replace(suspect, is_clear=False) for suspect in deciding]
     return laid_out or subjects.named_identifiers(keys, is_clear=False)
 
 
-def chosen(suspects: Sequence[Suspect]) -> Suspect | None:
+def chosen(suspects: list[Suspect]) -> Suspect | None:
     """The subject to act on. Of nested ones, that is the widest. Anything less clear is a question."""
     clear = [suspect for suspect in suspects if suspect.is_clear]
     for suspect in clear:
@@ -179,35 +209,38 @@ def chosen(suspects: Sequence[Suspect]) -> Suspect | None:
             return suspect
     if not suspects:
         return None
-    first, *others = sorted(clear or suspects, key=lambda suspect: _plausibility(suspect.key), reverse=True)
-    rivals = f" So may {joined(other.key.origin.title for other in others[:3])}." if others else ""
+    first, *others = sorted(clear or suspects, key=_plausibility, reverse=True)
+    rivals = f" So may {joined(other.key.title for other in others[:3])}." if others else ""
+    groups = first.key.origin.passed_as("groups", "--group")
     raise InputError(
-        f"{capitalised(first.key.origin.title)} may name subjects that have several rows each: {first.reason}.{rivals} "
-        "Taking a subject's rows for independent ones flatters a model and narrows its intervals. "
-        f"To keep each subject whole, pass {first.key.origin.passed_as('groups', '--group')}. {IF_INDEPENDENT}"
+        f"{capitalised(first.key.title)} may name subjects that have several rows each: "
+        f"{first.reason}.{rivals} Taking a subject's rows for independent ones flatters a model "
+        f"and narrows its intervals. To keep each subject whole, pass {groups}. {IF_INDEPENDENT}"
     )
 
 
-def _plausibility(key: Key) -> tuple[bool, bool, bool, int]:
-    has_no_gaps = bool(key.sizes.sum() == len(key.codes))
+def _plausibility(suspect: Suspect) -> tuple[int, ...]:
+    key = suspect.key
+    has_no_gaps = key.sizes.sum() == len(key.codes)
     return key.mark is not None, has_no_gaps, key.is_text or key.is_numbering, key.count
 
 
 def subject_finding(subject: Suspect) -> str:
-    return f"{capitalised(subject.key.origin.title)} was taken for the subject, as {subject.reason}."
+    return f"{capitalised(subject.key.title)} was taken for the subject, as {subject.reason}."
 
 
-def _with_copies(found: Dependence, clues: Clues, features: list[Column]) -> Dependence:
-    kind = find_copies(features, None if clues.target is None else clues.target.values, clues.opaque)
-    groups = found.groups or clues.groups
-    if kind is None or (groups is not None and is_constant_within(groups.codes, kind)):
-        return found
+def _with_copies(known: Dependence, clues: Clues, features: list[Column]) -> Dependence:
+    target = None if clues.target is None else clues.target.values
+    kind = find_copies(features, target, clues.opaque)
+    groups = known.groups or clues.groups
+    if kind is None or (groups and is_constant_within(groups.codes, kind)):
+        return known
     merged = to_coded(kind) if groups is None else linked(groups, kind)
-    is_in_time_order = clues.has_time or clues.is_rolled or found.series is not None
-    if is_in_time_order or (groups is not None and 2 * len(merged.levels) < len(groups.levels)):
-        return replace(found, loose_copies=kind)
+    is_in_time_order = clues.has_time or clues.is_rolled or known.series
+    if is_in_time_order or (groups and 2 * len(merged.levels) < len(groups.levels)):
+        return replace(known, loose_copies=kind)
     sizes = np.bincount(kind)
     together = "they" if groups is None else "the groups that share one"
     copied = counted(int(sizes[sizes > 1].sum()), "row")
     finding = f"{copied} have an exact copy, so {together} stay on one side of each split."
-    return replace(found, groups=merged, findings=(*found.findings, finding))
+    return replace(known, groups=merged, findings=(*known.findings, finding))

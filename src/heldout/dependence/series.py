@@ -1,6 +1,6 @@
 """Finds the column that puts rows in an order in which each resembles the one before."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice, permutations
 
@@ -9,14 +9,14 @@ import numpy as np
 from heldout.arrays import Array, is_sorted
 from heldout.data.columns import is_text, to_numbers
 from heldout.data.dates import depends_on_order, parse_dates
-from heldout.data.table import Coded, Column
-from heldout.dependence.keys import Key, Origin
+from heldout.data.table import Coded
+from heldout.dependence.keys import Columns, Key, Origin
 from heldout.dependence.names import names_a_birth, names_a_time, names_a_year
-from heldout.dependence.signals import Signal, in_order_of
+from heldout.dependence.signals import Signal, Target, in_order_of
 from heldout.words import quoted
 
 _LEAST_CORRELATION = 0.2
-_STANDARD_ERRORS = 3  # fewer than for subjects, as a table has few columns of dates, and a series may be short
+_STANDARD_ERRORS = 3  # fewer than for subjects: columns of dates are few, and a series may be short
 _FEWEST_TIMES = 10
 _MOST_QUANTITIES = 5
 _MOST_SERIES = 4  # side by side in one table. More are a panel of subjects.
@@ -24,11 +24,21 @@ _MOST_SERIES = 4  # side by side in one table. More are a panel of subjects.
 
 @dataclass(frozen=True)
 class Series:
-    """`is_clear` says that the column holds dates, all there and in only one possible order."""
+    """An order in time that the rows follow.
+
+    Attributes
+    ----------
+    time
+        Each row's position among the distinct times.
+    correlation
+        None if there is no target or quantity to tell it by.
+    is_clear
+        The column holds dates, all there and in only one possible order.
+    """
 
     origin: Origin
-    time: Array  # each row's position among the distinct times
-    correlation: float | None  # None if there is no target or quantity to tell it by
+    time: Array
+    correlation: float | None
     is_clear: bool
 
     @property
@@ -38,14 +48,8 @@ class Series:
             return f"The rows may be a series by {title}, and there is no target or number to tell it by"
         return f"Rows that are neighbours by {title} resemble each other (correlation {self.correlation:.2f})"
 
-    @property
-    def has_a_row_a_time(self) -> bool:
-        return bool(self.time.max() >= len(self.time) / 2)
 
-
-def find_series(
-    columns: Mapping[Origin, Column], keys: Sequence[Key], target: Signal | None, group: Array | None
-) -> Series | None:
+def find_series(columns: Columns, keys: list[Key], target: Target, groups: Coded | None) -> Series | None:
     """With groups, only neighbours from different groups matter: the others stay on one side of each split."""
     times = [*_times(columns), *_years_with_periods(keys)]
     if not times:
@@ -58,39 +62,41 @@ def find_series(
         if len(distinct) < _FEWEST_TIMES:
             continue
         order = known[in_order_of(time[known])] if signals else known
-        correlations = (_serial_correlation(signal, time, order, group) for signal in signals)
+        correlations = (_serial_correlation(signal, time, order, groups) for signal in signals)
         serial = [correlation for correlation in correlations if correlation is not None]
         if 2 * len(serial) >= len(signals):
             is_clear = is_clear and bool(signals) and len(known) == len(time)
             candidates.append(Series(origin, time, max(serial, default=None), is_clear))
-    return max(candidates, key=lambda series: (series.is_clear, series.correlation or 0), default=None)
+    return max(candidates, key=lambda each: (each.is_clear, each.correlation or 0), default=None)
 
 
-def _serial_correlation(signal: Signal, time: Array, order: Array, group: Array | None) -> float | None:
-    """Between neighbours in time. None if it is slight, or chance explains it."""
+def _serial_correlation(signal: Signal, time: Array, order: Array, groups: Coded | None) -> float | None:
+    """Between neighbours in time. None if it is slight, or chance explains it.
+
+    A few series at different levels hide each other's drift, which their mean at each time still shows.
+    """
     sizes = np.bincount(time)
-    if group is None and not signal.holds_classes and 1.5 <= sizes.mean() <= _MOST_SERIES:
-        # A few series at different levels hide each other's drift, which their mean at each time still shows.
+    if groups is None and not signal.holds_classes and 1.5 <= sizes.mean() <= _MOST_SERIES:
         full = np.flatnonzero(sizes == np.median(sizes).round())
         means = np.bincount(time, np.nan_to_num(signal.values))[full] / sizes[full]
         likeness = Signal(means).likeness(np.arange(len(full) - 1), np.arange(1, len(full)))
         if likeness.exceeds(2 * _LEAST_CORRELATION, _STANDARD_ERRORS):
             return likeness.correlation
     first, second = order[:-1], order[1:]
-    apart = slice(None) if group is None else group[first] != group[second]
+    apart = slice(None) if groups is None else groups.codes[first] != groups.codes[second]
     likeness = signal.likeness(first[apart], second[apart])
     return likeness.correlation if likeness.exceeds(_LEAST_CORRELATION, _STANDARD_ERRORS) else None
 
 
-def _quantities(columns: Mapping[Origin, Column], times: Sequence[Origin]) -> list[Signal]:
+def _quantities(columns: Columns, times: list[Origin]) -> list[Signal]:
     """The first few columns of numbers. One that only counts up would follow any order of time."""
     others = (column for origin, column in columns.items() if origin not in times)
-    numbers = (column for column in others if isinstance(column, np.ndarray) and column.dtype.kind in "iuf")
-    varying = (column for column in numbers if not is_sorted(column.astype(np.float64)))
+    arrays = (column for column in others if isinstance(column, np.ndarray))
+    varying = (array for array in arrays if array.dtype.kind in "iuf" and not is_sorted(array.astype(float)))
     return [Signal(column) for column in islice(varying, _MOST_QUANTITIES)]
 
 
-def _times(columns: Mapping[Origin, Column]) -> Iterator[tuple[Origin, Array, bool]]:
+def _times(columns: Columns) -> Iterator[tuple[Origin, Array, bool]]:
     for origin, column in columns.items():
         if names_a_birth(origin.name):
             continue
@@ -103,24 +109,27 @@ def _times(columns: Mapping[Origin, Column]) -> Iterator[tuple[Origin, Array, bo
             yield origin, numbers, False
 
 
-def _years_with_periods(keys: Sequence[Key]) -> Iterator[tuple[Origin, Array, bool]]:
+def _years_with_periods(keys: list[Key]) -> Iterator[tuple[Origin, Array, bool]]:
     """A year and its month, quarter or week, if they give nearly each period one row."""
-    timed = [key for key in keys if names_a_time(key.origin.name) and not key.is_text and not key.origin.is_index]
+    timed = [key for key in keys if key.is_time and not key.is_text and not key.origin.is_index]
     for year, period in permutations(timed, 2):
-        if names_a_year(year.origin.name) and 0.75 <= len(year.codes) / (year.count * period.count) <= 1:
+        if names_a_year(year.name) and 0.75 <= len(year.codes) / (year.count * period.count) <= 1:
             periods = year.codes * len(year.codes) + period.codes
             if len(np.unique(periods)) == len(periods):
-                first, second = quoted(year.origin.name), quoted(period.origin.name)
-                both = (f"columns {first} and {second}", f"[{first}, {second}]", f"{first} --time {second}")
-                yield Origin(year.origin.name, *both), periods.astype(np.float64), False
+                first, second = quoted(year.name), quoted(period.name)
+                title = f"columns {first} and {second}"
+                origin = Origin(year.name, title, f"[{first}, {second}]", f"{first} --time {second}")
+                yield origin, periods.astype(float), False
 
 
 def _text_dates(column: Coded) -> tuple[Array, bool] | None:
     """The dates, and whether they can be put in only one order. 01/02/2024 may be in January or February."""
     readings = []
     for order in ("dmy", "mdy") if depends_on_order(column.levels[0]) else ("dmy",):
-        starts_with_a_date = not np.isnat(parse_dates(column.levels[:1], order, months=True)).all()
-        if starts_with_a_date and not np.isnat(dates := parse_dates(column.levels, order, months=True)).any():
+        if np.isnat(parse_dates(column.levels[:1], order, months=True)).all():
+            continue
+        dates = parse_dates(column.levels, order, months=True)
+        if not np.isnat(dates).any():
             readings.append(np.append(dates, np.datetime64("NaT", "us"))[column.codes])
     for dates in readings:
         if is_sorted(dates.view(np.int64)):

@@ -43,7 +43,8 @@ class Signal:
 
     def _ranks(self, values: Array) -> Array:
         """Ranks keep a few huge values from deciding."""
-        return np.asarray(self._scale.searchsorted(values) + self._scale.searchsorted(values, "right"), np.float64)
+        below, up_to = self._scale.searchsorted(values), self._scale.searchsorted(values, "right")
+        return (below + up_to).astype(np.float64)
 
     def likeness(self, first: Array, second: Array) -> Likeness:
         """Spearman's correlation between the rows of each pair or, for classes, Cohen's kappa."""
@@ -63,6 +64,10 @@ class Signal:
         return Likeness(float(1 - unlike / by_chance) if by_chance > 0 else 0, n_pairs)
 
 
+Target = Signal | None
+"""None if there is no target, or it has several values a row."""
+
+
 def measurements(columns: Iterable[Column]) -> list[Signal]:
     """The first few columns that hold fractions and have no gaps."""
     arrays = (column for column in columns if isinstance(column, np.ndarray))
@@ -73,4 +78,4 @@ def measurements(columns: Iterable[Column]) -> list[Signal]:
 def in_order_of(keys: Array) -> Array:
     """The rows by rising key. Ties fall at random, as the file may be sorted by the target within them."""
     shuffled = np.random.default_rng(0).permutation(len(keys))
-    return np.asarray(shuffled[np.argsort(keys[shuffled], kind="stable")])
+    return shuffled[np.argsort(keys[shuffled], kind="stable")]

@@ -31,24 +31,24 @@ class RowsToSplit(SampleArguments):
         if self.times is not None:  # a split by time lets subjects and copies fall where they lie
             return Dependence()
         arguments, table, target = self._arguments, self._arguments.table, None
-        if self.strata is not None:
-            target = Signal(self.strata, True)
-        elif "y" in arguments:
-            target = Signal(to_numbers(arguments["y"], "y"), False)
+        used = {name for key, name in arguments.column_names.items() if key != _ROW_COUNTER}
+        if "y" in arguments:
+            values = to_numbers(arguments["y"], "y") if self.strata is None else self.strata
+            target = Signal(values, holds_classes=self.strata is not None)
+            used.add(arguments.own_name("y") or "")
         if table is None:
-            columns = array_columns(self._X)
+            features = array_columns(self._X)
         else:
-            used = {name for key, name in arguments.column_names.items() if key != _ROW_COUNTER}
-            used |= {arguments.own_name("y") or ""} if "y" in arguments else set()
-            columns = table_columns(table, [name for name in table.names if name not in used], None)
-        indexes = index_columns({"X": self._X, "y": self._y}, None)
+            names = [name for name in table.names if name not in used]
+            features = table_columns(table, names, None)
+        columns = features | index_columns({"X": self._X, "y": self._y}, None)
         clues = Clues(
-            columns | indexes,
+            columns,
             target,
             self.groups(),
-            not_features={origin for origin in columns | indexes if origin.is_index},
+            not_features={origin for origin in columns if origin.is_index},
             are_named=table is not None,
-            opaque=None if columns else self._X,
+            opaque=None if features else self._X,
             fits_models=False,
         )
         return find_dependence(clues)
