@@ -17,14 +17,14 @@ _THIN_TAIL = 5  # how many times commoner than the highest value the commonest i
 
 def may_be_amounts(coded: Coded) -> bool:
     """Codes are small numbers close together, with some rows each. Amounts lie far apart, or thin out in a tail."""
-    count, sizes = len(coded.levels), np.bincount(coded.codes)
-    if count < _FEWEST_AMOUNTS or isinstance(coded.levels[0], str):
+    levels, sizes = coded.levels, np.bincount(coded.codes)
+    if len(levels) < _FEWEST_AMOUNTS or is_text(coded):
         return False
     has_rare_values = sizes.min() < _FEWEST_ROWS_OF_A_CLASS
     has_tail = sizes.max() >= _THIN_TAIL * sizes[-1]
-    lie_apart = coded.levels[-1] - coded.levels[0] > 3 * count
-    from_zero = coded.levels[0] == 0
-    if count >= _MANY_AMOUNTS:
+    lie_apart = levels[-1] - levels[0] > 3 * len(levels)
+    from_zero = levels[0] == 0
+    if len(levels) >= _MANY_AMOUNTS:
         return bool(has_rare_values or lie_apart or (has_tail and _has_one_peak(sizes, from_zero)))
     counts_thin_out = from_zero and has_tail and sizes[-1] < 2 * _FEWEST_ROWS_OF_A_CLASS - 1
     return bool(counts_thin_out or (has_rare_values and (lie_apart or has_tail)))

@@ -6,29 +6,30 @@ from heldout.arrays import Array
 from heldout.data import labels, scores
 from heldout.data.arguments import Arguments
 from heldout.data.columns import are_whole, to_coded
+from heldout.data.labels import Classes, class_codes
 from heldout.data.output import Output
 from heldout.data.score_names import class_in_name, columns_by_class, labels_in_names, may_count_models
+from heldout.data.scores import ScoreKind
 from heldout.data.table import Coded
 from heldout.data.task import Inputs, ModelArguments, Task
 from heldout.errors import InputError
-from heldout.hints import Label
 from heldout.words import counted, listing, quoted
 
-Classes = tuple[Label, ...]
 _MOST_CLASSES_OF_SINGLE_ROWS = 20
 _MANY_CLASSES, _FEW_ROWS_A_CLASS, _MOST_SCORES = 100, 10, 10_000_000
-_REMARKS: dict[scores.ScoreKind, str] = {
+_REMARKS = {
     "rankings": "The score columns are not probabilities that sum to 1, so they count as rankings.",
     "logits": "The score columns were taken for logits: each class's score is its log-odds against the others.",
-    "confidences": "No threshold on the scores gives the labels, and one does if they are the probability of the "
-    "predicted class. So they were taken for that.",
+    "confidences": "No threshold on the scores gives the labels, and one does if they are "
+    "the probability of the predicted class. So they were taken for that.",
 }
 
 
 def code_classes(inputs: Inputs) -> tuple[Classes, int | None, dict[str, Array]]:
     """The classes, the positive one, and the codes of each argument that holds labels."""
     arguments, declared = inputs.arguments, inputs.labelling.classes
-    names = [inputs.truth, *(model.predicted for model in inputs.models.values() if model.predicted)]
+    predicted = [model.predicted for model in inputs.models.values() if model.predicted]
+    names = [inputs.truth, *predicted]
     if declared is None or are_whole(np.asarray(declared)):
         _reject_fractions(arguments, *names)
     coded = {name: to_coded(arguments[name]) for name in names}
@@ -36,22 +37,27 @@ def code_classes(inputs: Inputs) -> tuple[Classes, int | None, dict[str, Array]]
         declared = arguments.one_hot[inputs.truth].levels
     if declared is not None:
         classes = labels.declared_classes(declared)
-        coded |= {name: _one_hot_as(classes, arguments, name) for name in names if name in arguments.one_hot}
+        one_hot = (name for name in names if name in arguments.one_hot)
+        coded |= {name: _one_hot_as(classes, arguments, name) for name in one_hot}
     else:
         by_title = {arguments.title(name): coded[name] for name in names}
-        classes = _with_classes_named_by_scores(inputs, labels.shared_classes(by_title, inputs.labelling.pos_label))
-    codes = {name: labels.class_codes(coded[name], classes, arguments.title(name)) for name in names}
+        classes = labels.shared_classes(by_title, inputs.labelling.pos_label)
+        classes = _with_classes_named_by_scores(inputs, classes)
+    codes = {name: class_codes(coded[name], classes, arguments.title(name)) for name in names}
     return classes, _positive(inputs, classes, codes[inputs.truth]), codes
 
 
 def code_learnable_classes(inputs: Inputs) -> tuple[Classes, int | None, Array]:
-    """The same of a target, which must be one that a model can learn."""
+    """The same of a target, which must be one that a model can learn.
+
+    Many classes are costly, as each row gets a score for each, in every repeat and in every tree of a forest.
+    """
     column, title = inputs.arguments[inputs.truth], inputs.arguments.title(inputs.truth)
     if not are_whole(column):
         raise InputError(f"{title} holds fractions, but the models, metrics or task call for classes.")
     coded = to_coded(column)
     classes = labels.shared_classes({title: coded})
-    truth = labels.class_codes(coded, classes, title)
+    truth = class_codes(coded, classes, title)
     if truth.min() == truth.max():
         raise InputError(f"{title} holds only the class {quoted(coded.levels[0])}, so there is nothing to learn.")
     sizes = np.bincount(truth)
@@ -60,7 +66,6 @@ def code_learnable_classes(inputs: Inputs) -> tuple[Classes, int | None, Array]:
         raise InputError(
             f"{variety}, so it looks like an id, not like classes. Name the column that should be predicted."
         )
-    # Each row gets a score for each class, in every repeat and in every tree of a forest.
     are_too_large = len(sizes) > 5 * _MANY_CLASSES and len(sizes) * len(truth) > _MOST_SCORES
     are_too_thin = len(sizes) > _MANY_CLASSES and np.median(sizes) < _FEW_ROWS_A_CLASS
     if (are_too_large or are_too_thin) and not inputs.is_task_stated:
@@ -72,20 +77,22 @@ def code_learnable_classes(inputs: Inputs) -> tuple[Classes, int | None, Array]:
 
 
 def code_outputs(inputs: Inputs, task: Task, codes: dict[str, Array]) -> dict[str, Output]:
-    models, threshold = inputs.models, inputs.labelling.threshold
-    if threshold is not None and not any(model.scores and not model.predicted for model in models.values()):
+    scores_alone = any(model.scores and not model.predicted for model in inputs.models.values())
+    threshold = inputs.labelling.threshold
+    if threshold is not None and not scores_alone:
         raise InputError("A threshold turns scores into labels. Pass y_score (--score) without y_pred (--pred).")
     outputs = {}
-    for name, model in models.items():
+    for name, model in inputs.models.items():
         predicted = codes[model.predicted] if model.predicted else None
         outputs[name] = Output(predicted)
         if model.scores:
-            values, model.kind = _scores(inputs, model, task, predicted)
+            values, kind = _scores(inputs, model, task, predicted)
             if predicted is None:
-                predicted = scores.labels_from_scores(values, model.kind, len(task.classes), task.positive, threshold)
+                predicted = scores.labels_from_scores(values, kind, len(task.classes), task.positive, threshold)
             if values.ndim == 2 and task.positive is not None:
                 values = values[:, task.positive]
-            outputs[name] = Output(predicted, values, model.kind in {"probabilities", "confidences"})
+            outputs[name] = Output(predicted, values, kind in ("probabilities", "confidences"))
+            model.kind = kind
     return outputs
 
 
@@ -99,29 +106,27 @@ def scores_by_class(model: ModelArguments, classes: Classes, is_order_known: boo
             f"{counted(len(model.scores), 'score column')}. Pass one column a class (--proba), "
             "and name them all in classes= if some do not occur."
         )
-    return [model.scores[column] for column in columns_by_class(model.score_names, classes, is_order_known)]
+    order = columns_by_class(model.score_names, classes, is_order_known)
+    return [model.scores[column] for column in order]
 
 
 def _one_hot_as(classes: Classes, arguments: Arguments, argument: str) -> Coded:
     """One-hot columns are bound to the classes as score columns are."""
     column = arguments[argument]
     assert isinstance(column, Coded)
-    if len(column.levels) != len(classes):
-        count = len(column.levels)
+    if (count := len(column.levels)) != len(classes):
         raise InputError(f"{argument} has {count} one-hot columns, but the classes are {listing(classes)}.")
     are_unnamed = column.levels == tuple(range(len(classes)))
     names = [None if are_unnamed else str(name) for name in column.levels]
     return Coded(np.argsort(columns_by_class(names, classes, True))[column.codes], classes)
 
 
-def _scores(
-    inputs: Inputs, model: ModelArguments, task: Task, predicted: Array | None
-) -> tuple[Array, scores.ScoreKind]:
-    """One column, or one for each class in their order."""
+def _scores(inputs: Inputs, model: ModelArguments, task: Task, predicted: Array | None) -> tuple[Array, ScoreKind]:
+    """One column, or one for each class in their order. Unnamed columns follow a one-hot truth's."""
     arguments, is_called_positive = inputs.arguments, None
-    # Unnamed score columns follow the one-hot truth's, but named ones go by their names.
     follows_truth = inputs.truth in arguments.one_hot and None in model.score_names
-    names = scores_by_class(model, task.classes, inputs.labelling.classes is not None or follows_truth)
+    is_order_known = inputs.labelling.classes is not None or follows_truth
+    names = scores_by_class(model, task.classes, is_order_known)
     columns = [arguments.numbers(name, finite=False) for name in names]
     if len(columns) > 1:
         values = np.array(columns).T
@@ -133,9 +138,9 @@ def _scores(
         kind = model.kind or scores.column_kind(values, is_called_positive)
         if kind == "rankings" and scores.are_percent_confidences(values, is_called_positive):
             raise InputError(
-                f"{arguments.title(names[0])} looks like the percent confidence in the predicted class, as no "
-                "threshold on it gives the labels. If so, divide it by 100. If it is the positive class's score, "
-                "name it after that class, or pass it without the labels."
+                f"{arguments.title(names[0])} looks like the percent confidence in the predicted "
+                "class, as no threshold on it gives the labels. If so, divide it by 100. If it is the "
+                "positive class's score, name it after that class, or pass it without the labels."
             )
     remark = _REMARKS.get(kind) if len(columns) > 1 or kind == "confidences" else None
     if remark and remark not in arguments.notes:
@@ -148,8 +153,8 @@ def _reject_fractions(arguments: Arguments, truth: str, *predictions: str) -> No
         if len(to_coded(arguments[truth]).levels) <= labels.MOST_WHOLE_NUMBER_CLASSES:
             return
         raise InputError(
-            f"{arguments.title(truth)} holds fractions, so it is not a set of classes. "
-            "For regression, pass the predicted numbers as y_pred (--pred) and use regression metrics."
+            f"{arguments.title(truth)} holds fractions, so it is not a set of classes. For "
+            "regression, pass the predicted numbers as y_pred (--pred) and use regression metrics."
         )
     for argument in predictions:
         if not are_whole(arguments[argument]):
@@ -180,7 +185,8 @@ def _positive(inputs: Inputs, classes: Classes, truth: Array) -> int | None:
     question = f"Say which of {listing(classes)} is positive with pos_label= (--positive)."
     for model in (model for model in inputs.models.values() if len(model.scores) == 1):
         title, name = inputs.arguments.title(model.scores[0]), model.score_names[0]
-        named = None if pos_label is not None and may_count_models(name) else class_in_name(name, classes)
+        is_model_number = pos_label is not None and may_count_models(name)
+        named = None if is_model_number else class_in_name(name, classes)
         if positive is None and named is None:
             raise InputError(f"{title} does not say which class a high score stands for. {question}")
         if positive is not None and named not in (None, positive):

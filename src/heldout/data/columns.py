@@ -17,14 +17,17 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Library = Literal["pandas", "polars", "pyarrow"]
+Recognised = tuple[Library | None, bool]
 _SAMPLE_FOR_LEVELS = 2000
 _PLAIN_TYPES = (np.ndarray, list, tuple, dict, str, Coded, type(None))
-_RECOGNISED: dict[type, tuple[Library | None, bool]] = {}
+_RECOGNISED: dict[type, Recognised] = {}
 
 
-def recognise(values: object) -> tuple[Library | None, bool]:
-    """The library of a table or a series, and whether it is a table. Others' tables, such as Dask's, name none."""
-    # narwhals takes 20 ms to import, and there is no frame before its library is loaded.
+def recognise(values: object) -> Recognised:
+    """The library of a table or a series, and whether it is a table. Others' tables, such as Dask's, name none.
+
+    narwhals takes 20 ms to import, so it is not asked before a library of frames is loaded.
+    """
     if isinstance(values, _PLAIN_TYPES) or sys.modules.keys().isdisjoint(get_args(Library)):
         return None, False
     if type(values) not in _RECOGNISED:
@@ -32,13 +35,14 @@ def recognise(values: object) -> tuple[Library | None, bool]:
     return _RECOGNISED[type(values)]
 
 
-def _ask_narwhals(values: object) -> tuple[Library | None, bool]:
+def _ask_narwhals(values: object) -> Recognised:
     from narwhals import dependencies as nw
 
     if (is_table := nw.is_narwhals_dataframe(values)) or nw.is_narwhals_series(values):
         return None, is_table  # first, as the tests below warn of narwhals' own wrappers
-    if (is_table := nw.is_pandas_dataframe(values)) or nw.is_pandas_series(values) or nw.is_pandas_index(values):
-        return "pandas", is_table
+    is_series = nw.is_pandas_series(values) or nw.is_pandas_index(values)
+    if is_series or nw.is_pandas_dataframe(values):
+        return "pandas", not is_series
     if (is_table := nw.is_polars_dataframe(values)) or nw.is_polars_series(values):
         return "polars", is_table
     pa = nw.get_pyarrow()  # narwhals has no test for a plain array or a record batch
@@ -74,7 +78,7 @@ def _one_dimensional(values: object, name: str) -> Array:
     except ValueError as error:
         raise InputError(f"{name} must hold one value a row, but its rows differ in length.") from error
     if array.dtype.kind == "U" and not isinstance(values, np.ndarray):
-        array = np.asarray(values, dtype=object)  # NumPy would turn a NaN among words into the word "nan"
+        array = np.asarray(values, object)  # or a NaN among words would become the word "nan"
     if array.ndim == 2 and array.shape[1] == 1:
         return array[:, 0]
     if array.ndim != 1:
@@ -115,7 +119,7 @@ def _from_array(array: Array, name: str) -> Column:
     if array.dtype.kind in "biufM":
         return array
     if array.dtype.kind == "m":
-        return np.asarray(array / np.timedelta64(1, "s"))
+        return array / np.timedelta64(1, "s")
     if array.dtype.kind in "US":
         return _from_fixed_width_text(array.astype(str, copy=False), name)
     items = array.tolist()
@@ -128,7 +132,7 @@ def _from_array(array: Array, name: str) -> Column:
 
 
 def _from_fixed_width_text(array: Array, name: str) -> Column:
-    # Looking rows up among a sample's levels avoids sorting all the strings.
+    """Looking rows up among a sample's levels avoids sorting all the strings."""
     levels = np.unique(array[:: max(1, len(array) // _SAMPLE_FOR_LEVELS)])
     codes = np.searchsorted(levels, array).clip(max=len(levels) - 1)
     unseen = np.flatnonzero(levels[codes] != array)
@@ -153,9 +157,9 @@ def _typed(codes: Array, levels: Sequence[object], name: str) -> Column:
     if len(examples) <= 1 and all(issubclass(kind, str | int) for kind in examples):
         return Coded(codes, tuple(present))
     if all(issubclass(kind, numbers.Number) for kind in examples):
-        return np.asarray(np.array([*present, np.nan], dtype=np.float64)[codes])
+        return np.array([*present, np.nan], np.float64)[codes]
     if all(issubclass(kind, datetime.date) for kind in examples):
-        return np.asarray(np.array([*present, None], dtype="datetime64[us]")[codes])
+        return np.array([*present, None], "datetime64[us]")[codes]
     if len(examples) > 1:
         kinds = joined(f"{quoted(level)} ({kind.__name__})" for kind, level in examples.items())
         raise InputError(f"{name} mixes kinds of value, such as {kinds}. Convert it to one kind.")
@@ -181,7 +185,7 @@ def to_numbers(column: Column, name: str) -> Array:
     if isinstance(column, Coded):
         if is_text(column):
             raise InputError(f"{name} must hold numbers, but it holds text such as {quoted(column.levels[0])}.")
-        return np.asarray(np.array([*column.levels, np.nan], dtype=np.float64)[column.codes])
+        return np.array([*column.levels, np.nan], np.float64)[column.codes]
     if column.dtype.kind == "M":
         raise InputError(f"{name} must hold numbers, but it holds dates.")
     return column if column.dtype == np.float32 else column.astype(np.float64, copy=False)
@@ -224,4 +228,4 @@ def are_whole(column: Column) -> bool:
     """Whether no value has a fraction."""
     if isinstance(column, Coded) or column.dtype.kind != "f":
         return True
-    return all(bool((np.floor(rows) == rows).all()) for rows in (column[:100], column))
+    return all((np.floor(rows) == rows).all() for rows in (column[:100], column))

@@ -93,5 +93,7 @@ def _day(text: str, order: str, months: bool) -> date:
 
 def _time(hour: str, rest: str, half: str, zone: str) -> time:
     hours = int(hour) % 12 if half else int(hour)
-    hours += 12 if half.lower() == "p" else 0
-    return time.fromisoformat(f"{hours:02}{rest}{zone if zone.startswith(('+', '-')) else 'Z'}")
+    if half.lower() == "p":
+        hours += 12
+    offset = zone if zone.startswith(("+", "-")) else "Z"
+    return time.fromisoformat(f"{hours:02}{rest}{offset}")

@@ -1,14 +1,18 @@
-"""A pandas, Polars or Arrow table, or a dict of columns, behind the Table protocol."""
+"""Tables in memory, and arguments with several values a row: scores for each class, or one-hot labels."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from heldout.data.columns import is_pandas, recognise, to_column
-from heldout.data.table import Column, Role
+import numpy as np
+
+from heldout.data.columns import is_pandas, is_text, recognise, to_column, to_numbers
+from heldout.data.table import Coded, Column, Role
 from heldout.errors import InputError, require_choice
 from heldout.hints import Frame
 from heldout.words import listing, quoted
+
+NamedColumns = list[tuple[str | None, object]]
 
 
 def is_frame(data: object) -> bool:
@@ -17,7 +21,7 @@ def is_frame(data: object) -> bool:
 
 
 class FrameTable:
-    """A table in memory. Its columns keep the types that they have."""
+    """A pandas, Polars or Arrow table, or a dict of columns, as a `Table`. Its columns keep their types."""
 
     def __init__(self, frame: Any) -> None:
         self.frame = frame
@@ -26,7 +30,7 @@ class FrameTable:
         else:
             labels = frame.column_names if recognise(frame)[0] == "pyarrow" else frame.columns
         self._labels = {str(label): label for label in labels}
-        self.names: Sequence[str] = list(self._labels)
+        self.names = list(self._labels)
         if len(self._labels) < len(labels):
             repeated = [name for name, count in Counter(map(str, labels)).items() if count > 1]
             raise InputError(f"The table has several columns named {listing(repeated)}. Rename them.")
@@ -59,3 +63,42 @@ class FrameTable:
         labels = [self._labels[name] for name in names]
         selected: Frame = self.frame[labels] if is_pandas(self.frame) else self.frame.select(labels)
         return selected
+
+
+def matrix_columns(values: object, argument: str) -> NamedColumns | None:
+    """Each column's name, if it has one, and its values. None unless there are rows of values."""
+    if is_frame(values):
+        frame = FrameTable(values)
+        is_unnamed = is_pandas(values) and values.columns.tolist() == list(range(len(frame.names)))
+        return [(None if is_unnamed else name, frame.series(name)) for name in frame.names]
+    if isinstance(values, list | tuple):
+        if not values or np.ndim(values[0]) != 1:
+            return None
+        if len({np.size(row) for row in values}) > 1:
+            raise InputError(f"The rows of {argument} differ in length.")
+    elif len(getattr(values, "shape", ())) != 2:
+        return None
+    matrix = values.toarray() if hasattr(values, "toarray") else np.asarray(values)
+    return [(None, column) for column in matrix.T]
+
+
+def one_hot_labels(values: object, argument: str) -> Coded | None:
+    """The labels that a matrix of 0 and 1 stands for. Its levels are the columns' names, or their positions."""
+    columns = matrix_columns(values, argument)
+    if columns is None or len(columns) < 2:
+        return None
+    flags = [to_column(column, argument) for _, column in columns]
+    if any(map(is_text, flags)):
+        return None
+    matrix = np.column_stack([to_numbers(column, argument) for column in flags])
+    if not ((matrix == 0) | (matrix == 1)).all():
+        return None
+    if (faulty := matrix.sum(axis=1) != 1).any():
+        row = int(faulty.argmax())
+        raise InputError(
+            f"{argument} looks one-hot, but row {row} marks {int(matrix[row].sum())} classes. "
+            "Each row must belong to exactly one class."
+        )
+    names = [str(at) if name is None else name for at, (name, _) in enumerate(columns)]
+    are_numbers = all(name.removeprefix("-").isdecimal() for name in names)
+    return Coded(matrix.argmax(axis=1), tuple(map(int, names) if are_numbers else names))

@@ -18,14 +18,14 @@ from heldout.words import quoted
 
 @dataclass(frozen=True)
 class ScoreRequest:
-    """What `score` was asked to measure, as values or as the names of columns."""
+    """What `score` was asked to measure, as values or as column names. Without a task, the inputs decide."""
 
     y_true: object
     y_pred: object = None
     y_score: object = None
     rows: RowOptions = field(default_factory=RowOptions)
     labelling: Labelling = field(default_factory=Labelling)
-    task: type[Task] | None = None  # None: whichever recognises the inputs
+    task: type[Task] | None = None
     missing: Missing = "error"
 
 
@@ -51,7 +51,8 @@ class Given:
         task, truth, outputs = self.coding()
         resampling = _given_folds(self.rows.folds())
         if (threshold := self.request.labelling.threshold) is not None:
-            resampling = replace(resampling, plan=replace(resampling.plan, threshold=float(threshold)))
+            plan = replace(resampling.plan, threshold=float(threshold))
+            resampling = replace(resampling, plan=plan)
         provenance = Provenance(tuple(self.arguments.notes), self.arguments.n_dropped)
         return Predictions(self.rows.sample(task, truth), resampling, outputs, provenance)
 
@@ -62,7 +63,8 @@ def _declare_models(arguments: Arguments, request: ScoreRequest) -> dict[str, Mo
         raise InputError("There is nothing to score. Pass y_pred or y_score (--pred, --score or --proba).")
     if names := arguments.listed_columns(y_pred):
         y_pred = {name: name for name in names}
-    if y_pred is not None and y_score is not None and isinstance(y_pred, Mapping) != isinstance(y_score, Mapping):
+    are_both_given = y_pred is not None and y_score is not None
+    if are_both_given and isinstance(y_pred, Mapping) != isinstance(y_score, Mapping):
         raise InputError("With several models, both y_pred and y_score must map each model's name to its values.")
     only_name = next((given for given in (y_pred, y_score) if isinstance(given, str)), "model")
     models: dict[str, ModelArguments] = {}
@@ -70,7 +72,8 @@ def _declare_models(arguments: Arguments, request: ScoreRequest) -> dict[str, Mo
         models[name] = ModelArguments(argument)
         (request.task or Task).declare(arguments, argument, values)
     for name, argument, values in _by_model("y_score", y_score, only_name):
-        model, columns = models.setdefault(name, ModelArguments()), arguments.add_matrix(argument, values)
+        model = models.setdefault(name, ModelArguments())
+        columns = arguments.add_matrix(argument, values)
         model.scores, model.score_names = list(columns), list(columns.values())
     if not models:
         raise InputError("There is nothing to score: the mapping of models is empty.")
@@ -80,7 +83,7 @@ def _declare_models(arguments: Arguments, request: ScoreRequest) -> dict[str, Mo
 def _by_model(parameter: str, given: object, only_name: str) -> list[tuple[str, str, object]]:
     """Each model's name, what messages call its values, and the values."""
     if isinstance(given, Mapping):
-        return [(str(name), f"{parameter}[{quoted(name)}]", values) for name, values in given.items()]
+        return [(str(name), f"{parameter}[{quoted(name)}]", given[name]) for name in given]
     return [] if given is None else [(only_name, parameter, given)]
 
 

@@ -11,6 +11,8 @@ from heldout.errors import InputError, unknown
 from heldout.hints import Label
 from heldout.words import listing, quoted
 
+Labels = Sequence[Label]
+Classes = tuple[Label, ...]
 MOST_WHOLE_NUMBER_CLASSES = 20
 NEGATIVE_AND_POSITIVE: tuple[tuple[Label, Label], ...] = (
     *((0, 1), (-1, 1), ("0", "1"), ("-1", "1")),
@@ -19,14 +21,12 @@ NEGATIVE_AND_POSITIVE: tuple[tuple[Label, Label], ...] = (
     *(("いいえ", "はい"), ("否", "是"), ("нет", "да"), ("nein", "ja"), ("nee", "ja"), ("non", "oui")),
     *(("no", "sí"), ("no", "sì"), ("no", "si"), ("não", "sim")),
 )
-TRUTH_WORDS = frozenset(
-    {"truth", "true", "actual", "reference", "observed", "obs", "gold", "target", "targets", "real", "실제", "정답"}
-)
-PREDICTION_WORDS = frozenset(
-    {"prediction", "predictions", "predicted", "predict", "pred", "preds", "hat", "yhat", "fitted", "forecast", "예측"}
-    | {"estimate", "estimated", "output", "outputs", "guess", "classified", "model"}
-)
-_WORDS_THAT_FOLD = frozenset({"false", "true", "no", "yes"})
+TRUTH_WORDS = {"truth", "true", "actual", "reference", "observed", "obs", "gold", "real"}
+TRUTH_WORDS |= {"target", "targets", "실제", "정답"}
+PREDICTION_WORDS = {"prediction", "predictions", "predicted", "predict", "pred", "preds", "예측"}
+PREDICTION_WORDS |= {"estimate", "estimated", "output", "outputs", "guess", "classified", "model"}
+PREDICTION_WORDS |= {"hat", "yhat", "fitted", "forecast"}
+_WORDS_THAT_FOLD = {"false", "true", "no", "yes"}
 
 
 def holds_classes(column: Column) -> bool:
@@ -41,12 +41,12 @@ def _folded(label: Label) -> Label:
     return label.casefold() if isinstance(label, str) else label
 
 
-def _conventional_pair(labels: Sequence[Label]) -> tuple[Label, Label] | None:
+def _conventional_pair(labels: Labels) -> tuple[Label, Label] | None:
     folded = {_folded(label) for label in labels}
     return next((pair for pair in NEGATIVE_AND_POSITIVE if folded <= set(pair)), None)
 
 
-def find_class(label: object, classes: Sequence[Label]) -> int | None:
+def find_class(label: object, classes: Labels) -> int | None:
     """The position of a label among the classes. Text, as typed in a shell, also finds numbers and yes/no."""
     if label in classes:
         return classes.index(label)
@@ -57,14 +57,14 @@ def find_class(label: object, classes: Sequence[Label]) -> int | None:
     return folded.index(word) if word in _WORDS_THAT_FOLD and word in folded else None
 
 
-def class_position(label: object, classes: Sequence[Label]) -> int:
+def class_position(label: object, classes: Labels) -> int:
     """As `find_class`, but an unknown label is an error."""
     if (position := find_class(label, classes)) is None:
         raise unknown("class", label, classes)
     return position
 
 
-def declared_classes(classes: Iterable[Label | np.generic]) -> tuple[Label, ...]:
+def declared_classes(classes: Iterable[Label | np.generic]) -> Classes:
     """A user's list of classes as plain values."""
     labels = tuple(label.item() if isinstance(label, np.generic) else label for label in classes)
     if len(set(labels)) < len(labels):
@@ -72,11 +72,11 @@ def declared_classes(classes: Iterable[Label | np.generic]) -> tuple[Label, ...]
     return labels
 
 
-def shared_classes(columns: Mapping[str, Coded], pos_label: object = None) -> tuple[Label, ...]:
+def shared_classes(columns: Mapping[str, Coded], pos_label: Label | None = None) -> Classes:
     """The sorted classes of the truth, which is the first column, and of the predictions."""
     (truth_title, truth), *predictions = columns.items()
     for title, predicted in predictions:
-        _check_same_vocabulary(truth_title, truth.levels, title, predicted.levels)
+        _check_spelling(truth_title, truth.levels, title, predicted.levels)
     spelling: dict[Label, Label] = {}
     for column in columns.values():
         for level in column.levels:
@@ -91,18 +91,17 @@ def canonical(label: Label) -> Label:
     return _folded(label) if _folded(label) in _WORDS_THAT_FOLD else label
 
 
-def _absent_partner(label: Label, pos_label: object) -> list[Label]:
+def _absent_partner(label: Label, pos_label: Label | None) -> list[Label]:
     """The other class of a sample that happens to hold only one."""
     if pair := _conventional_pair([label]):
         other = pair[1] if _folded(label) == pair[0] else pair[0]
         if isinstance(label, str) and not label.islower():
             return [str(other).upper() if label.isupper() else str(other).capitalize()]
         return [type(label)(other)]
-    is_same_type = type(pos_label) is type(label)
-    return [pos_label] if is_same_type and isinstance(pos_label, Label) and pos_label != label else []
+    return [pos_label] if type(pos_label) is type(label) and pos_label != label else []
 
 
-def _check_same_vocabulary(truth_title: str, truth: Sequence[Label], title: str, predicted: Sequence[Label]) -> None:
+def _check_spelling(truth_title: str, truth: Labels, title: str, predicted: Labels) -> None:
     known = set(map(canonical, truth))
     new = [label for label in predicted if canonical(label) not in known]
     other_kind = isinstance(truth[0], str) != isinstance(predicted[0], str)
@@ -120,24 +119,25 @@ def _check_same_vocabulary(truth_title: str, truth: Sequence[Label], title: str,
             )
 
 
-def _described(labels: Sequence[Label]) -> str:
+def _described(labels: Labels) -> str:
     return f"the {'text' if isinstance(labels[0], str) else 'values'} {listing(labels)}"
 
 
-def class_codes(column: Coded, classes: Sequence[Label], title: str) -> Array:
+def class_codes(column: Coded, classes: Labels, title: str) -> Array:
     """Each row's position among the classes, in the narrowest type that holds it."""
     position = {canonical(label): code for code, label in enumerate(classes)}
     position |= {label: code for code, label in enumerate(classes)}
     codes = [position.get(level, position.get(canonical(level))) for level in column.levels]
-    if strangers := [level for level, code in zip(column.levels, codes, strict=True) if code is None]:
-        raise InputError(f"{title} holds {listing(strangers)}, but the classes are {listing(classes)}.")
+    if None in codes:
+        others = [level for level, code in zip(column.levels, codes, strict=True) if code is None]
+        raise InputError(f"{title} holds {listing(others)}, but the classes are {listing(classes)}.")
     narrow = np.int8 if len(classes) < 128 else np.int32
     if codes == list(range(len(codes))):
         return column.codes.astype(narrow, copy=False)
-    return np.asarray(np.array(codes, dtype=narrow)[column.codes])
+    return np.array(codes, narrow)[column.codes]
 
 
-def stated_positive(classes: Sequence[Label], pos_label: object) -> int | None:
+def stated_positive(classes: Labels, pos_label: object) -> int | None:
     """The positive class that the user or a convention such as yes/no names, if either does."""
     if pos_label is not None:
         position = class_position(pos_label, classes)

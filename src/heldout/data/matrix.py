@@ -1,6 +1,5 @@
 """Builds Predictions from a confusion matrix."""
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from heldout.arrays import Array
 from heldout.data import labels
 from heldout.data.columns import is_pandas
+from heldout.data.labels import Labels
 from heldout.data.output import Output
 from heldout.data.predictions import Predictions, Provenance
 from heldout.data.resampling import Resampling
@@ -21,27 +21,26 @@ from heldout.words import listing, name_words, quoted
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-Classes = Sequence[Label] | None
 MOST_ROWS = 1_000_000_000
 
 
-def matrix_predictions(matrix: object, classes: Classes, pos_label: Label | None) -> Predictions:
+def matrix_predictions(matrix: object, classes: Labels | None, pos_label: Label | None) -> Predictions:
     """One entry for each count in a matrix whose rows are the truth, unless its axes are named otherwise."""
     notes: list[str] = []
     if is_pandas(matrix) and matrix.ndim == 2:
-        frame = _with_plain_labels(matrix)
-        if _has_truth_in_columns(frame):
-            frame = frame.T
-            notes.append("By the names of its axes, the matrix has the truth in its columns.")
-        elif frame.index.name and not _leaning(frame.index.name) and not _leaning(frame.columns.name):
-            notes.append(f"The rows, {quoted(frame.index.name)}, were taken for the truth.")
+        frame = _with_truth_in_rows(_with_plain_labels(matrix), notes)
         matrix, classes = _by_labels(_without_margins(frame, classes, notes), classes)
     counts = _as_counts(matrix)
-    if classes is None or len(classes) != len(counts):
-        _refuse_margins(counts)
+    are_all_named = classes is not None and len(classes) == len(counts)
+    may_have_margins = not are_all_named and counts.ndim == 2 and min(counts.shape) > 2
+    if may_have_margins and _is_total(counts, -1) and _is_total(counts.T, -1):
+        raise InputError(
+            "The last row and column are the sums of the others. If they are totals, "
+            "leave them out. If they are a class, name all the classes with classes=."
+        )
     if counts.ndim != 2 or counts.shape[0] != counts.shape[1] or len(counts) < 2:
         raise InputError(f"A confusion matrix must be square and at least 2 by 2, but its shape is {counts.shape}.")
-    if not (np.isfinite(counts).all() and (counts >= 0).all() and (counts == np.floor(counts)).all()):
+    if not (np.isfinite(counts) & (counts >= 0) & (counts == np.floor(counts))).all():
         raise InputError("A confusion matrix must hold counts: whole numbers, 0 or more. Shares give no interval.")
     if not 0 < counts.sum() <= MOST_ROWS:
         raise InputError(f"The matrix counts {counts.sum():,.0f} rows. It must count from 1 to {MOST_ROWS:,}.")
@@ -49,8 +48,9 @@ def matrix_predictions(matrix: object, classes: Classes, pos_label: Label | None
     if len(names) != len(counts):
         raise InputError(f"The matrix has {len(counts)} rows, but classes names {len(names)}.")
     cells = np.nonzero(counts)
+    sizes = counts[cells].astype(np.intp)
     narrow = np.int8 if len(names) < 128 else np.int32
-    truth, predicted = (np.repeat(side.astype(narrow), counts[cells].astype(np.intp)) for side in cells)
+    truth, predicted = (np.repeat(side.astype(narrow), sizes) for side in cells)
     positive = labels.stated_positive(names, pos_label)
     if positive is None and len(names) == 2:
         positive = labels.rarer_class(truth)
@@ -82,45 +82,43 @@ def _with_plain_labels(frame: "DataFrame") -> "DataFrame":
     return frame.rename(columns=lambda label: as_rows.get(str(label), label))
 
 
-def _has_truth_in_columns(frame: "DataFrame") -> bool:
-    rows, columns = _leaning(frame.index.name), _leaning(frame.columns.name)
+def _with_truth_in_rows(frame: "DataFrame", notes: list[str]) -> "DataFrame":
+    axes = [frame.index.name, frame.columns.name]
+    rows, columns = map(_leaning, axes)
     if rows == columns != 0:
         raise InputError(
-            f"The matrix's axes are named {listing([frame.index.name, frame.columns.name])}, so it is unclear which "
+            f"The matrix's axes are named {listing(axes)}, so it is unclear which "
             'holds the truth. Name them "truth" and "prediction".'
         )
-    return rows < columns
+    if rows < columns:
+        notes.append("By the names of its axes, the matrix has the truth in its columns.")
+        return frame.T
+    if frame.index.name and rows == columns == 0:
+        notes.append(f"The rows, {quoted(frame.index.name)}, were taken for the truth.")
+    return frame
 
 
 def _is_total(counts: Array, row: int) -> bool:
     return bool(counts[row].any() and np.array_equal(2 * counts[row], counts.sum(axis=0)))
 
 
-def _without_margins(frame: "DataFrame", classes: Classes, notes: list[str]) -> "DataFrame":
+def _without_margins(frame: "DataFrame", classes: Labels | None, notes: list[str]) -> "DataFrame":
     """Totals are known by their arithmetic, as each language and tool has its own word for them."""
-    counts, labels_of = _as_counts(frame), (frame.index.tolist(), frame.columns.tolist())
-    rows, columns = (
-        {own[at] for at in (0, -1) if _is_total(side, at)} if counts.size else set()
-        for own, side in zip(labels_of, (counts, counts.T), strict=True)
-    )
-    margins = rows & columns if max(counts.shape) > 2 else set()
-    if min(counts.shape) >= 2 and max(counts.shape) > 2:  # a total of only the rows, or of only the columns
-        margins |= (rows - set(labels_of[1])) | (columns - set(labels_of[0]))
+    counts, margins = _as_counts(frame), set()
+    rows, columns = frame.index.tolist(), frame.columns.tolist()
+    if counts.size and max(counts.shape) > 2:
+        total_rows = {rows[at] for at in (0, -1) if _is_total(counts, at)}
+        total_columns = {columns[at] for at in (0, -1) if _is_total(counts.T, at)}
+        margins = total_rows & total_columns
+        if min(counts.shape) >= 2:  # a total of only the rows, or of only the columns
+            margins |= (total_rows - set(columns)) | (total_columns - set(rows))
     margins -= set(() if classes is None else classes)
     if margins:
         notes.append(f"Left out {listing(sorted(margins, key=str))}, which holds the totals of the other classes.")
     return frame.drop(index=list(margins), columns=list(margins), errors="ignore")
 
 
-def _refuse_margins(counts: Array) -> None:
-    if counts.ndim == 2 and min(counts.shape) > 2 and _is_total(counts, -1) and _is_total(counts.T, -1):
-        raise InputError(
-            "The last row and column are the sums of the others. If they are totals, leave them out. "
-            "If they are a class, name all the classes with classes=."
-        )
-
-
-def _by_labels(frame: "DataFrame", classes: Classes) -> tuple[Array, Classes]:
+def _by_labels(frame: "DataFrame", classes: Labels | None) -> tuple[Array, Labels | None]:
     """A labelled table, such as a crosstab, which has no column for a class that was never predicted."""
     rows, columns = frame.index.tolist(), frame.columns.tolist()
     if not (set(columns) <= set(rows) or set(rows) <= set(columns)):
@@ -128,5 +126,6 @@ def _by_labels(frame: "DataFrame", classes: Classes) -> tuple[Array, Classes]:
     labelled = list(dict.fromkeys(rows + columns))
     order = list(classes) if classes is not None and set(labelled) <= set(classes) else labelled
     square = np.zeros((len(order), len(order)), dtype=object)
-    square[np.ix_([order.index(row) for row in rows], [order.index(column) for column in columns])] = frame.to_numpy()
+    cells = np.ix_(list(map(order.index, rows)), list(map(order.index, columns)))
+    square[cells] = frame.to_numpy()
     return square, order if classes is None else classes

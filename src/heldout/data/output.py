@@ -34,7 +34,8 @@ class Output:
     is_constant: bool = False
 
     def __getitem__(self, entries: Array | slice | None) -> "Output":
-        return Output(pick(self.predicted, entries), pick(self.scores, entries), self.are_probabilities)
+        predicted, scores = pick(self.predicted, entries), pick(self.scores, entries)
+        return Output(predicted, scores, self.are_probabilities)
 
 
 def concatenated(outputs: Sequence[Output]) -> Output:
@@ -43,4 +44,5 @@ def concatenated(outputs: Sequence[Output]) -> Output:
     scores = [output.scores for output in outputs if output.scores is not None]
     if len(scores) < len(outputs):
         return Output(predicted)
-    return Output(predicted, np.concatenate(scores), all(output.are_probabilities for output in outputs))
+    are_probabilities = all(output.are_probabilities for output in outputs)
+    return Output(predicted, np.concatenate(scores), are_probabilities)

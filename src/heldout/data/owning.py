@@ -16,7 +16,7 @@ T = TypeVar("T")
 def detached(record: T, borrowed: Collection[Array]) -> T:
     """The record, with its own copy of each array within it that may share memory with a borrowed one."""
     value: object = record
-    if isinstance(value, np.ndarray) and any(np.may_share_memory(value, other) for other in borrowed):
+    if isinstance(value, np.ndarray) and any(np.may_share_memory(value, each) for each in borrowed):
         value = value.copy()
     elif isinstance(value, dict):
         value = {key: detached(item, borrowed) for key, item in value.items()}
@@ -27,13 +27,16 @@ def detached(record: T, borrowed: Collection[Array]) -> T:
 
 
 def copied_features(X: Any) -> Any:
-    """A container of the same kind, with the same values."""
+    """A container of the same kind, with the same values.
+
+    Polars and Arrow tables never change, but may be views of NumPy arrays that do.
+    """
     library, _ = recognise(X)
     if isinstance(X, np.ndarray):
         return X.copy(order="K")
     if isinstance(X, list):
         return [row if isinstance(row, str) else copy.copy(row) for row in X]
-    if library in ("polars", "pyarrow"):  # their tables never change, but may be views of NumPy arrays that do
+    if library in ("polars", "pyarrow"):
         rows = np.arange(X.shape[0])
         return X.take(rows) if library == "pyarrow" else X[rows]
     return X.copy() if library == "pandas" or hasattr(X, "tocsr") else X

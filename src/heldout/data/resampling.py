@@ -46,26 +46,42 @@ BOOTSTRAP = Design("bootstrap", averages_rows_first=True)
 ROLLING = Design("rolling", always_refits=False, follows_time=True)
 DESIGNS = {design.name: design for design in (FIXED, HOLDOUT, KFOLD, LEAVE_ONE_OUT, PAIRS, BOOTSTRAP, ROLLING)}
 TEST_SET, GIVEN_FOLDS = "test set", "given folds"
+_RENAMED = {"random_state": "seed", "rule": "bootstrap_rule", "groups": "grouped_by", "time": "ordered_by"}
+_KEYS = ("name", "description", "design", "n_folds", "reason", "threshold", "shortcuts", *_RENAMED)
 
 
 @dataclass(frozen=True)
 class PlanRecord:
-    """The plan as it ran. Users see it as `to_dict` gives it."""
+    """The plan as it ran. Users see it as `to_dict` gives it.
+
+    Attributes
+    ----------
+    options
+        Its own arguments, such as `n_splits`.
+    design
+        None unless the splits came from `cv`.
+    reason
+        Why it was chosen, if heldout chose it.
+    shortcuts
+        By model.
+    grouped_by, ordered_by, findings, remedy
+        What was done unasked, why, and how to undo it.
+    """
 
     name: str = TEST_SET
     description: str = "a fixed test set"
-    options: Mapping[str, float | None] = field(default_factory=dict)  # its own arguments, such as n_splits
+    options: Mapping[str, float | None] = field(default_factory=dict)
     seed: int | None = None
     bootstrap_rule: str | None = None
-    design: str | None = None  # None unless the splits came from `cv`
+    design: str | None = None
     n_folds: int | None = None
-    reason: str | None = None  # why it was chosen, if heldout chose it
+    reason: str | None = None
     threshold: float | str | None = None
-    shortcuts: Mapping[str, list[str]] | None = None  # by model
-    grouped_by: str | None = None  # this and what follows was done unasked
+    shortcuts: Mapping[str, list[str]] | None = None
+    grouped_by: str | None = None
     ordered_by: str | None = None
     findings: tuple[str, ...] = ()
-    remedy: str = ""  # how to undo it
+    remedy: str = ""
 
     @property
     def is_given(self) -> bool:
@@ -83,24 +99,17 @@ class PlanRecord:
             plan |= {"design": self.design, "n_folds": self.n_folds, "reason": self.reason}
         if self.is_given:
             plan |= _without_none(threshold=self.threshold)
-        plan |= _without_none(groups=self.grouped_by, time=self.ordered_by, dependence=self.dependence or None)
+        plan |= _without_none(groups=self.grouped_by, time=self.ordered_by)
+        if self.findings:
+            plan["dependence"] = self.dependence
         return plan | _without_none(threshold=self.threshold, shortcuts=self.shortcuts)
 
     @classmethod
     def from_dict(cls, plan: Json) -> "PlanRecord":
         options = dict(plan)
         *findings, remedy = options.pop("dependence", [""])
-        facts = {name: options.pop(key) for key, name in _FIELDS_BY_KEY.items() if key in options}
+        facts = {_RENAMED.get(key, key): options.pop(key) for key in _KEYS if key in options}
         return cls(options=options, findings=tuple(findings), remedy=remedy, **facts)
-
-
-_FIELDS_BY_KEY = {
-    **{key: key for key in ("name", "description", "design", "n_folds", "reason", "threshold", "shortcuts")},
-    "random_state": "seed",
-    "rule": "bootstrap_rule",
-    "groups": "grouped_by",
-    "time": "ordered_by",
-}
 
 
 def _without_none(**facts: object) -> Json:
@@ -109,11 +118,19 @@ def _without_none(**facts: object) -> Json:
 
 @dataclass(frozen=True)
 class Resampling:
-    """The row and the fold of each entry. An entry is one held-out prediction, and a row may have several."""
+    """The row and the fold of each entry. An entry is one held-out prediction, and a row may have several.
+
+    Attributes
+    ----------
+    row
+        None if entry i is row i.
+    fold
+        Numbered through all repeats.
+    """
 
     design: Design = FIXED
-    row: Array | None = None  # None: entry i is row i
-    fold: Array | None = None  # numbered through all repeats
+    row: Array | None = None
+    fold: Array | None = None
     repeat_of_fold: Array = field(default_factory=lambda: np.zeros(1, dtype=np.intp))
     train_sizes: Array | None = None
     fold_names: tuple[Label, ...] | None = None

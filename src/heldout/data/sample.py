@@ -48,16 +48,11 @@ class Sample:
 
     def __getitem__(self, rows: Array) -> "Sample":
         """The sample of these rows."""
-        return Sample(
-            self.task,
-            self.truth[rows],
-            pick(self.weight, rows),
-            None if self.groups is None else to_coded(self.groups[rows]),
-            None if self.segments is None else to_coded(self.segments[rows]),
-            pick(self.time, rows),
-            rows if self.source_rows is None else self.source_rows[rows],
-            self.segmented_by,
-        )
+        groups = None if self.groups is None else to_coded(self.groups[rows])
+        segments = None if self.segments is None else to_coded(self.segments[rows])
+        weight, time = pick(self.weight, rows), pick(self.time, rows)
+        source_rows = rows if self.source_rows is None else self.source_rows[rows]
+        return Sample(self.task, self.truth[rows], weight, groups, segments, time, source_rows, self.segmented_by)
 
 
 @dataclass(frozen=True)
@@ -79,14 +74,16 @@ class SampleArguments:
         arguments.add("sample_weight", options.sample_weight, "number")
         self._groups = self._declare("groups", options.groups, "key")
         self._times = self._declare("time", options.time, "time")
-        self._by = self._declare("by", options.by, "key", may_be_empty=True)
+        self._by = self._declare("by", options.by, "key")
         self._folds = self._declare("folds", options.folds, "key")
 
-    def _declare(self, argument: str, given: object, role: Role, *, may_be_empty: bool = False) -> list[str]:
+    def _declare(self, argument: str, given: object, role: Role) -> list[str]:
+        """The argument that stands for each column. Only a segment may be empty."""
         names = self._arguments.listed_columns(given)
-        columns = {f"{argument}[{at}]": name for at, name in enumerate(names)} if names else {argument: given}
+        listed = {f"{argument}[{at}]": name for at, name in enumerate(names)}
+        columns = listed if names else {argument: given}
         for name, values in columns.items():
-            self._arguments.add(name, values, role, may_be_empty=may_be_empty)
+            self._arguments.add(name, values, role, may_be_empty=argument == "by")
         return [] if given is None else list(columns)
 
     def sample(self, task: Task, truth: Array) -> Sample:
@@ -110,14 +107,14 @@ class SampleArguments:
 
     def time(self) -> Array | None:
         """Of several columns, such as a year and a month, the first counts most."""
-        position = None
+        ranks = None
         for argument in self._times:
             time, title = self._arguments[argument], self._arguments.title(argument)
             if isinstance(time, Coded):
                 time = _dates(time, title) if is_text(time) else to_numbers(time, title)
-            rank = np.unique_inverse(time).inverse_indices
-            position = rank if position is None else np.unique_inverse(position * len(rank) + rank).inverse_indices
-        return position
+            rank = np.unique_inverse(time)[1]
+            ranks = rank if ranks is None else np.unique_inverse(ranks * len(rank) + rank)[1]
+        return ranks
 
     def groups(self) -> Coded | None:
         return self._crossed(self._groups)
@@ -137,7 +134,7 @@ class SampleArguments:
         for argument, column in zip(keys, columns, strict=True):
             size, name = len(column.levels), self._arguments.own_name(argument)
             pairs, crossed = renumber(crossed * size + column.codes, len(labels) * size)
-            labels = [f"{labels[pair // size]}, {name}={column.levels[pair % size]}" for pair in pairs]
+            labels = [f"{labels[at // size]}, {name}={column.levels[at % size]}" for at in pairs]
         return Coded(crossed, tuple(label.removeprefix(", ") for label in labels))
 
 
@@ -151,11 +148,11 @@ def _with_empty_level(column: Coded) -> Coded:
 def _dates(column: Coded, title: str) -> Array:
     texts = list(map(str, column.levels))
     with suppress(ValueError):
-        return np.asarray(np.array(texts, dtype="datetime64[us]")[column.codes])
+        return np.array(texts, "datetime64[us]")[column.codes]
     dates = parse_dates(texts, "dmy", months=True)
     if np.isnat(dates).any() or any(map(depends_on_order, texts)):
         raise InputError(
             f"{title} holds text such as {quoted(texts[0])}, whose order in time is unclear. "
             "Convert it to dates or numbers."
         )
-    return np.asarray(dates[column.codes])
+    return dates[column.codes]

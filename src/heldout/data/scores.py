@@ -24,14 +24,17 @@ _ROUNDING_PER_CLASS = 0.005
 
 
 def matrix_kind(matrix: Array) -> ScoreKind:
-    """Of scores with a column for each class."""
-    in_range, tolerance = _lie_from_0_to_1(matrix), min(0.1, _ROUNDING_PER_CLASS * matrix.shape[1])
+    """Of scores with a column for each class.
+
+    Percentages and counts of votes are rankings: they have no offset, and are not on the scale of logits.
+    """
+    in_range = _lie_from_0_to_1(matrix)
+    tolerance = min(0.1, _ROUNDING_PER_CLASS * matrix.shape[1])
     if not in_range and matrix.min() < 0:
         return "logits"
     totals = matrix.sum(axis=1)
     if in_range:
         return "probabilities" if np.abs(totals - 1).max() <= tolerance else "rankings"
-    # Percentages and counts of votes have no offset, and are not on the scale of logits.
     are_percentages = np.abs(totals / 100 - 1).max() <= tolerance
     return "rankings" if are_percentages or totals.min() == totals.max() else "logits"
 
@@ -59,14 +62,15 @@ def _are_confidences(scores: Array, is_called_positive: Array | None) -> bool:
     highest_negative = scores.max(where=is_called_negative, initial=0)
     if highest_negative <= lowest_positive:
         return False
-    return bool(1 - scores.min(where=is_called_negative, initial=1) <= lowest_positive + _ROUNDING_PER_CLASS)
+    lowest_negative = scores.min(where=is_called_negative, initial=1)
+    return bool(1 - lowest_negative <= lowest_positive + _ROUNDING_PER_CLASS)
 
 
 def _lie_from_0_to_1(scores: Array) -> bool:
     return bool(max(-scores.min(), scores.max() - 1) <= 4 * np.finfo(scores.dtype).eps)
 
 
-def on_one_scale(scores: Array, kind: ScoreKind, is_called_positive: Array | None = None) -> Array:
+def on_one_scale(scores: Array, kind: ScoreKind, is_called_positive: Array | None) -> Array:
     """Scores that compare between rows: probabilities of a fixed class, rankings, or log-odds."""
     if kind == "logits":
         return _log_odds(scores)
@@ -105,8 +109,8 @@ def require_fitting_threshold(threshold: float | str | None, outputs: Iterable[O
         return
     if 2 < threshold <= 100 and any(output.are_probabilities for output in outputs):
         raise InputError(
-            f"The threshold is {threshold:g}, but the scores are probabilities, so no row would be positive. "
-            f"For {threshold:g}%, pass {threshold / 100:g}."
+            f"The threshold is {threshold:g}, but the scores are probabilities, so no row "
+            f"would be positive. For {threshold:g}%, pass {threshold / 100:g}."
         )
 
 
