@@ -16,12 +16,15 @@ def band_around(fpr: Array, tpr: Array, negatives: float, positives: float, leve
     """
     along = np.linspace(0, 2, 400)  # tied scores leave long straight stretches
     x, y = np.interp(along, fpr + tpr, fpr), np.interp(along, fpr + tpr, tpr)
-    (left, right), (low, high) = wilson(x, np.asarray(negatives), level), wilson(y, np.asarray(positives), level)
-    return _RATES, 1 - _highest(1 - x, 1 - y, 1 - right, 1 - low)[::-1], _highest(x, y, left, high)
+    left, right = wilson(x, negatives, level)
+    low, high = wilson(y, positives, level)
+    lowest = 1 - _highest(1 - x, 1 - y, 1 - right, 1 - low)[::-1]
+    return _RATES, lowest, _highest(x, y, left, high)
 
 
 def _highest(x: Array, y: Array, left: Array, high: Array) -> Array:
     """At each rate, the highest that the ellipses reach there or before, as a ROC curve never falls."""
-    xs, ys = (x + (left - x) * np.cos(_ANGLES)).ravel(), (y + (high - y) * np.sin(_ANGLES)).ravel()
+    xs = (x + (left - x) * np.cos(_ANGLES)).ravel()
+    ys = (y + (high - y) * np.sin(_ANGLES)).ravel()
     order = np.argsort(xs)
-    return np.asarray(np.interp(_RATES, xs[order], np.maximum.accumulate(ys[order])))
+    return np.interp(_RATES, xs[order], np.maximum.accumulate(ys[order]))

@@ -10,7 +10,7 @@ Ends = tuple[Array, Array]
 _FEW_EVENTS = 3 + 1e-9
 
 
-def wilson(share: Array, trials: Array, level: float) -> Ends:
+def wilson(share: Array, trials: Array | float, level: float) -> Ends:
     pseudo = ratio(z_quantile(level) ** 2, trials)
     centre = (share + pseudo / 2) / (1 + pseudo)
     half = np.sqrt(pseudo * np.clip(share * (1 - share), 0, None) + pseudo**2 / 4) / (1 + pseudo)
@@ -25,9 +25,11 @@ def guarded_wilson(share: Array, trials: Array, level: float) -> Ends:
         few = (events > 0) & (events <= _FEW_EVENTS)
         if not few.any():
             return np.ones_like(events)
-        return np.where(few, ratio(special.gammaincinv(np.where(few, events, 1), 1 - level), trials), 1)
+        bound = special.gammaincinv(np.where(few, events, 1), 1 - level)
+        return np.where(few, ratio(bound, trials), 1)
 
-    return np.minimum(low, poisson_bound(share * trials)), np.maximum(high, 1 - poisson_bound((1 - share) * trials))
+    hits, misses = share * trials, (1 - share) * trials
+    return np.minimum(low, poisson_bound(hits)), np.maximum(high, 1 - poisson_bound(misses))
 
 
 def clopper_pearson(share: Array, trials: Array, level: float) -> Ends:
@@ -47,8 +49,9 @@ def tango(only_a: Array, only_b: Array, trials: Array, level: float) -> tuple[Ar
         variance = (root - linear) / 2 + trials * difference * (1 - difference)
         return np.asarray((only_a - only_b - trials * difference) ** 2 <= z**2 * variance)
 
-    statistic = np.where(only_a + only_b == 0, 0, ratio(only_a - only_b, np.sqrt(only_a + only_b)))
-    return *invert(accepts, ratio(only_a - only_b, trials), (-1, 1)), two_sided_p(statistic)
+    gap, discordant = only_a - only_b, only_a + only_b
+    statistic = np.where(discordant == 0, 0, ratio(gap, np.sqrt(discordant)))
+    return *invert(accepts, ratio(gap, trials), (-1, 1)), two_sided_p(statistic)
 
 
 def exact_mcnemar(only_a: Array, only_b: Array) -> Array:

@@ -43,7 +43,8 @@ def reweighted_values(stat: RowsLinearized, weights: Array) -> Array:
 def replicates(stat: Linearized, total: int, seed: int) -> Array:
     """By replicate and subset."""
     if stat.sampling.is_plain and stat.sampling.n_subsets == 1:
-        from_cells = stat.metric.replicates(stat.tallies, int(stat.n[0]), total, np.random.default_rng(seed))
+        rng = np.random.default_rng(seed)
+        from_cells = stat.metric.replicates(stat.tallies, int(stat.n[0]), total, rng)
         if from_cells is not None:
             return from_cells
     return np.asarray(paired_replicates([stat.from_rows], total, seed)[0])
@@ -52,23 +53,25 @@ def replicates(stat: Linearized, total: int, seed: int) -> Array:
 def paired_replicates(models: list[RowsLinearized], total: int, seed: int) -> Array:
     """Several models on the same resamples, by model, replicate and subset."""
     batches = resampled_weights(models[0].subsets, total, seed)
-    return np.concatenate([[reweighted_values(model, batch) for model in models] for batch in batches], axis=1)
+    values = [[reweighted_values(model, batch) for model in models] for batch in batches]
+    return np.concatenate(values, axis=1)
 
 
 def stretch(stat: Linearized, level: float) -> Array:
     """Resampling rows sees neither the refitting nor that a variance from few units is uncertain."""
     units = stat.sampling.unit_counts[stat.sampling.units[0]]
     refitting = refitting_factor(stat.resampling, stat.metric.needs, stat.output.selected)
-    return np.asarray(t_over_z(level, units - 1) * np.sqrt(units / np.maximum(units - 1, 1)) * np.sqrt(refitting))
+    unbiased = np.sqrt(units / np.maximum(units - 1, 1))
+    return np.asarray(t_over_z(level, units - 1) * unbiased * np.sqrt(refitting))
 
 
 def _quantiles(values: Array, shares: Array) -> Ends:
-    """Of each subset's defined replicates."""
+    """Of each subset's defined replicates. Nothing lies between a number and infinity, so that is not interpolated."""
     ends = np.full(shares.shape, np.nan)
     for subset, (column, wanted) in enumerate(zip(values.T, shares.T, strict=True)):
         defined = column[~np.isnan(column)]
         if len(defined) and np.isfinite(wanted).all():
-            has_infinity = np.isinf(defined).any()  # nothing lies between a number and that
+            has_infinity = np.isinf(defined).any()
             ends[:, subset] = np.quantile(defined, wanted, method="inverted_cdf" if has_infinity else "linear")
     return ends[0], ends[1]
 
@@ -79,8 +82,9 @@ def percentile_ends(values: Array, level: float) -> Ends:
 
 def bca_ends(stat: RowsLinearized, values: Array, level: float) -> Ends:
     """The bias-corrected and accelerated interval of Efron (1987), for a single subset."""
-    estimate, n_defined = stat.reported, (~np.isnan(values)).sum(axis=0)
-    below = ratio(((values < estimate).sum(axis=0) + (values <= estimate).sum(axis=0)) / 2, n_defined)
+    estimate = stat.reported
+    below = (values < estimate).sum(axis=0) + (values == estimate).sum(axis=0) / 2
+    below = ratio(below, (~np.isnan(values)).sum(axis=0))
     bias = special.ndtri(np.where((below > 0) & (below < 1), below, np.nan))
     influence = _unit_influence(stat)
     acceleration = np.nan_to_num(ratio((influence**3).sum(), 6 * (influence**2).sum() ** 1.5))
@@ -94,5 +98,6 @@ def _unit_influence(stat: RowsLinearized) -> Array:
     if stat.metric.interval != "bootstrap":
         return np.bincount(unit, stat.entries.weighted(stat.influence))
     blocks = min(clusters.size, _JACKKNIFE_BLOCKS)
-    without = np.ravel([reweighted_values(stat, 1.0 * (unit % blocks != left_out)) for left_out in range(blocks)])
+    kept = (1.0 * (unit % blocks != left_out) for left_out in range(blocks))
+    without = np.ravel([reweighted_values(stat, weights) for weights in kept])
     return np.asarray(without.mean() - without)

@@ -31,13 +31,14 @@ class Differences(NamedTuple):
 
 def differences(a: Linearized, b: Linearized, settings: Settings, test: TestName = "auto") -> Differences:
     require_choice("test", test, get_args(TestName))
-    value, level = point_values(a) - point_values(b), settings.level
+    value = point_values(a) - point_values(b)
+    level, total, seed = settings.level, settings.n_resamples, settings.seed
     if test == "corrected-t":
         mean, low, high, p_value = folds.corrected_t(a, level, b)
         return Differences(mean, low, high, p_value, folds.NAME)
     if test == "permutation":
         suitability.require_one_test_set(test, a.sampling)
-        null = swapped_differences(a.from_rows, b.from_rows, settings.n_resamples, settings.seed)
+        null = swapped_differences(a.from_rows, b.from_rows, total, seed)
         return _against_null(value, null, level, f"permutation test over {a.sampling.units[0]}s")
     if test == "mcnemar":
         return _exact_mcnemar(a, b, value, level)
@@ -45,7 +46,7 @@ def differences(a: Linearized, b: Linearized, settings: Settings, test: TestName
         suitability.require_delong(a)
     if a.metric.test != "bootstrap":
         return _by_influence(a, b, value, level)
-    first, second = bootstrap.paired_replicates([a.from_rows, b.from_rows], settings.n_resamples, settings.seed)
+    first, second = bootstrap.paired_replicates([a.from_rows, b.from_rows], total, seed)
     with np.errstate(invalid="ignore"):  # two infinite values have no difference
         null = (first - second - value) * bootstrap.stretch(a, level)
     return _against_null(value, null, level, method_name("paired bootstrap", a))
@@ -57,41 +58,49 @@ def _one_row_of_a_class(a: Linearized) -> Array:
     return ratio(np.sqrt((1 / sizes**2).sum(axis=0) / classes.clip(min=1)), classes / 2)
 
 
-def _one_row_of_a_mean(a: Linearized) -> Array:
-    return ratio(np.abs(a.reported), a.n)
-
-
 class Wald(NamedTuple):
-    """A test of the difference over its standard error."""
+    """A test of the difference over its standard error.
+
+    Attributes
+    ----------
+    one_row
+        Roughly how far the metric moves if one prediction goes wrong.
+    is_discrete
+        Any sample may lack the rows on which the models differ.
+    """
 
     name: str
-    one_row: Callable[[Linearized], Array]  # roughly how far the metric moves if one prediction goes wrong
+    one_row: Callable[[Linearized], Array] = _one_row_of_a_class
     df: Callable[[Linearized], Array | float] = lambda a: np.inf
-    is_discrete: bool = False  # so that any sample may lack the rows on which the models differ
+    is_discrete: bool = False
 
 
-_OF_LABELS = Wald("paired z", _one_row_of_a_class, is_discrete=True)
+_OF_LABELS = Wald("paired z", is_discrete=True)
 PAIRED_TESTS: dict[PairedTest, Wald] = {
     "mcnemar": _OF_LABELS,  # where the value is not a single proportion
     "z": _OF_LABELS,
-    "delong": Wald("paired DeLong", _one_row_of_a_class),
-    "t": Wald("paired t", _one_row_of_a_mean, lambda a: a.n - 1),
-    "t by class": Wald("paired t", _one_row_of_a_class, lambda a: smallest_class(a.class_counts).clip(min=2) - 1),
+    "delong": Wald("paired DeLong"),
+    "t": Wald("paired t", lambda a: ratio(np.abs(a.reported), a.n), lambda a: a.n - 1),
+    "t by class": Wald("paired t", df=lambda a: smallest_class(a.class_counts).clip(min=2) - 1),
 }
 
 
 def _by_influence(a: Linearized, b: Linearized, value: Array, level: float) -> Differences:
-    metric, contrast = a.metric, a - b
+    """Where the models may differ on rows that the sample lacks, two such rows are added, as by Bonett and Price.
+
+    The bootstrap's rules are biased in ways that differ between models, so their gap counts as uncertainty.
+    """
+    contrast = a - b
     variance = delong_variance(a) if _is_auc_against_chance(a, b) else contrast.variance
     inflation = contrast.inflation(level)
-    # The bootstrap's rules are biased in ways that differ between models; their gap counts as uncertainty.
     gap = value - (a.reported - b.reported)
-    if metric.test == "mcnemar" and a.trials is not None and not np.nan_to_num(gap).any():
+    if a.metric.test == "mcnemar" and a.trials is not None and not np.nan_to_num(gap).any():
         only_a, only_b = _discordant(value, variance, a.trials) / inflation
         name = method_name("McNemar's score test with Tango's interval", a)
         return Differences(value, *binomial.tango(only_a, only_b, a.trials / inflation, level), name)
-    test, variance = PAIRED_TESTS[metric.test], variance * inflation + gap**2
-    unseen = 2 * (test.one_row(a) * inflation) ** 2  # two rows on which the models differ, as Bonett and Price add
+    test = PAIRED_TESTS[a.metric.test]
+    variance = variance * inflation + gap**2
+    unseen = 2 * (test.one_row(a) * inflation) ** 2
     variance = variance + unseen if test.is_discrete else np.where(variance > 0, variance, unseen)
     df = test.df(a)
     error = np.sqrt(variance * (1 + ratio(1, df)))
@@ -103,23 +112,23 @@ def _by_influence(a: Linearized, b: Linearized, value: Array, level: float) -> D
 
 def _is_auc_against_chance(a: Linearized, b: Linearized) -> bool:
     """Constant scores have an AUC of 0.5 on any rows, so the variance is a's own, which needs no pass over them."""
-    is_against_constant = suitability.is_two_class_auc(a) and b.output.is_constant and a.sampling.is_plain
-    return is_against_constant and bool((a.tallies.class_totals("rows") > 1).all())
+    applies = suitability.is_two_class_auc(a) and b.output.is_constant and a.sampling.is_plain
+    return applies and bool((a.tallies.class_totals("rows") > 1).all())
 
 
 def _discordant(difference: Array, variance: Array, rows: Array) -> Array:
     """The rows that only a, and only b, gets: all that the mean and variance of a paired difference depend on."""
-    both = variance * rows**2 + difference**2 * rows
-    return np.asarray(np.array([both + difference * rows, both - difference * rows]).clip(min=0) / 2)
+    total, gap = variance * rows**2 + difference**2 * rows, difference * rows
+    return np.maximum([total + gap, total - gap], 0) / 2
 
 
 def _exact_mcnemar(a: Linearized, b: Linearized, value: Array, level: float) -> Differences:
+    """Tango's interval is widened to the exact one for the discordant rows, to hold 0 whenever the exact test does."""
     suitability.require_plain("mcnemar", a.sampling)
     if a.metric.test != "mcnemar" or (rows := a.trials) is None:
         raise suitability.refuse("mcnemar", f"it is for accuracy, recall or specificity, not for this {a.metric.name}")
     only_a, only_b = _discordant(value, (a - b).variance, rows).round()
     low, high, _ = binomial.tango(only_a, only_b, rows, level)
-    # Widened to the exact interval for the discordant rows, so that it holds 0 whenever the exact test does.
     discordant = only_a + only_b
     shares_of_a = np.array(binomial.clopper_pearson(ratio(only_a, discordant), discordant, level))
     least, most = (2 * shares_of_a - 1) * discordant / rows
@@ -135,7 +144,8 @@ def _against_null(value: Array, null: Array, level: float, method: str) -> Diffe
     allowed = np.ceil(np.round((1 - level) * (1 + count), 9)).astype(int) - 1
     critical = np.take_along_axis(sizes, (count - allowed.clip(min=1))[None], axis=0)[0]
     half = np.where(allowed > 0, critical, np.inf)
-    return Differences(value, value - half, value + half, np.where(np.isfinite(value), p_value, np.nan), method)
+    p_value = np.where(np.isfinite(value), p_value, np.nan)
+    return Differences(value, value - half, value + half, p_value, method)
 
 
 def holm(p_values: Array) -> Array:

@@ -3,33 +3,32 @@
 import numpy as np
 
 from heldout.arrays import Array
-from heldout.inference import suitability
-from heldout.inference.linearized import Linearized, RowsLinearized, linearize
+from heldout.inference.linearized import Linearized, linearize
 from heldout.inference.quantiles import t_quantile, two_sided_p
+from heldout.inference.suitability import refuse
 
 NAME = "corrected resampled t"
 
 
 def corrected_t(a: Linearized, level: float, b: Linearized | None = None) -> Array:
     """Of a, or of a minus b: the mean over folds, its two ends, and the p-value of its being 0, as one column."""
-    suitability.require_random_folds("corrected-t", a.sampling)
-    values = _fold_values(a.from_rows) - (0 if b is None else _fold_values(b.from_rows))
+    resampling, design = a.resampling, a.resampling.design
+    if not (design.partitions_rows or design.draws_test_rows) or resampling.n_folds < 2:
+        plan = resampling.plan.description
+        raise refuse("corrected-t", f"it is for k-fold or repeated hold-out, but the plan is {plan}")
+    values = _fold_values(a) if b is None else _fold_values(a) - _fold_values(b)
     if np.isnan(values).any():
-        raise suitability.refuse("corrected-t", f"{a.metric.name} is undefined in some folds")
+        raise refuse("corrected-t", f"{a.metric.name} is undefined in some folds")
+    subsets, n_folds = a.from_rows.subsets, resampling.n_folds
+    trained = np.asarray(resampling.train_sizes).mean()
+    tested = len(subsets) / n_folds if subsets.chosen is None else len(subsets.sample) - trained
     mean, df = float(values.mean()), len(values) - 1
-    error = float(np.sqrt(values.var(ddof=1) * (1 / len(values) + _size_ratio(a.from_rows))))
+    error = float(np.sqrt(values.var(ddof=1) * (1 / len(values) + tested / trained)))
     half = float(t_quantile(level, df)) * error
-    p_value = float(two_sided_p(mean / error, df)) if error else float(mean == 0)
+    p_value = two_sided_p(mean / error, df) if error else float(mean == 0)
     return np.array([[mean], [mean - half], [mean + half], [p_value]])
 
 
-def _fold_values(stat: RowsLinearized) -> Array:
-    return linearize(stat.metric, stat.subsets.cut("fold"), stat.output, stat.label).reported
-
-
-def _size_ratio(stat: RowsLinearized) -> float:
-    """Test rows for each training row."""
-    subsets, resampling = stat.subsets, stat.resampling
-    trained = float(np.asarray(resampling.train_sizes).mean())
-    tested = len(subsets) / resampling.n_folds if subsets.chosen is None else len(subsets.sample) - trained
-    return tested / trained
+def _fold_values(stat: Linearized) -> Array:
+    by_fold = stat.from_rows.subsets.cut("fold")
+    return linearize(stat.metric, by_fold, stat.output, stat.label).reported

@@ -24,7 +24,8 @@ class InMemory(PredictionSource):
         self.predictions, self.outputs = predictions, predictions.outputs
         self.resampling, self.provenance = predictions.resampling, predictions.provenance
         groups, segments = (() if key is None else key.levels for key in (sample.groups, sample.segments))
-        self.overview = Overview(len(sample), sample.weight is not None, groups, segments, sample.segmented_by)
+        is_weighted = sample.weight is not None
+        self.overview = Overview(len(sample), is_weighted, groups, segments, sample.segmented_by)
         self._subsets: dict[By, Subsets] = {None: Subsets(sample, self.resampling)}
         self._entries: dict[tuple[str | None, By], Entries] = {}
 
@@ -50,22 +51,25 @@ class InMemory(PredictionSource):
         return self._entries[model, by]
 
     def linearize(self, metric: Metric, model: str | None, by: By, label: int | None) -> Linearized:
+        sample, subsets = self.example, self.subsets(by)
         if model is None and metric.best_constant is not None:
-            best = metric.best_constant.of(self.example.truth, self.example.weight)
-            return linearize(metric, self.subsets(by), self.example.task.constant_output(best, len(self.subsets(None))))
-        return linearize(metric, self.subsets(by), self._output(model), label, self.tallies(model, by))
+            best = metric.best_constant.of(sample.truth, sample.weight)
+            constant = sample.task.constant_output(best, len(self.subsets(None)))
+            return linearize(metric, subsets, constant)
+        return linearize(metric, subsets, self._output(model), label, self.tallies(model, by))
 
     def _output(self, model: str | None) -> Output:
         return self._baseline if model is None else self.outputs[model]
 
     @cached_property
     def _baseline(self) -> Output:
+        """In time order the mean of all rows would know the future, so each window's comes from the rows before it."""
         sample, resampling = self.example, self.resampling
         if not resampling.design.follows_time or resampling.train_sizes is None:
             return _constant(sample, len(self.subsets(None)))
-        # The mean of all rows would know the future, so each window's comes from the rows before it.
-        order = np.arange(len(sample)) if sample.time is None else np.argsort(sample.time, kind="stable")
-        return concatenated([_constant(sample[order[:size]], 1) for size in resampling.train_sizes])[resampling.fold]
+        order = np.arange(len(sample)) if sample.time is None else sample.time.argsort(kind="stable")
+        windows = [_constant(sample[order[:size]], 1) for size in resampling.train_sizes]
+        return concatenated(windows)[resampling.fold]
 
 
 def _constant(sample: Sample, size: int) -> Output:

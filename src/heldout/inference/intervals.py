@@ -1,20 +1,23 @@
 """Estimates with intervals, by the default rule or by a named method."""
 
 import math
-from dataclasses import dataclass, field, replace
-from typing import Literal, get_args
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
 from heldout.arrays import Array, ratio
 from heldout.errors import require_choice
 from heldout.estimate import Estimate, formatted
-from heldout.inference import binomial, bootstrap, folds, suitability
+from heldout.inference import bootstrap, folds
+from heldout.inference.binomial import clopper_pearson, wilson
 from heldout.inference.linearized import Linearized
 from heldout.inference.methods import default_method, delong_variance
 from heldout.inference.optimism import blend
 from heldout.inference.quantiles import z_quantile
 from heldout.inference.settings import Settings
+from heldout.inference.suitability import refuse, require_delong, require_one_test_set, require_plain
 from heldout.metrics.names import REGISTRY
 from heldout.words import joined
 
@@ -23,36 +26,32 @@ _HEAVY_KURTOSIS = 12  # normal errors have 3, and Laplace errors 6
 _FEW_ROWS_A_CLASS = 5
 
 
-@dataclass(frozen=True)
-class Intervals:
+class Intervals(NamedTuple):
     """A value and its two ends for each subset."""
 
     value: Array
     low: Array
     high: Array
     method: str
-    notes: dict[int, str] = field(default_factory=dict)
+    notes: Mapping[int, str] = {}
 
 
 def estimates(stat: Linearized, settings: Settings, interval: IntervalName = "auto") -> list[Estimate]:
     """One estimate for each subset."""
     require_choice("interval", interval, get_args(IntervalName))
-    if interval != "auto":
-        found = _named(stat, settings, interval)
-    elif stat.metric.interval == "bootstrap":
-        found = _bootstrap_for_any_design(stat, settings)
-    else:
-        found = default_intervals(stat, settings.level)
-    rows = np.column_stack([found.value, found.low, found.high, stat.sampling.n_rows]).tolist()
+    values, lows, highs, method, notes = _intervals(stat, settings, interval)
+    rows = np.column_stack([values, lows, highs, stat.sampling.n_rows]).tolist()
     results, bias = [], pooling_bias(stat)
     for subset, (value, low, high, n) in enumerate(rows):
         if bias or math.isnan(value):
             value = low = high = math.nan
-            notes: list[str | None] = [why_undefined(stat, subset)]
+            note: str | None = why_undefined(stat, subset)
         else:
-            lack = _why_no_interval(stat, subset, value) if math.isnan(low) and interval != "none" else None
-            notes = [lack, stat.metric.remark(stat.tallies, stat.sampling.test_sets(subset)), found.notes.get(subset)]
-        results.append(Estimate(value, low, high, settings.level, found.method, int(n), joined_notes(*notes)))
+            lacks_ends = math.isnan(low) and interval != "none"
+            lack = _why_no_interval(stat, subset, value) if lacks_ends else None
+            remark = stat.metric.remark(stat.tallies, stat.sampling.test_sets(subset))
+            note = joined_notes(lack, remark, notes.get(subset))
+        results.append(Estimate(value, low, high, settings.level, method, int(n), note))
     return results
 
 
@@ -104,22 +103,23 @@ def _why_no_interval(stat: Linearized, subset: int, value: float) -> str:
 
 
 def default_intervals(stat: Linearized, level: float) -> Intervals:
+    """The bootstrap's rules err in opposite directions, so their interval holds those around each."""
     metric, method, rule = stat.metric, default_method(stat), _rule(stat)
     assert method.ends is not None
     value, centres, notes = stat.value, [stat.value], {}
     if blended := blend(stat):
-        # The rules err in opposite directions, so the interval holds those around both.
         value = blended.by_rule[rule]
         centres += [value, blended.by_rule[".632+"]]
+        named = [(name, metric.reported(values)) for name, values in blended.ingredients.items()]
         for subset in range(len(value)):
-            named = blended.ingredients.items()
-            notes[subset] = ", ".join(f"{name} {formatted(float(metric.reported(by[subset])))}" for name, by in named)
+            notes[subset] = ", ".join(f"{name} {formatted(float(by[subset]))}" for name, by in named)
     elif rule != "oob":
-        notes = dict.fromkeys(range(len(value)), f"from the out-of-bag rows, as {rule} applies only to mean losses")
+        note = f"from the out-of-bag rows, as {rule} applies only to mean losses"
+        notes = dict.fromkeys(range(len(value)), note)
     inflation = stat.inflation(level)
-    lows, highs = zip(*(method.ends(stat, centre, inflation, level) for centre in centres), strict=True)
-    low = np.minimum(np.min(lows, axis=0).clip(min=metric.bounds[0]), value)
-    high = np.maximum(np.max(highs, axis=0).clip(max=metric.bounds[1]), value)
+    ends = np.array([method.ends(stat, centre, inflation, level) for centre in centres])
+    low = np.minimum(ends[:, 0].min(axis=0).clip(min=metric.bounds[0]), value)
+    high = np.maximum(ends[:, 1].max(axis=0).clip(max=metric.bounds[1]), value)
     for subset, caution in _cautions(stat).items():
         notes[subset] = f"{notes[subset]}; {caution}" if subset in notes else caution
     value, low, high = map(metric.reported, (value, low, high))
@@ -127,64 +127,70 @@ def default_intervals(stat: Linearized, level: float) -> Intervals:
 
 
 def method_name(textbook: str, stat: Linearized) -> str:
-    return textbook if stat.sampling.is_plain else f"{textbook}, allowing for {joined(stat.sampling.allowances)}"
+    allowances = stat.sampling.allowances
+    return f"{textbook}, allowing for {joined(allowances)}" if allowances else textbook
 
 
 def has_heavy_tails(stat: Linearized) -> Array:
     """By the kurtosis of the model's errors, which the variance of their squares gives."""
     mse = replace(stat, metric=REGISTRY["mse"])
     kurtosis = stat.tallies.memo("kurtosis", lambda: 1 + ratio(mse.variance * stat.n, mse.value**2))
-    return np.asarray(kurtosis > _HEAVY_KURTOSIS)
+    return kurtosis > _HEAVY_KURTOSIS
 
 
 def _cautions(stat: Linearized) -> dict[int, str]:
     """Where coverage is known to fall."""
-    task = stat.task
-    if stat.metric.squares_errors:
-        heavy = np.flatnonzero(has_heavy_tails(stat)).tolist()
-        return dict.fromkeys(heavy, "a few huge errors dominate, so the interval may be too narrow; MAE is safer")
-    if len(task.classes) > 2 and stat.metric.is_averaged(task) and stat.metric.needs == "labels":
-        sparse = np.flatnonzero(stat.n <= _FEW_ROWS_A_CLASS * (stat.class_counts > 0).sum(axis=0)).tolist()
-        return dict.fromkeys(sparse, "with so few rows a class, the interval may be too narrow")
-    return {}
+    metric, task = stat.metric, stat.task
+    if metric.squares_errors:
+        caution = "a few huge errors dominate, so the interval may be too narrow; MAE is safer"
+        applies = has_heavy_tails(stat)
+    elif len(task.classes) > 2 and metric.is_averaged(task) and metric.needs == "labels":
+        caution = "with so few rows a class, the interval may be too narrow"
+        applies = stat.n <= _FEW_ROWS_A_CLASS * (stat.class_counts > 0).sum(axis=0)
+    else:
+        return {}
+    return dict.fromkeys(np.flatnonzero(applies).tolist(), caution)
 
 
-def _bootstrap_for_any_design(stat: Linearized, settings: Settings) -> Intervals:
-    value, drawn = stat.reported, bootstrap.replicates(stat, settings.n_resamples, settings.seed)
-    centre = np.where(np.isinf(value), 0, value)
-    stretch = np.where(np.isinf(value), 1, bootstrap.stretch(stat, settings.level))
-    low, high = bootstrap.percentile_ends(centre + (drawn - centre) * stretch, settings.level)
-    low, high = np.where(high > low, [low, high], np.nan)
-    return Intervals(value, low, high, method_name(default_method(stat).name, stat), _undefined_draws(drawn))
-
-
-def _undefined_draws(drawn: Array) -> dict[int, str]:
+def _bootstrapped(stat: Linearized, settings: Settings, interval: IntervalName) -> Intervals:
+    """By default the replicates are stretched about the value, so that they suit any design."""
+    value, level = stat.reported, settings.level
+    drawn = bootstrap.replicates(stat, settings.n_resamples, settings.seed)
     lost = enumerate(np.isnan(drawn).sum(axis=0))
-    return {subset: f"undefined in {count:,} of {len(drawn):,} resamples" for subset, count in lost if count}
+    notes = {subset: f"undefined in {n:,} of {len(drawn):,} resamples" for subset, n in lost if n}
+    over = f"bootstrap over {stat.sampling.units[0]}s"
+    if interval == "bca":
+        return Intervals(value, *bootstrap.bca_ends(stat.from_rows, drawn, level), f"BCa {over}", notes)
+    if interval == "bootstrap":
+        return Intervals(value, *bootstrap.percentile_ends(drawn, level), f"percentile {over}", notes)
+    centre = np.where(np.isinf(value), 0, value)
+    stretch = np.where(np.isinf(value), 1, bootstrap.stretch(stat, level))
+    low, high = bootstrap.percentile_ends(centre + (drawn - centre) * stretch, level)
+    low, high = np.where(high > low, [low, high], np.nan)
+    return Intervals(value, low, high, method_name(default_method(stat).name, stat), notes)
 
 
-def _named(stat: Linearized, settings: Settings, interval: IntervalName) -> Intervals:
-    value, level = point_values(stat), settings.level
+def _intervals(stat: Linearized, settings: Settings, interval: IntervalName) -> Intervals:
+    level = settings.level
+    if interval == "auto" and stat.metric.interval != "bootstrap":
+        return default_intervals(stat, level)
+    if interval in {"bootstrap", "bca"}:
+        require_one_test_set(interval, stat.sampling)
+    if interval in {"auto", "bootstrap", "bca"}:
+        return _bootstrapped(stat, settings, interval)
+    value = point_values(stat)
     if interval == "none":
         return Intervals(value, np.full_like(value, np.nan), np.full_like(value, np.nan), "none")
     if interval == "corrected-t":
         mean, low, high, _ = np.clip(folds.corrected_t(stat, level), *stat.metric.bounds)
         return Intervals(mean, low, high, folds.NAME)
-    if interval in {"bootstrap", "bca"}:
-        suitability.require_one_test_set(interval, stat.sampling)
-        drawn = bootstrap.replicates(stat, settings.n_resamples, settings.seed)
-        if interval == "bca":
-            name, ends = "BCa bootstrap", bootstrap.bca_ends(stat.from_rows, drawn, level)
-        else:
-            name, ends = "percentile bootstrap", bootstrap.percentile_ends(drawn, level)
-        return Intervals(value, *ends, f"{name} over {stat.sampling.units[0]}s", _undefined_draws(drawn))
     if interval == "delong":
-        suitability.require_delong(stat)
+        require_delong(stat)
         half = z_quantile(level) * np.sqrt(delong_variance(stat))
         return Intervals(value, (value - half).clip(min=0), (value + half).clip(max=1), "DeLong")
-    suitability.require_plain(interval, stat.sampling)
-    if stat.trials is None:
-        raise suitability.refuse(interval, f"it is for a single proportion, and this {stat.metric.name} is not one")
+    require_plain(interval, stat.sampling)
+    if (trials := stat.trials) is None:
+        raise refuse(interval, f"it is for a single proportion, and this {stat.metric.name} is not one")
     if interval == "wilson":
-        return Intervals(value, *binomial.wilson(value, stat.trials, level), "Wilson")
-    return Intervals(value, *binomial.clopper_pearson(value, stat.trials.round(), level), "Clopper-Pearson")
+        return Intervals(value, *wilson(value, trials, level), "Wilson")
+    return Intervals(value, *clopper_pearson(value, trials.round(), level), "Clopper-Pearson")

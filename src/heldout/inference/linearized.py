@@ -32,13 +32,18 @@ class Linearized(ABC):
     """One model's metric on some subsets. Every array that comes out has one value for each subset.
 
     `a - b` has the influence on the difference of two models, and so its variance and inflation.
+
+    Attributes
+    ----------
+    label
+        The class that is scored against the rest, if one is.
     """
 
     metric: Metric
     tallies: Tallies
     sampling: Sampling
     output: Output
-    label: int | None  # the class that is scored against the rest, if one is
+    label: int | None
     rival: Self | None = field(default=None, kw_only=True)
 
     def __sub__(self, other: Self) -> Self:
@@ -100,12 +105,14 @@ class Linearized(ABC):
         """By how much groups, weights and refitting multiply that variance."""
         if self.sampling.is_plain:
             return np.ones(self.sampling.n_subsets)
-        is_selected = self.output.selected or (self.rival is not None and self.rival.output.selected)
-        return inflation(self.spread(), self.sampling, self.tallies, self.metric.needs, level, is_selected)
+        selected = self.output.selected or (self.rival is not None and self.rival.output.selected)
+        needs = self.metric.needs
+        return inflation(self.spread(), self.sampling, self.tallies, needs, level, selected)
 
     def counts(self, weights: Array) -> Array:
         """Weights in each test set as the numbers of rows that they stand for."""
-        return np.asarray(self.sampling.over_repeats(ratio(weights, self.tallies.total_weight)) * self.n)
+        shares = ratio(weights, self.tallies.total_weight)
+        return self.sampling.over_repeats(shares) * self.n
 
     @cached_property
     def class_counts(self) -> Array:
@@ -134,13 +141,15 @@ class RowsLinearized(Linearized):
     def influence(self) -> Array:
         if self.rival is None:
             return self.metric.cached_influence(self.tallies, self.entries)
-        return np.asarray(self.influence_as_reported() - self.rival.influence_as_reported())
+        return self.influence_as_reported() - self.rival.influence_as_reported()
 
     def influence_as_reported(self) -> Array:
+        """On the scale of the root, if one is taken. DeLong's variance has m − 1 degrees of freedom in each class."""
         influence = self.metric.cached_influence(self.tallies, self.entries)
         if self.metric.root:
-            return influence * spread_to(self.subsets.subset, np.nan_to_num(ratio(0.5, self.reported)))
-        if self.metric.test == "delong":  # DeLong's variance has m − 1 degrees of freedom in each class
+            slope = np.nan_to_num(ratio(0.5, self.reported))
+            return influence * spread_to(self.subsets.subset, slope)
+        if self.metric.test == "delong":
             sizes = self.tallies.class_totals("rows")
             unbiased = np.sqrt(sizes / np.maximum(sizes - 1, 1)).ravel()
             return np.asarray(influence * unbiased[self.entries.class_bins()])
@@ -150,16 +159,17 @@ class RowsLinearized(Linearized):
         return self.entries.total(self.influence**2)
 
     def moments(self) -> Moments:
-        entries, rows = self.entries, self.subsets.rows
-        if self.resampling.design.averages_rows_first:  # one wild fit among a row's many is not a wild row
+        """What matters is the tail of weight times influence. One wild fit among a row's many is not a wild row."""
+        entries, rows, size = self.entries, self.subsets.rows, self.entries.n_test_sets
+        if self.resampling.design.averages_rows_first:
             test_set, squares = rows.subset, rows.sums(entries.weighted(self.influence)).sums ** 2
         else:
             test_set, squares = entries.test_set, self.influence**2
-            if entries.row_weight is not None:  # what matters is the tail of weight times influence
+            if entries.row_weight is not None:
                 squares *= entries.row_weight**2
-        second = sum_by(test_set, squares, entries.n_test_sets)
-        fourth = sum_by(test_set, np.square(squares, out=squares), entries.n_test_sets)
-        return Moments(second, fourth, count_by(test_set, None, entries.n_test_sets, len(squares)))
+        second = sum_by(test_set, squares, size)
+        fourth = sum_by(test_set, np.square(squares, out=squares), size)
+        return Moments(second, fourth, count_by(test_set, None, size, len(squares)))
 
     def spread(self) -> Spread:
         return sum_spread(self.metric, self.subsets, self.entries, self.influence)
@@ -175,6 +185,5 @@ def linearize(
 
 
 def needs_rows(what: str = "This") -> NeedsRowsError:
-    return NeedsRowsError(
-        f"{what} needs all rows at once, and a result from partitions holds only their sums. Score one table."
-    )
+    reason = "a result from partitions holds only their sums"
+    return NeedsRowsError(f"{what} needs all rows at once, and {reason}. Score one table.")

@@ -36,7 +36,8 @@ def delong_variance(stat: Linearized) -> Array:
         return stat.variance
     positive = stat.task.positive or 0
     sizes = stat.tallies.class_totals("rows").T[[positive, 1 - positive]]
-    return independent_variance(stat.sampling, stat.tallies, (squares * ratio(sizes, sizes.round(6) - 1)).sum(axis=0))
+    unbiased = squares * ratio(sizes, sizes.round(6) - 1)
+    return independent_variance(stat.sampling, stat.tallies, unbiased.sum(axis=0))
 
 
 def smallest_class(sizes: Array) -> Array:
@@ -52,7 +53,8 @@ def _few_rows_factor(sizes: Array) -> Array:
 def _auc(stat: Linearized, value: Array, inflation: Array, level: float) -> Ends:
     """The smallest interval that holds both DeLong's, on the logit scale, and Newcombe's (2006)."""
     z, n, sizes = z_quantile(level), stat.n / inflation, stat.class_counts / inflation
-    shares = ratio(sizes, n) if stat.metric.average == "weighted" else ratio(sizes > 0, (sizes > 0).sum(axis=0))
+    occurs, is_weighted = sizes > 0, stat.metric.average == "weighted"
+    shares = ratio(sizes, n) if is_weighted else ratio(occurs, occurs.sum(axis=0))
     # Each row is a positive once and a negative otherwise. With two classes this is 1 / (m·m0).
     per_pair = 2 * np.nansum(ratio(shares**2, sizes * (n - sizes)), axis=0)
     scale, others = z**2 * per_pair * _few_rows_factor(sizes), np.maximum(n / 2 - 1, 0)
@@ -65,31 +67,35 @@ def _auc(stat: Linearized, value: Array, inflation: Array, level: float) -> Ends
     variance, logit = delong_variance(stat) * inflation, special.logit(value)
     half = np.nan_to_num(z * ratio(np.sqrt(variance), value * (1 - value)))
     half = np.where(np.isfinite(variance), half, np.nan)
-    return np.minimum(low, special.expit(logit - half)), np.maximum(high, special.expit(logit + half))
+    delong_low, delong_high = special.expit([logit - half, logit + half])
+    return np.minimum(low, delong_low), np.maximum(high, delong_high)
 
 
 def _mean_over_positives(stat: Linearized, value: Array, inflation: Array, level: float) -> Ends:
-    """Wilson's interval, with as many trials as give the observed variance, but no more than there are positives."""
-    (least, most), task = stat.metric.bounds, stat.task
-    share = ((value - least) / (most - least)).clip(0, 1)
+    """Wilson's interval, with as many trials as give the observed variance, but no more than there are positives.
+
+    The area up to a false positive rate rests on the negatives above that rate, of which there may be very few.
+    """
+    least, most = stat.metric.bounds
+    span, task = most - least, stat.task
+    share = ((value - least) / span).clip(0, 1)
     sizes, variance = stat.class_counts / inflation, stat.variance * inflation
     if stat.metric.is_averaged(task):
         positives = ratio((sizes > 0).sum(axis=0) ** 2, np.nansum(ratio(1, sizes), axis=0))
     else:
         positives = sizes[task.positive]
-    matching = ratio(share * (1 - share) * (most - least) ** 2, np.where(variance > 1e-24, variance, 0))
-    # The area up to a false positive rate rests on the negatives above that rate, of which there may be very few.
+    matching = ratio(share * (1 - share) * span**2, np.where(variance > 1e-24, variance, 0))
     negatives = (stat.n / inflation - sizes[task.positive or 0]) * stat.metric.max_fpr
-    rows = np.fmin(positives, matching) / _few_rows_factor(positives[None]) * negatives / (negatives + 2)
-    low, high = wilson(share, rows, level)
-    return least + low * (most - least), least + high * (most - least)
+    trials = np.fmin(positives, matching) / _few_rows_factor(positives[None])
+    low, high = wilson(share, trials * negatives / (negatives + 2), level)
+    return least + low * span, least + high * span
 
 
 def _t_half_width(stat: Linearized, inflation: Array, level: float) -> Array:
     """Heavy tails make the variance itself uncertain, so they cost degrees of freedom."""
-    rows = stat.n
-    df = np.fmin(rows - 1, ratio(2 * rows, np.maximum(stat.kurtosis - 1, 0)))
-    return np.asarray(t_quantile(level, df) * np.sqrt(stat.variance * inflation * ratio(rows, rows - 1)))
+    n = stat.n
+    df = np.fmin(n - 1, ratio(2 * n, np.maximum(stat.kurtosis - 1, 0)))
+    return np.asarray(t_quantile(level, df) * np.sqrt(stat.variance * inflation * ratio(n, n - 1)))
 
 
 def _on_log_scale(value: Array, half: Array) -> Ends:
@@ -120,7 +126,8 @@ def _log_loss(stat: Linearized, value: Array, inflation: Array, level: float) ->
     z, n = z_quantile(level), stat.n / inflation
     low, high = _loss(stat, value, inflation, level)
     mistake = np.log(2 * np.maximum(n, 1))
-    guard = (n * value + mistake) / (n + 1) + z * np.sqrt(stat.variance * inflation + ratio(mistake, n) ** 2)
+    error = np.sqrt(stat.variance * inflation + ratio(mistake, n) ** 2)
+    guard = (n * value + mistake) / (n + 1) + z * error
     return np.where(np.isnan(low), value * n / (n + z**2), low), np.fmax(high, guard)
 
 
@@ -131,23 +138,34 @@ def _normal(stat: Linearized, value: Array, inflation: Array, level: float) -> E
 
 
 class Method(NamedTuple):
+    """A default interval.
+
+    Attributes
+    ----------
+    ends
+        Around a value, given the inflation and the level. The bootstrap has none, as it reads resamples.
+    construction
+        What a paper must call it, if it is heldout's own.
+    """
+
     name: str
-    ends: Callable[[Linearized, Array, Array, float], Ends] | None  # around a value, given inflation and level
-    construction: str | None = None  # what a paper must call heldout's own
+    ends: Callable[[Linearized, Array, Array, float], Ends] | None
+    construction: str | None = None
 
 
+_AUC, _POSITIVES, _LOG_T = "logit DeLong with Newcombe", "Wilson over the positives", "log-scale t"
 METHODS: dict[IntervalKind, Method] = {
     "proportion": Method("Wilson", _proportion),
     "f1": Method("Wilson on TP/(TP+FP+FN)", _f1),
     "confusion": Method("Dirichlet", dirichlet_ends, "Dirichlet"),
-    "auc": Method("logit DeLong with Newcombe", _auc, "logit DeLong with Newcombe"),
-    "over positives": Method("Wilson over the positives", _mean_over_positives, "Wilson over the positives"),
-    "loss": Method("log-scale t", _loss, "log-scale t"),
-    "r2": Method("log-scale t on 1 − R²", _r2, "log-scale t"),
-    "brier": Method("log-scale t (Wilson under 100 effective rows)", _brier, "log-scale t"),
-    "log loss": Method("log-scale t with a guard for an unseen mistake", _log_loss, "log-scale t"),
+    "auc": Method(_AUC, _auc, _AUC),
+    "over positives": Method(_POSITIVES, _mean_over_positives, _POSITIVES),
+    "loss": Method(_LOG_T, _loss, _LOG_T),
+    "r2": Method(f"{_LOG_T} on 1 − R²", _r2, _LOG_T),
+    "brier": Method(f"{_LOG_T} (Wilson under 100 effective rows)", _brier, _LOG_T),
+    "log loss": Method(f"{_LOG_T} with a guard for an unseen mistake", _log_loss, _LOG_T),
     "normal": Method("t on the influence", _normal),
-    "bootstrap": Method("percentile bootstrap", None),  # from resamples, and not from the influence
+    "bootstrap": Method("percentile bootstrap", None),
 }
 
 

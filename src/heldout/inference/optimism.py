@@ -1,6 +1,5 @@
 """The .632 and .632+ bootstrap estimates of Efron and Tibshirani (1997)."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -26,15 +25,21 @@ def blend(stat: Linearized) -> Blend | None:
     if rate is None or on_all_rows is None or stat.resampling.plan.bootstrap_rule is None:
         return None
     in_sample = _in_sample(stat.from_rows, on_all_rows)
-    no_information = _no_information(rate, in_sample.entries)
-    as_loss = -1 if stat.metric.best == "high" else 1
-    apparent, out_of_bag, chance = as_loss * in_sample.value, as_loss * stat.value, as_loss * no_information
+    entries = in_sample.entries
+    chance, weight = np.full(entries.n_test_sets, np.nan), entries.full_weight
+    for test_set, rows in enumerate(entries.by_test_set()):
+        if len(rows):
+            outputs = pick(entries.predicted, rows), pick(entries.scores, rows)
+            share = ratio(weight[rows], entries.total_weight[test_set])
+            chance[test_set] = rate(Entries(stat.task, entries.truth[rows], *outputs), share)
+    ingredients = {"apparent": in_sample.value, "out-of-bag": stat.value, "no-information": chance}
+    sign = -1 if stat.metric.best == "high" else 1  # the rules are for losses
+    apparent, out_of_bag, chance = (sign * values for values in ingredients.values())
     plain = 0.368 * apparent + 0.632 * out_of_bag
     gap = np.minimum(out_of_bag, chance) - apparent
     overfitting = np.where(gap > 0, ratio(gap, chance - apparent), 0)
     plus = plain + gap * 0.368 * 0.632 * overfitting / (1 - 0.368 * overfitting)
-    ingredients = {"apparent": in_sample.value, "out-of-bag": stat.value, "no-information": no_information}
-    return Blend(ingredients, {"oob": stat.value, ".632": as_loss * plain, ".632+": as_loss * plus})
+    return Blend(ingredients, {"oob": stat.value, ".632": sign * plain, ".632+": sign * plus})
 
 
 def _in_sample(stat: RowsLinearized, on_all_rows: Output) -> RowsLinearized:
@@ -43,15 +48,6 @@ def _in_sample(stat: RowsLinearized, on_all_rows: Output) -> RowsLinearized:
     rows, first = np.unique(subsets.row, return_index=True)
     if subsets.subset is None and subsets.chosen is None:
         rows = np.arange(len(subsets.sample))
-    whole = Subsets(subsets.sample, Resampling(row=rows), pick(subsets.subset, first), subsets.n_subsets, chosen=rows)
+    subset = pick(subsets.subset, first)
+    whole = Subsets(subsets.sample, Resampling(row=rows), subset, subsets.n_subsets, chosen=rows)
     return linearize(stat.metric, whole, on_all_rows, stat.label)
-
-
-def _no_information(rate: Callable[[Entries, Array], float], entries: Entries) -> Array:
-    """`rate` gets a test set's entries, and weights that sum to 1."""
-    rates, weight = np.full(entries.n_test_sets, np.nan), entries.full_weight
-    for test_set, rows in enumerate(entries.by_test_set()):
-        if len(rows):
-            own = Entries(entries.task, entries.truth[rows], pick(entries.predicted, rows), pick(entries.scores, rows))
-            rates[test_set] = rate(own, ratio(weight[rows], entries.total_weight[test_set]))
-    return rates

@@ -14,17 +14,19 @@ def swapped_differences(a: RowsLinearized, b: RowsLinearized, total: int, seed: 
     both = _stacked(a.entries, b.entries, as_ranks=metric.needs == "scores")
 
     def value(from_a: Array) -> Array:
-        return metric.reported(metric.values(both.reweighted(np.hstack([from_a, 1 - from_a]))))
+        weights = np.hstack([from_a, 1 - from_a])
+        return metric.reported(metric.values(both.reweighted(weights)))
 
     batches = unit_weights(a.subsets, total, lambda size, units: rng.integers(2, size=(size, units)))
     return np.concatenate([value(kept) - value(1 - kept) for kept in batches])
 
 
 def _stacked(a: Entries, b: Entries, *, as_ranks: bool) -> Entries:
+    """Two models' scores can be swapped only on a common scale, which their ranks give."""
     columns = {}
     for name in ("truth", "predicted", "scores", "row_weight", "test_set"):
         pair = [getattr(a, name), getattr(b, name)]
-        if name == "scores" and as_ranks:  # two models' scores can be swapped only on a common scale
+        if name == "scores" and as_ranks:
             pair = [np.apply_along_axis(mid_ranks, 0, scores) for scores in pair]
         columns[name] = None if any(values is None for values in pair) else np.concatenate(pair)
     return a.altered(**columns)
@@ -33,4 +35,4 @@ def _stacked(a: Entries, b: Entries, *, as_ranks: bool) -> Entries:
 def mid_ranks(values: Array) -> Array:
     """Ranks from 1, with tied values sharing their mean rank."""
     _, position, counts = np.unique(values, return_inverse=True, return_counts=True)
-    return np.asarray((np.cumsum(counts) - (counts - 1) / 2)[position])
+    return (np.cumsum(counts) - (counts - 1) / 2)[position]

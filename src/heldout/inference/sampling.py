@@ -71,17 +71,26 @@ class Sampling:
 
 @dataclass(frozen=True)
 class ClusterSums:
-    """Sums within clusters. Those of partitions add, as a group's rows may lie in any of them."""
+    """Sums within clusters. Those of partitions add, as a group's rows may lie in any of them.
 
-    keys: Array  # a cluster's subset times `stride`, plus its number
+    Attributes
+    ----------
+    keys
+        A cluster's subset times `stride`, plus its number.
+    squares_of_singles
+        By subset, for entries that are clusters of their own and so need no key.
+    """
+
+    keys: Array
     sums: Array
     stride: int
-    squares_of_singles: Array  # by subset, for entries that are clusters of their own and so need no key
+    squares_of_singles: Array
 
     def __add__(self, other: "ClusterSums") -> "ClusterSums":
         keys, position = np.unique_inverse(np.concatenate([self.keys, other.keys]))
         sums = np.bincount(position, np.concatenate([self.sums, other.sums]), len(keys))
-        return ClusterSums(keys, sums, self.stride, self.squares_of_singles + other.squares_of_singles)
+        singles = self.squares_of_singles + other.squares_of_singles
+        return ClusterSums(keys, sums, self.stride, singles)
 
     def _by_subset(self, values: Array) -> Array:
         n_subsets = len(self.squares_of_singles)
@@ -89,7 +98,7 @@ class ClusterSums:
 
     @property
     def squares(self) -> Array:
-        return np.asarray(self.squares_of_singles + self._by_subset(self.sums**2))
+        return self.squares_of_singles + self._by_subset(self.sums**2)
 
     @property
     def n_positive(self) -> Array:
@@ -97,10 +106,18 @@ class ClusterSums:
 
 
 class Clusters(NamedTuple):
-    """Entries that do not count as independent of each other: those of one row, one group or one time block."""
+    """Entries that do not count as independent of each other: those of one row, one group or one time block.
 
-    of_entry: Array | None  # None: every entry stands alone
-    subset: Array | None  # each cluster's
+    Attributes
+    ----------
+    of_entry
+        Each entry's cluster, or None if every entry stands alone.
+    subset
+        Each cluster's subset.
+    """
+
+    of_entry: Array | None
+    subset: Array | None
     size: int
     n_subsets: int
     keys: Array = np.empty(0, dtype=np.intp)

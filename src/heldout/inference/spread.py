@@ -14,14 +14,24 @@ from heldout.metrics.tallies.entries import Entries, Tallies, count_by
 
 
 class Refitting(NamedTuple):
-    """Folds share training rows, so their errors are not independent. This says by how much the variance grows."""
+    """Folds share training rows, so their errors are not independent. This says by how much the variance grows.
 
-    per_instability: float  # for each unit of instability that repeats of k-fold reveal
+    The figures were set on the coverage benchmark. Labels flip at the slightest change, so their instability
+    overstates the dependence.
+
+    Attributes
+    ----------
+    per_instability
+        For each unit of instability that repeats of k-fold reveal.
+    unmeasured
+        Under any other plan with several fits.
+    """
+
+    per_instability: float
     most: float
-    unmeasured: float  # under any other plan with several fits
+    unmeasured: float
 
 
-# Set on the coverage benchmark. Labels flip at the slightest change, so their instability overstates the dependence.
 _REFITTING = {"labels": Refitting(1, 1.5, 1.7), "scores": Refitting(2, 3, 2.5)}
 _REFITTING_OF_LOSSES = Refitting(2, 3, 2)
 _AFTER_SELECTION = 1.0
@@ -59,15 +69,14 @@ def sum_spread(metric: Metric, subsets: Subsets, entries: Entries, influence: Ar
         squares = sum_by(entries.test_set, weighted * influence, entries.n_test_sets)[:, None]
     by_cluster = {unit: clusters[unit].sums(weighted) for unit in clusters}
     between = _between_repeats(subsets, weighted)
-    spread = Spread(squares, by_cluster, between, _kept_by_averaging(subsets, entries, influence), None, {})
+    kept = _kept_by_averaging(subsets, entries, influence)
     if squares.sum(axis=-1).all():
-        return spread
+        return Spread(squares, by_cluster, between, kept, None, {})
     is_supporting = metric.support(entries)
-    support = entries.full_weight if is_supporting is None else entries.weighted(1.0 * is_supporting)
-    return spread._replace(
-        support=sum_by(subsets.subset, support, subsets.n_subsets),
-        support_by_cluster={unit: clusters[unit].sums(support) for unit in clusters},
-    )
+    weight = entries.full_weight if is_supporting is None else entries.weighted(1.0 * is_supporting)
+    support = sum_by(subsets.subset, weight, subsets.n_subsets)
+    support_by_cluster = {unit: clusters[unit].sums(weight) for unit in clusters}
+    return Spread(squares, by_cluster, between, kept, support, support_by_cluster)
 
 
 def _between_repeats(subsets: Subsets, weighted: Array) -> dict[str, Array]:
@@ -75,7 +84,7 @@ def _between_repeats(subsets: Subsets, weighted: Array) -> dict[str, Array]:
     if subsets.resampling.design.partitions_rows and n_repeats > 1:
         for unit, clusters in subsets.clusters.items():
             cells = np.asarray(clusters.of_entry) * n_repeats + subsets.resampling.repeat
-            sums = np.bincount(cells, weighted, clusters.size * n_repeats).reshape(clusters.size, -1)
+            sums = np.bincount(cells, weighted, clusters.size * n_repeats).reshape(-1, n_repeats)
             variances[unit] = clusters.by_subset(sums.var(axis=1, ddof=1))
     return variances
 
@@ -86,7 +95,8 @@ def _kept_by_averaging(subsets: Subsets, entries: Entries, influence: Array) -> 
         return None
     weights = count_by(rows.of_entry, entries.weight, rows.size, len(entries))
     between_rows = rows.by_subset(np.nan_to_num(ratio(rows.sums(weighted).sums ** 2, weights)))
-    return np.fmin(1, ratio(between_rows, sum_by(subsets.subset, weighted * influence, subsets.n_subsets)))
+    total = sum_by(subsets.subset, weighted * influence, subsets.n_subsets)
+    return np.fmin(1, ratio(between_rows, total))
 
 
 def independent_variance(sampling: Sampling, tallies: Tallies, squares: Array) -> Array:
@@ -95,8 +105,12 @@ def independent_variance(sampling: Sampling, tallies: Tallies, squares: Array) -
 
 
 def inflation(spread: Spread, sampling: Sampling, tallies: Tallies, needs: str, level: float, selected: bool) -> Array:
-    """The factor F on the textbook variance, or the divisor of the textbook counts. Of several, the largest."""
+    """The factor F on the textbook variance, or the divisor of the textbook counts. Of several, the largest.
+
+    Influences that cancel exactly show too few rows, not certainty, so they leave the variance as it is.
+    """
     independent = independent_variance(sampling, tallies, spread.squares_by_class.sum(axis=-1))
+    resampling, n_repeats = sampling.resampling, sampling.resampling.n_repeats
     factors = []
     for unit in sampling.units:
         observed = ratio(spread.by_cluster[unit].squares, sampling.tested.sum(axis=-1) ** 2)
@@ -105,35 +119,33 @@ def inflation(spread: Spread, sampling: Sampling, tallies: Tallies, needs: str, 
             least = np.where(independent == 0, _design_effect(spread, sampling, tallies, unit), least)
         correction = 1 if unit == ROW else ratio(count, count - 1)
         factor = np.fmax(least, ratio(observed * correction, independent))
-        factor[factor < 1e-9] = 1  # influences that cancel exactly show too few rows, not certainty
-        instability = _instability(sampling.resampling, observed, spread.between_repeats.get(unit))
-        factor *= refitting_factor(sampling.resampling, needs, selected, instability)
+        factor[factor < 1e-9] = 1
+        instability = None
+        if (between := spread.between_repeats.get(unit)) is not None:
+            one_repeat = observed + between * (1 - 1 / n_repeats)
+            instability = (resampling.n_folds / n_repeats - 1) * ratio(between, one_repeat)
+        factor *= refitting_factor(resampling, needs, selected, instability)
         factors.append(factor if unit == ROW else factor * t_over_z(level, count - 1) ** 2)
     return np.asarray(np.max(factors, axis=0))
 
 
 def _least_inflation(spread: Spread, sampling: Sampling, tallies: Tallies) -> Array:
     """What V / V0 would be if a row's weight told nothing beyond its class. The few errors may just be light rows."""
-    squares, least = spread.squares_by_class, np.ones(sampling.n_subsets)
+    squares, kept = spread.squares_by_class, spread.kept_by_averaging
+    least = np.ones(sampling.n_subsets)
     if squares.shape[-1] > 1:
         typical = np.nan_to_num(ratio(tallies.class_totals("squared weight"), tallies.class_totals()))
-        relative = typical * ratio(tallies.class_totals("rows").sum(axis=-1), tallies.total_weight)[:, None]
+        rows_a_weight = ratio(tallies.class_totals("rows").sum(axis=-1), tallies.total_weight)
+        relative = typical * rows_a_weight[:, None]
         by_test_set = ratio((squares * relative).sum(axis=-1), squares.sum(axis=-1))
         least = np.nan_to_num(sampling.over_repeats(by_test_set), nan=1)
-    return least if spread.kept_by_averaging is None else least * spread.kept_by_averaging**_TRUST_IN_AVERAGING
+    return least if kept is None else least * kept**_TRUST_IN_AVERAGING
 
 
 def _design_effect(spread: Spread, sampling: Sampling, tallies: Tallies, unit: str) -> Array:
     """Rows for each of Kish's effective clusters: the inflation if the rows of a cluster behave alike."""
     whole = tallies.total_weight.reshape(sampling.n_subsets, -1).sum(axis=-1)
     return ratio(sampling.n * spread.support_by_cluster[unit].squares, spread.support * whole)
-
-
-def _instability(resampling: Resampling, observed: Array, between_repeats: Array | None) -> Array | None:
-    if between_repeats is None:
-        return None
-    one_repeat = observed + between_repeats * (1 - 1 / resampling.n_repeats)
-    return np.asarray((resampling.n_folds / resampling.n_repeats - 1) * ratio(between_repeats, one_repeat))
 
 
 def refitting_factor(

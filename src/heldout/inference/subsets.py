@@ -20,19 +20,28 @@ _TIME_BLOCKS = 10
 
 @dataclass(frozen=True, eq=False)
 class Subsets:
-    """All models share them."""
+    """All models share them.
+
+    Attributes
+    ----------
+    subset
+        Each entry's subset.
+    chosen
+        Which of the outputs' entries `resampling` describes, if not all.
+    """
 
     sample: Sample
     resampling: Resampling
-    subset: Array | None = None  # each entry's
+    subset: Array | None = None
     n_subsets: int = 1
-    chosen: Array | None = None  # which of the outputs' entries `resampling` describes, if not all
+    chosen: Array | None = None
 
     def cut(self, by: By, *, ignores_groups: bool = False) -> "Subsets":
         """`ignores_groups` is for subsets that each lie within one group, whose rows are then the units."""
         sample, resampling = self.sample, self.resampling
         if by == "fold":  # each as a test set of its own
-            return Subsets(sample, Resampling(row=resampling.row), resampling.fold, resampling.n_folds, self.chosen)
+            unfolded = Resampling(row=resampling.row)
+            return Subsets(sample, unfolded, resampling.fold, resampling.n_folds, self.chosen)
         key = sample.groups if by == "group" else sample.segments
         if by is None or key is None:
             return self
@@ -42,7 +51,8 @@ class Subsets:
             return Subsets(sample, resampling, of_entry.astype(np.intp), len(key.levels))
         chosen = np.flatnonzero(of_entry == by)
         row = chosen if resampling.row is None else resampling.row[chosen]
-        return Subsets(sample, replace(resampling, row=row, fold=pick(resampling.fold, chosen)), chosen=chosen)
+        resampling = replace(resampling, row=row, fold=pick(resampling.fold, chosen))
+        return Subsets(sample, resampling, chosen=chosen)
 
     def __len__(self) -> int:
         return len(self.sample if self.resampling.row is None else self.resampling.row)
@@ -81,7 +91,8 @@ class Subsets:
         blank, rows = self._blank, self.rows
         weights = count_by(blank.test_set, blank.row_weight, blank.n_test_sets, len(self))
         n_rows = count_by(rows.subset, None, self.n_subsets, rows.size)
-        counts = {unit: self._count_weighted(clusters) for unit, clusters in ({ROW: rows} | self.clusters).items()}
+        units = {ROW: rows} | self.clusters
+        counts = {unit: self._count_weighted(clusters) for unit, clusters in units.items()}
         tested = weights.reshape(self.n_subsets, self.n_repeats) > 0
         return Sampling(self.resampling, blank.row_weight is not None, n_rows, counts, tested)
 
@@ -89,7 +100,8 @@ class Subsets:
         weight = self._blank.row_weight
         if weight is not None and clusters.of_entry is not None:
             weight = clusters.sums(weight).sums
-        return count_by(clusters.subset, None if weight is None else weight > 0, self.n_subsets, clusters.size)
+        has_weight = None if weight is None else weight > 0
+        return count_by(clusters.subset, has_weight, self.n_subsets, clusters.size)
 
     @cached_property
     def rows(self) -> Clusters:
@@ -102,13 +114,15 @@ class Subsets:
         """For each of `Sampling.units`."""
         groups, time, clusters = self.sample.groups, self.sample.time, {}
         if groups is not None:
-            clusters[GROUP] = self._clusters(pick(groups.codes, self.resampling.row), len(groups.levels))
+            group = pick(groups.codes, self.resampling.row)
+            clusters[GROUP] = self._clusters(group, len(groups.levels))
         if self.resampling.design.follows_time:
-            times, position = np.unique_inverse(self.row if time is None else time[self.row])
-            clusters[TIME_BLOCK] = self._clusters(position * _TIME_BLOCKS // len(times), _TIME_BLOCKS)
+            times, rank = np.unique_inverse(self.row if time is None else time[self.row])
+            clusters[TIME_BLOCK] = self._clusters(rank * _TIME_BLOCKS // len(times), _TIME_BLOCKS)
         return clusters or {ROW: self.rows}
 
     def _clusters(self, unit: Array, stride: int) -> Clusters:
-        keys, of_entry = renumber(unit if self.subset is None else self.subset * stride + unit, self.n_subsets * stride)
+        entry_keys = unit if self.subset is None else self.subset * stride + unit
+        keys, of_entry = renumber(entry_keys, self.n_subsets * stride)
         subset = None if self.subset is None else keys // stride
-        return Clusters(of_entry.astype(np.intp, copy=False), subset, len(keys), self.n_subsets, keys, stride)
+        return Clusters(np.asarray(of_entry, np.intp), subset, len(keys), self.n_subsets, keys, stride)

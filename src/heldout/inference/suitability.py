@@ -31,9 +31,3 @@ def require_delong(stat: Linearized) -> None:
     require_plain("delong", stat.sampling)
     if not is_two_class_auc(stat):
         raise refuse("delong", f"it is for the AUC of two classes, not for this {stat.metric.name}")
-
-
-def require_random_folds(method: str, sampling: Sampling) -> None:
-    resampling, design = sampling.resampling, sampling.resampling.design
-    if not (design.partitions_rows or design.draws_test_rows) or resampling.n_folds < 2:
-        raise refuse(method, f"it is for k-fold or repeated hold-out, but the plan is {resampling.plan.description}")

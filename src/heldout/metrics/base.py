@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
+from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from heldout.arrays import Array
@@ -16,7 +17,8 @@ from heldout.metrics.tallies.entries import Entries, Tallies, Term
 from heldout.words import listing, quoted
 
 Needs = Literal["labels", "scores", "probabilities", "numbers"]
-Best = Literal["high", "low"] | float  # a number is an ideal value, as 1 is for a calibration slope
+Best = Literal["high", "low"] | float
+SCORE_NEEDS = ("scores", "probabilities")
 Average = Literal["macro", "weighted", "micro"]
 Formula = Callable[..., Any]
 IntervalKind = Literal[
@@ -28,8 +30,10 @@ PairedTest = Literal["mcnemar", "z", "delong", "t", "t by class", "bootstrap"]
 
 
 class Constant(NamedTuple):
-    name: str  # such as "the median"
-    of: Callable[[Array, Array | None], Array]  # the truth and the weights
+    """A constant prediction: its name, such as "the median", and how the truth and the weights give it."""
+
+    name: str
+    of: Callable[[Array, Array | None], Array]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -122,7 +126,7 @@ class Metric(ABC):
         """The positives' and the negatives' sums of squared influences, if the tally alone gives them."""
         return None
 
-    def replicates(self, tallies: Tallies, rows: int, total: int, rng: np.random.Generator) -> Array | None:
+    def replicates(self, tallies: Tallies, rows: int, total: int, rng: Generator) -> Array | None:
         """Bootstrap values for one test set of independent rows, if the tally alone gives them."""
         return None
 
@@ -159,7 +163,8 @@ class Metric(ABC):
     def averaged(self, average: str) -> "Metric":
         for known in self.averages:
             if known == average:
-                return replace(self, name=f"{self.name}_{known}", key=f"{self.key}_{known}", average=known)
+                name, key = f"{self.name}_{known}", f"{self.key}_{known}"
+                return replace(self, name=name, key=key, average=known)
         ways = f"It takes {listing(self.averages)}." if self.averages else "It already covers all classes."
         raise InputError(f"{self.name} has no {quoted(average)} average. {ways}")
 
@@ -179,7 +184,7 @@ class Metric(ABC):
             return f"it is a metric for {wanted}, and the target was taken as {task.noun} (see task=)"
         if self.needs == "labels" and output.predicted is None:
             return "it needs labels, and scores outside [0, 1] give none without a threshold"
-        if self.needs in {"scores", "probabilities"} and output.scores is None:
+        if self.needs in SCORE_NEEDS and output.scores is None:
             return f"it needs {self.needs}, and there are only labels"
         if self.needs == "probabilities" and not output.are_probabilities:
             return "it needs probabilities, and these scores are not"

@@ -14,31 +14,30 @@ _RISK_THRESHOLDS = np.arange(1, 100) / 100
 
 def thinned(r: Ranked, points: int) -> Ranked:
     """Fewer cells, whose curves pass through points of the full ones: evenly spread in each rate and in the score."""
-    if len(r.scores) <= 3 * points:
+    scores, end = r.scores, len(r.scores) - 1
+    if len(scores) <= 3 * points:
         return r
-    rising = (r.tp, r.fp, -r.scores.clip(*r.scores[np.isfinite(r.scores)][[-1, 0]]))
-    marks = [np.searchsorted(values, np.linspace(values[0], values[-1], points)) for values in rising]
-    last = np.unique(np.concatenate([*marks, [len(r.scores) - 1]]).clip(max=len(r.scores) - 1))
-    return Ranked(np.diff(r.tp[last], prepend=0), np.diff(r.fp[last], prepend=0), r.scores[last])
+    rising = (r.tp, r.fp, -scores.clip(*scores[np.isfinite(scores)][[-1, 0]]))
+    marks = [axis.searchsorted(np.linspace(axis[0], axis[-1], points)) for axis in rising]
+    last = np.unique(np.append(marks, end).clip(max=end))
+    return Ranked(np.diff(r.tp[last], prepend=0), np.diff(r.fp[last], prepend=0), scores[last])
 
 
 def roc(r: Ranked) -> dict[str, Array]:
-    return {
-        "threshold": np.concatenate([[np.inf], r.scores]),
-        "fpr": ratio(np.concatenate([[0], r.fp]), r.fp[-1]),
-        "tpr": ratio(np.concatenate([[0], r.tp]), r.tp[-1]),
-    }
+    fpr, tpr = (ratio(np.append(0, counts), counts[-1]) for counts in (r.fp, r.tp))
+    return {"threshold": np.append(np.inf, r.scores), "fpr": fpr, "tpr": tpr}
 
 
 def precision_recall(r: Ranked) -> dict[str, Array]:
-    return {"threshold": r.scores, "recall": ratio(r.tp, r.tp[-1]), "precision": ratio(r.tp, r.tp + r.fp)}
+    recall, precision = ratio(r.tp, r.tp[-1]), ratio(r.tp, r.tp + r.fp)
+    return {"threshold": r.scores, "recall": recall, "precision": precision}
 
 
 def by_threshold(r: Ranked) -> dict[str, Array]:
     """The label metrics if rows with `score >= threshold` were called positive."""
     tp, fp, fn, tn = r.tp, r.fp, r.tp[-1] - r.tp, r.fp[-1] - r.fp
-    n = np.array([[r.tp[-1] + r.fp[-1]]])
-    margins = Margins(np.column_stack([tn, tp]), np.column_stack([fn, fp]), np.column_stack([fp, fn]), n)
+    hits, false_alarms, misses = map(np.column_stack, ([tn, tp], [fn, fp], [fp, fn]))
+    margins = Margins(hits, false_alarms, misses, np.array([[tp[-1] + fp[-1]]]))
     columns = {"threshold": r.scores, "tp": tp, "fp": fp, "fn": fn, "tn": tn}
     for metric in map(REGISTRY.__getitem__, _BY_THRESHOLD):
         assert isinstance(metric, LabelMetric)
@@ -49,7 +48,7 @@ def by_threshold(r: Ranked) -> dict[str, Array]:
 def net_benefit(r: Ranked) -> dict[str, Array]:
     """Vickers and Elkin's decision curve: true positives a row, less false positives at the threshold's odds."""
     called = np.searchsorted(-r.scores, -_RISK_THRESHOLDS.astype(r.scores.dtype), side="right")
-    tp, fp = (np.concatenate([[0], counts]) / (r.tp[-1] + r.fp[-1]) for counts in (r.tp, r.fp))
+    tp, fp = (np.append(0, counts) / (r.tp[-1] + r.fp[-1]) for counts in (r.tp, r.fp))
     odds = _RISK_THRESHOLDS / (1 - _RISK_THRESHOLDS)
     return {
         "threshold": _RISK_THRESHOLDS,

@@ -2,6 +2,7 @@
 
 import warnings
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from heldout.data.output import Output
 from heldout.data.task import Task
 from heldout.errors import InputError
 from heldout.hints import Label
-from heldout.metrics.base import IntervalKind, Metric, PairedTest
+from heldout.metrics.base import SCORE_NEEDS, IntervalKind, Metric, PairedTest
 from heldout.metrics.tallies.entries import Entries, Tallies
 from heldout.words import quoted
 
@@ -58,15 +59,14 @@ class CallableMetric(Metric):
         return super().unmet_need(task, output)
 
     def values(self, tallies: Tallies) -> Array:
+        """A resample may lack a class, which is no fault of the function, so a failure there gives NaN."""
         assert isinstance(tallies, Entries)
         weights, test_sets = tallies.full_weight, tallies.by_test_set()
-        is_strict = weights.ndim == 1  # a resample may lack a class, which is no fault of the function
+        is_strict = weights.ndim == 1
         with warnings.catch_warnings(action=None if is_strict else "ignore"):
-            values = [
-                [self._call(tallies, rows, weight[rows], is_strict) for rows in test_sets]
-                for weight in np.atleast_2d(weights)
-            ]
-        return np.array(values).reshape(*weights.shape[:-1], tallies.n_test_sets)
+            pairs = product(np.atleast_2d(weights), test_sets)
+            values = [self._call(tallies, rows, weight[rows], is_strict) for weight, rows in pairs]
+        return np.reshape(values, (*weights.shape[:-1], tallies.n_test_sets))
 
     def influence(self, tallies: Tallies, entries: Entries) -> Array:
         name = quoted(self.name)
@@ -93,21 +93,26 @@ class CallableMetric(Metric):
         if self.takes_positive and entries.task.positive is not None:
             options["pos_label"] = entries.task.decoded(np.array(entries.task.positive)).item()
         truth, output = self._arguments(entries, rows)
+        arguments = (output, truth) if self.takes_truth_second else (truth, output)
         try:
-            return float(self.formula(*((output, truth) if self.takes_truth_second else (truth, output)), **options))
+            return float(self.formula(*arguments, **options))
         except Exception as error:
-            if is_strict:
-                raise InputError(f"The metric {quoted(self.name)} failed: {type(error).__name__}: {error}") from error
-            return np.nan
+            if not is_strict:
+                return np.nan
+            reason = f"{type(error).__name__}: {error}"
+            raise InputError(f"The metric {quoted(self.name)} failed: {reason}") from error
 
     def _arguments(self, entries: Entries, rows: Array) -> tuple[Array, Array]:
+        """Columns of scores go in the classes' sorted order, as scikit-learn's functions expect.
+
+        A single column stands for the positive class, so a function that is not told which that is gets 0 and 1.
+        """
         task, truth = entries.task, entries.truth[rows]
-        if self.needs not in {"scores", "probabilities"}:
+        if self.needs not in SCORE_NEEDS:
             return task.decoded(truth), task.decoded(np.asarray(entries.predicted)[rows])
         scores = np.asarray(entries.scores)[rows]
-        if task.positive is None:  # scikit-learn's functions expect the classes' columns in sorted order
+        if task.positive is None:
             return task.decoded(truth), scores[:, np.argsort(task.classes)]
         if self.takes_positive or self.bound_positive is not None:
             return task.decoded(truth), scores
-        # One score column stands for the positive class, which the function could not tell from the labels.
         return (truth == task.positive).astype(int), scores

@@ -68,19 +68,21 @@ def metric(
         raise InputError(f'best must be "high", "low" or the ideal value, but it is {best!r}.')
     known: dict[str, Any] = {"best": best, **facts}
     if needs is not None:
-        require_choice("kind of prediction", needs, {need: None for task in TASKS.values() for need in task.provides})
+        provided = {need: None for task in TASKS.values() for need in task.provides}
+        require_choice("kind of prediction", needs, provided)
         known["needs"] = needs
     if is_plain:
         return Described(source, **known) if callable(source) else partial(Described, **known)
 
     def declare(formula: Formula) -> Metric:
-        name = known["name"] = formula.__name__
+        name = formula.__name__
+        known.update(name=name, formula=formula)
         if source is Confusion:
-            return register(checked_label_metric(LabelMetric(formula=formula, **known)), name)
+            return register(checked_label_metric(LabelMetric(**known)), name)
         if source is Ranked:
-            return register(RankedMetric(formula=formula, **known), name)
+            return register(RankedMetric(**known), name)
         if isinstance(source, Sums):
-            return register(checked_sums_metric(SumsMetric(formula=formula, terms=source.terms, **known)), name)
+            return register(checked_sums_metric(SumsMetric(terms=source.terms, **known)), name)
         raise InputError(f"A metric is a function, or is declared over Confusion, Ranked or Sums(...), not {source!r}.")
 
     return declare

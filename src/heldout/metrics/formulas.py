@@ -11,7 +11,8 @@ from heldout.metrics.tallies.confusion import full_matrix
 from heldout.words import quoted
 
 _MOST_CLASSES_TRIED = 20
-_BATCH = (23, 29)  # as replicates and segments lie side by side; no number of classes that is tried
+_BATCH = (23, 29)
+"""As replicates and segments lie side by side. Neither is a number of classes that is tried."""
 
 
 def checked_label_metric(metric: LabelMetric) -> LabelMetric:
@@ -41,7 +42,7 @@ def checked_label_metric(metric: LabelMetric) -> LabelMetric:
 def checked_sums_metric(metric: SumsMetric) -> SumsMetric:
     means = np.random.default_rng(0).uniform(0.1, 0.9, (len(metric.terms), 5))
     with np.errstate(all="ignore"):
-        together, alone = np.asarray(metric.formula(*means)), np.asarray(metric.formula(*means[:, :1]))
+        together, alone = np.asarray(metric.formula(*means)), metric.formula(*means[:, :1])
     if together.shape != (5,) or not np.allclose(together[:1], alone, equal_nan=True):
         raise InputError(
             f"The formula {quoted(metric.name)} gets each term's mean, with one for each segment or resample side by "

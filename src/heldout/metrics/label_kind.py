@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 import numpy as np
 
@@ -61,7 +61,7 @@ class LabelMetric(Metric):
 
     @property
     def averages(self) -> tuple[Average, ...]:
-        return ("macro", "weighted", "micro") if self.per_class and not self.true_classes_only else ()
+        return get_args(Average) if self.per_class and not self.true_classes_only else ()
 
     def is_averaged(self, task: Task) -> bool:
         return self._averaging(task.positive) is not None
@@ -94,7 +94,7 @@ class LabelMetric(Metric):
         return ratio(*result) if isinstance(result, Proportion) else np.asarray(result)
 
     def _counted(self, c: Margins) -> Array:
-        return np.asarray((c.actual if self.true_classes_only else c.actual + c.fp) > 0)
+        return (c.actual if self.true_classes_only else c.actual + c.fp) > 0
 
     def values(self, tallies: Tallies) -> Array:
         return self.of_margins(tallies.confusion.margins, tallies.task.positive)[..., 0]
@@ -102,7 +102,7 @@ class LabelMetric(Metric):
     def influence(self, tallies: Tallies, entries: Entries) -> Array:
         keys, cell = entries.confusion_cells()
         formula = partial(self.of_margins, positive=tallies.task.positive)
-        return np.asarray(cell_slopes(tallies.confusion, keys, formula, nudges_singly=self.nudges_singly)[cell])
+        return np.asarray(cell_slopes(tallies.confusion, keys, formula, self.nudges_singly)[cell])
 
     def replicates(self, tallies: Tallies, rows: int, total: int, rng: np.random.Generator) -> Array:
         batches = draw_margins(tallies.confusion, rows, total, rng)
@@ -110,7 +110,7 @@ class LabelMetric(Metric):
 
     def quick_value(self, truth: Array, output: Array) -> float | None:
         counts = binary_counts(truth, output) if output.dtype.kind in "biu" else None
-        if counts is None or not counts.all():  # with an empty cell there may be something to explain
+        if counts is None or not counts.all():  # an empty cell may need explaining
             return None
         return float(self.of_margins(full_matrix(counts).margins, 1)[0, 0])
 
@@ -126,8 +126,8 @@ class LabelMetric(Metric):
     def support(self, entries: Entries) -> Array | None:
         if not self.per_class or self.is_averaged(entries.task):
             return None
-        by_cell = self._trials(full_matrix(np.eye(4)).margins, entries.task)  # of one row in each cell in turn
-        return None if by_cell is None else by_cell[:, 0][2 * entries.truth + entries.predicted] > 0
+        by_cell = self._trials(full_matrix(np.eye(4)).margins, entries.task)  # a row in each cell
+        return None if by_cell is None else by_cell[2 * entries.truth + entries.predicted, 0] > 0
 
     def interval_for(self, tallies: Tallies) -> IntervalKind:
         if self.is_averaged(tallies.task):
@@ -140,8 +140,8 @@ class LabelMetric(Metric):
         c, task, remarks = tallies.confusion.margins, tallies.task, []
         counted = tallies.memo((self, "counted"), lambda: self._counted(c))
         unscored = tallies.memo((self, "unscored"), lambda: counted & np.isnan(self.by_class(c)))
-        if (left_out := ~counted[test_sets].any(axis=0)).any():
-            remarks.append(f"left out of the average, as no row belongs there: class {class_names(task, left_out)}")
-        if (worst := unscored[test_sets].any(axis=0)).any():
-            remarks.append(f"counted as {self._worst:g} for class {class_names(task, worst)}, where {self.undefined}")
+        if left_out := class_names(task, ~counted[test_sets].any(axis=0)):
+            remarks.append(f"left out of the average, as no row belongs there: class {left_out}")
+        if worst := class_names(task, unscored[test_sets].any(axis=0)):
+            remarks.append(f"counted as {self._worst:g} for class {worst}, where {self.undefined}")
         return "; ".join(remarks) or None

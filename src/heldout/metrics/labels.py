@@ -18,8 +18,8 @@ from heldout.metrics.plain import Averaging, of_labels, value_of
 from heldout.metrics.tallies.confusion import Margins
 from heldout.metrics.tallies.entries import Entries
 
-__all__ = ["accuracy", "balanced_accuracy", "error_rate", "f1", "fbeta", "kappa", "mcc", "npv", "ppv", "precision"]
-__all__ += ["recall", "sensitivity", "tpr", "true_positive_rate"]
+__all__ = ["accuracy", "balanced_accuracy", "error_rate", "f1", "fbeta", "kappa", "mcc", "npv"]
+__all__ += ["ppv", "precision", "recall", "sensitivity", "tpr", "true_positive_rate"]
 __all__ += ["false_positive_rate", "fpr", "specificity", "tnr", "true_negative_rate"]
 
 _SHARE = LabelMetric(best="high", bounds=(0, 1))
@@ -30,8 +30,8 @@ _AGREEMENT = LabelMetric(best="high", bounds=(-1, 1), per_class=False)
 
 
 def _chance_accuracy(entries: Entries, share: Array) -> float:
-    size = len(entries.task.classes)
-    return float(np.bincount(entries.truth, share, size) @ np.bincount(np.asarray(entries.predicted), share, size))
+    size, predicted = len(entries.task.classes), np.asarray(entries.predicted)
+    return float(np.bincount(entries.truth, share, size) @ np.bincount(predicted, share, size))
 
 
 @of_labels(replace(_OF_ALL_ROWS, no_information=_chance_accuracy))
@@ -308,8 +308,8 @@ def _f_beta(beta: float) -> Metric:
         raise InputError(f"beta must be 0 or more, but it is {beta}.")
     if beta == 1:
         return REGISTRY["f1"]
-    name = f"f{beta:g}"
-    return replace(REGISTRY["f1"], name=name, key=name, formula=partial(_f_score, beta), interval="confusion")
+    name, formula = f"f{beta:g}", partial(_f_score, beta)
+    return replace(REGISTRY["f1"], name=name, key=name, formula=formula, interval="confusion")
 
 
 FAMILIES["f"] = _f_beta

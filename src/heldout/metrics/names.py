@@ -99,14 +99,15 @@ def led_by(lead: MetricLike | None, given: MetricsLike | None) -> MetricsLike | 
         return given
     if isinstance(given, Mapping):
         first = {name: item for name, item in given.items() if lead in (name, item)}
-        return {**(first or {str(getattr(lead, "__name__", getattr(lead, "name", lead))): lead}), **given}
+        lead_name = str(getattr(lead, "__name__", getattr(lead, "name", lead)))
+        return {**(first or {lead_name: lead}), **given}
     return [lead, *(item for item in _listed(given or []) if item != lead)]
 
 
 def implied_task(given: MetricsLike | None) -> type[Task] | None:
     """The task that a user's metrics are for, if they agree."""
-    needs = (getattr(_declared(item), "needs", None) for item in _listed([] if given is None else given))
-    tasks = set(map(task_providing, filter(None, needs)))
+    declared = map(_declared, _listed([] if given is None else given))
+    tasks = {task_providing(needs) for item in declared if (needs := getattr(item, "needs", None))}
     return tasks.pop() if len(tasks) == 1 else None
 
 
@@ -114,10 +115,11 @@ def shown_metrics(
     given: MetricsLike | None, sample: Sample, outputs: Mapping[str, Output], design: Design
 ) -> tuple[list[Metric], Metric]:
     """The user's, or else those of the task's that some model gives, and the one that leads comparisons."""
-    task, (first, *_) = sample.task, outputs
+    task, first = sample.task, next(iter(outputs))
     if given is None:
-        usual = [metric for metric in map(named_metric, task.default_metrics) if _count_able(metric, task, outputs)]
-        return usual, default_lead(task, outputs, design)
+        usual = map(named_metric, task.default_metrics)
+        shown = [metric for metric in usual if _count_able(metric, task, outputs)]
+        return shown, default_lead(task, outputs, design)
     metrics = find_metrics(given, sample)
     for metric in metrics:
         if not _count_able(metric, task, outputs):

@@ -17,7 +17,7 @@ from heldout.data.sample import RowOptions
 from heldout.data.task import Labelling, task_providing
 from heldout.errors import InputError, UndefinedMetricWarning
 from heldout.hints import Label
-from heldout.metrics.base import Average, Formula, Metric
+from heldout.metrics.base import SCORE_NEEDS, Average, Formula, Metric
 from heldout.metrics.names import register
 from heldout.metrics.tallies.entries import Entries
 
@@ -44,7 +44,8 @@ def declarer(
         function.__doc__ = "\n\n".join([summary, inspect.getdoc(template) or "", _RETURNS, rest])
         function.__name__ = function.__qualname__ = metric.name
         function.__module__ = "heldout.metrics"
-        vars(function).update(metric=metric, __signature__=inspect.signature(partial(template, metric)))
+        signature = inspect.signature(partial(template, metric))
+        vars(function).update(metric=metric, __signature__=signature)
         return function
 
     return lambda facts: partial(declare, facts)
@@ -137,14 +138,14 @@ def value_of(
 ) -> float:
     has_no_options = average is pos_label is classes is sample_weight is None
     if has_no_options and type(y_true) is np.ndarray and type(output) is np.ndarray:
-        fits_a_kernel = y_true.ndim == 1 and y_true.shape == output.shape and y_true.dtype.kind in "biu"
-        if fits_a_kernel and (quick := metric.quick_value(y_true, output)) is not None:
+        fits = y_true.ndim == 1 and y_true.shape == output.shape and y_true.dtype.kind in "biu"
+        if fits and (quick := metric.quick_value(y_true, output)) is not None:
             return quick
     if average is not None and average != "binary":
         metric = metric.averaged(average)
     rows, labelling = RowOptions(sample_weight), Labelling(classes, pos_label)
     request = ScoreRequest(y_true, output, None, rows, labelling, task_providing(metric.needs))
-    if metric.needs in {"scores", "probabilities"}:
+    if metric.needs in SCORE_NEEDS:
         request = replace(request, y_pred=None, y_score=output)
     predictions = Given(request).predictions()
     sample, (model, *others) = predictions.sample, predictions.outputs.values()
@@ -163,6 +164,6 @@ def value_of(
 
 def _warn(message: str) -> None:
     """At the caller's line."""
-    modules = (frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(inspect.currentframe()))
-    depth = next(depth for depth, module in enumerate(modules, 1) if not module.startswith("heldout."))
-    warnings.warn(message, UndefinedMetricWarning, depth)
+    frames = traceback.walk_stack(inspect.currentframe())
+    is_ours = [frame.f_globals.get("__name__", "").startswith("heldout.") for frame, _ in frames]
+    warnings.warn(message, UndefinedMetricWarning, stacklevel=is_ours.index(False) + 1)

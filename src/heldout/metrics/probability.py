@@ -35,14 +35,13 @@ def _minus_log(chance: Array, precision: np.dtype[np.generic]) -> Array:
 
 
 def _surprise(entries: Entries) -> Array:
-    assert entries.scores is not None
-    return _minus_log(_chance_of_truth(entries), entries.scores.dtype)
+    return _minus_log(_chance_of_truth(entries), np.asarray(entries.scores).dtype)
 
 
 def _squared_miss(entries: Entries) -> Array:
     chance = _chance_of_truth(entries)
     if entries.task.positive is not None:
-        return np.asarray(np.square(np.subtract(1, chance, out=chance), out=chance))
+        return np.square(np.subtract(1, chance, out=chance), out=chance)
     assert entries.scores is not None
     others = np.einsum("ij,ij->i", entries.scores, entries.scores, dtype=np.float64) - chance**2
     return np.asarray((1 - chance) ** 2 + others.clip(min=0))
@@ -98,10 +97,10 @@ def log_loss(mean: Array) -> Array:
     return mean
 
 
-_BRIER = replace(_LOSS, terms=(_squared_miss,), bounds=(0, 2), interval="brier", no_information=_chance_brier)
+_BRIER = replace(_LOSS, terms=(_squared_miss,), bounds=(0, 2), interval="brier")
 
 
-@of_scores(replace(_BRIER, title="the Brier score"))
+@of_scores(replace(_BRIER, title="the Brier score", no_information=_chance_brier))
 def brier(mean: Array) -> Array:
     """Mean squared error of the probability. Beyond two classes it is summed over them, and reaches 2.
 
@@ -131,12 +130,14 @@ def brier(mean: Array) -> Array:
 
 
 class _Recalibration:
-    """A logistic regression of the truth on logit(score) in each block, by Newton's method."""
+    """A logistic regression of the truth on logit(score) in each block, by Newton's method.
+
+    Starting from a flat line, and limiting each step, keeps overconfident scores from derailing the search.
+    """
 
     def __init__(self, r: Ranked, fit_slope: bool) -> None:
         chance = np.clip(r.scores.astype(np.float64), _TINIEST, 1 - _TINIEST)
         self.r, self.fit_slope, self.logit = r, fit_slope, np.log(chance) - np.log1p(-chance)
-        # Starting from a flat line, and limiting each step, keeps overconfident scores from derailing the search.
         self.intercept = np.zeros_like(r.positives)
         self.slope = np.full_like(self.intercept, 0 if fit_slope else 1)
         for _ in range(_NEWTON_STEPS):
@@ -161,19 +162,15 @@ class _Recalibration:
         spread = r.total(weight * self.centred**2)
         self.spread = np.where(spread > 1e-20 * self.curvature, spread, 0)
 
-    def slopes(self) -> tuple[Array, Array]:
-        per_cell = self.r.per_cell
-        lever = ratio(self.centred, per_cell(self.spread)) if self.fit_slope else ratio(1, per_cell(self.curvature))
-        return lever * (1 - self.fitted), -lever * self.fitted
+
+def _calibration_slopes(r: Ranked, fit_slope: bool = True) -> tuple[Array, Array]:
+    fit = _Recalibration(r, fit_slope)
+    rise, run = (fit.centred, fit.spread) if fit_slope else (1, fit.curvature)
+    lever = ratio(rise, r.per_cell(run))
+    return lever * (1 - fit.fitted), -lever * fit.fitted
 
 
-def _calibration_slopes(fit_slope: bool, r: Ranked) -> tuple[Array, Array]:
-    return _Recalibration(r, fit_slope).slopes()
-
-
-_CALIBRATION = RankedMetric(
-    slopes=partial(_calibration_slopes, True), needs="probabilities", best=1.0, every_score=True
-)
+_CALIBRATION = RankedMetric(slopes=_calibration_slopes, needs="probabilities", best=1.0, every_score=True)
 
 
 @of_scores(replace(_CALIBRATION, undefined="the probabilities are constant, or separate the classes perfectly"))
@@ -209,7 +206,7 @@ def calibration_slope(r: Ranked) -> Array:
     return _Recalibration(r, fit_slope=True).slope
 
 
-@of_scores(replace(_CALIBRATION, slopes=partial(_calibration_slopes, False), best=0.0))
+@of_scores(replace(_CALIBRATION, slopes=partial(_calibration_slopes, fit_slope=False), best=0.0))
 def calibration_intercept(r: Ranked) -> Array:
     """Intercept of the same regression with its slope held at 1. Under 0, the probabilities are too high.
 

@@ -10,13 +10,13 @@ from heldout.data.labels import PREDICTION_WORDS, TRUTH_WORDS
 from heldout.data.sample import Sample
 from heldout.data.task import Task
 from heldout.errors import InputError
-from heldout.metrics.base import Best, Formula
+from heldout.metrics.base import SCORE_NEEDS, Best, Formula
 from heldout.metrics.custom import CallableMetric
 from heldout.metrics.tallies.entries import Entries
 from heldout.words import name_words, quoted
 
-_PROBABILITY_WORDS = frozenset({"prob", "probs", "proba", "probas", "probability", "probabilities", "risk", "risks"})
-_MARGIN_WORDS = frozenset({"decision", "decisions", "margin", "margins", "logit", "logits"})
+_PROBABILITY_WORDS = {"prob", "probs", "proba", "probas", "probability", "probabilities", "risk", "risks"}
+_MARGIN_WORDS = {"decision", "decisions", "margin", "margins", "logit", "logits"}
 _SCORE_WORDS = _MARGIN_WORDS | {"score", "scores"}
 _PREDICTION_WORDS = _PROBABILITY_WORDS | _SCORE_WORDS | PREDICTION_WORDS
 _PROBE_ROWS = 1000
@@ -37,20 +37,21 @@ class Described:
 
     @property
     def name(self) -> str:
-        own: str = getattr(getattr(self.function, "func", self.function), "__name__", "custom")
-        return own.replace("<lambda>", "custom")
+        function = getattr(self.function, "func", self.function)
+        return str(getattr(function, "__name__", "custom")).replace("<lambda>", "custom")
 
     @property
     def parameter_words(self) -> list[set[str]]:
         """Of its first two parameters."""
-        return [set(name_words(name)) for name in [*inspect.signature(self.function).parameters, "", ""][:2]]
+        names = [*inspect.signature(self.function).parameters, "", ""]
+        return [set(name_words(name)) for name in names[:2]]
 
     @property
     def takes_truth_second(self) -> bool:
         first, second = self.parameter_words
-        is_prediction = [bool(words & _PREDICTION_WORDS) for words in (first, second)]
-        is_truth = [bool(words & TRUTH_WORDS) for words in (first, second)]
-        return (is_prediction[0] or is_truth[1]) and not (is_prediction[1] or is_truth[0])
+        suggests_second = first & _PREDICTION_WORDS | second & TRUTH_WORDS
+        suggests_first = first & TRUTH_WORDS | second & _PREDICTION_WORDS
+        return bool(suggests_second) and not suggests_first
 
 
 def callable_metric(given: Formula, sample: Sample) -> CallableMetric:
@@ -63,19 +64,24 @@ def callable_metric(given: Formula, sample: Sample) -> CallableMetric:
         metric = _reading(described, described.needs or task.provides[0])
     if metric.needs not in task.provides:
         return metric  # its `unmet_need` says what is wrong
-    if metric.needs in {"scores", "probabilities"}:
-        _require_same_positive(metric, task)
+    if metric.needs in SCORE_NEEDS:
+        bound, positive = metric.bound_positive, task.positive
+        if positive is not None and bound not in (None, task.classes[positive]):
+            raise InputError(
+                f"The metric {quoted(metric.name)} has pos_label={bound!r}, but the scores are "
+                f"those of {quoted(task.classes[positive])}. Pass the same pos_label= to heldout."
+            )
         metric = replace(metric, counts_pairs=_counts_pairs(metric, task))
-    if described.best is not None:
-        return replace(metric, best=described.best)
-    return replace(metric, best=_best_of_classes(metric, task) if task.is_categorical else _best(metric, sample))
+    if (best := described.best) is None:
+        best = _best_of_classes(metric, task) if task.is_categorical else _best(metric, sample)
+    return replace(metric, best=best)
 
 
 def _reading(described: Described, needs: str) -> CallableMetric:
     parameters = inspect.signature(described.function).parameters
-    weights = parameters.get("sample_weight")
+    weights, average = parameters.get("sample_weight"), parameters.get("average")
     bound_positive = getattr(described.function, "keywords", {}).get("pos_label")
-    averages_classes = needs == "labels" and "average" in parameters and parameters["average"].default != "binary"
+    averages_classes = needs == "labels" and average is not None and average.default != "binary"
     return CallableMetric(
         name=described.name,
         formula=described.function,
@@ -89,14 +95,6 @@ def _reading(described: Described, needs: str) -> CallableMetric:
     )
 
 
-def _require_same_positive(metric: CallableMetric, task: Task) -> None:
-    if task.positive is not None and metric.bound_positive not in (None, task.classes[task.positive]):
-        raise InputError(
-            f"The metric {quoted(metric.name)} has pos_label={metric.bound_positive!r}, but the scores are those of "
-            f"{quoted(task.classes[task.positive])}. Pass the same pos_label= to heldout."
-        )
-
-
 def _by_its_needs(described: Described, task: Task) -> CallableMetric:
     """The name of the predictions' parameter decides. `y_pred` says nothing, as people call scores that too."""
     words = described.parameter_words[0 if described.takes_truth_second else 1]
@@ -105,7 +103,7 @@ def _by_its_needs(described: Described, task: Task) -> CallableMetric:
     of_labels, of_scores = _reading(described, "labels"), _reading(described, "scores")
     if words & _SCORE_WORDS:
         return replace(of_scores, needs_margins=bool(words & _MARGIN_WORDS))
-    good = _probe(task, 0.8)
+    good = _probe(task)
     on_labels, on_scores = _tried(of_labels, good), _tried(of_scores, good)
     ignores_scores = _are_equal(on_scores, _tried(of_scores, _probe(task, 0.3)))
     rounds_scores = _are_equal(on_scores, on_labels)
@@ -113,14 +111,13 @@ def _by_its_needs(described: Described, task: Task) -> CallableMetric:
         return of_labels
     if _reads_only_order(of_scores, task):
         return of_scores
-    assert good.scores is not None
-    refuses_others = np.isnan(_tried(of_scores, good.altered(scores=4 * good.scores - 2)))
-    if refuses_others or np.isnan(on_labels):
+    beyond_0_and_1 = good.altered(scores=4 * np.asarray(good.scores) - 2)
+    if np.isnan(_tried(of_scores, beyond_0_and_1)) or np.isnan(on_labels):
         return _reading(described, "probabilities")
     return replace(of_labels, may_need_scores=True)
 
 
-def _probe(task: Task, accuracy: float) -> Entries:
+def _probe(task: Task, accuracy: float = 0.8) -> Entries:
     """A model that is right this often on each class. Its scores all differ, and agree with its labels."""
     size = len(task.classes)
     truth = np.tile(np.arange(size), _ROWS_A_CLASS)
@@ -150,11 +147,11 @@ def _are_equal(first: float, second: float) -> bool:
 
 
 def _reads_only_order(metric: CallableMetric, task: Task) -> bool:
-    probe = _probe(task, 0.8)
-    assert probe.scores is not None
-    squeezed = (probe.scores + 9 / len(task.classes)) / 10  # still probabilities, in the same order
+    """It is tried on squeezed probabilities in the same order, which of two classes are all on one side of 0.5."""
+    probe = _probe(task)
+    squeezed = (np.asarray(probe.scores) + 9 / len(task.classes)) / 10
     if task.positive is not None:
-        squeezed = squeezed**4  # and all on one side of 0.5
+        squeezed = squeezed**4
     return _are_equal(_tried(metric, probe), _tried(metric, probe.altered(scores=squeezed)))
 
 
@@ -162,9 +159,9 @@ def _counts_pairs(metric: CallableMetric, task: Task) -> bool:
     """As the AUC does, it reads only the scores' order and, of two classes, not their shares."""
     if not _reads_only_order(metric, task):
         return False
-    probe = _probe(task, 0.8)
-    more_of_one_class = probe.reweighted(1.0 + (probe.truth == 0))
-    return task.positive is None or _are_equal(_tried(metric, probe), _tried(metric, more_of_one_class))
+    probe = _probe(task)
+    skewed = probe.reweighted(1.0 + (probe.truth == 0))
+    return task.positive is None or _are_equal(_tried(metric, probe), _tried(metric, skewed))
 
 
 def _best(metric: CallableMetric, sample: Sample) -> Best:

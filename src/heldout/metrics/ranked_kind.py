@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.random import Generator
 
 from heldout.arrays import Array, ratio, spread_to, sum_by
 from heldout.data.task import Task
@@ -57,15 +58,17 @@ class RankedMetric(Metric):
         values, shares = self._by_class(tallies)
         influence = np.zeros(len(entries))
         for position, problem in enumerate(self._problems(tallies)):
-            of_class = np.nan_to_num(self._two_class_influence(problem, entries.against_rest(position)))
-            influence += of_class * spread_to(entries.test_set, np.nan_to_num(shares[:, position]))
-        own_class, class_weights = entries.class_bins(), tallies.class_totals().ravel()
-        if self.class_pairs:  # each class weighs the same, so only differences within a class matter
-            influence /= class_weights[own_class].clip(min=np.finfo(float).tiny)
-            influence -= ratio(sum_by(own_class, entries.weighted(influence), shares.size), class_weights)[own_class]
+            of_class = self._two_class_influence(problem, entries.against_rest(position))
+            share = spread_to(entries.test_set, np.nan_to_num(shares[:, position]))
+            influence += np.nan_to_num(of_class) * share
+        bins, class_weights = entries.class_bins(), tallies.class_totals().ravel()
+        if self.class_pairs:  # each class weighs the same, so only differences within one matter
+            influence /= class_weights[bins].clip(min=np.finfo(float).tiny)
+            class_sums = sum_by(bins, entries.weighted(influence), shares.size)
+            influence -= ratio(class_sums, class_weights)[bins]
         elif self.average == "weighted":
             above_average = values - self.values(tallies)[:, None]
-            influence += ratio(above_average, tallies.total_weight[:, None]).ravel()[own_class]
+            influence += ratio(above_average, tallies.total_weight[:, None]).ravel()[bins]
         return influence
 
     def squares_by_class(self, tallies: Tallies) -> Array | None:
@@ -75,14 +78,15 @@ class RankedMetric(Metric):
         positive, negative = self.slopes(tally)
         return np.array([tally.total(tally.pos * positive**2), tally.total(tally.neg * negative**2)])
 
-    def replicates(self, tallies: Tallies, rows: int, total: int, rng: np.random.Generator) -> Array | None:
+    def replicates(self, tallies: Tallies, rows: int, total: int, rng: Generator) -> Array | None:
         if self.is_averaged(tallies.task):
             return None
         tally = tallies.ranked(every_score=self.every_score)
         return draw_ranked(self.formula, tally, rows, total, rng, by_runs=self.reads_only_pairs)
 
     def quick_value(self, truth: Array, output: Array) -> float | None:
-        counts = pair_counts(truth, output) if self.reads_only_pairs and output.dtype.kind == "f" else None
+        applies = self.reads_only_pairs and output.dtype.kind == "f"
+        counts = pair_counts(truth, output) if applies else None
         return None if counts is None else float(self.formula(counts))
 
     def _by_class(self, tallies: Tallies) -> tuple[Array, Array]:
@@ -97,7 +101,7 @@ class RankedMetric(Metric):
         return tallies.memo((self, "by class"), compute)
 
     def _problems(self, tallies: Tallies) -> Sequence[Tallies]:
-        # Against equally weighted classes, one against the rest is the mean of one against each.
+        """Against equally weighted classes, one against the rest is the mean of one against each."""
         whole = tallies.memo(_balanced, lambda: _balanced(tallies)) if self.class_pairs else tallies
         return [whole.against_rest(position) for position in range(len(tallies.task.classes))]
 
@@ -112,19 +116,19 @@ class RankedMetric(Metric):
         return ratio(sum_by(test_set, weighted, size), sum_by(test_set, tally.pairs, size))
 
     def _two_class_influence(self, tallies: Tallies, entries: Entries) -> Array:
-        # Placements come from the whole test set: centred within small folds, they lose most of their variance.
+        """Placements come from the whole test set: centred within small folds, they lose most of their variance."""
         tally, slot = tallies.ranked_with_slots(entries, every_score=self.every_score)
         positive, negative = self.slopes(tally)
-        return np.asarray(np.column_stack([negative, positive]).ravel()[slot])
+        return np.column_stack([negative, positive]).ravel()[slot]
 
     def remark(self, tallies: Tallies, test_sets: slice) -> str | None:
         if self.is_averaged(tallies.task):
-            if (absent := (tallies.class_totals()[test_sets] == 0).all(axis=0)).any():
-                return f"left out of the average, as no row belongs there: class {class_names(tallies.task, absent)}"
+            if absent := class_names(tallies.task, ~tallies.class_totals()[test_sets].any(axis=0)):
+                return f"left out of the average, as no row belongs there: class {absent}"
         elif by_fold := self._by_fold(tallies):
             tally, test_set = by_fold
             folds = slice(*np.searchsorted(test_set, [test_sets.start, test_sets.stop]))
-            if unpaired := int(np.count_nonzero(tally.positives[folds] * tally.negatives[folds] == 0)):
+            if unpaired := int(np.count_nonzero(tally.pairs[folds] == 0)):
                 return f"{counted(unpaired, 'fold')} with only one class added no pairs"
         return None
 

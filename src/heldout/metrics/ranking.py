@@ -24,13 +24,15 @@ _DEFAULT_MAX_FPR = 0.2
 def _auc_slopes(r: Ranked) -> tuple[Array, Array]:
     """DeLong's placements, centred."""
     auc = r.per_cell(ratio(r.concordant, r.pairs))
-    per_positive, per_negative = r.per_cell(ratio(1, r.positives)), r.per_cell(ratio(1, r.negatives))
+    per_positive = r.per_cell(ratio(1, r.positives))
+    per_negative = r.per_cell(ratio(1, r.negatives))
     outranks = 1 - (r.fp - r.neg / 2) * per_negative
     outranked = (r.tp - r.pos / 2) * per_positive
     return (outranks - auc) * per_positive, (outranked - auc) * per_negative
 
 
-_AREA = RankedMetric(slopes=_auc_slopes, best="high", bounds=(0, 1), counts_pairs=True, has_known_chance=True)
+_RANKING = RankedMetric(slopes=_auc_slopes, best="high", bounds=(0, 1), interval="over positives")
+_AREA = replace(_RANKING, counts_pairs=True, has_known_chance=True)
 _AUC = replace(_AREA, interval="auc", test="delong", within_folds=True, reads_only_pairs=True)
 
 
@@ -109,7 +111,7 @@ def _average_precision_slopes(r: Ranked) -> tuple[Array, Array]:
     return gain * per_positive, -loss * per_positive
 
 
-@of_scores(RankedMetric(slopes=_average_precision_slopes, best="high", bounds=(0, 1), interval="over positives"))
+@of_scores(replace(_RANKING, slopes=_average_precision_slopes))
 def average_precision(r: Ranked) -> Array:
     """Mean precision at the positives' scores: the step area under the precision-recall curve.
 
@@ -153,7 +155,7 @@ def _partial_area(limit: float, r: Ranked) -> Array:
 
 
 def _partial_auc(limit: float, r: Ranked) -> Array:
-    return np.asarray(0.5 + (_partial_area(limit, r) - limit**2 / 2) / (2 * limit - limit**2))
+    return 0.5 + (_partial_area(limit, r) - limit**2 / 2) / (2 * limit - limit**2)
 
 
 def _partial_auc_slopes(limit: float, r: Ranked) -> tuple[Array, Array]:
@@ -161,8 +163,8 @@ def _partial_auc_slopes(limit: float, r: Ranked) -> tuple[Array, Array]:
     scale = r.per_cell(ratio(1, r.positives * (2 * limit - limit**2)))
     pushed_down = r.remaining(r.pos * inside) - r.pos * inside * (1 - inside / 2)
     positive = inside * limit - fpr - r.per_cell(_partial_area(limit, r))
-    negative = (r.per_cell(r.total(r.pos * fpr)) - pushed_down) * r.per_cell(ratio(1, r.negatives))
-    return positive * scale, negative * scale
+    negative = r.per_cell(r.total(r.pos * fpr)) - pushed_down
+    return positive * scale, negative * r.per_cell(ratio(1, r.negatives)) * scale
 
 
 @cache
@@ -170,7 +172,7 @@ def _partial_auc_to(max_fpr: float) -> Metric:
     if not 0 < max_fpr <= 1:
         raise InputError(f"max_fpr must be above 0 and at most 1, but it is {max_fpr}.")
     name, least = f"partial_auc_{max_fpr:g}", (1 - max_fpr) / (2 - max_fpr)
-    facts = replace(_AREA, name=name, key=name, bounds=(least, 1), max_fpr=max_fpr, interval="over positives")
+    facts = replace(_AREA, name=name, key=name, bounds=(least, 1), max_fpr=max_fpr)
     formula, slopes = partial(_partial_auc, max_fpr), partial(_partial_auc_slopes, max_fpr)
     return replace(facts, formula=formula, slopes=slopes, is_built_in=True)
 

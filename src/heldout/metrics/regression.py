@@ -32,11 +32,11 @@ def _median(truth: Array, weight: Array | None) -> Array:
     return np.asarray(np.quantile(truth, 0.5, axis=0, weights=weight, method="inverted_cdf"))
 
 
-_MEDIAN = Constant("the median", _median)
 _LOSS = SumsMetric(terms=(_absolute_error,), best="low", bounds=(0, np.inf), interval="loss")
+_MAE = replace(_LOSS, title="MAE", no_information=_chance_absolute_error)
 
 
-@of_numbers(replace(_LOSS, title="MAE", no_information=_chance_absolute_error, best_constant=_MEDIAN))
+@of_numbers(replace(_MAE, best_constant=Constant("the median", _median)))
 def mae(mean: Array) -> Array:
     """Mean absolute error.
 
@@ -130,10 +130,11 @@ def rmse(mean: Array) -> Array:
 def _deviation(entries: Entries) -> Array:
     """The truth less a nearby value, as raw sums of squares lose a target with a large offset."""
     if entries.centre is not None:
-        return np.asarray(entries.truth - entries.centre)
+        return entries.truth - entries.centre
     test_set, size = entries.test_set, entries.n_test_sets
-    means = ratio(sum_by(test_set, entries.truth, size), count_by(test_set, None, size, len(entries)))
-    return np.asarray(entries.truth - spread_to(test_set, means))
+    counts = count_by(test_set, None, size, len(entries))
+    means = ratio(sum_by(test_set, entries.truth, size), counts)
+    return entries.truth - spread_to(test_set, means)
 
 
 def _squared_deviation(entries: Entries) -> Array:
@@ -182,10 +183,10 @@ def _count_zeros(_: Array, is_zero: Array) -> str:
     return f"the truth is 0 in {counted(int(is_zero.sum()), 'row')}, where a percentage error does not exist"
 
 
-_RELATIVE_LOSS = replace(_LOSS, terms=(_relative_error, _is_zero), explain=_count_zeros)
+_MAPE = replace(_LOSS, terms=(_relative_error, _is_zero), explain=_count_zeros)
 
 
-@of_numbers(replace(_RELATIVE_LOSS, title="MAPE", undefined="the truth is 0 in some rows"))
+@of_numbers(replace(_MAPE, title="MAPE", undefined="the truth is 0 in some rows"))
 def mape(mean: Array, share_of_zeros: Array) -> Array:
     """Mean absolute error relative to the truth, as a fraction.
 

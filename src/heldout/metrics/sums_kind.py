@@ -14,10 +14,16 @@ _STEP = 1e-5
 
 @dataclass(frozen=True, kw_only=True)
 class SumsMetric(Metric):
-    """A formula over the weighted means of a few terms, which it gets in this order."""
+    """A formula over the weighted means of a few terms, which it gets in this order.
+
+    Attributes
+    ----------
+    explain
+        Says why it is undefined, given the terms' values.
+    """
 
     needs: str = "numbers"
-    explain: Callable[..., str] | None = None  # why it is undefined, given the terms' values
+    explain: Callable[..., str] | None = None
 
     def _means(self, tallies: Tallies) -> list[Array]:
         return [ratio(tallies.term_total(term), tallies.total_weight) for term in self.terms]
@@ -31,7 +37,8 @@ class SumsMetric(Metric):
             values = entries.term_values(term)
             size = np.abs(mean) if values.min() >= 0 else ratio(entries.total(np.abs(values)), weight)
             before, after = means[:position], means[position + 1 :]
-            above, below = (self.formula(*before, mean + step * size, *after) for step in (_STEP, -_STEP))
+            above = self.formula(*before, mean + _STEP * size, *after)
+            below = self.formula(*before, mean - _STEP * size, *after)
             slope = np.nan_to_num(ratio(above - below, 2 * _STEP * size * weight))
             change = values - spread_to(entries.test_set, mean)
             change *= spread_to(entries.test_set, slope)

@@ -10,7 +10,8 @@ from heldout.arrays import Array, sum_by
 
 _STEP = 1e-5
 _MARGINS = ("tp", "fp", "fn", "n")
-_MOST_BINS_BY_PRODUCT = 16
+_MOST_BINS_BY_PRODUCT = 16  # a matrix product also lays replicates side by side, for speed
+MarginsFormula = Callable[["Margins"], Array]
 
 
 @dataclass(frozen=True)
@@ -25,44 +26,47 @@ class Margins:
 
     @property
     def tn(self) -> Array:
+        """Rounding in sums of weights is not a row, so it gives 0."""
         rest = self.n - self.tp - self.fp - self.fn
-        return np.where(np.abs(rest) < 1e-13 * self.n, 0.0, rest)  # rounding in sums of weights is not a row
+        return np.where(np.abs(rest) < 1e-13 * self.n, 0.0, rest)
 
     @property
     def actual(self) -> Array:
-        return np.asarray(self.tp + self.fn)
+        return self.tp + self.fn
 
     @property
     def predicted(self) -> Array:
-        return np.asarray(self.tp + self.fp)
+        return self.tp + self.fp
 
     def over_classes(self, values: Array) -> Array:
-        """The sum over classes. Formulas that use it in place of `.sum()` get all their slopes at once."""
+        """The sum over classes. Formulas that use it in place of `.sum()` get all their slopes at once.
+
+        While `slope` probes, position k holds the sum with only class k nudged, so one evaluation is enough.
+        """
         if self._probing:
-            # Position k holds the sum with only class k nudged, so one evaluation gives every class's slope.
             return np.asarray(values[0].sum(axis=-1, keepdims=True) + (values - values[0]))
         return np.asarray(values.sum(axis=-1, keepdims=True))
 
-    def slope(self, formula: Callable[["Margins"], Array], margin: str) -> Array:
+    def slope(self, formula: MarginsFormula, margin: str) -> Array:
         """The formula's derivative in each class's tp, fp or fn, or in n."""
         nudge = np.array([1, 1 + _STEP, 1 - _STEP]).reshape(3, *[1] * self.tp.ndim)
-        still = np.ones_like(nudge)
-        margins = {name: getattr(self, name) * (nudge if name == margin else still) for name in _MARGINS}
+        factors = dict.fromkeys(_MARGINS, np.ones_like(nudge)) | {margin: nudge}
+        margins = {name: getattr(self, name) * factor for name, factor in factors.items()}
         _, above, below = formula(Margins(**margins, _probing=margin != "n"))
         return _per_unit(above - below, getattr(self, margin))
 
-    def slope_class_by_class(self, formula: Callable[["Margins"], Array], margin: str) -> Array:
+    def slope_class_by_class(self, formula: MarginsFormula, margin: str) -> Array:
         """As `slope`, but right for any formula, at one evaluation for each class."""
-        size = getattr(self, margin)
-        rises = []
+        size, rises = getattr(self, margin), []
         for step in _STEP * np.eye(size.shape[-1]):
-            above, below = (formula(replace(self, **{margin: size * factor})) for factor in (1 + step, 1 - step))
+            above = formula(replace(self, **{margin: size * (1 + step)}))
+            below = formula(replace(self, **{margin: size * (1 - step)}))
             rises.append(above - below)
         return _per_unit(np.concatenate(rises, axis=-1), size)
 
 
 def _per_unit(rise: Array, size: Array) -> Array:
-    return np.asarray(np.nan_to_num(rise / np.where(size == 0, 1, 2 * _STEP * size)))
+    return np.nan_to_num(rise / np.where(size == 0, 1, 2 * _STEP * size))
 
 
 @dataclass(frozen=True)
@@ -101,7 +105,8 @@ class Confusion:
 
     def __add__(self, other: "Confusion") -> "Confusion":
         keys, cell = np.unique_inverse(np.concatenate([self.keys, other.keys]))
-        return replace(self, keys=keys, counts=np.bincount(cell, np.concatenate([self.counts, other.counts])))
+        counts = np.bincount(cell, np.concatenate([self.counts, other.counts]))
+        return replace(self, keys=keys, counts=counts)
 
     @cached_property
     def cells(self) -> tuple[Array, Array, Array]:
@@ -127,7 +132,7 @@ def margins_of(tally: Confusion, counts: Array) -> Margins:
     wrong = counts * ~is_right
 
     def by_class(bins: Array, values: Array) -> Array:
-        if values.ndim == 2 and size <= _MOST_BINS_BY_PRODUCT:  # also lays replicates side by side, for speed
+        if values.ndim == 2 and size <= _MOST_BINS_BY_PRODUCT:
             sums = ((np.arange(size)[:, None] == bins) @ values.T).T
         else:
             sums = sum_by(bins, values, size)
@@ -142,17 +147,19 @@ def margins_of(tally: Confusion, counts: Array) -> Margins:
 def confusion_against_rest(tally: Confusion, position: int) -> Confusion:
     c = tally.margins
     own = Margins(c.tp[..., position], c.fp[..., position], c.fn[..., position], c.n[..., 0])
-    counts = np.stack([own.tn, own.fp, own.fn, own.tp], axis=-1).reshape(*tally.counts.shape[:-1], -1)
+    counts = np.stack([own.tn, own.fp, own.fn, own.tp], axis=-1).reshape(*own.n.shape[:-1], -1)
     return Confusion(np.arange(4 * tally.n_test_sets), counts, 2, tally.n_test_sets)
 
 
-def cell_slopes(tally: Confusion, keys: Array, formula: Callable[[Margins], Array], *, nudges_singly: bool) -> Array:
-    """How the formula's value in a test set changes with the weight in each of these cells."""
+def cell_slopes(tally: Confusion, keys: Array, formula: MarginsFormula, singly: bool) -> Array:
+    """How the formula's value in a test set changes with the weight in each of these cells.
+
+    What is left of two slopes that cancel is rounding, so it gives 0.
+    """
     c = tally.margins
     test_set, truth, predicted = replace(tally, keys=keys).cells
-    slope_in = c.slope_class_by_class if nudges_singly else c.slope
+    slope_in = c.slope_class_by_class if singly else c.slope
     tp, fp, fn, n = (slope_in(formula, margin) for margin in _MARGINS)
     if_wrong = fn[test_set, truth] + fp[test_set, predicted]
     slope = np.where(truth == predicted, tp[test_set, truth], if_wrong) + n[test_set, 0]
-    # What is left of two slopes that cancel is rounding.
     return np.where(np.abs(slope) * c.n[test_set, 0] < 1e-9, 0.0, slope)

@@ -18,7 +18,8 @@ T = TypeVar("T")
 Term = Callable[["Entries"], Array]
 """Gives one number for each entry, such as its squared error."""
 ClassTotal = Literal["weight", "rows", "squared weight"]
-_MOST_VALUES_KEPT = 5_000_000  # a copy of the labels for each of many classes would dwarf the input
+_MOST_VALUES_KEPT = 5_000_000
+"""A copy of the labels for each of many classes would dwarf the input."""
 _FEWEST_TO_SORT_BY_CLASS = 5000
 
 
@@ -204,13 +205,12 @@ class Entries(Tallies):
 
     def _two_classes(self, task: Task, position: int) -> Self:
         if self.task.positive is not None:
-            return self.altered(task=task, scores=None if self.scores is None else complement(self.scores))
-        return self.altered(
-            task=task,
-            truth=(self.truth == position).view(np.int8),
-            predicted=None if self.predicted is None else (self.predicted == position).view(np.int8),
-            scores=None if self.scores is None else self.scores[:, position],
-        )
+            scores = None if self.scores is None else complement(self.scores)
+            return self.altered(task=task, scores=scores)
+        truth = (self.truth == position).view(np.int8)
+        predicted = None if self.predicted is None else (self.predicted == position).view(np.int8)
+        scores = None if self.scores is None else self.scores[:, position]
+        return self.altered(task=task, truth=truth, predicted=predicted, scores=scores)
 
     def ranked(self, *, every_score: bool = False) -> Ranked:
         is_simple = self.weight is None and self.test_set is None and not every_score
@@ -220,7 +220,8 @@ class Entries(Tallies):
 
     def ranked_with_slots(self, entries: "Entries", *, every_score: bool) -> tuple[Ranked, Array]:
         key = (RankedCells, every_score)
-        cells = self.unweighted_memo(key, lambda: self._cells(self.test_set, self.n_test_sets, every_score))
+        compute = partial(self._cells, self.test_set, self.n_test_sets, every_score)
+        cells = self.unweighted_memo(key, compute)
         return self.memo(key, lambda: cells.tally(self.weight)), cells.slot
 
     def ranked_within_folds(self) -> tuple[Ranked, Array] | None:
@@ -248,7 +249,8 @@ class Entries(Tallies):
         if is_simple and (counts := binary_counts(self.truth, self.predicted)) is not None:
             return full_matrix(counts)
         keys, cell = self.confusion_cells()
-        return Confusion(keys, count_by(cell, self.weight, len(keys), len(self)), size, self.n_test_sets)
+        counts = count_by(cell, self.weight, len(keys), len(self))
+        return Confusion(keys, counts, size, self.n_test_sets)
 
     def _class_totals(self, of: ClassTotal) -> Array:
         if of == "weight":
@@ -264,4 +266,4 @@ def count_by(index: Array | None, weight: Array | None, size: int, length: int) 
     """The weight in each bin, where no weights means 1 each."""
     if weight is not None:
         return sum_by(index, weight, size)
-    return np.array([float(length)]) if index is None else np.bincount(index, minlength=size).astype(np.float64)
+    return np.asarray([length] if index is None else np.bincount(index, minlength=size), np.float64)

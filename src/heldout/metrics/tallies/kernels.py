@@ -22,19 +22,20 @@ def _as_flags(values: Array) -> Array | None:
 def binary_counts(truth: Array, predicted: Array) -> Array | None:
     """The cells 00, 01, 10 and 11 of two arrays of 0 and 1, or None if either holds anything else."""
 
-    def count(start: int) -> list[int] | None:
+    def count(start: int) -> list[np.intp] | None:
         rows = slice(start, start + _COUNTED_AT_ONCE)
         is_actual, is_called = _as_flags(truth[rows]), _as_flags(predicted[rows])
         if is_actual is None or is_called is None:
             return None
-        return [int(np.count_nonzero(flags)) for flags in (is_actual, is_called, is_actual & is_called)]
+        return [np.count_nonzero(flags) for flags in (is_actual, is_called, is_actual & is_called)]
 
     starts = range(0, max(1, len(truth)), _COUNTED_AT_ONCE)
     counts = list(filter(None, in_threads(count, starts, thread_count(len(truth) // 4))))
     if len(counts) < len(starts):
         return None
     actual, called, both = map(sum, zip(*counts, strict=True))
-    return np.array([len(truth) - actual - called + both, called - both, actual - both, both], dtype=np.float64)
+    neither = len(truth) - actual - called + both
+    return np.array([neither, called - both, actual - both, both], dtype=np.float64)
 
 
 def sorted_by_class(is_positive: Array, scores: Array) -> list[Array]:
@@ -50,19 +51,20 @@ def sorted_by_class(is_positive: Array, scores: Array) -> list[Array]:
 
 def negatives_under(positives: Array, negatives: Array) -> tuple[Array, Array]:
     """For each rising positive score, how many rising negative scores are lower, and how many are not higher."""
+
+    def search_nearby(piece: Array) -> tuple[Array, Array]:
+        start, stop = negatives.searchsorted(piece[0]), negatives.searchsorted(piece[-1], "right")
+        lower, upto = negatives_under(piece, negatives[start:stop])
+        return lower + start, upto + start
+
     if len(positives) > _CACHE_SIZED:
-        pieces = [positives[start : start + _CACHE_SIZED] for start in range(0, len(positives), _CACHE_SIZED)]
-        found = in_threads(lambda piece: _search_nearby(piece, negatives), pieces, thread_count(len(positives)))
-        return np.concatenate([lower for lower, _ in found]), np.concatenate([upto for _, upto in found])
+        pieces = np.split(positives, range(_CACHE_SIZED, len(positives), _CACHE_SIZED))
+        threads = thread_count(len(positives))
+        lowers, uptos = zip(*in_threads(search_nearby, pieces, threads), strict=True)
+        return np.concatenate(lowers), np.concatenate(uptos)
     lower = negatives.searchsorted(positives)
     any_ties = len(negatives) and np.count_nonzero(negatives.take(lower, mode="clip") == positives)
     return lower, negatives.searchsorted(positives, "right") if any_ties else lower
-
-
-def _search_nearby(positives: Array, negatives: Array) -> tuple[Array, Array]:
-    start, stop = negatives.searchsorted(positives[0]), negatives.searchsorted(positives[-1], "right")
-    lower, upto = negatives_under(positives, negatives[start:stop])
-    return lower + start, upto + start
 
 
 class PairCounts(NamedTuple):

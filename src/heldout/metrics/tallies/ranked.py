@@ -11,19 +11,22 @@ from heldout.metrics.tallies.kernels import negatives_under, sorted_by_class
 
 @dataclass(frozen=True)
 class Ranked:
-    """Cells lie along the last axis, block after block. A block is a test set, or one of its folds."""
+    """Cells lie along the last axis, block after block. A block is a test set, or one of its folds.
+
+    It has a `score` only where every distinct score has its own cell.
+    """
 
     pos: Array
     neg: Array
-    score: Array | None = None  # only where every distinct score has its own cell
+    score: Array | None = None
     block: Array | None = None
     n_blocks: int = 1
 
     def occupied(self, block: int = 0) -> "Ranked":
         """One block's cells that have any weight."""
         cells = slice(None) if self.block is None else slice(*np.searchsorted(self.block, [block, block + 1]))
-        pos, neg = self.pos[cells], self.neg[cells]
-        return Ranked(pos[pos + neg > 0], neg[pos + neg > 0], self.scores[cells][pos + neg > 0])
+        kept = self.pos[cells] + self.neg[cells] > 0
+        return Ranked(self.pos[cells][kept], self.neg[cells][kept], self.scores[cells][kept])
 
     @property
     def scores(self) -> Array:
@@ -68,7 +71,7 @@ class Ranked:
 
     @property
     def pairs(self) -> Array:
-        return np.asarray(self.positives * self.negatives)
+        return self.positives * self.negatives
 
     @property
     def concordant(self) -> Array:
@@ -124,7 +127,7 @@ def complement(scores: Array) -> Array:
 def ranked_by_sorting(is_positive: Array, scores: Array) -> Ranked:
     """Sorting each class's scores is several times faster than finding the order of all of them."""
     positives, negatives = sorted_by_class(is_positive, scores)
-    first = np.flatnonzero(np.concatenate([[True], positives[1:] != positives[:-1]])[: len(positives)])
+    first = np.flatnonzero(np.append(True, positives[1:] != positives[:-1])[: len(positives)])
     # Rising edges of the negatives: a gap, those tied with the lowest positive, a gap, and so on.
     edges = np.zeros(2 * len(first) + 2, dtype=np.intp)
     edges[1:-1:2], edges[2:-1:2] = negatives_under(positives[first], negatives)
