@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from heldout.cli.main import main
+from heldout.data.task import TASKS
 from heldout.metrics.names import REGISTRY
 
 
@@ -17,15 +18,17 @@ def cli(tmp_path, monkeypatch, capsys):
 
 @pytest.fixture
 def example_folder(tmp_path, monkeypatch):
-    """Works in a folder with a copy of examples/, and afterwards forgets the figures and metrics that were made."""
+    """Works in a folder with a copy of examples/, and afterwards forgets any new figures, metrics and tasks."""
     from matplotlib import pyplot
 
     pyplot.switch_backend("agg")
     shutil.copytree(Path(__file__).parents[1] / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("COLUMNS", "120")
-    registered = set(REGISTRY)
+    registered, tasks = set(REGISTRY), set(TASKS)
     yield
     pyplot.close("all")
     for name in set(REGISTRY) - registered:
         del REGISTRY[name]
+    for name in set(TASKS) - tasks:
+        del TASKS[name]

@@ -11,6 +11,7 @@ from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 
+import heldout
 from heldout import Bootstrap, InputError, LeaveOneOut, evaluate, from_confusion, metrics, score
 from heldout.metrics.curves import convex_hull
 
@@ -256,3 +257,31 @@ def test_a_percentage_is_not_a_threshold_for_probabilities():
     with pytest.raises(InputError, match=r"pass 0\.5"):
         score([0, 1], y_score=[0.2, 0.7], threshold=50)
     assert score([0, 1], y_score=[20, 70], threshold=50).estimate("accuracy").value == 1
+
+
+def test_models_whose_long_names_start_alike_keep_their_own_predictions():
+    right, wrong = "m" * 90 + "a", "m" * 90 + "b"
+    result = heldout.score([0, 1, 0, 1], {right: [0, 1, 0, 1], wrong: [1, 0, 1, 0]})
+    assert [result.estimate("accuracy", model).value for model in (right, wrong)] == [1, 0]
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda: heldout.score([2, 2], y_score=[0.1, 0.2]), "only the class"),
+        (lambda: heldout.from_confusion(5, classes=["a", "b"]), "must be square"),
+        (lambda: heldout.score([1, 0], {"a": [1, 0], "b": [1, 1]}).comparisons("roc_auc"), "only labels"),
+        (lambda: heldout.rank({"a": [1.5, 2], "b": [2.5, 3]}).estimate("c"), "no model"),
+    ],
+)
+def test_odd_input_gets_an_error_that_names_the_cause(call, cause):
+    with pytest.raises(heldout.InputError, match=cause):
+        call()
+
+
+@pytest.mark.usefixtures("example_folder")
+def test_rounding_in_a_slope_is_not_taken_for_an_interval():
+    hits = heldout.metrics.Sums(lambda entries: 2 * entries.truth * entries.predicted, lambda entries: entries.truth**2)
+    share = heldout.metric(hits, best="high")(lambda both, truth: both / truth)
+    values = np.random.default_rng(0).uniform(size=8)
+    assert np.isnan(heldout.score(values, values).estimate(share).low)

@@ -8,10 +8,11 @@ from sklearn.model_selection import ShuffleSplit
 
 from heldout import Bootstrap, KFold, score
 from heldout.data.resampling import PlanRecord
-from heldout.plans.choice import PLANS, make_splits
+from heldout.plans.choice import make_splits
 from heldout.plans.units import Units
 
 Y = np.arange(20) % 2
+PLANS = ["holdout", "kfold", "loo", "pairs", "bootstrap", "rolling"]
 OTHER_PLANS = ["auto", KFold(4, 2, random_state=0), Bootstrap(5, "oob"), ShuffleSplit(2), [(range(9), range(9, 20))]]
 
 

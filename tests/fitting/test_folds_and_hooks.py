@@ -18,7 +18,6 @@ from sklearn.svm import SVC
 
 from heldout import Bootstrap, Tuned, grid
 from heldout.data import task as tasks
-from heldout.data.task import Coding
 from heldout.fitting.cross_predict import FitOptions, Fitter, cross_predict
 from heldout.fitting.dataset import FitRequest
 from heldout.fitting.problem import make_problem
@@ -171,13 +170,7 @@ def test_first_fits_stay_where_they_were_made_and_keep_the_shortcuts(n_jobs, kep
 @pytest.fixture
 def several_targets():
     class SeveralTargets(Regression, name="several"):
-        @classmethod
-        def declare(cls, arguments, argument, values):
-            arguments.add_matrix(argument, values)
-
-        @classmethod
-        def code_target(cls, inputs):
-            return Coding(cls(), inputs.arguments.matrix(inputs.truth), {})
+        has_several_columns = True
 
     yield SeveralTargets.name
     del tasks.TASKS[SeveralTargets.name]

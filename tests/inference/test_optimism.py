@@ -18,7 +18,9 @@ from heldout.inference.optimism import blend
 )
 def test_the_no_information_rate_is_the_mean_over_all_pairings(name, truth, output, loss):
     want = np.average(loss(truth[:, None], output), weights=np.outer(WEIGHT, WEIGHT))
-    assert blend(bootstrapped(name, truth, output[::-1], output, weight=WEIGHT)).ingredients["no-information"] == approx([want])
+    assert blend(bootstrapped(name, truth, output[::-1], output, weight=WEIGHT)).ingredients[
+        "no-information"
+    ] == approx([want])
 
 
 @pytest.mark.parametrize(

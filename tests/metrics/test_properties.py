@@ -19,7 +19,7 @@ from heldout.metrics.names import REGISTRY, named_metric
 from heldout.metrics.tallies.entries import Entries
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
-STEMS = [name for name, metric in REGISTRY.items() if metric.is_built_in] + ["f2"]
+STEMS = [name for name in REGISTRY if name in heldout.metrics.__all__] + ["f2"]
 NAMES = STEMS + [f"{stem}_{average}" for stem in STEMS for average in named_metric(stem).averages]
 CASES = [(name, k) for name in NAMES for k in ([0] if named_metric(name).needs == "numbers" else [2, 3])]
 every_metric = pytest.mark.parametrize(("name", "k"), CASES)

@@ -25,7 +25,7 @@ def add_options(parser: Parser) -> None:
 def run(options: Options) -> None:
     table, plan = shared.open_file(options), shared.chosen_plan(options, options.test)
     models, arguments = chosen_models(options), shared.fitting_arguments(options, table)
-    keep_and_show(options, evaluate(models or None, table, options.target, cv=plan, **arguments))
+    keep_and_show(options, evaluate(models or None, table, shared.target_columns(options, table), cv=plan, **arguments))
 
 
 def chosen_models(options: Options) -> dict[str, Model | str]:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import fields, replace
 from typing import Any, get_args
 
-from heldout.data.task import TASKS
+from heldout.data.task import TASKS, Task
 from heldout.errors import InputError
 from heldout.files import FileTable, ReadOptions, open_table
 from heldout.files.patterns import Pattern
@@ -137,6 +137,14 @@ def column_list(typed: list[str] | None, table: FileTable | Pattern) -> list[str
 def key_columns(typed: list[str] | None, table: FileTable | Pattern) -> str | list[str] | None:
     names = column_list(typed, table)
     return names[0] if len(names) == 1 else names or None
+
+
+def has_several_columns(options: Options) -> bool:
+    return TASKS.get(options.task, Task).has_several_columns
+
+
+def target_columns(options: Options, table: FileTable | Pattern) -> str | list[str]:
+    return column_list([options.target], table) if has_several_columns(options) else str(options.target)
 
 
 def add_fitting(parser: Parser) -> None:

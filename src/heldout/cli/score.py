@@ -67,24 +67,30 @@ def scoring(paths: list[str], options: Options, names: list[str] | None = None) 
             if options.id:
                 joining.unique_ids(first, options.id)
     predicted, scores = outputs
+    if shared.has_several_columns(options) and len(paths) == 1:
+        predicted = _matrices(options.pred, first)
     arguments = shared.measuring_arguments(options, first)
     arguments |= {"y_pred": predicted or None, "y_score": scores or None, "data": first}
-    folds = shared.key_columns(options.fold, first)
-    return partial(score, options.target, folds=folds, classes=_classes(options), **arguments)
+    target, folds = shared.target_columns(options, first), shared.key_columns(options.fold, first)
+    return partial(score, target, folds=folds, classes=_classes(options), **arguments)
 
 
 def _models_in(table: FileTable | Pattern, options: Options) -> tuple[dict[str, str], dict[str, list[str]]]:
     predicted = {name: name for name in shared.column_list(options.pred, table)}
     scores = {name: [name] for name in shared.column_list(options.score, table)}
-    for number, typed in enumerate(options.proba or [], 1):
-        model = "model" if len(options.proba) == 1 else f"model {number}"
-        scores[model] = shared.column_list([typed], table)
+    scores |= _matrices(options.proba, table)
     if not predicted and not scores:
         names = listing(table.names, 20)
         raise InputError(f"Name the predictions with --pred, --score or --proba. The columns are {names}.")
     if len(predicted) == len(scores) == 1:
         scores = dict(zip(predicted, scores.values(), strict=True))
     return predicted, scores
+
+
+def _matrices(typed: list[str] | None, table: FileTable | Pattern) -> dict[str, list[str]]:
+    """Each option lists one model's columns."""
+    lists = [shared.column_list([text], table) for text in typed or []]
+    return {"model" if len(lists) == 1 else f"model {at}": names for at, names in enumerate(lists, 1)}
 
 
 def _file_names(paths: list[str]) -> list[str]:

@@ -34,7 +34,7 @@ def run(options: Options) -> None:
     selection = select(
         _candidates(options),
         table,
-        options.target,
+        shared.target_columns(options, table),
         method=options.method,
         rule=options.rule,
         validation_size=options.validation,

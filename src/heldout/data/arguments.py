@@ -32,6 +32,8 @@ class Arguments:
         The rows that remain, if some were dropped.
     one_hot
         The labels that were given as a column for each class.
+    matrices
+        What `add_matrix` gave.
     """
 
     def __init__(self, table: Table | None = None) -> None:
@@ -41,10 +43,10 @@ class Arguments:
         self.notes: list[str] = []
         self.column_names: dict[str, str] = {}
         self.one_hot: dict[str, Coded] = {}
+        self.matrices: dict[str, dict[str, str | None]] = {}
         self._given: dict[str, object] = {}
         self._roles: dict[str, Role] = {}
         self._required: list[str] = []
-        self._matrices: dict[str, list[str]] = {}
         self._columns: dict[str, Column] = {}
 
     def add(self, argument: str, given: object, role: Role, may_be_empty: bool = False) -> None:
@@ -70,12 +72,11 @@ class Arguments:
             columns: NamedColumns = [(None, column) for column in listed]
         else:
             columns = matrix_columns(given, argument) or [(None, given)]
-        names = {}
+        names = self.matrices[argument] = {}
         for position, (name, values) in enumerate(columns):
             column = argument if len(columns) == 1 else f"{argument}[:, {position}]"
             self.add(column, values, "number")
             names[column] = name or self.own_name(column)
-        self._matrices[argument] = list(names)
         return names
 
     def listed_columns(self, given: object) -> list[str]:
@@ -140,10 +141,6 @@ class Arguments:
         if finite and (infinite := np.isinf(values)).any():
             raise InputError(f"{title} is infinite in {self.where(infinite, argument)}.")
         return values
-
-    def matrix(self, argument: str) -> Array:
-        """What `add_matrix` declared, as floats by row and column."""
-        return np.column_stack([self.numbers(column) for column in self._matrices[argument]])
 
     def where(self, mask: Array, argument: str | None = None) -> str:
         """Such as "3 rows (first: line 18)"."""

@@ -100,6 +100,8 @@ def scores_by_class(model: ModelArguments, classes: Classes, is_order_known: boo
     """The score arguments in the order of the classes, or the only one."""
     if len(model.scores) == 1 and len(classes) == 2:
         return model.scores
+    if len(model.scores) == len(classes) == 1:
+        raise InputError(f"The truth holds only the class {listing(classes)}. Name all classes in classes=.")
     if len(model.scores) != len(classes):
         raise InputError(
             f"There are {counted(len(classes), 'class', 'classes')} ({listing(classes)}) but "

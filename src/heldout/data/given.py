@@ -10,10 +10,10 @@ from heldout.data.predictions import Predictions, Provenance
 from heldout.data.resampling import GIVEN_FOLDS, KFOLD, LEAVE_ONE_OUT, PlanRecord, Resampling
 from heldout.data.sample import RowOptions, SampleArguments
 from heldout.data.table import Coded, Table
-from heldout.data.task import Coding, Inputs, Labelling, ModelArguments, Task, recognised_task
+from heldout.data.task import Coding, Inputs, Labelling, ModelArguments, Task, declare, recognised_task
 from heldout.errors import InputError
 from heldout.hints import Missing
-from heldout.words import quoted
+from heldout.words import printable
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Given:
         if request.y_true is None:
             raise InputError("y_true is None. Pass the true values, or the name of their column.")
         self.request, self.arguments = request, Arguments(table)
-        (request.task or Task).declare(self.arguments, "y_true", request.y_true)
+        declare(request.task, self.arguments, "y_true", request.y_true)
         self.models = _declare_models(self.arguments, request)
         self.rows = SampleArguments(self.arguments, request.rows)
         self.arguments.load(request.missing)
@@ -61,7 +61,7 @@ def _declare_models(arguments: Arguments, request: ScoreRequest) -> dict[str, Mo
     y_pred, y_score = request.y_pred, request.y_score
     if y_pred is None and y_score is None:
         raise InputError("There is nothing to score. Pass y_pred or y_score (--pred, --score or --proba).")
-    if names := arguments.listed_columns(y_pred):
+    if not (request.task or Task).has_several_columns and (names := arguments.listed_columns(y_pred)):
         y_pred = {name: name for name in names}
     are_both_given = y_pred is not None and y_score is not None
     if are_both_given and isinstance(y_pred, Mapping) != isinstance(y_score, Mapping):
@@ -70,7 +70,7 @@ def _declare_models(arguments: Arguments, request: ScoreRequest) -> dict[str, Mo
     models: dict[str, ModelArguments] = {}
     for name, argument, values in _by_model("y_pred", y_pred, only_name):
         models[name] = ModelArguments(argument)
-        (request.task or Task).declare(arguments, argument, values)
+        declare(request.task, arguments, argument, values)
     for name, argument, values in _by_model("y_score", y_score, only_name):
         model = models.setdefault(name, ModelArguments())
         columns = arguments.add_matrix(argument, values)
@@ -83,7 +83,7 @@ def _declare_models(arguments: Arguments, request: ScoreRequest) -> dict[str, Mo
 def _by_model(parameter: str, given: object, only_name: str) -> list[tuple[str, str, object]]:
     """Each model's name, what messages call its values, and the values."""
     if isinstance(given, Mapping):
-        return [(str(name), f"{parameter}[{quoted(name)}]", given[name]) for name in given]
+        return [(str(name), f'{parameter}["{printable(name)}"]', given[name]) for name in given]
     return [] if given is None else [(only_name, parameter, given)]
 
 

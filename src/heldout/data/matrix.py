@@ -31,7 +31,7 @@ def matrix_predictions(matrix: object, classes: Labels | None, pos_label: Label 
         frame = _with_truth_in_rows(_with_plain_labels(matrix), notes)
         matrix, classes = _by_labels(_without_margins(frame, classes, notes), classes)
     counts = _as_counts(matrix)
-    are_all_named = classes is not None and len(classes) == len(counts)
+    are_all_named = classes is not None and (len(classes),) == counts.shape[:1]
     may_have_margins = not are_all_named and counts.ndim == 2 and min(counts.shape) > 2
     if may_have_margins and _is_total(counts, -1) and _is_total(counts.T, -1):
         raise InputError(

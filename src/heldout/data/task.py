@@ -6,11 +6,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import ClassVar, Literal, NamedTuple
 
+import numpy as np
+
 from heldout.arrays import Array
 from heldout.data.arguments import Arguments
 from heldout.data.output import Output
 from heldout.data.scores import ScoreKind
-from heldout.errors import require_choice
+from heldout.errors import InputError, require_choice
 from heldout.hints import Label
 
 EstimatorType = Literal["classifier", "regressor"]
@@ -48,6 +50,18 @@ class Inputs:
     models: Mapping[str, ModelArguments] = field(default_factory=dict)  # none if they are yet to be fitted
     is_task_stated: bool = False
 
+    def numbers(self, argument: str | None) -> Array:
+        """The truth or a model's `predicted` as finite floats. Several columns are put in the truth's order."""
+        arguments = self.arguments
+        if (columns := arguments.matrices.get(str(argument))) is None:
+            return arguments.numbers(str(argument))
+        by_name, wanted = {name: key for key, name in columns.items()}, list(arguments.matrices[self.truth].values())
+        if len(columns) != len(wanted):
+            raise InputError(f"{argument} has {len(columns)} columns, but {self.truth} has {len(wanted)}.")
+        are_named_alike = len(by_name) == len(wanted) and set(by_name) == set(wanted)
+        keys = map(by_name.__getitem__, wanted) if are_named_alike else columns
+        return np.column_stack(list(map(arguments.numbers, keys)))
+
 
 class Coding(NamedTuple):
     """The inputs as arrays."""
@@ -71,14 +85,16 @@ class Task(ABC):
         As in "a metric for classes".
     provides
         The `needs` of the metrics that it can serve. The first is what a user's plain function gets.
+    has_several_columns
+        The truth and `y_pred` have several numbers a row. Only `task=` chooses such a task.
     estimator_type
-        The kind of model that learns it.
+        The kind of model that learns it, if `code_target` lets any.
     baseline
         As in "a baseline that always predicts the mean".
     default_metrics
         Those that a result shows unless the user names others.
     fit_metric
-        One whose best value is 1. The check for overfitting compares it on training and test rows.
+        One whose best value is 1, for the check that compares it on training and on test rows.
     checks, plots
         Keys of `CHECKS` in analysis/checks/, and of `PLOTS` in report/plots/.
     is_categorical
@@ -92,10 +108,11 @@ class Task(ABC):
     name: ClassVar[str]
     noun: ClassVar[str]
     provides: ClassVar[tuple[str, ...]]
-    estimator_type: ClassVar[EstimatorType]
-    baseline: ClassVar[str]
+    has_several_columns: ClassVar[bool] = False
+    estimator_type: ClassVar[EstimatorType] = "regressor"
+    baseline: ClassVar[str] = "the mean"
     default_metrics: ClassVar[tuple[str, ...]]
-    fit_metric: ClassVar[str]
+    fit_metric: ClassVar[str | None] = None
     checks: ClassVar[tuple[str, ...]] = ("no_better_than_baseline", "too_few_rows")
     plots: ClassVar[tuple[str, ...]] = ()
     plots_title: ClassVar[str] = "Plots"
@@ -111,11 +128,6 @@ class Task(ABC):
             _PRIORITIES[cls] = priority
 
     @classmethod
-    def declare(cls, arguments: Arguments, argument: str, values: object) -> None:
-        """Add the truth, or one model's `y_pred`. For several values a row, call `arguments.add_matrix`."""
-        arguments.add(argument, values, "label")
-
-    @classmethod
     def recognises(cls, inputs: Inputs) -> bool:
         """Whether inputs are of this kind, when nothing else says what the task is."""
         return False
@@ -123,12 +135,12 @@ class Task(ABC):
     @classmethod
     @abstractmethod
     def code_predictions(cls, inputs: Inputs) -> Coding:
-        """Check the truth and the outputs that `score` was given."""
+        """Check and convert the truth and the outputs that `score` was given, and refuse options that do not apply."""
 
     @classmethod
-    @abstractmethod
     def code_target(cls, inputs: Inputs) -> Coding:
-        """Check the target that models are to be fitted to. There are no outputs yet."""
+        """The same for a target that models are to be fitted to. There are no outputs yet."""
+        raise InputError(f'Models cannot be fitted for the task "{cls.name}". Give their predictions to score.')
 
     @property
     def positive_class(self) -> Label | None:
@@ -142,20 +154,23 @@ class Task(ABC):
         """The truth or the predictions as the user would write them."""
         return values
 
-    @abstractmethod
     def summarise(self, truth: Array, weight: Array | None) -> Array:
-        """All that a baseline learns from the truth, such as its mean."""
+        """All that the baseline learns from the truth: a weighted mean of something, so that partitions combine.
 
-    @abstractmethod
+        For a baseline such as the median, give the metric a `best_constant`.
+        """
+        return np.asarray(np.average(truth, axis=0, weights=weight))
+
     def constant_output(self, summary: Array, size: int) -> Output:
         """The baseline's output for this many entries."""
+        return Output(np.broadcast_to(summary, (size, *summary.shape)), is_constant=True)
 
     def chance(self, truth: Array) -> float:
-        """The baseline's `fit_metric`."""
+        """The value of `fit_metric` for a model that ignores the features."""
         return 0.0
 
     def lead_metrics(self, has_pairs: bool) -> tuple[str, ...]:
-        """Of these, the first that all models give leads comparisons. `has_pairs` is that of the design."""
+        """Of these, the first that all models give leads comparisons. Leave-one-out has no pairs to rank."""
         return self.default_metrics
 
     def skill_metrics(self, lead: str, value_of: Callable[[str], float | None], has_pairs: bool) -> tuple[str, ...]:
@@ -166,13 +181,21 @@ class Task(ABC):
         return self.lead_metrics(has_pairs)[:1]
 
     def headline(self, rows: str) -> str:
-        """A report's title, given a phrase such as "200 rows"."""
+        """A report's title, given a phrase such as "200 rows in 40 groups"."""
         return f"{self.name.capitalize()} on {rows}"
 
     @property
     def description(self) -> str:
         """For the methods paragraph."""
         return f"a {self.name} task"
+
+
+def declare(task: type[Task] | None, arguments: Arguments, argument: str, values: object) -> None:
+    """Adds the truth, or one model's `y_pred`."""
+    if task is not None and task.has_several_columns:
+        arguments.add_matrix(argument, values)
+    else:
+        arguments.add(argument, values, "label")
 
 
 def stated_task(name: str) -> type[Task] | None:

@@ -18,7 +18,7 @@ from heldout.data.predictions import Provenance
 from heldout.data.sample import EMPTY_SEGMENT, RowOptions, Sample
 from heldout.data.scores import ScoreKind
 from heldout.data.table import Coded, Column
-from heldout.data.task import Task
+from heldout.data.task import Task, task_providing
 from heldout.distributed.bins import ScoreSample
 from heldout.distributed.partitions import Partitions
 from heldout.errors import InputError
@@ -113,18 +113,19 @@ class _Look(NamedTuple):
 def _look(given: Given, number: int, *, seed: int) -> _Look:
     arguments, weight, models = given.arguments, given.rows.weight(), given.models.values()
     scores = {name: arguments.numbers(name, finite=False) for model in models for name in model.scores}
-    label_names = ["y_true", *(model.predicted for model in models if model.predicted)]
-    levels = {name: _few_levels(arguments[name]) for name in label_names}
+    outputs = ["y_true", *(model.predicted for model in models if model.predicted)]
+    columns = [column for name in outputs for column in arguments.matrices.get(name, [name])]
+    levels = {name: _few_levels(arguments[name]) for name in columns}
     rows, by_label, total = _example_rows(given, scores, levels), {}, 0.0
-    if (truth := levels["y_true"]) is not None:
+    if (truth := levels.get("y_true")) is not None:
         totals = np.column_stack([np.bincount(truth.codes), np.bincount(truth.codes, weight)])
         by_label = dict(zip(truth.levels, totals, strict=True))
-    if not is_text(arguments["y_true"]):
+    if "y_true" in arguments and not is_text(arguments["y_true"]):
         weighted = arguments.numbers("y_true") * (1 if weight is None else weight)
         total = float(weighted.sum(dtype=np.float64))
     size, rng = _sample_size(len(scores)), np.random.default_rng([seed, number])
     groups, segments = given.rows.groups(), given.rows.segments()
-    n_rows, column_of = len(arguments["y_true"]), arguments.column_names
+    n_rows, column_of = len(arguments[columns[0]]), arguments.column_names
     return _Look(
         n_rows,
         {column_of[name]: _listed(arguments[name][rows]) for name in (*levels, *scores)},
@@ -193,6 +194,12 @@ def _sample_again(given: Given, number: int, *, seen: Survey, seed: int) -> _Sam
     return samples
 
 
+def _weighted_summary(given: Given, number: int, *, task: Task) -> Array:
+    truth, weight = given.coding(type(task)).truth, given.rows.weight()
+    total = len(truth) if weight is None else weight.sum()
+    return np.asarray(task.summarise(truth, weight) * total if total else 0.0)
+
+
 def survey(partitions: Partitions, seed: int) -> Survey:
     look, dropped = partitions.total(partial(_look, seed=seed))
     if look.total_weight == 0:
@@ -201,8 +208,10 @@ def survey(partitions: Partitions, seed: int) -> Survey:
     task, truth, outputs = examples.coding()
     if task.is_categorical:
         task, summary = _with_all_rows(task, look, examples)
+    elif type(task) is task_providing("numbers"):  # its summary is the plain mean, which needs no second pass
+        summary = np.array(look.truth_total / look.total_weight)
     else:
-        summary = task.summarise(np.array([look.truth_total / look.total_weight]), None)
+        summary = partitions.total(partial(_weighted_summary, task=task))[0] / look.total_weight
     samples = {}
     for name, model in examples.models.items():
         columns = scores_by_class(model, task.classes, True) if model.scores else []

@@ -133,8 +133,8 @@ def method_name(textbook: str, stat: Linearized) -> str:
 
 def has_heavy_tails(stat: Linearized) -> Array:
     """By the kurtosis of the model's errors, which the variance of their squares gives."""
-    mse = replace(stat, metric=REGISTRY["mse"])
-    kurtosis = stat.tallies.memo("kurtosis", lambda: 1 + ratio(mse.variance * stat.n, mse.value**2))
+    mse = replace(stat, metric=replace(REGISTRY["mse"], terms=stat.metric.terms[:1]))
+    kurtosis = stat.tallies.memo(mse.metric, lambda: 1 + ratio(mse.variance * stat.n, mse.value**2))
     return kurtosis > _HEAVY_KURTOSIS
 
 

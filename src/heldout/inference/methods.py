@@ -133,7 +133,7 @@ def _log_loss(stat: Linearized, value: Array, inflation: Array, level: float) ->
 
 def _normal(stat: Linearized, value: Array, inflation: Array, level: float) -> Ends:
     half = _t_half_width(stat, inflation, level)
-    half = np.where(half > 0, half, np.nan)
+    half = np.where(half > 1e-9 * np.abs(value), half, np.nan)  # less is rounding in the slope
     return value - half, value + half
 
 

@@ -63,7 +63,7 @@ class Metric(ABC):
     average
         How the values of single classes are combined, if the user said.
     squares_errors
-        A few huge errors can decide it, so heavy tails get a caution.
+        Its first term is a squared error. A few huge ones can decide it, so heavy tails get a caution.
     counts_pairs
         It compares the scores of a positive and a negative row, which needs one fit for both.
     within_folds

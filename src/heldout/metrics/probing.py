@@ -167,6 +167,8 @@ def _counts_pairs(metric: CallableMetric, task: Task) -> bool:
 def _best(metric: CallableMetric, sample: Sample) -> Best:
     """Of a signed error or a ratio, the best value is that of a perfect model."""
     task, truth = sample.task, sample.truth[:_PROBE_ROWS]
+    if "numbers" not in task.provides:  # there is no telling what a wrong answer looks like
+        raise InputError(f'Say what is best for {quoted(metric.name)}: heldout.metric(function, best="high") or "low".')
     right = _value(metric, Entries(task, truth, truth))
     too_high = _value(metric, Entries(task, truth, np.roll(truth, 1) + truth.std()))
     too_low = _tried(metric, Entries(task, truth, np.roll(truth, 1) - truth.std()))

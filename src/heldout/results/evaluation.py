@@ -337,6 +337,7 @@ class Evaluation(Reported):
             )
         warn_of_leaks(self.study)
         measure, margin = self.study.metric(metric), checked_margin(margin)
+        self.study.require(measure, (self.study.models_with(measure) or self.models)[0])
         table = comparison_table(self.study, measure, by, test=test, margin=margin)
         return _frame(list(map(comparison_record, table)))
 

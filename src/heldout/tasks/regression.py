@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 import numpy as np
 
-from heldout.arrays import Array
 from heldout.data.columns import is_text
 from heldout.data.output import Output
 from heldout.data.task import Coding, Inputs, Task
@@ -16,8 +15,6 @@ class Regression(Task, name="regression", priority=0):
 
     noun = "regression"
     provides = ("numbers",)
-    estimator_type = "regressor"
-    baseline = "the mean"
     default_metrics = ("mae", "rmse", "r2")
     fit_metric = "r2"
     checks = (*Task.checks, "heavy_tails")
@@ -30,25 +27,19 @@ class Regression(Task, name="regression", priority=0):
 
     @classmethod
     def code_predictions(cls, inputs: Inputs) -> Coding:
-        arguments, models = inputs.arguments, inputs.models
+        models = inputs.models
         if inputs.labelling.threshold is not None or any(model.scores for model in models.values()):
             raise InputError("Regression has no scores or threshold. Pass the predicted numbers as y_pred (--pred).")
-        truth = arguments.numbers(inputs.truth).astype(np.float64, copy=False)
-        outputs = {name: Output(arguments.numbers(str(model.predicted))) for name, model in models.items()}
+        truth = inputs.numbers(inputs.truth).astype(np.float64, copy=False)
+        outputs = {name: Output(inputs.numbers(model.predicted)) for name, model in models.items()}
         return Coding(cls(), truth, outputs)
 
     @classmethod
     def code_target(cls, inputs: Inputs) -> Coding:
-        if is_text(inputs.arguments[inputs.truth]):
+        if not cls.has_several_columns and is_text(inputs.arguments[inputs.truth]):
             title = inputs.arguments.title(inputs.truth)
             raise InputError(f"{title} holds text, but the models, metrics or task call for regression.")
         return cls.code_predictions(inputs)
-
-    def summarise(self, truth: Array, weight: Array | None) -> Array:
-        return np.asarray(np.average(truth, axis=0, weights=weight))
-
-    def constant_output(self, summary: Array, size: int) -> Output:
-        return Output(np.broadcast_to(summary, (size, *summary.shape)), is_constant=True)
 
     def lead_metrics(self, has_pairs: bool) -> tuple[str, ...]:
         return ("rmse",)

@@ -19,6 +19,8 @@ _LEAST_GAP = 0.15  # as a share of the way from the baseline to a perfect 1
 
 
 def overfitting(study: Study, training: Training) -> Iterator[Check]:
+    if study.task.fit_metric is None:
+        return iter(())
     sample, metric = study.predictions.sample, named_metric(study.task.fit_metric)
     baseline, seen = study.task.chance(sample.truth), {}
     examined = [name for name in contenders(study, metric) if not training.has_bagged_trees(name)]
