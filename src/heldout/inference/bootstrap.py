@@ -43,9 +43,8 @@ def reweighted_values(stat: RowsLinearized, weights: Array) -> Array:
 def replicates(stat: Linearized, total: int, seed: int) -> Array:
     """By replicate and subset."""
     if stat.sampling.is_plain and stat.sampling.n_subsets == 1:
-        rng = np.random.default_rng(seed)
-        from_cells = stat.metric.replicates(stat.tallies, int(stat.n[0]), total, rng)
-        if from_cells is not None:
+        rows, rng = int(stat.n[0]), np.random.default_rng(seed)
+        if (from_cells := stat.metric.replicates(stat.tallies, rows, total, rng)) is not None:
             return from_cells
     return np.asarray(paired_replicates([stat.from_rows], total, seed)[0])
 

@@ -7,12 +7,13 @@ import numpy as np
 
 from heldout.arrays import Array, ratio
 from heldout.errors import require_choice
-from heldout.inference import binomial, bootstrap, folds, suitability
+from heldout.inference import binomial, bootstrap, folds
 from heldout.inference.intervals import method_name, point_values
 from heldout.inference.linearized import Linearized
 from heldout.inference.methods import delong_variance, smallest_class
 from heldout.inference.permutation import swapped_differences
 from heldout.inference.quantiles import t_quantile, two_sided_p
+from heldout.inference.sampling import refuse
 from heldout.inference.settings import Settings
 from heldout.metrics.base import PairedTest
 
@@ -37,13 +38,13 @@ def differences(a: Linearized, b: Linearized, settings: Settings, test: TestName
         mean, low, high, p_value = folds.corrected_t(a, level, b)
         return Differences(mean, low, high, p_value, folds.NAME)
     if test == "permutation":
-        suitability.require_one_test_set(test, a.sampling)
+        a.sampling.require_one_test_set(test)
         null = swapped_differences(a.from_rows, b.from_rows, total, seed)
         return _against_null(value, null, level, f"permutation test over {a.sampling.units[0]}s")
     if test == "mcnemar":
         return _exact_mcnemar(a, b, value, level)
     if test == "delong":
-        suitability.require_delong(a)
+        a.require_delong()
     if a.metric.test != "bootstrap":
         return _by_influence(a, b, value, level)
     first, second = bootstrap.paired_replicates([a.from_rows, b.from_rows], total, seed)
@@ -88,10 +89,13 @@ PAIRED_TESTS: dict[PairedTest, Wald] = {
 def _by_influence(a: Linearized, b: Linearized, value: Array, level: float) -> Differences:
     """Where the models may differ on rows that the sample lacks, two such rows are added, as by Bonett and Price.
 
-    The bootstrap's rules are biased in ways that differ between models, so their gap counts as uncertainty.
+    Constant scores have an AUC of 0.5 on any rows, so against them the variance is a's own, which needs no pass over
+    the rows. The bootstrap's rules are biased in ways that differ between models, so their gap counts as uncertainty.
     """
     contrast = a - b
-    variance = delong_variance(a) if _is_auc_against_chance(a, b) else contrast.variance
+    is_against_chance = a.is_two_class_auc and b.output.is_constant and a.sampling.is_plain
+    has_own_variance = is_against_chance and (a.tallies.class_totals("rows") > 1).all()
+    variance = delong_variance(a) if has_own_variance else contrast.variance
     inflation = contrast.inflation(level)
     gap = value - (a.reported - b.reported)
     if a.metric.test == "mcnemar" and a.trials is not None and not np.nan_to_num(gap).any():
@@ -110,12 +114,6 @@ def _by_influence(a: Linearized, b: Linearized, value: Array, level: float) -> D
     return Differences(value, value - half, value + half, p_value, method_name(test.name, a))
 
 
-def _is_auc_against_chance(a: Linearized, b: Linearized) -> bool:
-    """Constant scores have an AUC of 0.5 on any rows, so the variance is a's own, which needs no pass over them."""
-    applies = suitability.is_two_class_auc(a) and b.output.is_constant and a.sampling.is_plain
-    return applies and bool((a.tallies.class_totals("rows") > 1).all())
-
-
 def _discordant(difference: Array, variance: Array, rows: Array) -> Array:
     """The rows that only a, and only b, gets: all that the mean and variance of a paired difference depend on."""
     total, gap = variance * rows**2 + difference**2 * rows, difference * rows
@@ -124,9 +122,9 @@ def _discordant(difference: Array, variance: Array, rows: Array) -> Array:
 
 def _exact_mcnemar(a: Linearized, b: Linearized, value: Array, level: float) -> Differences:
     """Tango's interval is widened to the exact one for the discordant rows, to hold 0 whenever the exact test does."""
-    suitability.require_plain("mcnemar", a.sampling)
+    a.sampling.require_plain("mcnemar")
     if a.metric.test != "mcnemar" or (rows := a.trials) is None:
-        raise suitability.refuse("mcnemar", f"it is for accuracy, recall or specificity, not for this {a.metric.name}")
+        raise refuse("mcnemar", f"it is for accuracy, recall or specificity, not for this {a.metric.name}")
     only_a, only_b = _discordant(value, (a - b).variance, rows).round()
     low, high, _ = binomial.tango(only_a, only_b, rows, level)
     discordant = only_a + only_b

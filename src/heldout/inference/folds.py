@@ -5,7 +5,7 @@ import numpy as np
 from heldout.arrays import Array
 from heldout.inference.linearized import Linearized, linearize
 from heldout.inference.quantiles import t_quantile, two_sided_p
-from heldout.inference.suitability import refuse
+from heldout.inference.sampling import refuse
 
 NAME = "corrected resampled t"
 

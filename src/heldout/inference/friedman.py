@@ -11,8 +11,10 @@ from heldout.inference.permutation import mid_ranks
 
 @dataclass(frozen=True)
 class Friedman:
+    """`statistic` and its `p_value` are corrected for ties."""
+
     mean_ranks: Array
-    statistic: float  # corrected for ties
+    statistic: float
     p_value: float
     uncorrected_statistic: float
     iman_davenport_f: float
@@ -33,13 +35,8 @@ def friedman(utility: Array, level: float) -> Friedman:
     uncorrected = float(12 * between / (k * (k + 1)))
     f = (n - 1) * uncorrected / (n * (k - 1) - uncorrected) if uncorrected < n * (k - 1) else np.inf
     error = np.sqrt(k * (k + 1) / (12 * n))
-    return Friedman(
-        means,
-        statistic,
-        float(special.chdtrc(k - 1, statistic)),
-        uncorrected,
-        f,
-        float(special.fdtrc(k - 1, (k - 1) * (n - 1), f)),
-        float(studentized_range.ppf(level, k, np.inf) * error),
-        studentized_range.sf(np.abs(means[:, None] - means) / error, k, np.inf),
-    )
+    p_value = float(special.chdtrc(k - 1, statistic))
+    p_of_f = float(special.fdtrc(k - 1, (k - 1) * (n - 1), f))
+    critical = float(studentized_range.ppf(level, k, np.inf) * error)
+    of_pairs = studentized_range.sf(np.abs(means[:, None] - means) / error, k, np.inf)
+    return Friedman(means, statistic, p_value, uncorrected, f, p_of_f, critical, of_pairs)

@@ -16,8 +16,8 @@ from heldout.inference.linearized import Linearized
 from heldout.inference.methods import default_method, delong_variance
 from heldout.inference.optimism import blend
 from heldout.inference.quantiles import z_quantile
+from heldout.inference.sampling import refuse
 from heldout.inference.settings import Settings
-from heldout.inference.suitability import refuse, require_delong, require_one_test_set, require_plain
 from heldout.metrics.names import REGISTRY
 from heldout.words import joined
 
@@ -64,11 +64,8 @@ def point_values(stat: Linearized) -> Array:
     if pooling_bias(stat):
         return np.full(stat.sampling.n_subsets, np.nan)
     blended = blend(stat)
-    return stat.metric.reported(stat.value if blended is None else blended.by_rule[_rule(stat)])
-
-
-def _rule(stat: Linearized) -> str:
-    return stat.resampling.plan.bootstrap_rule or "oob"
+    rule = stat.resampling.plan.bootstrap_rule or "oob"
+    return stat.metric.reported(stat.value if blended is None else blended.by_rule[rule])
 
 
 def pooling_bias(stat: Linearized) -> str | None:
@@ -104,7 +101,8 @@ def _why_no_interval(stat: Linearized, subset: int, value: float) -> str:
 
 def default_intervals(stat: Linearized, level: float) -> Intervals:
     """The bootstrap's rules err in opposite directions, so their interval holds those around each."""
-    metric, method, rule = stat.metric, default_method(stat), _rule(stat)
+    metric, method = stat.metric, default_method(stat)
+    rule = stat.resampling.plan.bootstrap_rule or "oob"
     assert method.ends is not None
     value, centres, notes = stat.value, [stat.value], {}
     if blended := blend(stat):
@@ -175,7 +173,7 @@ def _intervals(stat: Linearized, settings: Settings, interval: IntervalName) -> 
     if interval == "auto" and stat.metric.interval != "bootstrap":
         return default_intervals(stat, level)
     if interval in {"bootstrap", "bca"}:
-        require_one_test_set(interval, stat.sampling)
+        stat.sampling.require_one_test_set(interval)
     if interval in {"auto", "bootstrap", "bca"}:
         return _bootstrapped(stat, settings, interval)
     value = point_values(stat)
@@ -185,10 +183,10 @@ def _intervals(stat: Linearized, settings: Settings, interval: IntervalName) -> 
         mean, low, high, _ = np.clip(folds.corrected_t(stat, level), *stat.metric.bounds)
         return Intervals(mean, low, high, folds.NAME)
     if interval == "delong":
-        require_delong(stat)
+        stat.require_delong()
         half = z_quantile(level) * np.sqrt(delong_variance(stat))
         return Intervals(value, (value - half).clip(min=0), (value + half).clip(max=1), "DeLong")
-    require_plain(interval, stat.sampling)
+    stat.sampling.require_plain(interval)
     if (trials := stat.trials) is None:
         raise refuse(interval, f"it is for a single proportion, and this {stat.metric.name} is not one")
     if interval == "wilson":

@@ -12,7 +12,7 @@ from heldout.data.output import Output
 from heldout.data.resampling import Resampling
 from heldout.data.task import Task
 from heldout.errors import NeedsRowsError
-from heldout.inference.sampling import Sampling
+from heldout.inference.sampling import Sampling, refuse
 from heldout.inference.spread import Spread, independent_variance, inflation, sum_spread
 from heldout.inference.subsets import Subsets
 from heldout.metrics.base import Metric
@@ -76,6 +76,15 @@ class Linearized(ABC):
         """For the methods that resample rows or folds."""
         raise needs_rows()
 
+    @property
+    def is_two_class_auc(self) -> bool:
+        return self.metric.test == "delong" and not self.metric.is_averaged(self.task)
+
+    def require_delong(self) -> None:
+        self.sampling.require_plain("delong")
+        if not self.is_two_class_auc:
+            raise refuse("delong", f"it is for the AUC of two classes, not for this {self.metric.name}")
+
     def approximations(self) -> list[str | None]:
         """For each subset, a note on how the value falls short of exact, if it does."""
         return [None] * self.sampling.n_subsets
@@ -106,13 +115,11 @@ class Linearized(ABC):
         if self.sampling.is_plain:
             return np.ones(self.sampling.n_subsets)
         selected = self.output.selected or (self.rival is not None and self.rival.output.selected)
-        needs = self.metric.needs
-        return inflation(self.spread(), self.sampling, self.tallies, needs, level, selected)
+        return inflation(self.spread(), self.sampling, self.tallies, self.metric.needs, level, selected)
 
     def counts(self, weights: Array) -> Array:
         """Weights in each test set as the numbers of rows that they stand for."""
-        shares = ratio(weights, self.tallies.total_weight)
-        return self.sampling.over_repeats(shares) * self.n
+        return self.sampling.over_repeats(ratio(weights, self.tallies.total_weight)) * self.n
 
     @cached_property
     def class_counts(self) -> Array:

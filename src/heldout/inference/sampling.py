@@ -7,8 +7,14 @@ import numpy as np
 
 from heldout.arrays import Array, ratio, sum_by
 from heldout.data.resampling import Resampling
+from heldout.errors import InputError
 
 ROW, GROUP, TIME_BLOCK = "row", "group", "time block"
+
+
+def refuse(method: str, reason: str) -> InputError:
+    """The error for a named method whose assumptions do not hold."""
+    return InputError(f'"{method}" does not apply here: {reason}. "auto" allows for that.')
 
 
 @dataclass(frozen=True)
@@ -59,6 +65,18 @@ class Sampling:
         if self.is_weighted:
             reasons.append("weights")
         return reasons if self.resampling.is_one_test_set else [*reasons, "refitting"]
+
+    def require_one_test_set(self, method: str) -> None:
+        if not self.resampling.is_one_test_set:
+            plan = self.resampling.plan.description
+            raise refuse(method, f"it assumes one fitted model on one test set, but the plan is {plan}")
+
+    def require_plain(self, method: str) -> None:
+        self.require_one_test_set(method)
+        if GROUP in self.units:
+            raise refuse(method, "it assumes independent rows, but these come in groups")
+        if self.is_weighted:
+            raise refuse(method, "it assumes equally weighted rows, but these have weights")
 
     def test_sets(self, subset: int) -> slice:
         return slice(subset * self.n_repeats, (subset + 1) * self.n_repeats)

@@ -1,7 +1,7 @@
 """Where inference gets its input: from rows in memory, or from sums over partitions."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from heldout.data.output import Output
 from heldout.data.predictions import Predictions, Provenance
@@ -15,8 +15,7 @@ from heldout.metrics.base import Metric
 from heldout.metrics.tallies.entries import Tallies
 
 
-@dataclass(frozen=True)
-class Overview:
+class Overview(NamedTuple):
     """What is known of the rows without looking at any."""
 
     n_rows: int

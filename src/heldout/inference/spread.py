@@ -110,8 +110,7 @@ def inflation(spread: Spread, sampling: Sampling, tallies: Tallies, needs: str, 
     Influences that cancel exactly show too few rows, not certainty, so they leave the variance as it is.
     """
     independent = independent_variance(sampling, tallies, spread.squares_by_class.sum(axis=-1))
-    resampling, n_repeats = sampling.resampling, sampling.resampling.n_repeats
-    factors = []
+    resampling, factors = sampling.resampling, []
     for unit in sampling.units:
         observed = ratio(spread.by_cluster[unit].squares, sampling.tested.sum(axis=-1) ** 2)
         least, count = _least_inflation(spread, sampling, tallies), sampling.unit_counts[unit]
@@ -122,8 +121,8 @@ def inflation(spread: Spread, sampling: Sampling, tallies: Tallies, needs: str, 
         factor[factor < 1e-9] = 1
         instability = None
         if (between := spread.between_repeats.get(unit)) is not None:
-            one_repeat = observed + between * (1 - 1 / n_repeats)
-            instability = (resampling.n_folds / n_repeats - 1) * ratio(between, one_repeat)
+            one_repeat = observed + between * (1 - 1 / resampling.n_repeats)
+            instability = (resampling.n_folds / resampling.n_repeats - 1) * ratio(between, one_repeat)
         factor *= refitting_factor(resampling, needs, selected, instability)
         factors.append(factor if unit == ROW else factor * t_over_z(level, count - 1) ** 2)
     return np.asarray(np.max(factors, axis=0))

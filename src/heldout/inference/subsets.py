@@ -73,13 +73,13 @@ class Subsets:
     @cached_property
     def _blank(self) -> Entries:
         """The entries of no model."""
-        resampling, test_set = self.resampling, self.subset
+        sample, resampling, test_set = self.sample, self.resampling, self.subset
         if self.n_repeats > 1:
             test_set = resampling.repeat if test_set is None else test_set * self.n_repeats + resampling.repeat
         return Entries(
-            self.sample.task,
-            pick(self.sample.truth, resampling.row),
-            row_weight=pick(self.sample.weight, resampling.row),
+            sample.task,
+            pick(sample.truth, resampling.row),
+            row_weight=pick(sample.weight, resampling.row),
             share=1 / np.bincount(self.row)[self.row] if resampling.design.averages_rows_first else None,
             test_set=test_set,
             n_test_sets=self.n_subsets * self.n_repeats,

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
-from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from heldout.arrays import Array
@@ -18,6 +17,7 @@ from heldout.words import listing, quoted
 
 Needs = Literal["labels", "scores", "probabilities", "numbers"]
 Best = Literal["high", "low"] | float
+"""A number is an ideal value, as 1 is for a calibration slope."""
 SCORE_NEEDS = ("scores", "probabilities")
 Average = Literal["macro", "weighted", "micro"]
 Formula = Callable[..., Any]
@@ -126,7 +126,7 @@ class Metric(ABC):
         """The positives' and the negatives' sums of squared influences, if the tally alone gives them."""
         return None
 
-    def replicates(self, tallies: Tallies, rows: int, total: int, rng: Generator) -> Array | None:
+    def replicates(self, tallies: Tallies, rows: int, total: int, rng: np.random.Generator) -> Array | None:
         """Bootstrap values for one test set of independent rows, if the tally alone gives them."""
         return None
 

@@ -50,12 +50,8 @@ def net_benefit(r: Ranked) -> dict[str, Array]:
     called = np.searchsorted(-r.scores, -_RISK_THRESHOLDS.astype(r.scores.dtype), side="right")
     tp, fp = (np.append(0, counts) / (r.tp[-1] + r.fp[-1]) for counts in (r.tp, r.fp))
     odds = _RISK_THRESHOLDS / (1 - _RISK_THRESHOLDS)
-    return {
-        "threshold": _RISK_THRESHOLDS,
-        "net_benefit": tp[called] - fp[called] * odds,
-        "treat_all": tp[-1] - fp[-1] * odds,
-        "treat_none": np.zeros_like(odds),
-    }
+    benefits = {"net_benefit": tp[called] - fp[called] * odds, "treat_all": tp[-1] - fp[-1] * odds}
+    return {"threshold": _RISK_THRESHOLDS, **benefits, "treat_none": np.zeros_like(odds)}
 
 
 def convex_hull(fpr: Array, tpr: Array) -> Array:

@@ -1,24 +1,33 @@
-"""Turns a user's plain function, or formula over a tally, into a metric."""
+"""Turns a user's plain function, or formula over a tally, into a metric.
+
+A formula is tried when it is declared, as a slip in its axes would spoil intervals unseen.
+"""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from numbers import Real
 from typing import Any, overload
 
+import numpy as np
+
 from heldout.data.task import TASKS
 from heldout.errors import InputError, require_choice
 from heldout.metrics.base import Best, Formula, Metric, Needs
-from heldout.metrics.formulas import checked_label_metric, checked_sums_metric
 from heldout.metrics.label_kind import LabelMetric
 from heldout.metrics.names import register
 from heldout.metrics.probing import Described
 from heldout.metrics.ranked_kind import RankedMetric
 from heldout.metrics.sums_kind import SumsMetric
-from heldout.metrics.tallies.confusion import Confusion
+from heldout.metrics.tallies.confusion import Confusion, full_matrix
 from heldout.metrics.tallies.ranked import Ranked
 from heldout.metrics.tallies.sums import Sums
+from heldout.words import quoted
 
 Tally = type[Confusion] | type[Ranked] | Sums
+_MOST_CLASSES_TRIED = 20
+_BATCH = (23, 29)
+"""As replicates and segments lie side by side. Neither is a number of classes that is tried."""
 
 
 @overload
@@ -75,14 +84,49 @@ def metric(
         return Described(source, **known) if callable(source) else partial(Described, **known)
 
     def declare(formula: Formula) -> Metric:
-        name = formula.__name__
-        known.update(name=name, formula=formula)
+        name = known["name"] = formula.__name__
         if source is Confusion:
-            return register(checked_label_metric(LabelMetric(**known)), name)
+            return register(_checked_label_metric(LabelMetric(formula=formula, **known)), name)
         if source is Ranked:
-            return register(RankedMetric(**known), name)
+            return register(RankedMetric(formula=formula, **known), name)
         if isinstance(source, Sums):
-            return register(checked_sums_metric(SumsMetric(terms=source.terms, **known)), name)
+            return register(_checked_sums_metric(SumsMetric(formula=formula, terms=source.terms, **known)), name)
         raise InputError(f"A metric is a function, or is declared over Confusion, Ranked or Sums(...), not {source!r}.")
 
     return declare
+
+
+def _checked_label_metric(metric: LabelMetric) -> LabelMetric:
+    """With the facts that its formula shows. It may be written for just one number of classes."""
+    metric = replace(metric, nudges_singly=True)
+    for size in (3, 2, *range(4, _MOST_CLASSES_TRIED)):
+        counts = np.random.default_rng(0).integers(1, 50, (*_BATCH, size * size)).astype(np.float64)
+        try:
+            alone = metric.by_class(full_matrix(counts[0, 0], size).margins)
+        except (ValueError, IndexError):
+            continue
+        try:
+            together = metric.by_class(full_matrix(counts, size).margins)
+        except (ValueError, IndexError, TypeError):
+            together = np.empty(0)
+        keeps_axes = together.shape in {(*_BATCH, 1, size), (*_BATCH, 1, 1)}
+        if not keeps_axes or not np.allclose(together[0, 0], alone, equal_nan=True):
+            raise InputError(
+                f"The formula {quoted(metric.name)} must keep every axis of its counts, as segments and resamples lie "
+                "along the first ones and classes along the last. Sum over classes with c.over_classes(...), and pass "
+                "axis=-1, keepdims=True to other reductions."
+            )
+        return replace(metric, per_class=metric.per_class and together.shape[-1] > 1)
+    return metric
+
+
+def _checked_sums_metric(metric: SumsMetric) -> SumsMetric:
+    means = np.random.default_rng(0).uniform(0.1, 0.9, (len(metric.terms), 5))
+    with np.errstate(all="ignore"):
+        together, alone = np.asarray(metric.formula(*means)), metric.formula(*means[:, :1])
+    if together.shape != (5,) or not np.allclose(together[:1], alone, equal_nan=True):
+        raise InputError(
+            f"The formula {quoted(metric.name)} gets each term's mean, with one for each segment or resample side by "
+            "side. It must work element by element, and not average them again."
+        )
+    return metric

@@ -9,8 +9,8 @@ import numpy as np
 from heldout.arrays import Array, ratio
 from heldout.data.task import Task
 from heldout.metrics.base import Average, IntervalKind, Metric, PairedTest, class_names
-from heldout.metrics.tallies.confusion import Margins, cell_slopes, full_matrix
-from heldout.metrics.tallies.draws import draw_margins
+from heldout.metrics.tallies.confusion import Margins, cell_slopes, full_matrix, margins_of
+from heldout.metrics.tallies.draws import batch_sizes
 from heldout.metrics.tallies.entries import Entries, Tallies
 from heldout.metrics.tallies.kernels import binary_counts
 
@@ -105,8 +105,11 @@ class LabelMetric(Metric):
         return np.asarray(cell_slopes(tallies.confusion, keys, formula, self.nudges_singly)[cell])
 
     def replicates(self, tallies: Tallies, rows: int, total: int, rng: np.random.Generator) -> Array:
-        batches = draw_margins(tallies.confusion, rows, total, rng)
-        return np.concatenate([self.of_margins(c, tallies.task.positive)[..., 0] for c in batches])
+        tally, values = tallies.confusion, []
+        for size in batch_sizes(total, len(tally.keys)):
+            counts = 1.0 * rng.multinomial(rows, tally.counts / rows, size)
+            values.append(self.of_margins(margins_of(tally, counts), tallies.task.positive)[..., 0])
+        return np.concatenate(values)
 
     def quick_value(self, truth: Array, output: Array) -> float | None:
         counts = binary_counts(truth, output) if output.dtype.kind in "biu" else None

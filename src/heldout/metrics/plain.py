@@ -144,9 +144,8 @@ def value_of(
     if average is not None and average != "binary":
         metric = metric.averaged(average)
     rows, labelling = RowOptions(sample_weight), Labelling(classes, pos_label)
-    request = ScoreRequest(y_true, output, None, rows, labelling, task_providing(metric.needs))
-    if metric.needs in SCORE_NEEDS:
-        request = replace(request, y_pred=None, y_score=output)
+    y_pred, y_score = (None, output) if metric.needs in SCORE_NEEDS else (output, None)
+    request = ScoreRequest(y_true, y_pred, y_score, rows, labelling, task_providing(metric.needs))
     predictions = Given(request).predictions()
     sample, (model, *others) = predictions.sample, predictions.outputs.values()
     if others:

@@ -10,20 +10,19 @@ from heldout.metrics.plain import of_scores
 from heldout.metrics.ranked_kind import RankedMetric
 from heldout.metrics.sums_kind import SumsMetric
 from heldout.metrics.tallies.entries import Entries
-from heldout.metrics.tallies.ranked import Ranked
+from heldout.metrics.tallies.ranked import Ranked, Slopes
 
 __all__ = ["brier", "calibration_intercept", "calibration_slope", "log_loss"]
 
 _NEWTON_STEPS = 60
-_TINIEST = float(np.finfo(np.float64).eps)
 
 
 def _chance_of_truth(entries: Entries) -> Array:
     """The probability that each entry gave to its true class."""
-    assert entries.scores is not None
-    if entries.task.positive is None:
-        return np.asarray(entries.scores[np.arange(len(entries)), entries.truth], dtype=np.float64)
-    chance = np.subtract(entries.truth != entries.task.positive, entries.scores, dtype=np.float64)
+    scores, positive = np.asarray(entries.scores), entries.task.positive
+    if positive is None:
+        return np.asarray(scores[np.arange(len(entries)), entries.truth], dtype=np.float64)
+    chance = np.subtract(entries.truth != positive, scores, dtype=np.float64)
     return np.asarray(np.abs(chance, out=chance))
 
 
@@ -136,12 +135,13 @@ class _Recalibration:
     """
 
     def __init__(self, r: Ranked, fit_slope: bool) -> None:
-        chance = np.clip(r.scores.astype(np.float64), _TINIEST, 1 - _TINIEST)
-        self.r, self.fit_slope, self.logit = r, fit_slope, np.log(chance) - np.log1p(-chance)
+        tiniest = np.finfo(float).eps
+        chance = np.clip(r.scores.astype(np.float64), tiniest, 1 - tiniest)
+        self.logit = np.log(chance) - np.log1p(-chance)
         self.intercept = np.zeros_like(r.positives)
         self.slope = np.full_like(self.intercept, 0 if fit_slope else 1)
         for _ in range(_NEWTON_STEPS):
-            self._linearise()
+            self._linearise(r)
             residual = r.pos - (r.pos + r.neg) * self.fitted
             step = ratio(r.total(residual * self.centred), self.spread) if fit_slope else 0.0
             shift = ratio(r.total(residual), self.curvature).clip(-3, 3) - step * self.centre
@@ -151,8 +151,7 @@ class _Recalibration:
                 break
         self.intercept[moving] = self.slope[moving] = np.nan
 
-    def _linearise(self) -> None:
-        r = self.r
+    def _linearise(self, r: Ranked) -> None:
         log_odds = r.per_cell(self.intercept) + r.per_cell(self.slope) * self.logit
         self.fitted = 0.5 + 0.5 * np.tanh(log_odds / 2)
         weight = (r.pos + r.neg) * self.fitted * (1 - self.fitted)
@@ -163,7 +162,7 @@ class _Recalibration:
         self.spread = np.where(spread > 1e-20 * self.curvature, spread, 0)
 
 
-def _calibration_slopes(r: Ranked, fit_slope: bool = True) -> tuple[Array, Array]:
+def _calibration_slopes(r: Ranked, fit_slope: bool = True) -> Slopes:
     fit = _Recalibration(r, fit_slope)
     rise, run = (fit.centred, fit.spread) if fit_slope else (1, fit.curvature)
     lever = ratio(rise, r.per_cell(run))

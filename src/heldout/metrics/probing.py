@@ -106,8 +106,7 @@ def _by_its_needs(described: Described, task: Task) -> CallableMetric:
     good = _probe(task)
     on_labels, on_scores = _tried(of_labels, good), _tried(of_scores, good)
     ignores_scores = _are_equal(on_scores, _tried(of_scores, _probe(task, 0.3)))
-    rounds_scores = _are_equal(on_scores, on_labels)
-    if np.isnan(on_scores) or ignores_scores or rounds_scores:
+    if np.isnan(on_scores) or ignores_scores or _are_equal(on_scores, on_labels):  # it rounds them
         return of_labels
     if _reads_only_order(of_scores, task):
         return of_scores

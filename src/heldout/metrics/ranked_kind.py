@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.random import Generator
 
 from heldout.arrays import Array, ratio, spread_to, sum_by
 from heldout.data.task import Task
@@ -12,7 +11,7 @@ from heldout.metrics.base import Average, Metric, PairedTest, class_names
 from heldout.metrics.tallies.draws import draw_ranked
 from heldout.metrics.tallies.entries import Entries, Tallies
 from heldout.metrics.tallies.kernels import pair_counts
-from heldout.metrics.tallies.ranked import Ranked
+from heldout.metrics.tallies.ranked import Ranked, Slopes
 from heldout.words import counted
 
 
@@ -32,7 +31,7 @@ class RankedMetric(Metric):
 
     reads_ranking = True
 
-    slopes: Callable[[Ranked], tuple[Array, Array]]
+    slopes: Callable[[Ranked], Slopes]
     needs: str = "scores"
     test: PairedTest = "t by class"
     every_score: bool = False
@@ -78,7 +77,7 @@ class RankedMetric(Metric):
         positive, negative = self.slopes(tally)
         return np.array([tally.total(tally.pos * positive**2), tally.total(tally.neg * negative**2)])
 
-    def replicates(self, tallies: Tallies, rows: int, total: int, rng: Generator) -> Array | None:
+    def replicates(self, tallies: Tallies, rows: int, total: int, rng: np.random.Generator) -> Array | None:
         if self.is_averaged(tallies.task):
             return None
         tally = tallies.ranked(every_score=self.every_score)

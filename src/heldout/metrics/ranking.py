@@ -14,14 +14,14 @@ from heldout.metrics.base import Metric
 from heldout.metrics.names import FAMILIES, register
 from heldout.metrics.plain import Averaging, of_scores, value_of
 from heldout.metrics.ranked_kind import RankedMetric
-from heldout.metrics.tallies.ranked import Ranked
+from heldout.metrics.tallies.ranked import Ranked, Slopes
 
 __all__ = ["average_precision", "partial_auc", "roc_auc", "roc_auc_ovo"]
 
 _DEFAULT_MAX_FPR = 0.2
 
 
-def _auc_slopes(r: Ranked) -> tuple[Array, Array]:
+def _auc_slopes(r: Ranked) -> Slopes:
     """DeLong's placements, centred."""
     auc = r.per_cell(ratio(r.concordant, r.pairs))
     per_positive = r.per_cell(ratio(1, r.positives))
@@ -103,7 +103,7 @@ def _mean_precision(r: Ranked) -> Array:
     return ratio(r.total(r.pos * _precision(r)), r.positives)
 
 
-def _average_precision_slopes(r: Ranked) -> tuple[Array, Array]:
+def _average_precision_slopes(r: Ranked) -> Slopes:
     precision, per_positive = _precision(r), r.per_cell(ratio(1, r.positives))
     leverage = r.pos / np.maximum(r.tp + r.fp, np.finfo(float).tiny)
     loss = r.remaining(leverage * precision)
@@ -158,7 +158,7 @@ def _partial_auc(limit: float, r: Ranked) -> Array:
     return 0.5 + (_partial_area(limit, r) - limit**2 / 2) / (2 * limit - limit**2)
 
 
-def _partial_auc_slopes(limit: float, r: Ranked) -> tuple[Array, Array]:
+def _partial_auc_slopes(limit: float, r: Ranked) -> Slopes:
     inside, fpr = _within_limit(limit, r)
     scale = r.per_cell(ratio(1, r.positives * (2 * limit - limit**2)))
     pushed_down = r.remaining(r.pos * inside) - r.pos * inside * (1 - inside / 2)

@@ -9,7 +9,6 @@ from numpy.random import Generator
 from scipy import special
 
 from heldout.arrays import Array
-from heldout.metrics.tallies.confusion import Confusion, Margins, margins_of
 from heldout.metrics.tallies.kernels import PairCounts
 from heldout.metrics.tallies.ranked import Ranked
 from heldout.plans.units import even_sizes
@@ -27,11 +26,6 @@ def batch_sizes(total: int, breadth: int) -> Iterator[int]:
     """Replicates are made a batch at a time, so memory does not grow with their number."""
     size = max(1, _VALUES_AT_ONCE // breadth)
     return (min(size, total - done) for done in range(0, total, size))
-
-
-def draw_margins(tally: Confusion, rows: int, total: int, rng: Generator) -> Iterator[Margins]:
-    for size in batch_sizes(total, len(tally.keys)):
-        yield margins_of(tally, 1.0 * rng.multinomial(rows, tally.counts / rows, size))
 
 
 def draw_ranked(

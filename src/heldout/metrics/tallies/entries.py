@@ -192,7 +192,7 @@ class Entries(Tallies):
             size, keys = len(self.task.classes), self.class_bins()
             keys *= size
             keys += self.predicted
-            return renumber(keys, self.n_test_sets * size * size)
+            return renumber(keys, self.n_test_sets * size**2)
 
         return self.unweighted_memo(Confusion, compute)
 

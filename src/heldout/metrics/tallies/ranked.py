@@ -8,6 +8,9 @@ import numpy as np
 from heldout.arrays import Array, pick, spread_to, stable_order, sum_by
 from heldout.metrics.tallies.kernels import negatives_under, sorted_by_class
 
+Slopes = tuple[Array, Array]
+"""Of a metric, in each cell's positive and negative weight."""
+
 
 @dataclass(frozen=True)
 class Ranked:
