@@ -9,7 +9,6 @@ from heldout.arrays import Array, pick
 from heldout.data.sample import Sample
 from heldout.plans.inner import Folds, inner_folds
 from heldout.plans.units import Units
-from heldout.tasks.classification import Classification
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +80,8 @@ class Rows:
             return replace(sample, truth=y.astype(np.float64))
         classes, codes = np.unique(y, return_inverse=True)
         positives = codes[sample.truth == task.positive]
-        task = Classification.of(tuple(classes.tolist()), int(positives[0]) if len(positives) else 1)
+        positive = int(positives[0]) if len(positives) else 1
+        task = replace(task, classes=tuple(classes.tolist()), positive=positive if len(classes) == 2 else None)
         return replace(sample, task=task, truth=codes)
 
 
