@@ -205,3 +205,8 @@ def test_a_poor_docstring_is_found_out():
         "no Notes",
         "no References",
     ]
+
+
+def test_help_shows_type_aliases_by_their_names():
+    functions = {name: item for name, item in PUBLIC.items() if inspect.isfunction(item)}
+    assert [name for name, item in functions.items() if "numpy._typing" in str(inspect.signature(item))] == []

@@ -1,5 +1,7 @@
 """Array types and the few array operations that every layer needs."""
 
+from __future__ import annotations
+
 import math
 from typing import Any, Protocol, Self, TypeVar
 

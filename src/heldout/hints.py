@@ -45,14 +45,14 @@ class Splitter(Protocol):
 Label: TypeAlias = str | int | float
 """The name of a class, a group or a segment."""
 FilePath: TypeAlias = str | os.PathLike[str]
-Seed: TypeAlias = int | np.random.Generator | np.random.RandomState | None
+Seed: TypeAlias = int | np.integer | np.random.Generator | np.random.RandomState | None
 TaskName: TypeAlias = Literal["auto", "classification", "binary", "multiclass", "regression"]
 Rule: TypeAlias = Literal["best", "one-se"]
 SelectionMethod: TypeAlias = Literal["nested", "holdout", "bbc"]
 Missing: TypeAlias = Literal["error", "drop"]
 TableLike: TypeAlias = Frame | Mapping[str, ArrayLike] | FilePath | OpenFile
 FeaturesLike: TypeAlias = TableLike | Matrix | Sequence[object]
-PerRow: TypeAlias = ArrayLike | Frame | str | Sequence[str]
+PerRow: TypeAlias = ArrayLike | Frame | str | Sequence[object]
 """A value for each row, or the names of the columns that hold them."""
 Models: TypeAlias = Model | str | Sequence[Model | str] | Mapping[str, Model | str]
 CrossValidation: TypeAlias = int | str | Splitter | Iterable[tuple[ArrayLike, ArrayLike]]

@@ -15,8 +15,9 @@ import heldout
 from heldout import InputError
 from heldout.data.output import Output
 from heldout.data.task import Coding, Task
-from heldout.metrics.plain import of_numbers
+from heldout.metrics.plain import of_labels, of_numbers
 from heldout.metrics.sums_kind import SumsMetric
+from heldout.tasks.classification import Classification
 
 RNG = np.random.default_rng(0)
 X = RNG.normal(size=(120, 3))
@@ -108,3 +109,44 @@ def test_a_plain_function_must_say_what_is_best():
         scored().estimate(sk.mean_absolute_error, "good")
     declared = heldout.metric(sk.mean_absolute_error, best="low")
     assert scored().estimate(declared, "good", n_resamples=20).value == approx(sk.mean_absolute_error(TRUTH, GOOD))
+
+
+def is_far(entries):
+    return 1.0 * (np.abs(entries.truth - entries.predicted.astype(int)) > 1)
+
+
+@pytest.fixture
+def ordinal():
+    @of_labels(SumsMetric(terms=(is_far,), needs="grades", best="low", bounds=(0, 1), interval="proportion"))
+    def far_misses(mean):
+        return mean
+
+    class Ordinal(Classification, name="ordinal"):
+        provides, default_metrics = (*Classification.provides, "grades"), ("far_misses", "recall")
+
+        @classmethod
+        def of(cls, classes, positive):
+            return cls(classes, positive)
+
+
+GRADES, GUESSES = np.random.default_rng(1).integers(4, size=(2, 80))
+
+
+def test_a_share_of_its_own_gets_wilsons_interval(ordinal):
+    result = heldout.score(GRADES, GUESSES, metrics=["far_misses", "accuracy"])  # only this task provides both
+    expected = stats.binomtest(int((abs(GRADES - GUESSES) > 1).sum()), 80).proportion_ci(method="wilson")
+    estimate = result.estimate("far_misses")
+    assert (estimate.low, estimate.high) == approx(tuple(expected))
+
+
+def test_a_metric_of_its_own_is_not_given_for_one_class_or_without_labels(ordinal):
+    with pytest.raises(InputError, match="takes no label"):
+        heldout.score(GRADES, GUESSES, task="ordinal").estimate("far_misses", label=1)
+    with pytest.raises(InputError, match="needs labels"):
+        heldout.score(GRADES % 2, y_score=GUESSES * 50.0, task="ordinal", metrics=["far_misses"])
+
+
+@pytest.mark.parametrize("option", [{"y_score": "good_u"}, {"threshold": 0.3}])
+def test_it_refuses_scores_unless_it_provides_them(option):
+    with pytest.raises(InputError, match="Points has no scores or threshold"):
+        heldout.score(["u", "v"], MODELS["good"], data=TABLE, task="points", **option)

@@ -44,7 +44,12 @@ class Given:
     def coding(self, task: type[Task] | None = None, labelling: Labelling | None = None) -> Coding:
         """The arguments replace the request's."""
         inputs = Inputs(self.arguments, "y_true", labelling or self.request.labelling, self.models)
-        return (task or self.request.task or recognised_task(inputs)).code_predictions(inputs)
+        task = task or self.request.task or recognised_task(inputs)
+        has_scores = inputs.labelling.threshold is not None or any(model.scores for model in self.models.values())
+        if has_scores and "scores" not in task.provides:
+            advice = "Pass the predicted numbers as y_pred (--pred)."
+            raise InputError(f"{task.name.capitalize()} has no scores or threshold. {advice}")
+        return task.code_predictions(inputs)
 
     def predictions(self) -> Predictions:
         """They may share arrays with the caller."""

@@ -84,7 +84,8 @@ class Task(ABC):
     noun
         As in "a metric for classes".
     provides
-        The `needs` of the metrics that it can serve. The first is what a user's plain function gets.
+        The `needs` of the metrics that it can serve. The first is what a user's plain function gets. Without
+        "scores", `y_score` and `threshold` are refused.
     has_several_columns
         The truth and `y_pred` have several numbers a row. Only `task=` chooses such a task.
     estimator_type
@@ -99,8 +100,6 @@ class Task(ABC):
         Keys of `CHECKS` in analysis/checks/, and of `PLOTS` in report/plots/.
     is_categorical
         The truth holds positions in `classes`, and plans stratify by it.
-    averages_classes
-        A metric of one class is averaged over all.
     positive
         The position of the positive class, if there are two.
     """
@@ -117,7 +116,6 @@ class Task(ABC):
     plots: ClassVar[tuple[str, ...]] = ()
     plots_title: ClassVar[str] = "Plots"
     is_categorical: ClassVar[bool] = False
-    averages_classes: ClassVar[bool] = False
 
     classes: tuple[Label, ...] = ()
     positive: int | None = None
@@ -135,7 +133,7 @@ class Task(ABC):
     @classmethod
     @abstractmethod
     def code_predictions(cls, inputs: Inputs) -> Coding:
-        """Check and convert the truth and the outputs that `score` was given, and refuse options that do not apply."""
+        """Check and convert the truth and the outputs that `score` was given."""
 
     @classmethod
     def code_target(cls, inputs: Inputs) -> Coding:
@@ -145,6 +143,10 @@ class Task(ABC):
     @property
     def positive_class(self) -> Label | None:
         return None if self.positive is None else self.classes[self.positive]
+
+    @property
+    def averages_classes(self) -> bool:
+        return self.is_categorical and self.positive is None
 
     @cached_property
     def positions(self) -> dict[Label, int]:
@@ -187,7 +189,7 @@ class Task(ABC):
     @property
     def description(self) -> str:
         """For the methods paragraph."""
-        return f"a {self.name} task"
+        return f"{'an' if self.name[0] in 'aeiou' else 'a'} {self.name} task"
 
 
 def declare(task: type[Task] | None, arguments: Arguments, argument: str, values: object) -> None:
@@ -209,8 +211,8 @@ def first_task(fits: Callable[[type[Task]], bool]) -> type[Task]:
     return next(filter(fits, sorted(TASKS.values(), key=lambda task: -_PRIORITIES.get(task, -1))))
 
 
-def task_providing(needs: str) -> type[Task]:
-    return first_task(lambda task: needs in task.provides)
+def task_providing(*needs: str) -> type[Task]:
+    return first_task(lambda task: set(needs) <= set(task.provides))
 
 
 def recognised_task(inputs: Inputs) -> type[Task]:

@@ -1,5 +1,7 @@
 """A model that picks among candidates inside its training set, and grids of candidates."""
 
+from __future__ import annotations
+
 from collections.abc import Collection, Iterable, Mapping
 from functools import partial
 from itertools import product
@@ -95,7 +97,7 @@ def _short(value: object) -> str:
     return getattr(value, "__name__", " ".join(str(value).split()))
 
 
-def _has(method: str, tuned: "Tuned") -> bool:
+def _has(method: str, tuned: Tuned) -> bool:
     """Before the choice, all candidates must have it. Calibration and ensembles ask at that time."""
     models = [tuned.model_] if hasattr(tuned, "model_") else named_models(tuned.models).values()
     return all(

@@ -5,9 +5,9 @@
 0.75
 """
 
-# ruff: noqa: F403
+# ruff: noqa: F401, F403
 from heldout.arrays import ratio
-from heldout.metrics import labels, probability, ranking, regression
+from heldout.metrics import labels, pickling, probability, ranking, regression
 from heldout.metrics.declare import metric
 from heldout.metrics.label_kind import Proportion
 from heldout.metrics.labels import *
@@ -15,6 +15,7 @@ from heldout.metrics.probability import *
 from heldout.metrics.ranking import *
 from heldout.metrics.regression import *
 from heldout.metrics.tallies.confusion import Confusion
+from heldout.metrics.tallies.confusion import Margins as Margins
 from heldout.metrics.tallies.sums import Sums
 
 __all__ = ["Confusion", "Proportion", "Sums", "metric", "ratio"]

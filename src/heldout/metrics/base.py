@@ -55,7 +55,8 @@ class Metric(ABC):
     title, aliases
         What prose calls it, if not by its name, and its other names.
     interval, test
-        Its default interval and paired test.
+        Its default interval and paired test. "proportion" suits the mean of a term that is 0 or 1, "loss" a mean that
+        is never negative, "normal" any other smooth formula, and "bootstrap" the rest.
     undefined
         Why it may have no value.
     root
@@ -182,7 +183,7 @@ class Metric(ABC):
         if self.needs not in task.provides:
             wanted = task_providing(self.needs).noun
             return f"it is a metric for {wanted}, and the target was taken as {task.noun} (see task=)"
-        if self.needs == "labels" and output.predicted is None:
+        if self.needs not in SCORE_NEEDS and output.predicted is None:
             return "it needs labels, and scores outside [0, 1] give none without a threshold"
         if self.needs in SCORE_NEEDS and output.scores is None:
             return f"it needs {self.needs}, and there are only labels"

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from numbers import Real
-from typing import Any, overload
+from typing import Any, SupportsFloat, overload
 
 import numpy as np
 
@@ -33,7 +33,9 @@ _BATCH = (23, 29)
 @overload
 def metric(source: Tally, /, *, best: Best, **facts: object) -> Callable[[Formula], Metric]: ...
 @overload
-def metric(source: Callable[..., float], /, *, needs: Needs | None = None, best: Best | None = None) -> Described: ...
+def metric(
+    source: Callable[..., SupportsFloat], /, *, needs: Needs | None = None, best: Best | None = None
+) -> Described: ...
 @overload
 def metric(*, needs: Needs | None = None, best: Best | None = None) -> Callable[[Formula], Described]: ...
 def metric(
@@ -45,19 +47,21 @@ def metric(
     ----------
     source : callable, Confusion or Sums, optional
         A function of the truth and the predictions, which gets a bootstrap interval; leave it out to decorate one.
-        Or the tally that the decorated formula reads: `Confusion` or `Sums(...)`. Such a metric can be used by name,
-        and gets the built-in intervals and tests.
+        Or the tally that the decorated formula reads: `Confusion`, which gives it `Margins`, or `Sums(...)`. Such a
+        metric can be used by name, and gets the built-in intervals and tests.
     needs : {"labels", "scores", "probabilities", "numbers"}, optional
         What the metric reads of the predictions. heldout finds a plain function's by trying it.
     best : {"high", "low"} or float, optional
         Which way is better, or the ideal value, as 1 is for a ratio of observed to expected. A formula needs it.
     **facts : object
-        For a formula over a tally, more that is known of it, such as `bounds=(0, 1)`.
+        For a formula over a tally, more that is known of it, such as its range, `bounds=(0, 1)`, and why it may have
+        no value, `undefined="no row is positive"`.
 
     Returns
     -------
     callable
-        The function with what was said of it, or else a decorator. Pass the result wherever a metric is asked for.
+        The function with what was said of it, or else a decorator. Pass the result wherever heldout asks for a
+        metric. One over a tally cannot be called as a function.
 
     Examples
     --------

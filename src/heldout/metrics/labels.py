@@ -1,5 +1,7 @@
 """Metrics of predicted labels."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Sequence
 from dataclasses import replace

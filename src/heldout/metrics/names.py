@@ -1,24 +1,20 @@
 """Finds the metric that a name or a function stands for, and the metrics that a result shows."""
 
-import copyreg
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from typing import Any, TypeAlias, get_args
+from typing import SupportsFloat, TypeAlias, get_args
 
 from heldout.data.output import Output
 from heldout.data.resampling import Design
 from heldout.data.sample import Sample
-from heldout.data.task import Task, task_providing
+from heldout.data.task import TASKS, Task, task_providing
 from heldout.errors import InputError, unknown
 from heldout.metrics.base import Average, Metric
-from heldout.metrics.label_kind import LabelMetric
 from heldout.metrics.probing import callable_metric
-from heldout.metrics.ranked_kind import RankedMetric
-from heldout.metrics.sums_kind import SumsMetric
 from heldout.words import quoted
 
-MetricLike: TypeAlias = str | Metric | Callable[..., float]
+MetricLike: TypeAlias = str | Metric | Callable[..., SupportsFloat]
 """A metric's name, a declared metric, or a function of the truth and the predictions."""
 MetricsLike: TypeAlias = MetricLike | Iterable[MetricLike] | Mapping[str, MetricLike]
 
@@ -107,8 +103,8 @@ def led_by(lead: MetricLike | None, given: MetricsLike | None) -> MetricsLike | 
 def implied_task(given: MetricsLike | None) -> type[Task] | None:
     """The task that a user's metrics are for, if they agree."""
     declared = map(_declared, _listed([] if given is None else given))
-    tasks = {task_providing(needs) for item in declared if (needs := getattr(item, "needs", None))}
-    return tasks.pop() if len(tasks) == 1 else None
+    needs = {need for item in declared if (need := getattr(item, "needs", None))}
+    return task_providing(*needs) if needs and any(needs <= set(task.provides) for task in TASKS.values()) else None
 
 
 def shown_metrics(
@@ -140,12 +136,3 @@ def default_lead(task: Task, outputs: Mapping[str, Output], design: Design) -> M
 
 def _count_able(metric: Metric, task: Task, outputs: Mapping[str, Output]) -> int:
     return sum(metric.unmet_need(task, output) is None for output in outputs.values())
-
-
-def _pickled(metric: Metric) -> str | tuple[Any, ...]:
-    """A built-in metric travels by name, as its plain function has taken its formula's place in the module."""
-    return (renamed, (metric.key, metric.name)) if metric.is_built_in else metric.__reduce_ex__(4)
-
-
-for _kind in (LabelMetric, RankedMetric, SumsMetric):
-    copyreg.pickle(_kind, _pickled)

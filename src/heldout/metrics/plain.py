@@ -1,5 +1,7 @@
 """Declares a built-in metric, and gives it a plain function such as `heldout.metrics.f1`."""
 
+from __future__ import annotations
+
 import inspect
 import math
 import traceback
@@ -38,6 +40,8 @@ def declarer(
         metric = register(replace(facts, formula=formula, is_built_in=True), formula.__name__)
 
         def function(*arguments: P.args, **options: P.kwargs) -> float:
+            if options or len(arguments) != 2:
+                signature.bind(*arguments, **options)  # so that a wrong call's message does not name the template
             return template(metric, *arguments, **options)
 
         summary, _, rest = (inspect.getdoc(formula) or "").partition("\n\n")

@@ -1,5 +1,7 @@
 """Metrics of how well scores order the rows."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, partial

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -25,6 +26,10 @@ class SumsMetric(Metric):
     needs: str = "numbers"
     explain: Callable[..., str] | None = None
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """0.1.0 saved the terms inside a `tally`."""
+        vars(self).update(state, terms=state["tally"].terms if "tally" in state else state["terms"])
+
     def _means(self, tallies: Tallies) -> list[Array]:
         return [ratio(tallies.term_total(term), tallies.total_weight) for term in self.terms]
 
@@ -44,6 +49,9 @@ class SumsMetric(Metric):
             change *= spread_to(entries.test_set, slope)
             influence = change if influence is None else np.add(influence, change, out=influence)
         return np.asarray(influence)
+
+    def trials(self, tallies: Tallies) -> Array | None:
+        return tallies.total_weight if self.interval == "proportion" else None
 
     def why_undefined(self, tallies: Tallies, test_sets: slice) -> str:
         if self.explain is None or not isinstance(tallies, Entries):

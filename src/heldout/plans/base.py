@@ -1,5 +1,7 @@
 """What all plans share: seeds, option checks and scikit-learn's splitter interface."""
 
+from __future__ import annotations
+
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -139,7 +141,7 @@ class Plan(ABC):
         units, _ = given_units(None, X, y if is_one_column else None, groups, None, independent=True)
         return self.make(units, 0)[0]
 
-    def get_metadata_routing(self) -> "MetadataRequest":
+    def get_metadata_routing(self) -> MetadataRequest:
         """Ask scikit-learn's metadata routing for `groups`.
 
         Returns

@@ -119,7 +119,6 @@ class Multiclass(Classification, name="multiclass"):
 
     default_metrics = ("accuracy", "balanced_accuracy", "precision", "recall", "f1", "mcc", *_OF_SCORES)
     plots = ("roc", "pr", "calibration")
-    averages_classes = True
 
     def headline(self, rows: str) -> str:
         return f"Classification of {rows} into {counted(len(self.classes), 'class', 'classes')}"

@@ -27,11 +27,8 @@ class Regression(Task, name="regression", priority=0):
 
     @classmethod
     def code_predictions(cls, inputs: Inputs) -> Coding:
-        models = inputs.models
-        if inputs.labelling.threshold is not None or any(model.scores for model in models.values()):
-            raise InputError("Regression has no scores or threshold. Pass the predicted numbers as y_pred (--pred).")
         truth = inputs.numbers(inputs.truth).astype(np.float64, copy=False)
-        outputs = {name: Output(inputs.numbers(model.predicted)) for name, model in models.items()}
+        outputs = {name: Output(inputs.numbers(model.predicted)) for name, model in inputs.models.items()}
         return Coding(cls(), truth, outputs)
 
     @classmethod

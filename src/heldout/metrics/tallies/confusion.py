@@ -16,7 +16,7 @@ MarginsFormula = Callable[["Margins"], Array]
 
 @dataclass(frozen=True)
 class Margins:
-    """Each class against the rest. Classes lie along the last axis."""
+    """What a formula over `Confusion` gets: each class against the rest. Classes lie along the last axis."""
 
     tp: Array
     fp: Array

@@ -1,5 +1,7 @@
 """The first phase of a heuristic evaluation: a briefing, and a sheet for each evaluator."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path

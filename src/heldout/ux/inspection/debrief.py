@@ -1,5 +1,7 @@
 """The last phase of a heuristic evaluation: ranked problems, disputes, agreement and what is still unfound."""
 
+from __future__ import annotations
+
 import os
 from collections import defaultdict
 from collections.abc import Sequence

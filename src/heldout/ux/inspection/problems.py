@@ -1,5 +1,7 @@
 """How much of a product's problems a study has found, from a matrix of problems by people."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Sequence
 

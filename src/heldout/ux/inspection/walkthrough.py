@@ -1,5 +1,7 @@
 """A cognitive walkthrough: from steps to an answer sheet, and from answers to failures."""
 
+from __future__ import annotations
+
 import os
 import re
 from collections import defaultdict

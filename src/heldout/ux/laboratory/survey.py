@@ -1,5 +1,7 @@
 """SUS, UMUX-Lite, SEQ and raw NASA-TLX from a survey's export."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from typing import Literal
 

@@ -1,5 +1,7 @@
 """Completion, time, errors and ease, by task and condition."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from typing import Literal
 

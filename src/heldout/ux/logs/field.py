@@ -1,5 +1,7 @@
 """From a log of events to measures of each participant, funnels and retention."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from datetime import date
 from numbers import Integral
