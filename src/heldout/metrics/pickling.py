@@ -18,9 +18,10 @@ def _reduced(metric: object) -> str | tuple[Any, ...]:
     if isinstance(metric, Metric) and metric.is_built_in:
         return renamed, (metric.key, metric.name)
     field = "formula" if isinstance(metric, Metric) else "function"
-    function: Any = getattr(metric, field)
+    function = getattr(metric, field)
     module = sys.modules.get(getattr(function, "__module__", ""))
-    if getattr(getattr(module, getattr(function, "__qualname__", ""), None), field, None) is function:
+    holder = getattr(module, getattr(function, "__qualname__", ""), None)
+    if hasattr(holder, field) and getattr(holder, field) is function:
         function.__qualname__ += f".{field}"
     return metric.__reduce_ex__(4)
 
