@@ -71,7 +71,8 @@ def default_models(dataset: Dataset) -> list[str]:
         return [BASELINE, linear, "forest"]
     if rows <= 2000 or kind in {"sparse", "texts"}:
         return [BASELINE, linear, "knn", "forest"]
-    return [BASELINE, linear, *(["forest", "boosting"] if rows <= 20_000 else ["boosting"])]
+    flexible = ["forest", "boosting"] if rows <= 20_000 else ["boosting"]
+    return [BASELINE, linear, *flexible]
 
 
 def built_in(name: str, parameters: dict[str, object], dataset: Dataset, for_new_data: bool) -> Estimator:
@@ -81,7 +82,8 @@ def built_in(name: str, parameters: dict[str, object], dataset: Dataset, for_new
     if name == BASELINE and not for_new_data:
         return model
     if kind == "texts":
-        steps.append(("words", _imported("feature_extraction.text.TfidfVectorizer")(sublinear_tf=True)))
+        vectorizer = _imported("feature_extraction.text.TfidfVectorizer")
+        steps.append(("words", vectorizer(sublinear_tf=True)))
     if kind in {"texts", "sparse"} and name in _DENSE_ONLY:
         steps.append(("dense", FunctionTransformer(_dense, feature_names_out="one-to-one")))
     if kind == "mixed" or (kind == "numbers" and for_new_data):
@@ -91,8 +93,8 @@ def built_in(name: str, parameters: dict[str, object], dataset: Dataset, for_new
     if for_new_data and not steps:
         steps.append(("name", FunctionTransformer(feature_names_out="one-to-one")))
     for _, step in steps:
-        if hasattr(step, "set_output"):
-            step.set_output(transform="default")  # whatever the user's configuration, as frames cannot be sparse
+        if hasattr(step, "set_output"):  # frames, which the user may have set, cannot be sparse
+            step.set_output(transform="default")
     pipeline = NamedPipeline if for_new_data else Pipeline
     return pipeline([*steps, ("model", model)]) if steps else model
 

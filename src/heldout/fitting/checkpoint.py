@@ -3,7 +3,7 @@
 import math
 import os
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
@@ -37,7 +37,8 @@ class Checkpoint:
         """The stored results, and then the others, each stored before it is passed on."""
         keys = _keys(jobs) if jobs else {}
         stored = {job: self._results(job, keys) for job in jobs}
-        stale = _differing(run([_to_check(job, list(stored[job])) for job in jobs]), stored.values())
+        checks = [_to_check(job, list(stored[job])) for job in jobs]
+        stale = set(_differing(run(checks), stored))
         for job, results in stored.items():
             if not stale.isdisjoint(job.names):
                 print(f"Refitting {listing(job.names)}, as a fresh fit differs from the checkpoint's.", file=sys.stderr)
@@ -63,7 +64,8 @@ class Checkpoint:
                         if result := results.get(record.pop("fold")):
                             result.warning = record.pop("warning")
                             result.outputs[name] = Output(**record)
-        return {fold: result for fold, result in results.items() if len(result.outputs) == len(job.learners)}
+        count = len(job.learners)
+        return {fold: result for fold, result in results.items() if len(result.outputs) == count}
 
     def _discard(self, key: str) -> None:
         for path in self.folder.glob(f"{key}-*.fits"):
@@ -89,22 +91,21 @@ def _to_check(job: Job, stored: list[int]) -> Job:
     return replace(job, folds=stored[:: len(stored) // count][:count])
 
 
-def _differing(fresh: Batches, stored: Iterable[dict[int, FoldResult]]) -> set[str]:
+def _differing(fresh: Batches, stored: dict[Job, dict[int, FoldResult]]) -> Iterator[str]:
     """The models of which a fresh fit predicts something else than the stored one."""
-    old = _outputs(results.values() for results in stored)
-    return {name for (name, fold), new in _outputs(fresh).items() if not agree(new, old[name, fold])}
-
-
-def _outputs(batches: Iterable[Iterable[FoldResult]]) -> dict[tuple[str, int], Output]:
-    results = chain.from_iterable(batches)
-    return {(name, result.fold): result.outputs[name] for result in results for name in result.outputs}
+    by_model = {name: results for job, results in stored.items() for name in job.names}
+    for result in chain.from_iterable(fresh):
+        old = {name: by_model[name][result.fold].outputs[name] for name in result.outputs}
+        yield from (name for name in old if not agree(result.outputs[name], old[name]))
 
 
 def _keys(jobs: list[Job]) -> dict[str, str]:
-    sample, splits, task = jobs[0].sample, jobs[0].splits, jobs[0].sample.task
+    first, sample, splits = jobs[0], jobs[0].sample, jobs[0].splits
     trains = None if splits.training_rows is None else [fingerprint(train) for train, _ in splits]
-    rows = sample.truth, task.classes, task.positive, sample.weight, sample.groups, sample.time
-    shared = fingerprint(__version__, jobs[0].seed, jobs[0].config, rows, splits.test_rows, splits.bounds, trains)
+    target = sample.truth, sample.task.classes, sample.task.positive
+    rows = *target, sample.weight, sample.groups, sample.time
+    folds = splits.test_rows, splits.bounds, trains
+    shared = fingerprint(__version__, first.seed, first.config, rows, *folds)
     keys, tables = {}, dict[int, str]()
     for learner in (learner for job in jobs for learner in job.learners):
         table = tables[id(learner.X)] = tables.get(id(learner.X)) or fingerprint(learner.X)

@@ -38,11 +38,12 @@ class Contest:
         for name, output in outputs.items():
             if need := metric.unmet_need(subsets.sample.task, output):
                 raise InputError(f"Cannot choose by {metric.name}, which {quoted(name)} does not give: {need}.")
-        return cls({name: linearize(metric, subsets, output) for name, output in outputs.items()}, metric, rule)
+        candidates = {name: linearize(metric, subsets, output) for name, output in outputs.items()}
+        return cls(candidates, metric, rule)
 
     def utilities(self) -> Array:
         """By candidate and subset."""
-        return self.metric.utility([point_values(candidate) for candidate in self.candidates.values()])
+        return self.metric.utility(list(map(point_values, self.candidates.values())))
 
     def slack(self, utilities: Array) -> Array:
         """How far behind the best a candidate may be in each subset, and still win by being listed earlier."""

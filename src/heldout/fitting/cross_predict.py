@@ -18,10 +18,10 @@ from heldout.data.sample import Sample
 from heldout.data.scores import require_threshold
 from heldout.errors import InputError
 from heldout.estimate import formatted
+from heldout.fitting.binding import require_respectful_folds
 from heldout.fitting.checkpoint import Checkpoint
 from heldout.fitting.choosing import ThresholdRule
 from heldout.fitting.dataset import Dataset
-from heldout.fitting.inner_settings import require_respectful_folds
 from heldout.fitting.job import FoldResult, Hook, Job, fit_fold, isolated
 from heldout.fitting.models import Candidate, Candidates, Learner, make_learner, own_name
 from heldout.fitting.nesting import Estimator, final_step
@@ -55,12 +55,15 @@ class FitOptions:
 
 @dataclass
 class Fitter:
-    """Fits some models to one dataset, on whatever splits it is given. All its runs add to its records, by model."""
+    """Fits some models to one dataset, on whatever splits it is given. All its runs add to its records, by model.
+
+    `sample` is as the models see it: under a rolling plan it always has a time.
+    """
 
     learners: list[Learner]
     dataset: Dataset
     options: FitOptions
-    sample: Sample  # as the models see it: under a rolling plan it always has a time
+    sample: Sample
     warnings: dict[str, list[str]] = field(default_factory=dict)
     shortcuts: dict[str, list[str]] = field(default_factory=dict)
 
@@ -91,8 +94,9 @@ class Fitter:
             if has_related_rows(self.sample) and learner.has_inner_folds:
                 require_respectful_folds(learner.name, learner.estimator)
         folds = [*splits.tested_folds, ALL_ROWS] if apparent else splits.tested_folds
-        seed, size, shortcuts = self.options.seed, self.dataset.n_values, self.options.shortcuts
-        return Run(self, Job(self.learners, self.sample, splits, folds, seed, size, shortcuts, hooks))
+        seed, shortcuts, size = self.options.seed, self.options.shortcuts, self.dataset.n_values
+        job = Job(self.learners, self.sample, splits, folds, seed, size, shortcuts, hooks)
+        return Run(self, job)
 
     def inner(self, splits: Splits, folds: list[int], cv: CrossValidation = "auto") -> tuple[Subsets, "Run"]:
         """A run within each of these folds' training rows, and its entries with a subset for each of these folds."""
@@ -210,7 +214,8 @@ class Run:
     def notes(self) -> Iterator[str]:
         for name in self.job.names:
             if texts := self.fitter.warnings.get(name):
-                yield f"{quoted(name)} warned in {counted(len(texts), 'fit')}: {printable(min(texts))}"
+                fits = counted(len(texts), "fit")
+                yield f"{quoted(name)} warned in {fits}: {printable(min(texts))}"
             if isinstance(self.options.threshold, str):
                 low, middle, high = map(formatted, np.quantile(self._thresholds[name], [0, 0.5, 1]))
                 yield f"The thresholds of {quoted(name)} ran from {low} to {high}, with median {middle}."
@@ -272,7 +277,8 @@ def final_model(name: str, model: Candidate, dataset: Dataset, options: FitOptio
         return fitted
     run = Fitter.of({name: model}, dataset, options).start(whole, apparent=True)
     threshold, positive = float(run.thresholds(run.job)[name][0]), learner.task.positive_class
-    cut: Estimator = FixedThresholdClassifier(FrozenEstimator(fitted), threshold=threshold, pos_label=positive)
+    frozen = FrozenEstimator(fitted)
+    cut: Estimator = FixedThresholdClassifier(frozen, threshold=threshold, pos_label=positive)
     cut.fit(learner.X, learner.y)
     cut.estimator = cut.estimator_ = fitted  # thawed, so that a clone forgets its fit
     return cut

@@ -42,14 +42,16 @@ class Dataset:
     dependence: Dependence = field(default_factory=Dependence)
 
     def __getitem__(self, rows: Array) -> "Dataset":
-        dependence = replace(self.dependence, loose_copies=pick(self.dependence.loose_copies, rows))
+        copies = pick(self.dependence.loose_copies, rows)
+        dependence = replace(self.dependence, loose_copies=copies)
         return Dataset(take_rows(self.X, rows), self.sample[rows], dependence=dependence)
 
     @property
     def n_values(self) -> int:
         """How many X stores."""
-        X = self.X
-        return len(X) if isinstance(X, list) else int(X.nnz if sparse.issparse(X) else np.prod(X.shape))
+        if isinstance(self.X, list):
+            return len(self.X)
+        return int(self.X.nnz if sparse.issparse(self.X) else np.prod(self.X.shape))
 
     @cached_property
     def prepared(self) -> tuple[Kind, Any]:
@@ -82,7 +84,7 @@ def make_dataset(
     is_picked: Callable[[str], bool] = lambda name: False,
 ) -> Dataset:
     """It shares no memory with the caller. Without a `task`, the target tells."""
-    X, y, independent = request.X, request.y, request.independent
+    X, y = request.X, request.y
     if y is None:
         raise InputError("y is None. Pass the target's values, or the name of its column.")
     table = as_table(X)
@@ -95,26 +97,28 @@ def make_dataset(
     if table is None and dropped:
         raise InputError("drop names columns, but X is not a table with named columns.")
     arguments.load(request.missing, beside=features)
-    inputs = Inputs(arguments, "y", Labelling(pos_label=request.pos_label), is_task_stated=is_task_stated)
+    labelling = Labelling(pos_label=request.pos_label)
+    inputs = Inputs(arguments, "y", labelling, is_task_stated=is_task_stated)
     coding = (task or recognised_task(inputs)).code_target(inputs)
     kept = arguments.kept
     sample = detached(sample_arguments.sample(coding.task, coding.truth), arguments.borrowed)
-    clues = Clues(
-        index_columns({"X": X, "y": y}, kept) if not independent else {},
-        Signal(sample.truth, sample.task.is_categorical) if sample.truth.ndim == 1 else None,
-        sample.groups,
-        has_time=sample.time is not None,
-        is_rolled=request.is_rolled,
-        segmenting=[name for argument, name in arguments.column_names.items() if argument.startswith("by")],
-    )
+    clues = None if request.independent else _clues(request, arguments, sample)
     if table is None:
         features = copied_features(features) if kept is None else take_rows(features, kept)
-        dependence = _RULED_OUT if independent else _in_an_array(features, clues)
+        dependence = _RULED_OUT if clues is None else _in_an_array(features, clues)
     else:
         dropped = [table.resolve(str(name)) for name in dropped]
-        features, dependence = _from_table(table, arguments, dropped, None if independent else clues, is_picked)
+        features, dependence = _from_table(table, arguments, dropped, clues, is_picked)
     provenance = Provenance(tuple(arguments.notes), arguments.n_dropped)
     return Dataset(features, dependence.applied_to(sample), provenance, dependence)
+
+
+def _clues(request: FitRequest, arguments: Arguments, sample: Sample) -> Clues:
+    indexes = index_columns({"X": request.X, "y": request.y}, arguments.kept)
+    target = Signal(sample.truth, sample.task.is_categorical) if sample.truth.ndim == 1 else None
+    by = [name for argument, name in arguments.column_names.items() if argument.startswith("by")]
+    has_time, is_rolled = sample.time is not None, request.is_rolled
+    return Clues(indexes, target, sample.groups, has_time, is_rolled=is_rolled, segmenting=by)
 
 
 def _in_an_array(X: FeatureData, clues: Clues) -> Dependence:
@@ -180,6 +184,6 @@ def _left_out(dependence: Dependence, target: Signal | None, is_picked: Callable
 
 def _is_passed_as_values(column: Column, arguments: Arguments, argument: str) -> bool:
     """As in evaluate(model, frame, frame["target"]), which would hand the model its answers."""
-    return len(column) == arguments.n_given and np.array_equal(
-        to_coded(pick(column, arguments.kept)).codes, to_coded(arguments[argument]).codes
-    )
+    if len(column) != arguments.n_given:
+        return False
+    return np.array_equal(to_coded(pick(column, arguments.kept)).codes, to_coded(arguments[argument]).codes)

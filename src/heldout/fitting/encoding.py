@@ -28,7 +28,8 @@ class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: FeatureData, y: object = None) -> Self:
         columns = model_columns(X)
-        self.learnt_ = {name: self._learn(column, is_alone=len(columns) == 1) for name, column in columns.items()}
+        is_alone = len(columns) == 1
+        self.learnt_ = {name: self._learn(column, is_alone) for name, column in columns.items()}
         return self
 
     def _learn(self, column: Column, is_alone: bool) -> _Learnt:
@@ -37,9 +38,10 @@ class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             return 0.0 if np.isnan(values).all() else float(np.nanmedian(values))
         coded = to_coded(column)
         if _is_prose(coded, 2 if is_alone else _FEWEST_WORDS):
+            words = TfidfVectorizer(sublinear_tf=True, min_df=2, max_features=_MOST_WORDS)
             with suppress(ValueError):  # no word recurs
-                return TfidfVectorizer(sublinear_tf=True, min_df=2, max_features=_MOST_WORDS).fit(_texts(coded))
-        return self._common_levels(coded)
+                return words.fit(_texts(coded))
+        return _common_levels(coded, self.most_levels)
 
     def transform(self, X: FeatureData) -> Array:
         columns = to_columns(X)
@@ -61,12 +63,13 @@ class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         named = zip(columns, self.learnt_.values(), strict=True)
         return np.array([name for column, learnt in named for name in _names(column, learnt)], dtype=object)
 
-    def _common_levels(self, column: Coded) -> list[object]:
-        """None stands for an empty cell. Levels seen once, as in an id column, teach nothing."""
-        levels = [None, *column.levels]
-        counts = np.bincount(column.codes + 1, minlength=len(levels))
-        common = np.argsort(-counts, kind="stable")[: self.most_levels]
-        return [levels[code] for code in sorted(common) if counts[code] > 1] or [None]
+
+def _common_levels(column: Coded, most: int) -> list[object]:
+    """None stands for an empty cell. Levels seen once, as in an id column, teach nothing."""
+    levels = [None, *column.levels]
+    counts = np.bincount(column.codes + 1, minlength=len(levels))
+    common = np.argsort(-counts, kind="stable")[:most]
+    return [levels[code] for code in sorted(common) if counts[code] > 1] or [None]
 
 
 def _is_prose(column: Coded, fewest_words: int) -> bool:
@@ -86,7 +89,9 @@ def _encoded(column: Column, learnt: _Learnt) -> Array:
         values = numeric(column)
         return np.where(np.isnan(values), learnt, values)
     if isinstance(learnt, list):
-        return _indicators(column, learnt)
+        coded = column if isinstance(column, Coded) else to_coded(column)
+        code_of = {level: code for code, level in enumerate([None, *coded.levels], -1)}
+        return np.asarray(coded.codes[:, None] == [code_of.get(level, -2) for level in learnt])
     return np.asarray(learnt.transform(_texts(to_coded(column))).toarray())
 
 
@@ -95,9 +100,3 @@ def _names(column: str, learnt: _Learnt) -> list[str]:
         return [column]
     levels = learnt if isinstance(learnt, list) else learnt.get_feature_names_out()
     return [f"{column}={'(empty)' if level is None else level}" for level in levels]
-
-
-def _indicators(column: Column, levels: list[object]) -> Array:
-    coded = column if isinstance(column, Coded) else to_coded(column)
-    code_of = {None: -1, **{level: code for code, level in enumerate(coded.levels)}}
-    return np.asarray(coded.codes[:, None] == np.array([code_of.get(level, -2) for level in levels]))

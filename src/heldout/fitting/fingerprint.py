@@ -18,7 +18,7 @@ from heldout.fitting.nesting import MODEL_LIBRARIES, Estimator, contents, parts,
 _PLAIN = (str, bytes, int, float, complex, type(None), range, slice, np.dtype, np.generic, np.ndarray)
 _CACHED = type(lru_cache(len))  # it pickles as a mere name
 _INSTALLED = tuple({sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")})
-_CLASS_MACHINERY = frozenset({"__dict__", "__weakref__", "__slotnames__", "__firstlineno__", "_abc_impl"})
+_MACHINERY = {"__dict__", "__weakref__", "__slotnames__", "__firstlineno__", "_abc_impl"}
 
 
 def fingerprint(*things: object) -> str:
@@ -65,7 +65,7 @@ def _state(thing: object) -> object:
         return getattr(thing, "__wrapped__", None)
     if isinstance(thing, Coded):
         coded = to_coded(thing)
-        return coded.codes.astype(np.int64), coded.levels  # the codes' own type can differ from run to run
+        return coded.codes.astype(np.int64), coded.levels  # their own type varies by run
     return (to_columns(thing), str(getattr(thing, "dtypes", None))) if is_frame(thing) else None
 
 
@@ -87,10 +87,10 @@ def _definition(thing: ModuleType | type | FunctionType) -> object:
         used = {key: thing.__globals__[key] for key in names if key in thing.__globals__}
         cells = [cell.cell_contents for cell in thing.__closure__ or ()]
         return thing.__code__, thing.__defaults__, thing.__kwdefaults__, cells, used
-    members = vars(thing).items()
+    members = vars(thing)
     if isinstance(thing, ModuleType):
-        return name, {key: value for key, value in members if not key.startswith("__")}
-    return name, thing.__bases__, {key: value for key, value in members if key not in _CLASS_MACHINERY}
+        return name, {key: members[key] for key in members if not key.startswith("__")}
+    return name, thing.__bases__, {key: members[key] for key in members if key not in _MACHINERY}
 
 
 def _names(code: CodeType) -> list[str]:

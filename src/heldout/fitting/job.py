@@ -40,7 +40,8 @@ class Fit:
     observations: Sequence[object] = ()  # one from each hook
 
     def predict(self, rows: Array) -> Output:
-        return predict(self.model, self.learner, self.learner.features(rows, self.train), len(rows))
+        X = self.learner.features(rows, self.train)
+        return predict(self.model, self.learner, X, len(rows))
 
 
 class Hook:
@@ -183,8 +184,9 @@ def run_folds(job: Job, folds: Sequence[int]) -> list[FoldResult]:
             with warnings.catch_warnings(record=True) as caught:
                 warnings.simplefilter("always", UserWarning)
                 results.append(_timed(job, fold))
-            for first in caught[:1]:
-                results[-1].warning = f"{first.category.__name__}: {first.message}".splitlines()[0]
+            if caught:
+                warning = f"{caught[0].category.__name__}: {caught[0].message}"
+                results[-1].warning = warning.splitlines()[0]
     return results
 
 

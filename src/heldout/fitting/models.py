@@ -15,14 +15,12 @@ from sklearn.base import clone
 from heldout.arrays import Array
 from heldout.data.task import EstimatorType, Task
 from heldout.errors import InputError, unknown
-from heldout.fitting import nesting
+from heldout.fitting import cloning, nesting
 from heldout.fitting.built_in import CLASSES, built_in
 from heldout.fitting.dataset import Dataset
 from heldout.fitting.features import FeatureData, float_matrix, take_rows
 from heldout.fitting.nesting import Estimator, final_step, is_a, is_pairwise, splits_its_rows, walk
-from heldout.fitting.prefitted import clones_its_own_way, require_no_memory, require_unfitted
 from heldout.fitting.recoding import needs_codes
-from heldout.fitting.seeding import set_seed, unseeded
 from heldout.fitting.weights import takes_weights
 from heldout.words import quoted
 
@@ -43,16 +41,26 @@ Candidates = Mapping[str, Candidate]
 
 @dataclass(eq=False)
 class Learner:
-    """An unfitted estimator, with the X and y that it is to be fitted on."""
+    """An unfitted estimator, with the X and y that it is to be fitted on.
+
+    Attributes
+    ----------
+    fits_codes
+        Whether y holds positions in the classes, and not the user's labels.
+    unchecked
+        Whether X was checked and converted once for all folds.
+    is_pairwise
+        Whether X is a kernel or distances, with a column for each row.
+    """
 
     name: str
     estimator: Estimator
     X: FeatureData
     y: Array
     task: Task
-    fits_codes: bool  # y holds positions in the classes, not the user's labels
-    unchecked: bool = False  # X was checked and converted once for all folds
-    is_pairwise: bool = False  # X is a kernel or distances, with a column for each row
+    fits_codes: bool
+    unchecked: bool = False
+    is_pairwise: bool = False
 
     def __post_init__(self) -> None:
         """These are asked in every fold, and each takes a walk over the estimator."""
@@ -64,7 +72,7 @@ class Learner:
         self._parallel = list(filter(_runs_in_parallel, nested))
         # Forests and boosters use threads, but searches and ensembles of other estimators do not.
         self.starts_processes = any(splits_its_rows(part) or nesting.parts(part) for part in self._parallel)
-        self._unseeded = unseeded(self.estimator)
+        self._unseeded = cloning.unseeded(self.estimator)
 
     @cached_property
     def takes_weights(self) -> bool:
@@ -87,7 +95,7 @@ class Learner:
     def fresh(self, seed: int) -> Estimator:
         """An unfitted copy, with this seed wherever it had none."""
         fresh, places = copy.deepcopy((self.estimator, self._unseeded))
-        set_seed(places, seed)
+        cloning.set_seed(places, seed)
         return fresh
 
 
@@ -108,7 +116,9 @@ def named_models(models: object) -> Candidates:
         names, listed = [str(name) for name in models], list(models.values())
     else:
         listed = list(models) if isinstance(models, list | tuple) else [models]
-        names = _numbered([own_name(model) for model in listed])
+        names = [own_name(model) for model in listed]
+        total, numbers = Counter(names), {name: count(1) for name in names}
+        names = [f"{name}-{next(numbers[name])}" if total[name] > 1 else name for name in names]
     if not listed:
         raise InputError("There are no models to evaluate.")
     if len(set(names)) < len(names):
@@ -122,11 +132,6 @@ def own_name(model: Candidate | str) -> str:
     return model.name if isinstance(model, BuiltIn) else type(final_step(model)).__name__
 
 
-def _numbered(names: list[str]) -> list[str]:
-    total, numbers = Counter(names), {name: count(1) for name in names}
-    return [f"{name}-{next(numbers[name])}" if total[name] > 1 else name for name in names]
-
-
 def _checked(name: str, model: Candidate | str) -> Candidate:
     model = BuiltIn(model) if isinstance(model, str) else model
     if isinstance(model, BuiltIn):
@@ -136,7 +141,7 @@ def _checked(name: str, model: Candidate | str) -> Candidate:
     if isinstance(model, type):
         raise InputError(f"{model.__name__} is a class. Pass an instance of it: {model.__name__}().")
     if hasattr(model, "fit"):
-        require_unfitted(name, model)
+        cloning.require_unfitted(name, model)
     if not hasattr(model, "fit") or not hasattr(type(model), "predict"):
         raise InputError(f"The model {quoted(name)} has no fit and predict methods. The order is (models, X, y).")
     return model
@@ -169,14 +174,14 @@ def make_learner(name: str, model: Candidate, dataset: Dataset, *, for_new_data:
             X, fits_codes = dataset.prepared[1], "class_weight" not in model.parameters
     else:
         estimator = clone(model, safe=False)
-        if any(map(clones_its_own_way, walk(estimator))):
+        if any(map(cloning.clones_its_own_way, walk(estimator))):
             estimator = copy.deepcopy(estimator)  # the clone of a frozen part is the user's own
     y = dataset.sample.truth if fits_codes else dataset.labels
     learner = Learner(name, estimator, X, y, dataset.sample.task, fits_codes)
     if is_pairwise(estimator):
         return replace(learner, X=_square_matrix(name, dataset), is_pairwise=True)
     if not isinstance(model, BuiltIn):
-        require_no_memory(name, estimator, X, len(y))
+        cloning.require_no_memory(name, estimator, X, len(y))
     is_tree = is_plain(estimator, SINGLE_TREES) and estimator.criterion != "poisson"
     if is_tree and not for_new_data and (ready := float_matrix(X, np.float32)) is not None:
         return replace(learner, X=ready, unchecked=True)

@@ -18,7 +18,7 @@ STACKING = ("StackingClassifier", "StackingRegressor")
 VOTING = ("VotingClassifier", "VotingRegressor")
 BAGGING = ("BaggingClassifier", "BaggingRegressor")
 CALIBRATION = "CalibratedClassifierCV"
-# These split their rows to score their estimator, and hand metadata to it and to the scorer only by routing.
+# These score their estimator on folds. Only routing hands metadata to it and to the scorer.
 ROUTED_SCORING = ("RFECV", "SequentialFeatureSelector", "TunedThresholdClassifierCV")
 _COMPOSITES = ("Pipeline", "ColumnTransformer", "FeatureUnion", *VOTING)
 _TARGET_WRAPPERS = ("OneVsRestClassifier", "OutputCodeClassifier", "TransformedTargetRegressor", "Recoded")
@@ -26,6 +26,7 @@ _ON_ALL_ROWS = (*_COMPOSITES, *_TARGET_WRAPPERS, "FixedThresholdClassifier", "Se
 # `get_params` reads the class's signature anew each time, which would take as long as a small fit.
 _PARAMETER_NAMES: WeakKeyDictionary[type, list[str]] = WeakKeyDictionary()
 _PLAIN = frozenset({str, int, float, bool, type(None)})
+_signature = lru_cache(maxsize=256)(inspect.signature)
 
 
 class Estimator(Protocol):
@@ -108,6 +109,11 @@ def walk(estimator: Estimator, follow: Callable[[Estimator], list[Estimator]] = 
             waiting += reversed(follow(current))
 
 
+def walk_as_far_as(estimator: Estimator, *names: str) -> Iterator[Estimator]:
+    """As `walk`, but without going inside the estimators of these classes."""
+    return walk(estimator, lambda owner: [] if is_a(owner, *names) else refitted_parts(owner))
+
+
 def with_parts_replaced(value: object, replacement: Callable[[Estimator], object]) -> object:
     """A parameter's value, with each estimator in it replaced."""
     if is_estimator(value):
@@ -135,8 +141,8 @@ def is_a(estimator: object, *names: str) -> bool:
 
 @lru_cache(maxsize=256)
 def _library_classes(kind: type) -> frozenset[str]:
-    libraries = tuple(f"{library}." for library in MODEL_LIBRARIES)
-    return frozenset(base.__name__ for base in kind.__mro__ if base.__module__.startswith(libraries))
+    prefixes = tuple(f"{library}." for library in MODEL_LIBRARIES)
+    return frozenset(base.__name__ for base in kind.__mro__ if base.__module__.startswith(prefixes))
 
 
 def is_frozen(estimator: object) -> bool:
@@ -189,12 +195,7 @@ def fit_takes_keywords(estimator: Estimator) -> bool:
 
 
 def _fit_parameters(estimator: Estimator) -> Mapping[str, inspect.Parameter]:
-    return _parameters(getattr(estimator.fit, "__func__", estimator.fit))
-
-
-@lru_cache(maxsize=256)
-def _parameters(function: Callable[..., object]) -> Mapping[str, inspect.Parameter]:
-    return inspect.signature(function).parameters
+    return _signature(getattr(estimator.fit, "__func__", estimator.fit)).parameters
 
 
 def splits_its_rows(estimator: Estimator) -> bool:

@@ -1,4 +1,4 @@
-"""Asks a fitted model for its predictions, once, and binds them to the classes."""
+"""Asks a fitted model for its predictions, once, tells what kind its scores are, and binds them to the classes."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -6,19 +6,23 @@ from sklearn.pipeline import Pipeline
 
 from heldout.arrays import Array
 from heldout.data.output import Output
+from heldout.data.scores import column_kind, matrix_kind
 from heldout.data.task import Task
 from heldout.errors import InputError
-from heldout.fitting import margins
+from heldout.fitting import nesting
 from heldout.fitting.features import FeatureData
 from heldout.fitting.models import Learner, is_plain
-from heldout.fitting.nesting import Estimator
+from heldout.fitting.nesting import Estimator, attributes, estimators_in, is_a, walk
 from heldout.words import listing
 
+_XGBOOST_PROBABILITIES = ("binary:logistic", "reg:logistic", "multi:softprob", "multi:softmax")
+_LIGHTGBM_PROBABILITIES = ("binary", "cross_entropy", "xentropy", "multiclass", "softmax")
+# Their scores are their own work, whatever their parts give.
+_SCORING_ANEW = ("AdaBoostClassifier", "BaseForest", "BaseGradientBoosting", "OneVsOneClassifier")
 _TOLERANCE = 1e-8
 # scikit-learn's classifiers whose `predict` is just the likeliest class of `predict_proba`.
-_LIKELIEST_CLASS = frozenset(
-    f"{stem}Classifier" for stem in ("DecisionTree", "ExtraTree", "RandomForest", "ExtraTrees", "KNeighbors")
-)
+_VOTERS = ("DecisionTree", "ExtraTree", "RandomForest", "ExtraTrees", "KNeighbors")
+_LIKELIEST_CLASS = {f"{stem}Classifier" for stem in _VOTERS}
 
 
 def predict(fitted: Estimator, learner: Learner, X: FeatureData, n_rows: int) -> Output:
@@ -45,14 +49,14 @@ def predict(fitted: Estimator, learner: Learner, X: FeatureData, n_rows: int) ->
 def _scores(fitted: Estimator, X: FeatureData, n_rows: int, checking: dict[str, bool]) -> tuple[Array | None, bool]:
     if hasattr(fitted, "predict_proba"):
         scores = _finite(fitted.predict_proba(X, **checking), "probabilities").reshape(n_rows, -1)
-        if is_plain(fitted, _LIKELIEST_CLASS) or margins.are_probabilities(fitted, scores):
+        if is_plain(fitted, _LIKELIEST_CLASS) or _are_probabilities(fitted, scores):
             return scores, True
-        return None if margins.are_scrambled(fitted) else scores, False
+        return None if _are_scrambled(fitted) else scores, False
     if hasattr(fitted, "decision_function"):
         scores = _finite(fitted.decision_function(X), "scores").reshape(n_rows, -1)
         if scores.shape[1] == 1:
             return np.hstack([-scores, scores]), False
-        if not margins.are_of_pairs(fitted):
+        if not _are_of_pairs(fitted):
             return scores, False
     return None, False
 
@@ -103,3 +107,53 @@ def _close(real: Array | None, other: Array | None) -> bool:
     real, other = real[differ].astype(np.float64), other[differ]
     is_near = np.abs(real - other) <= _TOLERANCE * np.maximum(1, np.abs(real))
     return bool(np.isfinite(real).all() and is_near.all())
+
+
+def _are_probabilities(fitted: Estimator, scores: Array) -> bool:
+    """Of what `predict_proba` gave. Margins may look like probabilities, so the model's objective counts too."""
+    rounded = scores.astype(np.float32)  # as many models compute them
+    kind = matrix_kind(rounded) if scores.shape[1] > 1 else column_kind(rounded)
+    return kind == "probabilities" and not _gives_margins(fitted)
+
+
+def _are_scrambled(fitted: Estimator) -> bool:
+    """One-vs-rest divides its members' probabilities by their sum, which leaves margins in no order."""
+    dividers = (source for source in walk(fitted, _scoring_parts) if is_a(source, "OneVsRestClassifier"))
+    return any(len(divider.estimators_) > 1 and _gives_margins(divider) for divider in dividers)
+
+
+def _are_of_pairs(fitted: Estimator) -> bool:
+    """Whether `decision_function` has a column for each pair of classes. With three, the shape does not show it."""
+    sources = walk(fitted, _scoring_parts)
+    of_pairs = (source for source in sources if attributes(source).get("decision_function_shape") == "ovo")
+    return any(len(getattr(source, "classes_", ())) > 2 for source in of_pairs)
+
+
+def _gives_margins(fitted: Estimator) -> bool:
+    return any(map(_has_raw_objective, walk(fitted, _scoring_parts)))
+
+
+def _has_raw_objective(fitted: Estimator) -> bool:
+    if is_a(fitted, "XGBClassifier"):
+        return isinstance(fitted.objective, str) and fitted.objective not in _XGBOOST_PROBABILITIES
+    return is_a(fitted, "LGBMClassifier") and fitted.objective not in (None, *_LIGHTGBM_PROBABILITIES)
+
+
+def _scoring_parts(fitted: Estimator) -> list[Estimator]:
+    """The fitted estimators whose scores reach its own, such as the winner of a search."""
+    if is_a(fitted, nesting.CALIBRATION, *_SCORING_ANEW):
+        return []
+    if is_a(fitted, "Pipeline"):
+        return [fitted.steps[-1][1]]
+    if is_a(fitted, *nesting.STACKING):
+        return [fitted.final_estimator_] if hasattr(fitted, "final_estimator_") else []
+    held = {name: value for name, value in attributes(fitted).items() if _may_hold_estimators(value)}
+    learnt = [value for name, value in held.items() if name.endswith("_") and name != "best_params_"]
+    return estimators_in(learnt) or estimators_in(held)
+
+
+def _may_hold_estimators(value: object) -> bool:
+    """Spares a look through the data that some models keep."""
+    if isinstance(value, list | tuple):
+        return bool(estimators_in(value[:3]))
+    return nesting.is_estimator(value)

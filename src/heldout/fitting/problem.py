@@ -24,7 +24,7 @@ def make_problem(
     implied = _agreed_task(stated, named, metrics)
     dataset = make_dataset(request, implied, stated is not None, partial(_is_picked, named))
     sample = dataset.sample
-    # The models may yet give probabilities or other scores, so only a metric that neither serves is refused.
+    # The models may give probabilities or other scores, so a metric needs only one of them.
     outputs = [Output(sample.truth, sample.truth, kind) for kind in (True, False)]
     for metric in [] if metrics is None else find_metrics(metrics, sample):
         needs = [metric.unmet_need(sample.task, output) for output in outputs]

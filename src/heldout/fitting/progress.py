@@ -61,7 +61,8 @@ def with_progress(results: Iterator[FoldResult], total: int, workers: int) -> It
 
 def _tell(progress: Progress, over: threading.Event) -> None:
     if not over.wait(_QUIET_SECONDS) and sys.stderr is not None:
-        (_show_bar if sys.stderr.isatty() else _write_log_lines)(progress, over)
+        show = _show_bar if sys.stderr.isatty() else _write_log_lines
+        show(progress, over)
 
 
 def _show_bar(progress: Progress, over: threading.Event) -> None:
@@ -72,7 +73,8 @@ def _show_bar(progress: Progress, over: threading.Event) -> None:
     with bars.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task("", total=progress.total)
         while not over.wait(_SECONDS_BETWEEN_FRAMES):
-            bar.update(task, completed=progress.done, description=progress.outlook(time.monotonic() - progress.start))
+            outlook = progress.outlook(time.monotonic() - progress.start)
+            bar.update(task, completed=progress.done, description=outlook)
 
 
 def _write_log_lines(progress: Progress, over: threading.Event) -> None:

@@ -9,16 +9,13 @@ from sklearn.utils.metaestimators import available_if
 
 from heldout.arrays import Array
 from heldout.fitting.features import FeatureData
-from heldout.fitting.nesting import STACKING, VOTING, Estimator, is_a, refitted_parts, walk
+from heldout.fitting.nesting import STACKING, VOTING, Estimator, is_a, walk_as_far_as
 
 
 def needs_codes(estimator: Estimator) -> bool:
     """XGBoost refuses other labels, and also a training set that skips a class."""
-    return any(is_a(part, "XGBModel") for part in walk(estimator, _parts_that_get_the_labels))
-
-
-def _parts_that_get_the_labels(estimator: Estimator) -> list[Estimator]:
-    return [] if is_a(estimator, "Recoded", "Tuned", *STACKING, *VOTING) else refitted_parts(estimator)
+    recoders = ("Recoded", "Tuned", *STACKING, *VOTING)
+    return any(is_a(part, "XGBModel") for part in walk_as_far_as(estimator, *recoders))
 
 
 def _estimator_has(method: str) -> Callable[["Recoded"], bool]:

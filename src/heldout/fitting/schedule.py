@@ -27,7 +27,7 @@ _WORTH_STARTING_PROCESSES = 3.0
 _LONGEST_BATCH = 1.0
 _MOST_BATCHES_A_WORKER = 25
 _LONGEST_SILENCE = 10.0  # seconds, for which more batches than that are worth sending
-_LOST_WORKER = frozenset({"KilledWorker", "FutureCancelledError"})  # Dask's, which may not be installed
+_LOST_WORKER = {"KilledWorker", "FutureCancelledError"}  # Dask's, which may not be installed
 _SURELY_SLOW_VALUES = 20_000_000
 
 
@@ -101,7 +101,8 @@ def _first_folds(pending: list[_Pending], running: bool) -> Batches:
 
 def _in_this_process(pending: list[_Pending], threads: int) -> Batches:
     for item in pending:
-        yield from _on_threads(item, threads) if threads > 1 and item.suits_threads else _one_by_one(item)
+        uses_threads = threads > 1 and item.suits_threads
+        yield from _on_threads(item, threads) if uses_threads else _one_by_one(item)
 
 
 def _on_threads(item: _Pending, threads: int) -> Batches:
@@ -122,10 +123,11 @@ def _one_by_one(item: _Pending) -> Batches:
 def _through_joblib(pending: list[_Pending], workers: int, backend: ParallelBackendBase) -> Batches:
     if sum(len(item.folds) for item in pending) >= workers:
         for item in pending:
-            item.job = replace(item.job, learners=[learner.single_threaded() for learner in item.job.learners])
+            learners = [learner.single_threaded() for learner in item.job.learners]
+            item.job = replace(item.job, learners=learners)
     work = list(zip(pending, _tasks([item.job for item in pending], backend), strict=True))
     for item, task in work:
-        # Batches of a long job, sized by a guess, could each take hours. One round tells how long a fit takes.
+        # Batches that are sized by a guess could each take hours, so one round times a fit.
         if not item.is_measured and len(item.folds) > workers * _MOST_BATCHES_A_WORKER * _LONGEST_SILENCE:
             for batch in _called([task([fold]) for fold in item.take(workers)], workers, backend):
                 item.seconds_each = batch[0].seconds
@@ -137,7 +139,7 @@ def _through_joblib(pending: list[_Pending], workers: int, backend: ParallelBack
 
 def _tasks(jobs: list[Job], backend: ParallelBackendBase) -> list[Callable[[list[int]], object]]:
     """For each job, what makes a joblib call of some folds."""
-    if hasattr(backend, "client"):  # Every Dask worker gets the data, once, so losing one loses none.
+    if hasattr(backend, "client"):  # Every Dask worker gets the data, so losing one loses none.
         # As one object, the data that the jobs share is pickled once. Dask would take a list apart.
         sent = backend.client.scatter(SimpleNamespace(jobs=jobs), broadcast=True, hash=False)
         return [partial(joblib.delayed(_run_sent), sent, position) for position in range(len(jobs))]
@@ -152,7 +154,8 @@ def _run_sent(sent: SimpleNamespace, position: int, folds: list[int]) -> list[Fo
 def _called(calls: list[object], workers: int, backend: ParallelBackendBase) -> Batches:
     return_as = "generator_unordered" if backend.supports_return_generator else "list"
     try:
-        yield from joblib.Parallel(workers, return_as=return_as, batch_size=1, **ending_with_us(backend))(calls)
+        options = ending_with_us(backend)
+        yield from joblib.Parallel(workers, return_as=return_as, batch_size=1, **options)(calls)
     except Exception as error:
         if not isinstance(error, BrokenExecutor) and type(error).__name__ not in _LOST_WORKER:
             raise

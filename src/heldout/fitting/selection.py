@@ -9,9 +9,9 @@ import numpy as np
 from heldout.data.output import concatenated
 from heldout.data.predictions import Predictions, Provenance
 from heldout.data.resampling import HOLDOUT, ROLLING, PlanRecord
+from heldout.errors import InputError
 from heldout.estimate import Estimate
-from heldout.fitting.bias_correction import bias_corrected
-from heldout.fitting.choosing import Contest
+from heldout.fitting.choosing import Contest, first_within
 from heldout.fitting.cross_predict import FitOptions, Fitter, cross_predict, final_model
 from heldout.fitting.dataset import Dataset
 from heldout.fitting.job import Fit
@@ -19,6 +19,8 @@ from heldout.fitting.models import Candidates, make_learner
 from heldout.fitting.nesting import Estimator
 from heldout.fitting.training import Training
 from heldout.hints import CrossValidation, Rule, SelectionMethod
+from heldout.inference.bootstrap import percentile_ends, resampled_weights, reweighted_values
+from heldout.inference.intervals import estimates
 from heldout.inference.settings import Settings
 from heldout.inference.subsets import Subsets
 from heldout.metrics.base import Metric
@@ -29,6 +31,9 @@ from heldout.plans.splits import ALL_ROWS, Splits
 from heldout.plans.three_way import three_way
 from heldout.plans.units import Units
 from heldout.version import versions_in_use
+
+_RESAMPLES = 500
+_CAUTION = "slightly optimistic when no candidate has any signal, and pessimistic when one stands out on few rows"
 
 
 @dataclass(frozen=True)
@@ -71,7 +76,8 @@ class Selector:
         else:
             subsets, run = fitter.inner(splits, folds)
             winners = Contest.of(subsets, run.outputs(), contest.metric, self.rule).winners()
-        picked = concatenated([outputs[name][splits.entries(fold)] for fold, name in zip(folds, winners, strict=True)])
+        won = zip(folds, winners, strict=True)
+        picked = concatenated([outputs[name][splits.entries(fold)] for fold, name in won])
         is_selected = len(outputs) > 1 or outputs[chosen].selected
         picked = replace(picked, apparent=outputs[chosen].apparent, selected=is_selected)
         honest = replace(training.predictions, outputs={"selected": picked})
@@ -81,12 +87,13 @@ class Selector:
         """The test rows are set aside first, and are predicted once, by the model that is returned."""
         sample, units = self.dataset.sample, Units.of(self.dataset.sample)
         if sample.time is not None and self.dataset.dependence.subject is not None:
-            units = replace(units, group=None)  # the user asked for the future, in which found subjects recur
+            units = replace(units, group=None)  # found subjects recur in the future that is tested
         train, validation, test = three_way(units, test_size, validation_size, self.options.seed)
         rest = np.union1d(train, validation)
-        fitter = Fitter.of(self.models, replace(self.dataset[rest], provenance=self.dataset.provenance), self.options)
+        dataset = replace(self.dataset[rest], provenance=self.dataset.provenance)
+        fitter = Fitter.of(self.models, dataset, self.options)
         if len(validation):
-            splits, plan = fitter.plan([(np.searchsorted(rest, train), np.searchsorted(rest, validation))])
+            splits, plan = fitter.plan([(rest.searchsorted(train), rest.searchsorted(validation))])
             plan = replace(plan, name="validation", description=f"{len(validation):,} validation rows")
         else:
             splits, plan = fitter.plan(self.cv)
@@ -97,11 +104,13 @@ class Selector:
         splits = Splits.of_tests(HOLDOUT if sample.time is None else ROLLING, len(sample), [test], [0])
         plan = PlanRecord("holdout", f"{len(test):,} test rows that played no part in the choice")
         provenance = Provenance(versions=versions_in_use(["sklearn"]))
-        return replace(choice, honest=Predictions(sample, splits.resampling(plan), {chosen: output}, provenance))
+        honest = Predictions(sample, splits.resampling(plan), {chosen: output}, provenance)
+        return replace(choice, honest=honest)
 
     def _bbc(self) -> Choice:
-        choice, contest = self._choice(cross_predict(self.models, self.dataset, self.cv, self.options), "bbc")
-        estimate, wins = bias_corrected(contest, choice.chosen, self.settings)
+        training = cross_predict(self.models, self.dataset, self.cv, self.options)
+        choice, contest = self._choice(training, "bbc")
+        estimate, wins = _bias_corrected(contest, choice.chosen, self.settings)
         return replace(choice, honest=estimate, wins=self._wins(wins))
 
     def _outer_plan(self) -> tuple[CrossValidation, str | None]:
@@ -128,3 +137,30 @@ class Selector:
 
     def _wins(self, counts: Mapping[str, int]) -> dict[str, int]:
         return {name: counts.get(name, 0) for name in self.models}
+
+
+def _bias_corrected(contest: Contest, chosen: str, settings: Settings) -> tuple[Estimate, Counter[str]]:
+    """Each resample of the held-out predictions picks a winner, which is scored on the rows that were not drawn.
+
+    This is bootstrap bias-corrected cross-validation (Tsamardinos, Greasidou and Borboudakis, 2018).
+    """
+    metric, names, candidates = contest.metric, list(contest.candidates), list(contest.candidates.values())
+    naive = estimates(contest.candidates[chosen], settings)[0]
+    slack = contest.slack(contest.utilities())
+    scores, wins = [], Counter[str]()
+    for drawn in resampled_weights(candidates[0].subsets, _RESAMPLES, settings.seed):
+        utilities = metric.utility([reweighted_values(candidate, drawn)[:, 0] for candidate in candidates])
+        winners = np.where(np.isnan(utilities).all(axis=0), -1, first_within(utilities, slack))
+        for position in np.unique(winners[winners >= 0]):
+            is_left_out = drawn[winners == position] == 0
+            scores.append(reweighted_values(candidates[position], is_left_out.astype(float)))
+            wins[names[position]] += len(scores[-1])
+    left_out = np.concatenate(scores) if scores else np.empty((0, 1))
+    if np.isfinite(left_out).sum() < _RESAMPLES / 10:
+        raise InputError(f'Most resamples leave {metric.name} undefined on these few rows. Use method="nested".')
+    value = float(np.nanmean(left_out))
+    low, high = percentile_ends(left_out, settings.level)
+    # Percentiles collapse near a perfect score, so the winner's own interval, moved, is a minimum.
+    moved = np.array([naive.low, naive.high]) + value - naive.value
+    least, most = np.clip([np.fmin(low[0], moved[0]), np.fmax(high[0], moved[1])], *metric.bounds).tolist()
+    return Estimate(value, least, most, settings.level, "bootstrap bias correction", naive.n, _CAUTION), wins

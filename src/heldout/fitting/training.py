@@ -65,7 +65,8 @@ class Training:
         X = self.dataset.X
         if is_frame(X):
             table = FrameTable(X)
-            return {origin.name: column for origin, column in table_columns(table, table.names, None).items()}
+            columns = table_columns(table, table.names, None)
+            return {origin.name: column for origin, column in columns.items()}
         try:
             return to_columns(X) if len(getattr(X, "shape", ())) == 2 and not sparse.issparse(X) else {}
         except InputError:
@@ -79,7 +80,8 @@ class Training:
         fold[splits.test_rows[: bounds[-1]]] = np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
         some_fold = np.zeros(codes.max() + 2, dtype=np.intp)
         some_fold[codes] = fold
-        return np.bincount(codes[(fold != some_fold[codes]) & (codes >= 0)], minlength=codes.max() + 1) > 0
+        is_elsewhere = (fold != some_fold[codes]) & (codes >= 0)
+        return np.bincount(codes[is_elsewhere], minlength=codes.max() + 1) > 0
 
     def has_bagged_trees(self, name: str) -> bool:
         """Forests fit their training rows by design, and averaging keeps that from doing harm."""

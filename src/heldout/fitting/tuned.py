@@ -98,10 +98,8 @@ def _short(value: object) -> str:
 def _has(method: str, tuned: "Tuned") -> bool:
     """Before the choice, all candidates must have it. Calibration and ensembles ask at that time."""
     models = [tuned.model_] if hasattr(tuned, "model_") else named_models(tuned.models).values()
-    return all(
-        hasattr(default_estimator(model.name, "classifier") if isinstance(model, BuiltIn) else model, method)
-        for model in models
-    )
+    built = (default_estimator(model.name, "classifier") if isinstance(model, BuiltIn) else model for model in models)
+    return all(hasattr(estimator, method) for estimator in built)
 
 
 class Tuned(BaseEstimator):  # type: ignore[misc]

@@ -16,9 +16,12 @@ def takes_weights(estimator: Estimator) -> bool:
     if is_a(estimator, "Tuned"):
         return True
     if is_a(estimator, "KBinsDiscretizer") and estimator.strategy == "quantile":
-        return str(estimator.quantile_method).endswith("inverted_cdf")  # it refuses weights with other methods
+        return str(estimator.quantile_method).endswith("inverted_cdf")  # other methods refuse them
     if is_a(estimator, "Pipeline"):
-        return _pipeline_takes_weights(estimator)
+        steps = [step for _, step in estimator.steps if nesting.is_estimator(step)]
+        # Weighted scaling before an unweighted model would be neither one thing nor the other.
+        deciding = steps[-1:] if is_predictor(estimator) else steps
+        return not any(map(_invents_rows, steps)) and any(map(takes_weights, deciding))
     if draws_by_weight(estimator):
         return fit_names_weights(estimator)
     if is_a(estimator, *STACKING) and estimator.final_estimator is None:
@@ -32,14 +35,6 @@ def takes_weights(estimator: Estimator) -> bool:
         return any(map(takes_weights, inner))
     predictors = list(filter(is_predictor, inner))
     return any(map(takes_weights, predictors)) if predictors else fit_names_weights(estimator)
-
-
-def _pipeline_takes_weights(pipeline: Estimator) -> bool:
-    steps = [step for _, step in pipeline.steps if nesting.is_estimator(step)]
-    if any(map(_invents_rows, steps)):
-        return False
-    # Weighted scaling before a model that takes no weights would be neither one thing nor the other.
-    return any(map(takes_weights, steps[-1:] if is_predictor(pipeline) else steps))
 
 
 def _invents_rows(step: Estimator) -> bool:

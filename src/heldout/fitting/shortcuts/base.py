@@ -99,10 +99,15 @@ class FoldedMatrix:
         """By fold and row: a row's copies in the training set, less 1."""
         splits, shape = self.splits, (len(self.splits), len(self.X))
         if splits.training_rows is None:
-            return sparse.csr_array((-np.ones(len(splits.test_rows)), splits.test_rows, splits.bounds), shape)
-        copies = (np.bincount(splits.train(fold), minlength=shape[1]) - 1.0 for fold in range(shape[0]))
-        rows, changes = zip(*((np.flatnonzero(change), change[change != 0]) for change in copies), strict=True)
-        return sparse.csr_array((np.concatenate(changes), np.concatenate(rows), np.cumsum([0, *map(len, rows)])), shape)
+            removals = -np.ones(len(splits.test_rows))
+            return sparse.csr_array((removals, splits.test_rows, splits.bounds), shape)
+        rows, changes = [], []
+        for fold in range(len(splits)):
+            change = np.bincount(splits.train(fold), minlength=len(self.X)) - 1.0
+            rows.append(np.flatnonzero(change))
+            changes.append(change[change != 0])
+        bounds = np.cumsum([0, *map(len, rows)])
+        return sparse.csr_array((np.concatenate(changes), np.concatenate(rows), bounds), shape)
 
     def training_sums(self, values: Array) -> Array:
         """Of one value or one vector a row, over each fold's training rows."""
@@ -144,16 +149,18 @@ class FoldedMatrix:
             for start, stop in pairwise(bounds):
                 rows, change = changes.indices[start:stop], changes.data[start:stop]
                 taken = Z[rows]
-                is_removal = self.weight is None and change.max(initial=-1) < 0
-                changed.append(-(taken.T @ taken) if is_removal else taken.T @ (weighted[rows] * change[:, None]))
+                if self.weight is None and change.max(initial=-1) < 0:  # only removals
+                    changed.append(-(taken.T @ taken))
+                else:
+                    changed.append(taken.T @ (weighted[rows] * change[:, None]))
             yield folds, whole + np.array(changed), whole.diagonal()
 
     def applied(self, folds: slice, Z: Array, coefficients: Array) -> Array:
         """Each of these folds' test rows of Z, times that fold's matrix of coefficients."""
-        splits = self.splits
         if self.leaves_one_out:
-            return np.asarray(np.einsum("fp,fpa->fa", Z[splits.test_rows[folds]], coefficients))
-        return np.concatenate([Z[splits.test(fold)] @ matrix for fold, matrix in enumerate(coefficients, folds.start)])
+            return np.asarray(np.einsum("fp,fpa->fa", Z[self.splits.test_rows[folds]], coefficients))
+        by_fold = enumerate(coefficients, folds.start)
+        return np.concatenate([Z[self.splits.test(fold)] @ matrix for fold, matrix in by_fold])
 
     def folds_with(self, entries: Array) -> Array:
         """The folds in which any entry is marked."""

@@ -7,17 +7,10 @@ import numpy as np
 from heldout.arrays import Array
 from heldout.fitting.models import is_plain
 from heldout.fitting.nesting import Estimator
-from heldout.fitting.shortcuts.base import (
-    LEAST_KEPT,
-    WORST_CONDITION,
-    FoldedMatrix,
-    Served,
-    Shortcut,
-    has_defaults,
-    unit_diagonal,
-)
+from heldout.fitting.shortcuts import base
+from heldout.fitting.shortcuts.base import LEAST_KEPT, FoldedMatrix, Served, Shortcut, has_defaults
 
-# scikit-learn discards a direction between the class means under 1e-4 of the largest; this is clear of that.
+# Clear of 1e-4 of the largest, under which scikit-learn discards a direction between class means.
 _FLATTEST_MEANS = 2e-4
 _MOST_REFITS = 0.02
 
@@ -42,7 +35,7 @@ def _serve(data: FoldedMatrix, models: list[Estimator]) -> list[Served]:
     within = data.centred - means[data.truth]
     counts = data.training_sums(members)
     solved = _by_leverage(data, members, means, within) if data.leaves_one_out else None
-    if solved is None or solved[1].mean() > _MOST_REFITS:  # its guards are bounds, where those by fold are exact
+    if solved is None or solved[1].mean() > _MOST_REFITS:  # by fold, the guards are exact
         solved = _by_fold(data, members, means, within)
     closeness, unsure = solved
     rows = data.train_sizes - n_classes * _spends_a_row_a_class(models[0].__class__)
@@ -60,10 +53,12 @@ def _spreads(white_means: Array, counts: Array) -> tuple[Array, Array]:
 
 def _whiteners(data: FoldedMatrix, scatter: Array) -> tuple[Array, Array]:
     """Matrices that turn the scatter into the identity, and how near each is to what cannot be trusted, at 1."""
-    system, scale, condition = unit_diagonal(scatter)
-    risk = np.where(data.drowned(scale**2 / len(data.X)).any(axis=-1), np.inf, condition / WORST_CONDITION)
+    system, scale, condition = base.unit_diagonal(scatter)
+    is_drowned = data.drowned(scale**2 / len(data.X)).any(axis=-1)
+    risk = np.where(is_drowned, np.inf, condition / base.WORST_CONDITION)
     system = np.where(risk[..., None, None] < 1, system, np.eye(scale.shape[-1]))
-    return np.linalg.inv(np.linalg.cholesky(system)).mT / np.where(risk[..., None] < 1, scale, 1)[..., None], risk
+    scale = np.where(risk[..., None] < 1, scale, 1)
+    return np.linalg.inv(np.linalg.cholesky(system)).mT / scale[..., None], risk
 
 
 def _by_fold(data: FoldedMatrix, members: Array, means: Array, within: Array) -> tuple[Array, Array]:
@@ -95,15 +90,16 @@ def _by_leverage(data: FoldedMatrix, members: Array, means: Array, within: Array
     length = np.einsum("ij,ij->i", deviation, deviation)[:, None]
     slack = (1 - stretch * length).clip(min=LEAST_KEPT)
     towards = deviation @ white_means.T
-    along = length + (towards * members).sum(axis=1, keepdims=True) - towards  # (row − class mean) · deviation
+    # Each row's offset from each class mean, times its deviation.
+    along = length + (towards * members).sum(axis=1, keepdims=True) - towards
     apart = ((white_means[:, None] - white_means) ** 2).sum(axis=-1)[truth]
     squared = np.where(members, stretch**2 * length, 2 * along - length + apart)
     distance = squared + stretch * np.where(members, stretch * length, along) ** 2 / slack
     widest, flattest = _spreads(white_means, sizes)
-    shift = (
-        2 * stretch * np.sqrt(length / sizes[truth, None] / len(truth))
-    )  # how far one row can move the means' extents
-    flat = ((flattest / 2 - shift) * np.sqrt(slack) <= _FLATTEST_MEANS * (widest + shift)) & (len(means) > 2)
+    # How far one row can move the means' extents.
+    shift = 2 * stretch * np.sqrt(length / sizes[truth, None] / len(truth))
+    narrowest = (flattest / 2 - shift) * np.sqrt(slack)
+    flat = (narrowest <= _FLATTEST_MEANS * (widest + shift)) & (len(means) > 2)
     rows = data.splits.test_rows
     return -distance[rows] / 2, (flat | (slack <= max(risk, LEAST_KEPT)))[rows, 0]
 

@@ -15,14 +15,13 @@ from heldout.fitting.models import Learner
 from heldout.fitting.native_pools import native_threads
 from heldout.fitting.nesting import final_step
 from heldout.fitting.predict import agree
-from heldout.fitting.shortcuts import ensembles
 from heldout.fitting.shortcuts.base import FoldedMatrix, Served, Shortcut, behind_scaler, suits
 from heldout.fitting.shortcuts.discriminant import DISCRIMINANT
 from heldout.fitting.shortcuts.least_squares import LEAST_SQUARES
 from heldout.fitting.shortcuts.logistic import LOGISTIC
 from heldout.fitting.shortcuts.moments import BASELINE, NAIVE_BAYES
 from heldout.fitting.shortcuts.neighbours import NEIGHBOURS
-from heldout.fitting.shortcuts.sharing import PREFIX, Family, families
+from heldout.fitting.shortcuts.sharing import ENSEMBLE, PREFIX, Family, ensemble_size, families
 from heldout.fitting.weights import takes_weights
 from heldout.plans.splits import ALL_ROWS, Splits
 
@@ -135,10 +134,10 @@ def _family_agrees(family: Family) -> bool:
     used = family.shortcuts_used()
     for name in {name for names in used.values() for name in names} - {PREFIX}:
         members = [learner for learner in family.learners if name in used[learner.name]]
-        if name == ensembles.NAME:
-            members.sort(key=lambda learner: ensembles.size(final_step(learner.estimator)))
+        if name == ENSEMBLE:
+            members.sort(key=lambda learner: ensemble_size(final_step(learner.estimator)))
         small, first = _on_few_rows(family, members[:2]), members[0].name
-        with suppress(FitError):  # the sample is too small for this model, and the real folds will tell
+        with suppress(FitError):  # if the sample is too small for it, the real folds will tell
             (real,) = run_folds(small.only([first]), [0])
             (shared,) = run_folds(next(families(small)), [0])
             if not agree(real.outputs[first], shared.outputs[first]):

@@ -10,18 +10,11 @@ from heldout.arrays import Array
 from heldout.data.output import Output
 from heldout.fitting.models import is_plain
 from heldout.fitting.nesting import Estimator
-from heldout.fitting.shortcuts.base import (
-    LEAST_KEPT,
-    WORST_CONDITION,
-    FoldedMatrix,
-    Served,
-    Shortcut,
-    has_defaults,
-    unit_diagonal,
-)
+from heldout.fitting.shortcuts import base
+from heldout.fitting.shortcuts.base import LEAST_KEPT, FoldedMatrix, Served, Shortcut, has_defaults
 from heldout.threads import in_threads, thread_count
 
-# LinearRegression discards directions whose singular value is under 1e-6 of the largest; this is well clear of that.
+# Well clear of where LinearRegression discards a direction: 1e-6 of the largest singular value.
 _WORST_UNSCALED_CONDITION = 1e11
 _VALUES_IN_CACHE = 120_000
 _HARMLESS_OFFSET = 2
@@ -48,10 +41,11 @@ def _serve(data: FoldedMatrix, models: list[Estimator]) -> list[Served]:
 def _condition(data: FoldedMatrix, scatter: Array, penalty: Array, n_rows: Array | int) -> tuple[Array, Array, Array]:
     """The penalised system with a unit diagonal, its scale, and how near it is to what cannot be trusted, at 1."""
     variance = np.diagonal(scatter, axis1=-2, axis2=-1).clip(min=1e-300)
-    system, scale, condition = unit_diagonal(scatter + penalty[..., None] * np.eye(scatter.shape[-1]))
-    risk = condition / WORST_CONDITION
+    system, scale, condition = base.unit_diagonal(scatter + penalty[..., None] * np.eye(scatter.shape[-1]))
+    risk = condition / base.WORST_CONDITION
     if not data.scaled and not penalty.any():
-        risk = np.maximum(risk, condition * variance.max(axis=-1) / variance.min(axis=-1) / _WORST_UNSCALED_CONDITION)
+        unscaled = condition * variance.max(axis=-1) / variance.min(axis=-1)
+        risk = np.maximum(risk, unscaled / _WORST_UNSCALED_CONDITION)
     return system, scale, np.where(data.drowned(variance / n_rows).any(axis=-1), np.inf, risk)
 
 
@@ -69,11 +63,13 @@ def _by_fold(data: FoldedMatrix, penalties: Array) -> tuple[Array, Array]:
         squares = np.diagonal(scatter, axis1=1, axis2=2)[:, :-1]
         unsure[:, folds] = ~(squares * total[:, 0] / rows > LEAST_KEPT * whole[1:-1]).all(axis=1)
         unit = squares / rows if data.scaled else np.ones_like(squares)
-        coefficients, safe = np.zeros((len(total), width + 2, len(penalties))), np.zeros(len(total), dtype=bool)
+        coefficients = np.zeros((len(total), width + 2, len(penalties)))
+        safe = np.zeros(len(total), dtype=bool)
         for position in np.argsort(penalties):
-            system = scatter[:, :-1, :-1] + (penalties[position] * unit)[..., None] * np.eye(width)
+            of_features, penalty = scatter[:, :-1, :-1], penalties[position] * unit
+            system = of_features + penalty[..., None] * np.eye(width)
             if not safe.all():  # a larger penalty only improves the condition
-                safe = _condition(data, scatter[:, :-1, :-1], penalties[position] * unit, rows)[2] < 1
+                safe = _condition(data, of_features, penalty, rows)[2] < 1
             system[~safe] = np.eye(width)
             slopes = np.linalg.solve(system, scatter[:, :-1, -1:])[..., 0]
             coefficients[:, 1:-1, position] = slopes
@@ -92,12 +88,13 @@ def _by_leverage(data: FoldedMatrix, penalties: Array) -> tuple[Array, Array]:
     pieces = [slice(start, start + size) for start in range(0, len(X), size)]
     threads = thread_count(X.size)
 
-    # Shifting the rows costs a pass over them, and is needed only where an offset would swallow digits.
-    shift = centre if (np.abs(centre) > _HARMLESS_OFFSET * X[:: max(1, len(X) // 200)].std(axis=0)).any() else None
-    offset = centre if shift is None else np.zeros_like(centre)
+    # Shifting the rows costs a pass over them, so it is done only if an offset would cost digits.
+    spread = X[:: max(1, len(X) // 200)].std(axis=0)
+    must_shift = (np.abs(centre) > _HARMLESS_OFFSET * spread).any()
+    offset = np.zeros_like(centre) if must_shift else centre
 
     def shifted(rows: slice) -> Array:
-        return X[rows] if shift is None else X[rows] - shift
+        return X[rows] - centre if must_shift else X[rows]
 
     def products(rows: slice) -> Array:
         piece = shifted(rows)
@@ -106,7 +103,8 @@ def _by_leverage(data: FoldedMatrix, penalties: Array) -> tuple[Array, Array]:
 
     summed = np.sum(in_threads(products, pieces, threads), axis=0)
     scatter, cross = summed[:, :-1] - len(X) * np.outer(offset, offset), summed[:, -1]
-    predicted, unsure = np.zeros((len(penalties), len(X))), np.ones((len(penalties), len(X)), dtype=bool)
+    shape = len(penalties), len(X)
+    predicted, unsure = np.zeros(shape), np.ones(shape, dtype=bool)
     for position, penalty in enumerate(penalties):
         system, scale, risk = _condition(data, scatter, np.full(len(scatter), penalty), len(X))
         if not risk < 1:
@@ -127,8 +125,9 @@ def _measured(shifted: Callable[[slice], Array], whitener: Array, solved: Array,
     """Each row's squared length after whitening, and its products with `solved`."""
     piece, half = shifted(rows), len(whitener) // 2
     # The whitener is triangular, so its first columns need only the first features.
-    left, right = piece[:, :half] @ whitener[:half, :half], piece @ np.hstack([whitener[:, half:], solved])
-    return np.vstack([np.vecdot(left, left) + np.vecdot(right[:, :-2], right[:, :-2]), right[:, -2:].T])
+    left = piece[:, :half] @ whitener[:half, :half]
+    right, products = np.hsplit(piece @ np.hstack([whitener[:, half:], solved]), [-2])
+    return np.vstack([np.vecdot(left, left) + np.vecdot(right, right), products.T])
 
 
 LEAST_SQUARES = Shortcut("updated cross-products", _accepts, _serve)

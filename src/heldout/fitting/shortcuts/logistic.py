@@ -20,11 +20,13 @@ _SETTLED = 1e-11
 def _accepts(model: Estimator) -> bool:
     if not is_plain(model, {"LogisticRegression"}) or model.solver != "newton-cholesky":
         return False
-    converges = isinstance(model.tol, Real) and 0 < float(model.tol) <= _LOOSEST_TOLERANCE and model.max_iter >= 100
+    is_tight = isinstance(model.tol, Real) and 0 < float(model.tol) <= _LOOSEST_TOLERANCE
+    converges = is_tight and model.max_iter >= 100
     penalty = "C" if isinstance(model.C, Real) else "alpha"
     value = getattr(model, penalty, None)
     is_penalised = isinstance(value, Real) and float(value) > 0 and 1e-3 <= _strength(model) < np.inf
-    return converges and is_penalised and has_defaults(model, penalty, "solver", "tol", "max_iter", "random_state")
+    free = (penalty, "solver", "tol", "max_iter", "random_state")
+    return converges and is_penalised and has_defaults(model, *free)
 
 
 def _strength(model: Estimator) -> float:
@@ -91,7 +93,7 @@ def _hessian(Z: Array, chances: Array, weight: Array, penalty: Array) -> Array:
         for position, block in enumerate((spread * np.sqrt(weight) @ Z).reshape(size, width, width)):
             span = slice(position * width, (position + 1) * width)
             hessian[span, span] += block
-        hessian[width - 1 :: width, width - 1 :: width] += 1  # the intercepts are free to shift together: pin that
+        hessian[width - 1 :: width, width - 1 :: width] += 1  # pins the intercepts' common shift
     hessian.flat[:: size * width + 1] += np.tile(penalty, size)
     return np.asarray(hessian)
 

@@ -39,7 +39,8 @@ def _naive_bayes(data: FoldedMatrix, models: list[Estimator]) -> list[Served]:
             smoothed = variance + model.var_smoothing * floor
             constant = np.log(total) - np.log(smoothed).sum(axis=1) / 2
             result[position] = constant[fold] - np.einsum("ij,ij->i", squares, (0.5 / smoothed)[fold])
-    return [data.classified(odds.T, unsure | data.folds_with(~(odds.max(axis=0) > -_FARTHEST))) for odds in log_odds]
+    too_far = (data.folds_with(~(odds.max(axis=0) > -_FARTHEST)) for odds in log_odds)
+    return [data.classified(odds.T, unsure | far) for odds, far in zip(log_odds, too_far, strict=True)]
 
 
 def _accepts_baseline(model: Estimator) -> bool:
@@ -54,9 +55,10 @@ def _baseline(data: FoldedMatrix, models: list[Estimator]) -> list[Served]:
         level = data.truth.mean()
         means = level + data.training_sums(weight * (data.truth - level)) / total
         return [Served(Output(means[data.fold]), unsure)] * len(models)
-    sums = np.array([data.training_sums(weight * (data.truth == code)) for code in range(len(task.classes))]).T
+    in_classes = (weight * (data.truth == code) for code in range(len(task.classes)))
+    sums = np.array(list(map(data.training_sums, in_classes))).T
     shares = (sums / total[:, None]).clip(min=0)
-    if data.weight is not None:  # sums of weights are rounded, so ties and absent classes are not exact
+    if data.weight is not None:  # rounded sums of weights blur ties and absent classes
         unsure |= are_tied(shares, 1e-9) | (shares < 1e-9).any(axis=1)
     return [Served(voted(shares[data.fold], task), unsure)] * len(models)
 

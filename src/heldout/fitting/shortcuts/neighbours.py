@@ -12,11 +12,11 @@ from heldout.fitting.models import is_plain
 from heldout.fitting.nesting import Estimator
 from heldout.fitting.shortcuts.base import FoldedMatrix, Served, Shortcut, are_tied, batches, has_defaults, voted
 
-_ROUNDING = 1e-11  # in a squared distance that is computed from dot products, relative to the squared lengths
+_ROUNDING = 1e-11  # of a squared distance from dot products, relative to the squared lengths
 _SPARE_NEIGHBOURS = 4
 
 
-def accepts(model: Estimator) -> bool:
+def _accepts(model: Estimator) -> bool:
     if not is_plain(model, {"KNeighborsClassifier", "KNeighborsRegressor"}):
         return False
     is_count = isinstance(model.n_neighbors, Integral) and int(model.n_neighbors) > 0
@@ -40,7 +40,8 @@ def _votes(model: Estimator, squared: Array, truth: Array, task: Task, rounding:
         return Output((truth[:, :k] * weights).sum(axis=1) / weights.sum(axis=1)), unsure
     size = len(task.classes)
     cells = truth[:, :k] + size * np.arange(len(truth))[:, None]
-    shares = sum_by(cells.ravel(), weights.ravel(), len(truth) * size).reshape(-1, size) / weights.sum(axis=1)[:, None]
+    totals = sum_by(cells.ravel(), weights.ravel(), len(truth) * size).reshape(-1, size)
+    shares = totals / weights.sum(axis=1)[:, None]
     if model.weights == "distance":
         unsure |= are_tied(shares)
     return voted(shares, task), unsure
@@ -78,12 +79,11 @@ def _scaled_neighbours(data: FoldedMatrix, most: int) -> tuple[Array, Array, Arr
     X, stretch = data.centred / np.sqrt(typical), typical / variances
     fetched = min(len(X) - 1, 2 * most + _SPARE_NEIGHBOURS)
     distance, neighbour = (array[rows] for array in NearestNeighbors().fit(X).kneighbors(None, fetched))
-    squared = np.concatenate(
-        [
-            np.einsum("fkp,fp->fk", (X[neighbour[folds]] - X[rows[folds], None]) ** 2, stretch[folds])
-            for folds in batches(len(rows), fetched * X.shape[1])
-        ]
-    )
+    pieces = []
+    for folds in batches(len(rows), fetched * X.shape[1]):
+        squares = (X[neighbour[folds]] - X[rows[folds], None]) ** 2
+        pieces.append(np.einsum("fkp,fp->fk", squares, stretch[folds]))
+    squared = np.concatenate(pieces)
     order = np.argsort(squared, axis=1)[:, :most]
     squared, neighbour = np.take_along_axis(squared, order, 1), np.take_along_axis(neighbour, order, 1)
     if fetched < len(X) - 1:  # no row that was not fetched can be nearer than this
@@ -92,5 +92,4 @@ def _scaled_neighbours(data: FoldedMatrix, most: int) -> tuple[Array, Array, Arr
     return squared, neighbour, unsure, _longest(data.X / np.sqrt(typical)) * float(stretch.max())
 
 
-NAME = "one neighbour query"
-NEIGHBOURS = Shortcut(NAME, accepts, _leaving_one_out)
+NEIGHBOURS = Shortcut("one neighbour query", _accepts, _leaving_one_out)

@@ -2,8 +2,11 @@
 
 import copy
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from numbers import Integral
+from types import SimpleNamespace
+from typing import Any
 
 import joblib
 import numpy as np
@@ -14,13 +17,18 @@ from heldout.data.output import Output
 from heldout.fitting.binding import fit_bound
 from heldout.fitting.features import FeatureData, float_matrix, take_rows
 from heldout.fitting.job import FoldResult, Job, fit_fold
-from heldout.fitting.models import Learner
+from heldout.fitting.models import Learner, is_plain
 from heldout.fitting.nesting import Estimator
 from heldout.fitting.predict import predict
 from heldout.fitting.rows import Rows
-from heldout.fitting.shortcuts import ensembles, neighbours
 from heldout.fitting.shortcuts.base import suits
+from heldout.fitting.shortcuts.neighbours import NEIGHBOURS, in_one_fold
 
+ENSEMBLE = "the largest ensemble serving the smaller"
+_FORESTS = {"RandomForestClassifier", "RandomForestRegressor", "ExtraTreesClassifier", "ExtraTreesRegressor"}
+_BOOSTERS = {"GradientBoostingClassifier", "GradientBoostingRegressor"}
+_BINNED = {"HistGradientBoostingClassifier", "HistGradientBoostingRegressor"}
+_SIZES = dict.fromkeys(_FORESTS | _BOOSTERS, "n_estimators") | dict.fromkeys(_BINNED, "max_iter")
 PREFIX = "shared pipeline steps"
 _Steps = dict[str, list[Estimator]]
 
@@ -35,10 +43,12 @@ def _kinship(step: Estimator, *later: Estimator) -> tuple[str, Hashable]:
     """The shortcut by which models can share their next step, and a key that is equal for those that can."""
     if later:
         return PREFIX, _digest(step)
-    if neighbours.accepts(step):
-        return neighbours.NAME, None
-    if size := ensembles.size_parameter(step):
-        return ensembles.NAME, _digest(copy.copy(step).set_params(**{size: 1}))
+    if NEIGHBOURS.accepts(step):
+        return NEIGHBOURS.name, None
+    if is_plain(step, _SIZES):
+        name = _SIZES[type(step).__name__]
+        if isinstance(size := getattr(step, name), Integral) and int(size) > 0:
+            return ENSEMBLE, _digest(copy.copy(step).set_params(**{name: 1}))
     return "", id(step)
 
 
@@ -127,10 +137,11 @@ class Family(Job):
                 np.random.set_state(state)  # noqa: NPY002 - as if its model were fitted alone
                 train, test = copy.deepcopy((data.train, data.test))  # a step may work in place
                 self._grow(later, replace(data, train=train, test=test))
-        elif branch.shortcut == ensembles.NAME and len(members) > 1:
-            sizes = [ensembles.size(branch.steps[learner.name]) for learner in members]
+        elif branch.shortcut == ENSEMBLE and len(members) > 1:
+            sizes = [ensemble_size(branch.steps[learner.name]) for learner in members]
             largest = self._fitted(members[np.argmax(sizes)], data)
-            for learner, model in zip(members, ensembles.smaller_ones(largest, sizes, data.test), strict=True):
+            models = _smaller_ones(largest, sizes, data.test)
+            for learner, model in zip(members, models, strict=True):
                 self._predict(learner, model, data)
         else:
             served = self._by_one_query(branch, data)
@@ -142,12 +153,12 @@ class Family(Job):
 
     def _by_one_query(self, branch: Branch, data: _Fold) -> dict[str, Output]:
         models = branch.steps
-        if branch.shortcut != neighbours.NAME or len(models) < 2:
+        if branch.shortcut != NEIGHBOURS.name or len(models) < 2:
             return {}
         train, test = float_matrix(data.train), float_matrix(data.test)
         if train is None or test is None or not all(suits(model, self.sample) for model in models.values()):
             return {}
-        return neighbours.in_one_fold(models, train, self.sample.truth[data.rows], test, self.sample.task)
+        return in_one_fold(models, train, self.sample.truth[data.rows], test, self.sample.task)
 
     def _transformed(self, learner: Learner, data: _Fold) -> _Fold:
         with self.blaming(learner, data.result.fold):
@@ -175,3 +186,25 @@ class Family(Job):
         with self.blaming(learner, fold):
             output = predict(model, learner, data.test, len(self.splits.test(fold)))
         data.result.outputs[learner.name] = output
+
+
+def ensemble_size(model: Estimator) -> int:
+    return int(getattr(model, _SIZES[type(model).__name__]))
+
+
+def _smaller_ones(largest: Estimator, sizes: Sequence[int], X: object) -> list[Any]:
+    """For each size, something that predicts X as the ensemble of that size would. The largest holds them all."""
+    if is_plain(largest, _FORESTS):
+        forests = [copy.copy(largest).set_params(n_estimators=wanted) for wanted in sizes]
+        for forest in forests:
+            forest.estimators_ = largest.estimators_[: forest.n_estimators]
+        return forests
+    stages: list[dict[str, object]] = [{"classes_": getattr(largest, "classes_", None)} for _ in sizes]
+    for method in ("predict", "predict_proba"):
+        for done, output in enumerate(getattr(largest, f"staged_{method}", lambda X: ())(X), 1):
+            # Early stopping may come before a size is reached, as it would in that size's own fit.
+            kept = output.copy()
+            for stage, wanted in zip(stages, sizes, strict=True):
+                if done <= wanted:
+                    stage[method] = lambda X, kept=kept: kept
+    return [SimpleNamespace(**stage) for stage in stages]

@@ -1,4 +1,8 @@
-"""Refuses models that hold on to an earlier fit, which may have seen the rows that they would be tested on."""
+"""Makes sure that each fold's copy of a model starts afresh: with no earlier fit, and with a seed.
+
+An earlier fit may have seen the test rows, so a model that holds one is refused. What has no seed would draw from
+NumPy's global generator, which threads share.
+"""
 
 import copy
 import inspect
@@ -6,6 +10,8 @@ import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import partial
+from numbers import Integral
+from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator, clone
@@ -13,9 +19,14 @@ from sklearn.base import BaseEstimator, clone
 from heldout.errors import InputError
 from heldout.fitting import nesting
 from heldout.fitting.features import FeatureData, take_rows
-from heldout.fitting.nesting import Estimator, attributes, contents, is_estimator, is_predictor, parts, walk
+from heldout.fitting.nesting import Estimator, attributes, contents, is_a, is_estimator, is_predictor, parts, walk
+from heldout.plans.base import Plan
+from heldout.plans.partitions import KFold
 from heldout.words import quoted
 
+Place = tuple[Any, str | int]
+"""An estimator or a splitter and the name of its parameter, or a grid's list of values and a position in it."""
+_AS_A_STEP = "Make that estimator a step"
 _ROWS_TO_TRY = 2
 _MOST_ITEMS_IN_A_SETTING = 10
 _INSTEAD = "To measure a model that is already fitted, give its predictions of new rows to heldout.score."
@@ -30,21 +41,22 @@ def require_unfitted(name: str, model: Estimator) -> None:
 def _earlier_fits(estimator: Estimator) -> Iterator[tuple[str, str]]:
     """What holds an earlier fit in this estimator itself, and the remedy."""
     kind, settings = type(estimator).__name__, nesting.settings(estimator)
+    cv = settings.get("cv")
     if nesting.is_frozen(estimator):
         for frozen in filter(_learns_the_target, walk(estimator.estimator, parts)):
             remedy = "Pass it without FrozenEstimator, so that each fold refits it"
             if not is_predictor(frozen):
                 remedy += ", or transform X beforehand if it was fitted to other rows"
             yield f"a frozen {type(frozen).__name__}", remedy
-    elif _expects_a_fit(settings):
+    elif settings.get("prefit") is True or (isinstance(cv, str) and cv == "prefit"):
         yield f"a prefit {kind}", 'Leave out "prefit", so that each fold refits its estimator'
     elif clones_its_own_way(estimator) and _learns_the_target(estimator) and _is_fitted(clone(estimator, safe=False)):
         yield f"a fitted {kind}", _remedy(estimator)
     for value in contents(settings):
         if inspect.ismethod(value) and _is_fitted_to_a_target(value.__self__):
-            yield f"a method of a fitted {type(value.__self__).__name__}", "Make that estimator a step"
+            yield f"a method of a fitted {type(value.__self__).__name__}", _AS_A_STEP
         for held in filter(_is_fitted_to_a_target, _held_by(value)):
-            yield f"a function that uses a fitted {type(held).__name__}", "Make that estimator a step"
+            yield f"a function that uses a fitted {type(held).__name__}", _AS_A_STEP
     for network in filter(_is_network, settings.values()):
         if is_predictor(estimator) and any(key.endswith("_") and key[0] != "_" for key in attributes(estimator)):
             yield f"a {type(network).__name__} that its fit has trained", "Pass a new network"
@@ -94,14 +106,9 @@ def _remedy(estimator: Estimator) -> str:
 def _learns_the_target(estimator: Estimator) -> bool:
     """Embeddings, scalers and other transformers that never see a target may stay as they are."""
     target_tags = getattr(nesting.tags(estimator), "target_tags", None)
-    is_filter = nesting.is_a(estimator, "_BaseFilter")  # SelectKBest and its kin use an optional target
+    is_filter = nesting.is_a(estimator, "_BaseFilter")  # as SelectKBest, whose target is optional
     is_supervised = is_filter or getattr(target_tags, "required", False)
     return is_predictor(estimator) or (is_supervised and not parts(estimator))
-
-
-def _expects_a_fit(settings: dict[str, object]) -> bool:
-    cv = settings.get("cv")
-    return settings.get("prefit") is True or (isinstance(cv, str) and cv == "prefit")
 
 
 def clones_its_own_way(estimator: Estimator) -> bool:
@@ -153,3 +160,58 @@ def _predicts(estimator: Estimator, X: FeatureData, n_rows: int) -> bool:
         copy.deepcopy(estimator).predict(take_rows(X, np.arange(min(n_rows, _ROWS_TO_TRY))))
         return True
     return False
+
+
+def unseeded(estimator: Estimator) -> list[Place]:
+    """`Tuned` seeds its candidates itself."""
+    return [place for part in nesting.walk_as_far_as(estimator, "Tuned") for place in _places(part)]
+
+
+def _places(estimator: Estimator) -> Iterator[Place]:
+    settings = nesting.settings(estimator)
+    if settings.get("random_state", 0) is None:
+        yield estimator, "random_state"
+    elif is_a(estimator, "TargetEncoder") and _shuffles_without_seed(settings):
+        yield estimator, "cv"
+    if _takes_a_seed(settings.get("score_func")):
+        yield estimator, "score_func"
+    for splitter in filter(_is_unseeded_splitter, nesting.contents(settings)):
+        yield splitter, "random_state"
+    for grid in map(settings.get, nesting.GRIDS):
+        for options in grid if isinstance(grid, list | tuple) else [grid]:
+            for name, values in options.items() if isinstance(options, dict) else ():
+                if name.rpartition("__")[2] == "random_state" and isinstance(values, list):
+                    yield from ((values, at) for at, value in enumerate(values) if value is None)
+
+
+def _shuffles_without_seed(settings: dict[str, object]) -> bool:
+    """From scikit-learn 1.9, TargetEncoder takes a seed only through a splitter."""
+    has_no_seed = settings.get("random_state", "deprecated") == "deprecated"
+    shuffles = isinstance(settings["cv"], Integral) and settings.get("shuffle") is not False
+    return has_no_seed and shuffles
+
+
+def _takes_a_seed(function: object) -> bool:
+    """As `mutual_info_classif` does."""
+    parameters = inspect.signature(function).parameters if inspect.isfunction(function) else {}
+    return "random_state" in parameters and parameters["random_state"].default is None
+
+
+def _is_unseeded_splitter(value: object) -> bool:
+    if getattr(value, "random_state", 0) is not None or nesting.is_estimator(value) or isinstance(value, Plan):
+        return False
+    return hasattr(value, "split") and bool(getattr(value, "shuffle", True))
+
+
+def set_seed(places: list[Place], seed: int) -> None:
+    for owner, name in places:
+        if isinstance(name, int):
+            owner[name] = seed
+        elif name == "cv":
+            owner.cv = KFold(int(owner.cv), random_state=seed)
+        elif name == "score_func":
+            owner.score_func = partial(owner.score_func, random_state=seed)
+        elif hasattr(owner, "set_params"):
+            owner.set_params(random_state=seed)
+        else:
+            owner.random_state = seed
