@@ -24,39 +24,11 @@ if TYPE_CHECKING:
     from heldout import ux
     from heldout.fitting.tuned import Tuned, grid
 
-__all__ = [
-    "Bootstrap",
-    "Check",
-    "Comparison",
-    "Estimate",
-    "Evaluation",
-    "FitError",
-    "Holdout",
-    "InputError",
-    "KFold",
-    "LeakWarning",
-    "LeaveOneOut",
-    "LeavePairOut",
-    "Ranking",
-    "Rolling",
-    "Selection",
-    "Split",
-    "Tuned",
-    "UndefinedMetricWarning",
-    "__version__",
-    "evaluate",
-    "from_confusion",
-    "grid",
-    "load",
-    "metric",
-    "metrics",
-    "rank",
-    "read",
-    "score",
-    "select",
-    "split",
-    "ux",
-]
+__all__ = ["evaluate", "from_confusion", "load", "rank", "read", "score", "select", "split"]
+__all__ += ["Tuned", "__version__", "grid", "metric", "metrics", "ux"]
+__all__ += ["Bootstrap", "Holdout", "KFold", "LeaveOneOut", "LeavePairOut", "Rolling"]
+__all__ += ["Check", "Comparison", "Estimate", "Evaluation", "Ranking", "Selection", "Split"]
+__all__ += ["FitError", "InputError", "LeakWarning", "UndefinedMetricWarning"]
 
 
 def __getattr__(name: str) -> object:

@@ -74,7 +74,7 @@ class Linearized(ABC):
     @property
     def from_rows(self) -> "RowsLinearized":
         """For the methods that resample rows or folds."""
-        raise needs_rows("This interval or test")
+        raise needs_rows()
 
     @property
     def is_two_class_auc(self) -> bool:

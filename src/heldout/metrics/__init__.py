@@ -14,9 +14,9 @@ from heldout.metrics.labels import *
 from heldout.metrics.probability import *
 from heldout.metrics.ranking import *
 from heldout.metrics.regression import *
+from heldout.metrics.sums_kind import Sums
 from heldout.metrics.tallies.confusion import Confusion
 from heldout.metrics.tallies.confusion import Margins as Margins
-from heldout.metrics.tallies.sums import Sums
 
 __all__ = ["Confusion", "Proportion", "Sums", "metric", "ratio"]
 __all__ += labels.__all__

@@ -18,10 +18,9 @@ from heldout.metrics.label_kind import LabelMetric
 from heldout.metrics.names import register
 from heldout.metrics.probing import Described
 from heldout.metrics.ranked_kind import RankedMetric
-from heldout.metrics.sums_kind import SumsMetric
+from heldout.metrics.sums_kind import Sums, SumsMetric
 from heldout.metrics.tallies.confusion import Confusion, full_matrix
 from heldout.metrics.tallies.ranked import Ranked
-from heldout.metrics.tallies.sums import Sums
 from heldout.words import quoted
 
 Tally = type[Confusion] | type[Ranked] | Sums

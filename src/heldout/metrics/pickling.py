@@ -9,8 +9,7 @@ from heldout.metrics.label_kind import LabelMetric
 from heldout.metrics.names import renamed
 from heldout.metrics.probing import Described
 from heldout.metrics.ranked_kind import RankedMetric
-from heldout.metrics.sums_kind import SumsMetric
-from heldout.metrics.tallies.sums import Sums as Sums
+from heldout.metrics.sums_kind import Sums, SumsMetric  # noqa: F401 - for the pickles of 0.1.0
 
 
 def _reduced(metric: object) -> str | tuple[Any, ...]:
