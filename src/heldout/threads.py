@@ -25,6 +25,18 @@ def in_threads(work: Callable[[T], U], items: Sequence[T], threads: int) -> list
     """`map`, on threads that end with the call, so that forking stays safe. Each sees the caller's `np.errstate`."""
     if threads == 1 or len(items) == 1:
         return [work(item) for item in items]
-    context = copy_context()
-    with ThreadPoolExecutor(threads) as executor:  # joblib would poll for results, and take 10 ms at least
-        return list(executor.map(lambda item: context.copy().run(work, item), items))
+    waiting, done = iter(list(enumerate(items))), {}
+
+    def take_turns() -> None:  # a future for each item would double the time of short ones
+        for position, item in waiting:
+            done[position] = work(item)
+
+    with ThreadPoolExecutor(threads - 1) as executor:  # joblib would poll for results, and take 10 ms at least
+        helpers = [executor.submit(copy_context().run, take_turns) for _ in range(threads - 1)]
+        try:
+            take_turns()
+        finally:
+            list(waiting)  # after a failure or Ctrl-C, leave nothing for the others
+    for helper in helpers:
+        helper.result()
+    return [done[position] for position in range(len(items))]
