@@ -27,7 +27,6 @@ from heldout.report.plots.kinds import PLOTS, drawn
 from heldout.report.plots.registry import PlotRequest
 from heldout.report.views import Views
 from heldout.results.base import Reported
-from heldout.tasks.classification import Binary
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -210,7 +209,7 @@ class Evaluation(Reported):
         position = self._class_position(label)
         if label is not None and measure.average and measure.averages:
             raise InputError(f"{measure.name} is an average over classes, so it takes no label.")
-        if label is not None and measure.needs not in Binary.provides:
+        if label is not None and measure.needs not in ("labels", "scores", "probabilities"):
             raise InputError(f"{measure.name} has no value for one class against the rest, so it takes no label.")
         by, settings = study.segment_position(segment), self._settings(n_resamples)
         if interval == "auto" and settings == study.settings:
