@@ -28,15 +28,15 @@ def in_threads(work: Callable[[T], U], items: Sequence[T], threads: int) -> list
     waiting, done = iter(list(enumerate(items))), {}
 
     def take_turns() -> None:  # a future for each item would double the time of short ones
-        for position, item in waiting:
-            done[position] = work(item)
+        try:
+            for position, item in waiting:
+                done[position] = work(item)
+        finally:
+            list(waiting)  # after a failure or Ctrl-C, leave nothing for the others
 
     with ThreadPoolExecutor(threads - 1) as executor:  # joblib would poll for results, and take 10 ms at least
         helpers = [executor.submit(copy_context().run, take_turns) for _ in range(threads - 1)]
-        try:
-            take_turns()
-        finally:
-            list(waiting)  # after a failure or Ctrl-C, leave nothing for the others
+        take_turns()
     for helper in helpers:
         helper.result()
     return [done[position] for position in range(len(items))]
