@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from typing import Any, Protocol, Self, TypeVar
 
 import numpy as np
@@ -50,6 +51,17 @@ def sum_by(index: Array | None, values: Array, size: int) -> Array:
         return np.reshape([np.bincount(index, row, size) for row in rows], (*leading, size))
     shifted = index + size * np.arange(len(rows))[:, None]
     return np.bincount(shifted.ravel(), rows.ravel(), len(rows) * size).reshape(*leading, size)
+
+
+def sum_by_key(keys: Sequence[Array], values: Sequence[Array]) -> tuple[Array, Array]:
+    """Adds up sparse arrays: the distinct keys, and the sum of the values at each."""
+    distinct, position = np.unique_inverse(np.concatenate(keys))
+    return distinct, np.bincount(position, np.concatenate(values), len(distinct))
+
+
+def code_type(n_classes: int) -> type[np.signedinteger]:
+    """The narrowest type that labels are held in."""
+    return np.int8 if n_classes < 128 else np.int32
 
 
 def spread_to(index: Array | None, values: Array) -> Array:

@@ -13,14 +13,13 @@ _INPUTS: ContextVar[set[Input] | None] = ContextVar("inputs", default=None)
 
 
 @contextmanager
-def guarding(known: Iterable[Input] = ()) -> Iterator[set[Input]]:
+def guarding(known: Iterable[Input] = ()) -> Iterator[None]:
     """Guard these inputs, and every file that is read within the block. An enclosing block's stay guarded."""
-    enclosing = _INPUTS.get()
-    inputs = set() if enclosing is None else enclosing
+    inputs = guarded_inputs()
     inputs.update(known)
     token = _INPUTS.set(inputs)
     try:
-        yield inputs
+        yield
     finally:
         _INPUTS.reset(token)
 

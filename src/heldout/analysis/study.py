@@ -16,7 +16,7 @@ from heldout.inference.settings import Settings
 from heldout.inference.source import PredictionSource
 from heldout.inference.subsets import By
 from heldout.metrics.base import Metric
-from heldout.metrics.names import MetricLike, MetricsLike, find_metric, require_metric, shown_metrics
+from heldout.metrics.names import MetricLike, MetricsLike, find_metric, models_with, require_metric, shown_metrics
 from heldout.metrics.tallies.entries import Memo, Tallies
 from heldout.words import listing
 
@@ -91,7 +91,7 @@ class Study:
         return metric.unmet_need(self.task, self.outputs[model]) is None
 
     def models_with(self, metric: Metric) -> list[str]:
-        return [model for model in self.models if self.gives(model, metric)]
+        return models_with(metric, self.task, self.outputs)
 
     def require(self, metric: Metric, model: str) -> None:
         require_metric(metric, self.task, model, self.outputs[model])

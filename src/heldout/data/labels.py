@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from heldout.arrays import Array
+from heldout.arrays import Array, code_type
 from heldout.data.columns import are_whole, to_coded
 from heldout.data.table import Coded, Column
 from heldout.errors import InputError, unknown
@@ -131,7 +131,7 @@ def class_codes(column: Coded, classes: Labels, title: str) -> Array:
     if None in codes:
         others = [level for level, code in zip(column.levels, codes, strict=True) if code is None]
         raise InputError(f"{title} holds {listing(others)}, but the classes are {listing(classes)}.")
-    narrow = np.int8 if len(classes) < 128 else np.int32
+    narrow = code_type(len(classes))
     if codes == list(range(len(codes))):
         return column.codes.astype(narrow, copy=False)
     return np.array(codes, narrow)[column.codes]

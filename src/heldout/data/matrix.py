@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from heldout.arrays import Array
+from heldout.arrays import Array, code_type
 from heldout.data import labels
 from heldout.data.columns import is_pandas
 from heldout.data.labels import Labels
@@ -49,8 +49,7 @@ def matrix_predictions(matrix: object, classes: Labels | None, pos_label: Label 
         raise InputError(f"The matrix has {len(counts)} rows, but classes names {len(names)}.")
     cells = np.nonzero(counts)
     sizes = counts[cells].astype(np.intp)
-    narrow = np.int8 if len(names) < 128 else np.int32
-    truth, predicted = (np.repeat(side.astype(narrow), sizes) for side in cells)
+    truth, predicted = (np.repeat(side.astype(code_type(len(names))), sizes) for side in cells)
     positive = labels.stated_positive(names, pos_label)
     if positive is None and len(names) == 2:
         positive = labels.rarer_class(truth)

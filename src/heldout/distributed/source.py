@@ -21,7 +21,7 @@ from heldout.inference.sampling import GROUP, ROW, Sampling
 from heldout.inference.source import Overview, PredictionSource
 from heldout.inference.subsets import By
 from heldout.metrics.base import Metric
-from heldout.metrics.names import REGISTRY, MetricsLike, shown_metrics
+from heldout.metrics.names import REGISTRY, MetricsLike, models_with, shown_metrics
 from heldout.metrics.tallies.entries import Memo
 from heldout.words import counted
 
@@ -116,7 +116,7 @@ class InPartitions(PredictionSource):
         return questions + [Question(lead, (model, None), None) for model in able if None in cuts]
 
     def _models_with(self, metric: Metric) -> list[str]:
-        return [name for name, output in self.outputs.items() if not metric.unmet_need(self.example.task, output)]
+        return models_with(metric, self.example.task, self.outputs)
 
 
 def _surveyed(

@@ -102,7 +102,7 @@ class Fitter:
         """A run within each of these folds' training rows, and its entries with a subset for each of these folds."""
         options = replace(self.options, seed=self.options.seed + 1)
         inner = inner_splits(self.sample, splits, folds, options.seed, cv)
-        subsets = Subsets(self.sample, inner.resampling, inner.outer, inner.n_outer)
+        subsets = Subsets(self.sample, inner.resampling, inner.outer, len(folds))
         return subsets, replace(self, options=options).start(inner.splits)
 
     def train(self, splits: Splits, plan: PlanRecord) -> Training:

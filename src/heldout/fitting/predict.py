@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.pipeline import Pipeline
 
-from heldout.arrays import Array
+from heldout.arrays import Array, code_type
 from heldout.data.output import Output
 from heldout.data.scores import column_kind, matrix_kind
 from heldout.data.task import Task
@@ -76,8 +76,7 @@ def _positions(predicted: Array, learner: Learner) -> Array:
     labels, positions = predicted.tolist(), learner.task.positions
     if strangers := sorted(map(str, set(labels) - positions.keys())):
         raise InputError(f"it predicted {listing(strangers, 3)}, but the classes are {listing(positions)}")
-    dtype = np.int8 if len(positions) < 128 else np.int32
-    return np.fromiter(map(positions.__getitem__, labels), dtype, len(labels))
+    return np.fromiter(map(positions.__getitem__, labels), code_type(len(positions)), len(labels))
 
 
 def _shaped(predicted: ArrayLike, *shape: int) -> Array:

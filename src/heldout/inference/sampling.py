@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from heldout.arrays import Array, ratio, sum_by
+from heldout.arrays import Array, ratio, sum_by, sum_by_key
 from heldout.data.resampling import Resampling
 from heldout.errors import InputError
 
@@ -105,10 +105,8 @@ class ClusterSums:
     squares_of_singles: Array
 
     def __add__(self, other: "ClusterSums") -> "ClusterSums":
-        keys, position = np.unique_inverse(np.concatenate([self.keys, other.keys]))
-        sums = np.bincount(position, np.concatenate([self.sums, other.sums]), len(keys))
-        singles = self.squares_of_singles + other.squares_of_singles
-        return ClusterSums(keys, sums, self.stride, singles)
+        keys, sums = sum_by_key([self.keys, other.keys], [self.sums, other.sums])
+        return ClusterSums(keys, sums, self.stride, self.squares_of_singles + other.squares_of_singles)
 
     def _by_subset(self, values: Array) -> Array:
         n_subsets = len(self.squares_of_singles)

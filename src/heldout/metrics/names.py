@@ -114,11 +114,11 @@ def shown_metrics(
     task, first = sample.task, next(iter(outputs))
     if given is None:
         usual = map(named_metric, task.default_metrics)
-        shown = [metric for metric in usual if _count_able(metric, task, outputs)]
+        shown = [metric for metric in usual if models_with(metric, task, outputs)]
         return shown, default_lead(task, outputs, design)
     metrics = find_metrics(given, sample)
     for metric in metrics:
-        if not _count_able(metric, task, outputs):
+        if not models_with(metric, task, outputs):
             require_metric(metric, task, first, outputs[first])
     return metrics, metrics[0]
 
@@ -131,8 +131,8 @@ def require_metric(metric: Metric, task: Task, model: str, output: Output) -> No
 def default_lead(task: Task, outputs: Mapping[str, Output], design: Design) -> Metric:
     """The first of the task's that the most models give."""
     candidates = map(named_metric, task.lead_metrics(design.has_pairs))
-    return max(candidates, key=lambda metric: _count_able(metric, task, outputs))
+    return max(candidates, key=lambda metric: len(models_with(metric, task, outputs)))
 
 
-def _count_able(metric: Metric, task: Task, outputs: Mapping[str, Output]) -> int:
-    return sum(metric.unmet_need(task, output) is None for output in outputs.values())
+def models_with(metric: Metric, task: Task, outputs: Mapping[str, Output]) -> list[str]:
+    return [model for model, output in outputs.items() if metric.unmet_need(task, output) is None]

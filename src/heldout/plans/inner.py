@@ -92,7 +92,6 @@ class InnerSplits:
     splits: Splits
     resampling: Resampling
     outer: Array  # each entry's position among the outer folds
-    n_outer: int
 
 
 def inner_splits(sample: Sample, outer: Splits, folds: Sequence[int], seed: int, cv: object = "auto") -> InnerSplits:
@@ -114,7 +113,7 @@ def inner_splits(sample: Sample, outer: Splits, folds: Sequence[int], seed: int,
     splits = Splits.of_tests(design, len(sample), tests, train=partial(_training_rows, sources))
     fold_of_entry = np.repeat(np.arange(len(tests)), np.diff(splits.bounds))
     resampling = Resampling(design, splits.test_rows, fold_of_entry, splits.repeat_of_fold)
-    return InnerSplits(replace(splits, names=names), resampling, np.take(position, fold_of_entry), len(folds))
+    return InnerSplits(replace(splits, names=names), resampling, np.take(position, fold_of_entry))
 
 
 def _training_rows(sources: list[tuple[Array, Splits, int]], fold: int) -> Array:

@@ -78,7 +78,7 @@ def _classes(study: Study) -> Section:
     if not (metrics := tables.class_metrics(study)):
         return Section("")
     model = best_first(study, metrics[0])[0]
-    metrics = [metric for metric in metrics if model in study.models_with(metric)][:5]
+    metrics = [metric for metric in metrics if study.gives(model, metric)][:5]
     classes, sizes = study.task.classes, tables.class_rows(study)
     rows: list[list[Cell]] = []
     for at in summary.largest(sizes, _MOST_TABLE_ROWS):

@@ -52,7 +52,7 @@ def largest(sizes: Array, most: int) -> list[int]:
 
 
 def _cell(study: Study, metric: Metric, model: str) -> Cell:
-    return study.estimate(metric, model) if model in study.models_with(metric) else "n/a"
+    return study.estimate(metric, model) if study.gives(model, metric) else "n/a"
 
 
 def metrics_section(study: Study) -> Section:

@@ -7,6 +7,7 @@ from heldout.analysis.standing import Standing, baseline_model, has_one_class, s
 from heldout.analysis.study import Study
 from heldout.analysis.thresholds import applied_threshold
 from heldout.estimate import Comparison
+from heldout.metrics.base import SCORE_NEEDS
 from heldout.metrics.names import named_metric
 from heldout.words import counted, joined, listing, quoted
 
@@ -107,7 +108,7 @@ def _guess(study: Study, names: list[str]) -> str:
     if len(names) > 1:
         return "ignores the features"
     metric = study.lead if names == [study.lead.name] else named_metric(*names)
-    if metric.needs in {"scores", "probabilities"}:
+    if metric.needs in SCORE_NEEDS:
         return "gives every row the same score"
     constant = metric.best_constant
     return f"always predicts {study.task.baseline if constant is None else constant.name}"

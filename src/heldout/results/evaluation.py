@@ -19,6 +19,7 @@ from heldout.inference.differences import TestName
 from heldout.inference.intervals import IntervalName, estimates
 from heldout.inference.settings import Settings
 from heldout.inputs import guarding
+from heldout.metrics.base import SCORE_NEEDS
 from heldout.metrics.names import MetricLike
 from heldout.plans.base import require_count
 from heldout.report.methods import methods_paragraph
@@ -209,7 +210,7 @@ class Evaluation(Reported):
         position = self._class_position(label)
         if label is not None and measure.average and measure.averages:
             raise InputError(f"{measure.name} is an average over classes, so it takes no label.")
-        if label is not None and measure.needs not in ("labels", "scores", "probabilities"):
+        if label is not None and measure.needs not in ("labels", *SCORE_NEEDS):
             raise InputError(f"{measure.name} has no value for one class against the rest, so it takes no label.")
         by, settings = study.segment_position(segment), self._settings(n_resamples)
         if interval == "auto" and settings == study.settings:

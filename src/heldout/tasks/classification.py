@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from heldout.arrays import Array
+from heldout.arrays import Array, code_type
 from heldout.data import labels
 from heldout.data.amounts import amounts_or_classes, may_be_amounts, misses_narrowly
 from heldout.data.class_coding import code_classes, code_learnable_classes, code_outputs
@@ -71,7 +71,7 @@ class Classification(Task, name="classification", priority=10):
     def constant_output(self, summary: Array, size: int) -> Output:
         shares = summary / summary.sum()
         scores = shares if self.positive is None else shares[self.positive]
-        commonest = np.full(size, shares.argmax(), dtype=np.int8 if len(shares) < 128 else np.int32)
+        commonest = np.full(size, shares.argmax(), dtype=code_type(len(shares)))
         scores = np.broadcast_to(scores, (size, *np.shape(scores)))
         return Output(commonest, scores, are_probabilities=True, is_constant=True)
 

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from heldout.arrays import Array, sum_by
+from heldout.arrays import Array, sum_by, sum_by_key
 
 _STEP = 1e-5
 _MARGINS = ("tp", "fp", "fn", "n")
@@ -104,8 +104,7 @@ class Confusion:
     n_test_sets: int
 
     def __add__(self, other: "Confusion") -> "Confusion":
-        keys, cell = np.unique_inverse(np.concatenate([self.keys, other.keys]))
-        counts = np.bincount(cell, np.concatenate([self.counts, other.counts]))
+        keys, counts = sum_by_key([self.keys, other.keys], [self.counts, other.counts])
         return replace(self, keys=keys, counts=counts)
 
     @cached_property

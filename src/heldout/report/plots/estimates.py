@@ -35,7 +35,7 @@ def models_forest(request: PlotRequest) -> Figure:
     if len(models) == 1 and request.metric is None:
         scale = metric.best, metric.bounds[1]
         alike = [other for other in study.metrics if (other.best, other.bounds[1]) == scale]
-        alike = [other for other in alike if models[0] in study.models_with(other)]
+        alike = [other for other in alike if study.gives(models[0], other)]
         estimates = [study.estimate(other, models[0], label=request.position) for other in alike]
         names = [other.name for other in alike]
         return forest_figure("The metrics that share a scale.", {"": estimates}, names, "Value")

@@ -71,7 +71,7 @@ def chosen_lines(request: PlotRequest, kind: str, hardest_by: str = "roc_auc") -
         return [Line(study, name, position, order.index(name), label(name)) for name in models[:most]]
     best, classes = models[0], task.classes
     metric = named_metric(hardest_by)
-    metric = metric if best in study.models_with(metric) else recall
+    metric = metric if study.gives(best, metric) else recall
     values = [point_values(study.linearize(metric, best, label=at))[0] for at in range(len(classes))]
     hardest = np.argsort(values, kind="stable")[:most].tolist()
     return [Line(study, best, at, order, label(classes[at])) for order, at in enumerate(hardest)]
