@@ -1,13 +1,6 @@
 import pytest
 
-from heldout.files import ReadOptions, delimited, open_table
-
-
-@pytest.fixture(params=["small", "bulk"])
-def engine(request, monkeypatch):
-    """Runs a test twice: as for a small file, and as for one that is large enough for DuckDB."""
-    if request.param == "bulk":
-        monkeypatch.setattr(delimited, "BULK_BYTES", 0)
+from heldout.files import ReadOptions, open_table
 
 
 @pytest.fixture
@@ -37,7 +30,7 @@ def values():
 
 
 @pytest.fixture
-def column(saved, values, engine):
+def column(saved, values):
     """Reads the cells, written as column x of a file, in a role."""
 
     def read(cells, role, **options):

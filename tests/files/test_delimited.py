@@ -9,9 +9,7 @@ import numpy as np
 import pytest
 
 from heldout.errors import InputError
-from heldout.files import delimited, open_table, storage
-
-pytestmark = pytest.mark.usefixtures("engine")
+from heldout.files import open_table, storage
 
 CLEAN = "y,score\ncat,0.5\ndog,0.25\n"
 ROLES = {"y": "label", "score": "number"}
@@ -105,8 +103,9 @@ def test_names_that_differ_by_case(saved, values):
 
 def test_cells_and_lines_are_as_written(saved):
     table = open_table(saved('Title\n id;note\n007;"two\nlines"\n\n1,50; NA\n'))
-    assert table.cells() == ([" id", "note"], [["007", "two\nlines"], ["1,50", " NA"]])
-    assert table.separator == ";"
+    assert table.source.header == [" id", "note"]
+    assert [list(cells) for cells in table.texts()] == [["007", "1,50"], ["two\nlines", " NA"]]
+    assert table.source.separator == ";"
     assert table.locate(1).startswith("line 6 of ")
 
 
@@ -141,15 +140,13 @@ def test_gzip_limit(saved, monkeypatch):
 
 
 @pytest.mark.parametrize(("rows", "width"), [(300_000, 1), (3000, 70)])
-def test_large_files_keep_every_value_in_order(saved, values, monkeypatch, rows, width):
+def test_large_files_keep_every_value_in_order(saved, values, rows, width):
     rng = np.random.default_rng(0)
     data = {f"x{n}": rng.random(rows).tolist() for n in range(width)}
     data["y"] = sorted(rng.choice(["cat", "dog"], rows).tolist())
     data["key"] = [f"user {n}" for n in rng.integers(5_000, size=rows)]
     lines = [data, *zip(*data.values(), strict=True)]
     path = saved("Title\n\n" + "".join(",".join(map(str, line)) + "\n" for line in lines))
-    # Were DuckDB to decline, the slow reader would hide it.
-    monkeypatch.delattr(delimited.Delimited, "rows")
     assert values(path, dict.fromkeys(data, "feature") | {"y": "label", "key": "key"}) == data
 
 

@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from heldout.errors import InputError
-from heldout.files import open_table, read, workbook
+from heldout.files import limits, open_table, read
 
 LONG_ID = 1234567890123456789
 
@@ -65,7 +65,7 @@ def test_parquet_keeps_its_types(tmp_path, values):
         "day": [datetime(2024, 1, 31), None],
         "moment": [datetime(2024, 1, 31, 12), None],
     }
-    assert open_table(path).cells()[1][1][:3] == ["", "false", ""]
+    assert [cells[1] for cells in open_table(path).texts()[:3]] == [None, "false", None]
     with pytest.raises(InputError, match='"true" on row 1 of'):
         values(path, {"flag": "number"})
 
@@ -103,8 +103,8 @@ def test_workbook_with_late_surprises(book, values):
 def test_workbook_limits(book, monkeypatch):
     with pytest.raises(InputError, match="limit"):
         read(book(Data=[["a"], *[[]] * 20_000, {"XFD": 1}]))
-    monkeypatch.setattr(workbook, "MOST_UNPACKED_BYTES", 100)
-    with pytest.raises(InputError, match="unpacks to"):
+    monkeypatch.setattr(limits, "MOST_UNZIPPED_BYTES", 100)
+    with pytest.raises(InputError, match="100 unpacked bytes"):
         read(book(Data=[["a"], [1]]))
 
 

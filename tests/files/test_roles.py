@@ -117,7 +117,7 @@ def test_a_number_that_means_missing_rounds_no_id(column):
     assert column([0.5, -999], "number", na_values=["-999"]) == [0.5, None]
 
 
-def test_label_columns_are_spelled_alike(saved, values, engine):
+def test_label_columns_are_spelled_alike(saved, values):
     roles = {"y": "label", "p": "label"}
     path = saved("y,p\ncat,Cat\ncat,dog\n")
     with pytest.raises(InputError, match=r'column "y".*column "p"'):
@@ -126,14 +126,14 @@ def test_label_columns_are_spelled_alike(saved, values, engine):
     assert values(saved("y,p\n1,1\nother,1\n"), roles) == {"y": ["1", "other"], "p": ["1", "1"]}
 
 
-def test_decimal_commas_elsewhere_decide_or_cast_doubt(saved, values, engine):
+def test_decimal_commas_elsewhere_decide_or_cast_doubt(saved, values):
     path = saved("a;b;c\n0,5;1,234;1.234\n")
     assert values(path, {"b": "number"}) == {"b": [1.234]}
     with pytest.raises(InputError, match="--decimal"):
         values(path, {"c": "number"})
 
 
-def test_types(saved, engine):
+def test_types(saved):
     columns = open_table(saved("a,b,c,d\n1,1,1,1\n")).read({"a": "label", "b": "key", "c": "number", "d": "feature"})
     assert [column.dtype for column in columns.values()] == [np.int64, np.int64, np.float64, np.int64]
 
@@ -144,7 +144,7 @@ def test_bad_options_are_refused(options):
         ReadOptions(**options)
 
 
-def test_iso_moments_with_offsets(saved, values, engine):
+def test_iso_moments_with_offsets(saved, values):
     path = saved("when,y\n2024-03-01T00:30:00.25+09:00,1\n2024-03-01 10:00:00Z,0\n2024-02-29T23:00:00-00:30,1\n")
     assert [moment.isoformat() for moment in values(path, {"when": "time"})["when"]] == [
         "2024-02-29T15:30:00.250000",
@@ -154,7 +154,7 @@ def test_iso_moments_with_offsets(saved, values, engine):
 
 
 @pytest.mark.parametrize("slip", ["north.", "ｎｏｒｔｈ"])
-def test_a_slip_of_typing_makes_no_new_key_in_silence(slip, saved, values, engine):
+def test_a_slip_of_typing_makes_no_new_key_in_silence(slip, saved, values):
     path = saved(f"site,y\nnorth,1\n{slip},0\nnorth,1\n")
     with pytest.raises(InputError, match="--case fold"):
         values(path, {"site": "key"})

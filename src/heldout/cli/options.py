@@ -5,10 +5,12 @@ from collections.abc import Callable
 from dataclasses import fields, replace
 from typing import Any, get_args
 
+from heldout.data.table import Table
 from heldout.data.task import TASKS, Task
 from heldout.errors import InputError
-from heldout.files import FileTable, ReadOptions, open_table
+from heldout.files import ReadOptions, open_table
 from heldout.files.patterns import Pattern
+from heldout.files.table import FileTable
 from heldout.hints import CrossValidation, Missing
 from heldout.metrics.names import REGISTRY
 from heldout.plans.bootstrap import BootstrapRule
@@ -112,7 +114,7 @@ def passed(options: Options, *names: str) -> dict[str, Any]:
     return {name: getattr(options, name) for name in names} | {"confidence_level": options.level}
 
 
-def measuring_arguments(options: Options, table: FileTable | Pattern) -> dict[str, Any]:
+def measuring_arguments(options: Options, table: Table | Pattern) -> dict[str, Any]:
     return passed(options, "independent", "threshold", "task", "missing") | {
         "groups": key_columns(options.group, table),
         "sample_weight": options.weight,
@@ -128,13 +130,13 @@ def with_commas(*texts: str) -> list[str]:
     return [item.strip() for text in texts for item in text.split(",")]
 
 
-def column_list(typed: list[str] | None, table: FileTable | Pattern) -> list[str]:
+def column_list(typed: list[str] | None, table: Table | Pattern) -> list[str]:
     """Names from repeated options or from lists with commas, unless the comma is part of a name."""
     lists = ([text] if text in table.names else text.split(",") for text in typed or [])
     return list(dict.fromkeys(table.resolve(name) for names in lists for name in names))
 
 
-def key_columns(typed: list[str] | None, table: FileTable | Pattern) -> str | list[str] | None:
+def key_columns(typed: list[str] | None, table: Table | Pattern) -> str | list[str] | None:
     names = column_list(typed, table)
     return names[0] if len(names) == 1 else names or None
 
@@ -143,7 +145,7 @@ def has_several_columns(options: Options) -> bool:
     return TASKS.get(options.task, Task).has_several_columns
 
 
-def target_columns(options: Options, table: FileTable | Pattern) -> str | list[str]:
+def target_columns(options: Options, table: Table | Pattern) -> str | list[str]:
     return column_list([options.target], table) if has_several_columns(options) else str(options.target)
 
 

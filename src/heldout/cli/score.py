@@ -1,20 +1,28 @@
 """Measure predictions that were made elsewhere."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
 
+import numpy as np
+
 from heldout.api import score
+from heldout.arrays import Array
 from heldout.cli import options as shared
 from heldout.cli.options import Adder, Options, Parser
 from heldout.cli.output import add_output, keep_and_show
-from heldout.data.table import Role
+from heldout.data.arguments import Joined
+from heldout.data.labels import canonical
+from heldout.data.table import Coded, Column, Role, Table
 from heldout.errors import InputError
-from heldout.files import FileTable, joining
+from heldout.files.joining import JoinedTable, unique_ids
 from heldout.files.patterns import Pattern, is_pattern
+from heldout.files.spelling import settle_case
+from heldout.files.texts import Texts
 from heldout.results.evaluation import Evaluation
-from heldout.words import listing
+from heldout.words import counted, listing, quoted
 
 _Outputs = tuple[Mapping[str, object], Mapping[str, object]]
 """Each model's column of predictions, and its columns of scores."""
@@ -34,6 +42,7 @@ def add_prediction_options(parser: Parser) -> None:
     add.repeated("--proba COL,COL,...", "one column of probabilities for each class")
     add("--classes A,B,...", "the classes, in the order of the --proba columns")
     add("--id COL", "names each row; several files are joined on it")
+    add("--truth FILE", "the file that holds --target, if the predictions' files do not; joined on --id")
     add.repeated("--fold COL", "the cross-validation fold that each prediction came from")
     shared.add_scheduler(add)
     add_output(parser, saves=True)
@@ -51,31 +60,31 @@ def scoring(paths: list[str], options: Options, names: list[str] | None = None) 
             "Several files are one model each, and need --id to match their rows. "
             "If they are parts of one table, pass a pattern in quotes, such as 'part-*.csv'."
         )
-    first: FileTable | Pattern
-    outputs: _Outputs
+    if options.truth and not options.id:
+        raise InputError("--truth needs --id, the column that matches its rows to those of the predictions.")
+    table: Table | Pattern
     if any(map(is_pattern, paths)):
         if options.id or options.save:
             raise InputError("--id and --save need all rows at once, so they do not work with a pattern of files.")
-        first = Pattern(paths[0], shared.read_options(options))
-        outputs = _models_in(first, options)
+        table = Pattern(paths[0], shared.read_options(options))
+    elif len(paths) > 1 or options.truth:
+        return _joined_scoring(paths, options, names or _file_names(paths))
     else:
-        first, *others = (shared.open_file(options, path) for path in paths)
-        if others:
-            outputs = _joined_models([first, *others], names or _file_names(paths), options)
-        else:
-            outputs = _models_in(first, options)
-            if options.id:
-                joining.unique_ids(first, options.id)
-    predicted, scores = outputs
-    if shared.has_several_columns(options) and len(paths) == 1:
-        predicted = _matrices(options.pred, first)
-    arguments = shared.measuring_arguments(options, first)
-    arguments |= {"y_pred": predicted or None, "y_score": scores or None, "data": first}
-    target, folds = shared.target_columns(options, first), shared.key_columns(options.fold, first)
-    return partial(score, target, folds=folds, classes=_classes(options), **arguments)
+        table = shared.open_file(options, paths[0])
+        if options.id:
+            unique_ids(table, options.id)
+    predicted, scores = _models_in(table, options)
+    y_pred = _matrices(options.pred, table) if shared.has_several_columns(options) else predicted
+    return _call(table, shared.target_columns(options, table), (y_pred, scores), options)
 
 
-def _models_in(table: FileTable | Pattern, options: Options) -> tuple[dict[str, str], dict[str, list[str]]]:
+def _call(table: Table | Pattern, target: object, outputs: _Outputs, options: Options) -> "partial[Evaluation]":
+    arguments = shared.measuring_arguments(options, table)
+    arguments |= {"y_true": target, "y_pred": outputs[0] or None, "y_score": outputs[1] or None, "data": table}
+    return partial(score, folds=shared.key_columns(options.fold, table), classes=_classes(options), **arguments)
+
+
+def _models_in(table: Table | Pattern, options: Options) -> tuple[dict[str, str], dict[str, list[str]]]:
     predicted = {name: name for name in shared.column_list(options.pred, table)}
     scores = {name: [name] for name in shared.column_list(options.score, table)}
     scores |= _matrices(options.proba, table)
@@ -87,7 +96,7 @@ def _models_in(table: FileTable | Pattern, options: Options) -> tuple[dict[str, 
     return predicted, scores
 
 
-def _matrices(typed: list[str] | None, table: FileTable | Pattern) -> dict[str, list[str]]:
+def _matrices(typed: list[str] | None, table: Table | Pattern) -> dict[str, list[str]]:
     """Each option lists one model's columns."""
     lists = [shared.column_list([text], table) for text in typed or []]
     return {"model" if len(lists) == 1 else f"model {at}": names for at, names in enumerate(lists, 1)}
@@ -101,29 +110,57 @@ def _file_names(paths: list[str]) -> list[str]:
     raise InputError("The same file is given twice.")
 
 
-def _joined_models(tables: list[FileTable], names: list[str], options: Options) -> _Outputs:
-    first = tables[0]
-    ids, target = joining.unique_ids(first, options.id), first.resolve(options.target)
-    truth = first.read({target: "label"})[target]
-    y_pred: dict[str, object] = {}
-    y_score: dict[str, object] = {}
-    for name, table in zip(names, tables, strict=True):
-        predicted, scores = _models_in(table, options)
+def _joined_scoring(paths: list[str], options: Options, names: list[str]) -> "partial[Evaluation]":
+    files = [shared.open_file(options, path) for path in paths]
+    truth_file = shared.open_file(options, options.truth) if options.truth else None
+    target = (truth_file or files[0]).resolve(options.target)
+    models = [_models_in(file, options) for file in files]
+    table = JoinedTable(files, truth_file, options.id, may_drop=options.missing == "drop")
+    truths = list(table.columns_of(truth_file, {target: "label"}).values()) if truth_file else []
+    y_pred: dict[str, Joined] = {}
+    y_score: dict[str, list[Joined]] = {}
+    for name, file, (predicted, scores) in zip(names, files, models, strict=True):
         roles: dict[str, Role] = dict.fromkeys(chain(*scores.values()), "number")
         roles.update(dict.fromkeys(predicted.values(), "label"))
-        columns: dict[str, object] = {column: column for column in roles}
-        if table is not first:
-            if has_truth := target.casefold() in map(str.casefold, table.names):
-                roles[target] = "label"
-            rows = joining.matching_rows(first, ids, table, options.id)
-            columns |= (joined := joining.joined_columns(table, roles, rows))
-            if has_truth:
-                joining.require_same_truth(first, truth, joined[target])
-        models = predicted | scores
-        titles = {model: f"{name}:{model}" if len(models) > 1 else name for model in models}
+        # A submission often names its predictions like the truth.
+        own_truth = [file.resolve(target)] if file.has(target) else []
+        own_truth = [column for column in own_truth if column not in roles or not truths]
+        columns = table.columns_of(file, roles | dict.fromkeys(own_truth, "label"))
+        truths += [columns[column] for column in own_truth]
+        titles = {model: f"{name}:{model}" if len(predicted | scores) > 1 else name for model in predicted | scores}
         y_pred |= {titles[model]: columns[predicted[model]] for model in predicted}
         y_score |= {titles[model]: [columns[at] for at in scores[model]] for model in scores}
-    return y_pred, y_score
+    truth, *labels = _spelled_alike([*truths, *y_pred.values()], options.case)
+    for other in labels[: len(truths) - 1]:
+        _require_same_truth(truth, other)
+    return _call(table, truth, (dict(zip(y_pred, labels[len(truths) - 1 :], strict=True)), y_score), options)
+
+
+def _spelled_alike(labels: list[Joined], case: str | None) -> list[Joined]:
+    """Cat in one file and cat in another are settled as they are within one."""
+    words = {
+        at: Texts(one.name, one.column.codes, one.column.levels, one.locate)
+        for at, one in enumerate(labels)
+        if isinstance(one.column, Coded)
+    }
+    settled = dict(zip(words, settle_case(list(words.values()), case), strict=True))
+    return [replace(one, column=settled[at].coded()) if at in settled else one for at, one in enumerate(labels)]
+
+
+def _require_same_truth(truth: Joined, other: Joined) -> None:
+    differs = _comparable(truth.column) != _comparable(other.column)
+    if differs.any():
+        row = int(differs.argmax())
+        raise InputError(
+            f"The files disagree on the truth, {quoted(other.name)}, in {counted(int(differs.sum()), 'row')}: "
+            f"see {truth.locate(row)} and {other.locate(row)}."
+        )
+
+
+def _comparable(column: Column) -> Array:
+    if not isinstance(column, Coded):
+        return np.where(np.isnan(column), -np.inf, column) if column.dtype.kind == "f" else column
+    return np.asarray(np.array([*map(canonical, column.levels), None], dtype=object)[column.codes])
 
 
 def _classes(options: Options) -> list[int] | list[str] | None:

@@ -1,8 +1,9 @@
 """Split a table into training, validation and test files, with every cell as it was."""
 
-import csv
 from contextlib import ExitStack
 from pathlib import Path
+
+import polars as pl
 
 from heldout.api import split
 from heldout.cli import options as shared
@@ -32,7 +33,7 @@ def add_options(parser: Parser) -> None:
 
 def run(options: Options) -> None:
     table = shared.open_file(options)
-    suffix = "tsv" if table.separator == "\t" else "csv"
+    suffix = "tsv" if table.source.separator == "\t" else "csv"
     earlier = _earlier_files(options)
     subsets = split(
         table,
@@ -45,16 +46,16 @@ def run(options: Options) -> None:
         validation_size=options.validation,
     )
     tell(subsets.notes)
-    header, cells = table.cells()
+    cells = pl.DataFrame({str(at): column for at, column in enumerate(table.texts())})
+    header = pl.DataFrame([[name or None for name in table.source.header]], cells.schema, orient="row")
     paths = _paths(options, suffix)
     written = {path: rows for path, rows in zip(paths, subsets, strict=True) if len(rows)}
     make_folder(options.out)
     with ExitStack() as drafts:  # none is moved into place until all are written
         for path, rows in written.items():
-            draft = drafts.enter_context(replacing(path))
-            with draft.open("w", encoding="utf-8", newline="") as file:
-                writer = csv.writer(file, delimiter=table.separator)
-                writer.writerows([header, *(cells[row] for row in rows)])
+            with drafts.enter_context(replacing(path)).open("wb") as file:
+                part = pl.concat([header, cells[rows]])
+                part.write_csv(file, include_header=False, separator=table.source.separator, line_terminator="\r\n")
     for path in earlier:
         if path not in written:
             remove(path)  # its rows now lie in other files

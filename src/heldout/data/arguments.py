@@ -15,12 +15,15 @@ from heldout.words import counted, joined, quoted
 
 @dataclass(frozen=True)
 class Joined:
-    """A column of a second table, with its rows put in the order of the first."""
+    """A column of one of several tables, with its rows in the order that all share."""
 
     column: Column
     name: str
     table: Table
     rows: Array
+
+    def locate(self, row: int) -> str:
+        return self.table.locate(self.rows[row])
 
 
 class Arguments:
@@ -40,7 +43,7 @@ class Arguments:
         self.table = table
         self.kept: Array | None = None
         self.n_given = 0
-        self.notes: list[str] = []
+        self.notes = [] if table is None else list(table.notes)
         self.column_names: dict[str, str] = {}
         self.one_hot: dict[str, Coded] = {}
         self.matrices: dict[str, dict[str, str | None]] = {}
@@ -147,7 +150,7 @@ class Arguments:
         first = int(mask.argmax() if self.kept is None else self.kept[mask.argmax()])
         place = f"row {first}" if self.table is None else self.table.locate(first)
         if argument is not None and isinstance(given := self._given[argument], Joined):
-            place = given.table.locate(given.rows[first])
+            place = given.locate(first)
         count = int(mask.sum())
         return f"{counted(count, 'row')} ({'first: ' if count > 1 else ''}{place})"
 

@@ -1,99 +1,96 @@
-"""Dates and times as people write them."""
+"""Dates and times as people write them: a list of formats, which Polars tries."""
+
+from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
-from datetime import UTC, date, datetime, time, timedelta
-from functools import lru_cache
-
-import numpy as np
+from typing import TYPE_CHECKING, Literal
 
 from heldout.arrays import Array
 
-_MONTHS = "january february march april may june july august september october november december"
-_MONTH_NUMBERS = {name[:end]: number for number, name in enumerate(_MONTHS.split(), 1) for end in (3, 4, None)}
+if TYPE_CHECKING:
+    import polars as pl
 
-_YEAR, _DAY, _NAME = r"(?P<year>\d{4}|\d\d)", r"(?P<day>\d\d?)(?:st|nd|rd|th)?", r"(?P<month>[a-z]{3,9})\.?"
-_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+Periods = Literal["none", "named months", "all"]
+"""Which periods stand for their first day. 2011-12 may be a season, so it is a month only where a date is certain."""
+
+# A space in a format also matches none, and %B a short name.
+_YEAR_FIRST = [f"%Y{mark}{month}{mark}%d" for mark in "-/." for month in ("%m", "%B")] + [
+    "%Y년%m월%d일",
+    "%Y年%m月%d日",
+]
+_NAMED = ["%d %B {year}", "%d. %B {year}", "%d-%B-{year}", "%d/%B/{year}", "%B %d {year}", "%B-%d-{year}"]
 # With points the year has four digits, or version 1.2.10 would be a date.
-_DAY_AND_MONTH = r"(?P<first>\d\d?)(?:[/-]|\.(?=\d+\.\d{4}))(?P<second>\d\d?)[/.-]" + _YEAR
-_SPELLINGS = [
-    re.compile(spelling, re.IGNORECASE)
-    for spelling in (
-        r"(?P<year>\d{4})[/.年년-] ?(?P<month>\d\d?|[a-z]{3})[/.月월-] ?(?P<day>\d\d?)[.日일]?",
-        _DAY_AND_MONTH,
-        rf"{_WEEKDAY}{_DAY}\.?[ /-]?{_NAME},?[ /-]?{_YEAR}",
-        rf"{_WEEKDAY}{_NAME}[ -]{_DAY},?[ -]{_YEAR}",
-    )
-]
-_STARTS_WITH_DAY_OR_MONTH = re.compile(_DAY_AND_MONTH)
-_MONTH_SPELLINGS = [
-    re.compile(spelling, re.IGNORECASE)
-    for spelling in (
-        r"(?P<year>\d{4})(?:[/-]| ?m)(?P<month>\d\d?)",
-        r"(?P<year>\d{4})[ /-](?P<month>[a-z]{3,9})",
-        r"(?P<month>\d\d?|[a-z]{3,9})[ /-](?P<year>\d{4})",
-        r"(?P<year>\d{4})[ /-]?q(?P<quarter>[1-4])",
-        r"(?P<year>\d{4})[ /-]?w(?P<week>\d\d?)",
-    )
-]
-_CLOCK = re.compile(
-    r"(?:T|,? +)(\d\d?)(:\d\d(?::\d\d(?:[.,]\d+)?)?) ?(?:([ap])\.?m\.?)? ?(Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?$",
-    re.IGNORECASE,
-)
-_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?)?", re.ASCII)
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_NOT_A_TIME = np.iinfo(np.int64).min
+_ORDERED = ["{0}/{1}/{year}", "{0}-{1}-{year}", "{0}.{1}.%Y"]
+_ORDERS = {"dmy": ("%d", "%m"), "mdy": ("%m", "%d")}
+_NAMED_MONTHS = [f"{form}|%d" for mark in " -/" for form in (f"%Y{mark}%B", f"%B{mark}%Y")]
+_OTHER_PERIODS = ["%Y-%m|%d", "%Y/%m|%d", "%Y m%m|%d", "%m-%Y|%d", "%m/%Y|%d", "%G w%V|%u", "%G-w%V|%u"]
+_PERIODS = {"none": [], "named months": _NAMED_MONTHS, "all": _NAMED_MONTHS + _OTHER_PERIODS}
+_QUARTERS = {f"{mark}q{quarter}": f"m{3 * quarter - 2}" for quarter in (1, 2, 3, 4) for mark in ("", "-", "/")}
+_CLOCKS = ["%T%.f", "%R", "%I:%M:%S%.f %p", "%I:%M %p"]
+_CLOCK_SPELLINGS = {"utc": "z", "gmt": "z", "a.m.": "am", "p.m.": "pm", ",": "."}
+
+_CLOCK_START = r"(?:t|,? +)(\d\d?:\d\d)"
+_ORNAMENTS = r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? |(\d)(?:st|nd|rd|th),?|(sep)t\b\.?|([a-z])[.,]+|(\d),( )|\.$"
+_DAY_AND_MONTH = re.compile(r"\d\d?(?:[/-]\d\d?[/-]\d\d|\.\d\d?\.\d{4})")
+_YEAR = re.compile(r"\d{4}|[^\d.]\d\d\b")
 
 
-def parse_dates(texts: Sequence[str], order: str, *, months: bool = False) -> Array:
-    """Each text's moment, in UTC if it names a zone, or NaT if it is not a date. With `months`, so is a period."""
-    if all(map(_ISO.fullmatch, texts)):
-        with suppress(ValueError):  # Some day does not exist. The loop below finds out which.
-            return np.array(texts, "datetime64[us]")
-    microseconds = [_microseconds(text, order, months) for text in texts]
-    return np.array(microseconds, np.int64).view("datetime64[us]")
+def parse_dates(texts: Sequence[str] | pl.Series, order: str, periods: Periods = "none") -> Array:
+    """Each text's moment, in UTC if it names a zone, or NaT if it is not a date."""
+    import polars as pl
+
+    text = pl.Series("text", texts, pl.String).to_frame().lazy().select(pl.all().str.to_lowercase())
+    parts = text.select(pl.all().str.replace(_CLOCK_START, "\n$1").str.splitn("\n", 2)).unnest("text")
+    day, clock = parts.collect(engine="streaming")
+    days = day.drop_nulls().unique()  # few, even in a long log
+    midnights = _midnights(days, order, periods).gather(day.cast(pl.Enum(days)).to_physical())
+    return (midnights + _since_midnight(clock.fill_null("0:00:00"))).to_numpy(writable=True)
+
+
+def may_be_dates(texts: Sequence[str]) -> bool:
+    """False if no text has a year in it, which spares most columns the attempt."""
+    return any(map(_YEAR.search, texts))
 
 
 def depends_on_order(text: str) -> bool:
     """Whether the text starts like 01/02/2024."""
-    return bool(_STARTS_WITH_DAY_OR_MONTH.match(text))
+    return bool(_DAY_AND_MONTH.match(text))
 
 
-def _microseconds(text: str, order: str, months: bool) -> int:
-    clock = _CLOCK.search(text)
-    try:
-        day = _day(text[: clock.start()] if clock else text, order, months)
-        moment = datetime.combine(day, _time(*clock.groups("")) if clock else time(tzinfo=UTC))
-    except ValueError:
-        return _NOT_A_TIME
-    return (moment - _EPOCH) // timedelta(microseconds=1)
+def _midnights(days: pl.Series, order: str, periods: Periods) -> pl.Series:
+    import polars as pl
+
+    day = pl.col("day")
+    forms = [form.format(*_ORDERS[order], year=year) for form in _ORDERED + _NAMED for year in ("%Y", "%y")]
+    attempts = [(day, form) for form in _YEAR_FIRST + forms]
+    attempts += [(day.str.replace_many(_QUARTERS) + "|1", form) for form in _PERIODS[periods]]
+    bare = days.str.replace_all(_ORNAMENTS, "$1$2$3$4$5").to_frame("day")
+    return bare.select(pl.coalesce(_date(text, form) for text, form in attempts)).to_series().cast(pl.Datetime("us"))
 
 
-@lru_cache(maxsize=2**14)
-def _day(text: str, order: str, months: bool) -> date:
-    spellings = _SPELLINGS + _MONTH_SPELLINGS if months else _SPELLINGS
-    match = next(filter(None, (spelling.fullmatch(text) for spelling in spellings)), None)
-    if match is None:
-        raise ValueError(text)
-    parts = match.groupdict()
-    if "first" in parts:
-        first, second = parts["first"], parts["second"]
-        parts["day"], parts["month"] = (first, second) if order == "dmy" else (second, first)
-    year = int(parts["year"])
-    if len(parts["year"]) == 2:
-        year += 2000 if year < 69 else 1900  # As strptime does.
-    if "quarter" in parts:
-        return date(year, 3 * int(parts["quarter"]) - 2, 1)
-    if "week" in parts:
-        return date.fromisocalendar(year, int(parts["week"]), 1)
-    month = _MONTH_NUMBERS.get(parts["month"].lower(), parts["month"])
-    return date(year, int(month), int(parts.get("day", 1)))
+def _date(text: pl.Expr, form: str) -> pl.Expr:
+    """Polars takes any number of digits for a year, and would find the year 31 in 31-jan-24."""
+    import polars as pl
+
+    date = text.str.to_date(form, strict=False)
+    if form.startswith(("%Y", "%G")):
+        return pl.when(text.str.contains(r"^\d{4}")).then(date)
+    if "%Y" in form:
+        return pl.when(date.dt.year() >= 1000).then(date)
+    # Polars starts the century in 1970, and POSIX in 1969.
+    date = pl.when(date.dt.year() == 2069).then(date.dt.offset_by("-100y")).otherwise(date)
+    return pl.when(text.str.contains(r"\D\d\d$")).then(date)
 
 
-def _time(hour: str, rest: str, half: str, zone: str) -> time:
-    hours = int(hour) % 12 if half else int(hour)
-    if half.lower() == "p":
-        hours += 12
-    offset = zone if zone.startswith(("+", "-")) else "Z"
-    return time.fromisoformat(f"{hours:02}{rest}{offset}")
+def _since_midnight(clocks: pl.Series) -> pl.Series:
+    import polars as pl
+
+    clock = pl.col("clock").str.replace_many(_CLOCK_SPELLINGS)
+    zoned = "1970-01-01 " + pl.when(clock.str.contains("[z+-]")).then(clock).otherwise(clock + "z")
+    found = pl.repeat(None, len(clocks), dtype=pl.Int64, eager=True)
+    for form in _CLOCKS:
+        if found.has_nulls():
+            moment = zoned.str.to_datetime(f"%F {form} %#z", time_unit="us", strict=False).to_physical()
+            found = found.fill_null(clocks.to_frame("clock").lazy().select(moment).collect(engine="streaming")[:, 0])
+    return found.cast(pl.Duration("us"))

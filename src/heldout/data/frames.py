@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from heldout.data.columns import is_pandas, is_text, recognise, to_column, to_numbers
-from heldout.data.table import Coded, Column, Role
+from heldout.data.table import Coded, Column, Role, Table
 from heldout.errors import InputError, require_choice
 from heldout.hints import Frame
 from heldout.words import listing, quoted
@@ -20,7 +20,7 @@ def is_frame(data: object) -> bool:
     return recognise(data)[1]
 
 
-class FrameTable:
+class FrameTable(Table):
     """A pandas, Polars or Arrow table, or a dict of columns, as a `Table`. Its columns keep their types."""
 
     def __init__(self, frame: Any) -> None:

@@ -71,7 +71,10 @@ class SampleArguments:
 
     def __init__(self, arguments: Arguments, options: RowOptions) -> None:
         self._arguments = arguments
-        arguments.add("sample_weight", options.sample_weight, "number")
+        weights = options.sample_weight
+        if weights is None and arguments.table is not None and (weights := arguments.table.weights):
+            arguments.notes.append("The rows have the weights that their file gives them.")
+        arguments.add("sample_weight", weights, "number")
         self._groups = self._declare("groups", options.groups, "key")
         self._times = self._declare("time", options.time, "time")
         self._by = self._declare("by", options.by, "key")
@@ -149,7 +152,7 @@ def _dates(column: Coded, title: str) -> Array:
     texts = list(map(str, column.levels))
     with suppress(ValueError):
         return np.array(texts, "datetime64[us]")[column.codes]
-    dates = parse_dates(texts, "dmy", months=True)
+    dates = parse_dates(texts, "dmy", "all")
     if np.isnat(dates).any() or any(map(depends_on_order, texts)):
         raise InputError(
             f"{title} holds text such as {quoted(texts[0])}, whose order in time is unclear. "

@@ -1,8 +1,10 @@
 """What heldout needs from a table, whether it is a file or a frame in memory."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, Protocol
+from pathlib import Path
+from typing import Any, Literal
 
 from heldout.arrays import Array
 
@@ -21,6 +23,13 @@ class Coded:
         return Coded(self.codes[rows], self.levels)
 
 
+@dataclass(frozen=True)
+class Categories(Coded):
+    """Text that its file declares categorical. `order` has the categories as declared, used or not."""
+
+    order: tuple[str, ...]
+
+
 Column = Array | Coded
 """Text is Coded. Anything else is an array of booleans, integers, floats (NaN if missing) or datetime64 (NaT)."""
 
@@ -35,21 +44,38 @@ feature  numbers, dates or text, whichever the cells hold
 """
 
 
-class Table(Protocol):
-    """Named columns of equal length."""
+class Table(ABC):
+    """Named columns of equal length.
 
-    @property
-    def names(self) -> Sequence[str]:
-        """The column names, in order."""
+    Attributes
+    ----------
+    names
+        The column names, in order.
+    paths
+        The files that it is read from.
+    weights
+        The column that holds the rows' weights, if the format itself declares one.
+    notes
+        What a reader of the result must know about how the table was made.
+    """
 
+    names: Sequence[str]
+    paths: Sequence[Path] = ()
+    weights: str | None = None
+    notes: Sequence[str] = ()
+
+    @abstractmethod
     def resolve(self, name: str) -> str:
         """The table's own spelling of a name that a user typed. An unknown name raises InputError."""
 
+    @abstractmethod
     def read(self, roles: Mapping[str, Role]) -> dict[str, Column]:
         """The columns with these resolved names, read in one pass."""
 
+    @abstractmethod
     def locate(self, row: int) -> str:
         """Where a user finds the zero-based row, such as 'line 18 of "data.csv"'."""
 
+    @abstractmethod
     def may_recur(self, name: str, first_rows: int | None) -> bool:
         """False if no value of the column recurs, or none in its first rows. That is far quicker than reading it."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from heldout.arrays import Array, is_sorted
 from heldout.data.columns import is_text, to_numbers
-from heldout.data.dates import depends_on_order, parse_dates
+from heldout.data.dates import depends_on_order, may_be_dates, parse_dates
 from heldout.data.table import Coded
 from heldout.dependence.keys import Columns, Key, Origin
 from heldout.dependence.names import names_a_birth, names_a_time, names_a_year
@@ -124,11 +124,13 @@ def _years_with_periods(keys: list[Key]) -> Iterator[tuple[Origin, Array, bool]]
 
 def _text_dates(column: Coded) -> tuple[Array, bool] | None:
     """The dates, and whether they can be put in only one order. 01/02/2024 may be in January or February."""
+    if not may_be_dates(column.levels[:1]):
+        return None
     readings = []
     for order in ("dmy", "mdy") if depends_on_order(column.levels[0]) else ("dmy",):
-        if np.isnat(parse_dates(column.levels[:1], order, months=True)).all():
+        if np.isnat(parse_dates(column.levels[:1], order, "all")).all():
             continue
-        dates = parse_dates(column.levels, order, months=True)
+        dates = parse_dates(column.levels, order, "all")
         if not np.isnat(dates).any():
             readings.append(np.append(dates, np.datetime64("NaT", "us"))[column.codes])
     for dates in readings:

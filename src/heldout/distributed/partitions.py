@@ -12,7 +12,7 @@ from heldout.data.given import Given, ScoreRequest
 from heldout.data.table import Table
 from heldout.dependence.predictions import telling_names
 from heldout.errors import InputError, NoRowsError
-from heldout.files import FileTable, ReadOptions, open_table
+from heldout.files import ReadOptions, open_table
 from heldout.files.patterns import Pattern
 from heldout.hints import Frame, TableLike
 from heldout.words import quoted
@@ -39,7 +39,7 @@ class _Piece:
     most_rows: int
     version: tuple[int, int]
 
-    def table(self) -> FileTable:
+    def table(self) -> Table:
         if _version(self.path) != self.version:
             raise InputError(f"{quoted(self.path)} has changed since it was scored. Score the files again.")
         return open_table(self.path, self.options).pieces(self.most_rows)[self.position]

@@ -1,95 +1,101 @@
 """CSV, TSV and their relatives."""
 
 import csv
+import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Iterable
+from functools import cached_property
 from itertools import islice
 
-from heldout.data.table import Column
-from heldout.errors import InputError
-from heldout.files.layout import HEAD_ROWS, Line, find_layout
-from heldout.files.numbers import shows_decimal_comma
-from heldout.files.options import ReadOptions
-from heldout.files.source import Source, Wanted
-from heldout.files.storage import Stored
+import polars as pl
 
-BULK_BYTES = 2**21
-"""From this size on, DuckDB's speed repays the tenth of a second that it takes to start."""
-MOST_CELL_CHARACTERS = 2**24
+from heldout.files import limits
+from heldout.files.layout import HEAD_ROWS, Line, find_layout, is_totals_row
+from heldout.files.lines import QUOTED, Lines
+from heldout.files.options import ReadOptions
+from heldout.files.source import Source, reading_as
+from heldout.files.storage import BLOCK_BYTES, Stored
+
 _SEPARATORS = "\t;,|"
 
 
 class Delimited(Source):
-    """Python's csv module defines what a file says. DuckDB reads the same from large ones, or declines."""
-
     def __init__(self, stored: Stored, options: ReadOptions) -> None:
-        self._stored = stored
-        self._decimal = options.decimal
-        csv.field_size_limit(max(csv.field_size_limit(), MOST_CELL_CHARACTERS))
-        skipped = (options.header_line or 1) - 1
-        with stored.text() as stream:
-            top = list(islice(stream, skipped, skipped + HEAD_ROWS))
-        self.separator = options.separator or max(_SEPARATORS, key=lambda separator: _fit(top, separator))
-        self._spaced = self.separator == " " or _quotes_follow_spaces(top, self.separator)
-        head = list(islice(self._lines(), skipped + HEAD_ROWS))
+        self.stored, first = stored, options.header_line or 1
+        limits.require_short_lines(stored)
+        separator = options.separator or _likeliest_separator("".join(self._lines_from(first, newline="")))
+        self.separator = separator if separator.isascii() else ","
+        self._lines = Lines(stored, separator)
+        head = self._preview(self._lines_from(first), first)
         self._layout = find_layout(head, options.header_line, stored.title, "line")
-        self.header = self._layout.header
-        # DuckDB is told how many lines to skip, which is only certain if no cell up to the header spans two.
-        above = "".join(cell for line, cells in head if line <= self._layout.line for cell in cells)
-        self._regular = not self._spaced and "\n" not in above and "\r" not in above
-        self._sample = [cells for line, cells in head if line > self._layout.line and len(cells) >= len(self.header)]
-        self.comma_decimals = self.separator != "," and any(shows_decimal_comma(row) for row in self._sample)
+        self.header, self._n_cells = self._layout.header, len(dict(head)[self._layout.line])
+        self.top = [cells for line, cells in head if line > self._layout.line and len(cells) >= len(self.header)]
 
-    def rows(self) -> Iterator[list[str]]:
-        return (cells for _, cells in self._layout.body(self._lines()))
+    def select(self, positions: Iterable[int]) -> pl.LazyFrame:
+        return self._scan(positions, pl.String)
+
+    def floats(self, positions: Iterable[int]) -> pl.LazyFrame:
+        return self._scan(positions, pl.Float64)
+
+    def _scan(self, positions: Iterable[int], kind: type[pl.DataType]) -> pl.LazyFrame:
+        rows = pl.scan_csv(
+            self.stored.path,
+            has_header=False,
+            separator=self._lines.mark,
+            skip_lines=self._layout.line - 1,
+            schema=dict.fromkeys(map(str, range(self._n_cells)), kind()),
+            ignore_errors=True,
+            truncate_ragged_lines=True,
+            glob=False,
+        ).select(map(str, positions))
+        if len(self._empty_rows):
+            rows = rows.with_row_index().filter(~pl.col("index").is_in(self._empty_rows.implode())).drop("index")
+        return rows.slice(1)
 
     def place(self, row: int) -> str:
-        line, _ = next(islice(self._layout.body(self._lines()), row, None))
-        return f"line {line}"
+        return f"line {self._line_numbers[row]}"
 
-    def columns(self, wanted: Mapping[int, Wanted]) -> dict[int, Column]:
-        if self._stored.size >= BULK_BYTES and self._regular:
-            from heldout.files.bulk import read_in_bulk
+    @cached_property
+    def _line_numbers(self) -> pl.Series:
+        return self._lines.numbers(self._layout.line)
 
-            decimal = self._decimal or ("," if self.comma_decimals else ".")
-            path = self._stored.as_utf8()
-            if columns := read_in_bulk(path, self.separator, self._layout, self._sample, wanted, decimal):
-                return columns
-        return super().columns(wanted)
+    @cached_property
+    def _empty_rows(self) -> pl.Series:
+        """Looking for them also refuses a ragged row, and a last row of totals."""
+        odd = self._lines.odd_rows(self._layout.line, len(self.header))
+        for number in odd.filter("is_ragged")["number"].head(1):
+            raise self._layout.ragged(*self._preview(self._lines_from(number), number)[0])
+        end = self.stored.mapped()[-BLOCK_BYTES:].decode(errors="replace").rstrip(f"{self._lines.mark} \r\n")
+        for _, cells in self._preview(end.splitlines()[-1:], 0):
+            if is_totals_row(cells + [""] * (len(self.header) - len(cells))) and len(self._line_numbers):
+                raise self._layout.totals(self._line_numbers[-1])
+        return odd.filter("is_empty")["row"]
 
-    def is_known_distinct(self, position: int) -> bool:
-        if self._stored.size < BULK_BYTES or not self._regular:
-            return False
-        from heldout.files.bulk import is_distinct_in_bulk
+    def _lines_from(self, first: int, newline: str = "\n") -> list[str]:
+        with self.stored.text(newline) as stream:
+            next(islice(stream, first - 1, first - 1), None)
+            return stream.readlines(BLOCK_BYTES)[:HEAD_ROWS]
 
-        return is_distinct_in_bulk(self._stored.as_utf8(), self.separator, self._layout, position)
-
-    def _lines(self) -> Iterator[Line]:
-        with self._stored.text() as stream:
-            reader = csv.reader(stream, delimiter=self.separator, skipinitialspace=self._spaced, strict=True)
-            start = 1
-            try:
-                for cells in reader:
-                    yield start, cells
-                    start = reader.line_num + 1
-            except csv.Error as error:
-                raise InputError(
-                    f"Cannot split line {start} of {self._stored.title} into cells ({error}). A cell that starts with "
-                    "a quote must end with one, and quotes inside it must be doubled."
-                ) from error
-
-
-def _fit(lines: Iterable[str], separator: str) -> tuple[int, bool, int]:
-    """How well the separator explains the lines: chiefly, how many it splits into the same number of cells."""
-    widths: Counter[int] = Counter()
-    with suppress(csv.Error):
-        widths.update(map(len, csv.reader(lines, delimiter=separator, skipinitialspace=True)))
-    del widths[0]
-    width, rows = max(((w, n) for w, n in widths.items() if w > 1), key=lambda pair: pair[1], default=(1, 0))
-    return rows, separator == ("\t" if rows else ","), width
+    def _preview(self, lines: list[str], first: int) -> list[Line]:
+        """A few rows of any widths, which no frame can hold, to find the header or to word a message."""
+        widest = max((line.count(self._lines.mark) + 1 for line in lines), default=0)
+        limits.require_at_most(limits.MOST_COLUMNS, widest, "columns", self.stored, "Check its line ends")
+        csv.field_size_limit(max(csv.field_size_limit(), 2 * limits.MOST_LINE_BYTES))
+        reader, rows, start = csv.reader(lines, delimiter=self._lines.mark), [], first
+        with reading_as("a table from that line on", self.stored):
+            for cells in reader:
+                rows.append((start, cells))
+                start = first + reader.line_num
+        return rows
 
 
-def _quotes_follow_spaces(lines: Iterable[str], separator: str) -> bool:
-    """Whether the file is typed as in `1, "a, b"`, where the quote opens a cell although a space comes first."""
-    return any(f'{separator} "' in line and line.count(separator) == line.count(f"{separator} ") for line in lines)
+def _likeliest_separator(head: str) -> str:
+    """Chiefly, the one that splits most lines into the same number of cells."""
+    lines = re.sub(rf"(?<![^{_SEPARATORS} \r\n]){QUOTED}", "", head).splitlines()
+
+    def fit(separator: str) -> tuple[int, bool, int]:
+        counts = Counter(line.count(separator) for line in lines if separator in line)
+        [(marks, rows)] = counts.most_common(1) or [(0, 0)]
+        return rows, separator == ("\t" if rows else ","), marks
+
+    return max(_SEPARATORS, key=fit)

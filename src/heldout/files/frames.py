@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from heldout.data.table import Coded, Column
+from heldout.data.table import Categories, Coded, Column
 from heldout.files.options import ReadOptions
-from heldout.files.table import open_table
+from heldout.files.sources import open_table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -35,8 +35,8 @@ def read(
     Parameters
     ----------
     path : path
-        A CSV, TSV, Parquet, JSON, JSON Lines, Excel, OpenDocument or ARFF file, gzipped or not. The contents decide the
-        format. "-" is standard input. A path is taken literally, never as a pattern or a URL.
+        A CSV, TSV, Parquet, Feather, JSON, JSON Lines, Excel, OpenDocument, ARFF, NumPy, Stata or SPSS file, gzipped or
+        not. The contents decide the format. "-" is standard input. A path is never taken as a pattern or a URL.
     sheet : str or int, optional
         A workbook's sheet, by name or by position from 1. By default, the one visible sheet that has a table.
     encoding : str, optional
@@ -97,6 +97,7 @@ def to_frame(columns: Mapping[str, Column]) -> "pd.DataFrame":
     import pandas as pd
 
     def series(column: Coded) -> "pd.Series":
-        return pd.Series(np.fromiter([*column.levels, np.nan], object)[column.codes]).infer_objects()
+        texts = pd.Series(np.fromiter([*column.levels, np.nan], object)[column.codes]).infer_objects()
+        return texts.astype(pd.CategoricalDtype(column.order)) if isinstance(column, Categories) else texts
 
     return pd.DataFrame({name: series(data) if isinstance(data, Coded) else data for name, data in columns.items()})

@@ -1,76 +1,109 @@
-"""Lines up the rows of several prediction files by an id column."""
+"""Lines up the rows of several files by an id column."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
 
 import numpy as np
+import polars as pl
 
 from heldout.arrays import Array
 from heldout.data.arguments import Joined
-from heldout.data.columns import missing_rows, to_coded
-from heldout.data.labels import canonical
-from heldout.data.table import Coded, Column, Role
+from heldout.data.table import Column, Role, Table
 from heldout.errors import InputError
+from heldout.files.roles import NA_LIKE, Interpreter, missing_texts
+from heldout.files.spelling import loosely
 from heldout.files.table import FileTable
+from heldout.files.texts import Texts, tidy
 from heldout.words import counted, quoted
 
+_TRUTH_ADVICE = "Complete it, or pass --missing drop to score the rows that both have."
+_PLAIN_ASCII = r"^[!-~]+(?: [!-~]+)*$"
 
-def unique_ids(table: FileTable, id_name: str) -> Coded:
+
+def unique_ids(table: FileTable, id_name: str) -> pl.Series:
+    """The ids as they are compared. Only those that are empty or alike get the full reading of a key."""
     name = table.resolve(id_name)
-    ids = to_coded(table.read({name: "key"})[name])
-    if (empty := missing_rows(ids)) is not None:
-        raise InputError(
-            f"Column {quoted(name)} is empty at {table.locate(int(empty.argmax()))}. Every row needs an id."
-        )
-    if len(ids.levels) < len(ids):
-        first, second = np.flatnonzero(ids.codes == np.argmax(np.bincount(ids.codes) > 1))[:2]
-        raise InputError(
-            f"The id {quoted(ids.levels[ids.codes[first]])} is repeated, at {table.locate(first)} and at "
-            f"{table.locate(second)}. Each id must name one row. If rows belong together, that is --group."
-        )
+    written, cell = table.texts([name])[0].fill_null("").alias("id"), pl.col("id")
+    looks = written.to_frame().lazy().select(cell.str.contains(_PLAIN_ASCII), key=cell.str.to_lowercase())
+    is_plain, keys = looks.with_columns(pl.col("key").str.strip_suffix(".")).collect(engine="streaming")
+    ids = written
+    if len(odd := (~is_plain).arg_true()):
+        tidied = list(map(tidy, written[odd]))
+        ids, keys = written.scatter(odd, tidied), keys.scatter(odd, list(map(loosely, tidied)))
+    in_order = np.sort(hashes := keys.hash().to_numpy())
+    gaps = pl.Series([loosely(text) for text in NA_LIKE | missing_texts("key", table.options)]).hash().to_numpy()
+    doubtful = np.r_[in_order[1:][in_order[1:] == in_order[:-1]], gaps]
+    rows = pl.Series(hashes).is_in(pl.Series(doubtful).implode()).arg_true().to_numpy()
+    _require_distinct(table, Texts.of(name, ids[rows], lambda at: table.locate(rows[at])))
     table.unique_names.add(name)
-    return ids
+    return keys if table.options.case == "fold" else ids
 
 
-def matching_rows(first: FileTable, ids: Coded, other: FileTable, id_name: str) -> Array:
-    """For each row of the first table, the other table's row with the same id."""
-    own = unique_ids(other, id_name)
-    row_of_level = np.argsort(own.codes)
-    if own.levels == ids.levels:
-        return np.asarray(row_of_level[ids.codes])
-    row_of_id = dict(zip(map(str, own.levels), row_of_level.tolist(), strict=True))
-    rows = np.array([row_of_id.get(str(level), -1) for level in ids.levels])[ids.codes]
-    _require_matched(rows < 0, ids, first, other)
-    _require_matched(~np.isin(np.arange(len(own)), rows), own, other, first)
-    return np.asarray(rows)
-
-
-def _require_matched(unmatched: Array, ids: Coded, table: FileTable, other: FileTable) -> None:
-    if unmatched.any():
-        row = int(unmatched.argmax())
+def _require_distinct(table: FileTable, written: Texts) -> None:
+    ids = Interpreter(table.options, False, written.locate).key(written.without(missing_texts("key", table.options)))
+    if (empty := ids.codes < 0).any():
+        raise InputError(f"Column {quoted(ids.name)} is empty at {ids.locate(empty.argmax())}. Every row needs an id.")
+    if len(ids.levels) < len(ids.codes):
+        first, second = np.flatnonzero(ids.codes == np.argmax(ids.counts > 1))[:2]
         raise InputError(
-            f"{other.title} lacks {counted(int(unmatched.sum()), 'id')} of {table.title}, such as "
-            f"{quoted(ids.levels[ids.codes[row]])} at {table.locate(row)}. Models must be compared on the same rows."
+            f"The id {quoted(ids.levels[ids.codes[first]])} is repeated, at {ids.locate(first)} and at "
+            f"{ids.locate(second)}. Each id must name one row. If rows belong together, that is --group."
         )
 
 
-def joined_columns(table: FileTable, roles: Mapping[str, Role], rows: Array) -> dict[str, Joined]:
-    """By the names as they were typed."""
-    columns = table.read({table.resolve(name): role for name, role in roles.items()})
-    return {name: Joined(columns[table.resolve(name)][rows], table.resolve(name), table, rows) for name in roles}
+def matching_rows(ids: pl.Series, others: pl.Series) -> Array:
+    """For each id, its row among the others, or -1. Two hashes stand for a text, as they join in a fifth of the time."""
+    if ids.equals(others):
+        return np.arange(len(ids))
+    left, right = (pl.LazyFrame({"one": it.hash(1), "two": it.hash(2)}).with_row_index() for it in (ids, others))
+    pairs = left.join(right, on="one").filter(pl.col("two") == pl.col("two_right")).select("index", "index_right")
+    own, other = pairs.collect(engine="streaming")
+    rows = np.full(len(ids), -1)
+    rows[own.to_numpy()] = other.to_numpy()
+    return rows
 
 
-def require_same_truth(first: FileTable, truth: Column, other: Joined) -> None:
-    differs = _comparable(truth) != _comparable(other.column)
-    if differs.any():
-        row = int(differs.argmax())
-        raise InputError(
-            f"The files disagree on the truth, {quoted(other.name)}, in {counted(int(differs.sum()), 'row')}: "
-            f"see {first.locate(row)} and {other.table.locate(other.rows[row])}."
-        )
+class JoinedTable(Table):
+    """Files side by side, in the first one's order. A name stands for its column in the last file that has it."""
+
+    def __init__(self, predictions: Sequence[FileTable], truth: FileTable | None, id_name: str, may_drop: bool) -> None:
+        """`may_drop` lets the file of the truth have other ids than the predictions."""
+        self._tables = tables = [*predictions, *filter(None, [truth])]
+        first, *_ = ids = [unique_ids(table, id_name) for table in tables]
+        rows = [matching_rows(first, own) for own in ids]
+        for table, own, found in zip(tables, ids, rows, strict=True):
+            advice = _TRUTH_ADVICE if table is truth else "Models must be compared on the same rows."
+            lacks = _lack(table, tables[0], first, found)
+            lacks += _lack(tables[0], table, own, matching_rows(own, first)) if lacks or len(own) > len(first) else []
+            if lacks and not (may_drop and table is truth):
+                raise InputError(f"{lacks[0]} {advice}")
+            self.notes = [f"{lack} Those rows were dropped." for lack in lacks]
+        self._rows = dict(zip(tables, [own[rows[-1] >= 0] for own in rows] if self.notes else rows, strict=True))
+        self._shown = [tables[0], *filter(None, [truth])]
+        self.names = list(dict.fromkeys(name for table in self._shown for name in table.names))
+        self.paths = [path for table in tables for path in table.paths]
+
+    def columns_of(self, table: FileTable, roles: Mapping[str, Role]) -> dict[str, Joined]:
+        rows = self._rows[table]
+        return {name: Joined(column[rows], name, table, rows) for name, column in table.read(roles).items()}
+
+    def resolve(self, name: str) -> str:
+        return self._owner(name).resolve(name)
+
+    def read(self, roles: Mapping[str, Role]) -> dict[str, Column]:
+        return {name: self.columns_of(self._owner(name), {name: role})[name].column for name, role in roles.items()}
+
+    def locate(self, row: int) -> str:
+        return " and ".join(table.locate(self._rows[table][row]) for table in self._shown)
+
+    def may_recur(self, name: str, first_rows: int | None) -> bool:
+        return self._owner(name).may_recur(name, first_rows)
+
+    def _owner(self, name: str) -> FileTable:
+        return next((table for table in reversed(self._shown) if table.has(name)), self._shown[-1])
 
 
-def _comparable(column: Column) -> Any:
-    if not isinstance(column, Coded):
-        return np.where(np.isnan(column), -np.inf, column)
-    return np.array([*map(canonical, column.levels), None], dtype=object)[column.codes]
+def _lack(table: FileTable, other: FileTable, other_ids: pl.Series, rows: Array) -> list[str]:
+    if not len(lacking := np.flatnonzero(rows < 0)):
+        return []
+    example = f"{quoted(other_ids[int(lacking[0])])} at {other.locate(lacking[0])}"
+    return [f"{table.title} lacks {counted(len(lacking), 'id')} of {other.title}, such as {example}."]

@@ -1,11 +1,11 @@
 """Finding the table among a sheet's rows: title lines, the header, empty rows and ragged ones."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from heldout.errors import InputError
-from heldout.files.numbers import is_number
+from heldout.files.numbers import are_numbers
 from heldout.words import counted, quoted
 
 Line = tuple[int, list[str]]
@@ -25,23 +25,7 @@ class Layout:
     line: int
     header: list[str]
 
-    def body(self, lines: Iterable[Line]) -> Iterator[Line]:
-        """The rows below the header that hold anything. A row with too few or too many cells is an error."""
-        width = len(self.header)
-        last = None
-        for number, cells in lines:
-            if number <= self.line or not any(map(str.strip, cells)):
-                continue
-            if len(cells) != width:
-                if _extent(cells) > width or len(cells) < width:
-                    raise self._ragged(number, cells)
-                cells = cells[:width]
-            last = number, cells
-            yield last
-        if last and is_totals_row(last[1]):
-            raise InputError(f"The last row ({self.unit} {last[0]} of {self.title}) holds totals, not data. Remove it.")
-
-    def _ragged(self, number: int, cells: list[str]) -> InputError:
+    def ragged(self, number: int, cells: list[str]) -> InputError:
         advice = (
             "Put quotes around cells that hold the separator, or name every column"
             if len(cells) > len(self.header)
@@ -53,24 +37,27 @@ class Layout:
             f"{advice}. If the header is elsewhere, pass --header-line."
         )
 
+    def totals(self, number: int) -> InputError:
+        return InputError(f"The last row ({self.unit} {number} of {self.title}) holds totals, not data. Remove it.")
+
 
 def is_totals_row(cells: Sequence[str]) -> bool:
     """Whether the row is the word "Total" followed by nothing but numbers and gaps."""
     first, *rest = [cell.strip() for cell in cells if cell.strip()] or [""]
     has_gap = len(rest) + 1 < len(cells)
-    return first.casefold().rstrip(":") in _TOTALS and has_gap and bool(rest) and all(map(is_number, rest))
+    return first.casefold().rstrip(":") in _TOTALS and has_gap and bool(rest) and bool(are_numbers(rest).all())
 
 
 def find_layout(head: Sequence[Line], header_line: int | None, title: str, unit: str) -> Layout:
     """The layout that the first rows show."""
-    filled = [line for line in head if _extent(line[1]) and line[0] >= (header_line or 1)]
+    filled = [line for line in head if extent(line[1]) and line[0] >= (header_line or 1)]
     if not filled:
         raise InputError(f"There is no table in {title}: it is empty{' from that line on' if header_line else ''}.")
     number, cells = filled[0] if header_line else _find_header(filled)
     # A column without a name counts if it has values. Otherwise it is only a separator at the end of the line.
-    width = min(len(cells), max(_extent(row) for line, row in filled if line >= number))
+    width = min(len(cells), max(extent(row) for line, row in filled if line >= number))
     header = cells[:width]
-    if not header_line and all(map(is_number, header)) and header != list(map(str, range(width))):
+    if not header_line and are_numbers(header[:HEAD_ROWS]).all() and header != list(map(str, range(width))):
         raise InputError(
             f"{unit.capitalize()} {number} of {title} holds numbers where the column names should be. "
             f"Add a header, or pass --header-line {number} if these are the names."
@@ -80,22 +67,20 @@ def find_layout(head: Sequence[Line], header_line: int | None, title: str, unit:
 
 def _find_header(lines: Sequence[Line]) -> Line:
     """The first row that names every column, provided that the rows above it can only be titles."""
-    extents = Counter(_extent(cells) for _, cells in lines)
-    width = max(extents, key=lambda extent: (extents[extent], extent))
+    _, width = max((rows, width) for width, rows in Counter(extent(cells) for _, cells in lines).items())
     widest_above, previous_line = 0, 0
     for number, cells in lines[:_MOST_TITLE_ROWS]:
         names = sum(1 for cell in cells if cell.strip())
-        all_words = not any(map(is_number, cells))
-        set_apart = number > previous_line + 1
+        stands_out = number > previous_line + 1 or widest_above <= width // 2
         # pandas and R leave the name of the first column empty.
         if names + (not cells[0].strip()) >= width and (names > 1 or width <= 2):
-            if widest_above <= 1 or (all_words and (set_apart or widest_above <= width // 2)):
+            if widest_above <= 1 or (stands_out and not are_numbers(cells).any()):
                 return number, cells
             break
         widest_above, previous_line = names, number
-    return next((line for line in lines[:_MOST_TITLE_ROWS] if 2 * _extent(line[1]) > width), lines[0])
+    return next((line for line in lines[:_MOST_TITLE_ROWS] if 2 * extent(line[1]) > width), lines[0])
 
 
-def _extent(cells: Sequence[str]) -> int:
+def extent(cells: Sequence[str]) -> int:
     """The number of cells up to the last one that holds anything."""
     return next((end for end in range(len(cells), 0, -1) if cells[end - 1].strip()), 0)

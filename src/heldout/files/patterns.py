@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
+from heldout.data.table import Table
 from heldout.errors import InputError
 from heldout.files.options import ReadOptions
-from heldout.files.table import FileTable, open_table
+from heldout.files.sources import open_table
 from heldout.inputs import note_input
 from heldout.words import quoted
 
@@ -39,7 +40,7 @@ class Pattern:
             note_input(path)
 
     @cached_property
-    def _first(self) -> FileTable:
+    def _first(self) -> Table:
         return open_table(self.paths[0], self.options)
 
     @property

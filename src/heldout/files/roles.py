@@ -9,20 +9,20 @@ from heldout.arrays import Array
 from heldout.data.table import Coded, Column, Role
 from heldout.errors import InputError
 from heldout.files import values
-from heldout.files.numbers import is_plain_integer, parse_numbers, whole_if_possible
+from heldout.files.cells import Wanted
+from heldout.files.numbers import exact_integers, parse_numbers, whole_if_possible
 from heldout.files.options import ReadOptions
-from heldout.files.source import Wanted
 from heldout.files.spelling import settle_case
 from heldout.files.texts import Texts, tidy
 from heldout.words import quoted
 
 _EMPTY = frozenset({""})
 _MOST_CATEGORIES = 100  # more are names or sentences, in which case means little
-_NA_LIKE = frozenset({"NA", "N/A", "N/a", "n/a", "na", "N.A.", "n.a.", "#N/A", "#NA", "<NA>", "?", "\\N"}).union(
+NA_LIKE = frozenset({"NA", "N/A", "N/a", "n/a", "na", "N.A.", "n.a.", "#N/A", "#NA", "<NA>", "?", "\\N"}).union(
     {"NaN", "nan", "NAN", "-nan", "NaT", "NULL", "null", "Null"}
 )
 # These are real classes ("None", "Mild"; "+", "-"), but among numbers or dates they can only be gaps.
-_GAP_LIKE = _NA_LIKE | {"None", "none", "NONE", "missing", "Missing", "-", "--", "–", "—", "."}
+_GAP_LIKE = NA_LIKE | {"None", "none", "NONE", "missing", "Missing", "-", "--", "–", "—", "."}
 
 
 def missing_texts(role: Role, options: ReadOptions) -> frozenset[str]:
@@ -40,13 +40,11 @@ class Interpreter:
     comma_decimals: bool
     locate: Callable[[int], str]
 
-    def columns(self, cells: dict[str, Column], wanted: Mapping[str, Wanted]) -> dict[str, Column]:
-        """The typed columns. `cells` is emptied on the way, to free its memory."""
+    def columns(self, cells: Mapping[str, Column], wanted: Mapping[str, Wanted]) -> dict[str, Column]:
         typed: dict[str, Array | Texts] = {}
         labels: dict[str, Texts] = {}
         for name, want in wanted.items():
-            column = cells.pop(name)
-            if isinstance(column, Coded):
+            if isinstance(column := cells[name], Coded):
                 texts = Texts(name, column.codes, column.levels, self.locate).renamed(map(tidy, column.levels))
                 texts = texts.without(missing_texts("label", self.options))
                 typed[name] = self._from_text(texts, want)
@@ -59,6 +57,10 @@ class Interpreter:
         named = [texts for texts in labels.values() if not words.isdisjoint(texts.levels)]
         typed.update({texts.name: texts for texts in settle_case(named, self.options.case)})
         return {name: column.coded() if isinstance(column, Texts) else column for name, column in typed.items()}
+
+    def key(self, texts: Texts) -> Texts:
+        self._refuse_doubtful_gaps(texts)
+        return settle_case([texts], self.options.case)[0]
 
     def _from_array(self, name: str, column: Array, want: Wanted) -> Array | Texts:
         if column.dtype.kind == "M":
@@ -89,12 +91,12 @@ class Interpreter:
     def _from_text(self, texts: Texts, want: Wanted) -> Array | Texts:
         if want.role in ("number", "time"):
             return self._measure(texts.without(want.missing), want)
-        if want.role != "feature":
-            self._refuse_doubtful_gaps(texts)
         if want.role == "key":
-            if not want.as_text and texts.codes.min(initial=0) >= 0 and all(map(is_plain_integer, texts.levels)):
-                return texts.spread(np.array(texts.levels, np.int64))
-            return settle_case([texts], self.options.case)[0]
+            texts = self.key(texts)
+            integers = None if want.as_text or texts.codes.min(initial=0) < 0 else exact_integers(texts.levels)
+            return texts if integers is None else texts.spread(integers)
+        if want.role == "label":
+            self._refuse_doubtful_gaps(texts)
         found = None if want.as_text else self._numbers_or_dates(texts.without(want.missing), want)
         is_category = len(texts.levels) <= _MOST_CATEGORIES and not want.as_text
         if found is None and want.role == "feature" and (is_category or self.options.case == "fold"):
@@ -110,7 +112,7 @@ class Interpreter:
             return self._finished(texts.spread(numbers) if exact is None else exact, want)
         if want.role == "number" or 2 * texts.counts[failed].sum() < texts.counts.sum():
             raise values.not_a("number", texts, failed)
-        dates = values.level_dates(texts, self.options.date_order, months=True)
+        dates = values.level_dates(texts, self.options.date_order, "all")
         if np.isnat(dates).any():
             raise values.not_a("date (such as 2024-01-31)", texts, np.isnat(dates))
         return texts.spread(dates)
@@ -123,15 +125,16 @@ class Interpreter:
                 return None
             exact = values.exact_numbers(texts, numbers)
             return None if exact is None else self._finished(exact, want)
-        values.refuse_amounts(texts)
-        if want.role == "feature" and values.may_be_dates(texts):
-            dates = values.level_dates(texts, self.options.date_order, months=False)
+        if not values.has_dates(texts):
+            values.refuse_amounts(texts)
+        elif want.role == "feature":
+            dates = values.level_dates(texts, self.options.date_order, "named months")
             if values.all_fit(texts, np.isnat(dates), "date"):
                 return texts.spread(dates)
         return None
 
     def _refuse_doubtful_gaps(self, texts: Texts) -> None:
-        if self.options.na_values is None and (found := _NA_LIKE.intersection(texts.levels)):
+        if self.options.na_values is None and (found := NA_LIKE.intersection(texts.levels)):
             advice = f'Pass --na-values {quoted(min(found))} if it is missing, or --na-values "" if it is a real value.'
             marked = np.array([level == min(found) for level in texts.levels])
             raise texts.error(marked, "has a text that may mean missing", advice)

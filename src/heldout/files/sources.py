@@ -2,20 +2,34 @@
 
 import os
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING
 
 from heldout.data.frames import FrameTable, is_frame
 from heldout.data.table import Table
-from heldout.files.table import FileTable, open_table
+from heldout.files.options import ReadOptions
 from heldout.inputs import note_input
 
+if TYPE_CHECKING:
+    from heldout.files.table import FileTable
 
-def as_table(data: Any) -> Table | None:
+
+def open_table(path: str | os.PathLike[str], options: ReadOptions | None = None) -> "FileTable":
+    """Open a table in any format that heldout reads. The path is taken literally, and "-" is standard input."""
+    from heldout.files.formats import open_source
+    from heldout.files.table import FileTable
+
+    options = options or ReadOptions()
+    return FileTable(open_source(path, options), options)
+
+
+def as_table(data: object) -> Table | None:
     """A path, a frame or a dict of columns as a Table. None for anything else, such as an array."""
     if isinstance(data, str | os.PathLike):
         return open_table(data)
-    if isinstance(data, FileTable) and data.path is not None:
-        note_input(data.path)
-    if isinstance(data, FileTable | FrameTable):
-        return data
-    return FrameTable(data) if is_frame(data) or isinstance(data, Mapping) else None
+    if is_frame(data) or isinstance(data, Mapping):
+        return FrameTable(data)
+    if not isinstance(data, Table):
+        return None
+    for path in data.paths:
+        note_input(path)
+    return data

@@ -13,7 +13,7 @@ from heldout.words import quoted
 _FOLDED_UNASKED = frozenset({"yes", "no", "true", "false"})
 
 
-def _loosely(text: str) -> str:
+def loosely(text: str) -> str:
     """Without case, wide letters, double spaces or a final full stop."""
     return " ".join(unicodedata.normalize("NFKC", text).split()).removesuffix(".").casefold()
 
@@ -21,12 +21,12 @@ def _loosely(text: str) -> str:
 def settle_case(columns: Sequence[Texts], case: str | None) -> list[Texts]:
     """The columns with one spelling, the commonest, for texts that are the same but for case or a slip."""
     spellings = {level for column in columns for level in column.levels}
-    if case == "keep" or len(set(map(_loosely, spellings))) == len(spellings):
+    if case == "keep" or len(set(map(loosely, spellings))) == len(spellings):
         return list(columns)
     rivals: dict[str, Counter[str]] = defaultdict(Counter)
     for column in columns:
         for level, rows in zip(column.levels, column.counts.tolist(), strict=True):
-            rivals[_loosely(level)][level] += rows
+            rivals[loosely(level)][level] += rows
     usual = {}
     for folded, rows_of in sorted(rivals.items()):
         usual[folded], *others = sorted(rows_of, key=lambda spelling: (-rows_of[spelling], spelling))
@@ -36,7 +36,7 @@ def settle_case(columns: Sequence[Texts], case: str | None) -> list[Texts]:
                 f"{_sighting(columns, usual[folded])} and {_sighting(columns, others[0])} differ only by {detail}. "
                 "Pass --case fold if they are the same, or --case keep if they are not."
             )
-    return [column.renamed(usual[_loosely(level)] for level in column.levels) for column in columns]
+    return [column.renamed(usual[loosely(level)] for level in column.levels) for column in columns]
 
 
 def _sighting(columns: Sequence[Texts], spelling: str) -> str:

@@ -1,7 +1,7 @@
 """From a path, a pipe or a gzip file to plain bytes on disk, and from there to text."""
 
 import gzip
-import io
+import mmap
 import os
 import shutil
 import sys
@@ -9,7 +9,8 @@ import tempfile
 import weakref
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from functools import cached_property
 from pathlib import Path
 from typing import TextIO
 
@@ -20,7 +21,7 @@ from heldout.words import printable, quoted
 # A gzip file is refused once it passes both limits. Real tables shrink 3 to 30 times.
 MOST_UNPACKED_BYTES = 2**30
 MOST_PACKING_RATIO = 200
-_BLOCK = 2**20
+BLOCK_BYTES = 2**20
 
 
 class Stored:
@@ -29,40 +30,35 @@ class Stored:
     def __init__(self, path: str | os.PathLike[str], encoding: str | None) -> None:
         given = os.fspath(path)
         self.title = "standard input" if given == "-" else f'"{printable(given)}"'
+        self.origins = [] if given == "-" else [Path(given)]
         self.suffix = Path(given.lower().removesuffix(".gz")).suffix
-        self._encoding = encoding
+        if encoding is not None:
+            self.encoding = encoding
         note_input(given)
         try:
             self.path = self._rereadable(given)
-            if self.start(2) == b"\x1f\x8b":
+            if self.mapped()[:2] == b"\x1f\x8b":
                 self.path = self._unpacked()
         except (OSError, EOFError, zlib.error) as error:
             raise InputError(f"Cannot read {self.title}. {getattr(error, 'strerror', None) or error}.") from error
 
-    @property
-    def size(self) -> int:
-        return self.path.stat().st_size
-
-    def start(self, count: int) -> bytes:
-        """The first bytes."""
+    def mapped(self) -> mmap.mmap | bytes:
+        """The bytes, of which only those that are looked at are loaded."""
         with self.path.open("rb") as stream:
-            return stream.read(count)
+            return mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) if self.path.stat().st_size else b""
 
-    @property
+    @cached_property
     def encoding(self) -> str:
-        if self._encoding is None:
-            import chardet
+        import chardet
 
-            found = chardet.detect(self.start(_BLOCK), compat_names=False)["encoding"]
-            # A file that begins in ASCII may go on in UTF-8.
-            self._encoding = "utf-8" if found in (None, "ascii") else str(found)
-        return self._encoding
+        found = chardet.detect(self.mapped()[:BLOCK_BYTES], compat_names=False)["encoding"]
+        return "utf-8" if found in (None, "ascii") else str(found)  # a file that begins in ASCII may go on in UTF-8
 
     @contextmanager
-    def text(self) -> Iterator[TextIO]:
+    def text(self, newline: str = "") -> Iterator[TextIO]:
         """The contents as text, with line ends as written and without a byte-order mark."""
         try:
-            stream = self.path.open(encoding=self.encoding, newline="")
+            stream = self.path.open(encoding=self.encoding, newline=newline)
         except LookupError:
             raise InputError(f"There is no encoding {quoted(self.encoding)}. Try utf-8 or cp1252.") from None
         with stream:
@@ -71,50 +67,40 @@ class Stored:
                     stream.seek(0)
                 yield stream
             except UnicodeError as error:
+                sound = self.mapped()[:].decode(self.encoding, "replace").partition("\ufffd")[0]
                 raise InputError(
-                    f"Cannot read {self.title} as {self.encoding} text{self._damaged_line()}. "
+                    f"Cannot read {self.title} as {self.encoding} text (line {len(f'{sound}.'.splitlines())}). "
                     "Pass its encoding, such as --encoding cp1252, or save it as UTF-8."
                 ) from error
 
-    def as_utf8(self) -> Path:
-        """The file itself if it is in UTF-8, or else a copy that is."""
-        if self.encoding.lower() not in ("utf-8", "utf8", "utf-8-sig"):
-            copy = self._temporary()
-            with self.text() as stream, copy.open("w", encoding="utf-8", newline="") as out:
-                shutil.copyfileobj(stream, out, _BLOCK)
-            self.path, self._encoding = copy, "utf-8"
-        return self.path
+    def read_text(self) -> str:
+        with self.text() as stream:
+            return stream.read()
 
-    def _damaged_line(self) -> str:
-        with self.path.open("rb") as raw, io.TextIOWrapper(raw, self.encoding, "replace") as lines:
-            try:
-                return next((f" (line {n})" for n, line in enumerate(lines, 1) if "\ufffd" in line), "")
-            except UnicodeError:  # UTF-16 without its byte-order mark fails before any line.
-                return ""
+    def stand_in(self, text: str) -> None:
+        """From now on, read this text in the file's place."""
+        self.path, self.encoding = self._temporary(), "utf-8-sig"
+        self.path.write_text(text, self.encoding, "backslashreplace", newline="")
 
     def _rereadable(self, given: str) -> Path:
-        if given != "-" and os.path.isfile(given):
+        # Polars opens no path that is not valid Unicode.
+        if given != "-" and os.path.isfile(given) and os.path.abspath(given).isprintable():
             return Path(given).absolute()
-        endless = sys.stdin.isatty() if given == "-" else Path(given).is_char_device()
-        if endless:
+        if sys.stdin.isatty() if given == "-" else Path(given).is_char_device():
             raise OSError("Name a file, or pipe a table in")
         copy = self._temporary()
-        with copy.open("wb") as out:
-            if given == "-":
-                shutil.copyfileobj(sys.stdin.buffer, out, _BLOCK)
-            else:
-                with open(given, "rb") as pipe:
-                    shutil.copyfileobj(pipe, out, _BLOCK)
+        with nullcontext(sys.stdin.buffer) if given == "-" else open(given, "rb") as pipe, copy.open("wb") as out:
+            shutil.copyfileobj(pipe, out, BLOCK_BYTES)
         return copy
 
     def _unpacked(self) -> Path:
-        most = max(MOST_UNPACKED_BYTES, MOST_PACKING_RATIO * self.size)
+        most = max(MOST_UNPACKED_BYTES, MOST_PACKING_RATIO * self.path.stat().st_size)
         copy = self._temporary()
         with gzip.open(self.path) as packed, copy.open("wb") as out:
-            while block := packed.read(_BLOCK):
+            while block := packed.read(BLOCK_BYTES):
                 out.write(block)
                 if out.tell() > most:
-                    copy.write_bytes(b"")
+                    out.truncate(0)
                     raise InputError(
                         f"{self.title} unpacks to more than {most:,} bytes, over {MOST_PACKING_RATIO} times its size. "
                         "If it really is a table, unpack it first."

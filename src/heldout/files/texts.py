@@ -32,6 +32,13 @@ class Texts:
     levels: tuple[str, ...]
     locate: Callable[[int], str]
 
+    @classmethod
+    def of(cls, name: str, cells: Iterable[str], locate: Callable[[int], str]) -> "Texts":
+        """Levels are in order of first appearance."""
+        code: dict[str, int] = {}
+        codes = [code.setdefault(cell, len(code)) for cell in cells]
+        return cls(name, np.array(codes, np.intp), tuple(code), locate)
+
     @cached_property
     def counts(self) -> Array:
         """The number of rows at each level."""

@@ -1,39 +1,39 @@
 """Excel and OpenDocument workbooks."""
 
-import zipfile
 from collections.abc import Sequence
 from functools import partial
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from heldout.errors import InputError, unknown
-from heldout.files.grid import Grid, cell_text, require_size
-from heldout.files.layout import HEAD_ROWS, find_layout
+from heldout.files import limits
+from heldout.files.layout import HEAD_ROWS, extent, find_layout, is_totals_row
 from heldout.files.options import ReadOptions
+from heldout.files.source import Grid, cell_text, reading_as
 from heldout.files.storage import Stored
-from heldout.words import listing, printable, quoted
-
-MOST_UNPACKED_BYTES = 2**31
+from heldout.words import listing, quoted
 
 
 def read_sheet(stored: Stored, options: ReadOptions) -> Grid:
     """The table on the chosen sheet, or on the only one that has a table. A formula gives its saved value."""
-    try:
-        _refuse_oversized(stored)
+    with reading_as("a workbook", stored):
+        limits.require_small_zip(stored)
         with stored.path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
             sheet = _choose(book, options.sheet, stored.title)
-            require_size(stored.title, sheet.total_height + 1, sheet.total_width + 1)
+            limits.require_few_cells(stored, (sheet.total_height + 1) * (sheet.total_width + 1))
             rows: Sequence[Sequence[object]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-    except (CalamineError, zipfile.BadZipFile) as error:
-        advice = "Save the table alone, as .xlsx or CSV."
-        raise InputError(f"Cannot read {stored.title} as a workbook ({printable(error)}). {advice}") from error
-    margin = sheet.start[1] if sheet.start else 0
+    margin, place = sheet.start[1] if sheet.start else 0, f"sheet {quoted(sheet.name)}"
     lines = [(number, [_text(cell, options) for cell in row[margin:]]) for number, row in enumerate(rows, 1)]
-    place = f"sheet {quoted(sheet.name)}"
     head = lines[: (options.header_line or 0) + HEAD_ROWS]
     layout = find_layout(head, options.header_line, f"{place} of {stored.title}", "row")
-    body = list(layout.body(lines))
-    return Grid(layout.header, [cells for _, cells in body], [number for number, _ in body], f"row # of {place}")
+    body, width = {number: cells for number, cells in lines[layout.line :] if extent(cells)}, len(layout.header)
+    for number, cells in body.items():
+        if extent(cells) > width:
+            raise layout.ragged(number, cells)
+    if body and is_totals_row(body[max(body)][:width]):
+        raise layout.totals(max(body))
+    columns = list(zip(*body.values(), strict=True))[:width] or [()] * width
+    return Grid(stored, layout.header, columns, list(body), f"row # of {place}", options.decimal)
 
 
 def _text(cell: object, options: ReadOptions) -> str:
@@ -58,15 +58,3 @@ def _choose(book: CalamineWorkbook, asked: str | int | None, title: str) -> Cala
         names = listing((sheet.name for sheet in tables), most=20)
         raise InputError(f"{title} has tables on the sheets {names}. Choose one with --sheet.")
     return tables[0]
-
-
-def _refuse_oversized(stored: Stored) -> None:
-    if not zipfile.is_zipfile(stored.path):
-        return
-    with zipfile.ZipFile(stored.path) as archive:
-        size = sum(part.file_size for part in archive.infolist())
-        if size > MOST_UNPACKED_BYTES:
-            raise InputError(
-                f"{stored.title} unpacks to {size:,} bytes, and the limit for a workbook is {MOST_UNPACKED_BYTES:,}. "
-                "Save the sheet as CSV."
-            )

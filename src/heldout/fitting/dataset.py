@@ -26,7 +26,7 @@ from heldout.dependence.signals import Signal
 from heldout.errors import InputError
 from heldout.files import to_frame
 from heldout.files.sources import as_table
-from heldout.fitting.features import FeatureData, Kind, as_features, prepare, take_rows
+from heldout.fitting.features import FeatureData, Kind, as_features, has_infinity, prepare, take_rows
 from heldout.hints import FeaturesLike, Label, Missing, PerRow
 from heldout.words import counted, quoted
 
@@ -40,11 +40,12 @@ class Dataset:
     sample: Sample
     provenance: Provenance = field(default_factory=Provenance)
     dependence: Dependence = field(default_factory=Dependence)
+    infinite_at: Mapping[str, str] = field(default_factory=dict)  # only the built-in models object to it
 
     def __getitem__(self, rows: Array) -> "Dataset":
         copies = pick(self.dependence.loose_copies, rows)
         dependence = replace(self.dependence, loose_copies=copies)
-        return Dataset(take_rows(self.X, rows), self.sample[rows], dependence=dependence)
+        return Dataset(take_rows(self.X, rows), self.sample[rows], dependence=dependence, infinite_at=self.infinite_at)
 
     @property
     def n_values(self) -> int:
@@ -55,7 +56,7 @@ class Dataset:
 
     @cached_property
     def prepared(self) -> tuple[Kind, Any]:
-        return prepare(self.X)
+        return prepare(self.X, self.infinite_at)
 
     @cached_property
     def labels(self) -> Array:
@@ -103,14 +104,15 @@ def make_dataset(
     kept = arguments.kept
     sample = detached(sample_arguments.sample(coding.task, coding.truth), arguments.borrowed)
     clues = None if request.independent else _clues(request, arguments, sample)
+    infinite_at: dict[str, str] = {}
     if table is None:
         features = copied_features(features) if kept is None else take_rows(features, kept)
         dependence = _RULED_OUT if clues is None else _in_an_array(features, clues)
     else:
         dropped = [table.resolve(str(name)) for name in dropped]
-        features, dependence = _from_table(table, arguments, dropped, clues, is_picked)
+        features, dependence, infinite_at = _from_table(table, arguments, dropped, clues, is_picked)
     provenance = Provenance(tuple(arguments.notes), arguments.n_dropped)
-    return Dataset(features, dependence.applied_to(sample), provenance, dependence)
+    return Dataset(features, dependence.applied_to(sample), provenance, dependence, infinite_at)
 
 
 def _clues(request: FitRequest, arguments: Arguments, sample: Sample) -> Clues:
@@ -129,13 +131,13 @@ def _in_an_array(X: FeatureData, clues: Clues) -> Dependence:
 
 def _from_table(
     table: Table, arguments: Arguments, dropped: list[str], clues: Clues | None, is_picked: Callable[[str], bool]
-) -> tuple[object, Dependence]:
-    """The features, and what ties the rows together unless `clues` is None."""
+) -> tuple[object, Dependence, dict[str, str]]:
+    """The features, what ties the rows together unless `clues` is None, and where a file's columns are infinite."""
     used = _columns_with_a_role(table, arguments)
     indexes = [name for name in saved_indexes(table) if name not in {*used, *dropped}]
     arguments.notes += [f"Column {quoted(name)} is a saved index, so it is not a feature." for name in indexes]
     others = [name for name in (*dropped, *indexes) if name not in used]
-    names = [name for name in table.names if name not in {*used, *others}]
+    names = [name for name in table.names if name not in {*used, *others, table.weights}]
     users_frame = table if isinstance(table, FrameTable) and not isinstance(table.frame, Mapping) else None
     read = {} if users_frame else table.read(dict.fromkeys(names, "feature"))
     lengths = {count_rows(users_frame.frame)} if users_frame else set(map(len, read.values()))
@@ -152,9 +154,11 @@ def _from_table(
     if not names:
         raise InputError(" ".join(["The table has no column left to use as a feature.", *dependence.sentences]))
     frame = users_frame.select(names) if users_frame else to_frame({name: read[name] for name in names})
+    infinite = {name: pick(column, arguments.kept) for name, column in read.items() if has_infinity(column)}
+    infinite_at = {name: arguments.where(np.isinf(column)) for name, column in infinite.items()}
     if arguments.kept is not None:
-        return take_rows(frame, arguments.kept), dependence
-    return copied_features(frame) if users_frame else frame, dependence
+        return take_rows(frame, arguments.kept), dependence, infinite_at
+    return copied_features(frame) if users_frame else frame, dependence, infinite_at
 
 
 def _columns_with_a_role(table: Table, arguments: Arguments) -> set[str]:

@@ -1,5 +1,6 @@
 """The features, both as the user passed them and in the form that the built-in models take."""
 
+from collections.abc import Mapping
 from typing import Any, Literal, Protocol, TypeAlias, TypeGuard
 
 import numpy as np
@@ -105,8 +106,11 @@ def as_features(X: Any) -> Any:
     return X
 
 
-def prepare(X: Any) -> tuple[Kind, Any]:
-    """What the built-in models get, and its kind. Nothing in it is learnt from the data."""
+def prepare(X: Any, infinite_at: Mapping[str, str]) -> tuple[Kind, Any]:
+    """What the built-in models get, and its kind. Nothing in it is learnt from the data.
+
+    `infinite_at` says where a column is infinite in the user's file.
+    """
     if sparse.issparse(X):
         return "sparse", X
     if not is_frame(X) and np.ndim(X[:1]) == 1 and all(isinstance(text, str) for text in X):
@@ -115,13 +119,18 @@ def prepare(X: Any) -> tuple[Kind, Any]:
         return "numbers", X.astype(np.float64, copy=False)
     columns = model_columns(X)
     for name, column in columns.items():
-        if not isinstance(column, Coded) and column.dtype.kind == "f" and np.isinf(column).any():
-            raise InputError(f"Column {quoted(name)} is infinite in row {np.isinf(column).argmax()}.")
+        if has_infinity(column):
+            place = infinite_at.get(name) or f"row {np.isinf(column).argmax()}"
+            raise InputError(f"Column {quoted(name)} is infinite in {place}.")
     if not any(map(is_categorical, columns.values())):
         matrix = np.column_stack([numeric(column) for column in columns.values()])
         if not np.isnan(matrix).any():
             return "numbers", matrix
     return "mixed", columns
+
+
+def has_infinity(column: Column) -> TypeGuard[Array]:
+    return not isinstance(column, Coded) and column.dtype.kind == "f" and bool(np.isinf(column).any())
 
 
 def numeric(column: Column) -> Array:

@@ -12,7 +12,8 @@ import numpy as np
 from heldout.arrays import Array, ratio
 from heldout.errors import NoRowsError
 from heldout.estimate import Estimate
-from heldout.files import FileTable, ReadOptions, open_table
+from heldout.files import ReadOptions, open_table
+from heldout.files.table import FileTable
 from heldout.hints import Json, TableLike
 from heldout.inference.settings import checked_level
 from heldout.inputs import guarding

@@ -9,7 +9,7 @@ import numpy as np
 
 from heldout.arrays import Array
 from heldout.errors import InputError
-from heldout.files import FileTable
+from heldout.files.table import FileTable
 from heldout.hints import Json, TableLike
 from heldout.inference.settings import checked_level
 from heldout.inputs import guarding

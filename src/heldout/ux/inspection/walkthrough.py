@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from heldout.errors import InputError
-from heldout.files import FileTable
+from heldout.files.table import FileTable
 from heldout.hints import FilePath, TableLike
 from heldout.inference.settings import checked_level
 from heldout.inputs import guarding
@@ -120,7 +120,7 @@ def walkthrough(
 
 def _path(source: object) -> Path | None:
     if isinstance(source, FileTable):
-        return source.path
+        return next(iter(source.paths), None)
     return Path(source) if isinstance(source, str | os.PathLike) and source != "-" else None
 
 

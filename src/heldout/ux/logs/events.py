@@ -93,7 +93,7 @@ def _moments(source: Columns, name: str, column: Column, unit: str | None) -> Ar
     if isinstance(column, Coded) and is_text(column):
         texts = Texts(name, column.codes, column.levels, source.locate).renamed(map(tidy, column.levels))
         texts = texts.without(missing_texts("time", source.options))
-        dates = level_dates(texts, None, months=False)
+        dates = level_dates(texts, None)
         if np.isnat(dates).any():
             raise not_a("date (such as 2024-01-31)", texts, np.isnat(dates))
         return texts.spread(dates)

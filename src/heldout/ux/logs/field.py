@@ -13,7 +13,7 @@ from heldout.arrays import Array
 from heldout.data.dates import depends_on_order, parse_dates
 from heldout.data.table import Coded
 from heldout.errors import InputError, unknown
-from heldout.files import FileTable
+from heldout.files.table import FileTable
 from heldout.hints import Json, TableLike
 from heldout.inference.settings import checked_level
 from heldout.inputs import guarding

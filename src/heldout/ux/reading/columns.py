@@ -10,9 +10,10 @@ import numpy as np
 from heldout.arrays import Array
 from heldout.data.table import Column, Role
 from heldout.errors import InputError, unknown
-from heldout.files import FileTable, ReadOptions
+from heldout.files import ReadOptions
 from heldout.files.sources import as_table
 from heldout.files.spelling import settle_case
+from heldout.files.table import FileTable
 from heldout.files.texts import Texts, tidy
 from heldout.ux.reading.account import Account, places_of, rows_text
 from heldout.words import listing, quoted
@@ -141,7 +142,7 @@ class Columns:
         """Typed columns, with every spelling of a key still apart."""
         table = self.table
         if isinstance(table, FileTable):
-            table = table.with_options(replace(self.options, case="keep"))
+            table = FileTable(table.source, replace(self.options, case="keep"))
         return table.read(roles)
 
     def finished(self) -> Account:

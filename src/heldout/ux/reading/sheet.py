@@ -10,9 +10,9 @@ from heldout.arrays import Array
 from heldout.data.frames import FrameTable
 from heldout.data.table import Coded, Table
 from heldout.errors import InputError, NoRowsError
-from heldout.files import FileTable
-from heldout.files.grid import cell_text
 from heldout.files.roles import missing_texts
+from heldout.files.source import cell_text
+from heldout.files.table import FileTable
 from heldout.files.texts import Texts, tidy
 from heldout.files.values import level_numbers
 from heldout.report.data import spreadsheet_safe
@@ -29,7 +29,7 @@ class Sheet(Columns):
 
     def __init__(self, data: object, account: Account | None = None, *, may_be_empty: bool = False) -> None:
         super().__init__(data, account)
-        rows = self.table.cells()[1] if isinstance(self.table, FileTable) else _frame_rows(self.table)
+        rows = _file_rows(self.table) if isinstance(self.table, FileTable) else _frame_rows(self.table)
         skipped = _further_header_rows(self.names, rows)
         if skipped:
             self.wording = dict(zip(self.names, map(tidy, rows[0]), strict=True))
@@ -65,9 +65,7 @@ class Sheet(Columns):
         return cells
 
     def texts(self, name: str, gaps: frozenset[str] = frozenset({""})) -> Texts:
-        code: dict[str, int] = {}
-        codes = [code.setdefault(cell, len(code)) for cell in self.cells(name)]
-        return Texts(name, np.array(codes, np.intp), tuple(code), self.locate).without(gaps)
+        return Texts.of(name, self.cells(name), self.locate).without(gaps)
 
     def answers(self, name: str) -> Texts:
         """A column in which n/a and its like are blanks."""
@@ -126,6 +124,10 @@ def _unguarded(text: str) -> str:
     """Without the apostrophe that keeps a spreadsheet from running the text."""
     bare = text.lstrip("'")
     return text[1:] if bare != text and spreadsheet_safe(bare) != bare else text
+
+
+def _file_rows(table: FileTable) -> list[list[str]]:
+    return list(map(list, zip(*(cells.fill_null("") for cells in table.texts()), strict=True)))
 
 
 def _frame_rows(table: Table) -> list[list[str]]:
