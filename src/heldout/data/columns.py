@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal, TypeGuard, cast, get_args
 import numpy as np
 
 from heldout.arrays import Array, renumber
-from heldout.data.table import Coded, Column
+from heldout.data.table import Coded, Column, Table
 from heldout.errors import InputError
 from heldout.words import joined, quoted
 
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 Library = Literal["pandas", "polars", "pyarrow"]
 Recognised = tuple[Library | None, bool]
 _SAMPLE_FOR_LEVELS = 2000
-_PLAIN_TYPES = (np.ndarray, list, tuple, dict, str, Coded, type(None))
+_PLAIN_TYPES = (np.ndarray, list, tuple, dict, str, Coded, Table, type(None))
 _RECOGNISED: dict[type, Recognised] = {}
 
 

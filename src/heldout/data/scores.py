@@ -5,8 +5,8 @@ from numbers import Real
 from typing import Literal
 
 import numpy as np
-from scipy import special
 
+from heldout import special
 from heldout.arrays import Array
 from heldout.data.output import Output
 from heldout.errors import InputError

@@ -75,11 +75,15 @@ def _plain_numbers(source: Source, wanted: Mapping[int, Wanted], decimal: str) -
         for at, count in _counts(source, gappy, pl.all().fill_null("").is_in(missing)):
             if count != n_gaps[at]:
                 del columns[at]
-    columns |= {at: whole_if_possible(values) for at, values in columns.items() if wanted[at].role == "feature"}
     # A leading zero may tell the code 007 from 7.
-    codes = [at for at in columns if wanted[at].role == "feature" and not np.fmax.reduce(columns[at] % 1, initial=0)]
+    codes = [at for at in columns if wanted[at].role == "feature" and _are_whole(columns[at])]
     padded = {at for at, count in _counts(source, codes, pl.all().str.contains(r"^\s*0\d")) if count}
+    columns |= {at: whole_if_possible(columns[at]) for at in codes}
     return {at: values for at, values in columns.items() if at not in padded}
+
+
+def _are_whole(values: Array) -> bool:
+    return not any((np.floor(part) < part).any() for part in (values[:20], values))
 
 
 def _counts(source: Source, positions: list[int], condition: pl.Expr) -> Iterable[tuple[int, int]]:

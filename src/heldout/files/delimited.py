@@ -47,7 +47,7 @@ class Delimited(Source):
             ignore_errors=True,
             truncate_ragged_lines=True,
             glob=False,
-        ).select(map(str, positions))
+        ).select(pl.col(list(map(str, positions))))
         if len(self._empty_rows):
             rows = rows.with_row_index().filter(~pl.col("index").is_in(self._empty_rows.implode())).drop("index")
         return rows.slice(1)

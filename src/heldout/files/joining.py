@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import polars as pl
 
-from heldout.arrays import Array
+from heldout.arrays import Array, is_sorted
 from heldout.data.arguments import Joined
 from heldout.data.table import Column, Role, Table
 from heldout.errors import InputError
@@ -52,7 +52,7 @@ def _require_distinct(table: FileTable, written: Texts) -> None:
 
 def matching_rows(ids: pl.Series, others: pl.Series) -> Array:
     """For each id, its row among the others, or -1. Two hashes stand for a text, as they join in a fifth of the time."""
-    if ids.equals(others):
+    if ids is others or (ids[:9].equals(others[:9]) and ids.equals(others)):
         return np.arange(len(ids))
     left, right = (pl.LazyFrame({"one": it.hash(1), "two": it.hash(2)}).with_row_index() for it in (ids, others))
     pairs = left.join(right, on="one").filter(pl.col("two") == pl.col("two_right")).select("index", "index_right")
@@ -84,7 +84,8 @@ class JoinedTable(Table):
 
     def columns_of(self, table: FileTable, roles: Mapping[str, Role]) -> dict[str, Joined]:
         rows = self._rows[table]
-        return {name: Joined(column[rows], name, table, rows) for name, column in table.read(roles).items()}
+        order = slice(None) if is_sorted(rows) and not self.notes else rows
+        return {name: Joined(column[order], name, table, rows) for name, column in table.read(roles).items()}
 
     def resolve(self, name: str) -> str:
         return self._owner(name).resolve(name)

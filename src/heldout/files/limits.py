@@ -1,12 +1,11 @@
 """How large an input may be. A small file can describe a huge table, so each limit is checked before parsing."""
 
 import zipfile
-from functools import partial
 
 import numpy as np
 
 from heldout.errors import InputError
-from heldout.files.storage import BLOCK_BYTES, Stored
+from heldout.files.storage import Stored
 
 MOST_CELLS = 100_000_000
 MOST_COLUMNS = 1_000_000
@@ -27,9 +26,8 @@ def require_few_cells(stored: Stored, cells: int) -> None:
 
 def require_few_commas(stored: Stored) -> None:
     """In JSON and ARFF a comma or a line end follows each cell, and counting those takes no memory."""
-    with stored.path.open("rb") as stream:
-        blocks = (np.frombuffer(block, np.uint8) for block in iter(partial(stream.read, BLOCK_BYTES), b""))
-        require_few_cells(stored, sum(np.count_nonzero(block == mark) for block in blocks for mark in b",\n"))
+    counts = (np.count_nonzero(np.frombuffer(block, np.uint8) == mark) for block in stored.blocks() for mark in b",\n")
+    require_few_cells(stored, sum(map(int, counts)))
 
 
 def require_short_lines(stored: Stored) -> None:

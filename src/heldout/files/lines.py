@@ -23,7 +23,7 @@ class Lines:
         if stored.encoding.lower() not in ("utf-8", "utf8", "utf-8-sig") or stored.mapped()[:2] in _ZLIB_SIGNATURES:
             stored.stand_in(stored.read_text())
         is_native = separator == self.mark != " "
-        is_bare = all(stored.mapped().find(character) < 0 for character in (b'"', b"\r"))
+        is_bare = not any(b'"' in block or b"\r" in block for block in stored.blocks())
         self._hides_marks = not (is_native and (is_bare or self._are_standard(f'[^"{self._mark}]')))
         self._may_run_on = self._hides_marks and not (is_native and self._are_standard('[^"]|""'))
         if self._may_run_on:

@@ -3,6 +3,7 @@
 import gzip
 import mmap
 import os
+import re
 import shutil
 import sys
 import tempfile
@@ -10,7 +11,7 @@ import weakref
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TextIO
 
@@ -22,6 +23,8 @@ from heldout.words import printable, quoted
 MOST_UNPACKED_BYTES = 2**30
 MOST_PACKING_RATIO = 200
 BLOCK_BYTES = 2**20
+_BYTES_TO_GUESS_FROM = 2**18
+_PLAIN_ASCII = re.compile(rb"[\t\r\n -~]*")
 
 
 class Stored:
@@ -47,12 +50,18 @@ class Stored:
         with self.path.open("rb") as stream:
             return mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) if self.path.stat().st_size else b""
 
+    def blocks(self) -> Iterator[bytes]:
+        with self.path.open("rb") as stream:
+            yield from iter(partial(stream.read, BLOCK_BYTES), b"")
+
     @cached_property
     def encoding(self) -> str:
+        start = self.mapped()[:_BYTES_TO_GUESS_FROM]
+        if _PLAIN_ASCII.fullmatch(start):  # it may go on in UTF-8, and chardet takes 80 ms to load
+            return "utf-8"
         import chardet
 
-        found = chardet.detect(self.mapped()[:BLOCK_BYTES], compat_names=False)["encoding"]
-        return "utf-8" if found in (None, "ascii") else str(found)  # a file that begins in ASCII may go on in UTF-8
+        return str(chardet.detect(start, compat_names=False)["encoding"] or "utf-8").replace("ascii", "utf-8")
 
     @contextmanager
     def text(self, newline: str = "") -> Iterator[TextIO]:

@@ -1,8 +1,8 @@
 """Intervals and tests for proportions. Counts may be fractional."""
 
 import numpy as np
-from scipy import special
 
+from heldout import special
 from heldout.arrays import Array, ratio
 from heldout.inference.quantiles import invert, two_sided_p, z_quantile
 

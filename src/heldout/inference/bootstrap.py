@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
-from scipy import special
 
+from heldout import special
 from heldout.arrays import Array, pick, ratio
 from heldout.inference.binomial import Ends
 from heldout.inference.linearized import Linearized, RowsLinearized

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
 
+from heldout import special
 from heldout.arrays import Array, ratio
 from heldout.inference.permutation import mid_ranks
 

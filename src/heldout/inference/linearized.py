@@ -17,6 +17,7 @@ from heldout.inference.spread import Spread, independent_variance, inflation, su
 from heldout.inference.subsets import Subsets
 from heldout.metrics.base import Metric
 from heldout.metrics.tallies.entries import Entries, Tallies, count_by
+from heldout.threads import in_threads, thread_count
 
 
 class Moments(NamedTuple):
@@ -148,7 +149,9 @@ class RowsLinearized(Linearized):
     def influence(self) -> Array:
         if self.rival is None:
             return self.metric.cached_influence(self.tallies, self.entries)
-        return self.influence_as_reported() - self.rival.influence_as_reported()
+        threads = 1 if self.entries is self.rival.entries else thread_count(len(self.entries))
+        own, rivals = in_threads(RowsLinearized.influence_as_reported, [self, self.rival], threads)
+        return own - rivals
 
     def influence_as_reported(self) -> Array:
         """On the scale of the root, if one is taken. DeLong's variance has m − 1 degrees of freedom in each class."""

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
 
+from heldout import special
 from heldout.arrays import Array, ratio
 from heldout.inference.binomial import Ends, guarded_wilson, wilson
 from heldout.inference.dirichlet import dirichlet_ends

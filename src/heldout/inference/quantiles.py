@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy import special
 
+from heldout import special
 from heldout.arrays import Array
 
 _HALVINGS = 44

@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
-from scipy import special
 
+from heldout import special
 from heldout.analysis.standing import baseline_model, standing
 from heldout.analysis.study import Study
 from heldout.analysis.thresholds import applied_threshold

@@ -6,8 +6,8 @@ from functools import cache
 
 import numpy as np
 from numpy.random import Generator
-from scipy import special
 
+from heldout import special
 from heldout.arrays import Array
 from heldout.metrics.tallies.kernels import PairCounts
 from heldout.metrics.tallies.ranked import Ranked

@@ -7,8 +7,8 @@ from numbers import Integral
 from pathlib import Path
 
 import numpy as np
-from scipy import special
 
+from heldout import special
 from heldout.arrays import Array
 from heldout.errors import InputError
 from heldout.hints import FilePath, Json

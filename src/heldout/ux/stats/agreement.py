@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy import special
 
+from heldout import special
 from heldout.arrays import Array
 from heldout.estimate import Estimate
 from heldout.inference.permutation import mid_ranks

@@ -1,8 +1,8 @@
 """Two conditions, a minus b, each with an interval and a p-value."""
 
 import numpy as np
-from scipy import special
 
+from heldout import special
 from heldout.arrays import Array
 from heldout.estimate import Estimate
 from heldout.inference.binomial import exact_mcnemar

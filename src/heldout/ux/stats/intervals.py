@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-from scipy import special
 
+from heldout import special
 from heldout.arrays import Array
 from heldout.estimate import Estimate
 from heldout.inference.quantiles import t_quantile, z_quantile
