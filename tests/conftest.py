@@ -32,3 +32,13 @@ def example_folder(tmp_path, monkeypatch):
         del REGISTRY[name]
     for name in set(TASKS) - tasks:
         del TASKS[name]
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(content, name="data.csv"):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return save

@@ -4,11 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from heldout import metrics, tasks  # noqa: F401 - importing the tasks registers them
-from heldout.api import evaluate, from_confusion, load, rank, score, select, split
+from heldout.api import evaluate, from_confusion, load, rank, read, score, select, split
 from heldout.check import Check
 from heldout.errors import FitError, InputError, LeakWarning, UndefinedMetricWarning
 from heldout.estimate import Comparison, Estimate
-from heldout.files import read
 from heldout.metrics.declare import metric
 from heldout.plans.bootstrap import Bootstrap
 from heldout.plans.pairs import LeavePairOut

@@ -4,16 +4,6 @@ from heldout.files import ReadOptions, open_table
 
 
 @pytest.fixture
-def saved(tmp_path):
-    def save(content, name="data.csv"):
-        path = tmp_path / name
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return path
-
-    return save
-
-
-@pytest.fixture
 def values():
     """Reads columns as plain lists, with None for what is missing."""
 

@@ -11,8 +11,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from heldout import read
 from heldout.errors import InputError
-from heldout.files import limits, open_table, read
+from heldout.files import limits, open_table
 
 LONG_ID = 1234567890123456789
 
@@ -103,7 +104,7 @@ def test_workbook_with_late_surprises(book, values):
 def test_workbook_limits(book, monkeypatch):
     with pytest.raises(InputError, match="limit"):
         read(book(Data=[["a"], *[[]] * 20_000, {"XFD": 1}]))
-    monkeypatch.setattr(limits, "MOST_UNZIPPED_BYTES", 100)
+    monkeypatch.setitem(limits.MOST, "unpacked bytes", 100)
     with pytest.raises(InputError, match="100 unpacked bytes"):
         read(book(Data=[["a"], [1]]))
 

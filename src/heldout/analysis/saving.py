@@ -14,12 +14,12 @@ from heldout.data.sample import Sample
 from heldout.data.table import Coded
 from heldout.data.task import TASKS
 from heldout.errors import InputError, NeedsRowsError
-from heldout.files.archive import read_archive, write_archive
 from heldout.hints import FilePath, Json
 from heldout.inference.in_memory import InMemory
 from heldout.inference.settings import Settings
 from heldout.metrics.names import renamed
 from heldout.words import listing, quoted
+from heldout.writing.archive import read_archive, write_archive
 
 FORMAT = 2
 _FACTS = ("n_dropped", "unweighted", "versions")

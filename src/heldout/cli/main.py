@@ -1,6 +1,7 @@
 """Parses the command line, runs a command, and turns its outcome into an exit code."""
 
 import argparse
+import gc
 import importlib
 import io
 import sys
@@ -61,4 +62,6 @@ def main(arguments: Sequence[str]) -> int:
 def run() -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-    sys.exit(main(sys.argv[1:]))
+    code = main(sys.argv[1:])
+    gc.freeze()  # or leaving Python spends a tenth of a second on collecting its modules
+    sys.exit(code)

@@ -7,9 +7,9 @@ from typing import Any, get_args
 
 from heldout.data.table import Table
 from heldout.data.task import TASKS, Task
+from heldout.distributed.patterns import Pattern
 from heldout.errors import InputError
 from heldout.files import ReadOptions, open_table
-from heldout.files.patterns import Pattern
 from heldout.files.table import FileTable
 from heldout.hints import CrossValidation, Missing
 from heldout.metrics.names import REGISTRY

@@ -6,14 +6,14 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from heldout.cli.options import Adder, Options, Parser
+from heldout.distributed.patterns import Pattern, is_pattern
 from heldout.errors import InputError
-from heldout.files.atomic import require_no_data, require_no_input
-from heldout.files.patterns import Pattern, is_pattern
 from heldout.inputs import note_input
 from heldout.report.views import Views, report_format
 from heldout.results.evaluation import Evaluation
 from heldout.results.selection import Selection
 from heldout.words import printable, quoted
+from heldout.writing.atomic import require_no_data, require_no_input
 
 
 def add_output(parser: Parser, *, saves: bool = False, report_flags: str = "--report") -> None:

@@ -16,11 +16,10 @@ from heldout.cli.output import add_output, keep_and_show
 from heldout.data.arguments import Joined
 from heldout.data.labels import canonical
 from heldout.data.table import Coded, Column, Role, Table
+from heldout.distributed.patterns import Pattern, is_pattern
 from heldout.errors import InputError
 from heldout.files.joining import JoinedTable, unique_ids
-from heldout.files.patterns import Pattern, is_pattern
-from heldout.files.spelling import settle_case
-from heldout.files.texts import Texts
+from heldout.files.texts import Texts, settle_case
 from heldout.results.evaluation import Evaluation
 from heldout.words import counted, listing, quoted
 

@@ -9,9 +9,9 @@ from heldout.cli import options as shared
 from heldout.cli.options import Adder, Options, Parser
 from heldout.cli.output import keep_and_show
 from heldout.errors import InputError
-from heldout.files import replacing
 from heldout.hints import Model, Rule, SelectionMethod
 from heldout.words import quoted
+from heldout.writing.atomic import replacing
 
 
 def add_options(parser: Parser) -> None:

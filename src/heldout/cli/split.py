@@ -3,6 +3,7 @@
 from contextlib import ExitStack
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from heldout.api import split
@@ -10,10 +11,9 @@ from heldout.cli import options as shared
 from heldout.cli.options import Adder, Options, Parser
 from heldout.cli.output import print_result, tell
 from heldout.errors import InputError
-from heldout.files import replacing
-from heldout.files.atomic import make_folder, remove, require_no_input
 from heldout.plans.three_way import Split
 from heldout.words import counted, listing, printable, quoted
+from heldout.writing.atomic import make_folder, remove, replacing, require_no_input
 
 
 def add_options(parser: Parser) -> None:
@@ -54,7 +54,7 @@ def run(options: Options) -> None:
     with ExitStack() as drafts:  # none is moved into place until all are written
         for path, rows in written.items():
             with drafts.enter_context(replacing(path)).open("wb") as file:
-                part = pl.concat([header, cells[rows]])
+                part = pl.concat([header, cells.filter(np.bincount(rows, minlength=len(cells)) > 0)])
                 part.write_csv(file, include_header=False, separator=table.source.separator, line_terminator="\r\n")
     for path in earlier:
         if path not in written:

@@ -2,15 +2,18 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from heldout.data.columns import is_pandas, is_text, recognise, to_column, to_numbers
-from heldout.data.table import Coded, Column, Role, Table
+from heldout.data.table import Categories, Coded, Column, Role, Table
 from heldout.errors import InputError, require_choice
 from heldout.hints import Frame
 from heldout.words import listing, quoted
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 NamedColumns = list[tuple[str | None, object]]
 
@@ -102,3 +105,14 @@ def one_hot_labels(values: object, argument: str) -> Coded | None:
     names = [str(at) if name is None else name for at, (name, _) in enumerate(columns)]
     are_numbers = all(name.removeprefix("-").isdecimal() for name in names)
     return Coded(matrix.argmax(axis=1), tuple(map(int, names) if are_numbers else names))
+
+
+def to_frame(columns: Mapping[str, Column]) -> "pd.DataFrame":
+    """The columns as a frame, in which text has pandas' ordinary text type."""
+    import pandas as pd
+
+    def series(column: Coded) -> "pd.Series":
+        texts = pd.Series(np.fromiter([*column.levels, np.nan], object)[column.codes]).infer_objects()
+        return texts.astype(pd.CategoricalDtype(column.order)) if isinstance(column, Categories) else texts
+
+    return pd.DataFrame({name: series(data) if isinstance(data, Coded) else data for name, data in columns.items()})

@@ -11,9 +11,9 @@ from heldout.data.frames import FrameTable
 from heldout.data.given import Given, ScoreRequest
 from heldout.data.table import Table
 from heldout.dependence.predictions import telling_names
+from heldout.distributed.patterns import Pattern
 from heldout.errors import InputError, NoRowsError
 from heldout.files import ReadOptions, open_table
-from heldout.files.patterns import Pattern
 from heldout.hints import Frame, TableLike
 from heldout.words import quoted
 

@@ -1,68 +1,33 @@
 """Formats whose columns have types of their own: Parquet, Feather, NumPy, Stata and SPSS."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import replace
+from importlib.util import find_spec
 
 import numpy as np
 import polars as pl
 
 from heldout.arrays import Array
-from heldout.data.table import Role
 from heldout.errors import InputError
 from heldout.files.limits import require_small_zip
-from heldout.files.source import Source, collect
+from heldout.files.source import Source
 from heldout.files.storage import Stored
 from heldout.words import joined, quoted
 
 
-@dataclass
-class Columnar(Source):
-    """`value_labels` has, for some columns, the word that each code stands for."""
-
-    stored: Stored
-    header: list[str]
-    frame: pl.LazyFrame
-    value_labels: Mapping[int, Mapping[object, str]] = field(default_factory=dict)
-    first_row: int = 0
-
-    def __post_init__(self) -> None:
-        types = enumerate(self.frame.collect_schema().dtypes())
-        self.declared_text = {at for at, kind in types if kind in (pl.String, pl.Categorical, pl.Enum)}
-        self.declared_text |= set(self.value_labels)
-
-    def select(self, positions: Iterable[int]) -> pl.LazyFrame:
-        return self.frame.select(self._labelled(position).alias(str(position)) for position in positions)
-
-    def _labelled(self, position: int) -> pl.Expr:
-        if not (labels := self.value_labels.get(position)):
-            return pl.nth(position)
-        return pl.nth(position).replace_strict(labels, return_dtype=pl.Enum(dict.fromkeys(labels.values())))
-
-    def suited_to(self, roles: Mapping[int, Role]) -> Source:
-        """A number needs its codes, and so does a truth beside predictions that have only codes."""
-        has_codes = any(role == "label" and at not in self.declared_text for at, role in roles.items())
-        coded = ("number", "time", "label") if has_codes else ("number", "time")
-        return replace(
-            self, value_labels={at: to for at, to in self.value_labels.items() if roles.get(at) not in coded}
-        )
-
-    def place(self, row: int) -> str:
-        return f"row {self.first_row + row + 1}"
-
-    def pieces(self, most_rows: int) -> list[Source]:
-        starts = range(0, collect(self.frame.select(pl.len()), self.stored).item() or 1, most_rows)
-        return [replace(self, frame=self.frame.slice(start, most_rows), first_row=start) for start in starts]
+def _typed(stored: Stored, frame: pl.LazyFrame) -> Source:
+    schema = frame.collect_schema()
+    texts = {at for at, kind in enumerate(schema.dtypes()) if kind in (pl.String, pl.Categorical, pl.Enum)}
+    return Source(stored, schema.names(), frame, declared_text=texts)
 
 
 def read_parquet(stored: Stored) -> Source:
-    frame = pl.scan_parquet(stored.path, glob=False, hive_partitioning=False)
-    return Columnar(stored, frame.collect_schema().names(), frame)
+    return _typed(stored, pl.scan_parquet(stored.path, glob=False, hive_partitioning=False))
 
 
 def read_feather(stored: Stored) -> Source:
-    with stored.path.open("rb") as stream:
-        frame = pl.read_ipc(stream) if stored.mapped()[:1] == b"A" else pl.read_ipc_stream(stream)
-    return Columnar(stored, frame.columns, frame.lazy())
+    read = pl.read_ipc if stored.mapped()[:1] == b"A" else pl.read_ipc_stream
+    return _typed(stored, read(stored.path.read_bytes()).lazy())
 
 
 def read_numpy(stored: Stored) -> Source:
@@ -74,14 +39,14 @@ def read_numpy(stored: Stored) -> Source:
         shapes = joined(f"{quoted(name or 'its array')} has the shape {array.shape}" for name, array in arrays.items())
         raise InputError(f"{stored.title} is not one table: {shapes}. Save arrays with one row for each case.")
     names, columns = zip(*(pair for name, array in arrays.items() for pair in _columns(name, array)), strict=True)
-    return Columnar(stored, list(names), pl.LazyFrame({str(at): column for at, column in enumerate(columns)}))
+    return replace(_typed(stored, pl.LazyFrame(columns, orient="col")), header=list(names))
 
 
 def _columns(name: str, array: Array) -> Iterator[tuple[str, Array]]:
     if array.ndim == 2:
         for position, column in enumerate(array.T):
             yield from _columns(f"{name}.{position}" if name and array.shape[1] > 1 else name, column)
-    elif array.dtype.names:
+    elif array.ndim and array.dtype.names:
         for own in array.dtype.names:
             yield from _columns(f"{name}.{own}" if name else own, array[own])
     elif array.ndim:
@@ -90,18 +55,17 @@ def _columns(name: str, array: Array) -> Iterator[tuple[str, Array]]:
 
 
 def read_labelled(stored: Stored) -> Source:
-    """A column's value labels replace its codes only if each code that occurs has one."""
-    try:
-        import pyreadstat
-    except ImportError:
-        raise InputError(
-            f'{stored.title} is a Stata or SPSS file. Install heldout with its "readstat" extra.'
-        ) from None
-    read = pyreadstat.read_sav if stored.mapped()[:1] == b"$" else pyreadstat.read_dta
-    frame, described = read(stored.path, output_format="polars")
-    value_labels = {}
-    for position, cells in enumerate(frame):
-        labels, codes = described.variable_value_labels.get(cells.name, {}), cells.drop_nulls().unique().sort()
-        if len(codes) <= len(labels) and len({labels.get(code) for code in codes} - {None, ""}) == len(codes) > 0:
-            value_labels[position] = {code: labels[code] for code in codes}
-    return Columnar(stored, frame.columns, frame.lazy(), value_labels)
+    """A column's value labels replace its codes if each code that occurs has a label of its own."""
+    if find_spec("pyreadstat") is None:
+        raise InputError(f'{stored.title} is a Stata or SPSS file. Install heldout with its "readstat" extra.')
+    from pyreadstat import read_dta, read_sav
+
+    frame, described = (read_sav if stored.mapped()[:1] == b"$" else read_dta)(stored.path, output_format="polars")
+    codes = {}
+    for position, cells in enumerate(frame.get_columns()):
+        labels, used = described.variable_value_labels.get(cells.name, {}), cells.drop_nulls().unique().sort()
+        words = [labels.get(code, "") for code in used[: len(labels)]]
+        if len(set(words) - {""}) == len(used) > 0:
+            codes[position] = cells
+            frame = frame.with_columns(cells.replace_strict(used, words, return_dtype=pl.Enum(words)))
+    return replace(_typed(stored, frame.lazy()), codes=codes)

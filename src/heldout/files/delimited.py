@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from itertools import islice
 
@@ -24,52 +24,57 @@ class Delimited(Source):
         self.stored, first = stored, options.header_line or 1
         limits.require_short_lines(stored)
         separator = options.separator or _likeliest_separator("".join(self._lines_from(first, newline="")))
-        self.separator = separator if separator.isascii() else ","
         self._lines = Lines(stored, separator)
         head = self._preview(self._lines_from(first), first)
-        self._layout = find_layout(head, options.header_line, stored.title, "line")
-        self.header, self._n_cells = self._layout.header, len(dict(head)[self._layout.line])
-        self.top = [cells for line, cells in head if line > self._layout.line and len(cells) >= len(self.header)]
+        self._layout = layout = find_layout(head, options.header_line, stored.title, "line")
+        self._n_cells = len(dict(head)[layout.line])
+        top = [cells for line, cells in head if line > layout.line and len(cells) >= len(layout.header)]
+        super().__init__(stored, layout.header, pl.LazyFrame(), top=top)
+        self.separator = separator if separator.isascii() else ","
 
-    def select(self, positions: Iterable[int]) -> pl.LazyFrame:
-        return self._scan(positions, pl.String)
+    def floats(self, positions: Sequence[int]) -> pl.DataFrame:
+        return self.read(positions, floats=set(positions))
 
-    def floats(self, positions: Iterable[int]) -> pl.LazyFrame:
-        return self._scan(positions, pl.Float64)
-
-    def _scan(self, positions: Iterable[int], kind: type[pl.DataType]) -> pl.LazyFrame:
+    def read(self, positions: Sequence[int], n_rows: int | None = None, floats: Collection[int] = ()) -> pl.DataFrame:
+        names, last = list(map(str, positions)), pl.col(str(self._n_cells - 1))
         rows = pl.scan_csv(
             self.stored.path,
             has_header=False,
             separator=self._lines.mark,
             skip_lines=self._layout.line - 1,
-            schema=dict.fromkeys(map(str, range(self._n_cells)), kind()),
+            schema={str(at): pl.Float64() if at in floats else pl.String() for at in range(self._n_cells)},
             ignore_errors=True,
             truncate_ragged_lines=True,
             glob=False,
-        ).select(pl.col(list(map(str, positions))))
-        if len(self._empty_rows):
-            rows = rows.with_row_index().filter(~pl.col("index").is_in(self._empty_rows.implode())).drop("index")
-        return rows.slice(1)
+        )
+        is_full = last.is_not_null() if self._n_cells - 1 in floats else last.str.contains(r"\S").fill_null(False)
+        cells = self._lines.collect(rows.select(pl.col(names), is_full=is_full).slice(1, n_rows))
+        if n_rows is None and not (cells.drop_in_place("is_full").all() and self._has_marks_for(len(cells))):
+            cells = cells.filter(~self._rows["is_empty"])
+        self._refuse_totals()
+        return cells.drop("is_full", strict=False)
 
     def place(self, row: int) -> str:
-        return f"line {self._line_numbers[row]}"
+        return f"line {self._rows.filter(is_empty=False)['number'][row]}"
+
+    def _has_marks_for(self, n_rows: int) -> bool:
+        """If so, and each row has its last cell, none is ragged or empty. That spares a pass over the lines."""
+        above = "".join(self._lines_from(1)[: self._layout.line - 1] if self._layout.line > 1 else ())
+        is_plain = self._lines.are_simple and self._n_cells == len(self.header)
+        return is_plain and self._lines.n_marks - above.count(self._lines.mark) == (n_rows + 1) * (self._n_cells - 1)
 
     @cached_property
-    def _line_numbers(self) -> pl.Series:
-        return self._lines.numbers(self._layout.line)
-
-    @cached_property
-    def _empty_rows(self) -> pl.Series:
-        """Looking for them also refuses a ragged row, and a last row of totals."""
-        odd = self._lines.odd_rows(self._layout.line, len(self.header))
-        for number in odd.filter("is_ragged")["number"].head(1):
+    def _rows(self) -> pl.DataFrame:
+        rows = self._lines.rows(self._layout.line, len(self.header)).slice(1)
+        for number in rows.filter("is_ragged")["number"].head(1):
             raise self._layout.ragged(*self._preview(self._lines_from(number), number)[0])
-        end = self.stored.mapped()[-BLOCK_BYTES:].decode(errors="replace").rstrip(f"{self._lines.mark} \r\n")
+        return rows
+
+    def _refuse_totals(self) -> None:
+        end = self.stored.mapped()[-(2**16) :].decode(errors="replace").rstrip(f"{self._lines.mark} \r\n")
         for _, cells in self._preview(end.splitlines()[-1:], 0):
-            if is_totals_row(cells + [""] * (len(self.header) - len(cells))) and len(self._line_numbers):
-                raise self._layout.totals(self._line_numbers[-1])
-        return odd.filter("is_empty")["row"]
+            if is_totals_row(cells + [""] * (len(self.header) - len(cells))) and not self._rows["is_empty"].all():
+                raise self._layout.totals(self.place(-1))
 
     def _lines_from(self, first: int, newline: str = "\n") -> list[str]:
         with self.stored.text(newline) as stream:
@@ -78,9 +83,8 @@ class Delimited(Source):
 
     def _preview(self, lines: list[str], first: int) -> list[Line]:
         """A few rows of any widths, which no frame can hold, to find the header or to word a message."""
-        widest = max((line.count(self._lines.mark) + 1 for line in lines), default=0)
-        limits.require_at_most(limits.MOST_COLUMNS, widest, "columns", self.stored, "Check its line ends")
-        csv.field_size_limit(max(csv.field_size_limit(), 2 * limits.MOST_LINE_BYTES))
+        limits.require_few("columns", max((line.count(self._lines.mark) for line in lines), default=0) + 1, self.stored)
+        csv.field_size_limit(max(csv.field_size_limit(), 2**30))
         reader, rows, start = csv.reader(lines, delimiter=self._lines.mark), [], first
         with reading_as("a table from that line on", self.stored):
             for cells in reader:
@@ -91,11 +95,12 @@ class Delimited(Source):
 
 def _likeliest_separator(head: str) -> str:
     """Chiefly, the one that splits most lines into the same number of cells."""
-    lines = re.sub(rf"(?<![^{_SEPARATORS} \r\n]){QUOTED}", "", head).splitlines()
+    lines = re.sub(rf'"(?<![^{_SEPARATORS} \r\n]"){QUOTED[1:]}', "", head).splitlines()
 
     def fit(separator: str) -> tuple[int, bool, int]:
-        counts = Counter(line.count(separator) for line in lines if separator in line)
-        [(marks, rows)] = counts.most_common(1) or [(0, 0)]
+        [(marks, rows)] = Counter(line.count(separator) for line in lines if separator in line).most_common(1) or [
+            (0, 0)
+        ]
         return rows, separator == ("\t" if rows else ","), marks
 
     return max(_SEPARATORS, key=fit)

@@ -4,7 +4,7 @@ import os
 import re
 
 from heldout.errors import InputError
-from heldout.files import columnar
+from heldout.files import columnar, limits
 from heldout.files.delimited import Delimited
 from heldout.files.options import ReadOptions
 from heldout.files.source import Source, reading_as
@@ -19,8 +19,7 @@ _BINARY = {
 _REFUSED = {
     rb"\x80[\x02-\x05]": "a Python pickle, which can run code when it is opened. Save the table as Parquet or CSV",
     rb"RD[XAB][23]\n|X\n\0\0\0": "R's own data file. In R, save the table with write.csv()",
-    rb"BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd": "packed with bzip2, xz or Zstandard. Unpack it or, if it is R's own data "
-    "file, save the table with write.csv()",
+    rb"BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd": "packed with bzip2, xz or Zstandard. Unpack it, or in R use write.csv()",
     rb"FEA1": "in version 1 of Feather. Save it in version 2, or as Parquet",
 }
 _JSON_START = re.compile(r'\s*(?:\[\s*)?\{\s*"')
@@ -44,12 +43,10 @@ def open_source(path: str | os.PathLike[str], options: ReadOptions) -> Source:
         return read_sheet(stored, options)
     with stored.text() as stream:
         text = stream.read(2**16)
-    if _JSON_START.match(text) or stored.suffix in (".json", ".jsonl", ".ndjson"):
-        from heldout.files.records import read_records
+    is_json = _JSON_START.match(text) or stored.suffix in (".json", ".jsonl", ".ndjson")
+    if not (is_json or _ARFF_START.match(text) or stored.suffix == ".arff"):
+        return Delimited(stored, options)
+    limits.require_few("cells", sum(stored.count(b",", b"\n")), stored)  # one of these follows each cell
+    from heldout.files import records, weka
 
-        return read_records(stored, options)
-    if _ARFF_START.match(text) or stored.suffix == ".arff":
-        from heldout.files.weka import read_arff
-
-        return read_arff(stored, options)
-    return Delimited(stored, options)
+    return (records.read_records if is_json else weka.read_arff)(stored, options)

@@ -10,9 +10,8 @@ from heldout.data.arguments import Joined
 from heldout.data.table import Column, Role, Table
 from heldout.errors import InputError
 from heldout.files.roles import NA_LIKE, Interpreter, missing_texts
-from heldout.files.spelling import loosely
 from heldout.files.table import FileTable
-from heldout.files.texts import Texts, tidy
+from heldout.files.texts import Texts, loosely, tidy
 from heldout.words import counted, quoted
 
 _TRUTH_ADVICE = "Complete it, or pass --missing drop to score the rows that both have."
@@ -41,7 +40,9 @@ def unique_ids(table: FileTable, id_name: str) -> pl.Series:
 def _require_distinct(table: FileTable, written: Texts) -> None:
     ids = Interpreter(table.options, False, written.locate).key(written.without(missing_texts("key", table.options)))
     if (empty := ids.codes < 0).any():
-        raise InputError(f"Column {quoted(ids.name)} is empty at {ids.locate(empty.argmax())}. Every row needs an id.")
+        raise InputError(
+            f"Column {quoted(ids.name)} is empty at {ids.locate(int(empty.argmax()))}. Every row needs an id."
+        )
     if len(ids.levels) < len(ids.codes):
         first, second = np.flatnonzero(ids.codes == np.argmax(ids.counts > 1))[:2]
         raise InputError(
@@ -51,7 +52,7 @@ def _require_distinct(table: FileTable, written: Texts) -> None:
 
 
 def matching_rows(ids: pl.Series, others: pl.Series) -> Array:
-    """For each id, its row among the others, or -1. Two hashes stand for a text, as they join in a fifth of the time."""
+    """For each id, its row among the others, or -1. 128 bits of hash stand for a text, and join far quicker."""
     if ids is others or (ids[:9].equals(others[:9]) and ids.equals(others)):
         return np.arange(len(ids))
     left, right = (pl.LazyFrame({"one": it.hash(1), "two": it.hash(2)}).with_row_index() for it in (ids, others))

@@ -26,19 +26,16 @@ class Layout:
     header: list[str]
 
     def ragged(self, number: int, cells: list[str]) -> InputError:
-        advice = (
-            "Put quotes around cells that hold the separator, or name every column"
-            if len(cells) > len(self.header)
-            else "Complete the row, or remove it if it is a note"
-        )
+        too_many = "Put quotes around cells that hold the separator, or name every column"
+        advice = too_many if len(cells) > len(self.header) else "Complete the row, or remove it if it is a note"
         return InputError(
             f"{self.unit.capitalize()} {number} of {self.title} has {counted(len(cells), 'cell')} "
             f"(first: {quoted(cells[0])}), but the header on {self.unit} {self.line} has {len(self.header):,}. "
             f"{advice}. If the header is elsewhere, pass --header-line."
         )
 
-    def totals(self, number: int) -> InputError:
-        return InputError(f"The last row ({self.unit} {number} of {self.title}) holds totals, not data. Remove it.")
+    def totals(self, place: str) -> InputError:
+        return InputError(f"The last row ({place} of {self.title}) holds totals, not data. Remove it.")
 
 
 def is_totals_row(cells: Sequence[str]) -> bool:

@@ -13,27 +13,21 @@ EXACT_BELOW = 2**53
 # Only widths and spaces are evened out: NFKC on the whole text would make 102 of 10².
 _EVENED = {chr(0xFEE0 + ord(sign)): sign for sign in "0123456789+-.,"} | {"−": "-", "’": " ", "'": " "}
 _EVENED |= dict.fromkeys("\xa0\u2007\u2009\u202f\u3000", " ")
-_MAY_BE_A_NUMBER = re.compile(r"^(?:[^\w\n]*\d|.?inf)", re.IGNORECASE | re.MULTILINE)
+_MAY_BE_A_NUMBER = re.compile(r"^[^\w\n]*+(?:\d|inf)", re.IGNORECASE | re.MULTILINE)
 _DECIMAL_COMMA = re.compile(r"\s*-?(?:0,\d+|[\d.]*\d,(?:\d\d?|\d{4,}))\s*")
 WITH_UNIT = re.compile(r"[-(]?[$€£¥₩₹] ?-?\d[\d.,]*\)?|-?\d[\d.,]*(?: ?[%$€£°]\w?| [^\W\d]{1,5}(?:/\w+)?|[kcm]?[gm])")
 
 
-def as_numbers(texts: pl.Expr, decimal: str) -> pl.Expr:
-    """Polars' strict cast, once the marks between thousands are gone. Null is not a number."""
+def parse_numbers(texts: Sequence[str], decimal: str) -> Array:
+    """Polars' strict cast, once the marks between thousands are gone. NaN is not a number."""
+    if not _MAY_BE_A_NUMBER.search("\n".join(texts)):  # which spares a wide table thousands of calls
+        return np.full(len(texts), np.nan)
     other = "," if decimal == "." else "."
     grouped = rf"[1-9]\d{{0,2}}([{other} ]\d{{3}})+|[1-9]\d?([{other}]\d\d)+[{other}]\d{{3}}"
-    even = texts.str.strip_chars().str.replace_many(_EVENED)
+    even = pl.lit(pl.Series(texts, dtype=pl.String)).str.strip_chars().str.replace_many(_EVENED)
     is_sound = even.str.contains(rf"^([^{other} ]*|[+-]?({grouped})([{decimal}]\d*)?)$")
     plain = pl.when(is_sound).then(even.str.replace_many({other: "", " ": "", decimal: "."}))
-    return plain.cast(pl.Float64, strict=False).fill_nan(None)
-
-
-def parse_numbers(texts: Sequence[str], decimal: str) -> Array:
-    """Each text's value under this decimal mark, or NaN if it is not a number."""
-    if not _MAY_BE_A_NUMBER.search("\n".join(map(str.lstrip, texts))):
-        return np.full(len(texts), np.nan)
-    written = pl.Series("text", texts, pl.String).to_frame()
-    return written.select(as_numbers(pl.col("text"), decimal)).to_series().to_numpy(writable=True)
+    return pl.select(plain.cast(pl.Float64, strict=False)).to_series().to_numpy(writable=True)
 
 
 def are_numbers(texts: Sequence[str]) -> Array:
@@ -55,8 +49,12 @@ def shows_decimal_comma(cells: Sequence[str]) -> bool:
     return "," in "".join(cells) and any(map(_DECIMAL_COMMA.fullmatch, cells))
 
 
+def are_whole(values: Array) -> bool:
+    """Gaps aside. The first few values mostly settle it."""
+    return not any((np.floor(part) < part).any() for part in (values[:20], values))
+
+
 def whole_if_possible(values: Array) -> Array:
     """Floats as integers if that loses nothing."""
-    if not len(values) or not values[0].is_integer() or not (values == np.floor(values)).all():
-        return values
-    return values.astype(np.int64) if max(-values.min(), values.max()) < EXACT_BELOW else values
+    is_possible = are_whole(values) and max(-values.min(initial=0), values.max(initial=0)) < EXACT_BELOW
+    return values.astype(np.int64) if is_possible else values

@@ -10,18 +10,7 @@ from heldout.words import quoted
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """How to read a file. None means "not said": the reader then goes by the contents, or asks.
-
-    sheet        a workbook's sheet, by name or by position from 1
-    encoding     a text file's encoding
-    case         whether labels and keys that differ only by case are distinct ("keep") or the same ("fold")
-    na_values    exactly the texts that mean missing, besides the empty cell
-    date_order   whether 01/02/2024 has the day first ("dmy") or the month ("mdy")
-    decimal      the decimal mark
-    separator    the character between cells, or "tab"
-    header_line  the line, from 1, that holds the column names
-    as_text      columns that stay text although they look like numbers or dates
-    """
+    """How to read a file, as `heldout.read` explains. With None, the reader goes by the contents, or asks."""
 
     sheet: str | int | None = None
     encoding: str | None = None
@@ -43,11 +32,6 @@ class ReadOptions:
             raise InputError(f'{quoted(self.separator)} cannot be a separator. Pass one character, or "tab".')
         if self.header_line is not None and self.header_line < 1:
             raise InputError(f"Lines are counted from 1, so the header line cannot be {self.header_line}.")
-        if self.na_values is not None:
-            object.__setattr__(self, "na_values", _texts(self.na_values))
-        object.__setattr__(self, "as_text", _texts(self.as_text or ()))
-
-
-def _texts(given: Sequence[str]) -> tuple[str, ...]:
-    # A lone string is a sequence too, but "NA" does not mean "N" and "A".
-    return (given,) if isinstance(given, str) else tuple(map(str, given))
+        for name in ("na_values", "as_text"):
+            if (texts := getattr(self, name)) is not None:  # a lone "NA" does not mean "N" and "A"
+                object.__setattr__(self, name, (texts,) if isinstance(texts, str) else tuple(map(str, texts)))

@@ -1,20 +1,21 @@
 """JSON Lines, and JSON arrays of objects. Nested objects give columns such as "scores.cat"."""
 
 import json
+import math
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
 from heldout.errors import InputError
 from heldout.files import limits
 from heldout.files.options import ReadOptions
-from heldout.files.source import Grid, cell_text
+from heldout.files.source import Source, cell_text, of_values
 from heldout.files.storage import Stored
 from heldout.words import quoted
 
 
-def read_records(stored: Stored, options: ReadOptions) -> Grid:
+def read_records(stored: Stored, options: ReadOptions) -> Source:
     """One row for each object. An absent key is missing."""
-    limits.require_few_commas(stored)
     with stored.text() as stream:
         unit = "record" if stream.read(2**12).lstrip().startswith("[") else "line"
     rows: dict[int, dict[str, object]] = {}
@@ -24,11 +25,12 @@ def read_records(stored: Stored, options: ReadOptions) -> Grid:
             raise InputError(f'{unit.capitalize()} {number} of {stored.title} is not an object such as {{"y": 1}}.')
         rows[number] = record
         names.update(record)
-        limits.require_few_cells(stored, len(rows) * len(names))
+        limits.require_few("cells", len(rows) * len(names), stored)
     if not names:
         raise InputError(f"There is no table in {stored.title}: it is empty.")
     columns = [[row.get(name) for row in rows.values()] for name in names]
-    return Grid(stored, [cell_text(name, None) for name in names], columns, list(rows), f"{unit} #", options.decimal)
+    source = of_values(stored, [cell_text(name, None) for name in names], columns, options.decimal)
+    return replace(source, numbers=list(rows), unit=f"{unit} {{}}")
 
 
 def _values(stored: Stored, unit: str) -> Iterator[tuple[int, object]]:
@@ -58,13 +60,10 @@ def _flat_object(pairs: list[tuple[str, object]]) -> dict[str, object]:
         parts = ((name, value if isinstance(value, dict) else {None: value}) for name, value in pairs)
         pairs = [(name if key is None else f"{name}.{key}", part[key]) for name, part in parts for key in part]
     if len(flat := dict(pairs)) < len(pairs):
-        raise ValueError(
-            f"an object has the key {quoted(Counter(name for name, _ in pairs).most_common(1)[0][0])} twice"
-        )
+        [(name, _)] = Counter(name for name, _ in pairs).most_common(1)
+        raise ValueError(f"an object has the key {quoted(name)} twice")
     return flat
 
 
-# NaN is how Python's json module writes a missing number.
-_DECODER = json.JSONDecoder(
-    object_pairs_hook=_flat_object, parse_constant=lambda name: None if name == "NaN" else float(name)
-)
+_CONSTANTS = {"NaN": None, "Infinity": math.inf, "-Infinity": -math.inf}  # Python writes NaN for a missing number
+_DECODER = json.JSONDecoder(object_pairs_hook=_flat_object, parse_constant=_CONSTANTS.get)

@@ -12,8 +12,7 @@ from heldout.files import values
 from heldout.files.cells import Wanted
 from heldout.files.numbers import exact_integers, parse_numbers, whole_if_possible
 from heldout.files.options import ReadOptions
-from heldout.files.spelling import settle_case
-from heldout.files.texts import Texts, tidy
+from heldout.files.texts import Texts, settle_case, tidy
 from heldout.words import quoted
 
 _EMPTY = frozenset({""})
@@ -63,30 +62,18 @@ class Interpreter:
         return settle_case([texts], self.options.case)[0]
 
     def _from_array(self, name: str, column: Array, want: Wanted) -> Array | Texts:
-        if column.dtype.kind == "M":
-            if want.role == "number":
-                raise InputError(f"Column {quoted(name)} holds dates, not numbers (first: {self.locate(0)}).")
-            return column
-        if column.dtype.kind == "i" and self._coded_gaps(column, want) is not None:
-            # NaN would make floats of the integers, which rounds long ones. The rules for text avoid that.
-            distinct, codes = np.unique(column, return_inverse=True)
-            texts = Texts(name, codes, tuple(map(str, distinct.tolist())), self.locate)
-            return self._from_text(texts.without(want.missing), want)
-        return self._finished(column, want)
-
-    def _finished(self, numbers: Array, want: Wanted) -> Array:
-        if (gaps := self._coded_gaps(numbers, want)) is not None:
-            numbers = np.where(gaps, np.nan, numbers)
+        if column.dtype.kind == "M" and want.role == "number":
+            raise InputError(f"Column {quoted(name)} holds dates, not numbers (first: {self.locate(0)}).")
+        if column.dtype.kind in "if" and self.options.na_values:  # such as -999
+            gaps = np.isin(column, parse_numbers(sorted(want.missing), self.options.decimal or "."))
+            if gaps.any() and column.dtype.kind == "i":  # NaN would make floats of them, which rounds long ones
+                return self._from_text(
+                    Texts.of(name, np.where(gaps, "", column.astype(str)).tolist(), self.locate).without(_EMPTY), want
+                )
+            column = np.where(gaps, np.nan, column) if gaps.any() else column
         if want.role == "number":
-            return numbers.astype(np.float64, copy=False)
-        return whole_if_possible(numbers) if numbers.dtype.kind == "f" and want.role != "feature" else numbers
-
-    def _coded_gaps(self, numbers: Array, want: Wanted) -> Array | None:
-        """The rows, if any, that hold a number such as -999 which the user says means missing."""
-        if not self.options.na_values:
-            return None
-        gaps = np.isin(numbers, parse_numbers(sorted(want.missing), self.options.decimal or "."))
-        return gaps if gaps.any() else None
+            return column.astype(np.float64, copy=False)
+        return whole_if_possible(column) if column.dtype.kind == "f" and want.role != "feature" else column
 
     def _from_text(self, texts: Texts, want: Wanted) -> Array | Texts:
         if want.role in ("number", "time"):
@@ -103,13 +90,13 @@ class Interpreter:
             return settle_case([texts], self.options.case)[0]
         return texts if found is None else found
 
-    def _measure(self, texts: Texts, want: Wanted) -> Array:
+    def _measure(self, texts: Texts, want: Wanted) -> Array | Texts:
         """A column that must be numbers or, if it is a time, dates."""
         numbers = values.level_numbers(texts, self.options.decimal, self.comma_decimals)
         failed = np.isnan(numbers)
         if not failed.any():
             exact = values.exact_numbers(texts, numbers) if want.role == "time" else None
-            return self._finished(texts.spread(numbers) if exact is None else exact, want)
+            return self._from_array(texts.name, texts.spread(numbers) if exact is None else exact, want)
         if want.role == "number" or 2 * texts.counts[failed].sum() < texts.counts.sum():
             raise values.not_a("number", texts, failed)
         dates = values.level_dates(texts, self.options.date_order, "all")
@@ -117,14 +104,14 @@ class Interpreter:
             raise values.not_a("date (such as 2024-01-31)", texts, np.isnat(dates))
         return texts.spread(dates)
 
-    def _numbers_or_dates(self, texts: Texts, want: Wanted) -> Array | None:
+    def _numbers_or_dates(self, texts: Texts, want: Wanted) -> Array | Texts | None:
         """A label or feature as numbers or dates, or None if it is text."""
         numbers = values.level_numbers(texts, self.options.decimal, self.comma_decimals)
         if values.all_fit(texts, np.isnan(numbers), "number"):
             if want.role == "feature" and _zeros_tell_apart(texts):
                 return None
             exact = values.exact_numbers(texts, numbers)
-            return None if exact is None else self._finished(exact, want)
+            return None if exact is None else self._from_array(texts.name, exact, want)
         if not values.has_dates(texts):
             values.refuse_amounts(texts)
         elif want.role == "feature":

@@ -1,71 +1,55 @@
 """What each format provides: cells in a Polars frame, before anyone has decided what they mean."""
 
 import json
-from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import polars as pl
 
-from heldout.data.table import Role
 from heldout.errors import InputError
 from heldout.files.numbers import EXACT_BELOW
 from heldout.files.storage import Stored
 from heldout.words import printable
 
 
-class Source(ABC):
-    """A header and rows of cells. In a frame, each column is named by its position."""
+@dataclass
+class Source:
+    """A header, and a frame with a column for each of its names."""
 
     stored: Stored
     header: list[str]
-    separator = ","
-    top: Sequence[Sequence[str]] = ()
-    """The first rows, in a format that holds numbers as text."""
+    frame: pl.LazyFrame
+    numbers: Sequence[int] = range(1, 2**62)  # under which a user finds each row
+    unit: str = "row {}"
+    top: Sequence[Sequence[str]] = ()  # the first rows, in a format that holds numbers as text
+    separator: str = ","
     declared_text: Collection[int] = ()
-    """The columns that the format itself says are text."""
-    weights: int | None = None
-    """The column that the format itself says holds the rows' weights."""
+    weights: int | None = None  # the column of the rows' weights, if the format declares one
+    codes: Mapping[int, pl.Series] = field(default_factory=dict)  # behind the columns of value labels
 
-    @abstractmethod
-    def select(self, positions: Iterable[int]) -> pl.LazyFrame:
-        """These columns, as they are stored."""
+    def read(self, positions: Sequence[int], n_rows: int | None = None) -> pl.DataFrame:
+        with reading_as("a table", self.stored):
+            return self.frame.select(pl.nth(positions)).slice(0, n_rows).collect(engine="streaming")
 
-    @abstractmethod
-    def place(self, row: int) -> str:
-        """Where the zero-based data row is in the file, such as "line 18"."""
-
-    def floats(self, positions: Iterable[int]) -> pl.LazyFrame:
+    def floats(self, positions: Sequence[int]) -> pl.DataFrame:
         """These columns of text as floats, with null for each cell that is not plainly one."""
-        return self.select(positions).cast(pl.Float64, strict=False)
+        return self.read(positions).cast(pl.Float64, strict=False)
 
-    def suited_to(self, roles: Mapping[int, Role]) -> "Source":
-        return self
+    def place(self, row: int) -> str:
+        return self.unit.replace("{}", str(self.numbers[row]), 1)
 
     def pieces(self, most_rows: int) -> list["Source"]:
-        return [self]
+        with reading_as("a table", self.stored):
+            starts = range(0, 0 if self.top else self.frame.select(pl.len()).collect().item(), most_rows)
+        parts = [replace(self, frame=self.frame.slice(at, most_rows), numbers=self.numbers[at:]) for at in starts[1:]]
+        return [replace(self, frame=self.frame.head(most_rows)), *parts] if parts else [self]
 
 
-@dataclass
-class Grid(Source):
-    """Columns of Python values, and the number under which a user finds each row. `unit` has a # for that number."""
-
-    stored: Stored
-    header: list[str]
-    columns: Sequence[Sequence[object]]
-    numbers: Sequence[int]
-    unit: str
-    decimal: str | None
-
-    def __post_init__(self) -> None:
-        self.top = [[cell_text(column[0], self.decimal) for column in self.columns]] if self.numbers else []
-
-    def select(self, positions: Iterable[int]) -> pl.LazyFrame:
-        return pl.LazyFrame({str(position): cell_texts(self.columns[position], self.decimal) for position in positions})
-
-    def place(self, row: int) -> str:
-        return self.unit.replace("#", str(self.numbers[row]), 1)
+def of_values(stored: Stored, header: list[str], columns: Sequence[Sequence[object]], decimal: str | None) -> Source:
+    """For formats in which each cell has a type of its own."""
+    frame = pl.DataFrame({str(position): cell_texts(values, decimal) for position, values in enumerate(columns)})
+    return Source(stored, header, frame.lazy(), top=frame.head(1).fill_null("").rows())
 
 
 @contextmanager
@@ -80,20 +64,26 @@ def reading_as(kind: str, stored: Stored) -> Iterator[None]:
         raise InputError(f"Cannot read {stored.title} as {kind} ({reason}). Save the table again.") from error
 
 
-def collect(query: pl.LazyFrame, stored: Stored) -> pl.DataFrame:
-    with reading_as("a table", stored):
-        return query.collect(engine="streaming")
+def as_texts(cells: pl.Series, decimal: str | None) -> pl.Series:
+    """Typed cells as text that reads back, under the user's decimal mark, as the same values."""
+    if cells.dtype.is_nested() or cells.dtype in (pl.Binary, pl.Duration, pl.Object):
+        return cell_texts(cells.to_list(), decimal)
+    texts = cells.cast(pl.String)
+    if cells.dtype.is_float() or cells.dtype == pl.Decimal:
+        return texts.replace("NaN", None).str.strip_suffix(".0").str.replace(".", decimal or ".", literal=True)
+    return texts.str.replace(r"(?: 00:00:00)?\.0+$", "") if cells.dtype == pl.Datetime else texts
 
 
 def cell_texts(values: Sequence[object], decimal: str | None) -> pl.Series:
     """Where every list has one item, as in the logs of language models, the items stand for the lists."""
-    while {len(value) for value in values if isinstance(value, list)} == {1}:
+    while list in (kinds := set(map(type, values))) and {len(it) for it in values if isinstance(it, list)} == {1}:
         values = [value[0] if isinstance(value, list) else value for value in values]
+    if kinds == {float}:
+        return as_texts(pl.Series(values), decimal)
     return pl.Series([cell_text(value, decimal) or None for value in values], dtype=pl.String)
 
 
 def cell_text(value: object, decimal: str | None) -> str:
-    """A typed cell as text that reads back, under the user's decimal mark, as the same value."""
     if isinstance(value, float):
         is_whole = value.is_integer() and abs(value) < EXACT_BELOW
         return str(int(value)) if is_whole else repr(value).replace(".", decimal or ".")

@@ -15,21 +15,18 @@ if TYPE_CHECKING:
 
 def open_table(path: str | os.PathLike[str], options: ReadOptions | None = None) -> "FileTable":
     """Open a table in any format that heldout reads. The path is taken literally, and "-" is standard input."""
-    from heldout.files.formats import open_source
-    from heldout.files.table import FileTable
+    from heldout.files import formats, table
 
     options = options or ReadOptions()
-    return FileTable(open_source(path, options), options)
+    return table.FileTable(formats.open_source(path, options), options)
 
 
 def as_table(data: object) -> Table | None:
     """A path, a frame or a dict of columns as a Table. None for anything else, such as an array."""
+    if isinstance(data, Table):
+        for path in data.paths:
+            note_input(path)
+        return data
     if isinstance(data, str | os.PathLike):
         return open_table(data)
-    if is_frame(data) or isinstance(data, Mapping):
-        return FrameTable(data)
-    if not isinstance(data, Table):
-        return None
-    for path in data.paths:
-        note_input(path)
-    return data
+    return FrameTable(data) if is_frame(data) or isinstance(data, Mapping) else None

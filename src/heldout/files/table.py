@@ -2,17 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from heldout.data.table import Categories, Coded, Column, Role, Table
 from heldout.errors import InputError, NoRowsError, unknown
-from heldout.files.cells import Wanted, as_texts, read_cells
+from heldout.files.cells import Wanted, read_cells
 from heldout.files.numbers import shows_decimal_comma
 from heldout.files.options import ReadOptions
 from heldout.files.roles import Interpreter, missing_texts
-from heldout.files.source import Source, collect
+from heldout.files.source import Source, as_texts
 from heldout.files.texts import tidy
 from heldout.words import joined, listing, quoted
 
@@ -21,7 +22,8 @@ class FileTable(Table):
     """The `Table` in a file. Cells are read when their column is asked for."""
 
     def __init__(self, source: Source, options: ReadOptions) -> None:
-        self.source, self.options, self.title, self.paths = source, options, source.stored.title, source.stored.origins
+        self.source, self.options, self.title = source, options, source.stored.title
+        self.paths = [] if source.stored.given == "-" else [Path(source.stored.given)]
         self.unique_names: set[str] = set()  # the columns that were found to name each row once
         self.names = tuple(tidy(name) or f"column {number}" for number, name in enumerate(source.header, 1))
         self.weights = None if source.weights is None else self.names[source.weights]
@@ -52,9 +54,9 @@ class FileTable(Table):
     def read(self, roles: Mapping[str, Role]) -> dict[str, Column]:
         """The named columns, each typed for its role. Empty cells come back as missing values."""
         positions = {name: self._position(name) for name in roles}
-        source = self.source.suited_to({positions[name]: role for name, role in roles.items()})
+        source = self.source
         # One list of names may serve several files, so a name that this one lacks is no error.
-        as_text = set(map(_loosely, self.options.as_text))
+        as_text = set(map(_loosely, self.options.as_text or ()))
         wanted = {}
         for name, role in roles.items():
             is_declared = role == "feature" and positions[name] in source.declared_text
@@ -66,16 +68,14 @@ class FileTable(Table):
             raise NoRowsError(f"There are column names but no rows in {self.title}.")
         interpreter = Interpreter(self.options, self.comma_decimals, self.locate)
         columns = interpreter.columns({name: cells[positions[name]] for name in roles}, wanted)
-        declared = [name for name in roles if wanted[name].as_text and positions[name] in source.declared_text]
-        kinds = source.select(positions[name] for name in declared).collect_schema().dtypes() if declared else ()
-        return columns | {name: _as_declared(columns[name], kind) for name, kind in zip(declared, kinds, strict=False)}
+        kinds = source.frame.collect_schema().dtypes() if source.declared_text else []
+        declared = (name for name in roles if kinds and wanted[name].as_text)
+        return columns | {name: _as_declared(columns[name], kinds[positions[name]]) for name in declared}
 
-    def texts(self, names: Sequence[str] | None = None, first_rows: int | None = None) -> list[pl.Series]:
+    def texts(self, names: Sequence[str] | None = None, n_rows: int | None = None) -> list[pl.Series]:
         """Some columns, or all, with every cell as it is written. The rows are those that `read` gives."""
-        query = self.source.select(range(len(self.names)) if names is None else map(self._position, names))
-        return [
-            as_texts(cells, self.options.decimal) for cells in collect(query.slice(0, first_rows), self.source.stored)
-        ]
+        positions = range(len(self.names)) if names is None else list(map(self._position, names))
+        return [as_texts(cells, self.options.decimal) for cells in self.source.read(positions, n_rows)]
 
     def may_recur(self, name: str, first_rows: int | None) -> bool:
         if name in self.unique_names:

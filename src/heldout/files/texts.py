@@ -1,7 +1,8 @@
-"""A column of text while it is being read: its distinct cells, and how to point a user at one of them."""
+"""A column of text while it is being read: its distinct cells, their spellings, and where a user finds one."""
 
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -13,6 +14,7 @@ from heldout.errors import InputError
 from heldout.words import counted, quoted
 
 _INVISIBLE = "\x00\u200b\ufeff"
+_FOLDED_UNASKED = frozenset({"yes", "no", "true", "false"})
 
 
 def tidy(text: str) -> str:
@@ -21,6 +23,11 @@ def tidy(text: str) -> str:
         return text.strip()
     text = unicodedata.normalize("NFC", text).replace("\r\n", "\n").replace("\xa0", " ")
     return text.strip().strip(_INVISIBLE).strip()
+
+
+def loosely(text: str) -> str:
+    """Without case, wide letters, double spaces or a final full stop."""
+    return " ".join(unicodedata.normalize("NFKC", text).split()).removesuffix(".").casefold()
 
 
 @dataclass(frozen=True)
@@ -55,9 +62,8 @@ class Texts:
 
     def without(self, missing: frozenset[str]) -> "Texts":
         """The column with these texts as missing values."""
-        if missing.isdisjoint(self.levels):
-            return self
-        return self.renamed(None if level in missing else level for level in self.levels)
+        names = (None if level in missing else level for level in self.levels)
+        return self if missing.isdisjoint(self.levels) else self.renamed(names)
 
     def spread(self, values: Array) -> Array:
         """Each row's value, given each level's. Missing rows get NaN or NaT."""
@@ -68,8 +74,6 @@ class Texts:
     def coded(self) -> Coded:
         """The finished column. Its levels are sorted, so that they do not depend on how the file was read."""
         order = sorted(range(len(self.levels)), key=self.levels.__getitem__)
-        if order == list(range(len(order))):
-            return Coded(self.codes.astype(np.int32, copy=False), self.levels)
         rank = np.full(len(order) + 1, -1, np.int32)
         rank[order] = np.arange(len(order))
         return Coded(rank[self.codes], tuple(self.levels[level] for level in order))
@@ -85,3 +89,30 @@ class Texts:
         rows = counted(int(self.counts[marked].sum()), "row")
         where = f"in {rows} (first: {quoted(text)} on {place})"
         return InputError(f"Column {quoted(self.name)} {problem} {where}. {advice}")
+
+
+def settle_case(columns: Sequence[Texts], case: str | None) -> list[Texts]:
+    """The columns with one spelling, the commonest, for texts that are the same but for case or a slip."""
+    spellings = {level for column in columns for level in column.levels}
+    if case == "keep" or len(set(map(loosely, spellings))) == len(spellings):
+        return list(columns)
+    rivals: dict[str, Counter[str]] = defaultdict(Counter)
+    for column in columns:
+        for level, rows in zip(column.levels, column.counts.tolist(), strict=True):
+            rivals[loosely(level)][level] += rows
+    usual = {}
+    for folded, rows_of in sorted(rivals.items()):
+        usual[folded], *others = sorted(rows_of, key=lambda spelling: (-rows_of[spelling], spelling))
+        if others and case is None and folded not in _FOLDED_UNASKED:
+            detail = "case" if usual[folded].casefold() == others[0].casefold() else "a detail of typing"
+            raise InputError(
+                f"{_sighting(columns, usual[folded])} and {_sighting(columns, others[0])} differ only by {detail}. "
+                "Pass --case fold if they are the same, or --case keep if they are not."
+            )
+    return [column.renamed(usual[loosely(level)] for level in column.levels) for column in columns]
+
+
+def _sighting(columns: Sequence[Texts], spelling: str) -> str:
+    column = next(column for column in columns if spelling in column.levels)
+    _, place = column.first(np.array([level == spelling for level in column.levels]))
+    return f"{quoted(spelling)} (column {quoted(column.name)}, {place})"

@@ -1,6 +1,7 @@
 """Excel and OpenDocument workbooks."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from python_calamine import CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
@@ -9,21 +10,24 @@ from heldout.errors import InputError, unknown
 from heldout.files import limits
 from heldout.files.layout import HEAD_ROWS, extent, find_layout, is_totals_row
 from heldout.files.options import ReadOptions
-from heldout.files.source import Grid, cell_text, reading_as
+from heldout.files.source import Source, cell_text, of_values, reading_as
 from heldout.files.storage import Stored
 from heldout.words import listing, quoted
 
 
-def read_sheet(stored: Stored, options: ReadOptions) -> Grid:
+def read_sheet(stored: Stored, options: ReadOptions) -> Source:
     """The table on the chosen sheet, or on the only one that has a table. A formula gives its saved value."""
     with reading_as("a workbook", stored):
         limits.require_small_zip(stored)
         with stored.path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
             sheet = _choose(book, options.sheet, stored.title)
-            limits.require_few_cells(stored, (sheet.total_height + 1) * (sheet.total_width + 1))
+            limits.require_few("cells", (sheet.total_height + 1) * (sheet.total_width + 1), stored)
             rows: Sequence[Sequence[object]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     margin, place = sheet.start[1] if sheet.start else 0, f"sheet {quoted(sheet.name)}"
-    lines = [(number, [_text(cell, options) for cell in row[margin:]]) for number, row in enumerate(rows, 1)]
+    lines = [
+        (number, [cell_text(_shown(cell), options.decimal) for cell in row[margin:]])
+        for number, row in enumerate(rows, 1)
+    ]
     head = lines[: (options.header_line or 0) + HEAD_ROWS]
     layout = find_layout(head, options.header_line, f"{place} of {stored.title}", "row")
     body, width = {number: cells for number, cells in lines[layout.line :] if extent(cells)}, len(layout.header)
@@ -31,13 +35,13 @@ def read_sheet(stored: Stored, options: ReadOptions) -> Grid:
         if extent(cells) > width:
             raise layout.ragged(number, cells)
     if body and is_totals_row(body[max(body)][:width]):
-        raise layout.totals(max(body))
+        raise layout.totals(f"row {max(body)}")
     columns = list(zip(*body.values(), strict=True))[:width] or [()] * width
-    return Grid(stored, layout.header, columns, list(body), f"row # of {place}", options.decimal)
+    return replace(of_values(stored, layout.header, columns, None), numbers=list(body), unit=f"row {{}} of {place}")
 
 
-def _text(cell: object, options: ReadOptions) -> str:
-    return cell.value if isinstance(cell, CellError) else cell_text(cell, options.decimal)
+def _shown(cell: object) -> object:
+    return cell.value if isinstance(cell, CellError) else cell
 
 
 def _choose(book: CalamineWorkbook, asked: str | int | None, title: str) -> CalamineSheet:

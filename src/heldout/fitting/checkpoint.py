@@ -11,13 +11,13 @@ from pathlib import Path
 
 from heldout.data.output import Output
 from heldout.errors import InputError
-from heldout.files.archive import read_archive, write_archive
 from heldout.fitting.fingerprint import fingerprint, is_all_library
 from heldout.fitting.job import Batches, FoldResult, Job
 from heldout.fitting.predict import agree
 from heldout.hints import FilePath
 from heldout.version import __version__
 from heldout.words import counted, listing, quoted
+from heldout.writing.archive import read_archive, write_archive
 
 _FEWEST_ROWS_TO_CHECK = 30
 _LARGEST_SHARE_TO_CHECK = 0.25

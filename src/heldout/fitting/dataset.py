@@ -12,7 +12,7 @@ from scipy import sparse
 from heldout.arrays import Array, count_rows, pick
 from heldout.data.arguments import Arguments
 from heldout.data.columns import to_coded
-from heldout.data.frames import FrameTable
+from heldout.data.frames import FrameTable, to_frame
 from heldout.data.owning import copied_features, detached
 from heldout.data.predictions import Provenance
 from heldout.data.sample import RowOptions, Sample, SampleArguments
@@ -24,7 +24,6 @@ from heldout.dependence.finder import IF_INDEPENDENT, Clues, Dependence, find_de
 from heldout.dependence.row_numbers import tells_the_target
 from heldout.dependence.signals import Signal
 from heldout.errors import InputError
-from heldout.files import to_frame
 from heldout.files.sources import as_table
 from heldout.fitting.features import FeatureData, Kind, as_features, has_infinity, prepare, take_rows
 from heldout.hints import FeaturesLike, Label, Missing, PerRow

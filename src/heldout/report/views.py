@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from heldout.errors import InputError
-from heldout.files import replacing
-from heldout.files.atomic import require_no_data
 from heldout.hints import FilePath, Json
 from heldout.report.data import as_csv
 from heldout.report.document import Document
@@ -15,6 +13,7 @@ from heldout.report.html import as_html
 from heldout.report.markdown import as_markdown
 from heldout.report.text import as_text
 from heldout.words import listing, quoted
+from heldout.writing.atomic import replacing, require_no_data
 
 _FORMATS = {".html": "html", ".htm": "html", ".md": "markdown", ".csv": "csv", ".json": "json", ".txt": "text"}
 

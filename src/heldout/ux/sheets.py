@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from heldout.errors import InputError
-from heldout.files import replacing
 from heldout.report.data import spreadsheet_safe
 from heldout.words import quoted
+from heldout.writing.atomic import replacing
 
 
 def write_sheet(

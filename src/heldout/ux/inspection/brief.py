@@ -7,8 +7,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from heldout.errors import InputError
-from heldout.files import ReadOptions, replacing
-from heldout.files.atomic import make_folder
+from heldout.files import ReadOptions
 from heldout.hints import FilePath, TableLike
 from heldout.inputs import guarding
 from heldout.report.html import as_html
@@ -19,6 +18,7 @@ from heldout.ux.pages.briefing import brief_document, briefing_page
 from heldout.ux.result import Result
 from heldout.ux.sheets import distinct_names, file_records, write_sheet
 from heldout.words import quoted
+from heldout.writing.atomic import make_folder, replacing
 
 _ENOUGH_EVALUATORS = 3
 

@@ -9,8 +9,7 @@ from heldout.data.columns import is_text, to_coded, to_numbers
 from heldout.data.table import Coded, Column, Role
 from heldout.errors import InputError, NoRowsError, require_choice
 from heldout.files.roles import missing_texts
-from heldout.files.spelling import settle_case
-from heldout.files.texts import Texts, tidy
+from heldout.files.texts import Texts, settle_case, tidy
 from heldout.files.values import level_dates, not_a
 from heldout.ux.design import in_natural_order, one_level
 from heldout.ux.reading import columns

@@ -12,9 +12,8 @@ from heldout.data.table import Column, Role
 from heldout.errors import InputError, unknown
 from heldout.files import ReadOptions
 from heldout.files.sources import as_table
-from heldout.files.spelling import settle_case
 from heldout.files.table import FileTable
-from heldout.files.texts import Texts, tidy
+from heldout.files.texts import Texts, settle_case, tidy
 from heldout.ux.reading.account import Account, places_of, rows_text
 from heldout.words import listing, quoted
 

@@ -3,7 +3,8 @@
 import zipfile
 from pathlib import Path
 
-_BINARY_TABLES = frozenset({".parquet", ".pq", ".xlsx", ".xlsm", ".xls", ".ods", ".arff", ".gz", ".feather", ".npy"})
+_BINARY_TABLES = frozenset({".parquet", ".pq", ".xlsx", ".xlsm", ".xls", ".ods", ".arff", ".gz", ".feather", ".arrow"})
+_BINARY_TABLES |= {".npy", ".npz", ".dta", ".sav", ".zsav"}
 _TEXT_TABLES = frozenset({".csv", ".tsv", ".txt"})
 _BYTES_READ = 2**20
 

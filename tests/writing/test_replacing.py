@@ -3,7 +3,7 @@ import errno
 import pytest
 
 from heldout.errors import InputError
-from heldout.files import replacing
+from heldout.writing.atomic import replacing
 
 
 def test_the_target_changes_only_at_the_end(saved):

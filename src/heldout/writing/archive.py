@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from heldout.errors import InputError
-from heldout.files.atomic import replacing, require_no_data
 from heldout.inputs import note_input
 from heldout.words import quoted
+from heldout.writing.atomic import replacing, require_no_data
 
 _INDEX, _ARRAY = "index.json", "$array"
 

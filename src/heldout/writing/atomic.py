@@ -7,9 +7,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from heldout.errors import InputError
-from heldout.files.contents import holds_data
 from heldout.inputs import is_input
 from heldout.words import printable, quoted
+from heldout.writing.contents import holds_data
 
 
 def require_no_input(path: str | os.PathLike[str]) -> None:

@@ -1,0 +1,1 @@
+"""Writing files without leaving half of one behind, and without replacing a user's data."""
