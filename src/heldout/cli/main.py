@@ -7,7 +7,10 @@ import io
 import sys
 import traceback
 from collections.abc import Sequence
+from importlib.util import LazyLoader, find_spec, module_from_spec
 from typing import NoReturn
+
+import numpy as np
 
 from heldout.cli.cluster import on_cluster
 from heldout.cli.output import require_writable, tell
@@ -59,9 +62,20 @@ def main(arguments: Sequence[str]) -> int:
         return OWN_FAULT
 
 
+def _start_sooner() -> None:
+    """These change the whole process, so only the command may do them. They save a fifth of a short run."""
+    gc.set_threshold(50_000)
+    for name in ("f2py", "testing"):  # SciPy touches every attribute of NumPy, which would import these
+        if name not in vars(np) and (spec := find_spec(f"numpy.{name}")) and spec.loader:
+            spec.loader = LazyLoader(spec.loader)
+            sys.modules[spec.name] = vars(np)[name] = module_from_spec(spec)
+            spec.loader.exec_module(vars(np)[name])
+
+
 def run() -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    _start_sooner()
     code = main(sys.argv[1:])
     gc.freeze()  # or leaving Python spends a tenth of a second on collecting its modules
     sys.exit(code)

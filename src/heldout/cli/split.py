@@ -47,15 +47,16 @@ def run(options: Options) -> None:
     )
     tell(subsets.notes)
     cells = pl.DataFrame({str(at): column for at, column in enumerate(table.texts())})
-    header = pl.DataFrame([[name or None for name in table.source.header]], cells.schema, orient="row")
+    header = pl.LazyFrame([[name or None for name in table.source.header]], cells.schema, orient="row")
     paths = _paths(options, suffix)
     written = {path: rows for path, rows in zip(paths, subsets, strict=True) if len(rows)}
     make_folder(options.out)
     with ExitStack() as drafts:  # none is moved into place until all are written
         for path, rows in written.items():
             with drafts.enter_context(replacing(path)).open("wb") as file:
-                part = pl.concat([header, cells.filter(np.bincount(rows, minlength=len(cells)) > 0)])
-                part.write_csv(file, include_header=False, separator=table.source.separator, line_terminator="\r\n")
+                is_taken = np.bincount(rows, minlength=len(cells)) > 0
+                part = pl.concat([header, cells.lazy().filter(is_taken)])
+                part.sink_csv(file, include_header=False, separator=table.source.separator, line_terminator="\r\n")
     for path in earlier:
         if path not in written:
             remove(path)  # its rows now lie in other files

@@ -4,7 +4,7 @@ import datetime
 import numbers
 import sys
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Literal, TypeGuard, cast, get_args
+from typing import TYPE_CHECKING, Any, Literal, TypeGuard, cast, get_args
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from heldout.errors import InputError
 from heldout.words import joined, quoted
 
 if TYPE_CHECKING:
+    import narwhals as nw
     import pandas as pd
 
 Library = Literal["pandas", "polars", "pyarrow"]
@@ -60,14 +61,12 @@ def to_column(values: object, name: str) -> Column:
     """A list, array, series or one-column table as a Column. `name` is what messages call it."""
     if isinstance(values, Coded):
         return values
+    if hasattr(type(values), "to_native"):  # wrapped by narwhals
+        values = cast("nw.Series[Any]", values).to_native()
     if is_pandas(values) and values.shape[1:] == (1,):
         values = values.iloc[:, 0]
-    match recognise(values):
-        case "pandas", False:
-            return _from_pandas(values, name)
-        case "polars" | "pyarrow", False:
-            return _from_arrow_like(values, name)
-    return _from_array(_one_dimensional(values, name), name)
+    library, is_table = recognise(values)
+    return _from_series(values, name) if library and not is_table else _from_array(_one_dimensional(values, name), name)
 
 
 def _one_dimensional(values: object, name: str) -> Array:
@@ -87,32 +86,55 @@ def _one_dimensional(values: object, name: str) -> Array:
     return array
 
 
-def _from_pandas(series: "pd.Series", name: str) -> Column:
-    if series.dtype.kind == "M":
-        return np.asarray(series.to_numpy("datetime64[us]"))
-    if isinstance(series.dtype, np.dtype) and series.dtype.kind != "O":
-        return _from_array(series.to_numpy(), name)
-    if series.dtype.kind == "f":
-        return np.asarray(series.to_numpy(np.float64, na_value=np.nan))
-    try:
-        codes, levels = series.factorize()
-    except TypeError:  # unhashable values
-        return _from_array(series.to_numpy(object), name)
-    return _typed(codes, levels.tolist(), name)
-
-
-def _from_arrow_like(values: object, name: str) -> Column:
+def _from_series(values: object, name: str) -> Column:
     import narwhals as nw
 
     if (pa := nw.dependencies.get_pyarrow()) and isinstance(values, pa.Array):
         values = pa.chunked_array([values])
-    series = nw.from_native(cast("nw.typing.IntoSeries", values), series_only=True)
-    if series.dtype not in (nw.String, nw.Categorical, nw.Enum):
+    if is_pandas(values) and isinstance(values.dtype, np.dtype) and values.dtype.kind in "biuf":
+        return np.asarray(values)  # narwhals would take longer than a metric of a short column
+    native = values.to_series() if nw.dependencies.is_pandas_index(values) else values
+    series = nw.from_native(cast("nw.typing.IntoSeries", native), series_only=True)
+    if (kind := series.dtype).is_nested():
+        raise _nested(name)
+    if kind in (nw.Date, nw.Datetime):
+        moments = (series.cast(nw.Datetime()) if kind == nw.Date else series).to_numpy()
+        return np.asarray(moments, "datetime64[ns]" if moments.dtype == "M8[ns]" else "datetime64[us]")
+    is_exact = (kind.is_integer() and kind not in (nw.Int128, nw.UInt128)) or kind == nw.Boolean
+    # With a gap, NumPy would make floats of whole numbers, which rounds long ids.
+    if kind.is_float() or kind == nw.Duration or (is_exact and not series.null_count()):
         return _from_array(series.to_numpy(), name)
-    text = series.cast(nw.String)
-    levels = text.drop_nulls().unique().to_list()
-    codes = text.replace_strict(levels, list(range(len(levels))), return_dtype=nw.Int32)
-    return _typed(codes.fill_null(-1).to_numpy(), levels, name)
+    return _typed(*_factorised(series, name), name)
+
+
+def _factorised(series: "nw.Series[Any]", name: str) -> tuple[Array, list[object]]:
+    import narwhals as nw
+
+    if is_pandas(native := series.to_native()):  # narwhals would merge tables to do this
+        try:
+            codes, uniques = native.factorize()
+        except TypeError as error:
+            raise _nested(name) from error
+        return codes, uniques.tolist()
+    if series.dtype in (nw.String, nw.Categorical, nw.Enum):
+        series = series.cast(nw.String)
+    if series.dtype in (nw.Object, nw.Unknown) or series.null_count() == len(series):
+        return _coded_objects(series.to_list(), name)
+    levels = series.drop_nulls().unique()
+    codes = series.replace_strict(levels.to_list(), list(range(len(levels))), return_dtype=nw.Int32)
+    return codes.fill_null(-1).to_numpy(), levels.to_list()
+
+
+def _coded_objects(items: list[object], name: str) -> tuple[Array, list[object]]:
+    try:
+        position = {level: code for code, level in enumerate(set(items))}
+    except TypeError as error:
+        raise _nested(name) from error
+    return np.fromiter(map(position.__getitem__, items), np.int32, len(items)), list(position)
+
+
+def _nested(name: str) -> InputError:
+    return InputError(f"{name} must hold one value a row, but it holds lists or other containers.")
 
 
 def _from_array(array: Array, name: str) -> Column:
@@ -122,13 +144,7 @@ def _from_array(array: Array, name: str) -> Column:
         return array / np.timedelta64(1, "s")
     if array.dtype.kind in "US":
         return _from_fixed_width_text(array.astype(str, copy=False), name)
-    items = array.tolist()
-    try:
-        position = {level: code for code, level in enumerate(set(items))}
-    except TypeError as error:
-        raise InputError(f"{name} must hold one value a row, but it holds lists or other containers.") from error
-    codes = np.fromiter(map(position.__getitem__, items), np.int32, len(items))
-    return _typed(codes, list(position), name)
+    return _typed(*_coded_objects(array.tolist(), name), name)
 
 
 def _from_fixed_width_text(array: Array, name: str) -> Column:

@@ -115,4 +115,11 @@ def to_frame(columns: Mapping[str, Column]) -> "pd.DataFrame":
         texts = pd.Series(np.fromiter([*column.levels, np.nan], object)[column.codes]).infer_objects()
         return texts.astype(pd.CategoricalDtype(column.order)) if isinstance(column, Categories) else texts
 
-    return pd.DataFrame({name: series(data) if isinstance(data, Coded) else data for name, data in columns.items()})
+    floats = {name: data for name, data in columns.items() if not isinstance(data, Coded) and data.dtype == float}
+    others = {name: data for name, data in columns.items() if name not in floats}
+    frame = pd.DataFrame({name: series(data) if isinstance(data, Coded) else data for name, data in others.items()})
+    if not floats:
+        return frame
+    # As one block, since pandas spends longer on each column of a wide table than the file takes to read.
+    block = pd.DataFrame(np.array(list(floats.values())).T, columns=list(floats), copy=False)
+    return pd.concat([block, frame], axis=1).reindex(columns=list(columns)) if others else block

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 import polars as pl
@@ -10,7 +11,7 @@ import polars as pl
 from heldout.arrays import Array, renumber
 from heldout.data.dates import parse_dates
 from heldout.data.table import Coded, Column, Role
-from heldout.files.numbers import EXACT_BELOW, are_whole, exact_integers, whole_if_possible
+from heldout.files.numbers import EXACT_BELOW, exact_integers, whole_if_possible
 from heldout.files.source import Source, as_texts
 
 _LIKE_A_NUMBER = re.compile(r"\s*[+-]?[\d.,]*(?:[eE][+-]?\d+)?")
@@ -54,14 +55,14 @@ def _plain_numbers(source: Source, wanted: Mapping[int, Wanted], decimal: str) -
     matrix = (
         (source.floats(likely) if decimal == "." else source.read(likely).select(by_comma)).to_numpy(writable=True).T
     )
-    largest = np.maximum(-np.fmin.reduce(matrix, axis=1, initial=0), np.fmax.reduce(matrix, axis=1, initial=0))
-    n_gaps = dict(zip(likely, np.count_nonzero(np.isnan(matrix), axis=1).tolist(), strict=True))
-    columns = {at: values for at, values, size in zip(likely, matrix, largest, strict=True) if size < EXACT_BELOW}
-    doubtful = set()
+    sizes = np.maximum(-np.fmin.reduce(matrix, axis=1, initial=0), np.fmax.reduce(matrix, axis=1, initial=0))
+    columns = {at: values for at, values, size in zip(likely, matrix, sizes, strict=True) if size < EXACT_BELOW}
+    n_gaps, doubtful = {at: np.count_nonzero(np.isnan(values)) for at, values in columns.items()}, set()
+    fractions = set(compress(likely, (np.floor(matrix[:, :20]) < matrix[:, :20]).any(axis=1)))
     for missing in {wanted[at].missing for at in columns}:
         gappy = [at for at in columns if n_gaps[at] and wanted[at].missing == missing]
         doubtful |= {at for at, n in _counts(source, gappy, pl.all().fill_null("").is_in(missing)) if n != n_gaps[at]}
-    codes = [at for at in columns if wanted[at].role == "feature" and are_whole(columns[at])]
+    codes = [at for at in columns if wanted[at].role == "feature" and at not in fractions]
     doubtful |= {at for at, n in _counts(source, codes, pl.all().str.contains(r"^\s*0\d")) if n}  # 007 beside 7
     columns |= {at: whole_if_possible(columns[at]) for at in codes}
     return {at: values for at, values in columns.items() if at not in doubtful}

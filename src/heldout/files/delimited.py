@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import islice
 
@@ -33,26 +33,30 @@ class Delimited(Source):
         self.separator = separator if separator.isascii() else ","
 
     def floats(self, positions: Sequence[int]) -> pl.DataFrame:
-        return self.read(positions, floats=set(positions))
+        return self.read(positions, kind=pl.Float64)
 
-    def read(self, positions: Sequence[int], n_rows: int | None = None, floats: Collection[int] = ()) -> pl.DataFrame:
+    def read(
+        self, positions: Sequence[int], n_rows: int | None = None, kind: type[pl.DataType] = pl.String
+    ) -> pl.DataFrame:
         names, last = list(map(str, positions)), pl.col(str(self._n_cells - 1))
         rows = pl.scan_csv(
             self.stored.path,
             has_header=False,
             separator=self._lines.mark,
             skip_lines=self._layout.line - 1,
-            schema={str(at): pl.Float64() if at in floats else pl.String() for at in range(self._n_cells)},
+            schema=dict.fromkeys(map(str, range(self._n_cells)), pl.String()) | dict.fromkeys(names, kind()),
             ignore_errors=True,
             truncate_ragged_lines=True,
             glob=False,
         )
-        is_full = last.is_not_null() if self._n_cells - 1 in floats else last.str.contains(r"\S").fill_null(False)
+        is_float = kind == pl.Float64 and self._n_cells - 1 in positions
+        is_full = last.is_not_null() if is_float else last.str.contains(r"\S").fill_null(False)
         cells = self._lines.collect(rows.select(pl.col(names), is_full=is_full).slice(1, n_rows))
-        if n_rows is None and not (cells.drop_in_place("is_full").all() and self._has_marks_for(len(cells))):
+        are_full = cells.drop_in_place("is_full").all()
+        if n_rows is None and not (are_full and self._has_marks_for(len(cells))):
             cells = cells.filter(~self._rows["is_empty"])
         self._refuse_totals()
-        return cells.drop("is_full", strict=False)
+        return cells
 
     def place(self, row: int) -> str:
         return f"line {self._rows.filter(is_empty=False)['number'][row]}"

@@ -1,6 +1,6 @@
 """Lines up the rows of several files by an id column."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 import polars as pl
@@ -18,23 +18,24 @@ _TRUTH_ADVICE = "Complete it, or pass --missing drop to score the rows that both
 _PLAIN_ASCII = r"^[!-~]+(?: [!-~]+)*$"
 
 
-def unique_ids(table: FileTable, id_name: str) -> pl.Series:
-    """The ids as they are compared. Only those that are empty or alike get the full reading of a key."""
-    name = table.resolve(id_name)
-    written, cell = table.texts([name])[0].fill_null("").alias("id"), pl.col("id")
-    looks = written.to_frame().lazy().select(cell.str.contains(_PLAIN_ASCII), key=cell.str.to_lowercase())
-    is_plain, keys = looks.with_columns(pl.col("key").str.strip_suffix(".")).collect(engine="streaming")
-    ids = written
-    if len(odd := (~is_plain).arg_true()):
-        tidied = list(map(tidy, written[odd]))
-        ids, keys = written.scatter(odd, tidied), keys.scatter(odd, list(map(loosely, tidied)))
-    in_order = np.sort(hashes := keys.hash().to_numpy())
-    gaps = pl.Series([loosely(text) for text in NA_LIKE | missing_texts("key", table.options)]).hash().to_numpy()
-    doubtful = np.r_[in_order[1:][in_order[1:] == in_order[:-1]], gaps]
-    rows = pl.Series(hashes).is_in(pl.Series(doubtful).implode()).arg_true().to_numpy()
-    _require_distinct(table, Texts.of(name, ids[rows], lambda at: table.locate(rows[at])))
+def unique_ids(table: FileTable, id_name: str) -> pl.DataFrame:
+    """Two hashes of each id, which join far quicker than text. Only ids that look alike get a key's full reading."""
+    name, cell = table.resolve(id_name), pl.col("id")
+    ids, key = table.texts([name])[0].fill_null("").to_frame("id"), cell.str.to_lowercase().str.strip_suffix(".")
+    if not ids.lazy().select(cell.str.contains(_PLAIN_ASCII).all()).collect(engine="streaming").item():
+        ids, key = ids.select(id=_applied(tidy, ids["id"]), key=_applied(loosely, ids["id"])), pl.col("key")
+    compared = key if table.options.case == "fold" else cell
+    hashes = ids.lazy().select(key=key.hash(), one=compared.hash(1), two=compared.hash(2)).collect(engine="streaming")
+    rising = np.sort(hashes["key"].to_numpy())
+    gaps = pl.Series(map(loosely, NA_LIKE | missing_texts("key", table.options))).hash()
+    rows = hashes["key"].is_in(gaps.append(pl.Series(rising[1:][rising[1:] == rising[:-1]])).implode()).arg_true()
+    _require_distinct(table, Texts.of(name, ids["id"][rows], lambda at: table.locate(rows[at])))
     table.unique_names.add(name)
-    return keys if table.options.case == "fold" else ids
+    return hashes.drop("key").with_row_index("row")
+
+
+def _applied(function: Callable[[str], str], ids: pl.Series) -> pl.Series:
+    return pl.Series([function(tidy(text)) for text in ids.to_list()], dtype=pl.String)
 
 
 def _require_distinct(table: FileTable, written: Texts) -> None:
@@ -51,13 +52,12 @@ def _require_distinct(table: FileTable, written: Texts) -> None:
         )
 
 
-def matching_rows(ids: pl.Series, others: pl.Series) -> Array:
-    """For each id, its row among the others, or -1. 128 bits of hash stand for a text, and join far quicker."""
-    if ids is others or (ids[:9].equals(others[:9]) and ids.equals(others)):
+def matching_rows(ids: pl.DataFrame, others: pl.DataFrame) -> Array:
+    """For each id, its row among the others, or -1."""
+    if ids.equals(others):
         return np.arange(len(ids))
-    left, right = (pl.LazyFrame({"one": it.hash(1), "two": it.hash(2)}).with_row_index() for it in (ids, others))
-    pairs = left.join(right, on="one").filter(pl.col("two") == pl.col("two_right")).select("index", "index_right")
-    own, other = pairs.collect(engine="streaming")
+    pairs = ids.lazy().join(others.lazy(), on="one").filter(pl.col("two") == pl.col("two_right"))
+    own, other = pairs.select("row", "row_right").collect(engine="streaming")
     rows = np.full(len(ids), -1)
     rows[own.to_numpy()] = other.to_numpy()
     return rows
@@ -73,8 +73,10 @@ class JoinedTable(Table):
         rows = [matching_rows(first, own) for own in ids]
         for table, own, found in zip(tables, ids, rows, strict=True):
             advice = _TRUTH_ADVICE if table is truth else "Models must be compared on the same rows."
-            lacks = _lack(table, tables[0], first, found)
-            lacks += _lack(tables[0], table, own, matching_rows(own, first)) if lacks or len(own) > len(first) else []
+            lacks = _lack(table, tables[0], id_name, found)
+            lacks += (
+                _lack(tables[0], table, id_name, matching_rows(own, first)) if lacks or len(own) > len(first) else []
+            )
             if lacks and not (may_drop and table is truth):
                 raise InputError(f"{lacks[0]} {advice}")
             self.notes = [f"{lack} Those rows were dropped." for lack in lacks]
@@ -104,8 +106,8 @@ class JoinedTable(Table):
         return next((table for table in reversed(self._shown) if table.has(name)), self._shown[-1])
 
 
-def _lack(table: FileTable, other: FileTable, other_ids: pl.Series, rows: Array) -> list[str]:
+def _lack(table: FileTable, other: FileTable, id_name: str, rows: Array) -> list[str]:
     if not len(lacking := np.flatnonzero(rows < 0)):
         return []
-    example = f"{quoted(other_ids[int(lacking[0])])} at {other.locate(lacking[0])}"
+    example = f"{quoted(other.texts([id_name])[0][int(lacking[0])])} at {other.locate(lacking[0])}"
     return [f"{table.title} lacks {counted(len(lacking), 'id')} of {other.title}, such as {example}."]

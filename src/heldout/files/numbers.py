@@ -49,12 +49,8 @@ def shows_decimal_comma(cells: Sequence[str]) -> bool:
     return "," in "".join(cells) and any(map(_DECIMAL_COMMA.fullmatch, cells))
 
 
-def are_whole(values: Array) -> bool:
-    """Gaps aside. The first few values mostly settle it."""
-    return not any((np.floor(part) < part).any() for part in (values[:20], values))
-
-
 def whole_if_possible(values: Array) -> Array:
     """Floats as integers if that loses nothing."""
-    is_possible = are_whole(values) and max(-values.min(initial=0), values.max(initial=0)) < EXACT_BELOW
-    return values.astype(np.int64) if is_possible else values
+    if not max(-values.min(initial=0), values.max(initial=0)) < EXACT_BELOW or (values[:20] % 1).any():
+        return values
+    return integers if np.array_equal(integers := values.astype(np.int64), values) else values

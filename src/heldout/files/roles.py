@@ -21,14 +21,14 @@ NA_LIKE = frozenset({"NA", "N/A", "N/a", "n/a", "na", "N.A.", "n.a.", "#N/A", "#
     {"NaN", "nan", "NAN", "-nan", "NaT", "NULL", "null", "Null"}
 )
 # These are real classes ("None", "Mild"; "+", "-"), but among numbers or dates they can only be gaps.
-_GAP_LIKE = NA_LIKE | {"None", "none", "NONE", "missing", "Missing", "-", "--", "–", "—", "."}
+_GAP_LIKE = NA_LIKE | {"", "None", "none", "NONE", "missing", "Missing", "-", "--", "–", "—", "."}
 
 
 def missing_texts(role: Role, options: ReadOptions) -> frozenset[str]:
     """The texts that mean missing in a column of numbers or dates."""
     if options.na_values is not None:
         return _EMPTY | frozenset(map(tidy, options.na_values))
-    return _EMPTY if role in ("label", "key") else _EMPTY | _GAP_LIKE
+    return _EMPTY if role in ("label", "key") else _GAP_LIKE
 
 
 @dataclass(frozen=True)

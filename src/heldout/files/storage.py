@@ -56,12 +56,10 @@ class Stored:
 
     def count(self, *texts: bytes) -> list[int]:
         """How often each of these single bytes occurs."""
-        counts = np.zeros(len(texts), int)
+        counts, block = np.zeros(len(texts), int), np.empty(BLOCK_BYTES // 4, np.uint8)
         with self.path.open("rb") as stream:
-            while block := stream.read(BLOCK_BYTES):
-                counts += [
-                    text in block and np.count_nonzero(np.frombuffer(block, "u1") == ord(text)) for text in texts
-                ]
+            while size := stream.readinto(block.data):
+                counts += [np.count_nonzero(block[:size] == ord(text)) for text in texts]
         return list(map(int, counts))
 
     @cached_property

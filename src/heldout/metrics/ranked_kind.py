@@ -73,9 +73,13 @@ class RankedMetric(Metric):
     def squares_by_class(self, tallies: Tallies) -> Array | None:
         if self.is_averaged(tallies.task):
             return None
-        tally = tallies.ranked(every_score=self.every_score)
-        positive, negative = self.slopes(tally)
-        return np.array([tally.total(tally.pos * positive**2), tally.total(tally.neg * negative**2)])
+
+        def compute() -> Array:
+            tally = tallies.ranked(every_score=self.every_score)
+            positive, negative = self.slopes(tally)
+            return np.array([tally.total(tally.pos * positive**2), tally.total(tally.neg * negative**2)])
+
+        return tallies.memo((self, "squares by class"), compute)
 
     def replicates(self, tallies: Tallies, rows: int, total: int, rng: np.random.Generator) -> Array | None:
         if self.is_averaged(tallies.task):

@@ -76,7 +76,7 @@ class Ranked:
     def pairs(self) -> Array:
         return self.positives * self.negatives
 
-    @property
+    @cached_property
     def concordant(self) -> Array:
         """The weight of pairs in which the positive has the higher score. A tie counts half."""
         return self.total(self.neg * (self.tp - self.pos / 2))
@@ -131,12 +131,11 @@ def ranked_by_sorting(is_positive: Array, scores: Array) -> Ranked:
     """Sorting each class's scores is several times faster than finding the order of all of them."""
     positives, negatives = sorted_by_class(is_positive, scores)
     first = np.flatnonzero(np.append(True, positives[1:] != positives[:-1])[: len(positives)])
-    # Rising edges of the negatives: a gap, those tied with the lowest positive, a gap, and so on.
-    edges = np.zeros(2 * len(first) + 2, dtype=np.intp)
-    edges[1:-1:2], edges[2:-1:2] = negatives_under(positives[first], negatives)
-    edges[-1] = len(negatives)
-    neg = np.diff(edges)
-    pos = np.zeros(len(neg))
+    # The cells rise: a gap of negatives, those tied with the lowest positive, a gap, and so on.
+    lower, upto = negatives_under(positives[first], negatives)
+    pos, neg = np.zeros((2, 2 * len(first) + 1))
+    neg[1::2], neg[:-1:2], neg[-1] = upto - lower, lower, len(negatives)
+    neg[2::2] -= upto
     pos[1::2] = np.diff(first, append=len(positives))
     occupied = np.flatnonzero(np.logical_or(pos, neg))[::-1]
-    return Ranked(pos[occupied], neg[occupied].astype(np.float64))
+    return Ranked(pos[occupied], neg[occupied])
