@@ -5,12 +5,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.processes import measured, written
+from benchmarks.processes import measured
+from benchmarks.tables import predictions, written
 
-ROWS = """
-    SELECT y, 1 / (1 + exp(2 - 2 * y - 4 * (random() - 0.3))) AS score
-    FROM (SELECT (random() < 0.3)::INT AS y FROM range({}))
-"""
 SCRIPT = """
 import sys
 import pandas as pd
@@ -22,7 +19,7 @@ print(roc_auc_score(table.y, table.score), log_loss(table.y, table.score), f1_sc
 
 def race(path, rows):
     command = [sys.executable, "-m", "heldout", "score", path, "--target", "y", "--score", "score"]
-    runs = 5 if rows < 10**6 else 3
+    runs = 15 if rows < 10**6 else 3
     _, *ours = measured(command, runs)
     printed, *theirs = measured([sys.executable, "-c", SCRIPT, path], runs)
     values = {
@@ -39,4 +36,4 @@ if __name__ == "__main__":
     print("| File | heldout score | pandas and scikit-learn | Ratio |\n|---|---:|---:|---:|")
     with tempfile.TemporaryDirectory() as folder:
         for rows, suffix in ((500, "csv"), (10_000_000, "csv"), (10_000_000, "parquet")):
-            race(written(Path(folder, f"{rows}.{suffix}"), ROWS.format(rows)), rows)
+            race(written(predictions, Path(folder, f"{rows}.{suffix}"), rows), rows)

@@ -5,14 +5,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.processes import measured, written
+from benchmarks.processes import measured
+from benchmarks.tables import predictions, written
 
 ROWS_A_FILE = 10_000_000
-# A positive's score is the higher of two uniform draws and a negative's the lower, so the true AUC is 5/6.
-ROWS = f"""
-    SELECT y, if(y = 1, greatest(a, b), least(a, b)) AS score
-    FROM (SELECT (random() < 0.3)::INT AS y, random() AS a, random() AS b FROM range({ROWS_A_FILE}))
-"""
 
 
 if __name__ == "__main__":
@@ -20,7 +16,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         for count in (2, 5, 10, 20):
             for number in range(len(list(Path(folder).iterdir())), count):
-                written(Path(folder, f"{number:02}.parquet"), ROWS)
+                written(predictions, Path(folder, f"{number:02}.parquet"), ROWS_A_FILE, number)
             command = [
                 sys.executable,
                 "-m",

@@ -21,10 +21,3 @@ def measured(command, runs=1):
             output.seek(0)
             printed = output.read()
     return printed, min(seconds), min(megabytes)
-
-
-def written(path, query):
-    """Writes a query's rows in a process of its own, because a child's peak memory starts from its parent's."""
-    statement = f"SET enable_progress_bar = false; COPY ({query}) TO {str(path)!r}"
-    measured([sys.executable, "-c", f"import duckdb; duckdb.execute({statement!r})"])
-    return path

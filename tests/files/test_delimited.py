@@ -38,6 +38,10 @@ FORMS = {
     "bare separators": CLEAN + ",\n , \n",
     "trailing separator": CLEAN.replace("\n", ",\n"),
     "spaces": ' Y , Score\n"cat", "0.5"\n dog , 0.25 \n',
+    "spaces around quotes": 'y,score\n "cat",0.5\n"dog" , "0.25" \n',
+    "quotes inside cells": 'y,score,n\ncat,0.5,5" disk\ndog,0.25,3" disk\n',
+    "all in quotes": '\ufeff"y","score"\r\n"cat","0.5"\r\n"",""\r\n"dog","0.25",""\r\n',
+    "a start like zlib's": "x^2,y,score\n1,cat,0.5\n4,dog,0.25\n",
     "index column": ",y,score\n0,cat,0.5\n1,dog,0.25\n",
 }
 
@@ -45,6 +49,12 @@ FORMS = {
 @pytest.mark.parametrize("form", FORMS)
 def test_forms_of_one_table(saved, values, form):
     assert values(saved(FORMS[form]), ROLES) == EXPECTED
+
+
+@pytest.mark.parametrize("odd", [' "cat",0.5', '"cat" ,0.5', "cat,0.5,", "\ncat,0.5", ' , \n"cat",0.5\r'])
+def test_size_changes_nothing(saved, values, odd):
+    found = values(saved(CLEAN + "dog,0.25\n" * 300_000 + f"{odd}\ndog,0.25"), ROLES)
+    assert (len(found["y"]), found["y"][-2:], found["score"][-2:]) == (300_004, *EXPECTED.values())
 
 
 @pytest.mark.parametrize(
@@ -60,6 +70,8 @@ def test_legacy_encodings(saved, values, encoding, labels):
     ("content", "options", "message"),
     [
         (CLEAN + "cow\n", {}, "Line 4 .* has 1 cell"),
+        (CLEAN + "cow\ncow,0,5\n", {}, "Line 4 .* has 1 cell"),
+        (CLEAN + '"co,w"\n', {}, "Line 4 .* has 1 cell"),
         (CLEAN + "cow,0,5\n", {}, "Line 4 .* has 3 cells"),
         (CLEAN + "cow,1\n" * 500 + "cow,0,5\n", {}, "Line 504 .* has 3 cells"),
         (CLEAN + "cow,1\n" * 500 + "cow", {}, "Line 504 .* has 1 cell"),
@@ -84,6 +96,10 @@ def test_bad_files_are_refused(saved, values, content, options, message):
 def test_layout_options(saved, values):
     path = saved("made by Ann\nsome notes\ny   score\ncat 0.5\ndog 0.25\n")
     assert values(path, ROLES, separator=" ", header_line=3) == EXPECTED
+
+
+def test_a_separator_of_two_bytes(saved, values):
+    assert values(saved('y¦score\n"a¦b"¦0,5\n'), {"y": "label"}, separator="¦") == {"y": ["a¦b"]}
 
 
 def test_a_row_with_only_other_cells_stays(saved, values):
@@ -154,7 +170,7 @@ def test_scoring_columns_need_no_heavy_library(saved):
     script = (
         "import sys; from heldout.files import open_table;"
         "[open_table(path).read({'y': 'label', 'score': 'number'}) for path in sys.argv[1:]];"
-        "print(*{'pandas', 'pyarrow', 'scipy.stats', 'sklearn'} & set(sys.modules))"
+        "print(*{'pandas', 'pyarrow', 'scipy.stats', 'scipy.special', 'sklearn'} & set(sys.modules))"
     )
     polars = pytest.importorskip("polars")
     small, large = saved(CLEAN), saved(CLEAN + "cow,0.125\n" * 300_000, "large.csv")

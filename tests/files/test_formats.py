@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+import heldout
 from heldout import read
 from heldout.errors import InputError
 from heldout.files import limits, open_table
@@ -146,6 +147,25 @@ def test_arff(saved, values):
     assert open_table(path).locate(1).startswith("line 10 of")
 
 
+def test_arff_as_its_format_says(saved, values):
+    header = '@relation r\n@attribute n integer % a count\n@attribute day date "yy-MM-dd"\n@attribute y {a,b}\n@data\n'
+    path = saved(f"{header}{2**53 + 1}\t23-12-30\ta % first\n2, 24-01-02, b, {{5}}\n")
+    expected = {"n": [2**53 + 1, 2], "day": [datetime(2023, 12, 30), datetime(2024, 1, 2)], "y": ["a", "b"]}
+    assert values(path, dict.fromkeys(expected, "feature")) == expected
+    assert heldout.score("y", ["a", "a"], data=path).estimate("accuracy").value == pytest.approx(1 / 6)
+
+
+def test_lists_of_one_item_are_their_items(saved, values):
+    path = saved('{"p": ["3"], "q": [["a"]], "r": [1]}\n{"p": ["4"], "q": [["b"]], "r": [1, 2]}\n', "data")
+    assert values(path, dict.fromkeys("pqr", "feature")) == {"p": [3, 4], "q": ["a", "b"], "r": ["[1]", "[1, 2]"]}
+
+
+def test_an_infinite_feature_is_located(saved):
+    path = saved("x,y\n1,\ninf,1\n" + "".join(f"{n / 7},{n % 2}\n" for n in range(40)))
+    with pytest.raises(InputError, match=r'"x" is infinite in 1 row \(line 3 of'):
+        heldout.evaluate("logistic", path, "y", missing="drop", independent=True)
+
+
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
@@ -153,6 +173,7 @@ def test_arff(saved, values):
         ("a.jsonl", '{"a": 1}\n3\n', "Line 2 .* not an object"),
         ("a.jsonl", '{"a": 1, "a": 2}\n', '"a" twice'),
         ("a.json", "[]", "empty"),
+        ("a.json", '[{"a": 1},\n{"a": 2}', "not valid JSON"),
         ("a.arff", ARFF + "1,5%,1,?\n", "Line 11 .* 5%"),
         ("a.arff", ARFF + "1,no\n", "Line 11"),
         ("a.arff", "", "not valid ARFF"),

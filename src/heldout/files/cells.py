@@ -75,7 +75,8 @@ def _counts(source: Source, positions: list[int], condition: pl.Expr) -> Iterato
 def _plain_values(cells: pl.Series, role: Role) -> Array | None:
     """None if only text can hold both the values and the gaps."""
     if cells.dtype in (pl.Date, pl.Datetime):
-        return cells.cast(pl.Datetime("ns" if cells.dtype == pl.Datetime("ns") else "us")).to_numpy(writable=True)
+        is_fine = getattr(cells.dtype, "time_unit", None) == "ns"
+        return cells.cast(pl.Datetime("ns" if is_fine else "us")).to_numpy(writable=True)
     if cells.dtype.is_float() or cells.dtype == pl.Null:
         return cells.cast(pl.Float64).to_numpy(writable=True)
     if cells.dtype.is_integer() and (integers := cells.cast(pl.Int64, strict=False)).null_count() == cells.null_count():

@@ -26,7 +26,7 @@ def read_parquet(stored: Stored) -> Source:
 
 
 def read_feather(stored: Stored) -> Source:
-    read = pl.read_ipc if stored.mapped()[:1] == b"A" else pl.read_ipc_stream
+    read = pl.read_ipc if stored.bytes_at(0, 1) == b"A" else pl.read_ipc_stream
     return _typed(stored, read(stored.path.read_bytes()).lazy())
 
 
@@ -60,7 +60,7 @@ def read_labelled(stored: Stored) -> Source:
         raise InputError(f'{stored.title} is a Stata or SPSS file. Install heldout with its "readstat" extra.')
     from pyreadstat import read_dta, read_sav
 
-    frame, described = (read_sav if stored.mapped()[:1] == b"$" else read_dta)(stored.path, output_format="polars")
+    frame, described = (read_sav if stored.bytes_at(0, 1) == b"$" else read_dta)(stored.path, output_format="polars")
     codes = {}
     for position, cells in enumerate(frame.get_columns()):
         labels, used = described.variable_value_labels.get(cells.name, {}), cells.drop_nulls().unique().sort()

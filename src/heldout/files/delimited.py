@@ -75,7 +75,7 @@ class Delimited(Source):
         return rows
 
     def _refuse_totals(self) -> None:
-        end = self.stored.mapped()[-(2**16) :].decode(errors="replace").rstrip(f"{self._lines.mark} \r\n")
+        end = self.stored.bytes_at(-(2**16), 2**16).decode(errors="replace").rstrip(f"{self._lines.mark} \r\n")
         for _, cells in self._preview(end.splitlines()[-1:], 0):
             if is_totals_row(cells + [""] * (len(self.header) - len(cells))) and not self._rows["is_empty"].all():
                 raise self._layout.totals(self.place(-1))

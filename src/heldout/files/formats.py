@@ -29,7 +29,7 @@ _ARFF_START = re.compile(r"(?:[ \t]*+(?:%[^\r\n]*+)?[\r\n])*+[ \t]*@relation\s",
 def open_source(path: str | os.PathLike[str], options: ReadOptions) -> Source:
     """The reader for the file's format. Only that format's library is imported."""
     stored = Stored(path, options.encoding)
-    signature = stored.mapped()[:256]
+    signature = stored.bytes_at(0, 256)
     for start, what in _REFUSED.items():
         if re.match(start, signature):
             raise InputError(f"Cannot read {stored.title}. It is {what}.")
@@ -46,7 +46,8 @@ def open_source(path: str | os.PathLike[str], options: ReadOptions) -> Source:
     is_json = _JSON_START.match(text) or stored.suffix in (".json", ".jsonl", ".ndjson")
     if not (is_json or _ARFF_START.match(text) or stored.suffix == ".arff"):
         return Delimited(stored, options)
-    limits.require_few("cells", sum(stored.count(b",", b"\n")), stored)  # one of these follows each cell
+    n_commas, n_lines = stored.count(b",", b"\n")
+    limits.require_few("cells", n_commas, stored)
     from heldout.files import records, weka
 
-    return (records.read_records if is_json else weka.read_arff)(stored, options)
+    return (records.read_records if is_json else weka.read_arff)(stored, options, n_lines)

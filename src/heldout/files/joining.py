@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 import polars as pl
 
-from heldout.arrays import Array, is_sorted
+from heldout.arrays import Array
 from heldout.data.arguments import Joined
 from heldout.data.table import Column, Role, Table
 from heldout.errors import InputError
@@ -29,7 +29,7 @@ def unique_ids(table: FileTable, id_name: str) -> pl.DataFrame:
     rising = np.sort(hashes["key"].to_numpy())
     gaps = pl.Series(map(loosely, NA_LIKE | missing_texts("key", table.options))).hash()
     rows = hashes["key"].is_in(gaps.append(pl.Series(rising[1:][rising[1:] == rising[:-1]])).implode()).arg_true()
-    _require_distinct(table, Texts.of(name, ids["id"][rows], lambda at: table.locate(rows[at])))
+    _require_distinct(table, Texts.of(name, ids["id"][rows], lambda at: table.locate(rows[int(at)])))
     table.unique_names.add(name)
     return hashes.drop("key").with_row_index("row")
 
@@ -87,7 +87,7 @@ class JoinedTable(Table):
 
     def columns_of(self, table: FileTable, roles: Mapping[str, Role]) -> dict[str, Joined]:
         rows = self._rows[table]
-        order = slice(None) if is_sorted(rows) and not self.notes else rows
+        order = rows if self.notes or (rows[1:] < rows[:-1]).any() else slice(None)
         return {name: Joined(column[order], name, table, rows) for name, column in table.read(roles).items()}
 
     def resolve(self, name: str) -> str:

@@ -1,9 +1,10 @@
 """How large an input may be. A small file can describe a huge table, so each limit is checked before parsing."""
 
+import re
 import zipfile
 
 from heldout.errors import InputError
-from heldout.files.storage import Stored
+from heldout.files.storage import BLOCK_BYTES, Stored
 
 MOST = {"cells": 100_000_000, "columns": 1_000_000, "bytes in a line": 2**26, "unpacked bytes": 2**31}
 _ADVICE = {"cells": "Empty cells count too. Remove stray ones, or save it as CSV", "unpacked bytes": "Save it as CSV"}
@@ -16,11 +17,11 @@ def require_few(unit: str, found: int, stored: Stored) -> None:
 
 
 def require_short_lines(stored: Stored) -> None:
-    data, start = stored.mapped(), 0
-    while (end := start + MOST["bytes in a line"] + 1) <= len(data):
-        after = data.rfind(b"\n", start, end) + 1 or data.rfind(b"\r", start, end) + 1
-        require_few("bytes in a line", 0 if after else end - start, stored)
-        start = after
+    length = 0
+    for start in range(0, stored.path.stat().st_size - BLOCK_BYTES, BLOCK_BYTES):
+        has_end = any(re.search(b"[\r\n]", stored.bytes_at(start, size)) for size in (2**12, BLOCK_BYTES))
+        length = 0 if has_end else length + BLOCK_BYTES
+        require_few("bytes in a line", length, stored)
 
 
 def require_small_zip(stored: Stored) -> None:

@@ -20,7 +20,7 @@ class Lines:
     def __init__(self, stored: Stored, separator: str) -> None:
         self._stored, self.mark = stored, separator if separator.isascii() else _ONE_BYTE_MARK
         self._mark = rf"\x{ord(self.mark):02x}"
-        if stored.encoding.lower() not in ("utf-8", "utf8", "utf-8-sig") or stored.mapped()[:2] in _ZLIB_SIGNATURES:
+        if stored.encoding.lower() not in ("utf-8", "utf8", "utf-8-sig") or stored.bytes_at(0, 2) in _ZLIB_SIGNATURES:
             stored.stand_in(stored.read_text())
         self.n_marks, *others = stored.count(self.mark.encode(), b'"', b"\r")
         is_native = separator == self.mark != " "
@@ -36,7 +36,7 @@ class Lines:
             is_start = _LINE.str.count_matches('"', literal=True).cum_sum().shift(fill_value=0) % 2 == 0
             rows = lines.group_by(pl.when(is_start).then("number").forward_fill(), maintain_order=True)
             lines = rows.agg(_LINE).with_columns(_LINE.list.join(" "))
-        outline = _LINE if self.are_simple else _LINE.str.replace_all(r'"\s*"|(")[^"]*"', "$1")
+        outline = _LINE if self.are_simple else _LINE.str.replace_all(r'(")\s*(?:[^"\s]|"")(?:[^"]|"")*"|"\s*"', "$1")
         cells, is_empty = outline.str.count_matches(self.mark, literal=True) + 1, outline.str.contains(f"^{gaps}")
         filled = pl.when(cells > width).then(outline).str.replace(gaps, "").str.count_matches(self._mark) + 1
         is_ragged = ~is_empty & ((cells < width) | (filled.fill_null(0) > width))

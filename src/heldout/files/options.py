@@ -32,6 +32,10 @@ class ReadOptions:
             raise InputError(f'{quoted(self.separator)} cannot be a separator. Pass one character, or "tab".')
         if self.header_line is not None and self.header_line < 1:
             raise InputError(f"Lines are counted from 1, so the header line cannot be {self.header_line}.")
+        try:
+            b"a".decode(self.encoding or "utf-8", "replace")
+        except (LookupError, ValueError):
+            raise InputError(f"There is no encoding {quoted(self.encoding)}. Try utf-8 or cp1252.") from None
         for name in ("na_values", "as_text"):
             if (texts := getattr(self, name)) is not None:  # a lone "NA" does not mean "N" and "A"
                 object.__setattr__(self, name, (texts,) if isinstance(texts, str) else tuple(map(str, texts)))

@@ -2,8 +2,8 @@
 
 import json
 import math
+import re
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import replace
 
 from heldout.errors import InputError
@@ -13,45 +13,36 @@ from heldout.files.source import Source, cell_text, of_values
 from heldout.files.storage import Stored
 from heldout.words import quoted
 
+_GAP = re.compile(r"[\s,]*")
 
-def read_records(stored: Stored, options: ReadOptions) -> Source:
-    """One row for each object. An absent key is missing."""
-    with stored.text() as stream:
-        unit = "record" if stream.read(2**12).lstrip().startswith("[") else "line"
-    rows: dict[int, dict[str, object]] = {}
+
+def read_records(stored: Stored, options: ReadOptions, n_lines: int) -> Source:
+    """One row for each object. They are decoded one by one, so that a table past the limit is refused early."""
+    text = stored.read_text().rstrip()
+    is_array = re.match(r"\s*\[", text) and text.endswith("]")
+    position, end = (text.index("[") + 1, len(text) - 1) if is_array else (0, len(text))
+    rows: list[dict[str, object]] = []
     names: dict[str, object] = {}
-    for number, record in _values(stored, unit):
+    line, lines, counted_to = 1, [], 0
+    while (gap := _GAP.match(text, position)) and gap.end() < end:
+        line, counted_to = line + text.count("\n", counted_to, gap.end()), gap.end()
+        try:
+            record, position = _DECODER.raw_decode(text, gap.end())
+        except (ValueError, RecursionError) as error:
+            rule = "The file must hold one object on each line, or one array of objects."
+            raise InputError(f"Line {line} of {stored.title} is not valid JSON ({error}). {rule}") from error
         if not isinstance(record, dict):
-            raise InputError(f'{unit.capitalize()} {number} of {stored.title} is not an object such as {{"y": 1}}.')
-        rows[number] = record
+            raise InputError(f'Line {line} of {stored.title} is not an object such as {{"y": 1}}.')
+        rows.append(record)
+        lines.append(line)
         names.update(record)
-        limits.require_few("cells", len(rows) * len(names), stored)
+        is_one_a_line = line == len(rows) > 1
+        limits.require_few("cells", len(names) * (n_lines if is_one_a_line else len(rows)), stored)
     if not names:
         raise InputError(f"There is no table in {stored.title}: it is empty.")
-    columns = [[row.get(name) for row in rows.values()] for name in names]
+    columns = [[row.get(name) for row in rows] for name in names]
     source = of_values(stored, [cell_text(name, None) for name in names], columns, options.decimal)
-    return replace(source, numbers=list(rows), unit=f"{unit} {{}}")
-
-
-def _values(stored: Stored, unit: str) -> Iterator[tuple[int, object]]:
-    number = 1
-    try:
-        if unit == "record":
-            yield from enumerate(_DECODER.decode(stored.read_text()), 1)
-            return
-        with stored.text() as stream:
-            for number, line in enumerate(stream, 1):
-                if not line.isspace():
-                    yield number, _DECODER.decode(line.rstrip())
-    except json.JSONDecodeError as error:
-        raise InputError(
-            f"Line {number + error.lineno - 1} of {stored.title} is not valid JSON ({error.msg}, at character "
-            f"{error.colno}). The file must hold one object on each line, or one array of objects."
-        ) from error
-    except InputError:
-        raise
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"Cannot read the JSON that starts on line {number} of {stored.title}: {error}.") from error
+    return replace(source, unit="record {}") if is_array else replace(source, numbers=lines, unit="line {}")
 
 
 def _flat_object(pairs: list[tuple[str, object]]) -> dict[str, object]:

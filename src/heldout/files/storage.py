@@ -2,7 +2,6 @@
 
 import gzip
 import io
-import mmap
 import os
 import re
 import sys
@@ -19,11 +18,10 @@ import numpy as np
 
 from heldout.errors import InputError
 from heldout.inputs import note_input
-from heldout.words import printable, quoted
+from heldout.words import printable
 
-# A gzip file is refused once it passes both limits. Real tables shrink 3 to 30 times.
-MOST_UNPACKED_BYTES = 2**30
-MOST_PACKING_RATIO = 200
+# A gzip file is refused once what has been unpacked passes both limits. Real tables shrink 3 to 30 times.
+MOST_UNPACKED_BYTES, MOST_PACKING_RATIO = 2**28, 200
 BLOCK_BYTES = 2**20
 
 
@@ -43,16 +41,17 @@ class Stored:
             elif not (self.path.is_file() and str(self.path).isprintable()):  # Polars takes only Unicode names
                 with self.path.open("rb") as pipe:
                     self._copy(pipe)
-            if self.mapped()[:2] == b"\x1f\x8b":
-                with gzip.open(self.path) as packed:
-                    self._copy(packed, max(MOST_UNPACKED_BYTES, MOST_PACKING_RATIO * len(self.mapped())))
+            if self.bytes_at(0, 2) == b"\x1f\x8b":
+                with self.path.open("rb") as packed:
+                    self._copy(gzip.GzipFile(fileobj=packed), packed)
         except (OSError, EOFError, zlib.error) as error:
             raise InputError(f"Cannot read {self.title}. {getattr(error, 'strerror', None) or error}.") from error
 
-    def mapped(self) -> mmap.mmap | bytes:
-        """The bytes, of which only those that are looked at are loaded."""
+    def bytes_at(self, start: int, count: int) -> bytes:
+        """A negative start counts from the end."""
         with self.path.open("rb") as stream:
-            return mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) if self.path.stat().st_size else b""
+            stream.seek(start if start >= 0 else max(0, self.path.stat().st_size + start))
+            return stream.read(count)
 
     def count(self, *texts: bytes) -> list[int]:
         """How often each of these single bytes occurs."""
@@ -64,7 +63,7 @@ class Stored:
 
     @cached_property
     def encoding(self) -> str:
-        start = self.mapped()[: BLOCK_BYTES // 4]
+        start = self.bytes_at(0, BLOCK_BYTES // 4)
         if self._encoding or re.fullmatch(rb"[\t\r\n -~]*", start):  # chardet takes 80 ms to load
             return self._encoding or "utf-8"
         import chardet
@@ -74,17 +73,13 @@ class Stored:
     @contextmanager
     def text(self, newline: str = "") -> Iterator[TextIO]:
         """The contents as text, with line ends as written and without a byte-order mark."""
-        try:
-            stream = self.path.open(encoding=self.encoding, newline=newline)
-        except LookupError:
-            raise InputError(f"There is no encoding {quoted(self.encoding)}. Try utf-8 or cp1252.") from None
-        with stream:
+        with self.path.open(encoding=self.encoding, newline=newline) as stream:
             try:
                 if stream.read(1) != "\ufeff":
                     stream.seek(0)
                 yield stream
             except UnicodeError as error:
-                sound = self.mapped()[: 64 * BLOCK_BYTES].decode(self.encoding, "replace").partition("\ufffd")
+                sound = self.bytes_at(0, 64 * BLOCK_BYTES).decode(self.encoding, "replace").partition("\ufffd")
                 line = f" (line {len((sound[0] + sound[1]).splitlines())})" if sound[1] else ""
                 advice = "Pass its encoding, such as --encoding cp1252, or save it as UTF-8."
                 raise InputError(f"Cannot read {self.title} as {self.encoding} text{line}. {advice}") from error
@@ -98,11 +93,11 @@ class Stored:
         self._copy(io.BytesIO(text.encode("utf-8-sig", "backslashreplace")))
         self.encoding = "utf-8-sig"
 
-    def _copy(self, stream: IO[bytes] | gzip.GzipFile, most: float = np.inf) -> None:
+    def _copy(self, stream: IO[bytes] | gzip.GzipFile, packed: IO[bytes] | None = None) -> None:
         with tempfile.NamedTemporaryFile(prefix="heldout-", delete=False) as copy:
             self.path = Path(copy.name)
             weakref.finalize(self, self.path.unlink, missing_ok=True)
             while copy.write(stream.read(BLOCK_BYTES)):
-                if copy.tell() > most:
+                if packed and copy.tell() > max(MOST_UNPACKED_BYTES, MOST_PACKING_RATIO * packed.tell()):
                     copy.truncate(0)
-                    raise OSError(f"It unpacks to more than {most:,} bytes. If it really is a table, unpack it first")
+                    raise OSError(f"It unpacks to more than {MOST_PACKING_RATIO} times its size. Unpack it first")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
+from typing import TextIO
 
 import arff
 
@@ -26,16 +27,14 @@ _JAVA_FIELDS |= {"m": "%M", "s": "%S", "S": "%f", "a": "%p", "Z": "%z", "X": "%z
 class _Lines:
     """Numbers and dates are declared as strings, since liac-arff rounds the former and knows none of the latter."""
 
-    def __init__(self, stored: Stored) -> None:
-        self._stored, self.number = stored, 0
+    def __init__(self, stored: Stored, n_lines: int) -> None:
+        self._stored, self._n_lines, self.number = stored, n_lines, 0
         self.weight: re.Match[str] | None = None
         self.formats: dict[int, str | None] = {}  # strptime's for a date, and None for a number
 
-    def __iter__(self) -> Iterator[str]:
-        with self._stored.text() as stream:
-            lines = {number: line for number, line in enumerate(stream, 1) if line.lstrip()[:1] not in "%"}
+    def cleaned(self, stream: TextIO) -> Iterator[str]:
         n_attributes = 0
-        for self.number, written in lines.items():
+        for self.number, written in enumerate(stream, 1):
             line = _COMMENT.sub(r"\1", written.strip()).rstrip() if "%" in written else written.strip()
             if line.startswith(("@", "{")):
                 line = " ".join(line.replace("\t", " ").split(None, 1))
@@ -44,20 +43,21 @@ class _Lines:
             if retyped := _RETYPED.fullmatch(line):
                 line, self.formats[n_attributes] = f"{retyped[1]}string", retyped[2] and _strptime_format(retyped[3])
             n_attributes += line.lower().startswith("@attribute")
-            require_few("cells", n_attributes * (len(lines) - n_attributes - 2), self._stored)
+            require_few("cells", n_attributes * (self._n_lines - self.number), self._stored)
             self.weight = None if line.startswith("@") else _WEIGHT.search(line)
             yield line[: self.weight.start()].rstrip(", ") if self.weight else line
 
 
-def read_arff(stored: Stored, options: ReadOptions) -> Source:
+def read_arff(stored: Stored, options: ReadOptions, n_lines: int) -> Source:
     """A cell that a sparse row leaves out is 0, or the first nominal value. Weights such as {5} are a last column."""
-    lines, rows = _Lines(stored), {}
+    lines, rows = _Lines(stored, n_lines), {}
     try:
-        content = arff.load(iter(lines), return_type=arff.DENSE_GEN)
-        for row in content["data"]:
-            for at, form in lines.formats.items():
-                row[at] = row[at] and (_date(row[at], form) if form else row[at].replace(".", options.decimal or "."))
-            rows[lines.number] = [*row, float(lines.weight[1]) if lines.weight else 1]
+        with stored.text() as stream:
+            content = arff.load(lines.cleaned(stream), return_type=arff.DENSE_GEN)
+            for row in content["data"]:
+                for at, form in lines.formats.items():
+                    row[at] = row[at] and _value(row[at], form, options.decimal)
+                rows[lines.number] = [*row, float(lines.weight[1]) if lines.weight else 1]
     except InputError:
         raise
     except (arff.ArffException, ValueError, IndexError, re.error) as error:
@@ -80,5 +80,7 @@ def _strptime_format(java: str) -> str:
     return re.sub(r"'([^']*)'|([a-zA-Z])\2*", field, bare) or "ISO"
 
 
-def _date(text: str, form: str) -> datetime:
+def _value(text: str, form: str | None, decimal: str | None) -> str | datetime:
+    if form is None:
+        return text.replace(".", decimal or ".")
     return datetime.fromisoformat(text) if form == "ISO" else datetime.strptime(text, form)

@@ -36,7 +36,7 @@ class Folder:
     def sheet(self, path: Path) -> Sheet:
         """A sheet that is still as it was written needs none of the options that its neighbours may."""
         reading = self.reading
-        if Stored(path, None).mapped()[: len(BOM_UTF8)] == BOM_UTF8:
+        if Stored(path, None).bytes_at(0, len(BOM_UTF8)) == BOM_UTF8:
             reading = replace(reading, encoding=None, separator=None, header_line=None)
         return Sheet(open_table(path, reading), self.account, may_be_empty=True)
 

@@ -1,0 +1,102 @@
+"""Predictions in several files, and the truth in a file of its own."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import accuracy_score, roc_auc_score
+
+RNG = np.random.default_rng(0)
+TRUTH = pd.DataFrame({"id": [f"case {n}" for n in range(90)], "y": RNG.integers(2, size=90)})
+GUESSES = TRUTH.assign(y=RNG.random(90) + TRUTH["y"] / 2)
+COMMAND = "score guesses.csv --truth truth.csv --id id --target y --format json"
+
+
+@pytest.fixture
+def score(cli):
+    def run(options, truth=TRUTH, guesses=GUESSES):
+        truth.to_csv("truth.csv", index=False)
+        guesses.sample(frac=1, random_state=0).to_csv("guesses.csv", index=False)
+        code, out, err = cli(f"{COMMAND} {options}")
+        return err if code else json.loads(out)
+
+    return run
+
+
+def value(result, metric, segment=None):
+    [found] = (one["value"] for one in result["estimates"] if (one["metric"], one["segment"]) == (metric, segment))
+    return pytest.approx(found)
+
+
+def test_a_submission_may_name_its_predictions_like_the_truth(score):
+    assert value(score("--score y"), "roc_auc") == roc_auc_score(TRUTH["y"], GUESSES["y"])
+
+
+def test_other_columns_come_from_either_file(score):
+    weight, is_public = RNG.random(90), np.arange(90) < 40
+    truth, guesses = TRUTH.assign(usage=np.where(is_public, "public", "private")), GUESSES.assign(w=weight)
+    expected = roc_auc_score(TRUTH["y"][is_public], GUESSES["y"][is_public], sample_weight=weight[is_public])
+    assert value(score("--score y --by usage --weight w", truth, guesses), "roc_auc", "public") == expected
+
+
+def test_subjects_in_the_file_of_the_truth_are_found(score):
+    assert "patient_id" in json.dumps(score("--score y", TRUTH.assign(patient_id=np.arange(90) // 3))["plan"])
+
+
+def test_unmatched_ids_are_an_error_unless_they_are_dropped(score):
+    message = score("--score y", guesses=GUESSES[5:])
+    assert '"guesses.csv" lacks 5 ids of "truth.csv", such as "case 0" at line 2' in message
+    result = score("--score y --missing drop", TRUTH[:80], GUESSES[5:])
+    assert value(result, "roc_auc") == roc_auc_score(TRUTH["y"][5:80], GUESSES["y"][5:80])
+    assert all(any(f"lacks {count} ids" in note for note in result["notes"]) for count in (5, 10))
+
+
+def test_models_must_have_the_same_ids_even_if_rows_may_be_dropped(cli):
+    TRUTH.assign(p=1).to_csv("a.csv", index=False)
+    TRUTH.assign(p=1)[1:].to_csv("b.csv", index=False)
+    code, _, err = cli("score a.csv b.csv --id id --target y --pred p --missing drop")
+    assert (code, "same rows" in err) == (2, True)
+
+
+def test_a_second_truth_must_agree(score):
+    assert "disagree on the truth" in score("--pred p", guesses=TRUTH.assign(p=1, y=1))
+
+
+def test_labels_are_spelled_alike_across_files(score):
+    truth = TRUTH.assign(y=np.where(TRUTH["y"], "cat", "dog"))
+    guesses = TRUTH.assign(y=np.where(GUESSES["y"] > 0.7, "Cat", "dog"))
+    assert "--case fold" in score("--pred y", truth, guesses)
+    expected = accuracy_score(TRUTH["y"], GUESSES["y"] > 0.7)
+    assert value(score("--pred y --case fold", truth, guesses), "accuracy") == expected
+
+
+@pytest.mark.parametrize(("first", "typed"), [("case 0", " case 0 "), ("caf\u00e9", "cafe\u0301")])
+def test_ids_match_whatever_nobody_can_see(score, first, typed):
+    truth, guesses = TRUTH.replace("case 0", first), GUESSES.replace("case 0", typed)
+    assert value(score("--score y", truth, guesses), "roc_auc") == roc_auc_score(TRUTH["y"], GUESSES["y"])
+
+
+@pytest.mark.parametrize(
+    ("typed", "message"),
+    [("case 1", "repeated, at line 2"), ("CASE 1", "--case keep"), ("", "empty at line 2"), ("NA", "--na-values")],
+)
+def test_doubtful_ids(score, typed, message):
+    assert message in score("--score y", TRUTH.replace("case 0", typed))
+
+
+def test_whole_numbers_match_across_formats(cli):
+    TRUTH.assign(id=np.arange(90.0)).to_parquet("truth.csv")
+    GUESSES.assign(id=range(90))[::-1].to_csv("guesses.csv", index=False)
+    assert value(json.loads(cli(f"{COMMAND} --score y")[1]), "roc_auc") == roc_auc_score(TRUTH["y"], GUESSES["y"])
+
+
+@pytest.mark.parametrize("rows", [np.arange(90), np.arange(90)[::-1], np.roll(np.arange(90), 1)])
+def test_the_order_of_rows_changes_nothing(score, cli, rows):
+    score("--score y")
+    GUESSES.iloc[rows].to_csv("guesses.csv", index=False)
+    assert value(json.loads(cli(f"{COMMAND} --score y")[1]), "roc_auc") == roc_auc_score(TRUTH["y"], GUESSES["y"])
+
+
+def test_the_truth_is_never_replaced(score):
+    assert "would replace the input" in score("--score y --report truth.csv")
