@@ -1,16 +1,21 @@
 """Split a table into training, validation and test files, with every cell as it was."""
 
+from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 import polars as pl
 
 from heldout.api import split
+from heldout.arrays import Array
 from heldout.cli import options as shared
 from heldout.cli.options import Adder, Options, Parser
 from heldout.cli.output import print_result, tell
 from heldout.errors import InputError
+from heldout.files.delimited import Delimited
+from heldout.files.table import FileTable
 from heldout.plans.three_way import Split
 from heldout.words import counted, listing, printable, quoted
 from heldout.writing.atomic import make_folder, remove, replacing, require_no_input
@@ -46,22 +51,42 @@ def run(options: Options) -> None:
         validation_size=options.validation,
     )
     tell(subsets.notes)
-    cells = pl.DataFrame({str(at): column for at, column in enumerate(table.texts())})
-    header = pl.LazyFrame([[name or None for name in table.source.header]], cells.schema, orient="row")
+    write = _writer(table, sum(map(len, subsets)))
     paths = _paths(options, suffix)
     written = {path: rows for path, rows in zip(paths, subsets, strict=True) if len(rows)}
     make_folder(options.out)
     with ExitStack() as drafts:  # none is moved into place until all are written
         for path, rows in written.items():
             with drafts.enter_context(replacing(path)).open("wb") as file:
-                is_taken = np.bincount(rows, minlength=len(cells)) > 0
-                part = pl.concat([header, cells.lazy().filter(is_taken)])
-                part.sink_csv(file, include_header=False, separator=table.source.separator, line_terminator="\r\n")
+                write(rows, file)
     for path in earlier:
         if path not in written:
             remove(path)  # its rows now lie in other files
             tell([f"Removed {quoted(path)}, a part of an earlier split."])
     print_result("\n".join(f"{printable(path)}: {counted(len(rows), 'row')}" for path, rows in written.items()))
+
+
+def _writer(table: FileTable, n_rows: int) -> Callable[[Array, BinaryIO], None]:
+    """Writes the header and some rows. Copying whole lines is quicker than joining cells, and keeps their quotes."""
+    source = table.source
+    lines = source.lines_of(n_rows) if isinstance(source, Delimited) else None
+    frame = _cells(table) if lines is None else lines
+
+    def write(rows: Array, file: BinaryIO) -> None:
+        frame.lazy().filter(np.bincount(np.r_[0, rows + 1], minlength=1 + n_rows) > 0).sink_csv(
+            file,
+            include_header=False,
+            separator=source.separator,
+            line_terminator="\r\n",
+            quote_style="necessary" if lines is None else "never",
+        )
+
+    return write
+
+
+def _cells(table: FileTable) -> pl.DataFrame:
+    names = (pl.Series([name or None], dtype=pl.String) for name in table.source.header)
+    return pl.DataFrame({str(at): pl.concat(parts) for at, parts in enumerate(zip(names, table.texts(), strict=True))})
 
 
 def _paths(options: Options, *suffixes: str) -> list[Path]:

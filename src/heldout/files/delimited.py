@@ -58,6 +58,11 @@ class Delimited(Source):
         self._refuse_totals()
         return cells
 
+    def lines_of(self, n_rows: int) -> pl.DataFrame | None:
+        """The header and the rows as they are written, if each is one line."""
+        lines = self._lines.collect(self._lines.scan(self._layout.line).select("line"))
+        return lines if len(lines) == 1 + n_rows and self._lines.mark == self.separator else None
+
     def place(self, row: int) -> str:
         return f"line {self._rows.filter(is_empty=False)['number'][row]}"
 

@@ -18,20 +18,19 @@ _TRUTH_ADVICE = "Complete it, or pass --missing drop to score the rows that both
 _PLAIN_ASCII = r"^[!-~]+(?: [!-~]+)*$"
 
 
-def unique_ids(table: FileTable, id_name: str) -> pl.DataFrame:
-    """Two hashes of each id, which join far quicker than text. Only ids that look alike get a key's full reading."""
+def unique_ids(table: FileTable, id_name: str) -> pl.Series:
+    """The ids as they are compared. Only ids that look alike get a key's full reading."""
     name, cell = table.resolve(id_name), pl.col("id")
     ids, key = table.texts([name])[0].fill_null("").to_frame("id"), cell.str.to_lowercase().str.strip_suffix(".")
     if not ids.lazy().select(cell.str.contains(_PLAIN_ASCII).all()).collect(engine="streaming").item():
         ids, key = ids.select(id=_applied(tidy, ids["id"]), key=_applied(loosely, ids["id"])), pl.col("key")
-    compared = key if table.options.case == "fold" else cell
-    hashes = ids.lazy().select(key=key.hash(), one=compared.hash(1), two=compared.hash(2)).collect(engine="streaming")
-    rising = np.sort(hashes["key"].to_numpy())
+    keys = ids.lazy().select(key.hash()).collect(engine="streaming").to_series()
+    rising = np.sort(keys.to_numpy())
     gaps = pl.Series(map(loosely, NA_LIKE | missing_texts("key", table.options))).hash()
-    rows = hashes["key"].is_in(gaps.append(pl.Series(rising[1:][rising[1:] == rising[:-1]])).implode()).arg_true()
+    rows = keys.is_in(gaps.append(pl.Series(rising[1:][rising[1:] == rising[:-1]])).implode()).arg_true()
     _require_distinct(table, Texts.of(name, ids["id"][rows], lambda at: table.locate(rows[int(at)])))
     table.unique_names.add(name)
-    return hashes.drop("key").with_row_index("row")
+    return ids.select(key).to_series() if table.options.case == "fold" else ids["id"]
 
 
 def _applied(function: Callable[[str], str], ids: pl.Series) -> pl.Series:
@@ -52,12 +51,13 @@ def _require_distinct(table: FileTable, written: Texts) -> None:
         )
 
 
-def matching_rows(ids: pl.DataFrame, others: pl.DataFrame) -> Array:
-    """For each id, its row among the others, or -1."""
-    if ids.equals(others):
+def matching_rows(ids: pl.Series, others: pl.Series) -> Array:
+    """For each id, its row among the others, or -1. Two hashes stand for a text, as they join far quicker."""
+    if ids[:9].equals(others[:9]) and ids.equals(others):
         return np.arange(len(ids))
-    pairs = ids.lazy().join(others.lazy(), on="one").filter(pl.col("two") == pl.col("two_right"))
-    own, other = pairs.select("row", "row_right").collect(engine="streaming")
+    left, right = (pl.LazyFrame({"one": it.hash(1), "two": it.hash(2)}).with_row_index() for it in (ids, others))
+    pairs = left.join(right, on="one").filter(pl.col("two") == pl.col("two_right")).select("index", "index_right")
+    own, other = pairs.collect(engine="streaming")
     rows = np.full(len(ids), -1)
     rows[own.to_numpy()] = other.to_numpy()
     return rows
@@ -68,20 +68,23 @@ class JoinedTable(Table):
 
     def __init__(self, predictions: Sequence[FileTable], truth: FileTable | None, id_name: str, may_drop: bool) -> None:
         """`may_drop` lets the file of the truth have other ids than the predictions."""
-        self._tables = tables = [*predictions, *filter(None, [truth])]
-        first, *_ = ids = [unique_ids(table, id_name) for table in tables]
-        rows = [matching_rows(first, own) for own in ids]
-        for table, own, found in zip(tables, ids, rows, strict=True):
-            advice = _TRUTH_ADVICE if table is truth else "Models must be compared on the same rows."
-            lacks = _lack(table, tables[0], id_name, found)
-            lacks += (
-                _lack(tables[0], table, id_name, matching_rows(own, first)) if lacks or len(own) > len(first) else []
-            )
+        first, *others = tables = [*predictions, *filter(None, [truth])]
+        ids = unique_ids(first, id_name)
+        rows = [np.arange(len(ids))]
+        for table in others:
+            [written] = table.texts([id_name])
+            rows.append(matching_rows(ids, written))
+            if len(written) == len(ids) and rows[-1].min(initial=0) >= 0:  # so these are sound too
+                table.unique_names.add(table.resolve(id_name))
+                continue
+            rows[-1] = matching_rows(ids, own := unique_ids(table, id_name))
+            lacks = [*_lack(table, first, ids, rows[-1]), *_lack(first, table, own, matching_rows(own, ids))]
             if lacks and not (may_drop and table is truth):
+                advice = _TRUTH_ADVICE if table is truth else "Models must be compared on the same rows."
                 raise InputError(f"{lacks[0]} {advice}")
             self.notes = [f"{lack} Those rows were dropped." for lack in lacks]
         self._rows = dict(zip(tables, [own[rows[-1] >= 0] for own in rows] if self.notes else rows, strict=True))
-        self._shown = [tables[0], *filter(None, [truth])]
+        self._shown = [first, *filter(None, [truth])]
         self.names = list(dict.fromkeys(name for table in self._shown for name in table.names))
         self.paths = [path for table in tables for path in table.paths]
 
@@ -106,8 +109,8 @@ class JoinedTable(Table):
         return next((table for table in reversed(self._shown) if table.has(name)), self._shown[-1])
 
 
-def _lack(table: FileTable, other: FileTable, id_name: str, rows: Array) -> list[str]:
+def _lack(table: FileTable, other: FileTable, other_ids: pl.Series, rows: Array) -> list[str]:
     if not len(lacking := np.flatnonzero(rows < 0)):
         return []
-    example = f"{quoted(other.texts([id_name])[0][int(lacking[0])])} at {other.locate(lacking[0])}"
+    example = f"{quoted(other_ids[int(lacking[0])])} at {other.locate(lacking[0])}"
     return [f"{table.title} lacks {counted(len(lacking), 'id')} of {other.title}, such as {example}."]

@@ -31,7 +31,7 @@ class Lines:
 
     def rows(self, first: int, width: int) -> pl.DataFrame:
         """For each row from this line on: its line's number, and whether it is empty or has a wrong number of cells."""
-        lines, gaps = self._scan(first), rf'[\s{self._mark}"]*$' if self.are_simple else rf"[\s{self._mark}]*$"
+        lines, gaps = self.scan(first), rf'[\s{self._mark}"]*$' if self.are_simple else rf"[\s{self._mark}]*$"
         if self._may_run_on:
             is_start = _LINE.str.count_matches('"', literal=True).cum_sum().shift(fill_value=0) % 2 == 0
             rows = lines.group_by(pl.when(is_start).then("number").forward_fill(), maintain_order=True)
@@ -50,7 +50,7 @@ class Lines:
                 self._stored.read_text()  # names the line, if the encoding is at fault
                 raise
 
-    def _scan(self, first: int) -> pl.LazyFrame:
+    def scan(self, first: int) -> pl.LazyFrame:
         path, schema = self._stored.path, {"line": pl.String}
         lines = pl.scan_csv(
             path, has_header=False, separator="\n", quote_char=None, skip_lines=first - 1, schema=schema, glob=False
@@ -60,7 +60,7 @@ class Lines:
     def _are_standard(self, inside_quotes: str) -> bool:
         cell = rf'(?:"(?:{inside_quotes})*"|[^"\r{self._mark}]*)'
         is_standard = _LINE.str.contains(f"^{cell}(?:{self._mark}{cell})*$")
-        return bool(self.collect(self._scan(1).select(is_standard.all())).item())
+        return bool(self.collect(self.scan(1).select(is_standard.all())).item())
 
 
 def _standardised(stored: Stored, separator: str) -> str:

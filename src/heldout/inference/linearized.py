@@ -173,6 +173,9 @@ class RowsLinearized(Linearized):
         entries, rows, size = self.entries, self.subsets.rows, self.entries.n_test_sets
         if self.resampling.design.averages_rows_first:
             test_set, squares = rows.subset, rows.sums(entries.weighted(self.influence)).sums ** 2
+        elif entries.test_set is None and entries.row_weight is None:  # with no copy of a long column
+            sums = [np.einsum(",".join("i" * power), *[self.influence] * power) for power in (2, 4)]
+            return Moments(*np.array([*sums, len(entries)])[:, None])
         else:
             test_set, squares = entries.test_set, self.influence**2
             if entries.row_weight is not None:

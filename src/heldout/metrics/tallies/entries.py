@@ -12,7 +12,7 @@ from heldout.arrays import Array, renumber, stable_order, sum_by
 from heldout.data.task import Task
 from heldout.metrics.tallies.confusion import Confusion, confusion_against_rest, full_matrix
 from heldout.metrics.tallies.kernels import binary_counts
-from heldout.metrics.tallies.ranked import Ranked, RankedCells, complement, ranked_by_sorting, ranked_cells
+from heldout.metrics.tallies.ranked import Ranked, RankedCells, complement, ranked_by_sorting, ranked_cells, slots_in
 
 T = TypeVar("T")
 Term = Callable[["Entries"], Array]
@@ -213,12 +213,18 @@ class Entries(Tallies):
         return self.altered(task=task, truth=truth, predicted=predicted, scores=scores)
 
     def ranked(self, *, every_score: bool = False) -> Ranked:
-        is_simple = self.weight is None and self.test_set is None and not every_score
-        if is_simple and len(self) >= _FEWEST_TO_SORT_BY_CLASS and (scores := self.scores) is not None:
+        if self._sorts_by_class and not every_score and (scores := self.scores) is not None:
             return self.memo(Ranked, lambda: ranked_by_sorting(self.truth == self.task.positive, scores))
         return self.ranked_with_slots(self, every_score=every_score)[0]
 
+    @property
+    def _sorts_by_class(self) -> bool:
+        return self.weight is None and self.test_set is None and len(self) >= _FEWEST_TO_SORT_BY_CLASS
+
     def ranked_with_slots(self, entries: "Entries", *, every_score: bool) -> tuple[Ranked, Array]:
+        if self._sorts_by_class and not every_score and self.scores is not None:
+            tally, is_positive = self.ranked(), self.truth == self.task.positive
+            return tally, self.memo(slots_in, lambda: slots_in(tally, is_positive, self._falling_order()))
         key = (RankedCells, every_score)
         compute = partial(self._cells, self.test_set, self.n_test_sets, every_score)
         cells = self.unweighted_memo(key, compute)
@@ -239,8 +245,10 @@ class Entries(Tallies):
 
     def _cells(self, block: Array | None, n_blocks: int, every_score: bool) -> RankedCells:
         scores, is_positive = np.asarray(self.scores), self.truth == self.task.positive
-        order = self.unweighted_memo("falling scores", lambda: np.argsort(scores)[::-1])
-        return ranked_cells(is_positive, scores, order, block, n_blocks, every_score=every_score)
+        return ranked_cells(is_positive, scores, self._falling_order(), block, n_blocks, every_score=every_score)
+
+    def _falling_order(self) -> Array:
+        return self.unweighted_memo("falling scores", lambda: np.argsort(np.asarray(self.scores))[::-1])
 
     def _confusion(self) -> Confusion:
         assert self.predicted is not None

@@ -121,6 +121,14 @@ def ranked_cells(
     return RankedCells(slot, int(cell[-1]) + 1, cell_scores, pick(block, starts_cell), n_blocks)
 
 
+def slots_in(tally: Ranked, is_positive: Array, order: Array) -> Array:
+    """Each entry's slot, as in `RankedCells`, in a tally that counts them. `order` is that of falling scores."""
+    slot = np.empty(len(order), np.intp)
+    slot[order] = np.repeat(np.arange(0, 2 * len(tally.pos), 2), (tally.pos + tally.neg).astype(np.intp))
+    slot += is_positive
+    return slot
+
+
 def complement(scores: Array) -> Array:
     """The other class's score."""
     are_probabilities = scores.min(initial=0) >= 0 and scores.max(initial=0) <= 1
