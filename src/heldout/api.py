@@ -21,8 +21,7 @@ from heldout.data.task import Labelling, stated_task
 from heldout.dependence.predictions import with_dependence
 from heldout.distributed.patterns import is_partitioned
 from heldout.errors import InputError, require_choice
-from heldout.files import ReadOptions, open_table
-from heldout.files.sources import as_table
+from heldout.files import ReadOptions, as_table, open_table
 from heldout.hints import FilePath, Label, PerRow, TableLike
 from heldout.inference.in_memory import InMemory
 from heldout.inference.settings import Settings, checked_level

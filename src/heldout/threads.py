@@ -10,6 +10,17 @@ T = TypeVar("T")
 U = TypeVar("U")
 _FEWEST_FOR_THREADS = 300_000
 _MOST_THREADS = 8
+_POLARS_STARTED_IN: set[int] = set()
+
+
+def claim_polars() -> None:
+    """Call before using Polars, which would hang in a process that was forked after its threads started."""
+    _POLARS_STARTED_IN.add(os.getpid())
+    if len(_POLARS_STARTED_IN) > 1:
+        raise RuntimeError(
+            "heldout reads files and dates with Polars, which cannot run in a process that was forked after it was "
+            'used. Start your workers with multiprocessing.get_context("spawn"), or with joblib.'
+        )
 
 
 def thread_count(size: int) -> int:

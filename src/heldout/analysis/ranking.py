@@ -14,7 +14,7 @@ from heldout.data.frames import FrameTable
 from heldout.data.table import Coded, Column
 from heldout.errors import InputError, require_choice
 from heldout.estimate import Comparison, Estimate, Verdict
-from heldout.files.sources import as_table
+from heldout.files import as_table
 from heldout.hints import TableLike
 from heldout.inference.friedman import Friedman, friedman
 from heldout.words import name_words, quoted

@@ -1,27 +1,22 @@
 """Measure predictions that were made elsewhere."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
 
-import numpy as np
-
 from heldout.api import score
-from heldout.arrays import Array
 from heldout.cli import options as shared
+from heldout.cli.joined_labels import require_same_truth, spelled_alike
 from heldout.cli.options import Adder, Options, Parser
 from heldout.cli.output import add_output, keep_and_show
 from heldout.data.arguments import Joined
-from heldout.data.labels import canonical
-from heldout.data.table import Coded, Column, Role, Table
+from heldout.data.table import Role, Table
 from heldout.distributed.patterns import Pattern, is_pattern
 from heldout.errors import InputError
 from heldout.files.joining import JoinedTable, unique_ids
-from heldout.files.texts import Texts, settle_case
 from heldout.results.evaluation import Evaluation
-from heldout.words import counted, listing, quoted
+from heldout.words import listing
 
 _Outputs = tuple[Mapping[str, object], Mapping[str, object]]
 """Each model's column of predictions, and its columns of scores."""
@@ -129,37 +124,10 @@ def _joined_scoring(paths: list[str], options: Options, names: list[str]) -> "pa
         titles = {model: f"{name}:{model}" if len(predicted | scores) > 1 else name for model in predicted | scores}
         y_pred |= {titles[model]: columns[predicted[model]] for model in predicted}
         y_score |= {titles[model]: [columns[at] for at in scores[model]] for model in scores}
-    truth, *labels = _spelled_alike([*truths, *y_pred.values()], options.case)
+    truth, *labels = spelled_alike([*truths, *y_pred.values()], options.case)
     for other in labels[: len(truths) - 1]:
-        _require_same_truth(truth, other)
+        require_same_truth(truth, other)
     return _call(table, truth, (dict(zip(y_pred, labels[len(truths) - 1 :], strict=True)), y_score), options)
-
-
-def _spelled_alike(labels: list[Joined], case: str | None) -> list[Joined]:
-    """Cat in one file and cat in another are settled as they are within one."""
-    words = {
-        at: Texts(one.name, one.column.codes, one.column.levels, one.locate)
-        for at, one in enumerate(labels)
-        if isinstance(one.column, Coded)
-    }
-    settled = dict(zip(words, settle_case(list(words.values()), case), strict=True))
-    return [replace(one, column=settled[at].coded()) if at in settled else one for at, one in enumerate(labels)]
-
-
-def _require_same_truth(truth: Joined, other: Joined) -> None:
-    differs = _comparable(truth.column) != _comparable(other.column)
-    if differs.any():
-        row = int(differs.argmax())
-        raise InputError(
-            f"The files disagree on the truth, {quoted(other.name)}, in {counted(int(differs.sum()), 'row')}: "
-            f"see {truth.locate(row)} and {other.locate(row)}."
-        )
-
-
-def _comparable(column: Column) -> Array:
-    if not isinstance(column, Coded):
-        return np.where(np.isnan(column), -np.inf, column) if column.dtype.kind == "f" else column
-    return np.asarray(np.array([*map(canonical, column.levels), None], dtype=object)[column.codes])
 
 
 def _classes(options: Options) -> list[int] | list[str] | None:

@@ -15,6 +15,7 @@ from heldout.cli.options import Adder, Options, Parser
 from heldout.cli.output import print_result, tell
 from heldout.errors import InputError
 from heldout.files.delimited import Delimited
+from heldout.files.lines import ONE_BYTE_MARK
 from heldout.files.table import FileTable
 from heldout.plans.three_way import Split
 from heldout.words import counted, listing, printable, quoted
@@ -76,7 +77,7 @@ def _writer(table: FileTable, n_rows: int) -> Callable[[Array, BinaryIO], None]:
         frame.lazy().filter(np.bincount(np.r_[0, rows + 1], minlength=1 + n_rows) > 0).sink_csv(
             file,
             include_header=False,
-            separator=source.separator,
+            separator="," if source.separator == ONE_BYTE_MARK else source.separator,
             line_terminator="\r\n",
             quote_style="necessary" if lines is None else "never",
         )

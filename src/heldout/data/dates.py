@@ -4,9 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Literal
 
+import numpy as np
+
 from heldout.arrays import Array
+from heldout.threads import claim_polars
 
 if TYPE_CHECKING:
     import polars as pl
@@ -33,11 +37,16 @@ _CLOCK_SPELLINGS = {"utc": "z", "gmt": "z", "a.m.": "am", "p.m.": "pm", ",": "."
 _CLOCK_START = r"(?:t|,? +)(\d\d?:\d\d)"
 _ORNAMENTS = r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? |(\d)(?:st|nd|rd|th),?|(sep)t\b\.?|([a-z])[.,]+|(\d),( )|\.$"
 _DAY_AND_MONTH = re.compile(r"\d\d?(?:[/-]\d\d?[/-]\d\d|\.\d\d?\.\d{4})")
+_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?)?", re.ASCII)
 _YEAR = re.compile(r"\d{4}|[^\d.]\d\d\b")
 
 
 def parse_dates(texts: Sequence[str] | pl.Series, order: str, periods: Periods = "none") -> Array:
     """Each text's moment, in UTC if it names a zone, or NaT if it is not a date."""
+    if isinstance(texts, Sequence) and all(map(_ISO.fullmatch, texts)):  # the usual case needs no import of Polars
+        with suppress(ValueError):  # some day does not exist, and the formats find out which
+            return np.array(texts, "datetime64[us]")
+    claim_polars()
     import polars as pl
 
     text = pl.Series("text", texts, pl.String).to_frame().lazy().select(pl.all().str.to_lowercase())

@@ -42,7 +42,8 @@ class _Piece:
     def table(self) -> Table:
         if _version(self.path) != self.version:
             raise InputError(f"{quoted(self.path)} has changed since it was scored. Score the files again.")
-        return open_table(self.path, self.options).pieces(self.most_rows)[self.position]
+        table = open_table(self.path, self.options)
+        return type(table)(table.source.pieces(self.most_rows)[self.position], self.options)
 
 
 def _version(path: str) -> tuple[int, int]:
@@ -144,7 +145,7 @@ def _dask_columns(frame: Any, names: list[str]) -> Any:
 
 def _pieces(path: str, options: ReadOptions) -> list[_Piece]:
     is_parquet = path.lower().endswith((".parquet", ".pq"))
-    if is_parquet and (count := len(open_table(path, options).pieces(MOST_ROWS_AT_ONCE))):
+    if is_parquet and (count := len(open_table(path, options).source.pieces(MOST_ROWS_AT_ONCE))):
         return [_Piece(path, options, at, MOST_ROWS_AT_ONCE, _version(path)) for at in range(count)]
     return [_Piece(path, options, 0, 2**62, _version(path))]
 

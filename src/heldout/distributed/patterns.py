@@ -8,8 +8,8 @@ from typing import Any
 
 from heldout.data.table import Table
 from heldout.errors import InputError
+from heldout.files import open_table
 from heldout.files.options import ReadOptions
-from heldout.files.sources import open_table
 from heldout.inputs import note_input
 from heldout.words import quoted
 

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -14,11 +14,10 @@ from heldout.data.table import Coded, Column, Role
 from heldout.files.numbers import EXACT_BELOW, exact_integers, whole_if_possible
 from heldout.files.source import Source, as_texts
 
-_LIKE_A_NUMBER = re.compile(r"\s*[+-]?[\d.,]*(?:[eE][+-]?\d+)?")
+_NUMBER = re.compile(r"\s*[+-]?[\d.,]*(?:[eE][+-]?\d+)?")
 
 
-@dataclass(frozen=True)
-class Wanted:
+class Wanted(NamedTuple):
     """A column's use, the texts that mean missing among its numbers or dates, and whether it stays text."""
 
     role: Role
@@ -38,7 +37,7 @@ def read_cells(source: Source, wanted: Mapping[int, Wanted], decimal: str) -> di
     for position, stored in zip(rest, source.read(rest) if rest else (), strict=True):
         want = wanted[position]
         cells = source.codes.get(position, stored) if want.role in coded_roles else stored
-        if want.as_text or (values := _plain_values(cells, want.role)) is None:
+        if want.as_text or (values := _plain_values(cells, want)) is None:
             texts[position] = as_texts(cells, decimal)
         else:
             columns[position] = values
@@ -47,14 +46,12 @@ def read_cells(source: Source, wanted: Mapping[int, Wanted], decimal: str) -> di
 
 def _plain_numbers(source: Source, wanted: Mapping[int, Wanted], decimal: str) -> dict[int, Array]:
     """The columns of text in which each cell is a number or a gap. All are parsed together, for a wide table's sake."""
-    first = {at: row[at] for row in source.top[:1] for at in wanted if wanted[at].role != "key"}
-    likely = [at for at, cell in first.items() if cell in wanted[at].missing or _LIKE_A_NUMBER.fullmatch(cell)]
-    if not (likely := [at for at in likely if not wanted[at].as_text]):
+    first = {at: row[at] for row in source.top[:1] for at, w in wanted.items() if w.role != "key" and not w.as_text}
+    if not (likely := [at for at, cell in first.items() if cell in wanted[at].missing or _NUMBER.fullmatch(cell)]):
         return {}
     by_comma = pl.all().str.replace_many({".": "?", ",": "."}).cast(pl.Float64, strict=False)
-    matrix = (
-        (source.floats(likely) if decimal == "." else source.read(likely).select(by_comma)).to_numpy(writable=True).T
-    )
+    floats = source.read(likely, as_floats=True) if decimal == "." else source.read(likely).select(by_comma)
+    matrix = floats.to_numpy(writable=True).T
     sizes = np.maximum(-np.fmin.reduce(matrix, axis=1, initial=0), np.fmax.reduce(matrix, axis=1, initial=0))
     columns = {at: values for at, values, size in zip(likely, matrix, sizes, strict=True) if size < EXACT_BELOW}
     n_gaps, doubtful = {at: np.count_nonzero(np.isnan(values)) for at, values in columns.items()}, set()
@@ -72,22 +69,24 @@ def _counts(source: Source, positions: list[int], condition: pl.Expr) -> Iterato
     return zip(positions, source.read(positions).select(condition.sum()).row(0) if positions else (), strict=True)
 
 
-def _plain_values(cells: pl.Series, role: Role) -> Array | None:
+def _plain_values(cells: pl.Series, want: Wanted) -> Array | None:
     """None if only text can hold both the values and the gaps."""
     if cells.dtype in (pl.Date, pl.Datetime):
         is_fine = getattr(cells.dtype, "time_unit", None) == "ns"
         return cells.cast(pl.Datetime("ns" if is_fine else "us")).to_numpy(writable=True)
     if cells.dtype.is_float() or cells.dtype == pl.Null:
         return cells.cast(pl.Float64).to_numpy(writable=True)
+    if any(map(str.isdigit, "".join(want.missing))):  # with -999 as a gap, long ids would become floats
+        return None
     if cells.dtype.is_integer() and (integers := cells.cast(pl.Int64, strict=False)).null_count() == cells.null_count():
         values = integers.to_numpy(writable=True)
         return None if cells.has_nulls() and (np.abs(values) >= EXACT_BELOW).any() else values
     if cells.dtype == pl.Boolean and not cells.has_nulls():
         return cells.to_numpy(writable=True)
-    if cells.dtype == pl.String and role == "time" and cells.str.contains(r"^\d{4}-\d\d-\d\d").all():
+    if cells.dtype == pl.String and want.role == "time" and cells.str.contains(r"^\d{4}-\d\d-\d\d").all():
         dates = parse_dates(cells, "dmy")
         return dates if np.isnat(dates).sum() == cells.null_count() else None
-    return exact_integers(cells) if cells.dtype == pl.String and role == "key" else None
+    return exact_integers(cells) if cells.dtype == pl.String and want.role == "key" else None
 
 
 def _coded(columns: list[pl.Series]) -> Iterator[Coded]:

@@ -11,7 +11,7 @@ import polars as pl
 
 from heldout.files import limits
 from heldout.files.layout import HEAD_ROWS, Line, find_layout, is_totals_row
-from heldout.files.lines import QUOTED, Lines
+from heldout.files.lines import ONE_BYTE_MARK, QUOTED, Lines
 from heldout.files.options import ReadOptions
 from heldout.files.source import Source, reading_as
 from heldout.files.storage import BLOCK_BYTES, Stored
@@ -25,31 +25,27 @@ class Delimited(Source):
         limits.require_short_lines(stored)
         separator = options.separator or _likeliest_separator("".join(self._lines_from(first, newline="")))
         self._lines = Lines(stored, separator)
+        self.separator = self._lines.mark
         head = self._preview(self._lines_from(first), first)
         self._layout = layout = find_layout(head, options.header_line, stored.title, "line")
         self._n_cells = len(dict(head)[layout.line])
         top = [cells for line, cells in head if line > layout.line and len(cells) >= len(layout.header)]
-        super().__init__(stored, layout.header, pl.LazyFrame(), top=top)
-        self.separator = separator if separator.isascii() else ","
+        super().__init__(stored, layout.header, pl.LazyFrame(), top=top, separator=self.separator)
 
-    def floats(self, positions: Sequence[int]) -> pl.DataFrame:
-        return self.read(positions, kind=pl.Float64)
-
-    def read(
-        self, positions: Sequence[int], n_rows: int | None = None, kind: type[pl.DataType] = pl.String
-    ) -> pl.DataFrame:
+    def read(self, positions: Sequence[int], n_rows: int | None = None, as_floats: bool = False) -> pl.DataFrame:
         names, last = list(map(str, positions)), pl.col(str(self._n_cells - 1))
+        schema = dict.fromkeys(map(str, range(self._n_cells)), pl.String())
         rows = pl.scan_csv(
             self.stored.path,
             has_header=False,
-            separator=self._lines.mark,
+            separator=self.separator,
             skip_lines=self._layout.line - 1,
-            schema=dict.fromkeys(map(str, range(self._n_cells)), pl.String()) | dict.fromkeys(names, kind()),
+            schema=schema | dict.fromkeys(names if as_floats else (), pl.Float64()),
             ignore_errors=True,
             truncate_ragged_lines=True,
             glob=False,
         )
-        is_float = kind == pl.Float64 and self._n_cells - 1 in positions
+        is_float = as_floats and self._n_cells - 1 in positions
         is_full = last.is_not_null() if is_float else last.str.contains(r"\S").fill_null(False)
         cells = self._lines.collect(rows.select(pl.col(names), is_full=is_full).slice(1, n_rows))
         are_full = cells.drop_in_place("is_full").all()
@@ -61,7 +57,7 @@ class Delimited(Source):
     def lines_of(self, n_rows: int) -> pl.DataFrame | None:
         """The header and the rows as they are written, if each is one line."""
         lines = self._lines.collect(self._lines.scan(self._layout.line).select("line"))
-        return lines if len(lines) == 1 + n_rows and self._lines.mark == self.separator else None
+        return lines if len(lines) == 1 + n_rows and self.separator != ONE_BYTE_MARK else None
 
     def place(self, row: int) -> str:
         return f"line {self._rows.filter(is_empty=False)['number'][row]}"
@@ -70,7 +66,7 @@ class Delimited(Source):
         """If so, and each row has its last cell, none is ragged or empty. That spares a pass over the lines."""
         above = "".join(self._lines_from(1)[: self._layout.line - 1] if self._layout.line > 1 else ())
         is_plain = self._lines.are_simple and self._n_cells == len(self.header)
-        return is_plain and self._lines.n_marks - above.count(self._lines.mark) == (n_rows + 1) * (self._n_cells - 1)
+        return is_plain and self._lines.n_marks - above.count(self.separator) == (n_rows + 1) * (self._n_cells - 1)
 
     @cached_property
     def _rows(self) -> pl.DataFrame:
@@ -80,7 +76,7 @@ class Delimited(Source):
         return rows
 
     def _refuse_totals(self) -> None:
-        end = self.stored.bytes_at(-(2**16), 2**16).decode(errors="replace").rstrip(f"{self._lines.mark} \r\n")
+        end = self.stored.bytes_at(-(2**16), 2**16).decode(errors="replace").rstrip(f"{self.separator} \r\n")
         for _, cells in self._preview(end.splitlines()[-1:], 0):
             if is_totals_row(cells + [""] * (len(self.header) - len(cells))) and not self._rows["is_empty"].all():
                 raise self._layout.totals(self.place(-1))
@@ -92,9 +88,9 @@ class Delimited(Source):
 
     def _preview(self, lines: list[str], first: int) -> list[Line]:
         """A few rows of any widths, which no frame can hold, to find the header or to word a message."""
-        limits.require_few("columns", max((line.count(self._lines.mark) for line in lines), default=0) + 1, self.stored)
+        limits.require_few("columns", max((line.count(self.separator) for line in lines), default=0) + 1, self.stored)
         csv.field_size_limit(max(csv.field_size_limit(), 2**30))
-        reader, rows, start = csv.reader(lines, delimiter=self._lines.mark), [], first
+        reader, rows, start = csv.reader(lines, delimiter=self.separator), [], first
         with reading_as("a table from that line on", self.stored):
             for cells in reader:
                 rows.append((start, cells))
@@ -107,9 +103,8 @@ def _likeliest_separator(head: str) -> str:
     lines = re.sub(rf'"(?<![^{_SEPARATORS} \r\n]"){QUOTED[1:]}', "", head).splitlines()
 
     def fit(separator: str) -> tuple[int, bool, int]:
-        [(marks, rows)] = Counter(line.count(separator) for line in lines if separator in line).most_common(1) or [
-            (0, 0)
-        ]
+        counts = Counter(line.count(separator) for line in lines if separator in line)
+        [(marks, rows)] = counts.most_common(1) or [(0, 0)]
         return rows, separator == ("\t" if rows else ","), marks
 
     return max(_SEPARATORS, key=fit)

@@ -4,7 +4,7 @@ import os
 import re
 
 from heldout.errors import InputError
-from heldout.files import columnar, limits
+from heldout.files import columnar, limits, records, weka
 from heldout.files.delimited import Delimited
 from heldout.files.options import ReadOptions
 from heldout.files.source import Source, reading_as
@@ -27,14 +27,14 @@ _ARFF_START = re.compile(r"(?:[ \t]*+(?:%[^\r\n]*+)?[\r\n])*+[ \t]*@relation\s",
 
 
 def open_source(path: str | os.PathLike[str], options: ReadOptions) -> Source:
-    """The reader for the file's format. Only that format's library is imported."""
+    """The reader for the file's format."""
     stored = Stored(path, options.encoding)
     signature = stored.bytes_at(0, 256)
     for start, what in _REFUSED.items():
         if re.match(start, signature):
             raise InputError(f"Cannot read {stored.title}. It is {what}.")
     for kind, (start, read) in _BINARY.items():
-        if re.match(start, signature, re.DOTALL) or stored.suffix == f".{kind.lower()}":
+        if re.match(start, signature, re.DOTALL) or (kind, stored.suffix) == ("Parquet", ".parquet"):
             with reading_as(kind, stored):
                 return read(stored)
     if signature.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
@@ -48,6 +48,4 @@ def open_source(path: str | os.PathLike[str], options: ReadOptions) -> Source:
         return Delimited(stored, options)
     n_commas, n_lines = stored.count(b",", b"\n")
     limits.require_few("cells", n_commas, stored)
-    from heldout.files import records, weka
-
     return (records.read_records if is_json else weka.read_arff)(stored, options, n_lines)

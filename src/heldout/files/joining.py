@@ -1,6 +1,6 @@
 """Lines up the rows of several files by an id column."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import polars as pl
@@ -23,7 +23,8 @@ def unique_ids(table: FileTable, id_name: str) -> pl.Series:
     name, cell = table.resolve(id_name), pl.col("id")
     ids, key = table.texts([name])[0].fill_null("").to_frame("id"), cell.str.to_lowercase().str.strip_suffix(".")
     if not ids.lazy().select(cell.str.contains(_PLAIN_ASCII).all()).collect(engine="streaming").item():
-        ids, key = ids.select(id=_applied(tidy, ids["id"]), key=_applied(loosely, ids["id"])), pl.col("key")
+        tidied = list(map(tidy, ids["id"].to_list()))
+        ids, key = pl.DataFrame({"id": tidied, "key": map(loosely, tidied)}), pl.col("key")
     keys = ids.lazy().select(key.hash()).collect(engine="streaming").to_series()
     rising = np.sort(keys.to_numpy())
     gaps = pl.Series(map(loosely, NA_LIKE | missing_texts("key", table.options))).hash()
@@ -33,16 +34,11 @@ def unique_ids(table: FileTable, id_name: str) -> pl.Series:
     return ids.select(key).to_series() if table.options.case == "fold" else ids["id"]
 
 
-def _applied(function: Callable[[str], str], ids: pl.Series) -> pl.Series:
-    return pl.Series([function(tidy(text)) for text in ids.to_list()], dtype=pl.String)
-
-
 def _require_distinct(table: FileTable, written: Texts) -> None:
     ids = Interpreter(table.options, False, written.locate).key(written.without(missing_texts("key", table.options)))
     if (empty := ids.codes < 0).any():
-        raise InputError(
-            f"Column {quoted(ids.name)} is empty at {ids.locate(int(empty.argmax()))}. Every row needs an id."
-        )
+        place = ids.locate(int(empty.argmax()))
+        raise InputError(f"Column {quoted(ids.name)} is empty at {place}. Every row needs an id.")
     if len(ids.levels) < len(ids.codes):
         first, second = np.flatnonzero(ids.codes == np.argmax(ids.counts > 1))[:2]
         raise InputError(
@@ -110,7 +106,6 @@ class JoinedTable(Table):
 
 
 def _lack(table: FileTable, other: FileTable, other_ids: pl.Series, rows: Array) -> list[str]:
-    if not len(lacking := np.flatnonzero(rows < 0)):
-        return []
-    example = f"{quoted(other_ids[int(lacking[0])])} at {other.locate(lacking[0])}"
-    return [f"{table.title} lacks {counted(len(lacking), 'id')} of {other.title}, such as {example}."]
+    lacking = np.flatnonzero(rows < 0)
+    problem = f"{table.title} lacks {counted(len(lacking), 'id')} of {other.title}"
+    return [f"{problem}, such as {quoted(other_ids[int(row)])} at {other.locate(row)}." for row in lacking[:1]]

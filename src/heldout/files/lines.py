@@ -9,7 +9,7 @@ from heldout.files.source import reading_as
 from heldout.files.storage import Stored
 
 QUOTED = r'"(?:[^"]++|"")*+"'
-_ONE_BYTE_MARK = "\x1f"
+ONE_BYTE_MARK = "\x1f"
 _ZLIB_SIGNATURES = (b"x\x01", b"x^")  # Polars would unpack such a file
 _LINE = pl.col("line")
 
@@ -18,7 +18,7 @@ class Lines:
     """Makes the stored text standard. `mark` is its separator, for which Polars takes only one byte."""
 
     def __init__(self, stored: Stored, separator: str) -> None:
-        self._stored, self.mark = stored, separator if separator.isascii() else _ONE_BYTE_MARK
+        self._stored, self.mark = stored, separator if separator.isascii() else ONE_BYTE_MARK
         self._mark = rf"\x{ord(self.mark):02x}"
         if stored.encoding.lower() not in ("utf-8", "utf8", "utf-8-sig") or stored.bytes_at(0, 2) in _ZLIB_SIGNATURES:
             stored.stand_in(stored.read_text())
@@ -76,7 +76,7 @@ def _standardised(stored: Stored, separator: str) -> str:
 
     def standard(found: re.Match[str]) -> str:
         if found.lastgroup != "plain":
-            return found["quoted"] or {"line_end": "\n", "mark": _ONE_BYTE_MARK, None: ""}[found.lastgroup]
+            return found["quoted"] or {"line_end": "\n", "mark": ONE_BYTE_MARK, None: ""}[found.lastgroup]
         if found[0].startswith('"'):
             line = len(re.findall(r"\r\n?|\n", found.string[: found.start()])) + 1
             rule = "A cell that starts with a quote must end with one, and quotes inside it must be doubled."

@@ -17,9 +17,8 @@ from heldout.words import quoted
 
 _EMPTY = frozenset({""})
 _MOST_CATEGORIES = 100  # more are names or sentences, in which case means little
-NA_LIKE = frozenset({"NA", "N/A", "N/a", "n/a", "na", "N.A.", "n.a.", "#N/A", "#NA", "<NA>", "?", "\\N"}).union(
-    {"NaN", "nan", "NAN", "-nan", "NaT", "NULL", "null", "Null"}
-)
+NA_LIKE = frozenset({"NA", "N/A", "N/a", "n/a", "na", "N.A.", "n.a.", "#N/A", "#NA", "<NA>", "?", "\\N"})
+NA_LIKE |= {"NaN", "nan", "NAN", "-nan", "NaT", "NULL", "null", "Null"}
 # These are real classes ("None", "Mild"; "+", "-"), but among numbers or dates they can only be gaps.
 _GAP_LIKE = NA_LIKE | {"", "None", "none", "NONE", "missing", "Missing", "-", "--", "–", "—", "."}
 
@@ -61,15 +60,11 @@ class Interpreter:
         self._refuse_doubtful_gaps(texts)
         return settle_case([texts], self.options.case)[0]
 
-    def _from_array(self, name: str, column: Array, want: Wanted) -> Array | Texts:
+    def _from_array(self, name: str, column: Array, want: Wanted) -> Array:
         if column.dtype.kind == "M" and want.role == "number":
             raise InputError(f"Column {quoted(name)} holds dates, not numbers (first: {self.locate(0)}).")
         if column.dtype.kind in "if" and self.options.na_values:  # such as -999
             gaps = np.isin(column, parse_numbers(sorted(want.missing), self.options.decimal or "."))
-            if gaps.any() and column.dtype.kind == "i":  # NaN would make floats of them, which rounds long ones
-                return self._from_text(
-                    Texts.of(name, np.where(gaps, "", column.astype(str)).tolist(), self.locate).without(_EMPTY), want
-                )
             column = np.where(gaps, np.nan, column) if gaps.any() else column
         if want.role == "number":
             return column.astype(np.float64, copy=False)
@@ -90,7 +85,7 @@ class Interpreter:
             return settle_case([texts], self.options.case)[0]
         return texts if found is None else found
 
-    def _measure(self, texts: Texts, want: Wanted) -> Array | Texts:
+    def _measure(self, texts: Texts, want: Wanted) -> Array:
         """A column that must be numbers or, if it is a time, dates."""
         numbers = values.level_numbers(texts, self.options.decimal, self.comma_decimals)
         failed = np.isnan(numbers)
@@ -104,11 +99,12 @@ class Interpreter:
             raise values.not_a("date (such as 2024-01-31)", texts, np.isnat(dates))
         return texts.spread(dates)
 
-    def _numbers_or_dates(self, texts: Texts, want: Wanted) -> Array | Texts | None:
+    def _numbers_or_dates(self, texts: Texts, want: Wanted) -> Array | None:
         """A label or feature as numbers or dates, or None if it is text."""
         numbers = values.level_numbers(texts, self.options.decimal, self.comma_decimals)
         if values.all_fit(texts, np.isnan(numbers), "number"):
-            if want.role == "feature" and _zeros_tell_apart(texts):
+            are_codes = want.role == "feature" and all(map(str.isdigit, texts.levels))
+            if are_codes and len({text.lstrip("0") for text in texts.levels}) < len(texts.levels):  # 007 beside 7
                 return None
             exact = values.exact_numbers(texts, numbers)
             return None if exact is None else self._from_array(texts.name, exact, want)
@@ -125,8 +121,3 @@ class Interpreter:
             advice = f'Pass --na-values {quoted(min(found))} if it is missing, or --na-values "" if it is a real value.'
             marked = np.array([level == min(found) for level in texts.levels])
             raise texts.error(marked, "has a text that may mean missing", advice)
-
-
-def _zeros_tell_apart(texts: Texts) -> bool:
-    """Whether the column has codes such as 007 and 7, which would merge as numbers."""
-    return all(map(str.isdigit, texts.levels)) and len({text.lstrip("0") for text in texts.levels}) < len(texts.levels)

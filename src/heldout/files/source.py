@@ -28,13 +28,11 @@ class Source:
     weights: int | None = None  # the column of the rows' weights, if the format declares one
     codes: Mapping[int, pl.Series] = field(default_factory=dict)  # behind the columns of value labels
 
-    def read(self, positions: Sequence[int], n_rows: int | None = None) -> pl.DataFrame:
+    def read(self, positions: Sequence[int], n_rows: int | None = None, as_floats: bool = False) -> pl.DataFrame:
+        """With `as_floats`, each cell of text that is not plainly a number is null."""
+        columns = pl.nth(positions).cast(pl.Float64, strict=False) if as_floats else pl.nth(positions)
         with reading_as("a table", self.stored):
-            return self.frame.select(pl.nth(positions)).slice(0, n_rows).collect(engine="streaming")
-
-    def floats(self, positions: Sequence[int]) -> pl.DataFrame:
-        """These columns of text as floats, with null for each cell that is not plainly one."""
-        return self.read(positions).cast(pl.Float64, strict=False)
+            return self.frame.select(columns).slice(0, n_rows).collect(engine="streaming")
 
     def place(self, row: int) -> str:
         return self.unit.replace("{}", str(self.numbers[row]), 1)
@@ -42,8 +40,8 @@ class Source:
     def pieces(self, most_rows: int) -> list["Source"]:
         with reading_as("a table", self.stored):
             starts = range(0, 0 if self.top else self.frame.select(pl.len()).collect().item(), most_rows)
-        parts = [replace(self, frame=self.frame.slice(at, most_rows), numbers=self.numbers[at:]) for at in starts[1:]]
-        return [replace(self, frame=self.frame.head(most_rows)), *parts] if parts else [self]
+        parts = [replace(self, frame=self.frame.slice(at, most_rows), numbers=self.numbers[at:]) for at in starts]
+        return parts or [self]
 
 
 def of_values(stored: Stored, header: list[str], columns: Sequence[Sequence[object]], decimal: str | None) -> Source:

@@ -73,16 +73,16 @@ class Stored:
     @contextmanager
     def text(self, newline: str = "") -> Iterator[TextIO]:
         """The contents as text, with line ends as written and without a byte-order mark."""
-        with self.path.open(encoding=self.encoding, newline=newline) as stream:
-            try:
+        try:
+            with self.path.open(encoding=self.encoding, newline=newline) as stream:
                 if stream.read(1) != "\ufeff":
                     stream.seek(0)
                 yield stream
-            except UnicodeError as error:
-                sound = self.bytes_at(0, 64 * BLOCK_BYTES).decode(self.encoding, "replace").partition("\ufffd")
-                line = f" (line {len((sound[0] + sound[1]).splitlines())})" if sound[1] else ""
-                advice = "Pass its encoding, such as --encoding cp1252, or save it as UTF-8."
-                raise InputError(f"Cannot read {self.title} as {self.encoding} text{line}. {advice}") from error
+        except UnicodeError as error:
+            sound, damage, _ = self.bytes_at(0, 64 * BLOCK_BYTES).decode(self.encoding, "replace").partition("\ufffd")
+            line = damage and f" (line {len((sound + damage).splitlines())})"
+            advice = "Pass its encoding, such as --encoding cp1252, or save it as UTF-8."
+            raise InputError(f"Cannot read {self.title} as {self.encoding} text{line}. {advice}") from error
 
     def read_text(self) -> str:
         with self.text() as stream:

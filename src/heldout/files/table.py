@@ -1,7 +1,6 @@
 """A file as a table."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +13,7 @@ from heldout.files.numbers import shows_decimal_comma
 from heldout.files.options import ReadOptions
 from heldout.files.roles import Interpreter, missing_texts
 from heldout.files.source import Source, as_texts
-from heldout.files.texts import tidy
+from heldout.files.texts import loosely, tidy
 from heldout.words import joined, listing, quoted
 
 
@@ -27,24 +26,20 @@ class FileTable(Table):
         self.unique_names: set[str] = set()  # the columns that were found to name each row once
         self.names = tuple(tidy(name) or f"column {number}" for number, name in enumerate(source.header, 1))
         self.weights = None if source.weights is None else self.names[source.weights]
+        self.comma_decimals = source.separator != "," and any(map(shows_decimal_comma, source.top))
         self._positions: dict[str, list[int]] = {}
         for position, name in enumerate(self.names):
             self._positions.setdefault(name, []).append(position)
 
-    @cached_property
-    def comma_decimals(self) -> bool:
-        """Whether some cell near the top can only be a number with a decimal comma."""
-        return self.source.separator != "," and any(map(shows_decimal_comma, self.source.top))
-
     def has(self, name: str) -> bool:
-        return _loosely(name) in map(_loosely, self.names)
+        return loosely(tidy(name)) in map(loosely, self.names)
 
     def resolve(self, name: str) -> str:
         """The file's own spelling of a name, which may have been typed in another case or with stray spaces."""
         if name in self._positions:
             return name
         matches = [own for own in self._positions if own == tidy(str(name))]
-        matches = matches or [own for own in self._positions if _loosely(own) == _loosely(str(name))]
+        matches = matches or [own for own in self._positions if loosely(own) == loosely(tidy(str(name)))]
         if not matches:
             raise InputError(f"Cannot use {self.title}. {unknown('column', name, self.names)}")
         if len(matches) > 1:
@@ -54,21 +49,20 @@ class FileTable(Table):
     def read(self, roles: Mapping[str, Role]) -> dict[str, Column]:
         """The named columns, each typed for its role. Empty cells come back as missing values."""
         positions = {name: self._position(name) for name in roles}
-        source = self.source
         # One list of names may serve several files, so a name that this one lacks is no error.
-        as_text = set(map(_loosely, self.options.as_text or ()))
+        as_text = {loosely(tidy(name)) for name in self.options.as_text or ()}
         wanted = {}
         for name, role in roles.items():
-            is_declared = role == "feature" and positions[name] in source.declared_text
-            stays_text = role not in ("number", "time") and (is_declared or bool(as_text and _loosely(name) in as_text))
+            is_declared = role == "feature" and positions[name] in self.source.declared_text
+            stays_text = role not in ("number", "time") and (is_declared or bool(as_text and loosely(name) in as_text))
             wanted[name] = Wanted(role, missing_texts(role, self.options), stays_text)
         decimal = self.options.decimal or ("," if self.comma_decimals else ".")
-        cells = read_cells(source, {positions[name]: wanted[name] for name in roles}, decimal)
+        cells = read_cells(self.source, {positions[name]: wanted[name] for name in roles}, decimal)
         if not all(map(len, cells.values())):
             raise NoRowsError(f"There are column names but no rows in {self.title}.")
         interpreter = Interpreter(self.options, self.comma_decimals, self.locate)
         columns = interpreter.columns({name: cells[positions[name]] for name in roles}, wanted)
-        kinds = source.frame.collect_schema().dtypes() if source.declared_text else []
+        kinds = self.source.frame.collect_schema().dtypes() if self.source.declared_text else []
         declared = (name for name in roles if kinds and wanted[name].as_text)
         return columns | {name: _as_declared(columns[name], kinds[positions[name]]) for name in declared}
 
@@ -83,10 +77,6 @@ class FileTable(Table):
         hashes = np.sort(self.texts([name], first_rows)[0].str.strip_chars().str.to_lowercase().hash().to_numpy())
         return bool((hashes[1:] == hashes[:-1]).any())
 
-    def pieces(self, most_rows: int) -> list["FileTable"]:
-        """The table in stretches that can be read on their own. Only the typed formats have more than one."""
-        return [FileTable(piece, self.options) for piece in self.source.pieces(most_rows)]
-
     def locate(self, row: int) -> str:
         return f"{self.source.place(int(row))} of {self.title}"
 
@@ -96,10 +86,6 @@ class FileTable(Table):
             numbers = joined(str(position + 1) for position in positions)
             raise InputError(f"Columns {numbers} of {self.title} are each named {quoted(name)}. Rename them.")
         return first
-
-
-def _loosely(name: str) -> str:
-    return " ".join(tidy(name).casefold().split())
 
 
 def _as_declared(column: Column, kind: pl.DataType) -> Column:

@@ -78,17 +78,14 @@ class Texts:
         rank[order] = np.arange(len(order))
         return Coded(rank[self.codes], tuple(self.levels[level] for level in order))
 
-    def first(self, marked: Array) -> tuple[str, str]:
+    def first(self, marked: Array) -> str:
         """The text and the place of the first row whose level is marked."""
         row = int(np.argmax(np.append(marked, False)[self.codes]))
-        return self.levels[self.codes[row]], self.locate(row)
+        return f"{quoted(self.levels[self.codes[row]])} on {self.locate(row)}"
 
     def error(self, marked: Array, problem: str, advice: str) -> InputError:
-        """The error about the rows whose levels are marked."""
-        text, place = self.first(marked)
         rows = counted(int(self.counts[marked].sum()), "row")
-        where = f"in {rows} (first: {quoted(text)} on {place})"
-        return InputError(f"Column {quoted(self.name)} {problem} {where}. {advice}")
+        return InputError(f"Column {quoted(self.name)} {problem} in {rows} (first: {self.first(marked)}). {advice}")
 
 
 def settle_case(columns: Sequence[Texts], case: str | None) -> list[Texts]:
@@ -114,5 +111,4 @@ def settle_case(columns: Sequence[Texts], case: str | None) -> list[Texts]:
 
 def _sighting(columns: Sequence[Texts], spelling: str) -> str:
     column = next(column for column in columns if spelling in column.levels)
-    _, place = column.first(np.array([level == spelling for level in column.levels]))
-    return f"{quoted(spelling)} (column {quoted(column.name)}, {place})"
+    return f"{column.first(np.array([level == spelling for level in column.levels]))} (column {quoted(column.name)})"

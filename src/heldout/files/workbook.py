@@ -1,10 +1,9 @@
 """Excel and OpenDocument workbooks."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from python_calamine import CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from heldout.errors import InputError, unknown
 from heldout.files import limits
@@ -22,12 +21,10 @@ def read_sheet(stored: Stored, options: ReadOptions) -> Source:
         with stored.path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
             sheet = _choose(book, options.sheet, stored.title)
             limits.require_few("cells", (sheet.total_height + 1) * (sheet.total_width + 1), stored)
-            rows: Sequence[Sequence[object]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+            rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     margin, place = sheet.start[1] if sheet.start else 0, f"sheet {quoted(sheet.name)}"
-    lines = [
-        (number, [cell_text(_shown(cell), options.decimal) for cell in row[margin:]])
-        for number, row in enumerate(rows, 1)
-    ]
+    shown = ([getattr(cell, "value", cell) for cell in row[margin:]] for row in rows)  # of an error, such as #N/A
+    lines = [(number, [cell_text(cell, options.decimal) for cell in row]) for number, row in enumerate(shown, 1)]
     head = lines[: (options.header_line or 0) + HEAD_ROWS]
     layout = find_layout(head, options.header_line, f"{place} of {stored.title}", "row")
     body, width = {number: cells for number, cells in lines[layout.line :] if extent(cells)}, len(layout.header)
@@ -38,10 +35,6 @@ def read_sheet(stored: Stored, options: ReadOptions) -> Source:
         raise layout.totals(f"row {max(body)}")
     columns = list(zip(*body.values(), strict=True))[:width] or [()] * width
     return replace(of_values(stored, layout.header, columns, None), numbers=list(body), unit=f"row {{}} of {place}")
-
-
-def _shown(cell: object) -> object:
-    return cell.value if isinstance(cell, CellError) else cell
 
 
 def _choose(book: CalamineWorkbook, asked: str | int | None, title: str) -> CalamineSheet:

@@ -24,7 +24,7 @@ from heldout.dependence.finder import IF_INDEPENDENT, Clues, Dependence, find_de
 from heldout.dependence.row_numbers import tells_the_target
 from heldout.dependence.signals import Signal
 from heldout.errors import InputError
-from heldout.files.sources import as_table
+from heldout.files import as_table
 from heldout.fitting.features import FeatureData, Kind, as_features, has_infinity, prepare, take_rows
 from heldout.hints import FeaturesLike, Label, Missing, PerRow
 from heldout.words import counted, quoted

@@ -10,8 +10,7 @@ import numpy as np
 from heldout.arrays import Array
 from heldout.data.table import Column, Role
 from heldout.errors import InputError, unknown
-from heldout.files import ReadOptions
-from heldout.files.sources import as_table
+from heldout.files import ReadOptions, as_table
 from heldout.files.table import FileTable
 from heldout.files.texts import Texts, settle_case, tidy
 from heldout.ux.reading.account import Account, places_of, rows_text
