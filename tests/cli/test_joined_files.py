@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pandas as pd
+import pyreadstat
 import pytest
 from sklearn.metrics import accuracy_score, roc_auc_score
 
@@ -96,6 +97,34 @@ def test_the_order_of_rows_changes_nothing(score, cli, rows):
     score("--score y")
     GUESSES.iloc[rows].to_csv("guesses.csv", index=False)
     assert value(json.loads(cli(f"{COMMAND} --score y")[1]), "roc_auc") == roc_auc_score(TRUTH["y"], GUESSES["y"])
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"y": TRUTH["y"] == 1},
+        {"y": RNG.normal(size=90).astype(np.float32)},
+        {"id": pd.date_range("2024-01-31", periods=90, freq="h")},
+        {"id": pd.date_range("2024-01-31", periods=90, freq="h", tz="UTC")},
+        {"id": pd.date_range("2024-01-31", periods=90)},
+    ],
+    ids=["booleans", "float32", "hours", "zoned hours", "days"],
+)
+def test_one_frame_joins_itself_across_formats(cli, columns):
+    table = TRUTH.assign(**columns).assign(p=lambda table: table["y"])
+    table.to_csv("a.csv", index=False)
+    table[::-1].to_parquet("b.parquet", index=False)
+    estimates = json.loads(cli("score a.csv b.parquet --id id --target y --pred p --format json")[1])["estimates"]
+    perfect = {"accuracy": 1, "mae": 0}
+    errors = [one["value"] - perfect[one["metric"]] for one in estimates if one["metric"] in perfect]
+    assert errors == pytest.approx([0, 0], abs=1e-7)
+
+
+def test_value_labels_meet_the_codes_of_another_file(cli):
+    pyreadstat.write_sav(TRUTH, "truth.csv", variable_value_labels={"y": {0: "well", 1: "sick"}})
+    GUESSES.assign(y=(GUESSES["y"] > 0.7).astype(int))[::-1].to_csv("guesses.csv", index=False)
+    result = json.loads(cli(f"{COMMAND} --pred y")[1])
+    assert value(result, "accuracy") == accuracy_score(TRUTH["y"], GUESSES["y"] > 0.7)
 
 
 def test_the_truth_is_never_replaced(score):

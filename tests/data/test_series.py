@@ -1,6 +1,7 @@
 """Columns of users' frames, whichever library holds them."""
 
 from datetime import date
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -31,6 +32,10 @@ def test_long_ids_beside_a_gap_stay_apart(column):
 
 def test_text_with_no_value_is_all_missing(column):
     assert missing_rows(column([None, None], pa.string())).tolist() == [True, True]
+
+
+def test_decimals_are_numbers(column):
+    np.testing.assert_equal(column([Decimal("1.25"), None], pa.decimal128(10, 2)), [1.25, np.nan])
 
 
 def test_dates_with_a_gap(column):

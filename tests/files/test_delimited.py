@@ -77,6 +77,7 @@ def test_legacy_encodings(saved, values, encoding, labels):
         (CLEAN + "cow,1\n" * 500 + "cow", {}, "Line 504 .* has 1 cell"),
         (CLEAN + "cow,1\n" * 500 + '"cow,1\ncow,1\n', {}, "line 504 .* quote"),
         ("y,score,n\ncat,1,a\nTotal,1,\n", {}, "line 3 .* totals"),
+        (CLEAN + "Total,0.75\n", {}, "line 4 .* totals"),
         ("y,score\n", {}, "no rows"),
         ("", {}, "empty"),
         ("1,0.5\n0,0.25\n", {}, "--header-line 1"),
@@ -100,6 +101,10 @@ def test_layout_options(saved, values):
 
 def test_a_separator_of_two_bytes(saved, values):
     assert values(saved('y¦score\n"a¦b"¦0,5\n'), {"y": "label"}, separator="¦") == {"y": ["a¦b"]}
+
+
+def test_a_class_may_be_called_total(saved, values):
+    assert values(saved("y,score\n" + "partial,1\n" * 300 + "total,2\ntotal,3\n"), ROLES)["y"][-2:] == ["total"] * 2
 
 
 def test_a_row_with_only_other_cells_stays(saved, values):

@@ -1,8 +1,12 @@
 """What the reader takes for granted about Polars, where its documentation is silent or brief."""
 
+import os
+import subprocess
+import sys
 from datetime import date, datetime
 
 import polars as pl
+import pytest
 
 TEXTS = {"a": pl.String, "b": pl.String}
 
@@ -46,3 +50,10 @@ def test_dropping_a_zone_gives_utc():
 def test_a_format_takes_short_names_and_no_spaces_but_nothing_more():
     parsed = pl.Series(["31jan2024", "31 january 2024", "31 jan 2024 x"]).str.to_date("%d %B %Y", strict=False)
     assert parsed.to_list() == [date(2024, 1, 31), date(2024, 1, 31), None]
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="no fork")
+def test_a_forked_process_gets_an_error_where_polars_would_hang(saved):
+    script = "import heldout, os, sys; heldout.read(sys.argv[1]); os.wait() if os.fork() else heldout.read(sys.argv[1])"
+    done = subprocess.run([sys.executable, "-c", script, saved("y\n1\n")], capture_output=True, text=True, timeout=60)
+    assert 'get_context("spawn")' in done.stderr

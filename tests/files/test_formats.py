@@ -102,6 +102,11 @@ def test_workbook_with_late_surprises(book, values):
             table.read({name: "feature"})
 
 
+def test_decimal_commas_pasted_into_a_workbook_cast_doubt(book):
+    with pytest.raises(InputError, match="--decimal"):
+        read(book(Data=[["a", "b"], ["0,5", "2.456"]]))
+
+
 def test_workbook_limits(book, monkeypatch):
     with pytest.raises(InputError, match="limit"):
         read(book(Data=[["a"], *[[]] * 20_000, {"XFD": 1}]))
@@ -172,6 +177,7 @@ def test_an_infinite_feature_is_located(saved):
         ("a.jsonl", '{"a": 1}\n{"a": \n', "Line 2 .* not valid JSON"),
         ("a.jsonl", '{"a": 1}\n3\n', "Line 2 .* not an object"),
         ("a.jsonl", '{"a": 1, "a": 2}\n', '"a" twice'),
+        ("a.json", '{"a": {"0": 1, "1": 2}, "b": [3, 4]}', 'orient="records"'),
         ("a.json", "[]", "empty"),
         ("a.json", '[{"a": 1},\n{"a": 2}', "not valid JSON"),
         ("a.arff", ARFF + "1,5%,1,?\n", "Line 11 .* 5%"),

@@ -1,7 +1,8 @@
 import gzip
 import pickle
 import sys
-from datetime import datetime
+from datetime import datetime, timedelta
+from uuid import UUID
 
 import numpy as np
 import pandas as pd
@@ -9,10 +10,12 @@ import pyarrow as pa
 import pyreadstat
 import pytest
 from lightgbm import LGBMClassifier
+from pyarrow import feather, parquet
 
 import heldout
 from heldout.errors import InputError
 
+SOME_UUID = UUID("cfcd2084-95d5-65ef-66e7-dff9f98764da")
 TABLE = pd.DataFrame({"y": pd.Categorical(["well", "sick", "well"], ["well", "sick"]), "x": [0.5, None, 2]})
 TABLE = TABLE.assign(town=["Oslo", "Köln", "007"], day=pd.to_datetime(["2024-01-31", "2024-02-01", "2024-02-02"]))
 
@@ -63,10 +66,31 @@ def test_a_missing_extra_is_named(tmp_path, monkeypatch):
         heldout.read(path)
 
 
-def test_zoned_nanoseconds_stay_apart(tmp_path):
+@pytest.mark.parametrize(("zone", "hours"), [("Asia/Tokyo", 9), ("+05:30", 5.5)])
+def test_zoned_nanoseconds_stay_apart(tmp_path, zone, hours):
     moments = pd.to_datetime(["2024-01-31 09:00:00.000000001", "2024-01-31 09:00:00.000000002"])
-    pd.DataFrame({"at": moments.tz_localize("Asia/Tokyo")}).to_parquet(path := tmp_path / "data.parquet")
-    assert heldout.read(path)["at"].tolist() == list(moments - pd.Timedelta(hours=9))
+    pd.DataFrame({"at": moments.tz_localize(zone)}).to_parquet(path := tmp_path / "data.parquet")
+    assert heldout.read(path)["at"].tolist() == list(moments - pd.Timedelta(hours=hours))
+
+
+@pytest.mark.filterwarnings("ignore:Extension type")
+@pytest.mark.parametrize("write", [parquet.write_table, feather.write_feather])
+@pytest.mark.parametrize(
+    ("stored", "expected"),
+    [
+        (pa.array([timedelta(hours=25), timedelta(milliseconds=500)]), [90_000, 0.5]),
+        (pa.array([b"caf\xc3\xa9", None]), ["café", None]),
+        (pa.array([SOME_UUID.bytes, None], pa.binary(16)), [str(SOME_UUID), None]),
+        (pa.array([1, 2**31 - 1], pa.date32()), [datetime(1970, 1, 2), None]),
+        (pa.array([1, 1 - 2**63], pa.timestamp("us")), [datetime(1970, 1, 1, microsecond=1), None]),
+        (pa.array(pd.Categorical(["a", None])), ["a", None]),
+        (pa.array(pd.period_range("1970-01", periods=2, freq="M").array), [0, 1]),
+    ],
+    ids=["durations", "bytes", "uuid", "infinite date", "infinite time", "category with a gap", "periods"],
+)
+def test_rarer_types(tmp_path, values, write, stored, expected):
+    write(pa.table({"x": stored}), path := tmp_path / "data")
+    assert values(path, {"x": "feature"}) == {"x": expected}
 
 
 @pytest.mark.filterwarnings("ignore::heldout.LeakWarning")

@@ -7,14 +7,14 @@ from pathlib import Path
 
 from heldout.api import score
 from heldout.cli import options as shared
-from heldout.cli.joined_labels import require_same_truth, spelled_alike
+from heldout.cli.joined import JoinedTable, require_same_truth, spelled_alike
 from heldout.cli.options import Adder, Options, Parser
 from heldout.cli.output import add_output, keep_and_show
 from heldout.data.arguments import Joined
 from heldout.data.table import Role, Table
 from heldout.distributed.patterns import Pattern, is_pattern
 from heldout.errors import InputError
-from heldout.files.joining import JoinedTable, unique_ids
+from heldout.files.joining import unique_ids
 from heldout.results.evaluation import Evaluation
 from heldout.words import listing
 

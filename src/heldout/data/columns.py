@@ -4,6 +4,7 @@ import datetime
 import numbers
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Literal, TypeGuard, cast, get_args
 
 import numpy as np
@@ -117,8 +118,10 @@ def _factorised(series: "nw.Series[Any]", name: str) -> tuple[Array, list[object
             raise _nested(name) from error
         return codes, uniques.tolist()
     if series.dtype in (nw.String, nw.Categorical, nw.Enum):
-        series = series.cast(nw.String)
-    if series.dtype in (nw.Object, nw.Unknown) or series.null_count() == len(series):
+        with suppress(NotImplementedError):  # Arrow's categories can be of any type
+            series = series.cast(nw.String)
+    is_common = series.dtype.is_integer() or series.dtype in (nw.String, nw.Boolean)
+    if not is_common or series.null_count() == len(series):
         return _coded_objects(series.to_list(), name)
     levels = series.drop_nulls().unique()
     codes = series.replace_strict(levels.to_list(), list(range(len(levels))), return_dtype=nw.Int32)

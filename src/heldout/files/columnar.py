@@ -1,5 +1,7 @@
 """Formats whose columns have types of their own: Parquet, Feather, NumPy, Stata and SPSS."""
 
+import io
+import os
 from collections.abc import Iterator
 from dataclasses import replace
 from importlib.util import find_spec
@@ -14,11 +16,24 @@ from heldout.files.source import Source
 from heldout.files.storage import Stored
 from heldout.words import joined, quoted
 
+os.environ.setdefault("POLARS_IGNORE_TIMEZONE_PARSE_ERROR", "1")  # or a zone such as +05:30 bars the whole file
+
 
 def _typed(stored: Stored, frame: pl.LazyFrame) -> Source:
     schema = frame.collect_schema()
     texts = {at for at, kind in enumerate(schema.dtypes()) if kind in (pl.String, pl.Categorical, pl.Enum)}
-    return Source(stored, schema.names(), frame, declared_text=texts)
+    rare = (_plainly(pl.nth(at), kind) for at, kind in enumerate(schema.dtypes()) if not kind.is_numeric())
+    return Source(stored, schema.names(), frame.with_columns(rare), declared_text=texts)
+
+
+def _plainly(cells: pl.Expr, kind: pl.DataType) -> pl.Expr:
+    if kind == pl.Duration:
+        return cells.dt.total_seconds(fractional=True)
+    if isinstance(kind, pl.Date | pl.Datetime):  # databases write the largest value for "infinity"
+        cells = pl.when(cells.to_physical().abs() < 2 ** (31 if kind == pl.Date else 63) - 1).then(cells)
+    if isinstance(kind, pl.Datetime) and kind.time_zone:
+        return cells.cast(pl.Datetime(kind.time_unit, "UTC"))
+    return cells.ext.storage() if isinstance(kind, pl.BaseExtension) else cells
 
 
 def read_parquet(stored: Stored) -> Source:
@@ -26,8 +41,9 @@ def read_parquet(stored: Stored) -> Source:
 
 
 def read_feather(stored: Stored) -> Source:
+    """Polars' own parser rejects the categories with gaps that pyarrow writes, so it is asked to use pyarrow's."""
     read = pl.read_ipc if stored.bytes_at(0, 1) == b"A" else pl.read_ipc_stream
-    return _typed(stored, read(stored.path.read_bytes()).lazy())
+    return _typed(stored, read(io.BytesIO(stored.path.read_bytes()), use_pyarrow=bool(find_spec("pyarrow"))).lazy())
 
 
 def read_numpy(stored: Stored) -> Source:
@@ -50,7 +66,13 @@ def _columns(name: str, array: Array) -> Iterator[tuple[str, Array]]:
         for own in array.dtype.names:
             yield from _columns(f"{name}.{own}" if name else own, array[own])
     elif array.ndim:
-        plain_types = {"S": str, "f": float, "M": "M8[ns]" if array.dtype == "M8[ns]" else "M8[us]"}
+        plain_types = {
+            "S": "U",
+            "f": "f8",
+            "c": "U",
+            "m": "m8[us]",
+            "M": "M8[ns]" if array.dtype == "M8[ns]" else "M8[us]",
+        }
         yield name, array.astype(plain_types.get(array.dtype.kind, array.dtype.newbyteorder("=")))
 
 

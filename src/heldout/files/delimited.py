@@ -10,7 +10,7 @@ from itertools import islice
 import polars as pl
 
 from heldout.files import limits
-from heldout.files.layout import HEAD_ROWS, Line, find_layout, is_totals_row
+from heldout.files.layout import HEAD_ROWS, Line, find_layout
 from heldout.files.lines import ONE_BYTE_MARK, QUOTED, Lines
 from heldout.files.options import ReadOptions
 from heldout.files.source import Source, reading_as
@@ -30,7 +30,10 @@ class Delimited(Source):
         self._layout = layout = find_layout(head, options.header_line, stored.title, "line")
         self._n_cells = len(dict(head)[layout.line])
         top = [cells for line, cells in head if line > layout.line and len(cells) >= len(layout.header)]
-        super().__init__(stored, layout.header, pl.LazyFrame(), top=top, separator=self.separator)
+        end = stored.bytes_at(-(2**16), 2**16).decode(errors="replace").rstrip(f"{self.separator} \r\n")
+        width, tail = len(layout.header), self._preview(end.splitlines()[-HEAD_ROWS:] or [""], 0)
+        bottom = [cells + [""] * (width - len(cells)) for _, cells in tail]
+        super().__init__(stored, layout.header, pl.LazyFrame(), top=top, bottom=bottom, separator=self.separator)
 
     def read(self, positions: Sequence[int], n_rows: int | None = None, as_floats: bool = False) -> pl.DataFrame:
         names, last = list(map(str, positions)), pl.col(str(self._n_cells - 1))
@@ -51,7 +54,6 @@ class Delimited(Source):
         are_full = cells.drop_in_place("is_full").all()
         if n_rows is None and not (are_full and self._has_marks_for(len(cells))):
             cells = cells.filter(~self._rows["is_empty"])
-        self._refuse_totals()
         return cells
 
     def lines_of(self, n_rows: int) -> pl.DataFrame | None:
@@ -74,12 +76,6 @@ class Delimited(Source):
         for number in rows.filter("is_ragged")["number"].head(1):
             raise self._layout.ragged(*self._preview(self._lines_from(number), number)[0])
         return rows
-
-    def _refuse_totals(self) -> None:
-        end = self.stored.bytes_at(-(2**16), 2**16).decode(errors="replace").rstrip(f"{self.separator} \r\n")
-        for _, cells in self._preview(end.splitlines()[-1:], 0):
-            if is_totals_row(cells + [""] * (len(self.header) - len(cells))) and not self._rows["is_empty"].all():
-                raise self._layout.totals(self.place(-1))
 
     def _lines_from(self, first: int, newline: str = "\n") -> list[str]:
         with self.stored.text(newline) as stream:

@@ -1,7 +1,7 @@
 """Finding the table among a sheet's rows: title lines, the header, empty rows and ragged ones."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from heldout.errors import InputError
@@ -34,15 +34,13 @@ class Layout:
             f"{advice}. If the header is elsewhere, pass --header-line."
         )
 
-    def totals(self, place: str) -> InputError:
-        return InputError(f"The last row ({place} of {self.title}) holds totals, not data. Remove it.")
 
-
-def is_totals_row(cells: Sequence[str]) -> bool:
-    """Whether the row is the word "Total" followed by nothing but numbers and gaps."""
+def is_totals_row(cells: Sequence[str], earlier: Iterable[Sequence[str]] | None) -> bool:
+    """Whether the row is "Total" and numbers. It also needs a gap, unless that word is in none of the earlier rows."""
     first, *rest = [cell.strip() for cell in cells if cell.strip()] or [""]
-    has_gap = len(rest) + 1 < len(cells)
-    return first.casefold().rstrip(":") in _TOTALS and has_gap and bool(rest) and bool(are_numbers(rest).all())
+    if first.casefold().rstrip(":") not in _TOTALS or not rest or not are_numbers(rest).all():
+        return False
+    return len(rest) + 1 < len(cells) or not (earlier is None or any(first in map(str.strip, row) for row in earlier))
 
 
 def find_layout(head: Sequence[Line], header_line: int | None, title: str, unit: str) -> Layout:

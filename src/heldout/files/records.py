@@ -38,6 +38,13 @@ def read_records(stored: Stored, options: ReadOptions, n_lines: int) -> Source:
         names.update(record)
         is_one_a_line = line == len(rows) > 1
         limits.require_few("cells", len(names) * (n_lines if is_one_a_line else len(rows)), stored)
+    if (
+        len(rows) == 1
+        and names
+        and not is_array
+        and all("." in name or isinstance(names[name], list) for name in names)
+    ):
+        raise InputError(f'{stored.title} is one object, not one for each row. In pandas, pass orient="records".')
     if not names:
         raise InputError(f"There is no table in {stored.title}: it is empty.")
     columns = [[row.get(name) for row in rows] for name in names]

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 
 import polars as pl
@@ -23,6 +23,7 @@ class Source:
     numbers: Sequence[int] = range(1, 2**62)  # under which a user finds each row
     unit: str = "row {}"
     top: Sequence[Sequence[str]] = ()  # the first rows, in a format that holds numbers as text
+    bottom: Sequence[Sequence[str]] = ((),)  # the last rows, in a format that people add totals to
     separator: str = ","
     declared_text: Collection[int] = ()
     weights: int | None = None  # the column of the rows' weights, if the format declares one
@@ -64,12 +65,19 @@ def reading_as(kind: str, stored: Stored) -> Iterator[None]:
 
 def as_texts(cells: pl.Series, decimal: str | None) -> pl.Series:
     """Typed cells as text that reads back, under the user's decimal mark, as the same values."""
-    if cells.dtype.is_nested() or cells.dtype in (pl.Binary, pl.Duration, pl.Object):
+    if cells.dtype.is_nested():
         return cell_texts(cells.to_list(), decimal)
+    if cells.dtype == pl.Binary:
+        with suppress(pl.exceptions.PolarsError):
+            return cells.cast(pl.String)
+        return cells.bin.encode("hex").str.replace(r"^(.{8})(.{4})(.{4})(.{4})(.{12})$", "$1-$2-$3-$4-$5")  # a UUID
     texts = cells.cast(pl.String)
     if cells.dtype.is_float() or cells.dtype == pl.Decimal:
         return texts.replace("NaN", None).str.strip_suffix(".0").str.replace(".", decimal or ".", literal=True)
-    return texts.str.replace(r"(?: 00:00:00)?\.0+$", "") if cells.dtype == pl.Datetime else texts
+    if cells.dtype == pl.Datetime:
+        are_days = texts.str.contains(r" 00:00:00\.0+$").all()
+        return texts.str.replace(r" .*" if are_days else r"\.0+($|\+)", "$1")
+    return texts
 
 
 def cell_texts(values: Sequence[object], decimal: str | None) -> pl.Series:

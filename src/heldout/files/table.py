@@ -9,6 +9,7 @@ import polars as pl
 from heldout.data.table import Categories, Coded, Column, Role, Table
 from heldout.errors import InputError, NoRowsError, unknown
 from heldout.files.cells import Wanted, read_cells
+from heldout.files.layout import is_totals_row
 from heldout.files.numbers import shows_decimal_comma
 from heldout.files.options import ReadOptions
 from heldout.files.roles import Interpreter, missing_texts
@@ -60,6 +61,7 @@ class FileTable(Table):
         cells = read_cells(self.source, {positions[name]: wanted[name] for name in roles}, decimal)
         if not all(map(len, cells.values())):
             raise NoRowsError(f"There are column names but no rows in {self.title}.")
+        self._refuse_totals([*self.source.top[:-1], *self.source.bottom[:-1]])
         interpreter = Interpreter(self.options, self.comma_decimals, self.locate)
         columns = interpreter.columns({name: cells[positions[name]] for name in roles}, wanted)
         kinds = self.source.frame.collect_schema().dtypes() if self.source.declared_text else []
@@ -69,7 +71,9 @@ class FileTable(Table):
     def texts(self, names: Sequence[str] | None = None, n_rows: int | None = None) -> list[pl.Series]:
         """Some columns, or all, with every cell as it is written. The rows are those that `read` gives."""
         positions = range(len(self.names)) if names is None else list(map(self._position, names))
-        return [as_texts(cells, self.options.decimal) for cells in self.source.read(positions, n_rows)]
+        if len(frame := self.source.read(positions, n_rows)):
+            self._refuse_totals(None)  # those who take text know a full row of totals themselves
+        return [as_texts(cells, self.options.decimal) for cells in frame]
 
     def may_recur(self, name: str, first_rows: int | None) -> bool:
         if name in self.unique_names:
@@ -79,6 +83,10 @@ class FileTable(Table):
 
     def locate(self, row: int) -> str:
         return f"{self.source.place(int(row))} of {self.title}"
+
+    def _refuse_totals(self, earlier: list[Sequence[str]] | None) -> None:
+        if is_totals_row(self.source.bottom[-1], earlier):
+            raise InputError(f"The last row ({self.locate(-1)}) holds totals, not data. Remove it.")
 
     def _position(self, name: str) -> int:
         first, *others = positions = self._positions[self.resolve(name)]

@@ -62,7 +62,7 @@ def read_arff(stored: Stored, options: ReadOptions, n_lines: int) -> Source:
         raise
     except (arff.ArffException, ValueError, IndexError, re.error) as error:
         # liac-arff's messages are % templates with the user's text in them, so str() fails on a value such as 5%.
-        reason = printable((getattr(error, "message", None) or str(error)).replace("%d", str(lines.number), 1))[:300]
+        reason = printable(getattr(error, "message", "").replace("%d", str(lines.number), 1) or error)[:300]
         raise InputError(f"Line {lines.number} of {stored.title} is not valid ARFF. {reason}") from error
     names = [name for name, _ in content["attributes"]]
     texts, weights = set(range(len(names))) - set(lines.formats), None

@@ -7,7 +7,8 @@ from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, Shee
 
 from heldout.errors import InputError, unknown
 from heldout.files import limits
-from heldout.files.layout import HEAD_ROWS, extent, find_layout, is_totals_row
+from heldout.files.layout import HEAD_ROWS, extent, find_layout
+from heldout.files.numbers import shows_decimal_comma
 from heldout.files.options import ReadOptions
 from heldout.files.source import Source, cell_text, of_values, reading_as
 from heldout.files.storage import Stored
@@ -31,10 +32,13 @@ def read_sheet(stored: Stored, options: ReadOptions) -> Source:
     for number, cells in body.items():
         if extent(cells) > width:
             raise layout.ragged(number, cells)
-    if body and is_totals_row(body[max(body)][:width]):
-        raise layout.totals(f"row {max(body)}")
     columns = list(zip(*body.values(), strict=True))[:width] or [()] * width
-    return replace(of_values(stored, layout.header, columns, None), numbers=list(body), unit=f"row {{}} of {place}")
+    source = replace(of_values(stored, layout.header, columns, None), numbers=list(body), unit=f"row {{}} of {place}")
+    source.bottom = [cells[:width] for cells in body.values()] or [[]]
+    # Numbers that are all text with decimal commas are read as in the CSV file that they were pasted from.
+    is_pasted = not any(isinstance(cell, float) and cell % 1 for row in rows for cell in row)
+    top = [cells for _, cells in head[layout.line :] if shows_decimal_comma(cells)]
+    return replace(source, top=[*source.top, *top], separator=";") if is_pasted and top else source
 
 
 def _choose(book: CalamineWorkbook, asked: str | int | None, title: str) -> CalamineSheet:
