@@ -39,6 +39,12 @@ table = pl.read_csv(sys.argv[1]).sample(fraction=1, shuffle=True, seed=0)
 table.head(len(table) // 5).write_csv(sys.argv[2] + "/test.csv")
 table.tail(-(len(table) // 5)).write_csv(sys.argv[2] + "/train.csv")
 """
+READING = """
+import sys, heldout.files
+table = heldout.files.open_table(sys.argv[1])
+table.read(dict.fromkeys(table.names, "feature"))
+"""
+POLARS = "import sys, polars; polars.read_csv(sys.argv[1])"
 
 
 def script(text, *arguments):
@@ -102,6 +108,7 @@ def main(folder, long, split, wide, flat, seed):
         ours = script("import sys, heldout; heldout.read(sys.argv[1])", path)
         theirs = script(f"import sys, {library}; {library}.read_csv(sys.argv[1])", path)
         race(f"`heldout.read`, {path.stem}, as a process", ours, {library: theirs})
+    race(f"The reader alone, {names[1]}, as a process", script(READING, paths[1]), {"polars": script(POLARS, paths[1])})
     for path, library in libraries.items():  # last, as it makes this process large
         race_in_python(path, library)
 

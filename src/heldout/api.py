@@ -618,7 +618,7 @@ def read(
     """
     options = ReadOptions(sheet, encoding, case, na_values, date_order, decimal, separator, header_line, as_text)
     table = open_table(path, options)
-    return to_frame(table.read(dict.fromkeys(table.names, "feature")))
+    return to_frame(table.read(dict.fromkeys(table.names, "feature")), copy=False)
 
 
 @guarding()

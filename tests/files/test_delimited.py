@@ -84,6 +84,7 @@ def test_legacy_encodings(saved, values, encoding, labels):
         ("y,score,y\n1,2,3\n", {}, "Columns 1 and 3"),
         ("y,scores\n1,2\n", {}, 'Did you mean "scores"'),
         (CLEAN.encode() + b"caf\xe9,1\n", {"encoding": "utf-8"}, "line 4.*--encoding"),
+        ((CLEAN + "cow,1\n" * 50_000).encode() + b"caf\xe9,1\n", {}, "line 50004.*--encoding"),
         (CLEAN, {"encoding": "utf-9"}, "no encoding"),
         (gzip.compress(CLEAN.encode())[:-9], {}, "Cannot read"),
     ],

@@ -84,3 +84,13 @@ def test_a_permutation_p_value_counts_the_observed_difference_too():
 def test_holm_leaves_undefined_p_values_out_of_the_count():
     adjusted = holm(np.array([0.04, 0.01, np.nan, 0.6, 0.035, 0.7]))
     assert adjusted == approx([4 * 0.035, 5 * 0.01, np.nan, 1, 4 * 0.035, 1], nan_ok=True)
+
+
+def test_paired_delong_on_many_tied_rows_equals_that_from_all_pairs():
+    """Long columns are ranked in another way."""
+    rng = np.random.default_rng(0)
+    truth = (rng.random(5000) < 0.1).astype(int)
+    outputs = [(rng.random(5000) + signal * truth).round(digits) / 2 for signal, digits in ((0.3, 1), (0.33, 3))]
+    aucs, covariance = delong(truth, *outputs)
+    variance = covariance[0, 0] + covariance[1, 1] - 2 * covariance[0, 1]
+    assert compared("roc_auc", truth, outputs) == approx(z_test(aucs[0] - aucs[1], variance))

@@ -107,8 +107,8 @@ def one_hot_labels(values: object, argument: str) -> Coded | None:
     return Coded(matrix.argmax(axis=1), tuple(map(int, names) if are_numbers else names))
 
 
-def to_frame(columns: Mapping[str, Column]) -> "pd.DataFrame":
-    """The columns as a frame, in which text has pandas' ordinary text type."""
+def to_frame(columns: Mapping[str, Column], *, copy: bool = True) -> "pd.DataFrame":
+    """The columns as a frame, in which text has pandas' ordinary text type. Rows are quicker to take from a copy."""
     import pandas as pd
 
     def series(column: Coded) -> "pd.Series":
@@ -116,10 +116,12 @@ def to_frame(columns: Mapping[str, Column]) -> "pd.DataFrame":
         return texts.astype(pd.CategoricalDtype(column.order)) if isinstance(column, Categories) else texts
 
     floats = {name: data for name, data in columns.items() if not isinstance(data, Coded) and data.dtype == float}
+    floats = floats if len(floats) > len(next(iter(floats.values()), ())) else {}
     others = {name: data for name, data in columns.items() if name not in floats}
-    frame = pd.DataFrame({name: series(data) if isinstance(data, Coded) else data for name, data in others.items()})
+    plain = {name: series(data) if isinstance(data, Coded) else data for name, data in others.items()}
+    frame = pd.DataFrame(plain, copy=copy)
     if not floats:
         return frame
-    # As one block, since pandas spends longer on each column of a wide table than the file takes to read.
+    # More columns than rows go in as one block, or pandas would take longer than the file does to read.
     block = pd.DataFrame(np.array(list(floats.values())).T, columns=list(floats), copy=False)
     return pd.concat([block, frame], axis=1).reindex(columns=list(columns)) if others else block

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from itertools import islice
 
@@ -35,7 +35,7 @@ class Delimited(Source):
         bottom = [cells + [""] * (width - len(cells)) for _, cells in tail]
         super().__init__(stored, layout.header, pl.LazyFrame(), top=top, bottom=bottom, separator=self.separator)
 
-    def read(self, positions: Sequence[int], n_rows: int | None = None, as_floats: bool = False) -> pl.DataFrame:
+    def read(self, positions: Sequence[int], n_rows: int | None = None, floats: Collection[int] = ()) -> pl.DataFrame:
         names, last = list(map(str, positions)), pl.col(str(self._n_cells - 1))
         schema = dict.fromkeys(map(str, range(self._n_cells)), pl.String())
         rows = pl.scan_csv(
@@ -43,13 +43,12 @@ class Delimited(Source):
             has_header=False,
             separator=self.separator,
             skip_lines=self._layout.line - 1,
-            schema=schema | dict.fromkeys(names if as_floats else (), pl.Float64()),
+            schema=schema | dict.fromkeys(map(str, floats), pl.Float64()),
             ignore_errors=True,
             truncate_ragged_lines=True,
             glob=False,
         )
-        is_float = as_floats and self._n_cells - 1 in positions
-        is_full = last.is_not_null() if is_float else last.str.contains(r"\S").fill_null(False)
+        is_full = last.is_not_null() if self._n_cells - 1 in floats else last.str.contains(r"\S").fill_null(False)
         cells = self._lines.collect(rows.select(pl.col(names), is_full=is_full).slice(1, n_rows))
         are_full = cells.drop_in_place("is_full").all()
         if n_rows is None and not (are_full and self._has_marks_for(len(cells))):

@@ -2,10 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from heldout.errors import InputError
-from heldout.files.numbers import are_numbers
+from heldout.files.values import are_numbers
 from heldout.words import counted, quoted
 
 Line = tuple[int, list[str]]
@@ -16,10 +16,7 @@ _MOST_TITLE_ROWS = 40
 _TOTALS = frozenset({"total", "totals", "grand total", "sum", "summe", "gesamt", "totale", "합계", "合計", "合计"})
 
 
-@dataclass(frozen=True)
-class Layout:
-    """Where the header is, and what it says."""
-
+class Layout(NamedTuple):
     title: str
     unit: str
     line: int

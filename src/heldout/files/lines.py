@@ -10,6 +10,7 @@ from heldout.files.storage import Stored
 
 QUOTED = r'"(?:[^"]++|"")*+"'
 ONE_BYTE_MARK = "\x1f"
+_REPLACEMENTS = {"line_end": "\n", "mark": ONE_BYTE_MARK, None: ""}
 _ZLIB_SIGNATURES = (b"x\x01", b"x^")  # Polars would unpack such a file
 _LINE = pl.col("line")
 
@@ -34,8 +35,8 @@ class Lines:
         lines, gaps = self.scan(first), rf'[\s{self._mark}"]*$' if self.are_simple else rf"[\s{self._mark}]*$"
         if self._may_run_on:
             is_start = _LINE.str.count_matches('"', literal=True).cum_sum().shift(fill_value=0) % 2 == 0
-            rows = lines.group_by(pl.when(is_start).then("number").forward_fill(), maintain_order=True)
-            lines = rows.agg(_LINE).with_columns(_LINE.list.join(" "))
+            starts = lines.with_columns(pl.when(is_start).then("number").forward_fill().set_sorted())
+            lines = starts.group_by("number", maintain_order=True).agg(_LINE).with_columns(_LINE.list.join(" "))
         outline = _LINE if self.are_simple else _LINE.str.replace_all(r'(")\s*(?:[^"\s]|"")(?:[^"]|"")*"|"\s*"', "$1")
         cells, is_empty = outline.str.count_matches(self.mark, literal=True) + 1, outline.str.contains(f"^{gaps}")
         filled = pl.when(cells > width).then(outline).str.replace(gaps, "").str.count_matches(self._mark) + 1
@@ -73,10 +74,14 @@ def _standardised(stored: Stored, separator: str) -> str:
     ]
     if separator == " " or not separator.isascii():
         spellings.append(r"(?<![^ \r\n]) +" if separator == " " else f"(?P<mark>{separator})")
+    else:  # a stretch that is standard already is passed over in one step
+        spellings.insert(
+            0, rf'(?<![^{edge}])(?P<sound>(?:(?:{QUOTED}|[^"{edge}]*+)(?:{re.escape(separator)}|\r?\n))++)'
+        )
 
     def standard(found: re.Match[str]) -> str:
-        if found.lastgroup != "plain":
-            return found["quoted"] or {"line_end": "\n", "mark": ONE_BYTE_MARK, None: ""}[found.lastgroup]
+        if (kind := found.lastgroup) != "plain":
+            return found[kind] if kind in ("sound", "quoted") else _REPLACEMENTS[kind]
         if found[0].startswith('"'):
             line = len(re.findall(r"\r\n?|\n", found.string[: found.start()])) + 1
             rule = "A cell that starts with a quote must end with one, and quotes inside it must be doubled."

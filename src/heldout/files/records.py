@@ -36,8 +36,8 @@ def read_records(stored: Stored, options: ReadOptions, n_lines: int) -> Source:
         rows.append(record)
         lines.append(line)
         names.update(record)
-        is_one_a_line = line == len(rows) > 1
-        limits.require_few("cells", len(names) * (n_lines if is_one_a_line else len(rows)), stored)
+        if len(rows) % 100 == 0:  # with a record on each line, the number of rows is known
+            limits.require_few("cells", len(names) * (n_lines if line == len(rows) else len(rows)), stored)
     if (
         len(rows) == 1
         and names
@@ -45,6 +45,7 @@ def read_records(stored: Stored, options: ReadOptions, n_lines: int) -> Source:
         and all("." in name or isinstance(names[name], list) for name in names)
     ):
         raise InputError(f'{stored.title} is one object, not one for each row. In pandas, pass orient="records".')
+    limits.require_few("cells", len(names) * len(rows), stored)
     if not names:
         raise InputError(f"There is no table in {stored.title}: it is empty.")
     columns = [[row.get(name) for row in rows] for name in names]
@@ -54,10 +55,11 @@ def read_records(stored: Stored, options: ReadOptions, n_lines: int) -> Source:
 
 def _flat_object(pairs: list[tuple[str, object]]) -> dict[str, object]:
     """The parser calls this for inner objects first, so they are flat already."""
-    if dict in [type(value) for _, value in pairs]:
+    if dict in map(type, (flat := dict(pairs)).values()):
         parts = ((name, value if isinstance(value, dict) else {None: value}) for name, value in pairs)
         pairs = [(name if key is None else f"{name}.{key}", part[key]) for name, part in parts for key in part]
-    if len(flat := dict(pairs)) < len(pairs):
+        flat = dict(pairs)
+    if len(flat) < len(pairs):
         [(name, _)] = Counter(name for name, _ in pairs).most_common(1)
         raise ValueError(f"an object has the key {quoted(name)} twice")
     return flat

@@ -1,7 +1,7 @@
 """From any format's cells to typed columns, according to what each column is for."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,12 +10,10 @@ from heldout.data.table import Coded, Column, Role
 from heldout.errors import InputError
 from heldout.files import values
 from heldout.files.cells import Wanted
-from heldout.files.numbers import exact_integers, parse_numbers, whole_if_possible
 from heldout.files.options import ReadOptions
 from heldout.files.texts import Texts, settle_case, tidy
 from heldout.words import quoted
 
-_EMPTY = frozenset({""})
 _MOST_CATEGORIES = 100  # more are names or sentences, in which case means little
 NA_LIKE = frozenset({"NA", "N/A", "N/a", "n/a", "na", "N.A.", "n.a.", "#N/A", "#NA", "<NA>", "?", "\\N"})
 NA_LIKE |= {"NaN", "nan", "NAN", "-nan", "NaT", "NULL", "null", "Null"}
@@ -26,12 +24,11 @@ _GAP_LIKE = NA_LIKE | {"", "None", "none", "NONE", "missing", "Missing", "-", "-
 def missing_texts(role: Role, options: ReadOptions) -> frozenset[str]:
     """The texts that mean missing in a column of numbers or dates."""
     if options.na_values is not None:
-        return _EMPTY | frozenset(map(tidy, options.na_values))
-    return _EMPTY if role in ("label", "key") else _GAP_LIKE
+        return frozenset({"", *map(tidy, options.na_values)})
+    return frozenset({""}) if role in ("label", "key") else _GAP_LIKE
 
 
-@dataclass(frozen=True)
-class Interpreter:
+class Interpreter(NamedTuple):
     """The rules for one file."""
 
     options: ReadOptions
@@ -64,18 +61,18 @@ class Interpreter:
         if column.dtype.kind == "M" and want.role == "number":
             raise InputError(f"Column {quoted(name)} holds dates, not numbers (first: {self.locate(0)}).")
         if column.dtype.kind in "if" and self.options.na_values:  # such as -999
-            gaps = np.isin(column, parse_numbers(sorted(want.missing), self.options.decimal or "."))
+            gaps = np.isin(column, values.parse_numbers(sorted(want.missing), self.options.decimal or "."))
             column = np.where(gaps, np.nan, column) if gaps.any() else column
         if want.role == "number":
             return column.astype(np.float64, copy=False)
-        return whole_if_possible(column) if column.dtype.kind == "f" and want.role != "feature" else column
+        return values.whole_if_possible(column) if column.dtype.kind == "f" and want.role != "feature" else column
 
     def _from_text(self, texts: Texts, want: Wanted) -> Array | Texts:
         if want.role in ("number", "time"):
             return self._measure(texts.without(want.missing), want)
         if want.role == "key":
             texts = self.key(texts)
-            integers = None if want.as_text or texts.codes.min(initial=0) < 0 else exact_integers(texts.levels)
+            integers = None if want.as_text or texts.codes.min(initial=0) < 0 else values.exact_integers(texts.levels)
             return texts if integers is None else texts.spread(integers)
         if want.role == "label":
             self._refuse_doubtful_gaps(texts)

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field, replace
 import polars as pl
 
 from heldout.errors import InputError
-from heldout.files.numbers import EXACT_BELOW
 from heldout.files.storage import Stored
+from heldout.files.values import EXACT_BELOW
 from heldout.words import printable
 
 
@@ -29,11 +29,11 @@ class Source:
     weights: int | None = None  # the column of the rows' weights, if the format declares one
     codes: Mapping[int, pl.Series] = field(default_factory=dict)  # behind the columns of value labels
 
-    def read(self, positions: Sequence[int], n_rows: int | None = None, as_floats: bool = False) -> pl.DataFrame:
-        """With `as_floats`, each cell of text that is not plainly a number is null."""
-        columns = pl.nth(positions).cast(pl.Float64, strict=False) if as_floats else pl.nth(positions)
+    def read(self, positions: Sequence[int], n_rows: int | None = None, floats: Collection[int] = ()) -> pl.DataFrame:
+        """`floats` are columns of text to give as floats, with null for each cell that is not plainly one."""
+        cast = pl.nth(list(floats)).cast(pl.Float64, strict=False)
         with reading_as("a table", self.stored):
-            return self.frame.select(columns).slice(0, n_rows).collect(engine="streaming")
+            return self.frame.with_columns(cast).select(pl.nth(positions)).slice(0, n_rows).collect(engine="streaming")
 
     def place(self, row: int) -> str:
         return self.unit.replace("{}", str(self.numbers[row]), 1)
@@ -74,18 +74,18 @@ def as_texts(cells: pl.Series, decimal: str | None) -> pl.Series:
     texts = cells.cast(pl.String)
     if cells.dtype.is_float() or cells.dtype == pl.Decimal:
         return texts.replace("NaN", None).str.strip_suffix(".0").str.replace(".", decimal or ".", literal=True)
-    if cells.dtype == pl.Datetime:
-        are_days = texts.str.contains(r" 00:00:00\.0+$").all()
-        return texts.str.replace(r" .*" if are_days else r"\.0+($|\+)", "$1")
-    return texts
+    if cells.dtype != pl.Datetime:
+        return texts
+    return texts.str.replace(r" .*" if texts.str.contains(r" 00:00:00\.0+$").all() else r"\.0+($|\+)", "$1")
 
 
 def cell_texts(values: Sequence[object], decimal: str | None) -> pl.Series:
     """Where every list has one item, as in the logs of language models, the items stand for the lists."""
     while list in (kinds := set(map(type, values))) and {len(it) for it in values if isinstance(it, list)} == {1}:
         values = [value[0] if isinstance(value, list) else value for value in values]
-    if kinds == {float}:
-        return as_texts(pl.Series(values), decimal)
+    if kinds in ({float}, {int}, {str}):
+        with suppress(OverflowError, TypeError, UnicodeError):  # too long a number, or half an emoji
+            return as_texts(pl.Series(values), decimal).replace("", None)
     return pl.Series([cell_text(value, decimal) or None for value in values], dtype=pl.String)
 
 

@@ -55,10 +55,11 @@ class Stored:
 
     def count(self, *texts: bytes) -> list[int]:
         """How often each of these single bytes occurs."""
-        counts, block = np.zeros(len(texts), int), np.empty(BLOCK_BYTES // 4, np.uint8)
+        counts, block = np.zeros(len(texts), int), bytearray(BLOCK_BYTES // 4)
         with self.path.open("rb") as stream:
-            while size := stream.readinto(block.data):
-                counts += [np.count_nonzero(block[:size] == ord(text)) for text in texts]
+            while size := stream.readinto(block):
+                part = np.frombuffer(block, np.uint8, size)
+                counts += [text in block and np.count_nonzero(part == ord(text)) for text in texts]
         return list(map(int, counts))
 
     @cached_property

@@ -10,11 +10,11 @@ from heldout.data.table import Categories, Coded, Column, Role, Table
 from heldout.errors import InputError, NoRowsError, unknown
 from heldout.files.cells import Wanted, read_cells
 from heldout.files.layout import is_totals_row
-from heldout.files.numbers import shows_decimal_comma
 from heldout.files.options import ReadOptions
 from heldout.files.roles import Interpreter, missing_texts
 from heldout.files.source import Source, as_texts
 from heldout.files.texts import loosely, tidy
+from heldout.files.values import shows_decimal_comma
 from heldout.words import joined, listing, quoted
 
 

@@ -41,14 +41,12 @@ class Texts:
 
     @classmethod
     def of(cls, name: str, cells: Iterable[str], locate: Callable[[int], str]) -> "Texts":
-        """Levels are in order of first appearance."""
         code: dict[str, int] = {}
         codes = [code.setdefault(cell, len(code)) for cell in cells]
         return cls(name, np.array(codes, np.intp), tuple(code), locate)
 
     @cached_property
     def counts(self) -> Array:
-        """The number of rows at each level."""
         return np.bincount(self.codes[self.codes >= 0], minlength=len(self.levels))
 
     def renamed(self, names: Iterable[str | None]) -> "Texts":
@@ -61,7 +59,6 @@ class Texts:
         return replace(self, codes=np.array([*moves, -1], self.codes.dtype)[self.codes], levels=tuple(position))
 
     def without(self, missing: frozenset[str]) -> "Texts":
-        """The column with these texts as missing values."""
         names = (None if level in missing else level for level in self.levels)
         return self if missing.isdisjoint(self.levels) else self.renamed(names)
 

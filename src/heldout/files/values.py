@@ -1,28 +1,75 @@
-"""Deciding whether a column of text holds numbers or dates, and asking where it could be read in two ways."""
+"""Numbers and dates as people write them, with a question where a column could be read in two ways."""
 
 import re
+from collections.abc import Sequence
 from itertools import compress
 
 import numpy as np
+import polars as pl
 
 from heldout.arrays import Array
 from heldout.data.dates import Periods, depends_on_order, may_be_dates, parse_dates
 from heldout.errors import InputError
-from heldout.files.numbers import EXACT_BELOW, WITH_UNIT, are_numbers, exact_integers, parse_numbers, whole_if_possible
 from heldout.files.texts import Texts
 from heldout.words import quoted
 
-_MANY_VALUES = 20
-_PROBE = 200
-_ACCOUNTS_NEGATIVE = re.compile(r"^(?:\(([\d.,]+)\)|([\d.,]+)-)$", re.MULTILINE)
+EXACT_BELOW = 2**53
+"""Floats hold every whole number below this."""
+# Only widths and spaces are evened out: NFKC on the whole text would make 102 of 10².
+_EVENED = {chr(0xFEE0 + ord(sign)): sign for sign in "0123456789+-.,"} | {"−": "-", "’": " ", "'": " "}
+_EVENED |= dict.fromkeys("\xa0\u2007\u2009\u202f\u3000", " ")
+_MAY_BE_A_NUMBER = re.compile(r"^[^\w\n]*+(?:\d|inf)", re.IGNORECASE | re.MULTILINE)
+_DECIMAL_COMMA = re.compile(r"\s*-?(?:0,\d+|[\d.]*\d,(?:\d\d?|\d{4,}))\s*")
+_WITH_UNIT = re.compile(r"[-(]?[$€£¥₩₹] ?-?\d[\d.,]*\)?|-?\d[\d.,]*(?: ?[%$€£°]\w?| [^\W\d]{1,5}(?:/\w+)?|[kcm]?[gm])")
+_FEW_GRADES, _MANY_VALUES, _PROBE = 6, 20, 200
+_ACCOUNTS_NEGATIVE = re.compile(r"^(?:\(([\d.,]+)\)|([\d.,]+)-)$")
+
+
+def parse_numbers(texts: Sequence[str], decimal: str) -> Array:
+    """Polars' strict cast, once the marks between thousands are gone. NaN is not a number."""
+    if not _MAY_BE_A_NUMBER.search("\n".join(texts)):  # which spares a wide table thousands of calls
+        return np.full(len(texts), np.nan)
+    other = "," if decimal == "." else "."
+    grouped = rf"[1-9]\d{{0,2}}([{other} ]\d{{3}})+|[1-9]\d?([{other}]\d\d)+[{other}]\d{{3}}"
+    even = pl.lit(pl.Series(texts, dtype=pl.String)).str.strip_chars().str.replace_many(_EVENED)
+    is_sound = even.str.contains(rf"^([^{other} ]*|[+-]?({grouped})([{decimal}]\d*)?)$")
+    plain = pl.when(is_sound).then(even.str.replace_many({other: "", " ": "", decimal: "."}))
+    return pl.select(plain.cast(pl.Float64, strict=False)).to_series().to_numpy(writable=True)
+
+
+def are_numbers(texts: Sequence[str]) -> Array:
+    """Whether each text is a number under either decimal mark."""
+    return np.asarray(~np.isnan(np.fmin(parse_numbers(texts, "."), parse_numbers(texts, ","))))
+
+
+def exact_integers(texts: Sequence[str] | pl.Series) -> Array | None:
+    """The texts as 64-bit integers, if each would print as exactly its text."""
+    for part in (pl.Series(texts[:10], dtype=pl.String), pl.Series(texts, dtype=pl.String)):
+        integers = part.cast(pl.Int64, strict=False)
+        if integers.has_nulls() or not integers.cast(pl.String).equals(part):
+            return None
+    return integers.to_numpy(writable=True)
+
+
+def shows_decimal_comma(cells: Sequence[str]) -> bool:
+    """Whether any cell is a number whose comma cannot be between thousands."""
+    return "," in "".join(cells) and any(map(_DECIMAL_COMMA.fullmatch, cells))
+
+
+def whole_if_possible(values: Array) -> Array:
+    """Floats as integers if that loses nothing."""
+    if not max(-values.min(initial=0), values.max(initial=0)) < EXACT_BELOW or (values[:20] % 1).any():
+        return values
+    return integers if np.array_equal(integers := values.astype(np.int64), values) else values
 
 
 def level_numbers(texts: Texts, decimal: str | None, comma_decimals: bool) -> Array:
     """Each level's number, or NaN. `comma_decimals` says that other cells of the file have decimal commas."""
     numbers = parse_numbers(texts.levels, decimal) if decimal else _by_fitting_mark(texts, comma_decimals)
     failed = list(compress(texts.levels, np.isnan(numbers)))
-    # Only beside plain numbers are (5) and 5- negative. On their own they may be the names of classes.
-    if 0 < len(failed) < len(numbers) and all(map(_ACCOUNTS_NEGATIVE.fullmatch, failed)):
+    # Beside plain numbers, (2.5) and 2.5- are negative. A few such as (1) or 2- may as well be footnotes or grades.
+    are_amounts = len(failed) > _FEW_GRADES or re.search("[.,]", "".join(failed))
+    if are_amounts and len(failed) < len(numbers) and all(map(_ACCOUNTS_NEGATIVE.fullmatch, failed)):
         signed = tuple(_ACCOUNTS_NEGATIVE.sub(r"-\1\2", level) for level in texts.levels)
         return level_numbers(Texts(texts.name, texts.codes, signed, texts.locate), decimal, comma_decimals)
     if failed and are_numbers(failed[:_PROBE]).all() and are_numbers(failed).all():
@@ -97,7 +144,7 @@ def all_fit(texts: Texts, failed: Array, kind: str) -> bool:
 def refuse_amounts(texts: Texts) -> None:
     """Raise if the column is measurements with their unit, which as text would each be a class of their own."""
     measured = len(texts.levels) > _MANY_VALUES or any("." in level or "," in level for level in texts.levels)
-    if measured and all(map(WITH_UNIT.fullmatch, texts.levels)):
+    if measured and all(map(_WITH_UNIT.fullmatch, texts.levels)):
         advice = f"Remove the unit, or pass --as-text {quoted(texts.name)}."
         raise texts.error(np.ones(len(texts.levels), bool), "has a number with a unit", advice)
 

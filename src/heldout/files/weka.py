@@ -73,11 +73,9 @@ def read_arff(stored: Stored, options: ReadOptions, n_lines: int) -> Source:
 
 
 def _strptime_format(java: str) -> str:
-    def field(found: re.Match[str]) -> str:
-        return found[1] or _JAVA_FIELDS.get(found[0]) or _JAVA_FIELDS.get(found[0][0], found[0])
-
     bare = java[1:-1].replace("\\'", "'") if java.startswith(("'", '"')) else java
-    return re.sub(r"'([^']*)'|([a-zA-Z])\2*", field, bare) or "ISO"
+    parts = [(part[1], part[0]) for part in re.finditer(r"'([^']*)'|(.)\2*", bare)]
+    return "".join(text or _JAVA_FIELDS.get(run) or _JAVA_FIELDS.get(run[0], run) for text, run in parts) or "ISO"
 
 
 def _value(text: str, form: str | None, decimal: str | None) -> str | datetime:

@@ -8,10 +8,10 @@ from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, Shee
 from heldout.errors import InputError, unknown
 from heldout.files import limits
 from heldout.files.layout import HEAD_ROWS, extent, find_layout
-from heldout.files.numbers import shows_decimal_comma
 from heldout.files.options import ReadOptions
 from heldout.files.source import Source, cell_text, of_values, reading_as
 from heldout.files.storage import Stored
+from heldout.files.values import shows_decimal_comma
 from heldout.words import listing, quoted
 
 
