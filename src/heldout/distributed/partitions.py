@@ -1,8 +1,10 @@
 """Runs a function on every partition of a Dask frame or a set of files, and adds up the results."""
 
+import ctypes
 import gc
 import importlib.util
 import os
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
@@ -82,8 +84,14 @@ def _apply(source: _Opaque[_Piece] | Frame, number: int, job: _Opaque[_Job]) -> 
         return _Opaque((None, error.dropped))
     result = work(given, number)
     if given.arguments.n_given >= _FEWEST_ROWS_WORTH_COLLECTING:
-        gc.collect()  # tallies and entries refer to each other, and large arrays do not set it off
+        _release_memory()
     return _Opaque((result, given.arguments.n_dropped))
+
+
+def _release_memory() -> None:
+    gc.collect()  # tallies and entries refer to each other, and large arrays do not set it off
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)  # glibc keeps each thread's freed arrays, which doubles the peak
 
 
 def added(first: Any, second: Any) -> Any:

@@ -37,17 +37,10 @@ class Delimited(Source):
 
     def read(self, positions: Sequence[int], n_rows: int | None = None, floats: Collection[int] = ()) -> pl.DataFrame:
         names, last = list(map(str, positions)), pl.col(str(self._n_cells - 1))
-        schema = dict.fromkeys(map(str, range(self._n_cells)), pl.String())
-        rows = pl.scan_csv(
-            self.stored.path,
-            has_header=False,
-            separator=self.separator,
-            skip_lines=self._layout.line - 1,
-            schema=schema | dict.fromkeys(map(str, floats), pl.Float64()),
-            ignore_errors=True,
-            truncate_ragged_lines=True,
-            glob=False,
-        )
+        schema: dict[str, pl.DataType] = dict.fromkeys(map(str, range(self._n_cells)), pl.String())
+        schema |= dict.fromkeys(map(str, floats), pl.Float64())
+        leniently = {"ignore_errors": True, "truncate_ragged_lines": True}
+        rows = self._lines.scan_cells(self._layout.line, schema, separator=self.separator, **leniently)
         is_full = last.is_not_null() if self._n_cells - 1 in floats else last.str.contains(r"\S").fill_null(False)
         cells = self._lines.collect(rows.select(pl.col(names), is_full=is_full).slice(1, n_rows))
         are_full = cells.drop_in_place("is_full").all()

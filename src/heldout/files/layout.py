@@ -8,9 +8,7 @@ from heldout.errors import InputError
 from heldout.files.values import are_numbers
 from heldout.words import counted, quoted
 
-Line = tuple[int, list[str]]
-"""A row's cells, and the number from 1 of the line on which it starts."""
-
+Line = tuple[int, list[str]]  # the number, from 1, of the line on which a row starts, and its cells
 HEAD_ROWS = 200
 _MOST_TITLE_ROWS = 40
 _TOTALS = frozenset({"total", "totals", "grand total", "sum", "summe", "gesamt", "totale", "합계", "合計", "合计"})

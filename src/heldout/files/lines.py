@@ -1,6 +1,8 @@
 """The lines of a delimited file. Polars takes only standard CSV (RFC 4180), and pads or cuts ragged rows in silence."""
 
 import re
+from collections.abc import Mapping
+from typing import Any
 
 import polars as pl
 
@@ -51,11 +53,12 @@ class Lines:
                 self._stored.read_text()  # names the line, if the encoding is at fault
                 raise
 
+    def scan_cells(self, first: int, schema: Mapping[str, pl.DataType], **settings: Any) -> pl.LazyFrame:
+        path = self._stored.path
+        return pl.scan_csv(path, has_header=False, skip_lines=first - 1, schema=schema, glob=False, **settings)
+
     def scan(self, first: int) -> pl.LazyFrame:
-        path, schema = self._stored.path, {"line": pl.String}
-        lines = pl.scan_csv(
-            path, has_header=False, separator="\n", quote_char=None, skip_lines=first - 1, schema=schema, glob=False
-        )
+        lines = self.scan_cells(first, {"line": pl.String()}, separator="\n", quote_char=None)
         return lines.fill_null("").with_row_index("number", first)
 
     def _are_standard(self, inside_quotes: str) -> bool:
@@ -75,9 +78,8 @@ def _standardised(stored: Stored, separator: str) -> str:
     if separator == " " or not separator.isascii():
         spellings.append(r"(?<![^ \r\n]) +" if separator == " " else f"(?P<mark>{separator})")
     else:  # a stretch that is standard already is passed over in one step
-        spellings.insert(
-            0, rf'(?<![^{edge}])(?P<sound>(?:(?:{QUOTED}|[^"{edge}]*+)(?:{re.escape(separator)}|\r?\n))++)'
-        )
+        cell = rf'(?:{QUOTED}|[^"{edge}]*+)(?:{re.escape(separator)}|\r?\n)'
+        spellings.insert(0, f"(?<![^{edge}])(?P<sound>(?:{cell})++)")
 
     def standard(found: re.Match[str]) -> str:
         if (kind := found.lastgroup) != "plain":

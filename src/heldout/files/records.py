@@ -1,10 +1,12 @@
 """JSON Lines, and JSON arrays of objects. Nested objects give columns such as "scores.cat"."""
 
 import json
-import math
 import re
 from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 
 from heldout.errors import InputError
 from heldout.files import limits
@@ -13,44 +15,54 @@ from heldout.files.source import Source, cell_text, of_values
 from heldout.files.storage import Stored
 from heldout.words import quoted
 
+_Records = tuple[Sequence[int], list[dict[str, object]]]  # each one's line, and the records
 _GAP = re.compile(r"[\s,]*")
 
 
 def read_records(stored: Stored, options: ReadOptions, n_lines: int) -> Source:
-    """One row for each object. They are decoded one by one, so that a table past the limit is refused early."""
     text = stored.read_text().rstrip()
-    is_array = re.match(r"\s*\[", text) and text.endswith("]")
-    position, end = (text.index("[") + 1, len(text) - 1) if is_array else (0, len(text))
-    rows: list[dict[str, object]] = []
-    names: dict[str, object] = {}
-    line, lines, counted_to = 1, [], 0
-    while (gap := _GAP.match(text, position)) and gap.end() < end:
-        line, counted_to = line + text.count("\n", counted_to, gap.end()), gap.end()
-        try:
-            record, position = _DECODER.raw_decode(text, gap.end())
-        except (ValueError, RecursionError) as error:
-            rule = "The file must hold one object on each line, or one array of objects."
-            raise InputError(f"Line {line} of {stored.title} is not valid JSON ({error}). {rule}") from error
-        if not isinstance(record, dict):
-            raise InputError(f'Line {line} of {stored.title} is not an object such as {{"y": 1}}.')
-        rows.append(record)
-        lines.append(line)
-        names.update(record)
-        if len(rows) % 100 == 0:  # with a record on each line, the number of rows is known
-            limits.require_few("cells", len(names) * (n_lines if line == len(rows) else len(rows)), stored)
-    if (
-        len(rows) == 1
-        and names
-        and not is_array
-        and all("." in name or isinstance(names[name], list) for name in names)
-    ):
-        raise InputError(f'{stored.title} is one object, not one for each row. In pandas, pass orient="records".')
+    is_array = bool(re.match(r"\s*\[", text)) and text.endswith("]")
+    limits.require_few("cells", 0 if is_array else n_lines * text.count('":', 0, text.find("\n") + 1), stored)
+    lines, rows = _flat_lines(text) or _one_by_one(text, is_array, stored)
+    names = list(dict.fromkeys(chain.from_iterable(rows)))
     limits.require_few("cells", len(names) * len(rows), stored)
     if not names:
         raise InputError(f"There is no table in {stored.title}: it is empty.")
+    if len(rows) == 1 and not is_array and all("." in name or isinstance(rows[0][name], list) for name in names):
+        raise InputError(f'{stored.title} is one object, not one for each row. In pandas, pass orient="records".')
     columns = [[row.get(name) for row in rows] for name in names]
     source = of_values(stored, [cell_text(name, None) for name in names], columns, options.decimal)
     return replace(source, unit="record {}") if is_array else replace(source, numbers=lines, unit="line {}")
+
+
+def _flat_lines(text: str) -> _Records | None:
+    """The usual case in one call: an object on each line, with no key nested or repeated."""
+    with suppress(ValueError, RecursionError):
+        rows = json.loads("[" + text.replace("}\n", "},").replace("}\r\n", "},") + "]") if text[:1] == "{" else []
+        if {*map(type, rows)} == {dict} and (len(rows), sum(map(len, rows))) == (
+            text.count("\n") + 1,
+            text.count('":'),
+        ):
+            return range(1, len(rows) + 1), rows
+    return None
+
+
+def _one_by_one(text: str, is_array: bool, stored: Stored) -> _Records:
+    position, end = (text.index("[") + 1, len(text) - 1) if is_array else (0, len(text))
+    lines, rows, names, start = [1], [], set[str](), 0
+    while (gap := _GAP.match(text, position)) and gap.end() < end:
+        lines.append(lines[-1] + text.count("\n", start, start := gap.end()))
+        try:
+            record, position = _DECODER.raw_decode(text, start)
+        except (ValueError, RecursionError) as error:
+            rule = "The file must hold one object on each line, or one array of objects."
+            raise InputError(f"Line {lines[-1]} of {stored.title} is not valid JSON ({error}). {rule}") from error
+        if not isinstance(record, dict):
+            raise InputError(f'Line {lines[-1]} of {stored.title} is not an object such as {{"y": 1}}.')
+        rows.append(record)
+        names.update(record)
+        limits.require_few("cells", len(names) * len(rows), stored)
+    return lines[1:], rows
 
 
 def _flat_object(pairs: list[tuple[str, object]]) -> dict[str, object]:
@@ -65,5 +77,4 @@ def _flat_object(pairs: list[tuple[str, object]]) -> dict[str, object]:
     return flat
 
 
-_CONSTANTS = {"NaN": None, "Infinity": math.inf, "-Infinity": -math.inf}  # Python writes NaN for a missing number
-_DECODER = json.JSONDecoder(object_pairs_hook=_flat_object, parse_constant=_CONSTANTS.get)
+_DECODER = json.JSONDecoder(object_pairs_hook=_flat_object)

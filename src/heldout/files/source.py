@@ -92,7 +92,7 @@ def cell_texts(values: Sequence[object], decimal: str | None) -> pl.Series:
 def cell_text(value: object, decimal: str | None) -> str:
     if isinstance(value, float):
         is_whole = value.is_integer() and abs(value) < EXACT_BELOW
-        return str(int(value)) if is_whole else repr(value).replace(".", decimal or ".")
+        return str(int(value)) if is_whole else repr(value).removesuffix("nan").replace(".", decimal or ".")
     if isinstance(value, bool | list):
         value = json.dumps(value, ensure_ascii=False, default=str)
     text = "" if value is None else str(value)

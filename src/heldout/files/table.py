@@ -48,11 +48,9 @@ class FileTable(Table):
         return matches[0]
 
     def read(self, roles: Mapping[str, Role]) -> dict[str, Column]:
-        """The named columns, each typed for its role. Empty cells come back as missing values."""
         positions = {name: self._position(name) for name in roles}
         # One list of names may serve several files, so a name that this one lacks is no error.
-        as_text = {loosely(tidy(name)) for name in self.options.as_text or ()}
-        wanted = {}
+        as_text, wanted = {loosely(tidy(name)) for name in self.options.as_text or ()}, {}
         for name, role in roles.items():
             is_declared = role == "feature" and positions[name] in self.source.declared_text
             stays_text = role not in ("number", "time") and (is_declared or bool(as_text and loosely(name) in as_text))

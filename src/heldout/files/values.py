@@ -13,8 +13,7 @@ from heldout.errors import InputError
 from heldout.files.texts import Texts
 from heldout.words import quoted
 
-EXACT_BELOW = 2**53
-"""Floats hold every whole number below this."""
+EXACT_BELOW = 2**53  # floats hold every whole number below this
 # Only widths and spaces are evened out: NFKC on the whole text would make 102 of 10².
 _EVENED = {chr(0xFEE0 + ord(sign)): sign for sign in "0123456789+-.,"} | {"−": "-", "’": " ", "'": " "}
 _EVENED |= dict.fromkeys("\xa0\u2007\u2009\u202f\u3000", " ")
