@@ -58,7 +58,7 @@ def run(folder, options, stop=None, most_bytes=None):
 
     (folder / "fits.log").write_text("")
     environment = {**os.environ, **({"STOP": stop} if stop else {})}
-    command = [sys.executable, "-m", "heldout", *f"{COMMAND} {options}".split()]
+    command = [sys.executable, "-B", "-m", "heldout", *f"{COMMAND} {options}".split()]
     return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, preexec_fn=prepare)
 
 
