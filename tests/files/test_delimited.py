@@ -172,6 +172,15 @@ def test_large_files_keep_every_value_in_order(saved, values, rows, width):
     assert values(path, dict.fromkeys(data, "feature") | {"y": "label", "key": "key"}) == data
 
 
+def test_ids_in_a_frame_need_no_polars():
+    script = (
+        "import sys, heldout;"
+        "heldout.split({'code': [f'P{n:04}' for n in range(200)], 'x': [n * 37 % 101 for n in range(200)]});"
+        "print('polars' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script]).strip() == b"False"
+
+
 def test_scoring_columns_need_no_heavy_library(saved):
     script = (
         "import sys; from heldout.files import open_table;"

@@ -54,7 +54,11 @@ class JoinedTable(Table):
         return self._owner(name).resolve(name)
 
     def read(self, roles: Mapping[str, Role]) -> dict[str, Column]:
-        return {name: self.columns_of(self._owner(name), {name: role})[name].column for name, role in roles.items()}
+        columns: dict[str, Joined] = {}
+        for table in self._shown:
+            if own := {name: role for name, role in roles.items() if self._owner(name) is table}:
+                columns |= self.columns_of(table, own)
+        return {name: columns[name].column for name in roles}
 
     def locate(self, row: int) -> str:
         return " and ".join(table.locate(self._rows[table][row]) for table in self._shown)

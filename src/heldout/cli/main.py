@@ -63,8 +63,7 @@ def main(arguments: Sequence[str]) -> int:
 
 
 def _start_sooner() -> None:
-    """These change the whole process, so only the command may do them. They save a fifth of a short run."""
-    gc.set_threshold(50_000)
+    """This changes the whole process, so only the command may do it."""
     for name in ("f2py", "testing"):  # SciPy touches every attribute of NumPy, which would import these
         if name not in vars(np) and (spec := find_spec(f"numpy.{name}")) and spec.loader:
             spec.loader = LazyLoader(spec.loader)

@@ -19,10 +19,8 @@ Periods = Literal["none", "named months", "all"]
 """Which periods stand for their first day. 2011-12 may be a season, so it is a month only where a date is certain."""
 
 # A space in a format also matches none, and %B a short name.
-_YEAR_FIRST = [f"%Y{mark}{month}{mark}%d" for mark in "-/." for month in ("%m", "%B")] + [
-    "%Y년%m월%d일",
-    "%Y年%m月%d日",
-]
+_YEAR_FIRST = [f"%Y{mark}{month}{mark}%d" for mark in "-/." for month in ("%m", "%B")]
+_YEAR_FIRST += ["%Y년%m월%d일", "%Y年%m月%d日"]
 _NAMED = ["%d %B {year}", "%d. %B {year}", "%d-%B-{year}", "%d/%B/{year}", "%B %d {year}", "%B-%d-{year}"]
 # With points the year has four digits, or version 1.2.10 would be a date.
 _ORDERED = ["{0}/{1}/{year}", "{0}-{1}-{year}", "{0}.{1}.%Y"]
@@ -39,6 +37,7 @@ _ORNAMENTS = r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? |(\d)(?:st|nd|rd|th),?|(
 _DAY_AND_MONTH = re.compile(r"\d\d?(?:[/-]\d\d?[/-]\d\d|\.\d\d?\.\d{4})")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?)?", re.ASCII)
 _YEAR = re.compile(r"\d{4}|[^\d.]\d\d\b")
+_START = re.compile(r"\s*(?:\d|jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun)", re.I)
 
 
 def parse_dates(texts: Sequence[str] | pl.Series, order: str, periods: Periods = "none") -> Array:
@@ -58,8 +57,8 @@ def parse_dates(texts: Sequence[str] | pl.Series, order: str, periods: Periods =
 
 
 def may_be_dates(texts: Sequence[str]) -> bool:
-    """False if no text has a year in it, which spares most columns the attempt."""
-    return any(map(_YEAR.search, texts))
+    """False if no text starts like a date and has a year in it. That spares words and ids the import of Polars."""
+    return any(_START.match(text) and _YEAR.search(text) for text in texts)
 
 
 def depends_on_order(text: str) -> bool:

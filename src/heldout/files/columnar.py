@@ -66,13 +66,8 @@ def _columns(name: str, array: Array) -> Iterator[tuple[str, Array]]:
         for own in array.dtype.names:
             yield from _columns(f"{name}.{own}" if name else own, array[own])
     elif array.ndim:
-        plain_types = {
-            "S": "U",
-            "f": "f8",
-            "c": "U",
-            "m": "m8[us]",
-            "M": "M8[ns]" if array.dtype == "M8[ns]" else "M8[us]",
-        }
+        moments = "M8[ns]" if array.dtype == "M8[ns]" else "M8[us]"
+        plain_types = {"S": "U", "f": "f8", "c": "U", "m": "m8[us]", "M": moments}
         yield name, array.astype(plain_types.get(array.dtype.kind, array.dtype.newbyteorder("=")))
 
 

@@ -37,12 +37,12 @@ def read_records(stored: Stored, options: ReadOptions, n_lines: int) -> Source:
 
 def _flat_lines(text: str) -> _Records | None:
     """The usual case in one call: an object on each line, with no key nested or repeated."""
+    if not text.startswith("{") or text.count("{", 0, text.find("\n")) > 1:  # nested records are not decoded twice
+        return None
     with suppress(ValueError, RecursionError):
-        rows = json.loads("[" + text.replace("}\n", "},").replace("}\r\n", "},") + "]") if text[:1] == "{" else []
-        if {*map(type, rows)} == {dict} and (len(rows), sum(map(len, rows))) == (
-            text.count("\n") + 1,
-            text.count('":'),
-        ):
+        rows = json.loads("[" + text.replace("}\n", "},").replace("}\r\n", "},") + "]")
+        is_one_a_line = {*map(type, rows)} == {dict} and len(rows) == text.count("\n") + 1
+        if is_one_a_line and sum(map(len, rows)) == text.count('":'):
             return range(1, len(rows) + 1), rows
     return None
 
