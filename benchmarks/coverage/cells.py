@@ -1,7 +1,7 @@
-"""What a benchmark cell measures, and the limits that a family of cells must keep."""
+"""What a cell of the benchmark measures. A cell is one metric in one design, over many repetitions."""
 
 import zlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import special
@@ -9,94 +9,65 @@ from scipy import special
 Z = float(special.ndtri(0.975))
 
 
-def generator(seed, name):
-    return np.random.default_rng([seed, zlib.crc32(name.encode())])
+def generator(seed, design):
+    return np.random.default_rng([seed, zlib.crc32(design.encode())])
 
 
 @dataclass
 class Outcome:
-    """One metric in one cell: how often something happened in its repetitions."""
+    """How often something happened. `width` is over the ideal, and `rival` is the power of corrected t in percent."""
 
-    cell: str
+    kind: str
+    design: str
     metric: str
     hits: int
     trials: int
-    extras: dict = field(default_factory=dict)
+    width: float = np.nan
+    bias: float = np.nan
+    rival: float = np.nan
 
     @property
     def rate(self):
         return 100 * self.hits / self.trials
-
-    @property
-    def most(self):
-        """The one-sided 99.9% upper bound of the rate."""
-        return (
-            100.0
-            if self.hits == self.trials
-            else 100 * special.betaincinv(self.hits + 1, self.trials - self.hits, 0.999)
-        )
-
-    @property
-    def least(self):
-        return 0.0 if self.hits == 0 else 100 * special.betaincinv(self.hits, self.trials - self.hits + 1, 0.001)
-
-
-def coverage(cell, metric, estimates, truth, **extras):
-    """`estimates` has a row of value, low and high for each repetition. An undefined interval is a miss."""
-    value, low, high = np.asarray(estimates, dtype=float).T
-    ideal = 2 * Z * np.sqrt(np.nanmean((value - truth) ** 2))
-    width = float(np.nanmean(high - low))
-    extras = {"width": width, "width / ideal": width / ideal, "bias": float(np.nanmean(value - truth)), **extras}
-    return Outcome(cell, metric, int(np.sum((low <= truth) & (truth <= high))), len(value), extras)
 
 
 def ends(estimate):
     return estimate.value, estimate.low, estimate.high
 
 
-@dataclass
-class Limit:
-    name: str
-    measured: float
-    least: float = -np.inf
-    most: float = np.inf
-
-    @property
-    def holds(self):
-        return bool(self.least <= self.measured <= self.most)
-
-    def __str__(self):
-        bounds = [
-            f"{word} {bound:g}" for word, bound in (("from", self.least), ("to", self.most)) if np.isfinite(bound)
-        ]
-        return f"| {self.name} | {self.measured:.3f} | {' '.join(bounds)} | {'ok' if self.holds else 'FAILS'} |"
+def coverage(design, metric, estimates, truth):
+    """`estimates` has a row of value, low and high for each repetition. An undefined interval is a miss."""
+    value, low, high = np.asarray(estimates, dtype=float).T
+    width = np.nanmean(high - low) / (2 * Z * np.sqrt(np.nanmean((value - truth) ** 2)))
+    covered = (low <= truth) & (truth <= high)
+    return Outcome("coverage", design, metric, int(covered.sum()), len(value), width, np.nanmean(value - truth))
 
 
-def coverage_limits(name, outcomes, floor, least_mean, most_mean=100):
-    worst = min(outcomes, key=lambda outcome: outcome.most)
-    return [
-        Limit(
-            f"{name}: upper bound of the worst of {len(outcomes)} ({worst.rate:.1f} in {worst.cell}, {worst.metric})",
-            worst.most,
-            floor,
-        ),
-        Limit(f"{name}: mean", np.mean([outcome.rate for outcome in outcomes]), least_mean, most_mean),
-    ]
+def covered_or_flagged(design, metric, estimates, truth, notes):
+    """For RMSE and R² on skewed real targets, which no interval can always bound."""
+    _, low, high = np.asarray(estimates, dtype=float).T
+    is_honest = ((low <= truth) & (truth <= high)) | _are_flags(notes)
+    return Outcome("covered or flagged", design, metric, int(is_honest.sum()), len(low))
 
 
-def control_limit(name, outcomes, floor):
-    """The usual practice must fall under the floor, or the benchmark is too easy to show anything."""
-    worst = min(outcomes, key=lambda outcome: outcome.most)
-    mean = np.mean([outcome.rate for outcome in outcomes])
-    return Limit(
-        f"control, {name}: upper bound of the worst ({worst.rate:.1f}; mean {mean:.1f})", worst.most, most=floor
-    )
+def false_flags(design, metric, notes):
+    """For the same metrics on normal errors."""
+    return Outcome("false flags", design, metric, int(_are_flags(notes).sum()), len(notes))
 
 
-def split_controls(outcomes):
-    """Controls have a metric such as "control: t over folds"."""
-    controls = {}
-    for outcome in outcomes:
-        if outcome.metric.startswith("control: "):
-            controls.setdefault(outcome.metric.removeprefix("control: "), []).append(outcome)
-    return [outcome for outcome in outcomes if not outcome.metric.startswith("control: ")], controls
+def _are_flags(notes):
+    return np.array(["too narrow" in str(note) for note in notes])
+
+
+def false_winners(design, metric, p_values):
+    """Between models that are equally good."""
+    return Outcome("false winners", design, metric, _rejections(p_values), len(p_values))
+
+
+def power(design, metric, p_values, of_corrected_t):
+    rival = 100 * _rejections(of_corrected_t) / len(of_corrected_t)
+    return Outcome("power", design, metric, _rejections(p_values), len(p_values), rival=rival)
+
+
+def _rejections(p_values):
+    return int(np.sum(np.asarray(p_values, dtype=float) < 0.05))

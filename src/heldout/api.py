@@ -417,6 +417,7 @@ def score(
     folds: PerRow | None = None,
     metrics: MetricsLike | None = None,
     groups: PerRow | None = None,
+    time: PerRow | None = None,
     independent: bool = False,
     sample_weight: PerRow | None = None,
     by: PerRow | None = None,
@@ -523,7 +524,7 @@ def score(
     settings = Settings(checked_level(confidence_level), to_seed(random_state))
     may_guess = pos_label is not NEVER_GUESS
     labelling = Labelling(classes, pos_label if may_guess else None, threshold, may_guess)
-    rows = RowOptions(sample_weight, groups, by, folds=folds)
+    rows = RowOptions(sample_weight, groups, by, time, folds)
     kind = stated_task(task) or implied_task(metrics)
     request = ScoreRequest(y_true, y_pred, y_score, rows, labelling, kind, missing)
     if data is not None and is_partitioned(data):

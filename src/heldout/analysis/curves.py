@@ -61,7 +61,7 @@ def roc_band(study: Study, model: str, position: int) -> tuple[Array, Array, Arr
     auc = study.linearize(REGISTRY["roc_auc"], model, label=position)
     points = curve_columns(study, "roc", model, position, thinned=True)
     positives = auc.class_counts[auc.task.positive, 0]
-    rows = np.array([auc.n[0] - positives, positives]) / auc.inflation(study.level)[0]
+    rows = np.array([auc.n[0] - positives, positives]) / auc.inflation(study.level).factor[0]
     return band_around(points["fpr"], points["tpr"], rows[0], rows[1], study.level)
 
 

@@ -32,6 +32,8 @@ class Sample:
         Row numbers in the user's table, if some rows were dropped.
     segmented_by
         The name of the segments' column, if it is one.
+    count
+        How many rows each is written for.
     """
 
     task: Task
@@ -42,6 +44,7 @@ class Sample:
     time: Array | None = None
     source_rows: Array | None = None
     segmented_by: str | None = None
+    count: Array | None = None
 
     def __len__(self) -> int:
         return len(self.truth)

@@ -4,7 +4,7 @@ import numpy as np
 
 from heldout import special
 from heldout.arrays import Array, ratio
-from heldout.inference.quantiles import invert, two_sided_p, z_quantile
+from heldout.inference.quantiles import invert, z_quantile
 
 Ends = tuple[Array, Array]
 _FEW_EVENTS = 3 + 1e-9
@@ -40,7 +40,7 @@ def clopper_pearson(share: Array, trials: Array, level: float) -> Ends:
 
 
 def tango(only_a: Array, only_b: Array, trials: Array, level: float) -> tuple[Array, Array, Array]:
-    """Tango's interval for a difference of paired proportions, and the p-value of McNemar's score test."""
+    """Tango's interval for a difference of paired proportions, and the statistic of McNemar's score test."""
     z = z_quantile(level)
 
     def accepts(difference: Array) -> Array:
@@ -51,7 +51,7 @@ def tango(only_a: Array, only_b: Array, trials: Array, level: float) -> tuple[Ar
 
     gap, discordant = only_a - only_b, only_a + only_b
     statistic = np.where(discordant == 0, 0, ratio(gap, np.sqrt(discordant)))
-    return *invert(accepts, ratio(gap, trials), (-1, 1)), two_sided_p(statistic)
+    return *invert(accepts, ratio(gap, trials), (-1, 1)), statistic
 
 
 def exact_mcnemar(only_a: Array, only_b: Array) -> Array:

@@ -10,7 +10,7 @@ from heldout.arrays import Array, pick, ratio
 from heldout.inference.binomial import Ends
 from heldout.inference.linearized import Linearized, RowsLinearized
 from heldout.inference.quantiles import t_over_z
-from heldout.inference.spread import refitting_factor
+from heldout.inference.refitting import refitting_factor
 from heldout.inference.subsets import Subsets
 from heldout.metrics.tallies.draws import batch_sizes
 

@@ -8,13 +8,15 @@ import numpy as np
 from heldout.arrays import Array, ratio
 from heldout.errors import require_choice
 from heldout.inference import binomial, bootstrap, folds
+from heldout.inference.bounded import delong_variance
 from heldout.inference.intervals import method_name, point_values
 from heldout.inference.linearized import Linearized
-from heldout.inference.methods import delong_variance, smallest_class
 from heldout.inference.permutation import swapped_differences
 from heldout.inference.quantiles import t_quantile, two_sided_p
 from heldout.inference.sampling import refuse
 from heldout.inference.settings import Settings
+from heldout.inference.skewed import stretches
+from heldout.inference.spread import Inflation
 from heldout.metrics.base import PairedTest
 
 TestName = Literal["auto", "mcnemar", "delong", "corrected-t", "permutation"]
@@ -53,10 +55,9 @@ def differences(a: Linearized, b: Linearized, settings: Settings, test: TestName
     return _against_null(value, null, level, method_name("paired bootstrap", a))
 
 
-def _one_row_of_a_class(a: Linearized) -> Array:
-    sizes = np.where(a.class_counts > 0, a.class_counts, np.inf)
-    classes = np.isfinite(sizes).sum(axis=0)
-    return ratio(np.sqrt((1 / sizes**2).sum(axis=0) / classes.clip(min=1)), classes / 2)
+def smallest_class(sizes: Array) -> Array:
+    """Of those that occur, along axis 0."""
+    return np.asarray(np.where(sizes > 0, sizes, np.inf).min(axis=0))
 
 
 class Wald(NamedTuple):
@@ -68,20 +69,23 @@ class Wald(NamedTuple):
         Roughly how far the metric moves if one prediction goes wrong.
     is_discrete
         Any sample may lack the rows on which the models differ.
+    is_skewed
+        The side to which the rows' differences are skewed is stretched.
     """
 
     name: str
-    one_row: Callable[[Linearized], Array] = _one_row_of_a_class
+    one_row: Callable[[Linearized], Array] = lambda a: a.mistake
     df: Callable[[Linearized], Array | float] = lambda a: np.inf
     is_discrete: bool = False
+    is_skewed: bool = False
 
 
-_OF_LABELS = Wald("paired z", is_discrete=True)
+_OF_LABELS = Wald("paired z", is_discrete=True, is_skewed=True)
 PAIRED_TESTS: dict[PairedTest, Wald] = {
     "mcnemar": _OF_LABELS,  # where the value is not a single proportion
     "z": _OF_LABELS,
     "delong": Wald("paired DeLong"),
-    "t": Wald("paired t", lambda a: ratio(np.abs(a.reported), a.n), lambda a: a.n - 1),
+    "t": Wald("paired t", lambda a: ratio(np.abs(a.reported), a.n), lambda a: a.n - 1, is_skewed=True),
     "t by class": Wald("paired t", df=lambda a: smallest_class(a.class_counts).clip(min=2) - 1),
 }
 
@@ -99,19 +103,31 @@ def _by_influence(a: Linearized, b: Linearized, value: Array, level: float) -> D
     inflation = contrast.inflation(level)
     gap = value - (a.reported - b.reported)
     if a.metric.test == "mcnemar" and a.trials is not None and not np.nan_to_num(gap).any():
-        only_a, only_b = _discordant(value, variance, a.trials) / inflation
+        only_a, only_b = _discordant(value, variance, a.trials) / inflation.factor
+        low, high, statistic = binomial.tango(only_a, only_b, a.trials / inflation.factor, level)
         name = method_name("McNemar's score test with Tango's interval", a)
-        return Differences(value, *binomial.tango(only_a, only_b, a.trials / inflation, level), name)
+        return Differences(value, low, high, _p_value(statistic, np.inf, inflation, level), name)
     test = PAIRED_TESTS[a.metric.test]
-    variance = variance * inflation + gap**2
-    unseen = 2 * (test.one_row(a) * inflation) ** 2
-    variance = variance + unseen if test.is_discrete else np.where(variance > 0, variance, unseen)
+    variance = variance * inflation.factor + gap**2
+    unseen = 2 * (test.one_row(a) * inflation.of_unseen) ** 2
+    if test.is_discrete:  # about 0, as in McNemar's test
+        variance = np.maximum(variance + ratio(value**2 * inflation.factor, a.n), unseen)
+    variance = np.where(variance > 0, variance, unseen)
     df = test.df(a)
     error = np.sqrt(variance * (1 + ratio(1, df)))
+    down, up = stretches(contrast, inflation) if test.is_skewed else (1, 1)
+    if test.is_discrete:  # more rows may differ than did, but the test about 0 needs no stretch
+        down, up = np.where(value < 0, down, 1), np.where(value > 0, up, 1)
     half = t_quantile(level, df) * error
-    p_value = np.where(value == 0, 1.0, two_sided_p(ratio(value, error), df))
-    p_value = np.where(np.isfinite(half), p_value, np.nan)
-    return Differences(value, value - half, value + half, p_value, method_name(test.name, a))
+    statistic = np.where(value == 0, 0, ratio(value, error * np.where(value > 0, down, up)))
+    p_value = np.where(np.isfinite(half), _p_value(statistic, df, inflation, level), np.nan)
+    return Differences(value, value - half * down, value + half * up, p_value, method_name(test.name, a))
+
+
+def _p_value(statistic: Array, df: Array | float, inflation: Inflation, level: float) -> Array:
+    """The factor allowed for few clusters at this level only, so the tail is read from their own t distribution."""
+    of_clusters = two_sided_p(statistic * ratio(t_quantile(level, inflation.df), t_quantile(level, df)), inflation.df)
+    return np.where(np.isinf(inflation.df), two_sided_p(statistic, df), of_clusters)
 
 
 def _discordant(difference: Array, variance: Array, rows: Array) -> Array:

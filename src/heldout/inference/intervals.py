@@ -11,18 +11,21 @@ from heldout.arrays import Array, ratio
 from heldout.errors import require_choice
 from heldout.estimate import Estimate, formatted
 from heldout.inference import bootstrap, folds
-from heldout.inference.binomial import clopper_pearson, wilson
+from heldout.inference.binomial import Ends, clopper_pearson, wilson
+from heldout.inference.bounded import delong_variance
 from heldout.inference.linearized import Linearized
-from heldout.inference.methods import default_method, delong_variance
+from heldout.inference.methods import default_method
 from heldout.inference.optimism import blend
 from heldout.inference.quantiles import z_quantile
 from heldout.inference.sampling import refuse
 from heldout.inference.settings import Settings
+from heldout.inference.spread import Inflation
 from heldout.metrics.names import REGISTRY
 from heldout.words import joined
 
 IntervalName = Literal["auto", "wilson", "exact", "delong", "bootstrap", "bca", "corrected-t", "none"]
-_HEAVY_KURTOSIS = 12  # normal errors have 3, and Laplace errors 6
+_HEAVY_KURTOSIS = 4.5  # normal errors have 3, and Laplace errors 6
+_ENOUGH_LARGE_ERRORS = 500  # n / kurtosis is about the number of rows that decide the MSE
 _FEW_ROWS_A_CLASS = 5
 
 
@@ -116,12 +119,23 @@ def default_intervals(stat: Linearized, level: float) -> Intervals:
         notes = dict.fromkeys(range(len(value)), note)
     inflation = stat.inflation(level)
     ends = np.array([method.ends(stat, centre, inflation, level) for centre in centres])
-    low = np.minimum(ends[:, 0].min(axis=0).clip(min=metric.bounds[0]), value)
-    high = np.maximum(ends[:, 1].max(axis=0).clip(max=metric.bounds[1]), value)
+    low, high = _with_a_group_wrong(stat, ends[:, 0].min(axis=0), ends[:, 1].max(axis=0), inflation, level)
+    low, high = np.minimum(low.clip(min=metric.bounds[0]), value), np.maximum(high.clip(max=metric.bounds[1]), value)
     for subset, caution in _cautions(stat).items():
         notes[subset] = f"{notes[subset]}; {caution}" if subset in notes else caution
     value, low, high = map(metric.reported, (value, low, high))
     return Intervals(value, low, high, method_name(method.name, stat), notes)
+
+
+def _with_a_group_wrong(stat: Linearized, low: Array, high: Array, inflation: Inflation, level: float) -> Ends:
+    """Where each group has one label, a whole group can be wrong, which no number of right rows rules out."""
+    metric, applies = stat.metric, inflation.has_one_label_each
+    if not applies.any() or metric.needs not in ("labels", "scores") or metric.bounds[1] != 1:
+        return low, high
+    _, unseen = wilson(np.zeros(len(low)), inflation.df + 1, level)
+    if metric.best == "high":
+        return np.where(applies, np.minimum(low, 1 - unseen), low), high
+    return low, np.where(applies, np.maximum(high, unseen), high)
 
 
 def method_name(textbook: str, stat: Linearized) -> str:
@@ -133,7 +147,7 @@ def has_heavy_tails(stat: Linearized) -> Array:
     """By the kurtosis of the model's errors, which the variance of their squares gives."""
     mse = replace(stat, metric=replace(REGISTRY["mse"], terms=stat.metric.terms[:1]))
     kurtosis = stat.tallies.memo(mse.metric, lambda: 1 + ratio(mse.variance * stat.n, mse.value**2))
-    return kurtosis > _HEAVY_KURTOSIS
+    return kurtosis > np.maximum(_HEAVY_KURTOSIS, stat.n / _ENOUGH_LARGE_ERRORS)
 
 
 def _cautions(stat: Linearized) -> dict[int, str]:

@@ -13,7 +13,7 @@ from heldout.data.resampling import Resampling
 from heldout.data.task import Task
 from heldout.errors import NeedsRowsError
 from heldout.inference.sampling import Sampling, refuse
-from heldout.inference.spread import Spread, independent_variance, inflation, sum_spread
+from heldout.inference.spread import Inflation, Spread, independent_variance, inflation, no_inflation, sum_spread
 from heldout.inference.subsets import Subsets
 from heldout.metrics.base import Metric
 from heldout.metrics.tallies.entries import Entries, Tallies, count_by
@@ -24,8 +24,17 @@ class Moments(NamedTuple):
     """Sums of powers of the weighted influence, and the number of terms, by test set. Those of partitions add."""
 
     second: Array
+    third: Array
     fourth: Array
     n_terms: Array
+
+
+class Shape(NamedTuple):
+    """Of the rows' influence, for each subset."""
+
+    skewness: Array
+    kurtosis: Array
+    rows_a_test_set: Array
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,16 +116,27 @@ class Linearized(ABC):
         return independent_variance(self.sampling, self.tallies, squares)
 
     @cached_property
-    def kurtosis(self) -> Array:
-        second, fourth, count = self.moments()
-        return self.sampling.over_repeats(ratio(fourth * count, second**2))
+    def shape(self) -> Shape:
+        second, third, fourth, count = self.moments()
+        skewness, kurtosis = ratio(third * np.sqrt(count), second**1.5), ratio(fourth * count, second**2)
+        return Shape(*map(self.sampling.over_repeats, (np.nan_to_num(skewness), np.nan_to_num(kurtosis), count)))
 
-    def inflation(self, level: float) -> Array:
-        """By how much groups, weights and refitting multiply that variance."""
+    @cached_property
+    def bias(self) -> Array:
+        return self.sampling.over_repeats(self.metric.bias(self.tallies))
+
+    @cached_property
+    def mistake(self) -> Array:
+        """How far one wrong prediction moves the metric, among so many independent rows."""
+        per_weight = self.metric.mistake(self.tallies)
+        return ratio(self.sampling.over_repeats(per_weight * self.tallies.total_weight), self.n)
+
+    def inflation(self, level: float) -> Inflation:
+        """By how much groups, time, weights and refitting multiply that variance."""
         if self.sampling.is_plain:
-            return np.ones(self.sampling.n_subsets)
+            return no_inflation(self.sampling.n_subsets)
         selected = self.output.selected or (self.rival is not None and self.rival.output.selected)
-        return inflation(self.spread(), self.sampling, self.tallies, self.metric.needs, level, selected)
+        return inflation(self.spread(), self.sampling, self.tallies, self.metric, level, selected)
 
     def counts(self, weights: Array) -> Array:
         """Weights in each test set as the numbers of rows that they stand for."""
@@ -172,20 +192,23 @@ class RowsLinearized(Linearized):
         """What matters is the tail of weight times influence. One wild fit among a row's many is not a wild row."""
         entries, rows, size = self.entries, self.subsets.rows, self.entries.n_test_sets
         if self.resampling.design.averages_rows_first:
-            test_set, squares = rows.subset, rows.sums(entries.weighted(self.influence)).sums ** 2
-        elif entries.test_set is None and entries.row_weight is None:  # with no copy of a long column
-            sums = [np.einsum(",".join("i" * power), *[self.influence] * power) for power in (2, 4)]
-            return Moments(*np.array([*sums, len(entries)])[:, None])
+            test_set, terms = rows.subset, rows.sums(entries.weighted(self.influence)).sums
         else:
-            test_set, squares = entries.test_set, self.influence**2
-            if entries.row_weight is not None:
-                squares *= entries.row_weight**2
-        second = sum_by(test_set, squares, size)
-        fourth = sum_by(test_set, np.square(squares, out=squares), size)
-        return Moments(second, fourth, count_by(test_set, None, size, len(squares)))
+            test_set = entries.test_set
+            terms = self.influence if entries.row_weight is None else self.influence * entries.row_weight
+        n_terms = count_by(test_set, entries.count, size, len(terms))
+        if test_set is None and entries.count is None:  # with no copy of a long column
+            sums = [np.einsum(",".join("i" * power), *[terms] * power)[None] for power in (2, 3, 4)]
+        else:
+            squares = terms**2 if entries.count is None else terms**2 * entries.count
+            sums = [sum_by(test_set, powers, size) for powers in (squares, squares * terms, squares * terms**2)]
+        return Moments(sums[0], sums[1], sums[2], n_terms)
 
     def spread(self) -> Spread:
-        return sum_spread(self.metric, self.subsets, self.entries, self.influence)
+        bears = self.metric.bearing(self.entries)
+        if bears is not None and self.rival is not None:
+            bears = bears | self.metric.bearing(self.rival.entries)
+        return sum_spread(self.subsets, self.entries, self.influence, bears)
 
 
 def linearize(

@@ -20,10 +20,12 @@ class Blend(NamedTuple):
 
 
 def blend(stat: Linearized) -> Blend | None:
-    """None unless the plan fitted all rows as well and the metric has a no-information rate."""
-    rate, on_all_rows = stat.metric.no_information, stat.output.apparent
-    if rate is None or on_all_rows is None or stat.resampling.plan.bootstrap_rule is None:
+    """None unless the plan fitted all rows as well, and the metric has a no-information rate or an ideal value."""
+    metric, rate, on_all_rows = stat.metric, stat.metric.no_information, stat.output.apparent
+    if on_all_rows is None or stat.resampling.plan.bootstrap_rule is None:
         return None
+    if rate is None:
+        return None if isinstance(metric.best, str) else _towards_ideal(stat, on_all_rows, metric.best)
     in_sample = _in_sample(stat.from_rows, on_all_rows)
     entries = in_sample.entries
     chance, weight = np.full(entries.n_test_sets, np.nan), entries.full_weight
@@ -40,6 +42,17 @@ def blend(stat: Linearized) -> Blend | None:
     overfitting = np.where(gap > 0, ratio(gap, chance - apparent), 0)
     plus = plain + gap * 0.368 * 0.632 * overfitting / (1 - 0.368 * overfitting)
     return Blend(ingredients, {"oob": stat.value, ".632": sign * plain, ".632+": sign * plus})
+
+
+def _towards_ideal(stat: Linearized, on_all_rows: Output, ideal: float) -> Blend:
+    """A resample's fit is twice as noisy as the real one, which flattens its calibration slope.
+
+    A model that memorises its rows overshoots the ideal on them, so the apparent value counts only up to that.
+    """
+    apparent, out_of_bag = _in_sample(stat.from_rows, on_all_rows).value, stat.value
+    within = np.clip(apparent, np.minimum(out_of_bag, ideal), np.maximum(out_of_bag, ideal))
+    plain = np.where(np.isnan(apparent), out_of_bag, 0.368 * within + 0.632 * out_of_bag)
+    return Blend({"apparent": apparent, "out-of-bag": out_of_bag}, {"oob": out_of_bag, ".632": plain, ".632+": plain})
 
 
 def _in_sample(stat: RowsLinearized, on_all_rows: Output) -> RowsLinearized:

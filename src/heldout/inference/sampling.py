@@ -1,11 +1,11 @@
 """How many independent units the estimates of each subset rest on, and how they were held out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from heldout.arrays import Array, ratio, sum_by, sum_by_key
+from heldout.arrays import Array, pick, ratio, renumber, sum_by, sum_by_key
 from heldout.data.resampling import Resampling
 from heldout.errors import InputError
 
@@ -75,6 +75,8 @@ class Sampling:
         self.require_one_test_set(method)
         if GROUP in self.units:
             raise refuse(method, "it assumes independent rows, but these come in groups")
+        if TIME_BLOCK in self.units:
+            raise refuse(method, "it assumes independent rows, but these follow each other in time")
         if self.is_weighted:
             raise refuse(method, "it assumes equally weighted rows, but these have weights")
 
@@ -94,7 +96,7 @@ class ClusterSums:
     Attributes
     ----------
     keys
-        A cluster's subset times `stride`, plus its number.
+        A cluster's subset times `stride`, plus its number times `n_classes`, plus a class. They rise.
     squares_of_singles
         By subset, for entries that are clusters of their own and so need no key.
     """
@@ -103,14 +105,20 @@ class ClusterSums:
     sums: Array
     stride: int
     squares_of_singles: Array
+    n_classes: int = 1
 
     def __add__(self, other: "ClusterSums") -> "ClusterSums":
         keys, sums = sum_by_key([self.keys, other.keys], [self.sums, other.sums])
-        return ClusterSums(keys, sums, self.stride, self.squares_of_singles + other.squares_of_singles)
+        return replace(
+            self, keys=keys, sums=sums, squares_of_singles=self.squares_of_singles + other.squares_of_singles
+        )
+
+    @property
+    def n_subsets(self) -> int:
+        return len(self.squares_of_singles)
 
     def _by_subset(self, values: Array) -> Array:
-        n_subsets = len(self.squares_of_singles)
-        return sum_by(self.keys // self.stride if n_subsets > 1 else None, values, n_subsets)
+        return sum_by(self.keys // self.stride if self.n_subsets > 1 else None, values, self.n_subsets)
 
     @property
     def squares(self) -> Array:
@@ -130,6 +138,10 @@ class Clusters(NamedTuple):
         Each entry's cluster, or None if every entry stands alone.
     subset
         Each cluster's subset.
+    n_classes
+        Above 1 if each cluster is cut by class.
+    copies
+        How many rows an entry that stands alone is written for.
     """
 
     of_entry: Array | None
@@ -138,12 +150,23 @@ class Clusters(NamedTuple):
     n_subsets: int
     keys: Array = np.empty(0, dtype=np.intp)
     stride: int = 1
+    n_classes: int = 1
+    copies: Array | None = None
 
-    def sums(self, values: Array) -> ClusterSums:
+    def sums(self, values: Array | None) -> ClusterSums:
+        """Without values, the numbers of entries."""
         if self.of_entry is None:
-            return ClusterSums(self.keys, np.empty(0), self.stride, self.by_subset(values**2))
-        sums = np.bincount(self.of_entry, values, self.size)
-        return ClusterSums(self.keys, sums, self.stride, np.zeros(self.n_subsets))
+            squares = np.square(np.asarray(values))
+            squares = squares if self.copies is None else squares / self.copies
+            return ClusterSums(self.keys, np.empty(0), self.stride, self.by_subset(squares))
+        sums = np.bincount(self.of_entry, values, self.size).astype(np.float64, copy=False)
+        return ClusterSums(self.keys, sums, self.stride, np.zeros(self.n_subsets), self.n_classes)
+
+    def by_class(self, truth: Array, n_classes: int) -> "Clusters":
+        parts, of_entry = renumber(np.asarray(self.of_entry) * n_classes + truth, self.size * n_classes)
+        cluster, label = np.divmod(parts, n_classes)
+        keys, subset = self.keys[cluster] * n_classes + label, pick(self.subset, cluster)
+        return Clusters(of_entry, subset, len(keys), self.n_subsets, keys, self.stride * n_classes, n_classes)
 
     def by_subset(self, of_clusters: Array) -> Array:
         return sum_by(self.subset, of_clusters, self.n_subsets)

@@ -1,41 +1,17 @@
-"""The one rule for every design: how much groups, weights and refitting inflate a textbook variance."""
+"""The one rule for every design: how much groups, time, weights and refitting inflate a textbook variance."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from heldout.arrays import Array, ratio, sum_by
-from heldout.data.resampling import Resampling
+from heldout.inference.clusters import ClusterVariance, cluster_variance
 from heldout.inference.quantiles import t_over_z
-from heldout.inference.sampling import ROW, ClusterSums, Sampling
+from heldout.inference.refitting import between_folds, refitting_factor
+from heldout.inference.sampling import ROW, TIME_BLOCK, ClusterSums, Sampling
 from heldout.inference.subsets import Subsets
 from heldout.metrics.base import Metric
 from heldout.metrics.tallies.entries import Entries, Tallies, count_by
-
-
-class Refitting(NamedTuple):
-    """Folds share training rows, so their errors are not independent. This says by how much the variance grows.
-
-    The figures were set on the coverage benchmark. Labels flip at the slightest change, so their instability
-    overstates the dependence.
-
-    Attributes
-    ----------
-    per_instability
-        For each unit of instability that repeats of k-fold reveal.
-    unmeasured
-        Under any other plan with several fits.
-    """
-
-    per_instability: float
-    most: float
-    unmeasured: float
-
-
-_REFITTING = {"labels": Refitting(1, 1.5, 1.7), "scores": Refitting(2, 3, 2.5)}
-_REFITTING_OF_LOSSES = Refitting(2, 3, 2)
-_AFTER_SELECTION = 1.0
-_TRUST_IN_AVERAGING = 0.75
 
 
 class Spread(NamedTuple):
@@ -45,48 +21,70 @@ class Spread(NamedTuple):
     ----------
     squares_by_class
         By test set and, where weights make that matter, by class.
-    between_repeats
-        The part of one repeat's variance that is owed to how the folds fell.
+    bearing_by_class, bearing_by_cluster
+        The weight of the entries that bear on the metric.
+    between_folds
+        How much the folds' totals vary with the split, under repeated k-fold.
     kept_by_averaging
         The share of the variance that testing a row several times leaves.
-    support
-        The weight of the entries that bear on the value, if none may have any influence.
     """
 
     squares_by_class: Array
     by_cluster: dict[str, ClusterSums]
-    between_repeats: dict[str, Array]
+    bearing_by_class: Array | None
+    bearing_by_cluster: dict[str, ClusterSums]
+    between_folds: Array | None
     kept_by_averaging: Array | None
-    support: Array | None
-    support_by_cluster: dict[str, ClusterSums]
 
 
-def sum_spread(metric: Metric, subsets: Subsets, entries: Entries, influence: Array) -> Spread:
-    weighted, clusters = entries.weighted(influence), subsets.clusters
-    if entries.row_weight is not None and entries.task.is_categorical:
-        squares = entries.by_class(weighted * influence)
+class Inflation(NamedTuple):
+    """Each array has one value for each subset.
+
+    Attributes
+    ----------
+    factor
+        F, by which the textbook variance is multiplied, or the textbook counts divided. It includes (t / z)².
+    of_unseen
+        F for mistakes that the sample lacks. The design alone sets it, so it is the same for a perfect model.
+    df
+        Those of that t. Infinite for independent rows.
+    between
+        From 0 to 1: how far the clusters, and not their rows, give the estimate its shape.
+    has_one_label_each
+        No cluster holds two classes.
+    """
+
+    factor: Array
+    of_unseen: Array
+    df: Array
+    between: Array
+    has_one_label_each: Array
+
+
+def no_inflation(n_subsets: int) -> Inflation:
+    ones = np.ones(n_subsets)
+    return Inflation(ones, ones, np.full(n_subsets, np.inf), np.zeros(n_subsets), np.zeros(n_subsets, bool))
+
+
+def sum_spread(subsets: Subsets, entries: Entries, influence: Array, bears: Array | None) -> Spread:
+    """`bears` marks the entries that bear on the metric, if not all do."""
+    weighted, task = entries.weighted(influence), entries.task
+    bearing = entries.weight if bears is None else entries.weighted(1.0 * bears)
+    by_cluster, bearing_by_cluster = {}, {}
+    for unit, clusters in subsets.clusters.items():
+        if unit != ROW and task.is_categorical:
+            clusters = clusters.by_class(entries.truth, len(task.classes))
+        by_cluster[unit] = clusters.sums(weighted)
+        if unit != ROW:
+            bearing_by_cluster[unit] = clusters.sums(bearing)
+    if entries.row_weight is not None and task.is_categorical:
+        squares, by_class = entries.by_class(weighted * influence), entries.by_class(bearing)
     else:
-        squares = sum_by(entries.test_set, weighted * influence, entries.n_test_sets)[:, None]
-    by_cluster = {unit: clusters[unit].sums(weighted) for unit in clusters}
-    between = _between_repeats(subsets, weighted)
+        squares, by_class = sum_by(entries.test_set, weighted * influence, entries.n_test_sets)[:, None], None
+    is_repeated = subsets.resampling.design.partitions_rows and subsets.n_repeats > 1
+    between = between_folds(subsets.resampling, subsets.rows, weighted) if is_repeated else None
     kept = _kept_by_averaging(subsets, entries, influence)
-    if squares.sum(axis=-1).all():
-        return Spread(squares, by_cluster, between, kept, None, {})
-    is_supporting = metric.support(entries)
-    weight = entries.full_weight if is_supporting is None else entries.weighted(1.0 * is_supporting)
-    support = sum_by(subsets.subset, weight, subsets.n_subsets)
-    support_by_cluster = {unit: clusters[unit].sums(weight) for unit in clusters}
-    return Spread(squares, by_cluster, between, kept, support, support_by_cluster)
-
-
-def _between_repeats(subsets: Subsets, weighted: Array) -> dict[str, Array]:
-    n_repeats, variances = subsets.n_repeats, {}
-    if subsets.resampling.design.partitions_rows and n_repeats > 1:
-        for unit, clusters in subsets.clusters.items():
-            cells = np.asarray(clusters.of_entry) * n_repeats + subsets.resampling.repeat
-            sums = np.bincount(cells, weighted, clusters.size * n_repeats).reshape(-1, n_repeats)
-            variances[unit] = clusters.by_subset(sums.var(axis=1, ddof=1))
-    return variances
+    return Spread(squares, by_cluster, by_class, bearing_by_cluster, between, kept)
 
 
 def _kept_by_averaging(subsets: Subsets, entries: Entries, influence: Array) -> Array | None:
@@ -104,59 +102,70 @@ def independent_variance(sampling: Sampling, tallies: Tallies, squares: Array) -
     return ratio(sampling.over_repeats(squares * tallies.total_weight), sampling.n)
 
 
-def inflation(spread: Spread, sampling: Sampling, tallies: Tallies, needs: str, level: float, selected: bool) -> Array:
-    """The factor F on the textbook variance, or the divisor of the textbook counts. Of several, the largest.
+def unit_variance(spread: Spread, sampling: Sampling, tallies: Tallies, metric: Metric, unit: str) -> ClusterVariance:
+    """V: from the influence totalled within each row, group or block of time, and averaged over repeats."""
+    sums, n_subsets = spread.by_cluster[unit], sampling.n_subsets
+    if unit == ROW:
+        found = ClusterVariance(sums.squares, np.full(n_subsets, np.inf), np.zeros(n_subsets, bool))
+    else:
+        shares = None
+        if metric.is_within_classes(tallies.task):
+            rows = tallies.class_totals("rows").reshape(n_subsets, sampling.n_repeats, -1).sum(axis=1)
+            shares = _normalised(np.nan_to_num(ratio(1, rows)))
+        found = cluster_variance(sums, spread.bearing_by_cluster[unit], shares)
+    return found._replace(variance=ratio(found.variance, sampling.tested.sum(axis=-1) ** 2))
 
-    Influences that cancel exactly show too few rows, not certainty, so they leave the variance as it is.
-    """
+
+def inflation(
+    spread: Spread, sampling: Sampling, tallies: Tallies, metric: Metric, level: float, selected: bool
+) -> Inflation:
+    """With both groups and time, that of whichever gives the larger factor."""
     independent = independent_variance(sampling, tallies, spread.squares_by_class.sum(axis=-1))
-    resampling, factors = sampling.resampling, []
+    if tallies.task.is_categorical:  # less is rounding, as in the ranks of a perfect model
+        independent = np.where(independent > 1e-24, independent, 0)
+    least, least_unseen = _least_inflation(spread, sampling, tallies, metric)
+    by_unit = []
     for unit in sampling.units:
-        observed = ratio(spread.by_cluster[unit].squares, sampling.tested.sum(axis=-1) ** 2)
-        least, count = _least_inflation(spread, sampling, tallies), sampling.unit_counts[unit]
-        if spread.support is not None:
-            least = np.where(independent == 0, _design_effect(spread, sampling, tallies, unit), least)
-        correction = 1 if unit == ROW else ratio(count, count - 1)
-        factor = np.fmax(least, ratio(observed * correction, independent))
-        factor[factor < 1e-9] = 1
-        instability = None
-        if (between := spread.between_repeats.get(unit)) is not None:
-            one_repeat = observed + between * (1 - 1 / resampling.n_repeats)
-            instability = (resampling.n_folds / resampling.n_repeats - 1) * ratio(between, one_repeat)
-        factor *= refitting_factor(resampling, needs, selected, instability)
-        factors.append(factor if unit == ROW else factor * t_over_z(level, count - 1) ** 2)
-    return np.asarray(np.max(factors, axis=0))
+        variance, df, has_one_label_each = unit_variance(spread, sampling, tallies, metric, unit)
+        observed = np.nan_to_num(ratio(variance, independent))
+        effect = np.maximum(least, observed)
+        few_units = 1 if unit == ROW else t_over_z(level, df) ** 2
+        if unit == TIME_BLOCK:  # what makes the rows of a block alike also reaches into the next
+            others_in_block = ratio(sampling.n, sampling.unit_counts[unit]) - 1
+            likeness = np.nan_to_num(ratio(effect / least - 1, others_in_block)).clip(0, 1)
+            factor = np.maximum(least, observed * (1 + likeness) * few_units)
+            of_unseen, between = least_unseen, np.sqrt(likeness)
+        else:
+            factor, of_unseen = effect * few_units, least_unseen * few_units
+            between = (unit != ROW) * (1 - least / effect)
+        of_folds = spread.between_folds
+        instability = None if of_folds is None else np.nan_to_num(ratio(of_folds, effect * independent))
+        factor = factor * refitting_factor(sampling.resampling, metric.needs, selected, instability)
+        by_unit.append(Inflation(factor, of_unseen, df, between, has_one_label_each))
+    largest = np.argmax([each.factor for each in by_unit], axis=0)
+    return Inflation(*(np.choose(largest, part) for part in zip(*by_unit, strict=True)))
 
 
-def _least_inflation(spread: Spread, sampling: Sampling, tallies: Tallies) -> Array:
-    """What V / V0 would be if a row's weight told nothing beyond its class. The few errors may just be light rows."""
-    squares, kept = spread.squares_by_class, spread.kept_by_averaging
-    least = np.ones(sampling.n_subsets)
-    if squares.shape[-1] > 1:
+def _least_inflation(spread: Spread, sampling: Sampling, tallies: Tallies, metric: Metric) -> Array:
+    """Kish's design effect of the weights within each class, as the few errors seen may just be light rows.
+
+    First by the classes that those errors lie in, and then by the classes that errors could lie in.
+    """
+    least, possible = np.ones((2, sampling.n_subsets)), spread.bearing_by_class
+    if possible is not None:
+        if metric.is_within_classes(tallies.task):
+            possible = np.nan_to_num(ratio(1, possible))
+        seen = np.where(spread.squares_by_class.any(axis=-1, keepdims=True), spread.squares_by_class, possible)
         typical = np.nan_to_num(ratio(tallies.class_totals("squared weight"), tallies.class_totals()))
-        rows_a_weight = ratio(tallies.class_totals("rows").sum(axis=-1), tallies.total_weight)
-        relative = typical * rows_a_weight[:, None]
-        by_test_set = ratio((squares * relative).sum(axis=-1), squares.sum(axis=-1))
+        mean_weight = ratio(tallies.total_weight, tallies.class_totals("rows").sum(axis=-1))
+        by_test_set = ratio((_normalised(np.array([seen, possible])) * typical).sum(axis=-1), mean_weight)
         least = np.nan_to_num(sampling.over_repeats(by_test_set), nan=1)
-    return least if kept is None else least * kept**_TRUST_IN_AVERAGING
+    if (
+        kept := spread.kept_by_averaging
+    ) is not None:  # influences that cancel exactly show too few rows, not certainty
+        least[0] *= np.where(kept > 1e-9, kept, 1)
+    return least
 
 
-def _design_effect(spread: Spread, sampling: Sampling, tallies: Tallies, unit: str) -> Array:
-    """Rows for each of Kish's effective clusters: the inflation if the rows of a cluster behave alike."""
-    whole = tallies.total_weight.reshape(sampling.n_subsets, -1).sum(axis=-1)
-    return ratio(sampling.n * spread.support_by_cluster[unit].squares, spread.support * whole)
-
-
-def refitting_factor(
-    resampling: Resampling, needs: str, selected: bool, instability: Array | None = None
-) -> Array | float:
-    """The factor c. `needs` is what the metric reads; `selected` says that each fold chose among candidates."""
-    if resampling.is_one_test_set:
-        return 1.0
-    rule = _REFITTING.get(needs, _REFITTING_OF_LOSSES)
-    if selected:
-        return rule.unmeasured + _AFTER_SELECTION
-    if instability is None:
-        return rule.unmeasured
-    measured = np.minimum(rule.most, 1 + rule.per_instability * instability)
-    return np.where(np.isnan(instability), rule.unmeasured, measured)
+def _normalised(shares: Array) -> Array:
+    return ratio(shares, shares.sum(axis=-1, keepdims=True))

@@ -83,6 +83,7 @@ class Subsets:
             share=1 / np.bincount(self.row)[self.row] if resampling.design.averages_rows_first else None,
             test_set=test_set,
             n_test_sets=self.n_subsets * self.n_repeats,
+            count=pick(sample.count, resampling.row),
             fold=resampling.fold if resampling.n_folds > self.n_repeats else None,
         )
 
@@ -90,7 +91,7 @@ class Subsets:
     def sampling(self) -> Sampling:
         blank, rows = self._blank, self.rows
         weights = count_by(blank.test_set, blank.row_weight, blank.n_test_sets, len(self))
-        n_rows = count_by(rows.subset, None, self.n_subsets, rows.size)
+        n_rows = count_by(rows.subset, rows.copies, self.n_subsets, rows.size)
         units = {ROW: rows} | self.clusters
         counts = {unit: self._count_weighted(clusters) for unit, clusters in units.items()}
         tested = weights.reshape(self.n_subsets, self.n_repeats) > 0
@@ -101,13 +102,15 @@ class Subsets:
         if weight is not None and clusters.of_entry is not None:
             weight = clusters.sums(weight).sums
         has_weight = None if weight is None else weight > 0
+        if clusters.copies is not None:
+            has_weight = clusters.copies if has_weight is None else clusters.copies * has_weight
         return count_by(clusters.subset, has_weight, self.n_subsets, clusters.size)
 
     @cached_property
     def rows(self) -> Clusters:
         if self.resampling.n_repeats > 1 or self.resampling.design.averages_rows_first:
             return self._clusters(self.row, len(self.sample))
-        return Clusters(None, self.subset, len(self), self.n_subsets)
+        return Clusters(None, self.subset, len(self), self.n_subsets, copies=self._blank.count)
 
     @cached_property
     def clusters(self) -> dict[str, Clusters]:
@@ -116,10 +119,18 @@ class Subsets:
         if groups is not None:
             group = pick(groups.codes, self.resampling.row)
             clusters[GROUP] = self._clusters(group, len(groups.levels))
-        if self.resampling.design.follows_time:
-            times, rank = np.unique_inverse(self.row if time is None else time[self.row])
-            clusters[TIME_BLOCK] = self._clusters(rank * _TIME_BLOCKS // len(times), _TIME_BLOCKS)
+        if self.resampling.design.follows_time or time is not None:
+            blocks = self._time_blocks(self.row if time is None else time[self.row])
+            clusters[TIME_BLOCK] = self._clusters(blocks, _TIME_BLOCKS)
         return clusters or {ROW: self.rows}
+
+    def _time_blocks(self, time: Array) -> Array:
+        """Each subset's own distinct times, cut into equal stretches."""
+        span = int(time.max(initial=0)) + 1
+        keys, of_entry = renumber(time if self.subset is None else self.subset * span + time, self.n_subsets * span)
+        subset = keys // span
+        rank = np.arange(len(keys)) - np.searchsorted(subset, subset)
+        return np.asarray((rank * _TIME_BLOCKS // np.bincount(subset)[subset])[of_entry])
 
     def _clusters(self, unit: Array, stride: int) -> Clusters:
         entry_keys = unit if self.subset is None else self.subset * stride + unit

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from heldout.arrays import Array
+from heldout.arrays import Array, ratio
 from heldout.data.output import Output
 from heldout.data.task import Task, task_providing
 from heldout.errors import InputError
@@ -124,7 +124,7 @@ class Metric(ABC):
         return last[self]
 
     def squares_by_class(self, tallies: Tallies) -> Array | None:
-        """The positives' and the negatives' sums of squared influences, if the tally alone gives them."""
+        """The sum of squared influences, if the tally alone gives it. A ranking's positives and negatives are apart."""
         return None
 
     def replicates(self, tallies: Tallies, rows: int, total: int, rng: np.random.Generator) -> Array | None:
@@ -139,9 +139,21 @@ class Metric(ABC):
         """The denominator in each test set, if the value is a single proportion."""
         return None
 
-    def support(self, entries: Entries) -> Array | None:
-        """Which entries the value is a share of, if not all."""
+    def bearing(self, entries: Entries) -> Array | None:
+        """Which entries bear on the value, if not all."""
         return None
+
+    def is_within_classes(self, task: Task) -> bool:
+        """Whether a rare class counts for as much as a common one, so that each of its rows counts for more."""
+        return False
+
+    def bias(self, tallies: Tallies) -> Array:
+        """In each test set, if small samples bias the value by enough to matter."""
+        return np.zeros(tallies.n_test_sets)
+
+    def mistake(self, tallies: Tallies) -> Array:
+        """How far a unit of weight moves the value in each test set by going from right to wrong."""
+        return ratio(1, tallies.total_weight)
 
     def interval_for(self, tallies: Tallies) -> IntervalKind:
         return self.interval
@@ -190,6 +202,11 @@ class Metric(ABC):
         if self.needs == "probabilities" and not output.are_probabilities:
             return "it needs probabilities, and these scores are not"
         return None
+
+
+def typical_effect(effects: Array, rows: Array) -> Array:
+    """The mean of the mistakes' effects, each by its share of the variance, were all rows as likely to be wrong."""
+    return ratio(np.nansum(rows * effects**3, axis=-1), np.nansum(rows * effects**2, axis=-1))
 
 
 def class_names(task: Task, mask: ArrayLike) -> str:

@@ -6,13 +6,16 @@ from typing import NamedTuple, get_args
 
 import numpy as np
 
-from heldout.arrays import Array, ratio
+from heldout.arrays import Array, ratio, sum_by
 from heldout.data.task import Task
-from heldout.metrics.base import Average, IntervalKind, Metric, PairedTest, class_names
-from heldout.metrics.tallies.confusion import Margins, cell_slopes, full_matrix, margins_of
+from heldout.metrics.base import Average, IntervalKind, Metric, PairedTest, class_names, typical_effect
+from heldout.metrics.tallies.confusion import Margins, cell_losses, cell_slopes, full_matrix, margins_of
 from heldout.metrics.tallies.draws import batch_sizes
 from heldout.metrics.tallies.entries import Entries, Tallies
 from heldout.metrics.tallies.kernels import binary_counts
+
+_FEW_WRONG = 1e-3
+_ORDINARY_MATRIX = np.array([7.0, 2.0, 3.0, 5.0])
 
 
 class Proportion(NamedTuple):
@@ -101,8 +104,71 @@ class LabelMetric(Metric):
 
     def influence(self, tallies: Tallies, entries: Entries) -> Array:
         keys, cell = entries.confusion_cells()
+        return np.asarray(self._cell_influence(tallies, keys)[cell])
+
+    def squares_by_class(self, tallies: Tallies) -> Array:
+        tally = tallies.confusion
+        squares = tally.counts * self._cell_influence(tallies, tally.keys) ** 2
+        return sum_by(tally.cells[0], squares, tally.n_test_sets)[None]
+
+    def _cell_influence(self, tallies: Tallies, keys: Array) -> Array:
+        tally = tallies.confusion
+        if not self._has_jackknife(tallies.task):
+            return cell_slopes(
+                tally, keys, partial(self.of_margins, positive=tallies.task.positive), self.nudges_singly
+            )
+        rows = tallies.class_totals("rows").ravel()
+        # A mean of recalls is a stratified mean, whose jackknife overstates the variance in each class.
+        of_stratum = np.sqrt(np.where((rows > 1.5) & self.true_classes_only, 1 - 1 / rows.clip(min=1), 1))
+
+        def losses(cells: Array) -> Array:
+            return np.asarray(cell_losses(tally, cells, self._losses(tallies)) * of_stratum[cells // tally.n_classes])
+
+        total = sum_by(tally.cells[0], tally.counts * losses(tally.keys), tally.n_test_sets)
+        return np.asarray(losses(keys) - np.nan_to_num(ratio(total, tallies.total_weight))[keys // tally.n_classes**2])
+
+    def _has_jackknife(self, task: Task) -> bool:
+        """A slope misses that a class of few rows might as well have lacked them, or had others."""
+        return self._averaging(task.positive) in {"macro", "weighted"} and not self.nudges_singly
+
+    def _losses(self, tallies: Tallies) -> list[Array]:
+        def compute() -> list[Array]:
+            c, rows = tallies.confusion.margins, tallies.class_totals("rows")
+            formula = partial(self.of_margins, positive=tallies.task.positive)
+            of_class, of_any = np.nan_to_num(ratio(c.actual, rows)), ratio(c.n, rows.sum(axis=-1, keepdims=True))
+            weights = {"tp": of_class, "fp": of_any, "fn": of_class, "tn": of_any}
+            return [c.loss_of(formula, margin, weight) for margin, weight in weights.items()]
+
+        return tallies.memo((self, "jackknife"), compute)
+
+    def bias(self, tallies: Tallies) -> Array:
+        """Quenouille's estimate. It falls short where classes have one row, as many more then have none."""
+        if not self._has_jackknife(tallies.task):
+            return super().bias(tallies)
+        tally = tallies.confusion
+        losses = tally.counts * cell_losses(tally, tally.keys, self._losses(tallies))
+        rows = tallies.class_totals("rows").round()
+        of_several_rows = ratio((rows > 1).sum(axis=-1) + 1, (rows > 0).sum(axis=-1) + 1)
+        return np.asarray(-sum_by(tally.cells[0], losses, tally.n_test_sets) / of_several_rows**2)
+
+    def mistake(self, tallies: Tallies) -> Array:
+        """Of a nearly perfect model, so that it does not hang on which mistakes were seen, unless that has no bound."""
+        c = tallies.confusion.margins
+        rows, is_bounded = c.actual, np.isfinite(self.bounds).all()
+        if is_bounded:
+            sizes = rows if self.true_classes_only else np.minimum(rows, (rows + c.predicted) / 2)
+            c = Margins(sizes * (1 - _FEW_WRONG), sizes * _FEW_WRONG, sizes * _FEW_WRONG, c.n)
+        else:
+            c = Margins(c.tp + 0.5, c.fp + 0.5, c.fn + 0.5, c.n + 2)
+        slope_in = c.slope_class_by_class if self.nudges_singly else c.slope
         formula = partial(self.of_margins, positive=tallies.task.positive)
-        return np.asarray(cell_slopes(tallies.confusion, keys, formula, self.nudges_singly)[cell])
+        tp, fp, fn = (slope_in(formula, margin) for margin in ("tp", "fp", "fn"))
+
+        def of_the_rest(slopes: Array) -> Array:
+            return np.nan_to_num(ratio(c.over_classes(rows * slopes) - rows * slopes, c.over_classes(rows) - rows))
+
+        misses, false_alarms = fn - tp + of_the_rest(fp), fp + of_the_rest(fn - tp)
+        return typical_effect(np.abs(np.hstack([misses, false_alarms])), np.hstack([rows, rows]))
 
     def replicates(self, tallies: Tallies, rows: int, total: int, rng: np.random.Generator) -> Array:
         tally, values = tallies.confusion, []
@@ -126,11 +192,17 @@ class LabelMetric(Metric):
             return None
         return result.trials[..., task.positive if self.per_class else 0]
 
-    def support(self, entries: Entries) -> Array | None:
+    def bearing(self, entries: Entries) -> Array | None:
         if not self.per_class or self.is_averaged(entries.task):
             return None
-        by_cell = self._trials(full_matrix(np.eye(4)).margins, entries.task)  # a row in each cell
-        return None if by_cell is None else by_cell[2 * entries.truth + entries.predicted, 0] > 0
+        cells, formula = np.arange(4), partial(self.of_margins, positive=entries.task.positive)
+        slopes = cell_slopes(full_matrix(_ORDINARY_MATRIX), cells, formula, self.nudges_singly)
+        return np.asarray((slopes != 0)[2 * entries.truth + entries.predicted])
+
+    def is_within_classes(self, task: Task) -> bool:
+        if self.per_class:
+            return self._averaging(task.positive) == "macro"
+        return task.positive is not None and self.test != "mcnemar"
 
     def interval_for(self, tallies: Tallies) -> IntervalKind:
         if self.is_averaged(tallies.task):

@@ -7,7 +7,7 @@ import numpy as np
 
 from heldout.arrays import Array, ratio, spread_to, sum_by
 from heldout.data.task import Task
-from heldout.metrics.base import Average, Metric, PairedTest, class_names
+from heldout.metrics.base import Average, Metric, PairedTest, class_names, typical_effect
 from heldout.metrics.tallies.draws import draw_ranked
 from heldout.metrics.tallies.entries import Entries, Tallies
 from heldout.metrics.tallies.kernels import pair_counts
@@ -27,11 +27,14 @@ class RankedMetric(Metric):
         The formula needs no more than `concordant` and `pairs`.
     class_pairs
         Average each class against each other class, not against the rest.
+    optimism
+        Its bias in each block, had each row the weight 1.
     """
 
     reads_ranking = True
 
     slopes: Callable[[Ranked], Slopes]
+    optimism: Callable[[Ranked], Array] | None = None
     needs: str = "scores"
     test: PairedTest = "t by class"
     every_score: bool = False
@@ -69,6 +72,31 @@ class RankedMetric(Metric):
             above_average = values - self.values(tallies)[:, None]
             influence += ratio(above_average, tallies.total_weight[:, None]).ravel()[bins]
         return influence
+
+    def is_within_classes(self, task: Task) -> bool:
+        return self.needs == "scores" and self.average != "weighted"
+
+    def bias(self, tallies: Tallies) -> Array:
+        if (optimism := self.optimism) is None:
+            return super().bias(tallies)
+        row_weight = ratio(tallies.total_weight, tallies.class_totals("rows").sum(axis=-1))
+        if not self.is_averaged(tallies.task):
+            return np.asarray(row_weight * optimism(tallies.ranked()))
+        by_class = np.stack([optimism(problem.ranked()) for problem in self._problems(tallies)], axis=-1)
+        return np.asarray(row_weight * np.nansum(by_class * self._by_class(tallies)[1], axis=-1))
+
+    def mistake(self, tallies: Tallies) -> Array:
+        """That of a row which lands at random: it loses half its pairs, or its precision falls to the prevalence."""
+        task, rows = tallies.task, tallies.class_totals()
+        if self.is_averaged(task):
+            lost = 0.5 if self.counts_pairs else 1
+            return typical_effect(lost * ratio(self._by_class(tallies)[1], rows), rows)
+        positives, negatives = rows[:, task.positive], rows[:, 1 - (task.positive or 0)]
+        if not self.counts_pairs:
+            return ratio(negatives, positives * tallies.total_weight)
+        # Under a limit on the false positive rate, a negative does more harm, but less often.
+        rows = np.column_stack([positives, negatives * np.sqrt(self.max_fpr)])
+        return typical_effect(ratio([1 - self.max_fpr / 2, 0.5], rows), rows)
 
     def squares_by_class(self, tallies: Tallies) -> Array | None:
         if self.is_averaged(tallies.task):

@@ -113,7 +113,12 @@ def _average_precision_slopes(r: Ranked) -> Slopes:
     return gain * per_positive, -loss * per_positive
 
 
-@of_scores(replace(_RANKING, slopes=_average_precision_slopes))
+def _counting_itself(r: Ranked) -> Array:
+    """Each positive is among the rows that its own precision is a share of."""
+    return ratio(r.total(r.pos * np.nan_to_num(ratio(1 - _precision(r), r.tp + r.fp))), r.positives)
+
+
+@of_scores(replace(_RANKING, slopes=_average_precision_slopes, optimism=_counting_itself))
 def average_precision(r: Ranked) -> Array:
     """Mean precision at the positives' scores: the step area under the precision-recall curve.
 

@@ -141,7 +141,14 @@ def _squared_deviation(entries: Entries) -> Array:
     return entries.term_values(_deviation) ** 2
 
 
-_R2 = SumsMetric(terms=(_squared_error, _deviation, _squared_deviation), best="high", bounds=(-np.inf, 1))
+def _chance_r2(entries: Entries, share: Array) -> float:
+    variance = share @ (entries.truth - share @ entries.truth) ** 2
+    return float(1 - ratio(_chance_squared_error(entries, share), variance))
+
+
+_R2 = SumsMetric(
+    terms=(_squared_error, _deviation, _squared_deviation), best="high", bounds=(-np.inf, 1), no_information=_chance_r2
+)
 
 
 @of_numbers(replace(_R2, title="R²", interval="r2", squares_errors=True, undefined="the truth does not vary"))

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from heldout.arrays import Array, sum_by, sum_by_key
+from heldout.arrays import Array, ratio, sum_by, sum_by_key
 
 _STEP = 1e-5
 _MARGINS = ("tp", "fp", "fn", "n")
@@ -63,6 +63,15 @@ class Margins:
             below = formula(replace(self, **{margin: size * (1 - step)}))
             rises.append(above - below)
         return _per_unit(np.concatenate(rises, axis=-1), size)
+
+    def loss_of(self, formula: MarginsFormula, margin: str, weight: Array) -> Array:
+        """As `slope` in tp, fp, fn or tn, but over the step of leaving a row of this weight out of each class's."""
+        size = getattr(self, margin)
+        taken = np.where(size > weight * (1 + 1e-9), weight, size)
+        before = {name: np.broadcast_to(getattr(self, name), size.shape) for name in _MARGINS}
+        both = {name: np.stack([sums, sums - taken * (name in (margin, "n"))]) for name, sums in before.items()}
+        whole, without = formula(Margins(**both, _probing=True))
+        return np.nan_to_num(ratio(whole - without, taken))
 
 
 def _per_unit(rise: Array, size: Array) -> Array:
@@ -162,3 +171,12 @@ def cell_slopes(tally: Confusion, keys: Array, formula: MarginsFormula, singly: 
     if_wrong = fn[test_set, truth] + fp[test_set, predicted]
     slope = np.where(truth == predicted, tp[test_set, truth], if_wrong) + n[test_set, 0]
     return np.where(np.abs(slope) * c.n[test_set, 0] < 1e-9, 0.0, slope)
+
+
+def cell_losses(tally: Confusion, keys: Array, by_margin: list[Array]) -> Array:
+    """The jackknife: what the value loses with a row of each of these cells, from `loss_of` tp, fp, fn and tn."""
+    test_set, truth, predicted = replace(tally, keys=keys).cells
+    tp, fp, fn, tn = by_margin
+    if_wrong = (fn - tn)[test_set, truth] + (fp - tn)[test_set, predicted]
+    loss = np.where(truth == predicted, (tp - tn)[test_set, truth], if_wrong) + tn.sum(axis=-1)[test_set]
+    return np.where(np.abs(loss) * tally.margins.n[test_set, 0] < 1e-9, 0.0, loss)

@@ -111,6 +111,8 @@ class Entries(Tallies):
     ----------
     share
         The part of its row's weight that an entry carries.
+    count
+        How many rows an entry is written for.
     centre
         A value near the truth, which all partitions must share.
     """
@@ -123,6 +125,7 @@ class Entries(Tallies):
     test_set: Array | None = None
     fold: Array | None = None
     centre: Array | None = None
+    count: Array | None = None
     unweighted_memo: Memo = field(default_factory=Memo, repr=False)
 
     def __len__(self) -> int:
@@ -130,9 +133,11 @@ class Entries(Tallies):
 
     @cached_property
     def weight(self) -> Array | None:
-        if self.share is None:
-            return self.row_weight
-        return self.share if self.row_weight is None else self.row_weight * self.share
+        return _product(self.row_weight, self._rows)
+
+    @property
+    def _rows(self) -> Array | None:
+        return _product(self.share, self.count)
 
     @property
     def full_weight(self) -> Array:
@@ -241,7 +246,7 @@ class Entries(Tallies):
             return self._cells(block, len(distinct), every_score=False), distinct // n_folds
 
         cells, test_set = self.unweighted_memo("fold cells", blocks)
-        return self.memo("within folds", lambda: cells.tally(self.row_weight)), test_set
+        return self.memo("within folds", lambda: cells.tally(_product(self.row_weight, self.count))), test_set
 
     def _cells(self, block: Array | None, n_blocks: int, every_score: bool) -> RankedCells:
         scores, is_positive = np.asarray(self.scores), self.truth == self.task.positive
@@ -267,7 +272,14 @@ class Entries(Tallies):
             return self.class_totals()
         if of == "squared weight":
             return self.by_class(self.weighted(self.row_weight))
-        return self.by_class((self.row_weight > 0) * (1.0 if self.share is None else self.share))
+        return self.by_class(_product(1.0 * (self.row_weight > 0), self._rows))
+
+
+def _product(first: Array | None, second: Array | None) -> Array | None:
+    """None stands for ones."""
+    if first is None or second is None:
+        return second if first is None else first
+    return np.asarray(first * second)
 
 
 def count_by(index: Array | None, weight: Array | None, size: int, length: int) -> Array:

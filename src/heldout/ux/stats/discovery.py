@@ -11,6 +11,7 @@ from heldout.inference.quantiles import z_quantile
 from heldout.ux.stats.intervals import jackknife, within
 
 _METHOD = "Lewis; jackknife, widened to Chao2"
+_UNSEEN_FOR_ONE, _MOST_UNSEEN_FOR_ONE = 2.5, 3
 
 
 def share_found(rate: float, people: int) -> float:
@@ -31,18 +32,19 @@ def adjusted_rate(found: Array) -> float:
 def chao2_totals(found: Array, level: float) -> tuple[float, float]:
     """The ends of Chao's log-normal interval for the number of problems, which allows some to be rarer than others."""
     known, people = found.shape
-    once, twice, thrice, four_times = (float(np.sum(found.sum(axis=1) == times)) for times in (1, 2, 3, 4))
+    once, twice = (float(np.sum(found.sum(axis=1) == times)) for times in (1, 2))
     shrink = (people - 1) / people
     # Without two problems seen once the formula gives none unseen, which a small study cannot show.
     once = max(once, 2)
     unseen = shrink * once * (once - 1) / (2 * (twice + 1))
     spread = once * (2 * once - 1) ** 2 + once**2 * twice * (once - 1) ** 2 / (twice + 1) ** 2
     variance = unseen + shrink**2 * spread / (4 * (twice + 1) ** 2)
-    factor = math.exp(z_quantile(level) * math.sqrt(math.log1p(variance / unseen**2)))
-    # Chao2 is a lower bound. Chiu and others' iChao2 adds some of what it misses, so the upper end starts from that.
-    odds = max(people - 3, 0) * thrice / (four_times + 1)
-    further = odds / (4 * people) * max(once - odds * twice / (2 * (people - 1)), 0)
-    return known + unseen / factor, known + (unseen + further) * factor
+    z = z_quantile(level)
+    factor = math.exp(z * math.sqrt(math.log1p(variance / unseen**2)))
+    # Chao2 is a lower bound. Where rates vary widely, the unseen are up to three times those seen once.
+    a_problem_seen_once = min(_MOST_UNSEEN_FOR_ONE, _UNSEEN_FOR_ONE * (once + 1) / (twice + 1))
+    if_varied = (once + z * math.sqrt(once + 1)) * a_problem_seen_once
+    return known + unseen / factor, known + max(unseen * factor, if_varied)
 
 
 def discovery(found: Array, level: float) -> dict[str, Estimate]:

@@ -8,7 +8,7 @@ import numpy as np
 from heldout import special
 from heldout.arrays import Array
 from heldout.estimate import Estimate
-from heldout.inference.quantiles import t_quantile, z_quantile
+from heldout.inference.quantiles import t_over_z, t_quantile, z_quantile
 
 Bounds = tuple[float, float]
 UNBOUNDED = (-np.inf, np.inf)
@@ -80,15 +80,17 @@ def mean_rate(rates: Array, attempts: int, level: float) -> Estimate:
 
 
 def mean_count(means: Array, attempts: int, level: float) -> Estimate:
-    """The mean of the units' mean counts. With a handful of events in all, t alone would be too narrow."""
-    found = within(mean(means, level), (0, np.inf))
-    events = found.value * attempts
-    if len(means) < 2 or (events >= _FEW_EVENTS and not np.isnan(found.low)):
-        return found
-    high = special.gammaincinv(events + 1, (1 + level) / 2) / attempts
-    low = special.gammaincinv(events, (1 - level) / 2) / attempts if events else 0.0
-    low, high = float(np.fmin(found.low, low)), float(np.fmax(found.high, high))
-    return replace(found, low=low, high=high, method="t, widened to Poisson", note=None)
+    """The mean of the units' mean counts, which are skewed: the gamma interval of Fay and Feuer (1997).
+
+    It is Poisson's exact one, for events that come in clumps of the size that the spread between units shows.
+    """
+    if len(means) < 2:
+        return mean(means, level)
+    value, variance = float(means.mean()), (standard_error(means) * t_over_z(level, np.array(len(means) - 1))) ** 2
+    clump = max(float(variance) / value if value else 0, 1 / attempts)
+    low = special.gammaincinv(value / clump, (1 - level) / 2) if value else 0.0
+    high = special.gammaincinv(value / clump + 1, (1 + level) / 2)
+    return Estimate(value, float(low * clump), float(high * clump), level, "gamma, for clumped counts", len(means))
 
 
 def jackknife(statistic: Callable[[Array], float], rows: Array, level: float, method: str) -> Estimate:

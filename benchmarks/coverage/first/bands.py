@@ -7,14 +7,14 @@ import numpy as np
 from scipy import special
 
 import heldout
-from benchmarks.coverage.cells import coverage, coverage_limits, generator
-from benchmarks.coverage.fixed import draw_classes
+from benchmarks.coverage.cells import coverage, generator
+from benchmarks.coverage.first.segments import draw_classes
 
 RATES = (0.05, 0.2, 0.5)
 _ROWS_A_GROUP = 10
 
 
-def band_cell(n, prevalence, auc, grouped, seed, repetitions=500):
+def band_design(n, prevalence, auc, grouped, seed, repetitions=1000):
     name = f"n={n} prevalence={prevalence} auc={auc} {'grouped' if grouped else 'independent'}"
     rng, shift, found = generator(seed, name), special.ndtri(auc) * np.sqrt(2), []
     size = _ROWS_A_GROUP if grouped else 1
@@ -28,9 +28,4 @@ def band_cell(n, prevalence, auc, grouped, seed, repetitions=500):
     return [coverage(name, f"at {rate}", np.array(found)[..., at], truths[at]) for at, rate in enumerate(RATES)]
 
 
-def band_cells():
-    return [partial(band_cell, *cell) for cell in product((40, 400), (0.5, 0.2), (0.7, 0.95), (False, True))]
-
-
-def band_limits(outcomes):
-    return coverage_limits("ROC band", outcomes, 92, 94.5)
+DESIGNS = [partial(band_design, *design) for design in product((40, 400), (0.5, 0.2), (0.7, 0.95), (False, True))]

@@ -34,7 +34,7 @@ class Gaussian:
 
     def fresh(self, rng):
         """Independent rows: each comes from a group, and a time, of its own."""
-        return self._draw(rng, FRESH_ROWS, independent=True)[:2]
+        return self._draw(rng, FRESH_ROWS if self.columns < 100 else FRESH_ROWS // 4, independent=True)[:2]
 
     def _draw(self, rng, n, independent=False):
         group = np.arange(n) // (1 if independent else self.group_size)
