@@ -60,6 +60,7 @@ def evaluate(
     task: hints.TaskName = "auto",
     missing: hints.Missing = "error",
     confidence_level: float = 0.95,
+    intervals: hints.IntervalFamily = "auto",
     random_state: hints.Seed = 0,
     n_jobs: int | None = None,
     shortcuts: bool = True,
@@ -123,6 +124,9 @@ def evaluate(
         "drop" leaves out, and counts, rows that lack a target, group, time or weight. "error" refuses them.
     confidence_level : float, default 0.95
         The level of every interval. Tests are judged at 1 minus this.
+    intervals : {"auto", "published"}, default "auto"
+        "published" allows only intervals and tests that a paper can cite, and gives none where none fits the
+        design. On few rows or groups they cover less often than heldout's own.
     random_state : int, numpy.random.Generator, numpy.random.RandomState or None, default 0
         The seed of the splits, of resampling, and of models that have none. None draws a fresh one.
     n_jobs : int, optional
@@ -173,7 +177,7 @@ def evaluate(
     from heldout.fitting.dataset import FitRequest
     from heldout.fitting.problem import make_problem
 
-    settings = Settings(checked_level(confidence_level), to_seed(random_state))
+    settings = Settings(checked_level(confidence_level), to_seed(random_state), intervals=intervals)
     rows = RowOptions(sample_weight, groups, by, time)
     request = FitRequest(X, y, rows, drop, pos_label, missing, independent, is_rolled=rolls(cv))
     named, dataset = make_problem(models, request, metrics, task)
@@ -207,6 +211,7 @@ def select(
     task: hints.TaskName = "auto",
     missing: hints.Missing = "error",
     confidence_level: float = 0.95,
+    intervals: hints.IntervalFamily = "auto",
     random_state: hints.Seed = 0,
     n_jobs: int | None = None,
     shortcuts: bool = True,
@@ -283,6 +288,9 @@ def select(
         "drop" leaves out, and counts, rows that lack a target, group, time or weight. "error" refuses them.
     confidence_level : float, default 0.95
         The level of every interval. Tests are judged at 1 minus this.
+    intervals : {"auto", "published"}, default "auto"
+        "published" allows only intervals and tests that a paper can cite, and gives none where none fits the
+        design. On few rows or groups they cover less often than heldout's own.
     random_state : int, numpy.random.Generator, numpy.random.RandomState or None, default 0
         The seed of the splits, of resampling, and of models that have none. None draws a fresh one.
     n_jobs : int, optional
@@ -331,7 +339,7 @@ def select(
     if validation_size and method != "holdout":
         raise InputError(f'validation_size (--validation) is for the method "holdout", not for "{method}".')
     metrics = led_by(metric, metrics)
-    settings = Settings(checked_level(confidence_level), to_seed(random_state))
+    settings = Settings(checked_level(confidence_level), to_seed(random_state), intervals=intervals)
     rows = RowOptions(sample_weight, groups, by, time)
     request = FitRequest(X, y, rows, drop, pos_label, missing, independent, is_rolled=rolls(cv))
     named, dataset = make_problem(models, request, metrics, task)
@@ -420,12 +428,14 @@ def score(
     time: PerRow | None = None,
     independent: bool = False,
     sample_weight: PerRow | None = None,
+    count: PerRow | None = None,
     by: PerRow | None = None,
     pos_label: Label | None = None,
     threshold: float | None = None,
     task: hints.TaskName = "auto",
     missing: hints.Missing = "error",
     confidence_level: float = 0.95,
+    intervals: hints.IntervalFamily = "auto",
     random_state: hints.Seed = 0,
 ) -> Evaluation:
     """Measure predictions that were made elsewhere.
@@ -446,7 +456,7 @@ def score(
     data : table or path, optional
         A pandas, Polars or Arrow table, a mapping from name to column, or a file's path. A Dask frame or a
         pattern of files, such as "part-*.csv", is tallied a partition at a time, so it need not fit in memory.
-        What needs the single rows, such as `folds` or `Evaluation.save`, is then refused.
+        What needs the single rows, such as `folds`, `time` or `Evaluation.save`, is then refused.
     classes : sequence, optional
         The class of each score column, unless the columns are named after them. By default, unnamed columns
         follow the sorted classes if those are numbers or like no and yes.
@@ -461,11 +471,16 @@ def score(
     groups : array-like, str or list of str, optional
         Rows with one value, such as a patient, count as one unit in intervals and tests. A list of columns is
         one key.
+    time : array-like, str or list of str, optional
+        Each row's time, if errors that are near in time may be alike. Intervals and tests then count ten blocks
+        of time as their units. Of a list of columns, the first counts most.
     independent : bool, default False
         True says that rows are independent. Otherwise a column or index that is named as subjects are, and
         whose values recur, groups the rows.
     sample_weight : array-like or str, optional
-        How much each row counts.
+        How much each row matters. Weights add no rows.
+    count : array-like or str, optional
+        How many rows each row stands for, as in a table of totals. The result is that of the rows written out.
     by : array-like, str or list of str, optional
         Each row's segment, such as its region. Segments are reported on their own too. Several columns are
         crossed.
@@ -484,6 +499,9 @@ def score(
         them.
     confidence_level : float, default 0.95
         The level of every interval. Tests are judged at 1 minus this.
+    intervals : {"auto", "published"}, default "auto"
+        "published" allows only intervals and tests that a paper can cite, and gives none where none fits the
+        design. On few rows or groups they cover less often than heldout's own.
     random_state : int, numpy.random.Generator, numpy.random.RandomState or None, default 0
         The seed of bootstrap intervals and permutation tests. None draws a fresh one.
 
@@ -521,10 +539,10 @@ def score(
     >>> print(result.estimate("roc_auc", segment="north"))
     0.969 (95% CI 0.946 to 0.982)
     """
-    settings = Settings(checked_level(confidence_level), to_seed(random_state))
+    settings = Settings(checked_level(confidence_level), to_seed(random_state), intervals=intervals)
     may_guess = pos_label is not NEVER_GUESS
     labelling = Labelling(classes, pos_label if may_guess else None, threshold, may_guess)
-    rows = RowOptions(sample_weight, groups, by, time, folds)
+    rows = RowOptions(sample_weight, groups, by, time, folds, count)
     kind = stated_task(task) or implied_task(metrics)
     request = ScoreRequest(y_true, y_pred, y_score, rows, labelling, kind, missing)
     if data is not None and is_partitioned(data):
@@ -659,6 +677,7 @@ def from_confusion(
     *,
     pos_label: Label | None = None,
     confidence_level: float = 0.95,
+    intervals: hints.IntervalFamily = "auto",
 ) -> Evaluation:
     """Measure a classifier from its confusion matrix alone.
 
@@ -675,6 +694,9 @@ def from_confusion(
         rarer one.
     confidence_level : float, default 0.95
         The level of every interval.
+    intervals : {"auto", "published"}, default "auto"
+        "published" allows only intervals and tests that a paper can cite, and gives none where none fits the
+        design. On few rows or groups they cover less often than heldout's own.
 
     Returns
     -------
@@ -694,7 +716,7 @@ def from_confusion(
     >>> print(result.estimate("recall"))
     0.800 (95% CI 0.670 to 0.888)
     """
-    settings = Settings(checked_level(confidence_level))
+    settings = Settings(checked_level(confidence_level), intervals=intervals)
     predictions = matrix_predictions(matrix, classes, pos_label)
     return Evaluation(Study(InMemory(predictions), None, settings))
 

@@ -39,6 +39,13 @@ def ratio(numerator: ArrayLike, denominator: ArrayLike) -> Array:
     return np.asarray(np.divide(numerator, np.where(np.equal(denominator, 0), np.nan, denominator)))
 
 
+def product(first: Array | None, second: Array | None) -> Array | None:
+    """None stands for ones."""
+    if first is None or second is None:
+        return second if first is None else first
+    return np.asarray(first * second)
+
+
 def sum_by(index: Array | None, values: Array, size: int) -> Array:
     """Sum the last axis of `values` into `size` bins. No index means one bin."""
     if index is None:

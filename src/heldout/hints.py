@@ -49,6 +49,7 @@ Seed: TypeAlias = int | np.integer | np.random.Generator | np.random.RandomState
 TaskName: TypeAlias = Literal["auto", "classification", "binary", "multiclass", "regression"]
 Rule: TypeAlias = Literal["best", "one-se"]
 SelectionMethod: TypeAlias = Literal["nested", "holdout", "bbc"]
+IntervalFamily: TypeAlias = Literal["auto", "published"]
 Missing: TypeAlias = Literal["error", "drop"]
 TableLike: TypeAlias = Frame | Mapping[str, ArrayLike] | FilePath | OpenFile
 FeaturesLike: TypeAlias = TableLike | Matrix | Sequence[object]

@@ -16,7 +16,7 @@ from inference.worked import (
 from pytest import approx
 from statsmodels.stats.proportion import proportion_confint
 
-from heldout.inference.intervals import estimates, has_heavy_tails
+from heldout.inference.estimates import estimates, has_heavy_tails
 from heldout.inference.settings import Settings
 
 

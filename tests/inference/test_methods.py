@@ -22,7 +22,8 @@ from scipy import optimize, special, stats
 from sklearn.metrics import average_precision_score
 from statsmodels.stats.proportion import proportion_confint
 
-from heldout.inference.methods import default_method, delong_variance
+from heldout.inference.bounded import delong_variance
+from heldout.inference.methods import default_method
 
 
 def ends(x, inflation=2.0):

@@ -8,7 +8,7 @@ from scipy import stats
 from statsmodels.regression.linear_model import WLS
 
 from heldout.data.resampling import Resampling
-from heldout.inference.spread import refitting_factor
+from heldout.inference.refitting import refitting_factor
 
 EIGHT_GROUPS = (stats.t.ppf(0.975, 7) / Z) ** 2
 

@@ -11,7 +11,8 @@ from heldout.analysis.study import Study
 from heldout.errors import InputError
 from heldout.estimate import Comparison, Estimate, Verdict
 from heldout.hints import Json
-from heldout.inference.differences import TestName, differences, holm
+from heldout.inference.differences import TestName, holm
+from heldout.inference.estimates import chosen_differences
 from heldout.inference.intervals import point_values
 from heldout.inference.settings import Settings
 from heldout.inference.subsets import By
@@ -32,7 +33,7 @@ def compare_subsets(
 ) -> list[Comparison]:
     """One unadjusted comparison for each subset."""
     first, second = study.linearize(metric, a, by), study.linearize(metric, b, by)
-    *numbers, method = differences(first, second, settings, test)
+    *numbers, method = chosen_differences(first, second, settings, test)
     if isinstance(metric.best, str):
         leads = metric.utility(numbers[0])
     else:
@@ -77,11 +78,18 @@ def ranked_models(study: Study, metric: Metric) -> list[str]:
 
     def rank() -> list[str]:
         models = study.models_with(metric)
-        values = {model: point_values(study.linearize(metric, model))[0] for model in models}
+        values = {model: _value(study, metric, model) for model in models}
         defined = [model for model in models if not np.isnan(values[model])]
         return sorted(defined, key=lambda model: -float(metric.utility(values[model])))
 
     return study.memo((ranked_models, metric), rank)
+
+
+def _value(study: Study, metric: Metric, model: str) -> float:
+    """A published method may have a value of its own, such as the mean over folds."""
+    if study.settings.is_published:
+        return study.estimate(metric, model).value
+    return float(point_values(study.linearize(metric, model))[0])
 
 
 def best_first(study: Study, metric: Metric) -> list[str]:

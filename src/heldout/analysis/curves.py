@@ -9,8 +9,9 @@ from heldout.analysis.study import Study
 from heldout.arrays import Array, ratio, renumber
 from heldout.errors import require_choice
 from heldout.inference.bands import band_around
-from heldout.inference.intervals import default_intervals
+from heldout.inference.estimates import chosen_intervals
 from heldout.inference.linearized import Linearized, RowsLinearized, linearize
+from heldout.inference.settings import Settings
 from heldout.metrics import curves
 from heldout.metrics.base import Metric
 from heldout.metrics.names import REGISTRY
@@ -43,7 +44,7 @@ def curve_columns(study: Study, kind: str, model: str, position: int, *, thinned
     """`thinned` keeps only as many points as a plot can show."""
     auc = study.linearize(REGISTRY["roc_auc"], model, label=position)
     if kind == "calibration":
-        return _calibration(auc.from_rows, study.level)
+        return _calibration(auc.from_rows, study.settings)
     if thinned and kind != "net_benefit":
         tally = study.memo((Ranked, model, position), lambda: curves.thinned(_pooled(auc), _POINTS))
         return _OF_A_RANKING[kind](tally)
@@ -57,7 +58,9 @@ def curve_columns(study: Study, kind: str, model: str, position: int, *, thinned
 
 
 def roc_band(study: Study, model: str, position: int) -> tuple[Array, Array, Array]:
-    """False positive rates, with the two ends of the true positive rate at each."""
+    """False positive rates, with the two ends of the true positive rate at each. The band is heldout's own."""
+    if study.settings.is_published:
+        return np.array([0.0, 1.0]), np.full(2, np.nan), np.full(2, np.nan)
     auc = study.linearize(REGISTRY["roc_auc"], model, label=position)
     points = curve_columns(study, "roc", model, position, thinned=True)
     positives = auc.class_counts[auc.task.positive, 0]
@@ -74,7 +77,7 @@ def _pooled(stat: Linearized) -> Ranked:
     return replace(tally, pos=tally.pos / n_repeats, neg=tally.neg / n_repeats)
 
 
-def _calibration(stat: RowsLinearized, level: float) -> dict[str, Array]:
+def _calibration(stat: RowsLinearized, settings: Settings) -> dict[str, Array]:
     """The share of positives in a bin is the precision of calling the whole bin positive, interval and all."""
     scores = np.asarray(stat.entries.scores)
     bins, bin_of_entry = renumber(np.searchsorted(_BIN_EDGES[1:-1], scores), len(_BIN_EDGES))
@@ -83,7 +86,7 @@ def _calibration(stat: RowsLinearized, level: float) -> dict[str, Array]:
     all_positive = np.full(len(scores), stat.entries.task.positive, dtype=np.int8)
     binned = stat.entries.altered(predicted=all_positive, test_set=placed.test_set, n_test_sets=placed.n_test_sets)
     precision = linearize(REGISTRY["precision"], subsets, stat.output, entries=binned)
-    observed = default_intervals(precision, level)
+    observed = chosen_intervals(precision, settings)
     return {
         "bin_low": _BIN_EDGES[bins],
         "bin_high": _BIN_EDGES[bins + 1],

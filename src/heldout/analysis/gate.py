@@ -12,7 +12,8 @@ from heldout.analysis.comparisons import compare_subsets
 from heldout.analysis.study import Study
 from heldout.errors import InputError
 from heldout.estimate import Estimate
-from heldout.inference.intervals import estimates
+from heldout.inference.estimates import estimates
+from heldout.inference.quantiles import z_quantile
 from heldout.inference.settings import Settings
 from heldout.inference.subsets import By
 from heldout.metrics.base import Metric
@@ -23,6 +24,7 @@ Outcome = Literal["pass", "fail", "inconclusive"]
 _REQUIREMENT = re.compile(r"\s*([\w.]+)\s*(>=|<=|>|<)\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*")
 _RELATIONS = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
 _MOST_ROWS_WORTH_NAMING = 1e9
+POWER = 0.8
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,7 @@ class Judgement:
 
     @property
     def rows_to_decide(self) -> int | None:
-        """Roughly how many rows would settle an inconclusive finding, if the value stayed as it is."""
+        """Roughly how many rows have an 80% chance to settle an inconclusive finding, if the value is the true one."""
         estimate, value, bound = self.estimate, self.estimate.value, self.condition.bound
         if self.outcome != "inconclusive" or value == bound or math.isnan(estimate.low):
             return None
@@ -82,7 +84,8 @@ class Judgement:
         shrink = (end - value) / (bound - value)
         # An interval shrinks as 1/√n, but as 1/n where no row is wrong or no row differs.
         edges = self.condition.metric.bounds if self.condition.baseline is None else (0,)
-        rows = estimate.n * (shrink if value in edges else shrink**2)
+        for_power = 1 + z_quantile(2 * POWER - 1) / z_quantile(estimate.level)
+        rows = estimate.n * (shrink if value in edges else (shrink * for_power) ** 2)
         step = 10 ** max(0, math.floor(math.log10(rows)) - 1)
         return math.ceil((rows + 1) / step) * step if rows < _MOST_ROWS_WORTH_NAMING else None
 

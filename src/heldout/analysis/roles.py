@@ -12,7 +12,7 @@ _TRAIN, _TEST, _OTHER = range(3)
 
 def row_roles(study: Study, n_folds: int, most_rows: int) -> Array:
     """Positions in ROLES for the first folds, on evenly spaced rows in order of time or else of group."""
-    resampling, sample, n = study.resampling, study.predictions.sample, study.overview.n_rows
+    resampling, sample, n = study.resampling, study.predictions.sample, len(study.predictions.sample)
     place, key = np.arange(n), sample.time
     if key is None and sample.groups is not None:
         key = sample.groups.codes

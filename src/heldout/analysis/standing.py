@@ -10,7 +10,7 @@ from heldout.analysis import comparisons
 from heldout.analysis.study import Study
 from heldout.errors import NeedsRowsError
 from heldout.estimate import Comparison, Estimate
-from heldout.inference.differences import differences
+from heldout.inference.estimates import chosen_differences
 from heldout.metrics.base import Metric
 from heldout.metrics.names import named_metric
 
@@ -109,7 +109,7 @@ def _second_chance(study: Study, first: Comparison, others: list[Metric], n_mode
 
 def _against_constant(study: Study, model: str, metric: Metric) -> Comparison:
     constant, alone = study.linearize(metric, None), study.estimate(metric, model)
-    *numbers, method = differences(study.linearize(metric, model), constant, study.settings)
+    *numbers, method = chosen_differences(study.linearize(metric, model), constant, study.settings)
     value, low, high, p_value = np.ravel(numbers).tolist()
     if metric.has_known_chance:  # so the verdict must agree with the interval printed beside it
         chance = alone.value - value
@@ -117,9 +117,10 @@ def _against_constant(study: Study, model: str, metric: Metric) -> Comparison:
     note = alone.note if math.isnan(low) else None
     gap = Estimate(value, low, high, study.level, method, alone.n, note)
     verdict = comparisons.verdict_of(gap, float(metric.utility(value)))
-    if value > 0 and alone.value == metric.bounds[1] and not study.sampling().is_plain:
+    is_perfect = value > 0 and alone.value == metric.bounds[1]
+    if is_perfect and (math.isnan(p_value) or not study.sampling().is_plain):
         # Without a mistake an interval has nothing to go by, but the units can pass a sign test.
         units = min(counts[0] for counts in study.sampling().unit_counts.values())
         if (sign_p := 2.0 ** (1 - units)) < 1 - study.level:
-            p_value, verdict = min(p_value, sign_p), "better"
+            p_value, verdict = float(np.fmin(p_value, sign_p)), "better"
     return Comparison(model, "constant baseline", metric.name, gap, p_value, method, verdict)

@@ -9,7 +9,7 @@ from heldout.data.scores import require_fitting_threshold
 from heldout.errors import InputError, unknown
 from heldout.estimate import Estimate
 from heldout.hints import Label
-from heldout.inference.intervals import estimates, joined_notes
+from heldout.inference.estimates import estimates, joined_notes
 from heldout.inference.linearized import Linearized, needs_rows
 from heldout.inference.sampling import Sampling
 from heldout.inference.settings import Settings

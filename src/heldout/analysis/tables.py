@@ -102,7 +102,7 @@ def class_rows(study: Study) -> Array:
     """How many rows each class has."""
     if study.source.predictions is None:
         return np.asarray(study.tallies(study.models[0]).class_totals("rows")[0])
-    return study.task.summarise(study.predictions.sample.truth, None)
+    return study.task.summarise(study.predictions.sample.truth, study.predictions.sample.count)
 
 
 def one_prediction_a_row(study: Study, model: str) -> tuple[Array, Array]:
@@ -134,6 +134,8 @@ def prediction_columns(study: Study, model: str) -> Json:
     for name, key in (("group", sample.groups), ("segment", sample.segments)):
         if key is not None:
             columns[name] = np.array(key.levels, dtype=object)[key.codes[row]]
+    if sample.count is not None:
+        columns["count"] = sample.count[row].astype(np.int64)
     return columns if sample.weight is None else {**columns, "weight": sample.weight[row]}
 
 

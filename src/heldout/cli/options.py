@@ -11,7 +11,7 @@ from heldout.distributed.patterns import Pattern
 from heldout.errors import InputError
 from heldout.files import ReadOptions, open_table
 from heldout.files.table import FileTable
-from heldout.hints import CrossValidation, Missing
+from heldout.hints import CrossValidation, IntervalFamily, Missing
 from heldout.metrics.names import REGISTRY
 from heldout.plans.bootstrap import BootstrapRule
 from heldout.plans.choice import named_plan
@@ -75,7 +75,7 @@ def add_measuring(parser: Parser) -> None:
     unit = "rows that share this value, such as a patient, are one unit"
     add.repeated("--group COL", f"{unit}; repeat for a key of several columns")
     add_independent(add)
-    add("--weight COL", "how much each row counts")
+    add("--weight COL", "how much each row matters")
     add.repeated("--by COL", "also report each segment of this column; repeat to cross columns")
     add("--positive LABEL", "the positive class")
     rules = "when fitting, also youden, f1 or recall>=0.9"
@@ -84,6 +84,9 @@ def add_measuring(parser: Parser) -> None:
     add("--task", default="auto", choices=("auto", *TASKS))
     add("--missing", "what to do with rows that lack a needed value", default="error", choices=get_args(Missing))
     add_level(add)
+    add(
+        "--intervals", "published: only methods that a paper can cite", default="auto", choices=get_args(IntervalFamily)
+    )
     add("--seed", "the seed of everything random (default: 0)", type=int, default=0)
 
 
@@ -115,7 +118,7 @@ def passed(options: Options, *names: str) -> dict[str, Any]:
 
 
 def measuring_arguments(options: Options, table: Table | Pattern) -> dict[str, Any]:
-    return passed(options, "independent", "threshold", "task", "missing") | {
+    return passed(options, "independent", "threshold", "task", "missing", "intervals") | {
         "groups": key_columns(options.group, table),
         "sample_weight": options.weight,
         "by": key_columns(options.by, table),

@@ -38,6 +38,8 @@ def add_prediction_options(parser: Parser) -> None:
     add("--id COL", "names each row; several files are joined on it")
     add("--truth FILE", "the file that holds --target, if the predictions' files do not; joined on --id")
     add.repeated("--fold COL", "the cross-validation fold that each prediction came from")
+    add.repeated("--time COL", "the order in time, if errors that are near in time may be alike")
+    add("--count COL", "how many rows each row stands for")
     shared.add_scheduler(add)
     add_output(parser, saves=True)
     shared.add_reading(parser)
@@ -75,6 +77,7 @@ def scoring(paths: list[str], options: Options, names: list[str] | None = None) 
 def _call(table: Table | Pattern, target: object, outputs: _Outputs, options: Options) -> "partial[Evaluation]":
     arguments = shared.measuring_arguments(options, table)
     arguments |= {"y_true": target, "y_pred": outputs[0] or None, "y_score": outputs[1] or None, "data": table}
+    arguments |= {"time": shared.key_columns(options.time, table), "count": options.count}
     return partial(score, folds=shared.key_columns(options.fold, table), classes=_classes(options), **arguments)
 
 

@@ -33,6 +33,8 @@ class Arguments:
     ----------
     kept
         The rows that remain, if some were dropped.
+    n_dropped
+        The rows with missing values.
     one_hot
         The labels that were given as a column for each class.
     matrices
@@ -42,7 +44,7 @@ class Arguments:
     def __init__(self, table: Table | None = None) -> None:
         self.table = table
         self.kept: Array | None = None
-        self.n_given = 0
+        self.n_given = self.n_dropped = 0
         self.notes = [] if table is None else list(table.notes)
         self.column_names: dict[str, str] = {}
         self.one_hot: dict[str, Coded] = {}
@@ -108,10 +110,6 @@ class Arguments:
 
     def __getitem__(self, argument: str) -> Column:
         return self._columns[argument]
-
-    @property
-    def n_dropped(self) -> int:
-        return 0 if self.kept is None else self.n_given - len(self.kept)
 
     @property
     def borrowed(self) -> list[Array]:
@@ -199,5 +197,10 @@ class Arguments:
             error.dropped = len(dropped)
             raise error
         self.notes.append(f"Dropped {self.where(dropped)} with no value in {titles}.")
-        self.kept = np.flatnonzero(~dropped)
-        self._columns = {argument: column[self.kept] for argument, column in self._columns.items()}
+        self.n_dropped = int(dropped.sum())
+        self.keep(np.flatnonzero(~dropped))
+
+    def keep(self, rows: Array) -> None:
+        """Only these of the rows that remain."""
+        self.kept = rows if self.kept is None else self.kept[rows]
+        self._columns = {argument: column[rows] for argument, column in self._columns.items()}

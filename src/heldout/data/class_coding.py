@@ -8,6 +8,7 @@ from heldout.data.arguments import Arguments
 from heldout.data.columns import are_whole, to_coded
 from heldout.data.labels import Classes, class_codes
 from heldout.data.output import Output
+from heldout.data.sample import COUNT
 from heldout.data.score_names import class_in_name, columns_by_class, labels_in_names, may_count_models
 from heldout.data.scores import ScoreKind
 from heldout.data.table import Coded
@@ -200,4 +201,5 @@ def _positive(inputs: Inputs, classes: Classes, truth: Array) -> int | None:
         positive = named if positive is None else positive
     if positive is None and not inputs.labelling.may_guess_positive:
         raise InputError(question)
-    return labels.rarer_class(truth) if positive is None else positive
+    count = inputs.arguments.numbers(COUNT) if COUNT in inputs.arguments else None
+    return labels.rarer_class(truth, count) if positive is None else positive

@@ -8,7 +8,7 @@ import numpy as np
 from heldout.data.arguments import Arguments
 from heldout.data.predictions import Predictions, Provenance
 from heldout.data.resampling import GIVEN_FOLDS, KFOLD, LEAVE_ONE_OUT, PlanRecord, Resampling
-from heldout.data.sample import RowOptions, SampleArguments
+from heldout.data.sample import RowOptions, Sample, SampleArguments
 from heldout.data.table import Coded, Table
 from heldout.data.task import Coding, Inputs, Labelling, ModelArguments, Task, declare, recognised_task
 from heldout.errors import InputError
@@ -40,6 +40,7 @@ class Given:
         self.models = _declare_models(self.arguments, request)
         self.rows = SampleArguments(self.arguments, request.rows)
         self.arguments.load(request.missing)
+        self.rows.drop_uncounted()
 
     def coding(self, task: type[Task] | None = None, labelling: Labelling | None = None) -> Coding:
         """The arguments replace the request's."""
@@ -54,12 +55,13 @@ class Given:
     def predictions(self) -> Predictions:
         """They may share arrays with the caller."""
         task, truth, outputs = self.coding()
-        resampling = _given_folds(self.rows.folds())
+        sample = self.rows.sample(task, truth)
+        resampling = _given_folds(self.rows.folds(), sample)
         if (threshold := self.request.labelling.threshold) is not None:
             plan = replace(resampling.plan, threshold=float(threshold))
             resampling = replace(resampling, plan=plan)
         provenance = Provenance(tuple(self.arguments.notes), self.arguments.n_dropped)
-        return Predictions(self.rows.sample(task, truth), resampling, outputs, provenance)
+        return Predictions(sample, resampling, outputs, provenance)
 
 
 def _declare_models(arguments: Arguments, request: ScoreRequest) -> dict[str, ModelArguments]:
@@ -92,14 +94,14 @@ def _by_model(parameter: str, given: object, only_name: str) -> list[tuple[str, 
     return [] if given is None else [(only_name, parameter, given)]
 
 
-def _given_folds(folds: Coded | None) -> Resampling:
+def _given_folds(folds: Coded | None, sample: Sample) -> Resampling:
     if folds is None or (count := len(folds.levels)) == 1:
         return Resampling()
     return Resampling(
-        LEAVE_ONE_OUT if count == len(folds) else KFOLD,
+        LEAVE_ONE_OUT if count == sample.n_rows else KFOLD,
         fold=folds.codes.astype(np.intp, copy=False),
         repeat_of_fold=np.zeros(count, dtype=np.intp),
-        train_sizes=len(folds) - np.bincount(folds.codes),
+        train_sizes=sample.n_rows - np.bincount(folds.codes, sample.count).astype(np.int64),
         fold_names=folds.levels,
         plan=PlanRecord(GIVEN_FOLDS, f"{count:,} given folds", {"n_splits": count}),
     )

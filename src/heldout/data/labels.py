@@ -152,6 +152,7 @@ def stated_positive(classes: Labels, pos_label: object) -> int | None:
     return None
 
 
-def rarer_class(truth: Array) -> int:
+def rarer_class(truth: Array, count: Array | None = None) -> int:
     """The rarer of two classes; the second if they are equally common."""
-    return 1 if 2 * np.count_nonzero(truth) <= len(truth) else 0
+    second, total = (np.count_nonzero(truth), len(truth)) if count is None else (count @ truth, count.sum())
+    return 1 if 2 * second <= total else 0

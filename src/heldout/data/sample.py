@@ -5,17 +5,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from heldout.arrays import Array, pick, renumber
+from heldout.arrays import Array, pick, product, renumber
 from heldout.data.arguments import Arguments
 from heldout.data.columns import is_text, to_coded, to_numbers
 from heldout.data.dates import depends_on_order, parse_dates
 from heldout.data.table import Coded, Role
 from heldout.data.task import Task
-from heldout.errors import InputError
+from heldout.errors import InputError, NoRowsError
 from heldout.hints import PerRow
 from heldout.words import quoted
 
 EMPTY_SEGMENT = "(empty)"
+COUNT = "count"
+_MOST_ROWS = 2**53  # floats hold each whole number up to here
 
 
 @dataclass(frozen=True)
@@ -49,13 +51,24 @@ class Sample:
     def __len__(self) -> int:
         return len(self.truth)
 
+    @property
+    def n_rows(self) -> int:
+        """With their copies."""
+        return len(self) if self.count is None else int(self.count.sum())
+
+    @property
+    def weight_of_copies(self) -> Array | None:
+        """That of all a row's copies together."""
+        return product(self.weight, self.count)
+
     def __getitem__(self, rows: Array) -> "Sample":
         """The sample of these rows."""
         groups = None if self.groups is None else to_coded(self.groups[rows])
         segments = None if self.segments is None else to_coded(self.segments[rows])
         weight, time = pick(self.weight, rows), pick(self.time, rows)
         source_rows = rows if self.source_rows is None else self.source_rows[rows]
-        return Sample(self.task, self.truth[rows], weight, groups, segments, time, source_rows, self.segmented_by)
+        by, count = self.segmented_by, pick(self.count, rows)
+        return Sample(self.task, self.truth[rows], weight, groups, segments, time, source_rows, by, count)
 
 
 @dataclass(frozen=True)
@@ -67,6 +80,7 @@ class RowOptions:
     by: PerRow | None = None
     time: PerRow | None = None
     folds: PerRow | None = None
+    count: PerRow | None = None
 
 
 class SampleArguments:
@@ -78,6 +92,7 @@ class SampleArguments:
         if weights is None and arguments.table is not None and (weights := arguments.table.weights):
             arguments.notes.append("The rows have the weights that their file gives them.")
         arguments.add("sample_weight", weights, "number")
+        arguments.add(COUNT, options.count, "number")
         self._groups = self._declare("groups", options.groups, "key")
         self._times = self._declare("time", options.time, "time")
         self._by = self._declare("by", options.by, "key")
@@ -99,7 +114,9 @@ class SampleArguments:
         if weight is not None and weight.min() == weight.max():
             weight = None
         by = arguments.own_name(self._by[0]) if len(self._by) == 1 else None
-        return Sample(task, truth, weight, self.groups(), self.segments(), self.time(), arguments.kept, by)
+        return Sample(
+            task, truth, weight, self.groups(), self.segments(), self.time(), arguments.kept, by, self.count()
+        )
 
     def weight(self) -> Array | None:
         arguments = self._arguments
@@ -110,6 +127,28 @@ class SampleArguments:
             title, rows = arguments.title("sample_weight"), arguments.where(weight < 0)
             raise InputError(f"{title} is negative in {rows}. Weights must be 0 or more.")
         return weight
+
+    def count(self) -> Array | None:
+        """None if every row stands for itself."""
+        arguments = self._arguments
+        if COUNT not in arguments:
+            return None
+        count, title = arguments.numbers(COUNT).astype(np.float64, copy=False), arguments.title(COUNT)
+        if (is_wrong := (count < 0) | (count != np.floor(count))).any():
+            raise InputError(
+                f"{title} is negative or not whole in {arguments.where(is_wrong, COUNT)}. A count is a number of rows. "
+                "To say how much a row matters, use sample_weight= (--weight)."
+            )
+        if count.sum() > _MOST_ROWS:
+            raise InputError(f"{title} counts {count.sum():.3g} rows, which is more than can be counted exactly.")
+        return None if (count == 1).all() else count
+
+    def drop_uncounted(self) -> None:
+        """A row with the count 0 is no row, so its labels are no classes."""
+        if (count := self.count()) is not None and not count.all():
+            if not count.any():
+                raise NoRowsError(f"{self._arguments.title(COUNT)} is 0 in every row, so there are no rows to score.")
+            self._arguments.keep(np.flatnonzero(count))
 
     def time(self) -> Array | None:
         """Of several columns, such as a year and a month, the first counts most."""

@@ -44,7 +44,7 @@ def with_dependence(
     keys = _recurring_keys(columns)
     row_keys = (key for key in keys if names_a_row(key.name))
     if row := next((key for key in row_keys if is_constant_within(sample.truth, key.codes)), None):
-        if has_folds:
+        if has_folds and sample.count is None:
             return _as_repeats(predictions, row, keys, table)
         if table is not None:
             _require_one_model(row, table, used, sample)

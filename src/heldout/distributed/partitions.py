@@ -109,8 +109,9 @@ class Partitions:
     def __init__(self, data: TableLike, request: ScoreRequest) -> None:
         if importlib.util.find_spec("dask") is None:
             raise InputError('Scoring many files needs Dask. Install heldout with its "dask" extra.')
-        if request.rows.folds is not None:
-            raise InputError("folds= (--fold) needs all rows at once. Pass one table, not partitions.")
+        for option, given in (("folds= (--fold)", request.rows.folds), ("time= (--time)", request.rows.time)):
+            if given is not None:
+                raise InputError(f"{option} needs all rows at once. Pass one table, not partitions.")
         self.request, names = request, requested_columns(request)
         if (files := _files(data)) is not None:
             pieces = (piece for path in files.paths for piece in _pieces(path, files.options))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from heldout.arrays import Array
+from heldout.arrays import Array, product
 from heldout.data import labels
 from heldout.data.class_coding import scores_by_class
 from heldout.data.columns import are_whole, is_text, to_coded
@@ -70,7 +70,7 @@ class Survey:
         segments = _recoded(given.rows.segments(), self.segments, _positions(self.segments))
         weight = given.rows.weight() if self.is_weighted else None
         baseline = task.constant_output(self.summary, len(truth))
-        return Sample(task, truth, weight, groups, segments), outputs | {None: baseline}
+        return Sample(task, truth, weight, groups, segments, count=given.rows.count()), outputs | {None: baseline}
 
     @cached_property
     def _group_positions(self) -> dict[str, int]:
@@ -111,28 +111,30 @@ class _Look(NamedTuple):
 
 
 def _look(given: Given, number: int, *, seed: int) -> _Look:
-    arguments, weight, models = given.arguments, given.rows.weight(), given.models.values()
+    arguments, models = given.arguments, given.models.values()
+    of_row, count = given.rows.weight(), given.rows.count()
+    weight = product(of_row, count)
     scores = {name: arguments.numbers(name, finite=False) for model in models for name in model.scores}
     outputs = ["y_true", *(model.predicted for model in models if model.predicted)]
     columns = [column for name in outputs for column in arguments.matrices.get(name, [name])]
     levels = {name: _few_levels(arguments[name]) for name in columns}
     rows, by_label, total = _example_rows(given, scores, levels), {}, 0.0
     if (truth := levels.get("y_true")) is not None:
-        totals = np.column_stack([np.bincount(truth.codes), np.bincount(truth.codes, weight)])
+        totals = np.column_stack([np.bincount(truth.codes, count), np.bincount(truth.codes, weight)])
         by_label = dict(zip(truth.levels, totals, strict=True))
     if "y_true" in arguments and not is_text(arguments["y_true"]):
         weighted = arguments.numbers("y_true") * (1 if weight is None else weight)
         total = float(weighted.sum(dtype=np.float64))
     size, rng = _sample_size(len(scores)), np.random.default_rng([seed, number])
     groups, segments = given.rows.groups(), given.rows.segments()
-    n_rows, column_of = len(arguments[columns[0]]), arguments.column_names
+    n_rows, column_of = len(arguments[columns[0]]) if count is None else int(count.sum()), arguments.column_names
     return _Look(
         n_rows,
         {column_of[name]: _listed(arguments[name][rows]) for name in (*levels, *scores)},
         by_label,
         total,
         float(n_rows if weight is None else weight.sum()),
-        frozenset(() if weight is None else (weight.min(), weight.max())),
+        frozenset(() if of_row is None else (of_row.min(), of_row.max())),
         frozenset(() if groups is None else map(str, groups.levels)),
         frozenset(() if segments is None else segments.levels),
         {column_of[name]: ScoreSample.of(scores[name], weight, size, rng) for name in scores},
@@ -190,12 +192,12 @@ def _sample_again(given: Given, number: int, *, seen: Survey, seed: int) -> _Sam
         if kind in _RESCALED:
             scores, positive = np.asarray(outputs[name].scores), sample.task.positive
             for at, column in enumerate(scores.T) if positive is None else [(positive, scores)]:
-                samples[name, at] = ScoreSample.of(column, sample.weight, size, rng)
+                samples[name, at] = ScoreSample.of(column, sample.weight_of_copies, size, rng)
     return samples
 
 
 def _weighted_summary(given: Given, number: int, *, task: Task) -> Array:
-    truth, weight = given.coding(type(task)).truth, given.rows.weight()
+    truth, weight = given.coding(type(task)).truth, product(given.rows.weight(), given.rows.count())
     total = len(truth) if weight is None else weight.sum()
     return np.asarray(task.summarise(truth, weight) * total if total else 0.0)
 

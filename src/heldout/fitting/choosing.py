@@ -9,7 +9,8 @@ import numpy as np
 from heldout.arrays import Array
 from heldout.data.output import Output
 from heldout.errors import InputError, unknown
-from heldout.inference.intervals import default_intervals, point_values, why_undefined
+from heldout.inference.estimates import why_undefined
+from heldout.inference.intervals import default_intervals, point_values
 from heldout.inference.linearized import RowsLinearized, linearize
 from heldout.inference.subsets import Subsets
 from heldout.metrics import curves

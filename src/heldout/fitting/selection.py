@@ -20,7 +20,8 @@ from heldout.fitting.nesting import Estimator
 from heldout.fitting.training import Training
 from heldout.hints import CrossValidation, Rule, SelectionMethod
 from heldout.inference.bootstrap import percentile_ends, resampled_weights, reweighted_values
-from heldout.inference.intervals import estimates
+from heldout.inference.estimates import estimates
+from heldout.inference.references import Reference
 from heldout.inference.settings import Settings
 from heldout.inference.subsets import Subsets
 from heldout.metrics.base import Metric
@@ -160,6 +161,9 @@ def _bias_corrected(contest: Contest, chosen: str, settings: Settings) -> tuple[
         raise InputError(f'Most resamples leave {metric.name} undefined on these few rows. Use method="nested".')
     value = float(np.nanmean(left_out))
     low, high = percentile_ends(left_out, settings.level)
+    if settings.is_published:
+        method = f"bootstrap bias correction ({Reference.TSAMARDINOS.citation})"
+        return Estimate(value, float(low[0]), float(high[0]), settings.level, method, naive.n, _CAUTION), wins
     # Percentiles collapse near a perfect score, so the winner's own interval, moved, is a minimum.
     moved = np.array([naive.low, naive.high]) + value - naive.value
     least, most = np.clip([np.fmin(low[0], moved[0]), np.fmax(high[0], moved[1])], *metric.bounds).tolist()

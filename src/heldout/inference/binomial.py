@@ -33,10 +33,10 @@ def guarded_wilson(share: Array, trials: Array, level: float) -> Ends:
 
 
 def clopper_pearson(share: Array, trials: Array, level: float) -> Ends:
-    hits = np.round(share * trials)
+    hits = np.clip(share * trials, 0, trials)
     low = special.betaincinv(hits, trials - hits + 1, (1 - level) / 2)
     high = special.betaincinv(hits + 1, trials - hits, (1 + level) / 2)
-    return np.where(hits == 0, 0.0, low), np.where(hits == trials, 1.0, high)
+    return np.where(hits < 1e-9, 0.0, low), np.where(trials - hits < 1e-9, 1.0, high)
 
 
 def tango(only_a: Array, only_b: Array, trials: Array, level: float) -> tuple[Array, Array, Array]:

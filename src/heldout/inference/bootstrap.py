@@ -11,6 +11,7 @@ from heldout.inference.binomial import Ends
 from heldout.inference.linearized import Linearized, RowsLinearized
 from heldout.inference.quantiles import t_over_z
 from heldout.inference.refitting import refitting_factor
+from heldout.inference.settings import Settings
 from heldout.inference.subsets import Subsets
 from heldout.metrics.tallies.draws import batch_sizes
 
@@ -27,8 +28,11 @@ def unit_weights(subsets: Subsets, total: int, draw: Callable[[int, int], Array]
 def resampled_weights(subsets: Subsets, total: int, seed: int) -> Iterator[Array]:
     """How often each entry's row or group is drawn, with replacement."""
     rng = np.random.default_rng(seed)
+    copies = next(iter(subsets.clusters.values())).copies
 
     def draw(size: int, units: int) -> Array:
+        if copies is not None:
+            return np.asarray(rng.multinomial(int(copies.sum()), copies / copies.sum(), size) / copies)
         drawn = rng.integers(units, size=(size, units)) + units * np.arange(size)[:, None]
         return np.bincount(drawn.ravel(), minlength=size * units).reshape(size, units)
 
@@ -56,6 +60,13 @@ def paired_replicates(models: list[RowsLinearized], total: int, seed: int) -> Ar
     return np.concatenate(values, axis=1)
 
 
+def centred_differences(a: Linearized, b: Linearized, settings: Settings) -> Array:
+    """The replicates of a minus b, less its value: the differences that chance alone would give."""
+    first, second = paired_replicates([a.from_rows, b.from_rows], settings.n_resamples, settings.seed)
+    with np.errstate(invalid="ignore"):  # two infinite values have no difference
+        return np.asarray(first - second - (a.reported - b.reported))
+
+
 def stretch(stat: Linearized, level: float) -> Array:
     """Resampling rows sees neither the refitting nor that a variance from few units is uncertain."""
     units = stat.sampling.unit_counts[stat.sampling.units[0]]
@@ -80,23 +91,26 @@ def percentile_ends(values: Array, level: float) -> Ends:
 
 
 def bca_ends(stat: RowsLinearized, values: Array, level: float) -> Ends:
-    """The bias-corrected and accelerated interval of Efron (1987), for a single subset."""
+    """The bias-corrected and accelerated interval of Efron (1987)."""
     estimate = stat.reported
     below = (values < estimate).sum(axis=0) + (values == estimate).sum(axis=0) / 2
     below = ratio(below, (~np.isnan(values)).sum(axis=0))
     bias = special.ndtri(np.where((below > 0) & (below < 1), below, np.nan))
-    influence = _unit_influence(stat)
-    acceleration = np.nan_to_num(ratio((influence**3).sum(), 6 * (influence**2).sum() ** 1.5))
+    acceleration = _acceleration(stat)
     shifted = bias + special.ndtri([[(1 - level) / 2], [(1 + level) / 2]])
     return _quantiles(values, special.ndtr(bias + shifted / (1 - acceleration * shifted)))
 
 
-def _unit_influence(stat: RowsLinearized) -> Array:
+def _acceleration(stat: RowsLinearized) -> Array:
+    """A sixth of the skewness of the units' influence. A plain function's comes from a jackknife over blocks."""
     clusters, *_ = stat.subsets.clusters.values()
     unit = np.arange(len(stat.entries)) if clusters.of_entry is None else clusters.of_entry
-    if stat.metric.interval != "bootstrap":
-        return np.bincount(unit, stat.entries.weighted(stat.influence))
-    blocks = min(clusters.size, _JACKKNIFE_BLOCKS)
-    kept = (1.0 * (unit % blocks != left_out) for left_out in range(blocks))
-    without = np.ravel([reweighted_values(stat, weights) for weights in kept])
-    return np.asarray(without.mean() - without)
+    if stat.metric.interval == "bootstrap":
+        blocks = min(clusters.size, _JACKKNIFE_BLOCKS)
+        without = np.array([reweighted_values(stat, 1.0 * (unit % blocks != left_out)) for left_out in range(blocks)])
+        cubes, squares = (((without.mean(axis=0) - without) ** power).sum(axis=0) for power in (3, 2))
+    else:
+        copies = 1 if clusters.copies is None else clusters.copies
+        influence = np.bincount(unit, stat.entries.weighted(stat.influence)) / copies
+        cubes, squares = (clusters.by_subset(copies * influence**power) for power in (3, 2))
+    return np.nan_to_num(ratio(cubes, 6 * squares**1.5))

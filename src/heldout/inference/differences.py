@@ -1,12 +1,11 @@
 """Paired comparisons of two models. An interval and its p-value always come from one method, so they agree."""
 
 from collections.abc import Callable
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from heldout.arrays import Array, ratio
-from heldout.errors import require_choice
 from heldout.inference import binomial, bootstrap, folds
 from heldout.inference.bounded import delong_variance
 from heldout.inference.intervals import method_name, point_values
@@ -33,26 +32,23 @@ class Differences(NamedTuple):
 
 
 def differences(a: Linearized, b: Linearized, settings: Settings, test: TestName = "auto") -> Differences:
-    require_choice("test", test, get_args(TestName))
     value = point_values(a) - point_values(b)
     level, total, seed = settings.level, settings.n_resamples, settings.seed
     if test == "corrected-t":
-        mean, low, high, p_value = folds.corrected_t(a, level, b)
+        mean, low, high, p_value = folds.named_corrected_t(a, level, b)
         return Differences(mean, low, high, p_value, folds.NAME)
     if test == "permutation":
         a.sampling.require_one_test_set(test)
         null = swapped_differences(a.from_rows, b.from_rows, total, seed)
-        return _against_null(value, null, level, f"permutation test over {a.sampling.units[0]}s")
+        return against_null(value, null, level, f"permutation test over {a.sampling.units[0]}s")
     if test == "mcnemar":
         return _exact_mcnemar(a, b, value, level)
     if test == "delong":
         a.require_delong()
     if a.metric.test != "bootstrap":
         return _by_influence(a, b, value, level)
-    first, second = bootstrap.paired_replicates([a.from_rows, b.from_rows], total, seed)
-    with np.errstate(invalid="ignore"):  # two infinite values have no difference
-        null = (first - second - value) * bootstrap.stretch(a, level)
-    return _against_null(value, null, level, method_name("paired bootstrap", a))
+    null = bootstrap.centred_differences(a, b, settings) * bootstrap.stretch(a, level)
+    return against_null(value, null, level, method_name("paired bootstrap", a))
 
 
 def smallest_class(sizes: Array) -> Array:
@@ -85,7 +81,7 @@ PAIRED_TESTS: dict[PairedTest, Wald] = {
     "mcnemar": _OF_LABELS,  # where the value is not a single proportion
     "z": _OF_LABELS,
     "delong": Wald("paired DeLong"),
-    "t": Wald("paired t", lambda a: ratio(np.abs(a.reported), a.n), lambda a: a.n - 1, is_skewed=True),
+    "t": Wald("skew-corrected paired t", lambda a: ratio(np.abs(a.reported), a.n), lambda a: a.n - 1, is_skewed=True),
     "t by class": Wald("paired t", df=lambda a: smallest_class(a.class_counts).clip(min=2) - 1),
 }
 
@@ -103,7 +99,7 @@ def _by_influence(a: Linearized, b: Linearized, value: Array, level: float) -> D
     inflation = contrast.inflation(level)
     gap = value - (a.reported - b.reported)
     if a.metric.test == "mcnemar" and a.trials is not None and not np.nan_to_num(gap).any():
-        only_a, only_b = _discordant(value, variance, a.trials) / inflation.factor
+        only_a, only_b = discordant(value, variance, a.trials) / inflation.factor
         low, high, statistic = binomial.tango(only_a, only_b, a.trials / inflation.factor, level)
         name = method_name("McNemar's score test with Tango's interval", a)
         return Differences(value, low, high, _p_value(statistic, np.inf, inflation, level), name)
@@ -130,7 +126,7 @@ def _p_value(statistic: Array, df: Array | float, inflation: Inflation, level: f
     return np.where(np.isinf(inflation.df), two_sided_p(statistic, df), of_clusters)
 
 
-def _discordant(difference: Array, variance: Array, rows: Array) -> Array:
+def discordant(difference: Array, variance: Array, rows: Array) -> Array:
     """The rows that only a, and only b, gets: all that the mean and variance of a paired difference depend on."""
     total, gap = variance * rows**2 + difference**2 * rows, difference * rows
     return np.maximum([total + gap, total - gap], 0) / 2
@@ -141,16 +137,16 @@ def _exact_mcnemar(a: Linearized, b: Linearized, value: Array, level: float) -> 
     a.sampling.require_plain("mcnemar")
     if a.metric.test != "mcnemar" or (rows := a.trials) is None:
         raise refuse("mcnemar", f"it is for accuracy, recall or specificity, not for this {a.metric.name}")
-    only_a, only_b = _discordant(value, (a - b).variance, rows).round()
+    only_a, only_b = discordant(value, (a - b).variance, rows).round()
     low, high, _ = binomial.tango(only_a, only_b, rows, level)
-    discordant = only_a + only_b
-    shares_of_a = np.array(binomial.clopper_pearson(ratio(only_a, discordant), discordant, level))
-    least, most = (2 * shares_of_a - 1) * discordant / rows
+    differing = only_a + only_b
+    shares_of_a = np.array(binomial.clopper_pearson(ratio(only_a, differing), differing, level))
+    least, most = (2 * shares_of_a - 1) * differing / rows
     p_value = binomial.exact_mcnemar(only_a, only_b)
     return Differences(value, np.fmin(low, least), np.fmax(high, most), p_value, "exact McNemar")
 
 
-def _against_null(value: Array, null: Array, level: float, method: str) -> Differences:
+def against_null(value: Array, null: Array, level: float, method: str) -> Differences:
     """From draws of the difference that chance alone would give."""
     sizes = np.sort(np.abs(null), axis=0) * (1 + 1e-12)
     count = (~np.isnan(sizes)).sum(axis=0)

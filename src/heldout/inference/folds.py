@@ -2,33 +2,41 @@
 
 import numpy as np
 
-from heldout.arrays import Array
-from heldout.inference.linearized import Linearized, linearize
+from heldout.arrays import Array, ratio
+from heldout.inference.linearized import Linearized, RowsLinearized
 from heldout.inference.quantiles import t_quantile, two_sided_p
 from heldout.inference.sampling import refuse
 
 NAME = "corrected resampled t"
 
 
-def corrected_t(a: Linearized, level: float, b: Linearized | None = None) -> Array:
-    """Of a, or of a minus b: the mean over folds, its two ends, and the p-value of its being 0, as one column."""
+def named_corrected_t(a: Linearized, level: float, b: Linearized | None = None) -> Array:
+    """As `corrected_t`, but refuses what that does not fit."""
     resampling, design = a.resampling, a.resampling.design
     if not (design.partitions_rows or design.draws_test_rows) or resampling.n_folds < 2:
         plan = resampling.plan.description
         raise refuse("corrected-t", f"it is for k-fold or repeated hold-out, but the plan is {plan}")
-    values = _fold_values(a) if b is None else _fold_values(a) - _fold_values(b)
-    if np.isnan(values).any():
+    if np.isnan((found := corrected_t(a, level, b))[0]).any():
         raise refuse("corrected-t", f"{a.metric.name} is undefined in some folds")
-    subsets, n_folds = a.from_rows.subsets, resampling.n_folds
-    trained = np.asarray(resampling.train_sizes).mean()
-    tested = len(subsets) / n_folds if subsets.chosen is None else len(subsets.sample) - trained
-    mean, df = float(values.mean()), len(values) - 1
-    error = float(np.sqrt(values.var(ddof=1) * (1 / len(values) + tested / trained)))
-    half = float(t_quantile(level, df)) * error
-    p_value = two_sided_p(mean / error, df) if error else float(mean == 0)
-    return np.array([[mean], [mean - half], [mean + half], [p_value]])
+    return found
 
 
-def _fold_values(stat: Linearized) -> Array:
-    by_fold = stat.from_rows.subsets.cut("fold")
-    return linearize(stat.metric, by_fold, stat.output, stat.label).reported
+def corrected_t(a: Linearized, level: float, b: Linearized | None = None) -> Array:
+    """Of a, or of a minus b, for each subset: the mean over folds, its two ends, and the p-value of its being 0."""
+    values = _fold_values(a.from_rows) if b is None else _fold_values(a.from_rows) - _fold_values(b.from_rows)
+    subsets, n_folds = a.from_rows.subsets, a.resampling.n_folds
+    trained = np.asarray(a.resampling.train_sizes).mean()
+    is_whole = subsets.chosen is None and subsets.sample.count is None
+    tested = len(subsets) / n_folds if is_whole else subsets.sample.n_rows - trained
+    mean, error = values.mean(axis=-1), np.sqrt(values.var(axis=-1, ddof=1) * (1 / n_folds + tested / trained))
+    half = t_quantile(level, n_folds - 1) * error
+    p_value = np.where(error == 0, mean == 0, two_sided_p(ratio(mean, error), n_folds - 1))
+    return np.array([mean, mean - half, mean + half, p_value])
+
+
+def _fold_values(stat: RowsLinearized) -> Array:
+    """By subset and fold."""
+    subsets, fold, n_folds = stat.subsets, np.asarray(stat.resampling.fold), stat.resampling.n_folds
+    test_set = fold if subsets.subset is None else subsets.subset * n_folds + fold
+    by_fold = stat.entries.altered(test_set=test_set, n_test_sets=subsets.n_subsets * n_folds, fold=None)
+    return stat.metric.reported(stat.metric.values(by_fold)).reshape(-1, n_folds)

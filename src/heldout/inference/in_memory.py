@@ -25,7 +25,7 @@ class InMemory(PredictionSource):
         self.resampling, self.provenance = predictions.resampling, predictions.provenance
         groups, segments = (() if key is None else key.levels for key in (sample.groups, sample.segments))
         is_weighted = sample.weight is not None
-        self.overview = Overview(len(sample), is_weighted, groups, segments, sample.segmented_by)
+        self.overview = Overview(sample.n_rows, is_weighted, groups, segments, sample.segmented_by)
         self._subsets: dict[By, Subsets] = {None: Subsets(sample, self.resampling)}
         self._entries: dict[tuple[str | None, By], Entries] = {}
 
@@ -53,7 +53,7 @@ class InMemory(PredictionSource):
     def linearize(self, metric: Metric, model: str | None, by: By, label: int | None) -> Linearized:
         sample, subsets = self.example, self.subsets(by)
         if model is None and metric.best_constant is not None:
-            best = metric.best_constant.of(sample.truth, sample.weight)
+            best = metric.best_constant.of(sample.truth, sample.weight_of_copies)
             constant = sample.task.constant_output(best, len(self.subsets(None)))
             return linearize(metric, subsets, constant)
         return linearize(metric, subsets, self._output(model), label, self.tallies(model, by))
@@ -73,4 +73,4 @@ class InMemory(PredictionSource):
 
 
 def _constant(sample: Sample, size: int) -> Output:
-    return sample.task.constant_output(sample.task.summarise(sample.truth, sample.weight), size)
+    return sample.task.constant_output(sample.task.summarise(sample.truth, sample.weight_of_copies), size)

@@ -131,12 +131,24 @@ class Linearized(ABC):
         per_weight = self.metric.mistake(self.tallies)
         return ratio(self.sampling.over_repeats(per_weight * self.tallies.total_weight), self.n)
 
+    @cached_property
+    def _spread(self) -> Spread:
+        return self.spread()
+
+    @property
+    def rows_that_bear(self) -> Array:
+        """The number of rows that a proportion is a share of, whatever their weights."""
+        if (by_class := self._spread.bearing_by_class) is None:
+            return np.asarray(self.trials)
+        rows_a_weight = np.nan_to_num(ratio(self.tallies.class_totals("rows"), self.tallies.class_totals()))
+        return self.sampling.over_repeats((by_class * rows_a_weight).sum(axis=-1))
+
     def inflation(self, level: float) -> Inflation:
         """By how much groups, time, weights and refitting multiply that variance."""
         if self.sampling.is_plain:
             return no_inflation(self.sampling.n_subsets)
         selected = self.output.selected or (self.rival is not None and self.rival.output.selected)
-        return inflation(self.spread(), self.sampling, self.tallies, self.metric, level, selected)
+        return inflation(self._spread, self.sampling, self.tallies, self.metric, level, selected)
 
     def counts(self, weights: Array) -> Array:
         """Weights in each test set as the numbers of rows that they stand for."""

@@ -25,11 +25,14 @@ def _proportion(stat: Linearized, value: Array, inflation: Inflation, level: flo
     return _of_trials(value, np.asarray(stat.trials), inflation, level)
 
 
+def f1_trials(stat: Linearized) -> Array:
+    c = stat.tallies.confusion.margins
+    return stat.counts((c.actual + c.fp)[..., stat.task.positive])
+
+
 def _f1(stat: Linearized, value: Array, inflation: Inflation, level: float) -> Ends:
     """F1 is a rising function of the proportion TP / (TP + FP + FN)."""
-    c = stat.tallies.confusion.margins
-    rows = stat.counts((c.actual + c.fp)[..., stat.task.positive])
-    low, high = _of_trials(value / (2 - value), rows, inflation, level)
+    low, high = _of_trials(value / (2 - value), f1_trials(stat), inflation, level)
     return 2 * low / (1 + low), 2 * high / (1 + high)
 
 

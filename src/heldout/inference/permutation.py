@@ -17,22 +17,28 @@ def swapped_differences(a: RowsLinearized, b: RowsLinearized, total: int, seed: 
         weights = np.hstack([from_a, 1 - from_a])
         return metric.reported(metric.values(both.reweighted(weights)))
 
-    batches = unit_weights(a.subsets, total, lambda size, units: rng.integers(2, size=(size, units)))
+    def kept_shares(size: int, units: int) -> Array:
+        if (copies := next(iter(a.subsets.clusters.values())).copies) is None:
+            return rng.integers(2, size=(size, units))
+        return np.asarray(rng.binomial(copies.astype(np.int64), 0.5, (size, units)) / copies)
+
+    batches = unit_weights(a.subsets, total, kept_shares)
     return np.concatenate([value(kept) - value(1 - kept) for kept in batches])
 
 
 def _stacked(a: Entries, b: Entries, *, as_ranks: bool) -> Entries:
     """Two models' scores can be swapped only on a common scale, which their ranks give."""
     columns = {}
-    for name in ("truth", "predicted", "scores", "row_weight", "test_set"):
+    for name in ("truth", "predicted", "scores", "row_weight", "count", "test_set"):
         pair = [getattr(a, name), getattr(b, name)]
         if name == "scores" and as_ranks:
-            pair = [np.apply_along_axis(mid_ranks, 0, scores) for scores in pair]
+            pair = [np.apply_along_axis(mid_ranks, 0, scores, a.count) for scores in pair]
         columns[name] = None if any(values is None for values in pair) else np.concatenate(pair)
     return a.altered(**columns)
 
 
-def mid_ranks(values: Array) -> Array:
+def mid_ranks(values: Array, copies: Array | None = None) -> Array:
     """Ranks from 1, with tied values sharing their mean rank."""
-    _, position, counts = np.unique(values, return_inverse=True, return_counts=True)
+    position = np.unique_inverse(values)[1]
+    counts = np.bincount(position, copies)
     return (np.cumsum(counts) - (counts - 1) / 2)[position]

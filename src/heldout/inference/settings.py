@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 from numbers import Real
+from typing import get_args
 
-from heldout.errors import InputError
+from heldout.errors import InputError, require_choice
+from heldout.hints import IntervalFamily
 
 
 @dataclass(frozen=True)
@@ -11,6 +13,14 @@ class Settings:
     level: float = 0.95
     seed: int = 0
     n_resamples: int = 2000
+    intervals: IntervalFamily = "auto"
+
+    def __post_init__(self) -> None:
+        require_choice("kind of intervals", self.intervals, get_args(IntervalFamily))
+
+    @property
+    def is_published(self) -> bool:
+        return self.intervals == "published"
 
 
 def checked_level(level: object) -> float:

@@ -79,9 +79,9 @@ class CallableMetric(Metric):
 
     def _call(self, entries: Entries, rows: Array, weight: Array, is_strict: bool) -> float:
         options: dict[str, object] = {}
-        are_counts = np.array_equal(weight, np.floor(weight))
+        are_counts = np.allclose(weight, weight.round(), rtol=1e-12, atol=0)
         if are_counts and (not self.takes_weights or weight.sum() <= 2 * len(rows)):
-            rows = np.repeat(rows, weight.astype(np.intp))
+            rows = np.repeat(rows, weight.round().astype(np.intp))
             if self.requires_weights:
                 options["sample_weight"] = np.ones(len(rows))
         elif self.takes_weights:

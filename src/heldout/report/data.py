@@ -49,6 +49,7 @@ def evaluation_data(study: Study, checks: Sequence[Check] | None = None) -> Json
         "classes": task.classes or None,
         "positive": task.positive_class,
         "plan": study.resampling.plan.to_dict(),
+        "intervals": study.settings.intervals,
         "verdict": verdict(study),
         "estimates": [record for by in tables for record in estimate_records(study, by)],
         "comparisons": list(map(comparison_record, comparisons)),

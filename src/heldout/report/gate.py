@@ -2,7 +2,7 @@
 
 import math
 
-from heldout.analysis.gate import Decision, Judgement
+from heldout.analysis.gate import POWER, Decision, Judgement
 from heldout.analysis.study import Study
 from heldout.hints import Json
 from heldout.report.checks import cautions, checks_section
@@ -51,8 +51,8 @@ def _advice(study: Study, judgement: Judgement) -> str:
     in_groups = f", in about {groups:,} groups," if overview.groups else ""
     leaning = "pass" if condition.meets(estimate.value) else "fail"
     return (
-        f"{condition}: about {rows:,} rows{in_groups} would decide it, as a {leaning}, "
-        f"if the value held. There are {estimate.n:,} now."
+        f"{condition}: about {rows:,} rows{in_groups} would decide it, as a {leaning}, with a chance of {POWER:.0%} "
+        f"if the value is the true one. There are {estimate.n:,} now."
     )
 
 

@@ -8,8 +8,12 @@ from heldout.analysis.study import Study
 from heldout.analysis.tables import per_class
 from heldout.analysis.thresholds import applied_threshold
 from heldout.inference.methods import METHODS, Method, default_method
+from heldout.inference.published import is_over_folds
+from heldout.inference.references import Reference
+from heldout.inference.sampling import ROW, TIME_BLOCK
 from heldout.metrics.base import Metric
 from heldout.metrics.names import in_prose
+from heldout.report.citing import published_methods, reference_list
 from heldout.report.document import percent
 from heldout.words import capitalised, counted, joined, listing, quoted
 
@@ -25,6 +29,9 @@ _SELECTIONS = {
 
 
 def methods_paragraph(study: Study) -> str:
+    if study.settings.is_published:
+        sentences, references = published_methods(study)
+        return " ".join([*_design(study), *sentences, _software(study), reference_list(references)]).strip()
     return " ".join([*_design(study), *_intervals(study), *_tests(study), _software(study)])
 
 
@@ -38,6 +45,21 @@ def selection_methods(selection: SelectionStudy) -> str:
         f"The {percent(estimate.level)} interval of that estimate, "
         f"from {counted(estimate.n, 'row')}, used this method: {estimate.method}.",
     ]
+    if study.settings.is_published:
+        about, references = published_methods(honest or study)
+        references += [Reference.TSAMARDINOS] if honest is None else []
+        if choice.rule != "best":
+            about.append("The standard error in the rule of choice is heldout's own.")
+        return " ".join(
+            [
+                *_design(study),
+                *sentences[:2],
+                *sentences[2:] * (honest is None),
+                *about,
+                _software(study),
+                reference_list(references),
+            ]
+        ).strip()
     caveat = [] if honest is None else _own_constructions(honest, [honest.lead])
     return " ".join([*_design(study), *sentences, *caveat, _software(study)])
 
@@ -93,19 +115,29 @@ def _combining(study: Study) -> list[str]:
     resampling, sentences = study.resampling, []
     steps = ["pooled over folds"] if resampling.pools_folds else []
     steps += ["averaged over repeats"] if resampling.n_repeats > 1 else []
+    if study.settings.is_published and is_over_folds(resampling):
+        return ["Metrics were computed in each fold, and averaged.", *_averaging(study)]
     if resampling.design.averages_rows_first:
         sentences.append("Each row's held-out results were averaged before the rows were.")
     elif resampling.n_folds > 1:
         sentences.append(f"Metrics were {joined(steps)}.")
     if (rule := resampling.plan.bootstrap_rule) not in (None, "oob"):
-        follow = f"Mean losses follow the {rule} rule of Efron and Tibshirani (1997)"
+        follow = f"Mean losses and R² follow the {rule} rule of Efron and Tibshirani (1997)"
         sentences.append(f"{follow}; other metrics use the out-of-bag rows.")
+        ideals = [in_prose(metric.name) for metric in study.metrics if not isinstance(metric.best, str)]
+        if ideals and not study.settings.is_published:
+            sentences.append(
+                f"Of those, {joined(ideals)} moved 0.368 of the way to the apparent value, up to the ideal."
+            )
     counts_pairs = any(metric.within_folds for metric in study.metrics)
     if counts_pairs and resampling.pools_folds and resampling.design.has_pairs:
         sentences.append("The AUC counts only pairs of rows within a fold.")
-    if study.task.averages_classes and per_class(study.metrics):
-        sentences.append("Metrics of single classes are macro-averaged.")
-    return sentences
+    return sentences + _averaging(study)
+
+
+def _averaging(study: Study) -> list[str]:
+    is_averaged = study.task.averages_classes and per_class(study.metrics)
+    return ["Metrics of single classes are macro-averaged."] if is_averaged else []
 
 
 def _method(study: Study, metric: Metric) -> Method:
@@ -121,6 +153,8 @@ def _intervals(study: Study) -> list[str]:
     if allowed := joined(study.sampling().allowances):
         means = "using each row's influence on the metric"
         sentences.append(f"Their variances were inflated to allow for {allowed}, {means}.")
+    if study.sampling().units != [ROW]:
+        sentences.append(f"The variance between clusters is CR2 ({Reference.BELL_MCCAFFREY.citation}).")
     return sentences + _own_constructions(study, study.metrics)
 
 
@@ -128,6 +162,8 @@ def _own_constructions(study: Study, metrics: list[Metric]) -> list[str]:
     used = {_method(study, metric) for metric in metrics}
     names = dict.fromkeys(method.construction for method in METHODS.values() if method in used)
     new = [f"the {name} interval" for name in names if name]
+    if TIME_BLOCK in study.sampling().units:
+        new.append("the allowance for neighbouring blocks of time")
     if not study.resampling.is_one_test_set:
         new.append("the allowance for refitting")
     verb = "is a construction" if len(new) == 1 else "are constructions"

@@ -7,6 +7,7 @@ from heldout.analysis.standing import Standing, baseline_model, has_one_class, s
 from heldout.analysis.study import Study
 from heldout.analysis.thresholds import applied_threshold
 from heldout.estimate import Comparison
+from heldout.inference.sampling import TIME_BLOCK
 from heldout.metrics.base import SCORE_NEEDS
 from heldout.metrics.names import named_metric
 from heldout.words import counted, joined, listing, quoted
@@ -31,6 +32,10 @@ def plan_sentence(study: Study) -> str:
     sentence = f"Plan: {plan.description}{reason}."
     if (threshold := applied_threshold(study)) is not None:
         sentence += f" A row is called positive from a threshold of {threshold:g}."
+    if TIME_BLOCK in study.sampling().units and not study.design.follows_time:
+        sentence += " Intervals allow for errors that are alike when near in time."
+    if study.settings.is_published:
+        sentence += " Intervals and tests are published ones only."
     return " ".join([sentence, *plan.dependence])
 
 
@@ -65,9 +70,13 @@ def leak_warning(study: Study) -> list[str]:
 def _against_the_best(study: Study, ranks: Standing) -> list[str]:
     rivals = [model for model in ranks.ranked[1:] if model != baseline_model(study)]
     beaten = [model for model in rivals if model in ranks.beaten]
-    tied = [model for model in rivals if model not in beaten]
+    pairs = ({pair.a, pair.b} for pair in ranks.between_models if math.isnan(pair.p_value))
+    without_test = {model for pair in pairs if ranks.ranked[0] in pair for model in pair}
+    untested = [model for model in rivals if model in without_test]
+    tied = [model for model in rivals if model not in beaten and model not in untested]
     phrases = [f"cannot be told from {listing(tied, _MOST_NAMES)}"] if tied else []
     phrases += [f"is clearly better than {listing(beaten, _MOST_NAMES)}"] if beaten else []
+    phrases += [f"could not be tested against {listing(untested, _MOST_NAMES)}"] if untested else []
     return [f"It {', but '.join(phrases)}."] if phrases else []
 
 

@@ -16,7 +16,8 @@ from heldout.errors import InputError, require_choice
 from heldout.estimate import Comparison, Estimate
 from heldout.hints import FilePath, Json, Label
 from heldout.inference.differences import TestName
-from heldout.inference.intervals import IntervalName, estimates
+from heldout.inference.estimates import estimates
+from heldout.inference.intervals import IntervalName
 from heldout.inference.settings import Settings
 from heldout.inputs import guarding
 from heldout.metrics.base import SCORE_NEEDS

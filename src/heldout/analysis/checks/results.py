@@ -12,7 +12,8 @@ from heldout.analysis.thresholds import applied_threshold
 from heldout.arrays import Array, pick
 from heldout.check import Check
 from heldout.hints import Label
-from heldout.inference.intervals import has_heavy_tails, point_values
+from heldout.inference.estimates import has_heavy_tails
+from heldout.inference.intervals import point_values
 from heldout.inference.sampling import GROUP, TIME_BLOCK
 from heldout.metrics.base import Metric
 from heldout.metrics.names import REGISTRY
@@ -170,13 +171,21 @@ def heavy_tails(study: Study) -> Iterator[Check]:
             entries, row = stat.from_rows.entries, stat.from_rows.subsets.row
             squares = np.bincount(row, entries.weighted(entries.term_values(_MSE.terms[0])))
             count = max(1, round(stat.n[0] / 100))
-            share = np.partition(squares, -count)[-count:].sum() / squares.sum()
+            share = _largest_total(squares, study.predictions.sample.count, count) / squares.sum()
             seen[model] = f"owes {share:.0%} of its squared error to {counted(count, 'row')}."
     advice = (
         "RMSE and R² then hang on a few rows, and their intervals can be too narrow. "
         "Look at those rows, and report MAE too."
     )
     return one_check(study, "heavy-tails", seen, advice)
+
+
+def _largest_total(totals: Array, copies: Array | None, count: int) -> float:
+    """Of so many rows. A total may be that of several copies of a row."""
+    if copies is None:
+        return float(np.partition(totals, -count)[-count:].sum())
+    order = np.argsort(-totals / copies)
+    return float(np.interp(count, np.r_[0, copies[order].cumsum()], np.r_[0, totals[order].cumsum()]))
 
 
 @check
@@ -211,15 +220,19 @@ def _worst_gap(study: Study, model: str) -> tuple[float, float] | None:
     weight = np.ones(len(risk)) if entries.row_weight is None else entries.row_weight[chosen]
     if not weight.any():
         return None
-    weight, bins = weight / weight.mean(), np.searchsorted(_RISK_EDGES, risk)
+    copies = 1 if entries.count is None else entries.count[chosen]
+    weight, bins = (
+        weight * copies / np.average(weight, weights=pick(entries.count, chosen)),
+        np.searchsorted(_RISK_EDGES, risk),
+    )
     residual, used = weight * (happened - risk), np.bincount(bins, weight) > 0
     size, expected, gap = (np.bincount(bins, terms)[used] for terms in (weight, weight * risk, residual))
     # The 1 keeps one surprise from deciding it.
-    variance = np.bincount(bins, weight**2 * risk * (1 - risk))[used] + 1
+    variance = np.bincount(bins, weight**2 / copies * risk * (1 - risk))[used] + 1
     chi_square = (gap**2 / variance).sum()
     if (groups := study.predictions.sample.groups) is not None:
-        centred, group = residual - residual.mean(), pick(groups.codes, row)[chosen]
-        clustering = (np.bincount(group, centred) ** 2).sum() / max((centred**2).sum(), 1e-300)
+        centred, group = residual - copies * residual.sum() / weight.sum(), pick(groups.codes, row)[chosen]
+        clustering = (np.bincount(group, centred) ** 2).sum() / max((centred**2 / copies).sum(), 1e-300)
         chi_square /= max(1.0, clustering)
     if special.chdtrc(used.sum(), chi_square) >= _GAP_SIGNIFICANCE:
         return None

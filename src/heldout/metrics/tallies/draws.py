@@ -36,7 +36,7 @@ def draw_ranked(
     A fixed number of random streams makes the draws the same on any number of threads.
     """
     counts, cells = np.concatenate([tally.pos, tally.neg]), len(tally.pos)
-    is_large = rows >= _FEWEST_ROWS_FOR_POISSON
+    is_large = _FEWEST_ROWS_FOR_POISSON <= rows < 2**30  # the Poisson counts are 32-bit
     runs = Runs(tally) if is_large and by_runs else None
     poisson = PoissonCounts(counts) if is_large and not by_runs else None
 

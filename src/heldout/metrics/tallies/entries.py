@@ -8,7 +8,7 @@ from typing import Any, Literal, Self, TypeVar
 
 import numpy as np
 
-from heldout.arrays import Array, renumber, stable_order, sum_by
+from heldout.arrays import Array, product, renumber, stable_order, sum_by
 from heldout.data.task import Task
 from heldout.metrics.tallies.confusion import Confusion, confusion_against_rest, full_matrix
 from heldout.metrics.tallies.kernels import binary_counts
@@ -133,11 +133,11 @@ class Entries(Tallies):
 
     @cached_property
     def weight(self) -> Array | None:
-        return _product(self.row_weight, self._rows)
+        return product(self.row_weight, self._rows)
 
     @property
     def _rows(self) -> Array | None:
-        return _product(self.share, self.count)
+        return product(self.share, self.count)
 
     @property
     def full_weight(self) -> Array:
@@ -246,7 +246,7 @@ class Entries(Tallies):
             return self._cells(block, len(distinct), every_score=False), distinct // n_folds
 
         cells, test_set = self.unweighted_memo("fold cells", blocks)
-        return self.memo("within folds", lambda: cells.tally(_product(self.row_weight, self.count))), test_set
+        return self.memo("within folds", lambda: cells.tally(product(self.row_weight, self.count))), test_set
 
     def _cells(self, block: Array | None, n_blocks: int, every_score: bool) -> RankedCells:
         scores, is_positive = np.asarray(self.scores), self.truth == self.task.positive
@@ -272,14 +272,7 @@ class Entries(Tallies):
             return self.class_totals()
         if of == "squared weight":
             return self.by_class(self.weighted(self.row_weight))
-        return self.by_class(_product(1.0 * (self.row_weight > 0), self._rows))
-
-
-def _product(first: Array | None, second: Array | None) -> Array | None:
-    """None stands for ones."""
-    if first is None or second is None:
-        return second if first is None else first
-    return np.asarray(first * second)
+        return self.by_class(product(1.0 * (self.row_weight > 0), self._rows))
 
 
 def count_by(index: Array | None, weight: Array | None, size: int, length: int) -> Array:

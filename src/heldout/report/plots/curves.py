@@ -32,6 +32,8 @@ def roc(request: PlotRequest) -> Figure:
     lines = chosen_lines(request, "roc")
     ranked = [line for line in lines if line.has_scores]
     banded = ranked if len(ranked) <= _MOST_BANDS else ranked[:1]
+    if request.study.settings.is_published:  # the band is heldout's own
+        banded = []
 
     def draw(ax: Axes) -> None:
         points = np.hstack([_roc_line(ax, line, line in banded) for line in lines])

@@ -1,0 +1,68 @@
+"""The papers that published methods are cited from."""
+
+from enum import Enum
+
+
+class Reference(Enum):
+    """Each is a citation and its entry in a list of references."""
+
+    BELL_MCCAFFREY = (
+        "Bell and McCaffrey, 2002",
+        "Bias reduction in standard errors for linear regression with multi-stage samples. Survey Methodology 28, 169",
+    )
+    BINDER = (
+        "Binder, 1983",
+        "On the variances of asymptotically normal estimators from complex surveys. "
+        "International Statistical Review 51, 279",
+    )
+    BOUCKAERT_FRANK = (
+        "Bouckaert and Frank, 2004",
+        "Evaluating the replicability of significance tests for comparing learning algorithms. PAKDD, 3",
+    )
+    CARLSTEIN = (
+        "Carlstein, 1986",
+        "The use of subseries values for estimating the variance of a general statistic from a stationary sequence. "
+        "Annals of Statistics 14, 1171",
+    )
+    DAVISON_HINKLEY = ("Davison and Hinkley, 1997", "Bootstrap Methods and their Application. Cambridge")
+    DELONG = (
+        "DeLong, DeLong and Clarke-Pearson, 1988",
+        "Comparing the areas under two or more correlated receiver operating characteristic curves. Biometrics 44, 837",
+    )
+    EFRON = ("Efron, 1987", "Better bootstrap confidence intervals. JASA 82, 171")
+    HALL = ("Hall, 1992", "On the removal of skewness by transformation. JRSS B 54, 221")
+    HALL_WILSON = ("Hall and Wilson, 1991", "Two guidelines for bootstrap hypothesis testing. Biometrics 47, 757")
+    HOLM = (
+        "Holm, 1979",
+        "A simple sequentially rejective multiple test procedure. Scandinavian Journal of Statistics 6, 65",
+    )
+    KORN_GRAUBARD = (
+        "Korn and Graubard, 1998",
+        "Confidence intervals for proportions with small expected number of positive counts estimated from survey "
+        "data. Survey Methodology 24, 193",
+    )
+    LAM = (
+        "Lam, Gopal and Qian, 2023",
+        "Confidence intervals for the F1 score: a comparison of four methods. arXiv:2309.14621",
+    )
+    NADEAU_BENGIO = ("Nadeau and Bengio, 2003", "Inference for the generalization error. Machine Learning 52, 239")
+    QIN_HOTILOVAC = (
+        "Qin and Hotilovac, 2008",
+        "Comparison of non-parametric confidence intervals for the area under the ROC curve of a continuous-scale "
+        "diagnostic test. Statistical Methods in Medical Research 17, 207",
+    )
+    STUDENT = ("Student, 1908", "The probable error of a mean. Biometrika 6, 1")
+    TANGO = (
+        "Tango, 1998",
+        "Equivalence test and confidence interval for the difference in proportions for the paired-sample design. "
+        "Statistics in Medicine 17, 891",
+    )
+    TSAMARDINOS = (
+        "Tsamardinos, Greasidou and Borboudakis, 2018",
+        "Bootstrapping the out-of-sample predictions for efficient and accurate cross-validation. "
+        "Machine Learning 107, 1895",
+    )
+    WILSON = ("Wilson, 1927", "Probable inference, the law of succession, and statistical inference. JASA 22, 209")
+
+    def __init__(self, citation: str, work: str) -> None:
+        self.citation, self.entry = citation, f"{citation}. {work}."
