@@ -1,7 +1,6 @@
 """Measures how often intervals cover and tests err: python -m benchmarks.coverage first|second [FAMILY ...]"""
 
 import argparse
-import importlib
 import sys
 import time
 
@@ -9,6 +8,7 @@ import joblib
 import numpy as np
 
 from benchmarks.coverage import rules
+from benchmarks.coverage.grids import GRIDS
 
 
 def described(outcome):
@@ -29,13 +29,13 @@ def summary(outcomes):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("grid", choices=("first", "second"))
+    parser.add_argument("grid", choices=GRIDS)
     parser.add_argument("families", nargs="*", metavar="FAMILY", help="default: all")
     parser.add_argument("--seed", type=int, default=2027)
     parser.add_argument("--jobs", type=int, default=-1)
     parser.add_argument("--cells", action="store_true", help="print every cell, not only those that fail")
     options = parser.parse_args()
-    families = importlib.import_module(f"benchmarks.coverage.{options.grid}").FAMILIES
+    families = GRIDS[options.grid]
     all_hold = True
     for family in options.families or families:
         start, run = time.monotonic(), joblib.Parallel(options.jobs, batch_size=1)

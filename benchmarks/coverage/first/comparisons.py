@@ -122,6 +122,7 @@ FITTED = [
     ("power", "5x10", "tree", 100, Gaussian(3)),
     ("power", "5x10", "ridge", 100, numbers(1)),
     ("useless feature", "5x10", "least squares", 100, numbers(1)),
+    ("power", "5x10", "pruned tree", 150, Gaussian(2.5)),
 ]
 _ON_TEST_SETS = [
     (30, 0.5, 1.5, 0.5),

@@ -60,5 +60,5 @@ def many_classes_design(n, classes, decay, recalls, guesses, seed, repetitions=R
 _RECALLS = ((0.6, 0.6), (0.85, 0.85), (0.98, 0.98), (0.97, 0.5), (0.7, 0.98))
 FEW = [partial(few_classes_design, *design) for design in product((30, 100, 1000), (0.5, 0.1), _RECALLS, (2, 5))]
 _SHAPES = ((200, 25, 1.2), (1000, 60, 1.2), (600, 200, 0), (600, 200, 0.8), (100, 10, 1), (5000, 100, 1))
-_SKILLS = (((0.8, 0.8), "any"), ((0.9, 0.4), "common"), ((0.97, 0.9), "common"))
+_SKILLS = (((0.8, 0.8), "any"), ((0.9, 0.4), "common"), ((0.97, 0.9), "common"), ((0.9, 0.05), "common"))
 MANY = [partial(many_classes_design, *shape, *skill) for shape, skill in product(_SHAPES, _SKILLS)]

@@ -1,5 +1,7 @@
 """Small NumPy models, which make hundreds of thousands of fits affordable."""
 
+from functools import partial
+
 import numpy as np
 from scipy import special
 from sklearn.base import BaseEstimator, ClassifierMixin
@@ -105,6 +107,14 @@ class Tree(Learner):
         return np.ascontiguousarray(X[:, self.columns], dtype=np.float32)
 
 
+class PrunedTree(Tree):
+    kind = staticmethod(partial(DecisionTreeClassifier, min_samples_leaf=8))
+    classes_ = np.array([0, 1])
+
+    def predict_proba(self, X):
+        return self.tree.predict_proba(self._own(X), check_input=False)
+
+
 class RegressionTree(Tree):
     kind = DecisionTreeRegressor
 
@@ -115,6 +125,7 @@ LEARNERS = {
     "best features": BestFeatures,
     "1-NN": Nearest,
     "tree": Tree,
+    "pruned tree": PrunedTree,
     "ridge": Ridge,
     "least squares": LeastSquares,
     "regression tree": RegressionTree,

@@ -48,6 +48,8 @@ def true_score(metric, model, X, y):
 def metrics_of(learner, plan):
     if learner in {"ridge", "least squares", "regression tree"}:
         return ["rmse", "mae", "r2"]
+    if learner == "pruned tree":
+        return ["roc_auc", "brier"]
     if learner == "logistic":
         return ["roc_auc", "f1", "brier", "calibration_slope"]
     return ["accuracy", "roc_auc" if learner in {"LDA", "best features"} and plan != "loo" else "f1"]
@@ -129,6 +131,7 @@ GRID = [
     ("5x10", "ridge", 60, numbers(1, columns=40)),
     ("5x10", "logistic", 300, Gaussian(1, columns=10)),
     ("5x10", "logistic", 100, Gaussian(2, columns=30)),
+    ("5x10", "pruned tree", 150, Gaussian(2)),
     ("2x5", "tree", 1000, Gaussian(1.5)),
     ("2x5", "regression tree", 200, Table("diamond prices")),
     ("2x5", "LDA", 1000, Gaussian(1.5, group_size=10, weighted=True)),

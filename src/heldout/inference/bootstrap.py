@@ -10,7 +10,7 @@ from heldout.arrays import Array, pick, ratio
 from heldout.inference.binomial import Ends
 from heldout.inference.linearized import Linearized, RowsLinearized
 from heldout.inference.quantiles import t_over_z
-from heldout.inference.refitting import refitting_factor
+from heldout.inference.refitting import assumed_factor
 from heldout.inference.settings import Settings
 from heldout.inference.subsets import Subsets
 from heldout.metrics.tallies.draws import batch_sizes
@@ -70,7 +70,7 @@ def centred_differences(a: Linearized, b: Linearized, settings: Settings) -> Arr
 def stretch(stat: Linearized, level: float) -> Array:
     """Resampling rows sees neither the refitting nor that a variance from few units is uncertain."""
     units = stat.sampling.unit_counts[stat.sampling.units[0]]
-    refitting = refitting_factor(stat.resampling, stat.metric.needs, stat.output.selected)
+    refitting = assumed_factor(stat.resampling, stat.metric.needs, stat.output.selected)
     unbiased = np.sqrt(units / np.maximum(units - 1, 1))
     return np.asarray(t_over_z(level, units - 1) * unbiased * np.sqrt(refitting))
 

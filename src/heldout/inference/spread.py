@@ -7,7 +7,7 @@ import numpy as np
 from heldout.arrays import Array, ratio, sum_by
 from heldout.inference.clusters import ClusterVariance, cluster_variance
 from heldout.inference.quantiles import t_over_z
-from heldout.inference.refitting import between_folds, refitting_factor
+from heldout.inference.refitting import Shifts, assumed_factor, measured_factor, shifts_between_repeats
 from heldout.inference.sampling import ROW, TIME_BLOCK, ClusterSums, Sampling
 from heldout.inference.subsets import Subsets
 from heldout.metrics.base import Metric
@@ -23,8 +23,8 @@ class Spread(NamedTuple):
         By test set and, where weights make that matter, by class.
     bearing_by_class, bearing_by_cluster
         The weight of the entries that bear on the metric.
-    between_folds
-        How much the folds' totals vary with the split, under repeated k-fold.
+    shifts
+        Only under repeated k-fold.
     kept_by_averaging
         The share of the variance that testing a row several times leaves.
     """
@@ -33,7 +33,7 @@ class Spread(NamedTuple):
     by_cluster: dict[str, ClusterSums]
     bearing_by_class: Array | None
     bearing_by_cluster: dict[str, ClusterSums]
-    between_folds: Array | None
+    shifts: dict[str, Shifts]
     kept_by_averaging: Array | None
 
 
@@ -82,9 +82,10 @@ def sum_spread(subsets: Subsets, entries: Entries, influence: Array, bears: Arra
     else:
         squares, by_class = sum_by(entries.test_set, weighted * influence, entries.n_test_sets)[:, None], None
     is_repeated = subsets.resampling.design.partitions_rows and subsets.n_repeats > 1
-    between = between_folds(subsets.resampling, subsets.rows, weighted) if is_repeated else None
+    units = subsets.clusters if is_repeated else {}
+    shifts = {unit: shifts_between_repeats(subsets.resampling, units[unit], weighted) for unit in units}
     kept = _kept_by_averaging(subsets, entries, influence)
-    return Spread(squares, by_cluster, by_class, bearing_by_cluster, between, kept)
+    return Spread(squares, by_cluster, by_class, bearing_by_cluster, shifts, kept)
 
 
 def _kept_by_averaging(subsets: Subsets, entries: Entries, influence: Array) -> Array | None:
@@ -138,9 +139,12 @@ def inflation(
         else:
             factor, of_unseen = effect * few_units, least_unseen * few_units
             between = (unit != ROW) * (1 - least / effect)
-        of_folds = spread.between_folds
-        instability = None if of_folds is None else np.nan_to_num(ratio(of_folds, effect * independent))
-        factor = factor * refitting_factor(sampling.resampling, metric.needs, selected, instability)
+        if unit in spread.shifts:
+            factor = factor * measured_factor(
+                sampling.resampling, metric.needs, selected, spread.shifts[unit], effect * independent
+            )
+        else:
+            factor = factor * assumed_factor(sampling.resampling, metric.needs, selected)
         by_unit.append(Inflation(factor, of_unseen, df, between, has_one_label_each))
     largest = np.argmax([each.factor for each in by_unit], axis=0)
     return Inflation(*(np.choose(largest, part) for part in zip(*by_unit, strict=True)))

@@ -147,8 +147,9 @@ class LabelMetric(Metric):
             return super().bias(tallies)
         tally = tallies.confusion
         losses = tally.counts * cell_losses(tally, tally.keys, self._losses(tallies))
-        rows = tallies.class_totals("rows").round()
-        of_several_rows = ratio((rows > 1).sum(axis=-1) + 1, (rows > 0).sum(axis=-1) + 1)
+        c, rows = tally.margins, tallies.class_totals("rows").round()
+        is_predicted = self.true_classes_only | (c.predicted > 0)
+        of_several_rows = ratio(((rows > 1) & is_predicted).sum(axis=-1) + 1, (rows > 0).sum(axis=-1) + 1)
         return np.asarray(-sum_by(tally.cells[0], losses, tally.n_test_sets) / of_several_rows**2)
 
     def mistake(self, tallies: Tallies) -> Array:

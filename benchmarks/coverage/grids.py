@@ -1,0 +1,16 @@
+"""The two grids. A design of the second moves to the first once a method has been changed for its sake."""
+
+from benchmarks.coverage import first, second
+
+_TUNED_ON = ("decision table", "centroids or a table", "a model that overuses them")
+
+
+def _of_second(family, *, tuned_on):
+    designs = second.FAMILIES.get(family, [])
+    return [design for design in designs if any(name in design.args[0] for name in _TUNED_ON) == tuned_on]
+
+
+GRIDS = {
+    "first": {family: designs + _of_second(family, tuned_on=True) for family, designs in first.FAMILIES.items()},
+    "second": {family: _of_second(family, tuned_on=False) for family in second.FAMILIES},
+}
