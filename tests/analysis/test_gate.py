@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 from statsmodels.stats.proportion import proportion_confint
 
 COLUMNS = "--target y --pred p --id id"
@@ -42,13 +43,14 @@ def test_an_undefined_metric_never_passes(cli):
     assert "no row was predicted" in out
 
 
-def test_the_rows_named_roughly_decide_it(cli):
+def test_the_rows_named_decide_it_four_times_in_five(cli):
     save("new.csv", 200, slice(30))
     rows = json.loads(cli(f"gate new.csv {COLUMNS} --require 'accuracy>=0.82' --format json")[1])["conditions"][0][
         "rows_to_decide"
     ]
-    lows = [proportion_confint(0.85 * n, n, method="wilson")[0] for n in (rows / 2, rows)]
-    assert lows[0] < 0.82 < lows[1]
+    hits = np.arange(rows + 1)
+    passes = proportion_confint(hits, rows, method="wilson")[0] >= 0.82
+    assert 0.75 < stats.binom.pmf(hits[passes], rows, 0.85).sum() < 0.92
 
 
 @pytest.mark.parametrize(

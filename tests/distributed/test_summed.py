@@ -39,9 +39,9 @@ def test_variance_kurtosis_and_inflation(name, is_grouped):
     halves = with_summed_tallies([in_memory(name, truth, output, is_grouped, rows) for rows in HALVES], output)
     sums = added(*(InfluenceSums(half.squares(), half.moments(), half.spread()) for half in halves))
     summed = SummedLinearized(whole.metric, halves[0].tallies, whole.sampling, whole.output, None, "a", lambda _: sums)
-    for fact in ("value", "variance", "kurtosis"):
-        assert getattr(summed, fact) == approx(getattr(whole, fact))
-    assert summed.inflation(0.95) == approx(whole.inflation(0.95))
+    for fact in ("value", "variance", "shape", "bias"):
+        assert np.array(getattr(summed, fact)) == approx(np.array(getattr(whole, fact)))
+    assert np.array(summed.inflation(0.95)) == approx(np.array(whole.inflation(0.95)))
 
 
 def test_bca_and_permutations_are_refused_even_where_tallies_give_replicates():

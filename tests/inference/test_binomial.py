@@ -33,8 +33,8 @@ def test_tangos_ends_are_the_roots_of_the_score_statistic(only_a, only_b):
         return (only_a - only_b - 50 * difference) / np.sqrt(50 * (2 * q + difference * (1 - difference)))
 
     ends = [optimize.brentq(lambda d, z=z: score(d) - z, -0.9, 0.9) for z in stats.norm.ppf([0.975, 0.025])]
-    p_value = mcnemar([[0, only_a], [only_b, 0]], exact=False, correction=False).pvalue
-    assert np.ravel(binomial.tango(*np.array([only_a, only_b, 50.0]), 0.95)) == approx([*ends, p_value], abs=1e-6)
+    statistic = np.sign(only_a - only_b) * mcnemar([[0, only_a], [only_b, 0]], False, False).statistic ** 0.5
+    assert np.ravel(binomial.tango(*np.array([only_a, only_b, 50.0]), 0.95)) == approx([*ends, statistic], abs=1e-6)
 
 
 @pytest.mark.parametrize(("only_a", "only_b"), [(12, 4), (0, 6), (5, 5), (0, 0)])

@@ -7,45 +7,36 @@ import pytest
 from reference_files import MODELS, needs_reference
 
 import heldout
-from benchmarks.coverage import comparisons, fixed, plans
-from benchmarks.coverage.cells import split_controls
-from benchmarks.coverage.worlds import Gaussian
+from benchmarks.coverage import rules
+from benchmarks.coverage.first import comparisons, groups, labels, losses, plans, scores, usability
+from benchmarks.coverage.first.worlds import Gaussian
 
 SEED = 11
-CELLS = [
-    (fixed.confusion_cell, (30, 0.1, 0.98, 2), 300, 92),
-    (fixed.confusion_cell, (100, 0.5, 0.85, 5), 100, 92),
-    (fixed.ranking_cell, (30, 0.1, 0.99, "equal spread", 2), 300, 92),
-    (fixed.ranking_cell, (100, 0.1, 0.85, "ties", 2), 300, 92),
-    (fixed.regression_cell, (100, "normal"), 1000, 92),
-    (fixed.probability_cell, (100, 0.1, 1.5), 500, 92),
-    (fixed.clustered_cell, (10, 50, "no"), 300, 92),
-    (fixed.clustered_cell, (200, 1, "lognormal"), 300, 92),
-    (plans.plan_cell, ("2x5", "LDA", 50, Gaussian(0)), 150, 91),
-    (plans.plan_cell, ("2x5", "LDA", 300, Gaussian(1.5, group_size=20)), 150, 91),
-    (plans.plan_cell, (".632+", "ridge", 50, plans.numbers(1)), 80, 91),
-    (plans.plan_cell, ("rolling", "ridge", 200, plans.numbers(1, autocorrelation=0.7)), 150, 91),
+DESIGNS = [
+    (labels.few_classes_design, (30, 0.1, (0.98, 0.98), 2), 300),
+    (labels.many_classes_design, (200, 25, 1.2, (0.8, 0.8), "any"), 300),
+    (scores.ranking_design, (100, 0.1, 0.85, "ties", 2), 300),
+    (scores.probability_design, (100, 0.1, 1.5, 1), 300),
+    (losses.noise_design, (100, "Laplace"), 300),
+    (losses.series_design, (1000, 0.9), 300),
+    (groups.classes_design, ("one large among 20", "no", 1.5), 300),
+    (groups.classes_design, ("200 of 1", "lognormal", 1.5), 300),
+    (groups.one_label_design, (40, 4, 1.5, 0.5), 300),
+    (groups.numbers_design, ("30 of 200/rank", 1, 0), 300),
+    (plans.plan_design, ("5x10", "best features", 60, Gaussian(0, columns=200)), 120),
+    (plans.plan_design, ("2x5", "LDA", 300, Gaussian(1.5, group_size=20)), 120),
+    (plans.plan_design, (".632+", "ridge", 50, plans.numbers(1)), 80),
+    (plans.plan_design, ("rolling", "ridge", 200, plans.numbers(1, autocorrelation=0.7)), 150),
+    (comparisons.groups_design, ("one large among 20",), 300),
+    (comparisons.confidence_design, (100,), 1000),
+    (comparisons.fitted_design, ("size", "2x5", "LDA", 100, Gaussian(2)), 120),
+    (usability.errors_design, (8, 3, 0.7), 300),
 ]
 
 
-@pytest.mark.parametrize(("cell", "options", "repetitions", "floor"), CELLS)
-def test_intervals_cover(cell, options, repetitions, floor):
-    outcomes, _ = split_controls(cell(*options, SEED, repetitions))
-    assert min(outcome.most for outcome in outcomes) >= floor
-
-
-@pytest.mark.parametrize(
-    ("cell", "options"), [(fixed.confusion_cell, (30, 0.5, 0.98, 2)), (fixed.clustered_cell, (10, 50, "no"))]
-)
-def test_the_usual_practice_does_not(cell, options):
-    _, controls = split_controls(cell(*options, SEED, 200))
-    assert max(outcome.most for outcomes in controls.values() for outcome in outcomes) < 92
-
-
-def test_equal_models_seldom_differ():
-    outcomes = comparisons.fixed_cell(100, 0.3, 1.5, SEED, 1000)
-    outcomes += comparisons.fitted_cell("2x5", "LDA", 100, Gaussian(2), 0, SEED, 150)
-    assert max(outcome.least for outcome in outcomes) <= 7
+@pytest.mark.parametrize(("design", "options", "repetitions"), DESIGNS)
+def test_intervals_cover_and_equal_models_seldom_differ(design, options, repetitions):
+    assert list(filter(rules.misleads, design(*options, SEED, repetitions))) == []
 
 
 @needs_reference

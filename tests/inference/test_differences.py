@@ -3,6 +3,7 @@ from inference import worked
 from inference.worked import AMOUNTS, ERRORS, FORECAST, RIVAL, SCORES, N, Y, Z, around, delong, kfold, linearized
 from pytest import approx
 from scipy import stats
+from sklearn.metrics import f1_score
 from statsmodels.stats.contingency_tables import mcnemar
 
 from heldout.inference.binomial import tango
@@ -26,8 +27,17 @@ def z_test(difference, variance):
 
 def test_accuracy_is_compared_on_the_discordant_rows_which_refitting_discounts():
     counts = np.array([ONLY_A, ONLY_B, N])
-    assert compared("accuracy") == approx(np.hstack([(ONLY_A - ONLY_B) / N, *tango(*counts, 0.95)]))
-    assert compared("accuracy", resampling=kfold(4))[1:] == approx(np.ravel(tango(*counts / 1.7, 0.95)))
+    for resampling, factor in ((None, 1), (kfold(4), 1.7)):
+        low, high, statistic = tango(*counts / factor, 0.95)
+        want = [(ONLY_A - ONLY_B) / N, low, high, 2 * stats.norm.sf(abs(statistic))]
+        assert compared("accuracy", resampling=resampling) == approx(want)
+
+
+def test_the_p_value_over_few_groups_is_from_their_t_distribution():
+    a, b = (linearized("accuracy", Y, output, groups=np.arange(N) % 4) for output in (Y, RIVAL))
+    gains = 1.0 * ~B_RIGHT
+    effect = max(1, gains.reshape(10, 4).mean(axis=0).var(ddof=1) / 4 / (gains.var() / N))
+    assert differences(a, b, Settings()).p_value == approx([2 * stats.t.sf(np.sqrt(gains.sum() / effect), 3)])
 
 
 def test_exact_mcnemar_holds_the_exact_interval_of_the_discordant_rows():
@@ -42,17 +52,27 @@ def test_paired_delong_equals_that_from_all_pairs():
     assert compared("roc_auc") == approx(z_test(aucs[0] - aucs[1], [1, -1] @ covariance @ [1, -1]))
 
 
-def test_paired_z_adds_two_unseen_rows():
-    gains = [(1.0 * A_RIGHT - B_RIGHT)[np.equal(Y, label)] for label in (0, 1)]
-    variance = sum(gain.var() / len(gain) for gain in gains) / 4
-    one_row_squared = (1 / 25**2 + 1 / 15**2) / 2
-    assert compared("balanced_accuracy") == approx(z_test(sum(map(np.mean, gains)) / 2, variance + 2 * one_row_squared))
+def test_paired_z_takes_its_variance_about_zero_and_stretches_only_the_far_side():
+    labels = [1 * (scores >= 0.5) for scores in (SCORES, RIVAL)]
+    gain = f1_score(Y, labels[0]) - f1_score(Y, labels[1])
+    terms = np.subtract(*(worked.slopes(f1_score, Y, each, np.ones(N)) for each in labels))
+    _, low, high, p_value = z_test(gain, np.sum(terms**2) + gain**2 / N)
+    assert gain > 0
+    assert compared("f1") == approx([gain, low, gain + (high - gain) * worked.stretch(terms)[1], p_value], rel=1e-4)
 
 
-def test_rmse_is_compared_by_paired_t_on_the_delta_method():
+def test_models_that_never_differ_may_on_two_unseen_rows():
+    a_row = (1 / 25**3 + 1 / 15**3) / (1 / 25**2 + 1 / 15**2) / 2
+    assert compared("balanced_accuracy", outputs=(SCORES, SCORES)) == approx(z_test(0, 2 * a_row**2), rel=1e-4)
+
+
+def test_rmse_is_compared_by_a_stretched_paired_t_on_the_delta_method():
     terms = [squares / (2 * squares.mean() ** 0.5) + squares.mean() ** 0.5 / 2 for squares in (ERRORS**2, AMOUNTS**2)]
-    want = stats.ttest_rel(*terms)
-    assert compared("rmse", AMOUNTS, (FORECAST, np.zeros(N)))[1:] == approx([*want.confidence_interval(), want.pvalue])
+    gains = np.subtract(*terms)
+    errors = stats.sem(gains) * worked.stretch(gains)
+    ends = gains.mean() + stats.t.ppf(0.975, N - 1) * errors * [-1, 1]
+    p_value = 2 * stats.t.sf(abs(gains.mean()) / errors[int(gains.mean() < 0)], N - 1)
+    assert compared("rmse", AMOUNTS, (FORECAST, np.zeros(N)))[1:] == approx([*ends, p_value])
 
 
 def test_the_smaller_class_sets_the_degrees_of_freedom_of_a_metric_of_scores():

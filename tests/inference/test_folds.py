@@ -5,7 +5,7 @@ from pytest import approx
 from scipy import stats
 
 from heldout import InputError
-from heldout.inference.folds import corrected_t
+from heldout.inference.folds import corrected_t, named_corrected_t
 
 
 @pytest.mark.parametrize("is_paired", [False, True])
@@ -22,4 +22,4 @@ def test_the_variance_of_fold_scores_gains_the_ratio_of_test_to_training_rows(is
 @pytest.mark.parametrize(("resampling", "reason"), [(None, "it is for k-fold"), (kfold(4), "undefined in some folds")])
 def test_it_needs_a_score_from_each_of_several_folds(resampling, reason):
     with pytest.raises(InputError, match=reason):
-        corrected_t(linearized("recall", np.sort(Y), Y, resampling), 0.95)
+        named_corrected_t(linearized("recall", np.sort(Y), Y, resampling), 0.95)

@@ -39,7 +39,7 @@ def test_delongs_interval():
 def test_under_the_bootstrap_the_interval_also_holds_that_around_the_632_plus_value():
     truth = np.arange(100) % 2
     x = bootstrapped("error_rate", truth, truth ^ (np.arange(100) < 30), truth ^ (np.arange(100) < 10), "oob")
-    plus, trials = 0.1 + (0.3 - 0.1) * 0.632 / (1 - 0.368 * 0.5), 100 / 1.7
+    plus, trials = 0.1 + (0.3 - 0.1) * 0.632 / (1 - 0.368 * 0.5), 100 / 2
     (low, _), (_, high) = (proportion_confint(error * trials, trials, method="wilson") for error in (plus, 0.3))
     assert numbers(x) == approx([0.3, low, high])
 
@@ -49,16 +49,21 @@ def test_rmse_and_its_ends_are_the_roots_of_those_of_mse():
     assert rmse == approx(np.sqrt(mse))
 
 
-@pytest.mark.parametrize(("kurtosis", "is_heavy"), [(11, False), (13, True)])
-def test_tails_are_heavy_above_a_kurtosis_of_twelve(kurtosis, is_heavy):
-    errors = np.eye(kurtosis)[0]  # one error among n rows has a kurtosis of n about 0
-    assert has_heavy_tails(linearized("rmse", errors, np.zeros(kurtosis))) == [is_heavy]
+@pytest.mark.parametrize(("kurtosis", "large", "is_heavy"), [(4, 10, False), (5, 10, True), (5, 600, False)])
+def test_tails_are_heavy_if_few_rows_give_a_kurtosis_above_four_and_a_half(kurtosis, large, is_heavy):
+    errors = np.tile(np.eye(kurtosis)[0], large)  # one error in k rows gives a kurtosis of k about 0
+    assert has_heavy_tails(linearized("rmse", errors, 0 * errors)) == [is_heavy]
 
 
 @pytest.mark.parametrize(("rows", "is_few"), [(5, True), (6, False)])
 def test_five_rows_a_class_are_too_few_for_an_average(rows, is_few):
     (estimate,) = estimates(from_matrix("f1", 1 + (rows - 3) * np.eye(3, dtype=int)), Settings())
     assert ("so few rows a class" in str(estimate.note)) == is_few
+
+
+def test_a_class_within_one_group_has_no_interval():
+    (estimate,) = estimates(from_matrix("recall", [[3, 1], [1, 3]], groups=[0, 0, 1, 1, 2, 2, 2, 2]), Settings())
+    assert estimate.note == "no interval, as one group holds all the rows that bear on it"
 
 
 def test_a_single_group_has_a_value_but_no_interval():

@@ -29,12 +29,15 @@ def test_influence_is_the_infinitesimal_jackknife(name):
 def test_a_mean_has_the_textbook_variance_and_kurtosis_in_each_segment():
     x = linearized("mae", AMOUNTS, FORECAST, segments=np.arange(N) // 20)
     assert x.variance == approx(ERRORS.reshape(2, 20).var(axis=1) / 20)
-    assert x.kurtosis == approx(stats.kurtosis(ERRORS.reshape(2, 20), axis=1, fisher=False))
+    assert x.shape.skewness == approx(stats.skew(ERRORS.reshape(2, 20), axis=1))
+    assert x.shape.kurtosis == approx(stats.kurtosis(ERRORS.reshape(2, 20), axis=1, fisher=False))
 
 
 def test_with_weights_the_kurtosis_is_that_of_weight_times_influence():
     terms = WEIGHT * (ERRORS - np.average(ERRORS, weights=WEIGHT))
-    assert linearized("mae", AMOUNTS, FORECAST, weight=WEIGHT).kurtosis == approx([stats.kurtosis(terms, fisher=False)])
+    assert linearized("mae", AMOUNTS, FORECAST, weight=WEIGHT).shape.kurtosis == approx(
+        [stats.kurtosis(terms, fisher=False)]
+    )
 
 
 def test_repeats_never_add_rows():

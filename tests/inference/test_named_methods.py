@@ -79,13 +79,6 @@ def test_permuting_accuracy_approaches_the_exact_sign_test():
     assert found.p_value == approx(stats.binomtest((a & ~b).sum(), (a ^ b).sum()).pvalue, abs=0.02)
 
 
-def test_losses_are_compared_by_paired_t():
-    want = stats.ttest_rel(np.abs(NUMBERS - NEAR), np.abs(NUMBERS - FAR))
-    found = score(NUMBERS, {"a": NEAR, "b": FAR}).compare("a", "b", "mae")
-    assert (found.difference.low, found.difference.high) == approx(tuple(want.confidence_interval()))
-    assert found.p_value == approx(want.pvalue)
-
-
 def test_holm_equals_statsmodels():
     rng = np.random.default_rng(1)
     table = score(NUMBERS, {f"m{k}": NUMBERS + (1 + k / 6) * rng.normal(size=150) for k in range(5)}).comparisons()

@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 from inference.worked import AMOUNTS, FORECAST, SCORES, WEIGHT, Y, bootstrapped
 from pytest import approx
+from scipy import special
+from statsmodels.api import Logit, add_constant
 
 from heldout.inference.optimism import blend
 
@@ -38,6 +40,19 @@ def test_the_rules_with_an_apparent_error_of_a_tenth(mistakes, plus):
     errors, accuracies = (blend(bootstrapped(name, truth, *outputs)).by_rule for name in ("error_rate", "accuracy"))
     for rule, error in want.items():
         assert [*errors[rule], *accuracies[rule]] == approx([error, 1 - error])
+
+
+def test_r2_follows_the_rule_of_the_mse():
+    mse, r2 = (blend(bootstrapped(name, AMOUNTS, FORECAST, FORECAST / 2 + AMOUNTS / 2)) for name in ("mse", "r2"))
+    assert r2.by_rule[".632+"] == approx(1 - mse.by_rule[".632+"] / AMOUNTS.var())
+
+
+@pytest.mark.parametrize("apparent", [0.8, 3])
+def test_a_calibration_slope_moves_towards_the_apparent_one_but_not_past_1(apparent):
+    logit = special.logit(SCORES)
+    calibrated = logit * Logit(Y, add_constant(logit)).fit(disp=0).params[1]
+    x = bootstrapped("calibration_slope", Y, special.expit(calibrated / 0.5), special.expit(calibrated / apparent))
+    assert blend(x).by_rule[".632+"] == approx([0.632 * 0.5 + 0.368 * min(apparent, 1)])
 
 
 def test_the_auc_has_no_blend():

@@ -10,6 +10,8 @@ from heldout.data.resampling import BOOTSTRAP, KFOLD, PlanRecord, Resampling
 from heldout.data.sample import Sample
 from heldout.data.table import Coded
 from heldout.inference.linearized import linearize
+from heldout.inference.methods import default_method
+from heldout.inference.spread import Inflation
 from heldout.inference.subsets import Subsets
 from heldout.metrics.names import find_metric
 from heldout.tasks.classification import Classification
@@ -30,11 +32,11 @@ def coded(codes):
     return None if codes is None else Coded(np.asarray(codes), tuple(range(max(codes) + 1)))
 
 
-def sample_of(truth, weight=None, groups=None, segments=None):
+def sample_of(truth, weight=None, groups=None, segments=None, time=None):
     """Whole numbers are classes."""
     truth = np.asarray(truth)
     task = Regression() if truth.dtype.kind == "f" else Classification.of(tuple(range(max(2, truth.max() + 1))), 1)
-    return Sample(task, truth, weight, coded(groups), coded(segments))
+    return Sample(task, truth, weight, coded(groups), coded(segments), time)
 
 
 def output_of(sample, values):
@@ -99,3 +101,25 @@ def recalibrated(scores):
     intercept = optimize.brentq(lambda shift: np.sum(Y - special.expit(logit + shift)), -5, 5)
     fitted = special.expit(logit + intercept)
     return intercept, (Y - fitted) / np.mean(fitted * (1 - fitted))
+
+
+def inflated(factor=1.0, of_unseen=1.0, df=np.inf, between=0.0):
+    return Inflation(*np.array([[factor], [of_unseen], [df], [between]]), np.array([False]))
+
+
+def ends(x, **inflation):
+    """Those of the default 95% interval, under a given inflation."""
+    return np.ravel(default_method(x).ends(x, x.value, inflated(**inflation), 0.95))
+
+
+def stretch(terms):
+    """The factors on the two margins of the mean of these terms."""
+    n, skewness = len(terms), stats.skew(terms)
+    factor = 1 + 1.5 * abs(skewness) * (1 + 8.5 / n) / np.sqrt(n)
+    return np.array([1, factor] if skewness > 0 else [factor, 1])
+
+
+def jackknife(function, truth, output):
+    """What a scikit-learn metric loses without each row."""
+    without = [function(np.delete(truth, row), np.delete(output, row)) for row in range(len(truth))]
+    return function(truth, output) - np.array(without)

@@ -194,7 +194,7 @@ def test_influence_is_the_slope_in_a_rows_weight(name, k, ties):
         for nudge in nudges
     ]
     entries = rows.entries(weight)
-    assert metric.influence(entries, entries)[::8] == approx(slopes, rel=1e-4, abs=1e-7)
+    assert metric.by_slopes().influence(entries, entries)[::8] == approx(slopes, rel=1e-4, abs=1e-7)
 
 
 @every_metric
@@ -205,9 +205,8 @@ def test_a_segment_equals_scoring_its_rows(name, k):
     for level in ("north", "south"):
         alone, found = rows[segment == level].scored().estimate(name), result.estimate(name, segment=level)
         assert (found.value, table.value[level], found.n) == approx((alone.value, alone.value, alone.n))
-        # Some ends are quantiles of random draws.
         for ends in ((found.low, found.high), (table.low[level], table.high[level])):
-            assert ends == approx((alone.low, alone.high), abs=max(0.1 * (alone.high - alone.low), 1e-12))
+            assert ends == approx((alone.low, alone.high), abs=1e-7)
 
 
 @every_metric

@@ -5,9 +5,17 @@ from functools import partial
 import numpy as np
 from scipy import special
 
-from benchmarks.coverage.first.varied import comparisons
+from benchmarks.coverage.first.varied import comparisons, fitting
 from benchmarks.coverage.second import groups
-from benchmarks.coverage.second.learners import DecisionTable, KernelRidge, PartialLeastSquares, ShrunkenCentroids
+from benchmarks.coverage.second.learners import (
+    BoostedStumps,
+    DecisionTable,
+    KernelRidge,
+    Neighbours,
+    PartialLeastSquares,
+    Poisson,
+    ShrunkenCentroids,
+)
 from benchmarks.coverage.second.plans import POPULATIONS
 
 
@@ -83,11 +91,21 @@ UNEQUAL_LEARNERS = [
     ("10-fold, kernel ridge or linear", "surface", 75, KernelRidge(0.3), PartialLeastSquares(), 10, "rmse"),
     ("2 × 5-fold, all features or half", "credit", 260, ShrunkenCentroids(), CENTROIDS[0], "2x5", "brier"),
 ]
+NEIGHBOURS = Neighbours(3, ON_ODD), Neighbours(3, ON_EVEN)
+STUMPS = BoostedStumps(columns=ON_ODD), BoostedStumps(columns=ON_EVEN)
+EQUAL_UNSTABLE = [
+    ("Default plan, 3 neighbours on odd or even sensors", "vibrations", 130, *NEIGHBOURS, "auto", ["roc_auc", "brier"]),
+    ("Default plan, boosted stumps on odd or even conditions", "rentals", 100, *STUMPS, "auto", ["mae", "rmse"]),
+]
+UNEQUAL_UNSTABLE = [
+    ("Default plan, 15 neighbours or 3", "cancellations", 180, Neighbours(15), Neighbours(3), "auto", "brier"),
+    ("Default plan, Poisson regression or boosted stumps", "rentals", 120, Poisson(), BoostedStumps(), "auto", "rmse"),
+]
 
 
-def _fitted(runner, name, population, n, *rest):
+def _fitted(runner, name, population, n, *rest, **options):
     name = f"{name}, {population}, n = {n}"
-    return partial(runner, name, POPULATIONS[population], n, *rest)
+    return partial(runner, name, POPULATIONS[population], n, *rest, **options)
 
 
 DESIGNS = [
@@ -95,4 +113,6 @@ DESIGNS = [
     *(partial(comparisons.unequal_on_test_set, *design) for design in UNEQUAL),
     *(_fitted(comparisons.equal_learners, *design) for design in EQUAL_LEARNERS),
     *(_fitted(comparisons.unequal_learners, *design) for design in UNEQUAL_LEARNERS),
+    *(_fitted(comparisons.equal_learners, *design, repetitions=fitting.REPETITIONS) for design in EQUAL_UNSTABLE),
+    *(_fitted(comparisons.unequal_learners, *design, repetitions=fitting.REPETITIONS) for design in UNEQUAL_UNSTABLE),
 ]

@@ -102,3 +102,83 @@ class PartialLeastSquares(RegressorMixin, BaseEstimator):
 
     def predict(self, X):
         return self.intercept_ + X[:, self.columns] @ self.coef_
+
+
+class Neighbours(Classifier):
+    """The share of positives among the nearest rows, with half a vote more for each of the two classes."""
+
+    def __init__(self, count=5, columns=slice(None)):
+        self.count, self.columns = count, columns
+
+    def fit(self, X, y):
+        self.classes_, self.rows_, self.labels_ = np.unique(y), X[:, self.columns], y
+        return self
+
+    def predict_proba(self, X):
+        nearest = distance.cdist(X[:, self.columns], self.rows_, "sqeuclidean").argpartition(self.count, axis=1)
+        risk = (self.labels_[nearest[:, : self.count]].sum(axis=1) + 0.5) / (self.count + 1)
+        return np.column_stack([1 - risk, risk])
+
+
+class BoostedStumps(RegressorMixin, BaseEstimator):
+    """Least-squares boosting of cuts at each feature's mean, or 0.8 deviations from it. It is unstable."""
+
+    def __init__(self, rounds=12, rate=0.5, columns=slice(None)):
+        self.rounds, self.rate, self.columns = rounds, rate, columns
+
+    def _sides(self, X):
+        return (X[:, None, self.columns] > self.cuts_).reshape(len(X), -1)
+
+    def fit(self, X, y):
+        self.cuts_ = (X.mean(axis=0) + np.outer([-0.8, 0, 0.8], X.std(axis=0)))[:, self.columns]
+        sides = self._sides(X)
+        shares, self.coef_ = sides.mean(axis=0), np.zeros(sides.shape[1])
+        centred, residuals, sizes = sides - shares, y - y.mean(), len(y) * shares * (1 - shares) + 1
+        for _ in range(self.rounds):
+            sums = residuals @ centred
+            best = (sums**2 / sizes).argmax()
+            step = self.rate * sums[best] / sizes[best]
+            self.coef_[best] += step
+            residuals -= step * centred[:, best]
+        self.intercept_ = y.mean() - shares @ self.coef_
+        return self
+
+    def predict(self, X):
+        return self.intercept_ + self._sides(X) @ self.coef_
+
+
+class Lasso(RegressorMixin, BaseEstimator):
+    """Twenty accelerated proximal steps towards the lasso's estimate."""
+
+    def __init__(self, penalty=0.1):
+        self.penalty = penalty
+
+    def fit(self, X, y):
+        centred = X - X.mean(axis=0)
+        gram, target = centred.T @ centred / len(y), y @ centred / len(y)
+        # The Frobenius norm of the square bounds the largest eigenvalue's square, so the steps cannot diverge.
+        step = np.linalg.norm(gram @ gram) ** -0.5
+        self.coef_ = ahead = np.zeros(X.shape[1])
+        for done in range(20):
+            moved = ahead + step * (target - gram @ ahead)
+            shrunk = moved - moved.clip(-step * self.penalty, step * self.penalty)
+            self.coef_, ahead = shrunk, shrunk + done / (done + 3) * (shrunk - self.coef_)
+        self.intercept_ = y.mean() - X.mean(axis=0) @ self.coef_
+        return self
+
+    def predict(self, X):
+        return self.intercept_ + X @ self.coef_
+
+
+class Poisson(RegressorMixin, BaseEstimator):
+    """Log-linear regression by three steps of reweighted least squares. It is stable."""
+
+    def fit(self, X, y):
+        X, mean = np.column_stack([np.ones(len(X)), X]), (y + y.mean()) / 2
+        for _ in range(3):
+            self.coef_ = np.linalg.solve(X.T * mean @ X, X.T @ (mean * np.log(mean) + y - mean))
+            mean = np.exp(X @ self.coef_)
+        return self
+
+    def predict(self, X):
+        return np.exp(self.coef_[0] + X @ self.coef_[1:])

@@ -36,9 +36,27 @@ def confusion(shares, spread, prior_weight):
     return shares[:, None] * given_truth
 
 
+def ages(classes):
+    """Years of age, of which the higher are rarer and harder. Errors go to nearby years, and most to round ones."""
+    age = np.arange(classes)
+    attraction = np.where(age % 5, 1, 3) * np.exp(-np.abs(age - age[:, None]) / (1 + age[:, None] / 15))
+    return labels.joint(1.15 - (age / classes) ** 2, np.linspace(0.7, 0.25, classes), attraction)
+
+
+def intents(classes):
+    """A quarter of the rows are in a catch-all class, which draws most errors. Every sixth other class is hard."""
+    rank = np.arange(1, classes)
+    shares, recalls = rank**-0.5, np.where(rank % 6, 0.92, 0.35)
+    return labels.joint(np.r_[shares.sum() / 3, shares], np.r_[0.7, recalls], np.r_[2 * classes, np.ones(classes - 1)])
+
+
 def design(name, shares, spread, prior_weight, n, seed, repetitions=REPETITIONS):
+    return from_joint(name, confusion(shares, spread, prior_weight), n, seed, repetitions)
+
+
+def from_joint(name, joint, n, seed, repetitions=REPETITIONS):
     """Rows from the classifier's confusion matrix, whose metrics are exact."""
-    rng, joint = cells.generator(seed, name), confusion(shares, spread, prior_weight)
+    rng = cells.generator(seed, name)
     # One call each, since a segment would know of classes that it lacks.
     test_sets = (labels.draw(joint, n, rng) for _ in range(repetitions))
     table = pd.concat(heldout.score(**rows, metrics=METRICS, task="classification").table() for rows in test_sets)
@@ -57,4 +75,8 @@ DESIGNS = [
         ("Mandelbrot shares, a model that overuses them", mandelbrot(120, 8, 1.5), 0.65, 2, 2400),
         ("broken-stick shares", broken_stick(145), 0.55, 1, 5000),
     ]
+]
+DESIGNS += [
+    partial(from_joint, "48 classes, years of age, n = 650", ages(48), 650),
+    partial(from_joint, "72 classes, intents and a catch-all, n = 1100", intents(72), 1100),
 ]

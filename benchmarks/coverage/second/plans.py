@@ -7,9 +7,13 @@ from benchmarks.coverage.first.varied.fitting import Real, Simulated
 from benchmarks.coverage.first.varied.plans import design, resampled, selected, thresholded
 from benchmarks.coverage.second import populations, tables
 from benchmarks.coverage.second.learners import (
+    BoostedStumps,
     DecisionTable,
     KernelRidge,
+    Lasso,
+    Neighbours,
     PartialLeastSquares,
+    Poisson,
     Probit,
     ShrunkenCentroids,
 )
@@ -22,6 +26,10 @@ POPULATIONS = {
     "surface": Simulated(populations.surface),
     "batches": Simulated(populations.batches),
     "sales": Simulated(populations.sales),
+    **{name: Real(partial(tables.load, name)) for name in ("cancellations", "achievement")},
+    "genotypes": Simulated(populations.genotypes),
+    "rentals": Simulated(populations.rentals),
+    "vibrations": Simulated(populations.vibrations),
 }
 STUDIES = {
     "Default plan, probit": partial(resampled, Probit(), "auto"),
@@ -39,6 +47,10 @@ STUDIES = {
         selected, {"table": DecisionTable(), "centroids": ShrunkenCentroids()}, "nested"
     ),
     "Bias-corrected choice of a penalty": partial(selected, {str(p): KernelRidge(p) for p in (0.03, 0.3, 3)}, "bbc"),
+    "Default plan, boosted stumps": partial(resampled, BoostedStumps(), "auto"),
+    "Default plan, 9 neighbours": partial(resampled, Neighbours(9), "auto"),
+    "4 × 5-fold, lasso": partial(resampled, Lasso(), "4x5"),
+    "Default plan, Poisson regression": partial(resampled, Poisson(), "auto"),
 }
 
 DESIGNS = [
@@ -57,5 +69,9 @@ DESIGNS = [
         ("5-fold, centroids at specificity 0.8", "questionnaire", 180, ["recall", "specificity", "precision"]),
         ("Nested choice of a classifier", "questionnaire", 100, ["accuracy"]),
         ("Bias-corrected choice of a penalty", "surface", 60, ["mae"]),
+        ("Default plan, boosted stumps", "achievement", 150, ["mae", "rmse"]),
+        ("Default plan, 9 neighbours", "cancellations", 160, ["accuracy", "roc_auc", "brier", "log_loss"]),
+        ("4 × 5-fold, lasso", "genotypes", 90, ["mae", "rmse"]),
+        ("Default plan, Poisson regression", "rentals", 600, ["mae", "rmse"]),
     ]
 ]

@@ -46,3 +46,22 @@ def sales(n, rng):
     promotion, price = series.spells(rng.binomial(1, 0.3, n), 4, rng), series.spells(rng.uniform(-1.5, 1.5, n), 8, rng)
     X = np.column_stack([promotion, price, rng.standard_normal((n, 2))])
     return {"X": X, "y": X @ [1.5, -0.8, 0.4, 0] + series.shot_noise(n, 3, 0.55, rng), "time": np.arange(n)}
+
+
+def genotypes(n, rng):
+    """Seventy allele counts in linked blocks of five. One in each block affects the trait, by less and less."""
+    X = np.where(rng.random((n, 14, 5)) < 0.7, rng.binomial(2, 0.3, (n, 14, 1)), rng.binomial(2, 0.3, (n, 14, 5)))
+    X = X.reshape(n, 70) - 0.6
+    return {"X": X, "y": rng.normal(X[:, ::5] @ (0.9 * (-0.8) ** np.arange(14)))}
+
+
+def rentals(n, rng):
+    """Overdispersed counts, whose mean is log-linear in six exchangeable conditions."""
+    X = 4 * rng.beta(2, 3, (n, 6)) - 1.6
+    return {"X": X, "y": rng.poisson(np.exp(2.5 + 0.16 * X.sum(axis=1)) * rng.gamma(14, 1 / 14, n)).astype(float)}
+
+
+def vibrations(n, rng):
+    """Eight exchangeable sensors. A fault, in 35% of the rows, raises each one's reading by a factor of its own."""
+    y = rng.binomial(1, 0.35, n)
+    return {"X": rng.rayleigh(1 + y[:, None] * rng.random((n, 8))), "y": y}

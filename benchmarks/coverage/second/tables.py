@@ -21,6 +21,8 @@ SOURCES = {
     "household spending": ("Ecdat", "BudgetFood", "totexp", "age size town"),
     "food shares": ("Ecdat", "BudgetFood", "wfood", "totexp age size town"),
     "exam scores": ("mlmRev", "Chem97", "score", "gcsescore gender age"),
+    "cancellations": ("modeldata", "wa_churn", "churn", "tenure monthly_charges contract paperless_billing"),
+    "achievement": ("AER", "CollegeDistance", "score", "education ethnicity gender fcollege tuition distance wage"),
 }
 
 

@@ -30,6 +30,10 @@ class Reference(Enum):
         "Comparing the areas under two or more correlated receiver operating characteristic curves. Biometrics 44, 837",
     )
     EFRON = ("Efron, 1987", "Better bootstrap confidence intervals. JASA 82, 171")
+    EFRON_TIBSHIRANI = (
+        "Efron and Tibshirani, 1997",
+        "Improvements on cross-validation: the .632+ bootstrap method. JASA 92, 548",
+    )
     HALL = ("Hall, 1992", "On the removal of skewness by transformation. JRSS B 54, 221")
     HALL_WILSON = ("Hall and Wilson, 1991", "Two guidelines for bootstrap hypothesis testing. Biometrics 47, 757")
     HOLM = (

@@ -33,7 +33,7 @@ def shifts_between_repeats(resampling: Resampling, units: Clusters, influence: A
     cell = np.asarray(units.of_entry) * n_repeats + resampling.repeat
     totals = np.bincount(cell, influence, units.size * n_repeats).reshape(-1, n_repeats)
     shifts, fold = totals - totals.mean(axis=1, keepdims=True), np.zeros(totals.size, np.intp)
-    fold[cell] = resampling.fold
+    fold[cell] = np.asarray(resampling.fold)
     if units.subset is not None:
         fold += np.repeat(units.subset, n_repeats) * n_folds
     by_fold = np.bincount(fold, shifts.ravel(), units.n_subsets * n_folds).reshape(-1, n_folds)

@@ -103,14 +103,16 @@ def independent_variance(sampling: Sampling, tallies: Tallies, squares: Array) -
     return ratio(sampling.over_repeats(squares * tallies.total_weight), sampling.n)
 
 
-def unit_variance(spread: Spread, sampling: Sampling, tallies: Tallies, metric: Metric, unit: str) -> ClusterVariance:
+def unit_variance(
+    spread: Spread, sampling: Sampling, tallies: Tallies, unit: str, *, within_classes: bool = False
+) -> ClusterVariance:
     """V: from the influence totalled within each row, group or block of time, and averaged over repeats."""
     sums, n_subsets = spread.by_cluster[unit], sampling.n_subsets
     if unit == ROW:
         found = ClusterVariance(sums.squares, np.full(n_subsets, np.inf), np.zeros(n_subsets, bool))
     else:
         shares = None
-        if metric.is_within_classes(tallies.task):
+        if within_classes:
             rows = tallies.class_totals("rows").reshape(n_subsets, sampling.n_repeats, -1).sum(axis=1)
             shares = _normalised(np.nan_to_num(ratio(1, rows)))
         found = cluster_variance(sums, spread.bearing_by_cluster[unit], shares)
@@ -125,9 +127,9 @@ def inflation(
     if tallies.task.is_categorical:  # less is rounding, as in the ranks of a perfect model
         independent = np.where(independent > 1e-24, independent, 0)
     least, least_unseen = _least_inflation(spread, sampling, tallies, metric)
-    by_unit = []
+    within_classes, by_unit = metric.is_within_classes(tallies.task), []
     for unit in sampling.units:
-        variance, df, has_one_label_each = unit_variance(spread, sampling, tallies, metric, unit)
+        variance, df, has_one_label_each = unit_variance(spread, sampling, tallies, unit, within_classes=within_classes)
         observed = np.nan_to_num(ratio(variance, independent))
         effect = np.maximum(least, observed)
         few_units = 1 if unit == ROW else t_over_z(level, df) ** 2

@@ -151,6 +151,10 @@ class Metric(ABC):
         """In each test set, if small samples bias the value by enough to matter."""
         return np.zeros(tallies.n_test_sets)
 
+    def by_slopes(self) -> "Metric":
+        """The same, with an influence that is the formula's slope and nothing else."""
+        return self
+
     def mistake(self, tallies: Tallies) -> Array:
         """How far a unit of weight moves the value in each test set by going from right to wrong."""
         return ratio(1, tallies.total_weight)

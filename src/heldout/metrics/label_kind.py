@@ -1,6 +1,6 @@
 """Metrics over the confusion tally. Their influence is the formula's numerical slope."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple, get_args
 
@@ -61,6 +61,7 @@ class LabelMetric(Metric):
     per_class: bool = True
     true_classes_only: bool = False
     nudges_singly: bool = False
+    allows_jackknife: bool = True
 
     @property
     def averages(self) -> tuple[Average, ...]:
@@ -129,7 +130,12 @@ class LabelMetric(Metric):
 
     def _has_jackknife(self, task: Task) -> bool:
         """A slope misses that a class of few rows might as well have lacked them, or had others."""
-        return self._averaging(task.positive) in {"macro", "weighted"} and not self.nudges_singly
+        return (
+            self._averaging(task.positive) in {"macro", "weighted"} and self.allows_jackknife and not self.nudges_singly
+        )
+
+    def by_slopes(self) -> Metric:
+        return replace(self, allows_jackknife=False)
 
     def _losses(self, tallies: Tallies) -> list[Array]:
         def compute() -> list[Array]:

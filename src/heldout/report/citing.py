@@ -17,6 +17,8 @@ def published_methods(study: Study) -> tuple[list[str], list[Reference]]:
     intervals, of_intervals = _intervals(study)
     tests, of_tests = _tests(study)
     references = of_intervals + of_tests
+    if study.resampling.plan.bootstrap_rule is not None:
+        references.append(Reference.EFRON_TIBSHIRANI)
     if Reference.EFRON in references or Reference.HALL_WILSON in references:
         tests.append(f"Each bootstrap drew {study.settings.n_resamples:,} resamples (seed {study.settings.seed}).")
     return intervals + tests, references
