@@ -537,7 +537,7 @@ def score(
 
     >>> result = heldout.score("churned", y_score="score", data="examples/churn_new.csv", by="region")
     >>> print(result.estimate("roc_auc", segment="north"))
-    0.969 (95% CI 0.946 to 0.982)
+    0.969 (95% CI 0.950 to 0.981)
     """
     settings = Settings(checked_level(confidence_level), to_seed(random_state), intervals=intervals)
     may_guess = pos_label is not NEVER_GUESS

@@ -209,8 +209,8 @@ class RowsLinearized(Linearized):
             test_set = entries.test_set
             terms = self.influence if entries.row_weight is None else self.influence * entries.row_weight
         n_terms = count_by(test_set, entries.count, size, len(terms))
-        if test_set is None and entries.count is None:  # with no copy of a long column
-            sums = [np.einsum(",".join("i" * power), *[terms] * power)[None] for power in (2, 3, 4)]
+        if test_set is None and entries.count is None:
+            sums = list(_sums_of_powers(terms)[:, None])
         else:
             squares = terms**2 if entries.count is None else terms**2 * entries.count
             sums = [sum_by(test_set, powers, size) for powers in (squares, squares * terms, squares * terms**2)]
@@ -221,6 +221,15 @@ class RowsLinearized(Linearized):
         if bears is not None and self.rival is not None:
             bears = bears | self.metric.bearing(self.rival.entries)
         return sum_spread(self.subsets, self.entries, self.influence, bears)
+
+
+def _sums_of_powers(terms: Array) -> Array:
+    """The second to the fourth. A block at a time stays in the cache, and needs no copy of a long column."""
+    sums = np.zeros(3)
+    for block in np.array_split(terms, 1 + len(terms) // 8192):
+        squares = block * block
+        sums += squares.sum(), squares @ block, squares @ squares
+    return sums
 
 
 def linearize(

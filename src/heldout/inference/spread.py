@@ -78,7 +78,8 @@ def sum_spread(subsets: Subsets, entries: Entries, influence: Array, bears: Arra
         if unit != ROW:
             bearing_by_cluster[unit] = clusters.sums(bearing)
     if entries.row_weight is not None and task.is_categorical:
-        squares, by_class = entries.by_class(weighted * influence), entries.by_class(bearing)
+        squares = entries.by_class(weighted * influence)
+        by_class = entries.class_totals() if bears is None else entries.by_class(bearing)
     else:
         squares, by_class = sum_by(entries.test_set, weighted * influence, entries.n_test_sets)[:, None], None
     is_repeated = subsets.resampling.design.partitions_rows and subsets.n_repeats > 1

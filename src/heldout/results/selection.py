@@ -66,7 +66,7 @@ class Selection(Reported):
     >>> selection.chosen, selection.metric, selection.wins
     ('lda', 'roc_auc', {'baseline': 0, 'lda': 3})
     >>> print(selection.estimate)
-    0.806 (95% CI 0.663 to 0.898)
+    0.806 (95% CI 0.695 to 0.890)
     """
 
     chosen: str
