@@ -126,7 +126,7 @@ def evaluate(
         The level of every interval. Tests are judged at 1 minus this.
     intervals : {"auto", "published"}, default "auto"
         "published" allows only intervals and tests that a paper can cite, and gives none where none fits the
-        design. On few rows or groups they cover less often than heldout's own.
+        design. They can cover less often than heldout's own.
     random_state : int, numpy.random.Generator, numpy.random.RandomState or None, default 0
         The seed of the splits, of resampling, and of models that have none. None draws a fresh one.
     n_jobs : int, optional
@@ -290,7 +290,7 @@ def select(
         The level of every interval. Tests are judged at 1 minus this.
     intervals : {"auto", "published"}, default "auto"
         "published" allows only intervals and tests that a paper can cite, and gives none where none fits the
-        design. On few rows or groups they cover less often than heldout's own.
+        design. They can cover less often than heldout's own.
     random_state : int, numpy.random.Generator, numpy.random.RandomState or None, default 0
         The seed of the splits, of resampling, and of models that have none. None draws a fresh one.
     n_jobs : int, optional
@@ -501,7 +501,7 @@ def score(
         The level of every interval. Tests are judged at 1 minus this.
     intervals : {"auto", "published"}, default "auto"
         "published" allows only intervals and tests that a paper can cite, and gives none where none fits the
-        design. On few rows or groups they cover less often than heldout's own.
+        design. They can cover less often than heldout's own.
     random_state : int, numpy.random.Generator, numpy.random.RandomState or None, default 0
         The seed of bootstrap intervals and permutation tests. None draws a fresh one.
 
@@ -696,7 +696,7 @@ def from_confusion(
         The level of every interval.
     intervals : {"auto", "published"}, default "auto"
         "published" allows only intervals and tests that a paper can cite, and gives none where none fits the
-        design. On few rows or groups they cover less often than heldout's own.
+        design. They can cover less often than heldout's own.
 
     Returns
     -------

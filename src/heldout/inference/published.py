@@ -124,7 +124,9 @@ def published_test(stat: Linearized) -> Published[_Test] | None:
         variance, sources = _linearised(stat)
         return Published(f"paired t with {variance}", sources, textbook.paired_t)
     return Published(
-        f"paired bootstrap over {unit}s", (Reference.HALL_WILSON, *_RESAMPLED[unit]), textbook.paired_bootstrap
+        f"centred, unstudentised paired bootstrap over {unit}s",
+        (Reference.HALL_WILSON, *_RESAMPLED[unit]),
+        textbook.paired_bootstrap,
     )
 
 
