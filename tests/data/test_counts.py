@@ -94,6 +94,23 @@ def test_what_is_no_count_is_refused(count, cause):
         heldout.score([0, 1], [0, 1], count=count)
 
 
+def test_dropped_rows_are_counted_with_their_copies():
+    result = heldout.score([1, 1, 0, 0], [1, None, 0, 1], count=[3, 100, 4, 5], missing="drop")
+    assert "left out 100 rows" in result.methods()
+
+
+def test_a_function_without_weights_is_not_given_billions_of_rows():
+    with pytest.raises(heldout.InputError, match="sample_weight parameter"):
+        heldout.score([0.5, 1.5], [1, 1.1], count=[1e10, 1e10]).estimate(lambda truth, guess: np.mean(truth - guess))
+
+
+def test_files_must_agree_on_their_counts(cli):
+    for name, more in (("new.csv", 0), ("old.csv", 1)):
+        TOTALS.assign(id=range(60), n=TOTALS.n + more).to_csv(name, index=False)
+    code, _, message = cli("score new.csv old.csv --id id --target y --score a --count n --independent")
+    assert (code, "disagree on the counts" in message) == (2, True)
+
+
 def test_the_command_line_takes_counts_and_times(cli):
     TOTALS.to_csv("totals.csv", index=False)
     output = cli("score totals.csv --target y --score a --count n --time day --independent --format json")[1]

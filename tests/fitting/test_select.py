@@ -16,8 +16,7 @@ from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 
 import heldout
-from benchmarks.coverage.cells import split_controls
-from benchmarks.coverage.selection import NearerMean, selection_cell
+from benchmarks.coverage.first.selection import NearerMean, selection_design
 from heldout import InputError, KFold, Tuned, evaluate, grid, select
 
 PENGUINS = Path("examples/penguins.csv").resolve()
@@ -36,9 +35,9 @@ def test_the_choice_is_that_of_a_grid_search():
 
 @pytest.mark.parametrize("method", ["nested", "holdout", "bbc"])
 def test_useless_candidates_score_chance(method):
-    (honest,), controls = split_controls(selection_cell(method, "useless", 50, 5, 6 if method == "nested" else 20))
-    assert abs(honest.extras["bias"]) < 0.09
-    assert all(naive.extras["bias"] > 0.12 for outcomes in controls.values() for naive in outcomes)
+    honest, *naive = selection_design(method, "useless", 50, 5, 6 if method == "nested" else 20)
+    assert abs(honest.bias) < 0.09
+    assert all(outcome.bias > 0.12 for outcome in naive)
 
 
 def test_one_se_takes_the_first_that_is_close_enough():

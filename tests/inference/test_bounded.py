@@ -42,6 +42,12 @@ def test_the_auc_has_delongs_variance_and_a_mistake_costs_half_a_row(scores):
     assert ends(linearized("roc_auc", Y, scores)) == approx(extended(auc, variance, mistake))
 
 
+def test_a_negative_does_more_harm_to_a_partial_auc():
+    rows = np.array([15, 25 * 0.2**0.5])
+    effects = np.array([0.9, 0.5]) / rows
+    assert linearized("partial_auc", Y, SCORES).mistake == approx([rows @ effects**3 / (rows @ effects**2)])
+
+
 def test_clumped_mistakes_count_for_more_as_far_as_the_variance_shows():
     (auc,), variance = delong(Y, SCORES)
     clump = 9 * variance / (auc * (1 - auc))

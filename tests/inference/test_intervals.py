@@ -14,6 +14,7 @@ from inference.worked import (
     linearized,
 )
 from pytest import approx
+from scipy import stats
 from statsmodels.stats.proportion import proportion_confint
 
 from heldout.inference.estimates import estimates, has_heavy_tails
@@ -59,6 +60,12 @@ def test_tails_are_heavy_if_few_rows_give_a_kurtosis_above_four_and_a_half(kurto
 def test_five_rows_a_class_are_too_few_for_an_average(rows, is_few):
     (estimate,) = estimates(from_matrix("f1", 1 + (rows - 3) * np.eye(3, dtype=int)), Settings())
     assert ("so few rows a class" in str(estimate.note)) == is_few
+
+
+@pytest.mark.parametrize(("errors", "is_flagged"), [(stats.expon(-1), True), (stats.norm(), False)])
+def test_skewed_errors_are_flagged_even_without_a_huge_one(errors, is_flagged):
+    (estimate,) = estimates(linearized("rmse", errors.ppf(np.linspace(0.01, 0.95, 60)), np.zeros(60)), Settings())
+    assert ("too narrow" in str(estimate.note)) == is_flagged
 
 
 def test_a_class_within_one_group_has_no_interval():

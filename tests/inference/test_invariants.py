@@ -60,8 +60,20 @@ def test_in_ten_groups_each_error_lowers_both_ends_of_accuracy(order):
 
 def test_where_each_group_has_one_label_a_whole_group_may_be_wrong():
     groups = np.arange(N) // 10
-    (found,) = with_growing_errors(groups % 2, np.arange(3) * 10, ["accuracy"], groups=groups)
-    assert found[:, 0] == approx(proportion_confint(40, 40, method="wilson")[0])
+    accuracy, kappa = with_growing_errors(groups % 2, np.arange(3) * 10, ["accuracy", "kappa"], groups=groups)
+    least = proportion_confint(40, 40, method="wilson")[0]
+    assert (accuracy[:, 0], kappa[:, 0]) == (approx(least), approx(2 * least - 1))
+    result = heldout.score(groups % 2, y_score=dict.fromkeys("ab", groups % 2 * 1.0), groups=groups)
+    assert result.compare("a", "b", "accuracy").difference.low == approx(least - 1)
+    assert result.estimate("brier", "a").high == approx((1 - least) / 2)
+
+
+@pytest.mark.parametrize("metric", SCORES)
+def test_a_slightly_worse_ranking_is_no_nearer_to_equivalent_than_the_same_one(metric):
+    scores = np.linspace(0.02, 0.98, 40)
+    models = {"old": scores, "same": scores, "worse": scores[np.r_[:19, 20, 19, 21:40]]}
+    result = heldout.score(np.repeat([0, 1], 20), y_score=models)
+    assert result.compare("worse", "old", metric).difference.low < result.compare("same", "old", metric).difference.low
 
 
 @pytest.mark.parametrize("design", DESIGNS)

@@ -8,7 +8,7 @@ import pytest
 from inference.worked import AMOUNTS, ERRORS, FORECAST, RIVAL, SCORES, N, Y, Z, around, delong
 from pytest import approx
 from scipy import optimize, special, stats
-from sklearn.metrics import matthews_corrcoef
+from sklearn.metrics import balanced_accuracy_score, matthews_corrcoef
 from statsmodels.stats.proportion import proportion_confint
 
 import heldout
@@ -96,7 +96,28 @@ def test_folds_give_the_corrected_t_in_each_segment():
 def test_a_metric_that_a_fold_lacks_keeps_its_pooled_value_and_says_why():
     found = published(np.sort(Y), Y, folds=ROW // 10).estimate("recall")
     assert [found.value, found.low] == approx([Y[25:].mean(), np.nan], nan_ok=True)
-    assert "needs a value in every fold" in found.note
+    assert "needs a value, and every class, in each fold" in found.note
+
+
+def test_an_average_over_classes_that_some_folds_lack_is_pooled_and_the_paragraph_says_so():
+    truth = np.where(ROW < 2, 2, Y)
+    result = published(truth, np.where(ROW % 3, truth, 0), folds=ROW % 4, metrics=["accuracy", "balanced_accuracy"])
+    found = result.estimate("balanced_accuracy")
+    want = balanced_accuracy_score(truth, np.where(ROW % 3, truth, 0))
+    assert [found.value, found.low] == approx([want, np.nan], nan_ok=True)
+    assert "for accuracy. Those values are means over the folds." in result.methods()
+    assert "no published interval for balanced accuracy" in result.methods()
+
+
+def test_a_perfect_score_without_variation_has_no_interval_and_says_why():
+    result = published(Y, y_score={"a": SCORES + Y, "b": RIVAL + Y}, sample_weight=1.1**ROW)
+    for found in (result.estimate("average_precision", "a"), result.compare("a", "b", "roc_auc").difference):
+        assert np.isnan(found.low)
+        assert "no variation" in found.note
+
+
+def test_the_paragraph_counts_the_blocks_of_time():
+    assert "cut into 4 blocks" in published(AMOUNTS, FORECAST, time=ROW // 10).methods()
 
 
 @pytest.mark.parametrize(
@@ -106,8 +127,9 @@ def test_a_metric_that_a_fold_lacks_keeps_its_pooled_value_and_says_why():
         lambda: heldout.evaluate(["lda", "knn"], X, Y, cv="loo", intervals="published"),
         lambda: published(Y, y_score={"a": SCORES, "b": RIVAL}, groups=ROW % 8, time=ROW),
         lambda: published(Y, y_score={"a": SCORES, "b": RIVAL}, groups=ROW % 8, folds=ROW % 5),
+        lambda: published(Y, y_score={"a": SCORES, "b": RIVAL}, folds=UNEQUAL),
     ],
-    ids=["bootstrap", "loo", "groups and time", "split groups"],
+    ids=["bootstrap", "loo", "groups and time", "split groups", "unequal folds"],
 )
 def test_where_none_fits_it_says_so(result):
     result = result()

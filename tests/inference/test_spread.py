@@ -14,6 +14,7 @@ def test_groups_give_the_cluster_robust_variance_of_a_mean():
     fit = WLS(ERRORS, np.ones(N)).fit(cov_type="cluster", cov_kwds={"groups": GROUPS})
     x = linearized("mae", AMOUNTS, FORECAST, groups=GROUPS)
     assert x.variance * x.inflation(0.95).factor == approx(fit.bse**2 * EIGHT_GROUPS)
+    assert x.inflation(0.95).between == approx(1 - ERRORS.var() / N / fit.bse**2)
 
 
 def test_weights_give_the_sandwich_variance_of_a_mean():
@@ -50,7 +51,7 @@ def test_ten_blocks_of_time_allow_for_their_neighbours(errors):
     likeness = np.clip((effect - 1) / 3, 0, 1)
     want = max(1, effect * (1 + likeness) * (stats.t.ppf(0.975, 9) / Z) ** 2)
     x = linearized("mae", errors[::-1], np.zeros(N), time=np.arange(N)[::-1])
-    assert x.inflation(0.95).factor == approx([want])
+    assert [*x.inflation(0.95).factor, *x.inflation(0.95).between] == approx([want, likeness**0.5])
 
 
 def test_each_segment_has_its_own_blocks_of_time():

@@ -77,12 +77,13 @@ def test_completion_over_several_tasks_covers(people, tasks, ease):
     assert np.mean([one.low <= truth <= one.high for one in found]) > 0.93
 
 
-def test_the_number_of_problems_is_covered():
+@pytest.mark.parametrize(("problems", "people", "rates"), [(30, 5, (2, 5)), (80, 8, (0.7, 4))])
+def test_the_number_of_problems_is_covered(problems, people, rates):
     random, covered = np.random.default_rng(3), []
     for _ in range(150):
-        found = random.random((30, 5)) < random.beta(2, 5, (30, 1))
+        found = random.random((problems, people)) < random.beta(*rates, (problems, 1))
         total = discovery.discovery(found[found.any(axis=1)], 0.95)["problems_total"]
-        covered.append(total.low <= 30 <= total.high)
+        covered.append(total.low <= problems <= total.high)
     assert np.mean(covered) > 0.92
 
 

@@ -19,6 +19,7 @@ from heldout.inference.subsets import By
 from heldout.metrics.base import Metric
 
 MOST_MODELS_FOR_ALL_PAIRS = 8
+_NO_VARIATION = "no interval, as the difference shows no variation to estimate one from"
 _COLUMNS = "a b metric segment value low high p_value p_adjusted method verdict"
 
 
@@ -45,7 +46,7 @@ def compare_subsets(
     comparisons = []
     for subset, (value, low, high, p_value, lead, n) in enumerate(rows):
         notes = (study.estimates(metric, model, by)[subset].note for model in (a, b))
-        note = next(filter(None, notes), None) if math.isnan(low) else None
+        note = next(filter(None, notes), _NO_VARIATION) if math.isnan(low) else None
         gap = Estimate(value, low, high, settings.level, method, int(n), note)
         verdict = verdict_of(gap, lead, margin)
         segment = segments[by if isinstance(by, int) else subset]

@@ -106,16 +106,16 @@ def _in_words(label: Joined) -> Joined:
     return replace(label, column=to_coded(Coded(label.column.astype(np.int32), ("False", "True"))))
 
 
-def require_same_truth(truth: Joined, other: Joined) -> None:
-    first, second = _comparable(truth.column), _comparable(other.column)
+def require_same(what: str, given: Joined, other: Joined) -> None:
+    first, second = _comparable(given.column), _comparable(other.column)
     differs = first != second
     if differs.any() and first.dtype.kind == second.dtype.kind == "f":  # one format may hold fewer digits
         differs &= first.astype(np.float32) != second.astype(np.float32)
     if differs.any():
         row = int(differs.argmax())
         raise InputError(
-            f"The files disagree on the truth, {quoted(other.name)}, in {counted(int(differs.sum()), 'row')}: "
-            f"see {truth.locate(row)} and {other.locate(row)}."
+            f"The files disagree on {what}, {quoted(other.name)}, in {counted(int(differs.sum()), 'row')}: "
+            f"see {given.locate(row)} and {other.locate(row)}."
         )
 
 

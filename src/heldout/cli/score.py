@@ -7,7 +7,7 @@ from pathlib import Path
 
 from heldout.api import score
 from heldout.cli import options as shared
-from heldout.cli.joined import JoinedTable, require_same_truth, spelled_alike
+from heldout.cli.joined import JoinedTable, require_same, spelled_alike
 from heldout.cli.options import Adder, Options, Parser
 from heldout.cli.output import add_output, keep_and_show
 from heldout.data.arguments import Joined
@@ -15,6 +15,7 @@ from heldout.data.table import Role, Table
 from heldout.distributed.patterns import Pattern, is_pattern
 from heldout.errors import InputError
 from heldout.files.joining import unique_ids
+from heldout.files.table import FileTable
 from heldout.results.evaluation import Evaluation
 from heldout.words import listing
 
@@ -129,8 +130,17 @@ def _joined_scoring(paths: list[str], options: Options, names: list[str]) -> "pa
         y_score |= {titles[model]: [columns[at] for at in scores[model]] for model in scores}
     truth, *labels = spelled_alike([*truths, *y_pred.values()], options.case)
     for other in labels[: len(truths) - 1]:
-        require_same_truth(truth, other)
+        require_same("the truth", truth, other)
+    if options.count:
+        _require_same_counts(table, [*filter(None, [truth_file]), *files], options.count)
     return _call(table, truth, (dict(zip(y_pred, labels[len(truths) - 1 :], strict=True)), y_score), options)
+
+
+def _require_same_counts(table: JoinedTable, files: list[FileTable], name: str) -> None:
+    owners = (file for file in files if file.has(name))
+    counts = [column for file in owners for column in table.columns_of(file, {file.resolve(name): "number"}).values()]
+    for other in counts[1:]:
+        require_same("the counts", counts[0], other)
 
 
 def _classes(options: Options) -> list[int] | list[str] | None:

@@ -12,6 +12,9 @@ from heldout.data.tensors import without_tensors
 from heldout.errors import InputError, NoRowsError, require_choice
 from heldout.words import counted, joined, quoted
 
+COUNT = "count"
+"""The argument that says how many rows each row stands for."""
+
 
 @dataclass(frozen=True)
 class Joined:
@@ -196,8 +199,11 @@ class Arguments:
             error = NoRowsError(f"No row is left after dropping those that are empty in {titles}.")
             error.dropped = len(dropped)
             raise error
-        self.notes.append(f"Dropped {self.where(dropped)} with no value in {titles}.")
-        self.n_dropped = int(dropped.sum())
+        self.n_dropped, standing_for = int(dropped.sum()), ""
+        if COUNT in self:
+            self.n_dropped = int(np.nansum(self.numbers(COUNT)[dropped]))
+            standing_for = f" By the counts, that is {counted(self.n_dropped, 'row')}."
+        self.notes.append(f"Dropped {self.where(dropped)} with no value in {titles}.{standing_for}")
         self.keep(np.flatnonzero(~dropped))
 
     def keep(self, rows: Array) -> None:

@@ -4,11 +4,10 @@ import numpy as np
 
 from heldout.arrays import Array
 from heldout.data import labels, scores
-from heldout.data.arguments import Arguments
+from heldout.data.arguments import COUNT, Arguments
 from heldout.data.columns import are_whole, to_coded
 from heldout.data.labels import Classes, class_codes
 from heldout.data.output import Output
-from heldout.data.sample import COUNT
 from heldout.data.score_names import class_in_name, columns_by_class, labels_in_names, may_count_models
 from heldout.data.scores import ScoreKind
 from heldout.data.table import Coded

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from heldout.arrays import Array, pick, product, renumber
-from heldout.data.arguments import Arguments
+from heldout.data.arguments import COUNT, Arguments
 from heldout.data.columns import is_text, to_coded, to_numbers
 from heldout.data.dates import depends_on_order, parse_dates
 from heldout.data.table import Coded, Role
@@ -16,7 +16,6 @@ from heldout.hints import PerRow
 from heldout.words import quoted
 
 EMPTY_SEGMENT = "(empty)"
-COUNT = "count"
 _MOST_ROWS = 2**53  # floats hold each whole number up to here
 
 

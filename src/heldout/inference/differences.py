@@ -8,7 +8,7 @@ import numpy as np
 from heldout.arrays import Array, ratio
 from heldout.inference import binomial, bootstrap, folds
 from heldout.inference.bounded import delong_variance
-from heldout.inference.intervals import method_name, point_values
+from heldout.inference.intervals import method_name, point_values, reach_of_a_group
 from heldout.inference.linearized import Linearized
 from heldout.inference.permutation import swapped_differences
 from heldout.inference.quantiles import t_quantile, two_sided_p
@@ -45,10 +45,23 @@ def differences(a: Linearized, b: Linearized, settings: Settings, test: TestName
         return _exact_mcnemar(a, b, value, level)
     if test == "delong":
         a.require_delong()
+        variance = (a - b).variance
+        return Differences(
+            *wald(value, np.where(variance > 0, variance, 2 * a.mistake**2), np.inf, level), "paired DeLong"
+        )
     if a.metric.test != "bootstrap":
-        return _by_influence(a, b, value, level)
+        inflation = (a - b).inflation(level)
+        found, reach = _by_influence(a, b, value, inflation, level), reach_of_a_group(a, inflation, level)
+        low = np.where(value <= 0, np.minimum(found.low, -reach), found.low)
+        return found._replace(low=low, high=np.where(value >= 0, np.maximum(found.high, reach), found.high))
     null = bootstrap.centred_differences(a, b, settings) * bootstrap.stretch(a, level)
     return against_null(value, null, level, method_name("paired bootstrap", a))
+
+
+def wald(value: Array, variance: Array, df: Array | float, level: float) -> tuple[Array, Array, Array, Array]:
+    """A difference, its two ends and its p-value."""
+    half = t_quantile(level, df) * np.sqrt(variance)
+    return value, value - half, value + half, np.where(value == 0, 1, two_sided_p(ratio(value, np.sqrt(variance)), df))
 
 
 def smallest_class(sizes: Array) -> Array:
@@ -64,7 +77,7 @@ class Wald(NamedTuple):
     one_row
         Roughly how far the metric moves if one prediction goes wrong.
     is_discrete
-        Any sample may lack the rows on which the models differ.
+        The models differ on few rows, which are counted as McNemar's test does.
     is_skewed
         The side to which the rows' differences are skewed is stretched.
     """
@@ -86,8 +99,8 @@ PAIRED_TESTS: dict[PairedTest, Wald] = {
 }
 
 
-def _by_influence(a: Linearized, b: Linearized, value: Array, level: float) -> Differences:
-    """Where the models may differ on rows that the sample lacks, two such rows are added, as by Bonett and Price.
+def _by_influence(a: Linearized, b: Linearized, value: Array, inflation: Inflation, level: float) -> Differences:
+    """Labels and rankings may differ on rows that the sample lacks, so the variance is at least that of two such rows.
 
     Constant scores have an AUC of 0.5 on any rows, so against them the variance is a's own, which needs no pass over
     the rows. The bootstrap's rules are biased in ways that differ between models, so their gap counts as uncertainty.
@@ -96,7 +109,6 @@ def _by_influence(a: Linearized, b: Linearized, value: Array, level: float) -> D
     is_against_chance = a.is_two_class_auc and b.output.is_constant and a.sampling.is_plain
     has_own_variance = is_against_chance and (a.tallies.class_totals("rows") > 1).all()
     variance = delong_variance(a) if has_own_variance else contrast.variance
-    inflation = contrast.inflation(level)
     gap = value - (a.reported - b.reported)
     if a.metric.test == "mcnemar" and a.trials is not None and not np.nan_to_num(gap).any():
         only_a, only_b = discordant(value, variance, a.trials) / inflation.factor
@@ -107,8 +119,9 @@ def _by_influence(a: Linearized, b: Linearized, value: Array, level: float) -> D
     variance = variance * inflation.factor + gap**2
     unseen = 2 * (test.one_row(a) * inflation.of_unseen) ** 2
     if test.is_discrete:  # about 0, as in McNemar's test
-        variance = np.maximum(variance + ratio(value**2 * inflation.factor, a.n), unseen)
-    variance = np.where(variance > 0, variance, unseen)
+        variance = variance + ratio(value**2 * inflation.factor, a.n)
+    has_floor = a.metric.needs in ("labels", "scores")
+    variance = np.where(variance > (unseen if has_floor else 0), variance, unseen)
     df = test.df(a)
     error = np.sqrt(variance * (1 + ratio(1, df)))
     down, up = stretches(contrast, inflation) if test.is_skewed else (1, 1)

@@ -11,14 +11,16 @@ from heldout.errors import require_choice
 from heldout.estimate import Estimate
 from heldout.inference.differences import Differences, TestName, differences
 from heldout.inference.intervals import IntervalName, Intervals, intervals, pooling_bias
-from heldout.inference.linearized import Linearized
+from heldout.inference.linearized import Linearized, RowsLinearized
 from heldout.inference.published import NO_INTERVAL, published_differences, published_intervals
 from heldout.inference.settings import Settings
 from heldout.metrics.names import REGISTRY
+from heldout.metrics.tallies.entries import Entries
 
 _HEAVY_KURTOSIS = 4.5  # normal errors have 3, and Laplace errors 6
 _ENOUGH_LARGE_ERRORS = 500  # n / kurtosis is about the number of rows that decide the MSE
-_FEW_ROWS_A_CLASS = 5
+_SKEWED, _BEYOND_CHANCE = 0.5, 6 * 2.2**2  # the skewness of n normal errors has a variance of under 6 / n
+_FEW_ROWS_A_CLASS, _MANY_SINGLES = 5, 0.1
 
 
 def chosen_intervals(stat: Linearized, settings: Settings, interval: IntervalName = "auto") -> Intervals:
@@ -92,15 +94,30 @@ def has_heavy_tails(stat: Linearized) -> Array:
     return kurtosis > np.maximum(_HEAVY_KURTOSIS, stat.n / _ENOUGH_LARGE_ERRORS)
 
 
+def _has_skewed_errors(stat: Linearized) -> Array:
+    """A small sample that lacks the huge errors often still shows the skew of the tail that they lie in."""
+    is_small = stat.n < _HEAVY_KURTOSIS * _ENOUGH_LARGE_ERRORS
+    if not (is_small.any() and stat.metric.is_built_in and isinstance(stat, RowsLinearized)):
+        return np.zeros_like(is_small)
+    skewness = replace(stat, metric=replace(REGISTRY["mse"], terms=(_signed_error,))).shape.skewness
+    return np.asarray(is_small & (np.abs(skewness) > np.maximum(_SKEWED, np.sqrt(ratio(_BEYOND_CHANCE, stat.n)))))
+
+
+def _signed_error(entries: Entries) -> Array:
+    return np.asarray(entries.truth - entries.predicted)
+
+
 def _cautions(stat: Linearized) -> dict[int, str]:
     """Where coverage is known to fall."""
     metric, task = stat.metric, stat.task
     if metric.squares_errors:
-        caution = "a few huge errors dominate, so the interval may be too narrow; MAE is safer"
-        applies = has_heavy_tails(stat)
+        caution = "a few huge errors can decide it, so the interval may be too narrow; MAE is safer"
+        applies = has_heavy_tails(stat) | _has_skewed_errors(stat)
     elif len(task.classes) > 2 and metric.is_averaged(task) and metric.needs == "labels":
         caution = "with so few rows a class, the interval may be too narrow"
-        applies = stat.n <= _FEW_ROWS_A_CLASS * (stat.class_counts > 0).sum(axis=0)
+        rows = stat.sampling.over_repeats(stat.tallies.class_totals("rows").T)
+        classes, singles = (rows > 0).sum(axis=0), ((rows > 0) & (rows < 1.5)).sum(axis=0)
+        applies = (stat.n <= _FEW_ROWS_A_CLASS * classes) | (singles > np.maximum(1, _MANY_SINGLES * classes))
     else:
         return {}
     return dict.fromkeys(np.flatnonzero(applies).tolist(), caution)

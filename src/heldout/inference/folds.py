@@ -6,6 +6,7 @@ from heldout.arrays import Array, ratio
 from heldout.inference.linearized import Linearized, RowsLinearized
 from heldout.inference.quantiles import t_quantile, two_sided_p
 from heldout.inference.sampling import refuse
+from heldout.metrics.tallies.entries import Entries
 
 NAME = "corrected resampled t"
 
@@ -34,9 +35,18 @@ def corrected_t(a: Linearized, level: float, b: Linearized | None = None) -> Arr
     return np.array([mean, mean - half, mean + half, p_value])
 
 
+def lack_a_class(stat: RowsLinearized) -> Array:
+    """For each subset, whether some fold lacks a class that another has."""
+    has_class = _by_fold(stat).class_totals().reshape(stat.subsets.n_subsets, stat.resampling.n_folds, -1) > 0
+    return np.asarray((has_class.any(axis=1) != has_class.all(axis=1)).any(axis=-1))
+
+
 def _fold_values(stat: RowsLinearized) -> Array:
     """By subset and fold."""
+    return stat.metric.reported(stat.metric.values(_by_fold(stat))).reshape(-1, stat.resampling.n_folds)
+
+
+def _by_fold(stat: RowsLinearized) -> Entries:
     subsets, fold, n_folds = stat.subsets, np.asarray(stat.resampling.fold), stat.resampling.n_folds
     test_set = fold if subsets.subset is None else subsets.subset * n_folds + fold
-    by_fold = stat.entries.altered(test_set=test_set, n_test_sets=subsets.n_subsets * n_folds, fold=None)
-    return stat.metric.reported(stat.metric.values(by_fold)).reshape(-1, n_folds)
+    return stat.entries.altered(test_set=test_set, n_test_sets=subsets.n_subsets * n_folds, fold=None)

@@ -72,13 +72,17 @@ def default_intervals(stat: Linearized, level: float) -> Intervals:
 
 def _with_a_group_wrong(stat: Linearized, low: Array, high: Array, inflation: Inflation, level: float) -> Ends:
     """Where each group has one label, a whole group can be wrong, which no number of right rows rules out."""
-    metric, applies = stat.metric, inflation.has_one_label_each
-    if not applies.any() or metric.needs not in ("labels", "scores") or metric.bounds[1] != 1:
-        return low, high
-    _, unseen = wilson(np.zeros(len(low)), inflation.df + 1, level)
-    if metric.best == "high":
-        return np.where(applies, np.minimum(low, 1 - unseen), low), high
-    return low, np.where(applies, np.maximum(high, unseen), high)
+    reach, (least, most) = reach_of_a_group(stat, inflation, level), stat.metric.bounds
+    if stat.metric.best == "high":
+        return np.minimum(low, most - reach), high
+    return low, np.maximum(high, least + reach) if stat.metric.best == "low" else high
+
+
+def reach_of_a_group(stat: Linearized, inflation: Inflation, level: float) -> Array:
+    """How far unseen wrong groups may move a metric of labels or rankings."""
+    least, most = stat.metric.bounds
+    applies = stat.metric.needs in ("labels", "scores") and np.isfinite(most - least)
+    return inflation.whole_clusters(level) * (most - least if applies else 0)
 
 
 def method_name(textbook: str, stat: Linearized) -> str:

@@ -20,11 +20,12 @@ _Interval = Callable[[Linearized, Settings], tuple[Array, ...]]
 _Test = Callable[[Linearized, Linearized, Settings], tuple[Array, ...]]
 _MEANS = ("loss", "brier", "log loss")
 _CORRECTED_T = (Reference.NADEAU_BENGIO, Reference.BOUCKAERT_FRANK)
+_MOST_UNEVEN = 2  # the corrected t takes the folds to be alike
 _MOST_ROWS_RESAMPLED = 100_000
 _VARIANCES: dict[str, tuple[str, tuple[Reference, ...]]] = {
     ROW: ("the linearised variance", ()),
     GROUP: ("the CR2 variance over groups", (Reference.BELL_MCCAFFREY,)),
-    TIME_BLOCK: ("the CR2 variance over ten blocks of time", (Reference.CARLSTEIN, Reference.BELL_MCCAFFREY)),
+    TIME_BLOCK: ("the CR2 variance over blocks of time", (Reference.CARLSTEIN, Reference.BELL_MCCAFFREY)),
 }
 _RESAMPLED = {ROW: (), GROUP: (Reference.DAVISON_HINKLEY,), TIME_BLOCK: (Reference.CARLSTEIN,)}
 NONE, NO_INTERVAL = "none published", "no interval, as"
@@ -50,8 +51,13 @@ def unfit_design(stat: Linearized) -> str | None:
     if not is_over_folds(stat.resampling):
         return None if resampling.is_one_test_set or design.follows_time else resampling.plan.description
     if TIME_BLOCK in units:
-        return "random folds of rows that depend on each other in time"
-    return "folds that split the groups" if GROUP in units and _splits_groups(stat.from_rows) else None
+        return "folds of rows that depend on each other in time"
+    if GROUP in units and _splits_groups(stat.from_rows):
+        return "folds that split the groups"
+    sizes = resampling.train_sizes
+    tested = None if sizes is None else stat.from_rows.subsets.sample.n_rows - sizes
+    is_uneven = tested is not None and tested.max() > _MOST_UNEVEN * tested.min()
+    return "folds of very unequal sizes" if is_uneven else None
 
 
 def is_over_folds(resampling: Resampling) -> bool:
@@ -84,9 +90,7 @@ def published_interval(stat: Linearized) -> Published[_Interval] | None:
     if unfit_design(stat):
         return None
     if is_over_folds(stat.resampling):
-        return Published(
-            folds.NAME, _CORRECTED_T, lambda stat, settings: tuple(folds.corrected_t(stat, settings.level)[:3])
-        )
+        return Published(folds.NAME, _CORRECTED_T, lambda stat, settings: tuple(_over_folds(stat, None, settings)[:3]))
     unit, is_plain = stat.sampling.units[0], stat.sampling.is_plain
     variance, sources = _linearised(stat)
     if stat.trials is not None:
@@ -110,9 +114,7 @@ def published_test(stat: Linearized) -> Published[_Test] | None:
     if unfit_design(stat):
         return None
     if is_over_folds(stat.resampling):
-        return Published(
-            folds.NAME, _CORRECTED_T, lambda a, b, settings: tuple(folds.corrected_t(a, settings.level, b))
-        )
+        return Published(folds.NAME, _CORRECTED_T, lambda a, b, settings: tuple(_over_folds(a, b, settings)))
     unit, is_plain = stat.sampling.units[0], stat.sampling.is_plain
     if is_plain and stat.trials is not None and stat.metric.test == "mcnemar":
         return Published("McNemar's score test with Tango's interval", (Reference.TANGO,), textbook.tango)
@@ -130,15 +132,28 @@ def published_test(stat: Linearized) -> Published[_Test] | None:
     )
 
 
+def _over_folds(a: Linearized, b: Linearized | None, settings: Settings) -> Array:
+    """An average over the classes of a fold that lacks some is another metric."""
+    found = folds.corrected_t(a, settings.level, b)
+    return np.where(folds.lack_a_class(a.from_rows), np.nan, found) if a.metric.is_averaged(a.task) else found
+
+
+def _is_wide(low: Array, high: Array) -> Array:
+    """Less is rounding, and a sample without spread does not show that the population has none."""
+    return np.asarray(high - low > 1e-12 * np.maximum(np.abs(low), np.abs(high)))
+
+
 def published_intervals(stat: Linearized, settings: Settings) -> Intervals:
     pooled = _pooled_value(stat)
     if (method := published_interval(stat)) is None:
         lacking = np.full_like(pooled, np.nan)
         return Intervals(pooled, lacking, lacking, NONE, dict.fromkeys(range(len(pooled)), _none_fits(stat)))
     value, low, high = method.compute(stat, settings)
-    in_some_folds = f"{NO_INTERVAL} {folds.NAME} needs a value in every fold; the value is pooled over the folds"
+    in_some_folds = (
+        f"{NO_INTERVAL} {folds.NAME} needs a value, and every class, in each fold; the value is pooled over the folds"
+    )
     notes = dict.fromkeys(np.flatnonzero(np.isnan(value)).tolist(), in_some_folds)
-    low, high = np.where(high > low, np.clip([low, high], *stat.metric.bounds), np.nan)
+    low, high = np.where(_is_wide(low, high), np.clip([low, high], *stat.metric.bounds), np.nan)
     return Intervals(np.where(np.isnan(value), pooled, value), low, high, method.name, notes)
 
 
@@ -148,7 +163,9 @@ def published_differences(a: Linearized, b: Linearized, settings: Settings) -> D
         lacking = np.full_like(pooled, np.nan)
         return Differences(pooled, lacking, lacking, lacking, NONE)
     value, low, high, p_value = method.compute(a, b, settings)
-    low, high, p_value = np.where(high > low, [low, high, p_value], np.nan)
+    low, high, p_value = np.where(
+        _is_wide(low + _pooled_value(a), high + _pooled_value(a)), [low, high, p_value], np.nan
+    )
     return Differences(np.where(np.isnan(value), pooled, value), low, high, p_value, method.name)
 
 

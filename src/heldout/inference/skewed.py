@@ -84,6 +84,7 @@ def log_loss_ends(stat: Linearized, value: Array, inflation: Inflation, level: f
 def _with_unseen_mistakes(stat: Linearized, value: Array, inflation: Inflation, level: float, cost: Array) -> Ends:
     """The sample may lack the confident mistakes, which cost more the further the model is from guessing."""
     z, rows = z_quantile(level), stat.n / inflation.of_unseen
+    rows = np.where(inflation.has_one_label_each, np.minimum(rows, inflation.df + 1), rows)  # a group errs as one
     low, high = loss_ends(stat, value, inflation, level)
     unseen = cost.clip(min=0) * (z**2 / 2) / (rows + z**2)
     least = np.where(np.isnan(low), value * rows / (rows + z**2), low)

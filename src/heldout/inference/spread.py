@@ -6,7 +6,7 @@ import numpy as np
 
 from heldout.arrays import Array, ratio, sum_by
 from heldout.inference.clusters import ClusterVariance, cluster_variance
-from heldout.inference.quantiles import t_over_z
+from heldout.inference.quantiles import t_over_z, z_quantile
 from heldout.inference.refitting import Shifts, assumed_factor, measured_factor, shifts_between_repeats
 from heldout.inference.sampling import ROW, TIME_BLOCK, ClusterSums, Sampling
 from heldout.inference.subsets import Subsets
@@ -59,6 +59,11 @@ class Inflation(NamedTuple):
     df: Array
     between: Array
     has_one_label_each: Array
+
+    def whole_clusters(self, level: float) -> Array:
+        """The share of the clusters that may be wrong throughout though none was, if each has one label. Or else 0."""
+        squared_z = z_quantile(level) ** 2
+        return np.where(self.has_one_label_each, squared_z / (self.df + 1 + squared_z), 0)
 
 
 def no_inflation(n_subsets: int) -> Inflation:

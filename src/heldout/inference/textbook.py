@@ -8,7 +8,7 @@ from heldout import special
 from heldout.arrays import Array, ratio
 from heldout.inference import binomial, bootstrap
 from heldout.inference.bounded import delong_variance
-from heldout.inference.differences import against_null, discordant
+from heldout.inference.differences import against_null, discordant, wald
 from heldout.inference.linearized import Linearized
 from heldout.inference.methods import f1_trials
 from heldout.inference.quantiles import t_quantile, two_sided_p, z_quantile
@@ -79,17 +79,12 @@ def tango(a: Linearized, b: Linearized, settings: Settings) -> tuple[Array, ...]
     return value, low, high, two_sided_p(statistic)
 
 
-def _wald(value: Array, variance: Array, df: Array | float, level: float) -> tuple[Array, ...]:
-    half = t_quantile(level, df) * np.sqrt(variance)
-    return value, value - half, value + half, two_sided_p(ratio(value, np.sqrt(variance)), df)
-
-
 def paired_delong(a: Linearized, b: Linearized, settings: Settings) -> tuple[Array, ...]:
-    return _wald(a.value - b.value, (a - b).variance, np.inf, settings.level)
+    return wald(a.value - b.value, (a - b).variance, np.inf, settings.level)
 
 
 def paired_t(a: Linearized, b: Linearized, settings: Settings) -> tuple[Array, ...]:
-    return _wald(a.reported - b.reported, *_design_variance(a - b), settings.level)
+    return wald(a.reported - b.reported, *_design_variance(a - b), settings.level)
 
 
 def paired_bootstrap(a: Linearized, b: Linearized, settings: Settings) -> tuple[Array, ...]:

@@ -15,6 +15,8 @@ from heldout.metrics.base import SCORE_NEEDS, IntervalKind, Metric, PairedTest
 from heldout.metrics.tallies.entries import Entries, Tallies
 from heldout.words import quoted
 
+_MOST_ROWS_WRITTEN_OUT = 100_000_000
+
 
 @dataclass(frozen=True, kw_only=True)
 class CallableMetric(Metric):
@@ -80,14 +82,16 @@ class CallableMetric(Metric):
     def _call(self, entries: Entries, rows: Array, weight: Array, is_strict: bool) -> float:
         options: dict[str, object] = {}
         are_counts = np.allclose(weight, weight.round(), rtol=1e-12, atol=0)
-        if are_counts and (not self.takes_weights or weight.sum() <= 2 * len(rows)):
+        if are_counts and weight.sum() <= max(2 * len(rows), 0 if self.takes_weights else _MOST_ROWS_WRITTEN_OUT):
             rows = np.repeat(rows, weight.round().astype(np.intp))
             if self.requires_weights:
                 options["sample_weight"] = np.ones(len(rows))
         elif self.takes_weights:
             options["sample_weight"] = weight
         else:
-            raise InputError(f"These rows are weighted, so {quoted(self.name)} needs a sample_weight parameter.")
+            raise InputError(
+                f"These rows have weights or large counts, so {quoted(self.name)} needs a sample_weight parameter."
+            )
         if not len(rows):
             return np.nan
         if self.takes_positive and entries.task.positive is not None:

@@ -116,7 +116,7 @@ def _combining(study: Study) -> list[str]:
     steps = ["pooled over folds"] if resampling.pools_folds else []
     steps += ["averaged over repeats"] if resampling.n_repeats > 1 else []
     if study.settings.is_published and is_over_folds(resampling):
-        return ["Metrics were computed in each fold, and averaged.", *_averaging(study)]
+        return _averaging(study)  # the rest goes by metric
     if resampling.design.averages_rows_first:
         sentences.append("Each row's held-out results were averaged before the rows were.")
     elif resampling.n_folds > 1:

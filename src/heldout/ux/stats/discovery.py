@@ -35,15 +35,15 @@ def chao2_totals(found: Array, level: float) -> tuple[float, float]:
     once, twice = (float(np.sum(found.sum(axis=1) == times)) for times in (1, 2))
     shrink = (people - 1) / people
     # Without two problems seen once the formula gives none unseen, which a small study cannot show.
-    once = max(once, 2)
+    seen_once, once = once, max(once, 2)
     unseen = shrink * once * (once - 1) / (2 * (twice + 1))
     spread = once * (2 * once - 1) ** 2 + once**2 * twice * (once - 1) ** 2 / (twice + 1) ** 2
     variance = unseen + shrink**2 * spread / (4 * (twice + 1) ** 2)
     z = z_quantile(level)
     factor = math.exp(z * math.sqrt(math.log1p(variance / unseen**2)))
     # Chao2 is a lower bound. Where rates vary widely, the unseen are up to three times those seen once.
-    a_problem_seen_once = min(_MOST_UNSEEN_FOR_ONE, _UNSEEN_FOR_ONE * (once + 1) / (twice + 1))
-    if_varied = (once + z * math.sqrt(once + 1)) * a_problem_seen_once
+    a_problem_seen_once = min(_MOST_UNSEEN_FOR_ONE, _UNSEEN_FOR_ONE * (seen_once + 1) / (twice + 1))
+    if_varied = (seen_once + z * math.sqrt(seen_once + 1)) * a_problem_seen_once
     return known + unseen / factor, known + max(unseen * factor, if_varied)
 
 
