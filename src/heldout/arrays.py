@@ -39,6 +39,11 @@ def ratio(numerator: ArrayLike, denominator: ArrayLike) -> Array:
     return np.asarray(np.divide(numerator, np.where(np.equal(denominator, 0), np.nan, denominator)))
 
 
+def normalised(shares: Array) -> Array:
+    """So that the last axis sums to 1."""
+    return ratio(shares, shares.sum(axis=-1, keepdims=True))
+
+
 def product(first: Array | None, second: Array | None) -> Array | None:
     """None stands for ones."""
     if first is None or second is None:

@@ -9,9 +9,9 @@ from heldout.data.output import Output
 from heldout.data.resampling import BOOTSTRAP, KFOLD, PlanRecord, Resampling
 from heldout.data.sample import Sample
 from heldout.data.table import Coded
+from heldout.inference.inflation import Inflation
 from heldout.inference.linearized import linearize
 from heldout.inference.methods import default_method
-from heldout.inference.spread import Inflation
 from heldout.inference.subsets import Subsets
 from heldout.metrics.names import find_metric
 from heldout.tasks.classification import Classification

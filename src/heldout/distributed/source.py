@@ -22,6 +22,7 @@ from heldout.inference.source import Overview, PredictionSource
 from heldout.inference.subsets import By
 from heldout.metrics.base import Metric
 from heldout.metrics.names import REGISTRY, MetricsLike, models_with, shown_metrics
+from heldout.metrics.regression import MEAN_ERROR
 from heldout.metrics.tallies.entries import Memo
 from heldout.words import counted
 
@@ -50,7 +51,7 @@ class InPartitions(PredictionSource):
         self._answers: dict[Question, InfluenceSums] = {}
 
     def _add_tallies(self, cuts: list[By]) -> dict[By, Totals]:
-        known = dict.fromkeys([*self._shown, *REGISTRY.values()])
+        known = dict.fromkeys([*self._shown, *REGISTRY.values(), MEAN_ERROR])
         metrics = [metric for metric in known if metric.terms]
         return self._partitions.total(partial(self._passes.tallies, cuts, metrics))[0]
 

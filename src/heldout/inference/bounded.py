@@ -4,9 +4,10 @@ import numpy as np
 
 from heldout.arrays import Array, ratio
 from heldout.inference.binomial import Ends
+from heldout.inference.inflation import Inflation
 from heldout.inference.linearized import Linearized
 from heldout.inference.quantiles import z_quantile
-from heldout.inference.spread import Inflation, independent_variance
+from heldout.inference.spread import independent_variance
 
 
 def delong_variance(stat: Linearized) -> Array:

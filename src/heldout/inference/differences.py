@@ -8,6 +8,7 @@ import numpy as np
 from heldout.arrays import Array, ratio
 from heldout.inference import binomial, bootstrap, folds
 from heldout.inference.bounded import delong_variance
+from heldout.inference.inflation import Inflation
 from heldout.inference.intervals import method_name, point_values, reach_of_a_group
 from heldout.inference.linearized import Linearized
 from heldout.inference.permutation import swapped_differences
@@ -15,7 +16,6 @@ from heldout.inference.quantiles import t_quantile, two_sided_p
 from heldout.inference.sampling import refuse
 from heldout.inference.settings import Settings
 from heldout.inference.skewed import stretches
-from heldout.inference.spread import Inflation
 from heldout.metrics.base import PairedTest
 
 TestName = Literal["auto", "mcnemar", "delong", "corrected-t", "permutation"]

@@ -11,11 +11,11 @@ from heldout.errors import require_choice
 from heldout.estimate import Estimate
 from heldout.inference.differences import Differences, TestName, differences
 from heldout.inference.intervals import IntervalName, Intervals, intervals, pooling_bias
-from heldout.inference.linearized import Linearized, RowsLinearized
+from heldout.inference.linearized import Linearized
 from heldout.inference.published import NO_INTERVAL, published_differences, published_intervals
 from heldout.inference.settings import Settings
 from heldout.metrics.names import REGISTRY
-from heldout.metrics.tallies.entries import Entries
+from heldout.metrics.regression import MEAN_ERROR
 
 _HEAVY_KURTOSIS = 4.5  # normal errors have 3, and Laplace errors 6
 _ENOUGH_LARGE_ERRORS = 500  # n / kurtosis is about the number of rows that decide the MSE
@@ -97,14 +97,10 @@ def has_heavy_tails(stat: Linearized) -> Array:
 def _has_skewed_errors(stat: Linearized) -> Array:
     """A small sample that lacks the huge errors often still shows the skew of the tail that they lie in."""
     is_small = stat.n < _HEAVY_KURTOSIS * _ENOUGH_LARGE_ERRORS
-    if not (is_small.any() and stat.metric.is_built_in and isinstance(stat, RowsLinearized)):
+    if not is_small.any() or stat.metric.needs != MEAN_ERROR.needs or stat.sampling.is_weighted:
         return np.zeros_like(is_small)
-    skewness = replace(stat, metric=replace(REGISTRY["mse"], terms=(_signed_error,))).shape.skewness
+    skewness = replace(stat, metric=MEAN_ERROR).shape.skewness
     return np.asarray(is_small & (np.abs(skewness) > np.maximum(_SKEWED, np.sqrt(ratio(_BEYOND_CHANCE, stat.n)))))
-
-
-def _signed_error(entries: Entries) -> Array:
-    return np.asarray(entries.truth - entries.predicted)
 
 
 def _cautions(stat: Linearized) -> dict[int, str]:

@@ -10,13 +10,13 @@ from heldout.estimate import formatted
 from heldout.inference import bootstrap, folds
 from heldout.inference.binomial import Ends, clopper_pearson, wilson
 from heldout.inference.bounded import delong_variance
+from heldout.inference.inflation import Inflation
 from heldout.inference.linearized import Linearized
 from heldout.inference.methods import default_method
 from heldout.inference.optimism import blend
 from heldout.inference.quantiles import z_quantile
 from heldout.inference.sampling import refuse
 from heldout.inference.settings import Settings
-from heldout.inference.spread import Inflation
 from heldout.words import joined
 
 IntervalName = Literal["auto", "wilson", "exact", "delong", "bootstrap", "bca", "corrected-t", "none"]

@@ -12,8 +12,9 @@ from heldout.data.output import Output
 from heldout.data.resampling import Resampling
 from heldout.data.task import Task
 from heldout.errors import NeedsRowsError
+from heldout.inference.inflation import Inflation, inflation, no_inflation
 from heldout.inference.sampling import Sampling, refuse
-from heldout.inference.spread import Inflation, Spread, independent_variance, inflation, no_inflation, sum_spread
+from heldout.inference.spread import Spread, independent_variance, sum_spread
 from heldout.inference.subsets import Subsets
 from heldout.metrics.base import Metric
 from heldout.metrics.tallies.entries import Entries, Tallies, count_by

@@ -9,8 +9,8 @@ from heldout.arrays import Array, ratio
 from heldout.inference import skewed
 from heldout.inference.binomial import Ends, guarded_wilson, wilson
 from heldout.inference.bounded import bounded_ends
+from heldout.inference.inflation import Inflation
 from heldout.inference.linearized import Linearized
-from heldout.inference.spread import Inflation
 from heldout.metrics.base import IntervalKind
 
 

@@ -8,9 +8,10 @@ from heldout.arrays import Array, ratio
 from heldout.data.resampling import Resampling
 from heldout.inference.sampling import Clusters
 
-_OF_LABELS, _OF_SELECTED_LABELS, _OF_NUMBERS = 0.7, 3, 1.5
-# Where no repeats measure it. 2 is the most that pairs of rows can give, each by training the other's model.
-_FOR_LOSSES, _FOR_RANKINGS, _FOR_LABELS_TESTED_ONCE, _FOR_ROLLING = 2, 2.5, 1.7, 1.25
+# For each unit of instability. All these figures were set on the first grid of the coverage benchmark.
+_SLOPE, _SLOPE_OF_LABELS, _SLOPE_OF_SELECTED_LABELS = 1.5, 0.7, 3
+# Where no repeats measure c. 2 is the most that pairs of rows can give, each by training the other's model.
+_FOR_LOSSES, _FOR_RANKINGS_AND_CHOICES, _FOR_LABELS_TESTED_ONCE, _FOR_ROLLING = 2, 2.5, 1.7, 1.25
 
 
 class Shifts(NamedTuple):
@@ -54,8 +55,8 @@ def measured_factor(resampling: Resampling, needs: str, selected: bool, shifts: 
     other_folds = resampling.n_folds / resampling.n_repeats - 1
     instability, in_concert = other_folds * np.nan_to_num(ratio(shifts, variance))
     if needs == "labels":
-        return np.asarray(np.sqrt(1 + instability * (_OF_SELECTED_LABELS if selected else _OF_LABELS)))
-    return np.asarray(np.sqrt(1 + _OF_NUMBERS * instability) + _OF_NUMBERS * in_concert.clip(min=0))
+        return np.asarray(np.sqrt(1 + instability * (_SLOPE_OF_SELECTED_LABELS if selected else _SLOPE_OF_LABELS)))
+    return np.asarray(np.sqrt(1 + _SLOPE * instability) + _SLOPE * in_concert.clip(min=0))
 
 
 def assumed_factor(resampling: Resampling, needs: str, selected: bool) -> float:
@@ -64,6 +65,7 @@ def assumed_factor(resampling: Resampling, needs: str, selected: bool) -> float:
         return 1.0
     if resampling.design.follows_time and not selected:
         return _FOR_ROLLING
-    if needs == "scores" or selected or (needs == "labels" and isinstance(resampling.plan.threshold, str)):
-        return _FOR_RANKINGS
+    chose_threshold = needs == "labels" and isinstance(resampling.plan.threshold, str)
+    if needs == "scores" or selected or chose_threshold:
+        return _FOR_RANKINGS_AND_CHOICES
     return _FOR_LABELS_TESTED_ONCE if needs == "labels" and resampling.n_repeats == 1 else _FOR_LOSSES

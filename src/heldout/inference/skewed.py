@@ -7,9 +7,9 @@ import numpy as np
 
 from heldout.arrays import Array, ratio
 from heldout.inference.binomial import Ends
+from heldout.inference.inflation import Inflation
 from heldout.inference.linearized import Linearized
 from heldout.inference.quantiles import t_quantile, z_quantile
-from heldout.inference.spread import Inflation
 
 _PER_SKEWNESS = 1.5  # twice the Cornish-Fisher term, as the samples that miss show the least skewness
 _SMALL_SAMPLE_ROWS = 8.5  # Hazen's correction of a sample's skewness

@@ -1,4 +1,4 @@
-"""Metrics over the confusion tally. Their influence is the formula's numerical slope."""
+"""Metrics over the confusion tally. Their influence is the formula's numerical slope, or the jackknife's."""
 
 from dataclasses import dataclass, replace
 from functools import partial
@@ -9,9 +9,10 @@ import numpy as np
 from heldout.arrays import Array, ratio, sum_by
 from heldout.data.task import Task
 from heldout.metrics.base import Average, IntervalKind, Metric, PairedTest, class_names, typical_effect
-from heldout.metrics.tallies.confusion import Margins, cell_losses, cell_slopes, full_matrix, margins_of
+from heldout.metrics.tallies.confusion import Margins, MarginsFormula, cell_slopes, full_matrix, margins_of
 from heldout.metrics.tallies.draws import batch_sizes
 from heldout.metrics.tallies.entries import Entries, Tallies
+from heldout.metrics.tallies.jackknife import Jackknife
 from heldout.metrics.tallies.kernels import binary_counts
 
 _FEW_WRONG = 1e-3
@@ -53,6 +54,8 @@ class LabelMetric(Metric):
         Leave classes that were only predicted out of the average.
     nudges_singly
         The formula may combine classes by other means than `over_classes`.
+    allows_jackknife
+        The influence on an average over classes may be the jackknife's.
     """
 
     needs: str = "labels"
@@ -113,50 +116,26 @@ class LabelMetric(Metric):
         return sum_by(tally.cells[0], squares, tally.n_test_sets)[None]
 
     def _cell_influence(self, tallies: Tallies, keys: Array) -> Array:
-        tally = tallies.confusion
-        if not self._has_jackknife(tallies.task):
-            return cell_slopes(
-                tally, keys, partial(self.of_margins, positive=tallies.task.positive), self.nudges_singly
-            )
-        rows = tallies.class_totals("rows").ravel()
-        # A mean of recalls is a stratified mean, whose jackknife overstates the variance in each class.
-        of_stratum = np.sqrt(np.where((rows > 1.5) & self.true_classes_only, 1 - 1 / rows.clip(min=1), 1))
+        if jackknife := self._jackknife(tallies):
+            return jackknife.influence(keys)
+        return cell_slopes(tallies.confusion, keys, self._formula_for(tallies.task), self.nudges_singly)
 
-        def losses(cells: Array) -> Array:
-            return np.asarray(cell_losses(tally, cells, self._losses(tallies)) * of_stratum[cells // tally.n_classes])
+    def _formula_for(self, task: Task) -> MarginsFormula:
+        return partial(self.of_margins, positive=task.positive)
 
-        total = sum_by(tally.cells[0], tally.counts * losses(tally.keys), tally.n_test_sets)
-        return np.asarray(losses(keys) - np.nan_to_num(ratio(total, tallies.total_weight))[keys // tally.n_classes**2])
-
-    def _has_jackknife(self, task: Task) -> bool:
-        """A slope misses that a class of few rows might as well have lacked them, or had others."""
-        return (
-            self._averaging(task.positive) in {"macro", "weighted"} and self.allows_jackknife and not self.nudges_singly
-        )
+    def _jackknife(self, tallies: Tallies) -> Jackknife | None:
+        averages_classes = self._averaging(tallies.task.positive) in {"macro", "weighted"}
+        if not (averages_classes and self.allows_jackknife) or self.nudges_singly:
+            return None
+        arguments = tallies.confusion, tallies.class_totals("rows"), self._formula_for(tallies.task)
+        return tallies.memo((self, Jackknife), lambda: Jackknife(*arguments, is_stratified=self.true_classes_only))
 
     def by_slopes(self) -> Metric:
         return replace(self, allows_jackknife=False)
 
-    def _losses(self, tallies: Tallies) -> list[Array]:
-        def compute() -> list[Array]:
-            c, rows = tallies.confusion.margins, tallies.class_totals("rows")
-            formula = partial(self.of_margins, positive=tallies.task.positive)
-            of_class, of_any = np.nan_to_num(ratio(c.actual, rows)), ratio(c.n, rows.sum(axis=-1, keepdims=True))
-            weights = {"tp": of_class, "fp": of_any, "fn": of_class, "tn": of_any}
-            return [c.loss_of(formula, margin, weight) for margin, weight in weights.items()]
-
-        return tallies.memo((self, "jackknife"), compute)
-
     def bias(self, tallies: Tallies) -> Array:
-        """Quenouille's estimate. It falls short where classes have one row, as many more then have none."""
-        if not self._has_jackknife(tallies.task):
-            return super().bias(tallies)
-        tally = tallies.confusion
-        losses = tally.counts * cell_losses(tally, tally.keys, self._losses(tallies))
-        c, rows = tally.margins, tallies.class_totals("rows").round()
-        is_predicted = self.true_classes_only | (c.predicted > 0)
-        of_several_rows = ratio(((rows > 1) & is_predicted).sum(axis=-1) + 1, (rows > 0).sum(axis=-1) + 1)
-        return np.asarray(-sum_by(tally.cells[0], losses, tally.n_test_sets) / of_several_rows**2)
+        jackknife = self._jackknife(tallies)
+        return super().bias(tallies) if jackknife is None else jackknife.bias()
 
     def mistake(self, tallies: Tallies) -> Array:
         """Of a nearly perfect model, so that it does not hang on which mistakes were seen, unless that has no bound."""
@@ -168,8 +147,7 @@ class LabelMetric(Metric):
         else:
             c = Margins(c.tp + 0.5, c.fp + 0.5, c.fn + 0.5, c.n + 2)
         slope_in = c.slope_class_by_class if self.nudges_singly else c.slope
-        formula = partial(self.of_margins, positive=tallies.task.positive)
-        tp, fp, fn = (slope_in(formula, margin) for margin in ("tp", "fp", "fn"))
+        tp, fp, fn = (slope_in(self._formula_for(tallies.task), margin) for margin in ("tp", "fp", "fn"))
 
         def of_the_rest(slopes: Array) -> Array:
             return np.nan_to_num(ratio(c.over_classes(rows * slopes) - rows * slopes, c.over_classes(rows) - rows))
@@ -191,10 +169,7 @@ class LabelMetric(Metric):
         return float(self.of_margins(full_matrix(counts).margins, 1)[0, 0])
 
     def trials(self, tallies: Tallies) -> Array | None:
-        return self._trials(tallies.confusion.margins, tallies.task)
-
-    def _trials(self, c: Margins, task: Task) -> Array | None:
-        result = self.formula(c)
+        task, result = tallies.task, self.formula(tallies.confusion.margins)
         if not isinstance(result, Proportion) or self.is_averaged(task):
             return None
         return result.trials[..., task.positive if self.per_class else 0]
@@ -202,8 +177,9 @@ class LabelMetric(Metric):
     def bearing(self, entries: Entries) -> Array | None:
         if not self.per_class or self.is_averaged(entries.task):
             return None
-        cells, formula = np.arange(4), partial(self.of_margins, positive=entries.task.positive)
-        slopes = cell_slopes(full_matrix(_ORDINARY_MATRIX), cells, formula, self.nudges_singly)
+        slopes = cell_slopes(
+            full_matrix(_ORDINARY_MATRIX), np.arange(4), self._formula_for(entries.task), self.nudges_singly
+        )
         return np.asarray((slopes != 0)[2 * entries.truth + entries.predicted])
 
     def is_within_classes(self, task: Task) -> bool:

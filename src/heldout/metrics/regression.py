@@ -127,6 +127,14 @@ def rmse(mean: Array) -> Array:
     return mean
 
 
+def _signed_error(entries: Entries) -> Array:
+    return np.asarray(entries.truth - entries.predicted)
+
+
+MEAN_ERROR = SumsMetric(terms=(_signed_error,), best=0.0)
+"""Not for users. The skewness of its influence is that of the errors."""
+
+
 def _deviation(entries: Entries) -> Array:
     """The truth less a nearby value, as raw sums of squares lose a target with a large offset."""
     if entries.centre is not None:

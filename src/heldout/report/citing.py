@@ -26,8 +26,8 @@ def published_methods(study: Study) -> tuple[list[str], list[Reference]]:
     return intervals + tests, references
 
 
-def reference_list(references: list[Reference]) -> str:
-    return " ".join(["References:", *sorted({reference.entry for reference in references})]) if references else ""
+def reference_list(references: list[Reference]) -> list[str]:
+    return ["References:", *sorted({reference.entry for reference in references})] if references else []
 
 
 def _first_model(study: Study, metric: Metric) -> Linearized:

@@ -31,7 +31,7 @@ _SELECTIONS = {
 def methods_paragraph(study: Study) -> str:
     if study.settings.is_published:
         sentences, references = published_methods(study)
-        return " ".join([*_design(study), *sentences, _software(study), reference_list(references)]).strip()
+        return " ".join([*_design(study), *sentences, _software(study), *reference_list(references)])
     return " ".join([*_design(study), *_intervals(study), *_tests(study), _software(study)])
 
 
@@ -42,26 +42,18 @@ def selection_methods(selection: SelectionStudy) -> str:
     sentences = [
         f"Of the candidates, {rule} by {in_prose(study.lead.name)} was chosen ({quoted(choice.chosen)}) and refitted.",
         f"Its performance was estimated by {_SELECTIONS[choice.method]}.",
-        f"The {percent(estimate.level)} interval of that estimate, "
-        f"from {counted(estimate.n, 'row')}, used this method: {estimate.method}.",
     ]
-    if study.settings.is_published:
-        about, references = published_methods(honest or study)
-        references += [Reference.TSAMARDINOS] if honest is None else []
-        if choice.rule != "best":
-            about.append("The standard error in the rule of choice is heldout's own.")
-        return " ".join(
-            [
-                *_design(study),
-                *sentences[:2],
-                *sentences[2:] * (honest is None),
-                *about,
-                _software(study),
-                reference_list(references),
-            ]
-        ).strip()
-    caveat = [] if honest is None else _own_constructions(honest, [honest.lead])
-    return " ".join([*_design(study), *sentences, *caveat, _software(study)])
+    interval = (
+        f"The {percent(estimate.level)} interval of that estimate, "
+        f"from {counted(estimate.n, 'row')}, used this method: {estimate.method}."
+    )
+    if not study.settings.is_published:
+        caveat = [] if honest is None else _own_constructions(honest, [honest.lead])
+        return " ".join([*_design(study), *sentences, interval, *caveat, _software(study)])
+    if choice.rule != "best":
+        sentences.append("The standard error in the rule of choice is heldout's own.")
+    about, references = ([interval], [Reference.TSAMARDINOS]) if honest is None else published_methods(honest)
+    return " ".join([*_design(study), *sentences, *about, _software(study), *reference_list(references)])
 
 
 def _design(study: Study) -> list[str]:

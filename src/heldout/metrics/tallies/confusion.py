@@ -171,12 +171,3 @@ def cell_slopes(tally: Confusion, keys: Array, formula: MarginsFormula, singly: 
     if_wrong = fn[test_set, truth] + fp[test_set, predicted]
     slope = np.where(truth == predicted, tp[test_set, truth], if_wrong) + n[test_set, 0]
     return np.where(np.abs(slope) * c.n[test_set, 0] < 1e-9, 0.0, slope)
-
-
-def cell_losses(tally: Confusion, keys: Array, by_margin: list[Array]) -> Array:
-    """The jackknife: what the value loses with a row of each of these cells, from `loss_of` tp, fp, fn and tn."""
-    test_set, truth, predicted = replace(tally, keys=keys).cells
-    tp, fp, fn, tn = by_margin
-    if_wrong = (fn - tn)[test_set, truth] + (fp - tn)[test_set, predicted]
-    loss = np.where(truth == predicted, (tp - tn)[test_set, truth], if_wrong) + tn.sum(axis=-1)[test_set]
-    return np.where(np.abs(loss) * tally.margins.n[test_set, 0] < 1e-9, 0.0, loss)
