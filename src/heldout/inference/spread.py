@@ -39,13 +39,9 @@ def sum_spread(subsets: Subsets, entries: Entries, influence: Array, bears: Arra
     """`bears` marks the entries that bear on the metric, if not all do."""
     weighted, task = entries.weighted(influence), entries.task
     bearing = entries.weight if bears is None else entries.weighted(1.0 * bears)
-    by_cluster, bearing_by_cluster = {}, {}
-    for unit, clusters in subsets.clusters.items():
-        if unit != ROW and task.is_categorical:
-            clusters = clusters.by_class(entries.truth, len(task.classes))
-        by_cluster[unit] = clusters.sums(weighted)
-        if unit != ROW:
-            bearing_by_cluster[unit] = clusters.sums(bearing)
+    clusters = subsets.clusters_by_class(entries)
+    by_cluster = {unit: clusters[unit].sums(weighted) for unit in clusters}
+    bearing_by_cluster = {unit: clusters[unit].sums(bearing) for unit in clusters if unit != ROW}
     if entries.row_weight is not None and task.is_categorical:
         squares = entries.by_class(weighted * influence)
         by_class = entries.class_totals() if bears is None else entries.by_class(bearing)

@@ -124,6 +124,19 @@ class Subsets:
             clusters[TIME_BLOCK] = self._clusters(blocks, _TIME_BLOCKS)
         return clusters or {ROW: self.rows}
 
+    def clusters_by_class(self, entries: Entries) -> dict[str, Clusters]:
+        """The same, with each group and block cut by the entries' classes, which most entries share."""
+        return self._by_own_class if entries.truth is self._blank.truth else self._by_class(entries)
+
+    @cached_property
+    def _by_own_class(self) -> dict[str, Clusters]:
+        return self._by_class(self._blank)
+
+    def _by_class(self, entries: Entries) -> dict[str, Clusters]:
+        if ROW in self.clusters or not entries.task.is_categorical:
+            return self.clusters
+        return {unit: whole.by_class(entries.truth, len(entries.task.classes)) for unit, whole in self.clusters.items()}
+
     def _time_blocks(self, time: Array) -> Array:
         """Each subset's own distinct times, cut into equal stretches."""
         span = int(time.max(initial=0)) + 1
