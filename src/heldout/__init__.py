@@ -4,7 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from heldout import metrics, tasks  # noqa: F401 - importing the tasks registers them
-from heldout.api import evaluate, from_confusion, load, rank, read, score, select, split
+from heldout.api.fit import evaluate, select, split
+from heldout.api.open import load, read
+from heldout.api.rank import rank
+from heldout.api.score import from_confusion, score
 from heldout.check import Check
 from heldout.errors import FitError, InputError, LeakWarning, UndefinedMetricWarning
 from heldout.estimate import Comparison, Estimate

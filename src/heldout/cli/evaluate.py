@@ -4,7 +4,7 @@ import importlib
 import os
 import sys
 
-from heldout.api import evaluate
+from heldout.api.fit import evaluate
 from heldout.cli import options as shared
 from heldout.cli.options import Options, Parser
 from heldout.cli.output import add_output, keep_and_show

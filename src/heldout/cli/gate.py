@@ -4,7 +4,7 @@ from functools import partial
 
 from heldout.analysis.comparisons import checked_margin
 from heldout.analysis.gate import Condition, decide
-from heldout.api import NEVER_GUESS
+from heldout.api.score import NEVER_GUESS
 from heldout.cli.options import Adder, Options, Parser, with_commas
 from heldout.cli.output import keep_and_show
 from heldout.cli.score import add_prediction_options, scoring

@@ -1,6 +1,6 @@
 """Rank models over several data sets, with Friedman's test and Nemenyi's comparisons."""
 
-from heldout.api import rank
+from heldout.api.rank import rank
 from heldout.cli import options as shared
 from heldout.cli.options import Adder, Options, Parser
 from heldout.cli.output import add_output, show

@@ -1,6 +1,6 @@
 """Print or report a saved result again, without refitting."""
 
-from heldout.api import load
+from heldout.api.open import load
 from heldout.cli.options import Options, Parser
 from heldout.cli.output import add_output, show
 

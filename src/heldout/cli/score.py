@@ -5,7 +5,7 @@ from functools import partial
 from itertools import chain
 from pathlib import Path
 
-from heldout.api import score
+from heldout.api.score import score
 from heldout.cli import options as shared
 from heldout.cli.joined import JoinedTable, require_same, spelled_alike
 from heldout.cli.options import Adder, Options, Parser

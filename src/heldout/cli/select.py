@@ -3,7 +3,7 @@
 import ast
 from typing import get_args
 
-from heldout.api import select
+from heldout.api.fit import select
 from heldout.cli import evaluate
 from heldout.cli import options as shared
 from heldout.cli.options import Adder, Options, Parser
