@@ -43,6 +43,19 @@ def coverage(design, metric, estimates, truth):
     return Outcome("coverage", design, metric, int(covered.sum()), len(value), width, np.nanmean(value - truth))
 
 
+def joint_coverage(design, metric, leaderboards, true_ranks):
+    """How often every model's range holds its true rank, and all of them if it ties with others.
+
+    `true_ranks` maps each model to the least and the most that its rank is.
+    """
+
+    def holds(board):
+        ranges = zip(board.model, board.rank_low, board.rank_high, strict=True)
+        return all(low <= true_ranks[model][0] and true_ranks[model][1] <= high for model, low, high in ranges)
+
+    return Outcome("coverage", design, metric, sum(map(holds, leaderboards)), len(leaderboards))
+
+
 def covered_or_flagged(design, metric, estimates, truth, notes):
     """For RMSE and R² on skewed real targets, which no interval can always bound."""
     _, low, high = np.asarray(estimates, dtype=float).T

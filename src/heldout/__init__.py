@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 
 from heldout import metrics, tasks  # noqa: F401 - importing the tasks registers them
 from heldout.api.fit import evaluate, select, split
+from heldout.api.gate import gate
+from heldout.api.measure import measure
 from heldout.api.open import load, read
 from heldout.api.rank import rank
 from heldout.api.score import from_confusion, score
@@ -18,6 +20,7 @@ from heldout.plans.partitions import Holdout, KFold, LeaveOneOut
 from heldout.plans.rolling import Rolling
 from heldout.plans.three_way import Split
 from heldout.results.evaluation import Evaluation
+from heldout.results.gate import Gate
 from heldout.results.ranking import Ranking
 from heldout.results.selection import Selection
 from heldout.version import __version__
@@ -26,10 +29,10 @@ if TYPE_CHECKING:
     from heldout import ux
     from heldout.fitting.tuned import Tuned, grid
 
-__all__ = ["evaluate", "from_confusion", "load", "rank", "read", "score", "select", "split"]
+__all__ = ["evaluate", "from_confusion", "gate", "load", "measure", "rank", "read", "score", "select", "split"]
 __all__ += ["Tuned", "__version__", "grid", "metric", "metrics", "ux"]
 __all__ += ["Bootstrap", "Holdout", "KFold", "LeaveOneOut", "LeavePairOut", "Rolling"]
-__all__ += ["Check", "Comparison", "Estimate", "Evaluation", "Ranking", "Selection", "Split"]
+__all__ += ["Check", "Comparison", "Estimate", "Evaluation", "Gate", "Ranking", "Selection", "Split"]
 __all__ += ["FitError", "InputError", "LeakWarning", "UndefinedMetricWarning"]
 
 

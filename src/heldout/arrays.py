@@ -98,15 +98,37 @@ def stable_order(keys: Array, size: int) -> Array:
 
 def is_constant_within(values: Array, group: Array) -> bool:
     """Whether all rows of each group have one value. Groups are numbered from 0."""
-    some_value = np.zeros(int(group.max()) + 1, dtype=values.dtype)
+    some_value = np.zeros((int(group.max()) + 1, *values.shape[1:]), dtype=values.dtype)
     some_value[group] = values
     return bool(np.array_equal(some_value[group], values))
+
+
+def marked_cells(matrix: Array) -> tuple[Array, Array]:
+    """The rows and columns of the cells that are not 0, row by row. It is several times as fast as `np.nonzero`."""
+    return np.divmod(np.flatnonzero(matrix), matrix.shape[1])
+
+
+def first_rows(codes: Array, size: int) -> Array:
+    """Where each code in range(size) first occurs."""
+    first = np.full(size, len(codes))
+    np.minimum.at(first, codes, np.arange(len(codes)))
+    return first
 
 
 def is_sorted(values: Array) -> bool:
     """Either way round."""
     steps = np.diff(values)
     return bool((steps >= 0).all() or (steps <= 0).all())
+
+
+def by_column(matrix: Array) -> Array:
+    """With each column's values next to each other in memory. Copying a few rows at a time stays in the cache."""
+    if matrix.flags.f_contiguous:
+        return matrix
+    copy = np.empty_like(matrix, order="F")
+    for start in range(0, len(matrix), 256):
+        copy[start : start + 256] = matrix[start : start + 256]
+    return copy
 
 
 def count_rows(X: Any) -> int:

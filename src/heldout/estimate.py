@@ -1,10 +1,15 @@
 """A number with its interval, and a comparison of two models."""
 
 import math
-from dataclasses import dataclass, replace
-from typing import Literal, Self
+from dataclasses import dataclass, field, replace
+from numbers import Real
+from typing import Literal, NamedTuple, Self
+
+from heldout import special
+from heldout.errors import InputError
 
 Verdict = Literal["better", "worse", "equivalent", "inconclusive"]
+_MANY_UNITS = 100
 _OPPOSITE: dict[Verdict, Verdict] = {"better": "worse", "worse": "better"}
 
 
@@ -114,6 +119,22 @@ class Estimate:
         return f"{value} ({self.level * 100:g}% CI {low} to {high})"
 
 
+class Precision(NamedTuple):
+    """What decides how many rows a difference needs.
+
+    Attributes
+    ----------
+    error, n_units
+        The standard error from the sampled rows or groups, and their number.
+    of_runs
+        The squared margin that training runs add, which more rows do not shrink.
+    """
+
+    error: float
+    n_units: float
+    of_runs: float = 0.0
+
+
 @dataclass(frozen=True)
 class Comparison:
     """Model a against model b on the same rows.
@@ -138,6 +159,8 @@ class Comparison:
         The segment whose rows were compared. None stands for all rows.
     p_adjusted : float, optional
         The p-value adjusted for the comparisons that were made together with this one, if any were.
+    precision : tuple, optional
+        What `rows_needed` works from. heldout fills it in.
 
     Examples
     --------
@@ -157,6 +180,53 @@ class Comparison:
     verdict: Verdict
     segment: object = None
     p_adjusted: float | None = None
+    precision: Precision | None = field(default=None, repr=False, compare=False, kw_only=True)
+
+    def rows_needed(self, difference: float | None = None, power: float = 0.8) -> int:
+        """How many rows in all would show a true difference of this size, if the models vary as they do here.
+
+        It counts items or queries if those are the rows, and groups if there are groups. Each is taken to have as
+        many samples, and the same chance of a gold value, as now.
+
+        Parameters
+        ----------
+        difference : float, optional
+            The smallest difference that matters, in the metric's units. By default the one that was seen.
+        power : float, default 0.8
+            The chance that a two-sided test, at the result's level, then finds it.
+
+        Returns
+        -------
+        int
+            The number, by the normal approximation.
+
+        Raises
+        ------
+        InputError
+            If the comparison has no interval, or the training runs differ too much for any number of rows.
+
+        Examples
+        --------
+        >>> import heldout
+        >>> result = heldout.measure("score", data="examples/gpqa.csv", model="model_id", item="item_id")
+        >>> result.compare(*result.models).rows_needed(0.06, power=0.8)
+        334
+        """
+        size = self.difference.value if difference is None else difference
+        if not isinstance(size, Real) or not 0 < abs(float(size)) < math.inf:
+            raise InputError(f"The difference to find must be a number other than 0, but it is {size!r}.")
+        if not isinstance(power, Real) or not 0.5 <= float(power) < 1:
+            raise InputError(f"power must be from 0.5 up to 1, such as 0.8, but it is {power!r}.")
+        if self.precision is None or not 0 < self.precision.error < math.inf:
+            raise InputError("This comparison has no standard error over rows to plan from.")
+        error, n_units, of_runs = self.precision
+        z = float(special.ndtri((1 + self.difference.level) / 2))
+        allowed_variance = (size / (z + float(special.ndtri(power)))) ** 2 - of_runs / z**2
+        if allowed_variance <= 0:
+            raise InputError(f"The runs differ too much for any number of rows to show {abs(size):g}. Train more runs.")
+        needed = error**2 * n_units / allowed_variance
+        # Guenther's (1981) allowance for the t distribution matters only for few units.
+        return math.ceil(max(needed, min(needed + z**2 / 2, _MANY_UNITS)))
 
     def reversed(self) -> Self:
         """The same comparison, of b against a.

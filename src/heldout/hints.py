@@ -46,7 +46,7 @@ Label: TypeAlias = str | int | float
 """The name of a class, a group or a segment."""
 FilePath: TypeAlias = str | os.PathLike[str]
 Seed: TypeAlias = int | np.integer | np.random.Generator | np.random.RandomState | None
-TaskName: TypeAlias = Literal["auto", "classification", "binary", "multiclass", "regression"]
+TaskName: TypeAlias = Literal["auto", "classification", "binary", "multiclass", "regression", "multilabel", "search"]
 Rule: TypeAlias = Literal["best", "one-se"]
 SelectionMethod: TypeAlias = Literal["nested", "holdout", "bbc"]
 IntervalFamily: TypeAlias = Literal["auto", "published"]

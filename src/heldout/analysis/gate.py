@@ -3,12 +3,12 @@
 import math
 import operator
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import Literal, Self
 
-from heldout.analysis.comparisons import compare_subsets
+from heldout.analysis.comparisons import checked_margin, compare_subsets
 from heldout.analysis.study import Study
 from heldout.errors import InputError
 from heldout.estimate import Estimate
@@ -17,11 +17,11 @@ from heldout.inference.quantiles import z_quantile
 from heldout.inference.settings import Settings
 from heldout.inference.subsets import By
 from heldout.metrics.base import Metric
-from heldout.metrics.names import named_metric
+from heldout.metrics.names import MetricLike
 from heldout.words import quoted
 
 Outcome = Literal["pass", "fail", "inconclusive"]
-_REQUIREMENT = re.compile(r"\s*([\w.]+)\s*(>=|<=|>|<)\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*")
+_REQUIREMENT = re.compile(r"\s*([^<>=]*[^<>=\s])\s*(>=|<=|>|<)\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*")
 _RELATIONS = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
 _MOST_ROWS_WORTH_NAMING = 1e9
 POWER = 0.8
@@ -37,10 +37,10 @@ class Condition:
     baseline: str | None = None
 
     @classmethod
-    def parse(cls, text: str) -> Self:
+    def parse(cls, text: str, study: Study) -> Self:
         if (match := _REQUIREMENT.fullmatch(text)) is None:
             raise InputError(f"Cannot read the requirement {quoted(text)}. Write it like 'recall>=0.8', in quotes.")
-        metric, bound = named_metric(match[1]), float(match[3])
+        metric, bound = study.metric(match[1]), float(match[3])
         low, high = metric.bounds
         if not low <= bound <= high:
             raise InputError(f"{metric.name} lies from {low:g} to {high:g}, so {quoted(text)} decides nothing.")
@@ -100,6 +100,22 @@ class Decision:
     def outcome(self) -> Outcome:
         outcomes = {finding.outcome for finding in self.overall + self.failed_segments}
         return max(outcomes, key=("pass", "inconclusive", "fail").index)
+
+
+def conditions_of(
+    study: Study, require: Sequence[str], baseline: str | None, metrics: Sequence[MetricLike], margin: object
+) -> list[Condition]:
+    """The baseline is a bar on these metrics, or else on the usual ones, and on any that has a margin."""
+    conditions = [Condition.parse(text, study) for text in require]
+    if baseline is None:
+        return conditions
+    given = margin.items() if isinstance(margin, Mapping) else [(None, margin)]
+    margins = {name and study.metric(name).name: checked_margin(size) for name, size in given}
+    are_columns = study.lead.needs == "values" and not study.has_chosen_metrics
+    judged = list(map(study.metric, metrics)) or (study.metrics if are_columns else [study.lead] * (None in margins))
+    by_name = {metric.name: metric for metric in [*judged, *map(study.metric, filter(None, margins))]}
+    usual = margins.get(None, 0.0)
+    return conditions + [Condition.not_worse(one, baseline, margins.get(name, usual)) for name, one in by_name.items()]
 
 
 def decide(study: Study, model: str, conditions: Sequence[Condition], others: Sequence[Study] = ()) -> Decision:

@@ -31,7 +31,7 @@ def save_study(study: Study, path: FilePath, more_notes: tuple[str, ...] = ()) -
     sample, resampling = study.predictions.sample, study.resampling
     metrics = [{"name": metric.name, "metric": metric.key or None} for metric in study.metrics]
     layout = _picked(resampling, "row", "fold", "repeat_of_fold", "train_sizes", "fold_names")
-    keys = _picked(sample, "groups", "segments")
+    keys = _picked(sample, "groups", "segments", "items")
     saved = {
         "heldout": "evaluation",
         "format": FORMAT,
@@ -56,7 +56,7 @@ def _picked(record: object, *names: str) -> Json:
 
 
 def _output_data(output: Output) -> Json:
-    data = _picked(output, "predicted", "scores", "are_probabilities", "selected")
+    data = _picked(output, "predicted", "scores", "are_probabilities", "selected", "log_odds", "runs")
     return data | {"apparent": None if output.apparent is None else _output_data(output.apparent)}
 
 
@@ -72,7 +72,7 @@ def load_study(path: FilePath) -> Study:
         settings = Settings(**saved["settings"])
         for entry in saved["metrics"] or []:
             try:
-                metrics.append(renamed(entry["metric"] or "", entry["name"]))
+                metrics.append(renamed(entry["metric"] or "", entry["name"], predictions.sample.task))
             except InputError:
                 lost.append(entry["name"])
     except (KeyError, TypeError) as error:
@@ -115,4 +115,4 @@ def _with_tuples(data: Json) -> Json:
 
 def _output(data: Json) -> Output:
     apparent = data.pop("apparent")
-    return Output(**data, apparent=_output(apparent) if apparent else None)
+    return Output(**_with_tuples(data), apparent=_output(apparent) if apparent else None)

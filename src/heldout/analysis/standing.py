@@ -62,10 +62,12 @@ def baseline_model(study: Study) -> str | None:
         return None if changes.any() else _BASELINE
 
     has_rows = study.source.predictions is not None
-    return study.memo(_BASELINE, find) if has_rows and _BASELINE in study.models else None
+    return study.memo(_BASELINE, find) if has_rows and study.task.baseline and _BASELINE in study.models else None
 
 
 def _against_baseline(study: Study, between: list[Comparison]) -> list[Comparison]:
+    if study.task.baseline is None:
+        return []
     baseline = baseline_model(study)
     skills = {model: _skill_metrics(study, model) for model in study.models if model != baseline}
     leads = {model: metrics[0] for model, metrics in skills.items() if metrics}
@@ -86,11 +88,12 @@ def _against_baseline(study: Study, between: list[Comparison]) -> list[Compariso
 
 def _skill_metrics(study: Study, model: str) -> list[Metric]:
     def value_of(name: str) -> float | None:
-        metric = named_metric(name)
+        metric = named_metric(name, study.task)
         return float(study.linearize(metric, model).value[0]) if study.gives(model, metric) else None
 
     has_pairs, metrics = study.design.has_pairs, []
-    for metric in map(named_metric, study.task.skill_metrics(study.lead.key, value_of, has_pairs)):
+    for name in study.task.skill_metrics(study.lead.key, value_of, has_pairs):
+        metric = named_metric(name, study.task)
         if metric.counts_pairs and not has_pairs:  # pooled scores understate it, so skill is real
             metrics.append(replace(metric, counts_pairs=False, within_folds=False, has_known_chance=False))
         else:
@@ -109,7 +112,7 @@ def _second_chance(study: Study, first: Comparison, others: list[Metric], n_mode
 
 def _against_constant(study: Study, model: str, metric: Metric) -> Comparison:
     constant, alone = study.linearize(metric, None), study.estimate(metric, model)
-    *numbers, method = chosen_differences(study.linearize(metric, model), constant, study.settings)
+    *numbers, method, _ = chosen_differences(study.linearize(metric, model), constant, study.settings)
     value, low, high, p_value = np.ravel(numbers).tolist()
     if metric.has_known_chance:  # so the verdict must agree with the interval printed beside it
         chance = alone.value - value

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from heldout.data.predictions import Predictions
+from heldout.data.resampling import Resampling
 from heldout.data.scores import require_fitting_threshold
 from heldout.errors import InputError, unknown
 from heldout.estimate import Estimate
@@ -116,10 +117,20 @@ class Study:
     def sampling(self, by: By = None) -> Sampling:
         return self.source.sampling(by)
 
+    def resampling_of(self, model: str) -> Resampling:
+        """With the model's own runs, if it has several."""
+        return self.resampling.with_runs(self.outputs[model].runs, len(self.source.example))
+
+    @property
+    def has_runs(self) -> bool:
+        return any(output.runs for output in self.outputs.values())
+
     def tallies(self, model: str) -> Tallies:
         return self.source.tallies(model, None)
 
     def linearize(self, metric: Metric, model: str | None, by: By = None, label: int | None = None) -> Linearized:
+        if label is not None:
+            metric = metric.of_one_class() or metric
         if by in ("segment", "group"):
             self.levels(str(by))  # which refuses if there are none
         return self.source.linearize(metric, model, by, label)

@@ -15,12 +15,14 @@ from heldout.metrics.base import Metric
 from heldout.metrics.names import named_metric
 from heldout.words import quoted
 
-TableBy = Literal["class", "fold", "group", "segment"] | None
+TableBy = Literal["class", "fold", "group", "run", "segment"] | None
 MOST_CLASSES_IN_A_MATRIX = 10_000
 
 
 def estimate_records(study: Study, by: TableBy = None) -> list[Json]:
-    require_choice("table", by, (None, "class", "fold", "group", "segment"))
+    require_choice("table", by, (None, "class", "fold", "group", "run", "segment"))
+    if by == "run":
+        return _by_run(study)
     if by == "class":
         if not study.task.classes:
             raise InputError(f"There are no classes, as the target was taken as {study.task.noun}.")
@@ -37,6 +39,19 @@ def estimate_records(study: Study, by: TableBy = None) -> list[Json]:
     ]
 
 
+def _by_run(study: Study) -> list[Json]:
+    """Each run is a fold of its model's resampling."""
+    if not study.has_runs:
+        raise InputError("No model has several runs. Pass run= (--run) when measuring or scoring.")
+    records = []
+    for model, metric in _able(study, study.metrics):
+        runs = study.outputs[model].runs
+        estimates = study.estimates(metric, model, "fold" if runs else None)
+        by_run = zip(runs or [None], estimates, strict=True)
+        records += [estimate_record(model, metric.name, estimate, run=run) for run, estimate in by_run]
+    return records
+
+
 def _able(study: Study, metrics: list[Metric]) -> list[tuple[str, Metric]]:
     return [pair for pair in product(study.models, metrics) if study.gives(*pair)]
 
@@ -45,7 +60,7 @@ def estimate_record(model: str, metric: str, estimate: Estimate, **place: object
     return {"model": model, "metric": metric, "label": None, "segment": None, **place, **vars(estimate)}
 
 
-def _places(study: Study, by: TableBy) -> list[Json]:
+def _places(study: Study, by: Literal["fold", "group", "segment"] | None) -> list[Json]:
     if by is None:
         return [{}]
     if by != "fold":
@@ -72,12 +87,15 @@ def per_class(metrics: list[Metric]) -> list[Metric]:
 def class_metrics(study: Study) -> list[Metric]:
     if shown := per_class(study.metrics):
         return shown
-    usual = map(named_metric, ("precision", "recall", "f1", "roc_auc"))
+    names = ("precision", "recall", "f1", "roc_auc") if study.task.classes else ()
+    usual = [named_metric(name, study.task) for name in names]
     return [metric for metric in usual if study.models_with(metric)]
 
 
 def confusion_counts(study: Study, model: str) -> Array:
     """Rows are the truth. Counts are means over repeats, and sums of weights if there are weights."""
+    if study.task.classes and not study.task.is_categorical:
+        raise InputError('A row with several tags has no one cell in a confusion matrix. Use table(by="class").')
     if not study.gives(model, named_metric("accuracy")):
         raise InputError(f"{quoted(model)} has no predicted classes, so it has no confusion matrix.")
     if (size := len(study.task.classes)) > MOST_CLASSES_IN_A_MATRIX:
@@ -107,7 +125,7 @@ def class_rows(study: Study) -> Array:
 
 def one_prediction_a_row(study: Study, model: str) -> tuple[Array, Array]:
     """The truth and the first held-out prediction of each tested row."""
-    row = study.resampling.row
+    row = study.resampling_of(model).row
     first = None if row is None else np.unique(row, return_index=True)[1]
     truth = pick(study.predictions.sample.truth, pick(row, first))
     predicted = pick(np.asarray(study.outputs[model].predicted), first)
@@ -115,7 +133,7 @@ def one_prediction_a_row(study: Study, model: str) -> tuple[Array, Array]:
 
 
 def prediction_columns(study: Study, model: str) -> Json:
-    sample, resampling = study.predictions.sample, study.resampling
+    sample, resampling = study.predictions.sample, study.resampling_of(model)
     task, output = study.task, study.outputs[model]
     row = pick(np.arange(len(sample)), resampling.row)
     fold = np.zeros(len(row), dtype=np.intp) if resampling.fold is None else resampling.fold
@@ -123,21 +141,18 @@ def prediction_columns(study: Study, model: str) -> Json:
         "row": row if sample.source_rows is None else sample.source_rows[row],
         "model": model,
         "repeat": resampling.repeat_of_fold[fold],
-        "fold": _fold_names(resampling)[fold],
-        "y_true": _as_column(task.decoded(sample.truth[row])),
-        "y_pred": None if output.predicted is None else _as_column(task.decoded(output.predicted)),
+        "fold": 0 if output.runs else _fold_names(resampling)[fold],
+        **task.named_columns(sample.truth[row], output),
     }
-    if output.scores is not None and output.scores.ndim == 1:
-        columns["y_score"] = output.scores
-    elif output.scores is not None:
-        columns |= {f"score_{label}": output.scores[:, at] for at, label in enumerate(task.classes)}
-    for name, key in (("group", sample.groups), ("segment", sample.segments)):
+    if study.has_runs:
+        columns["run"] = _fold_names(resampling)[fold] if output.runs else None
+    for name, key in (
+        (task.unit[0].replace("row", "item"), sample.items),
+        ("group", sample.groups),
+        ("segment", sample.segments),
+    ):
         if key is not None:
             columns[name] = np.array(key.levels, dtype=object)[key.codes[row]]
     if sample.count is not None:
         columns["count"] = sample.count[row].astype(np.int64)
     return columns if sample.weight is None else {**columns, "weight": sample.weight[row]}
-
-
-def _as_column(values: Array) -> object:
-    return values if values.ndim == 1 else values.tolist()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, get_args
+from typing import get_args
 
 from heldout import hints
 from heldout.analysis.selection import SelectionStudy
@@ -21,9 +21,6 @@ from heldout.plans.choice import rolls
 from heldout.plans.three_way import Split, three_way
 from heldout.results.evaluation import Evaluation
 from heldout.results.selection import Selection, selection_of
-
-if TYPE_CHECKING:
-    pass
 
 
 @guarding()

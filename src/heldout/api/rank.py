@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from numpy.typing import ArrayLike
 
 from heldout.analysis.ranking import rank_table
@@ -11,9 +9,6 @@ from heldout.hints import TableLike
 from heldout.inference.settings import checked_level
 from heldout.inputs import guarding
 from heldout.results.ranking import Ranking
-
-if TYPE_CHECKING:
-    pass
 
 
 @guarding()

@@ -3,32 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
 
 from numpy.typing import ArrayLike
 
 from heldout import hints
 from heldout.analysis.study import Study
-from heldout.data.given import Given, ScoreRequest
+from heldout.api.given import Data, evaluation_of
+from heldout.data.given import ScoreRequest
 from heldout.data.matrix import matrix_predictions
-from heldout.data.owning import detached
 from heldout.data.sample import RowOptions
 from heldout.data.task import Labelling, stated_task
-from heldout.dependence.predictions import with_dependence
-from heldout.distributed.patterns import is_partitioned
 from heldout.errors import InputError
-from heldout.files import as_table
-from heldout.hints import Label, PerRow, TableLike
+from heldout.hints import Label, PerRow
 from heldout.inference.in_memory import InMemory
 from heldout.inference.settings import Settings, checked_level
 from heldout.inputs import guarding
 from heldout.metrics.names import MetricsLike, implied_task
 from heldout.plans.base import to_seed
 from heldout.results.evaluation import Evaluation
-
-if TYPE_CHECKING:
-    pass
-
 
 NEVER_GUESS = object()
 """As the pos_label of `score`: ask for the positive class where the rarer one would be taken."""
@@ -40,7 +32,13 @@ def score(
     y_pred: PerRow | Mapping[str, PerRow] | None = None,
     *,
     y_score: PerRow | Mapping[str, PerRow] | None = None,
-    data: TableLike | None = None,
+    data: Data | None = None,
+    model: PerRow | None = None,
+    item: PerRow | None = None,
+    run: PerRow | None = None,
+    query: PerRow | None = None,
+    logits: bool = False,
+    ignore: Label | None = None,
     classes: Sequence[Label] | None = None,
     folds: PerRow | None = None,
     metrics: MetricsLike | None = None,
@@ -65,7 +63,8 @@ def score(
     Parameters
     ----------
     y_true : array-like or str
-        The truth: labels, numbers or a one-hot matrix.
+        The truth: labels, numbers or a one-hot matrix. With several tags a row, a matrix of 0 and 1 or lists of tags.
+        With `query`, each document's grade. Labels may come as sequences of tokens, each of which is then a group.
     y_pred : array-like, str or mapping, optional
         One model's predicted labels or numbers, or a mapping from model name to them. By default, labels follow
         from `y_score` where they can.
@@ -73,10 +72,27 @@ def score(
         One model's scores, or a mapping from model name to them: one column for the positive class, or one for
         each class. Scores from 0 to 1, in one column or in several that sum to 1, are probabilities. Other
         scores only rank the rows, and give no log loss, Brier score or calibration.
-    data : table or path, optional
+    data : table, path, list or mapping, optional
         A pandas, Polars or Arrow table, a mapping from name to column, or a file's path. A Dask frame or a
         pattern of files, such as "part-*.csv", is tallied a partition at a time, so it need not fit in memory.
-        What needs the single rows, such as `folds`, `time` or `Evaluation.save`, is then refused.
+        What needs the single rows, such as `folds`, `time` or `Evaluation.save`, is then refused. A list of paths,
+        or a mapping from name to table or path, has one for each model, and needs `item`.
+    model : array-like, str or list of str, optional
+        Each row's model, in a long table. It needs `item`.
+    item : array-like, str or list of str, optional
+        What each row is a prediction for, which pairs the rows of models and runs. An item's repeated samples count
+        once together. With `query`, the document's id, by which ties are ordered as in trec_eval.
+    run : array-like, str or list of str, optional
+        Each row's training run or seed. A metric is then the mean over a model's runs, and intervals and tests allow
+        for how they differ. It needs `item`.
+    query : array-like, str or list of str, optional
+        The query that each row's document was ranked for, which makes the task search. A grade above 0 is relevant.
+        A document with an empty score was not found.
+    logits : bool, default False
+        True says that `y_score` holds logits. A softmax turns them into probabilities, or a sigmoid if there is one
+        column or a row has several tags.
+    ignore : int or str, optional
+        A true label that marks padding, such as -100. Those rows are left out, and counted.
     classes : sequence, optional
         The class of each score column, unless the columns are named after them. By default, unnamed columns
         follow the sorted classes if those are numbers or like no and yes.
@@ -111,12 +127,12 @@ def score(
     threshold : float, optional
         The score from which a row is called positive. For probabilities it is 0.5 by default. Another single
         column of scores gives no labels without it.
-    task : {"auto", "classification", "binary", "multiclass", "regression"}, default "auto"
+    task : {"auto", "classification", "binary", "multiclass", "regression", "multilabel", "search"}, default "auto"
         The kind of problem. "auto" takes text, booleans and whole numbers with up to 20 values for classes,
         unless the metrics or predictions say otherwise, and raises an error that asks if it is in doubt.
     missing : {"error", "drop"}, default "error"
-        "drop" leaves out, and counts, rows that lack a target, prediction, group or weight. "error" refuses
-        them.
+        "drop" leaves out, and counts, rows that lack a target, prediction, group or weight, and for all models the
+        items that any lacks. "error" refuses them.
     confidence_level : float, default 0.95
         The level of every interval. Tests are judged at 1 minus this.
     intervals : {"auto", "published"}, default "auto"
@@ -139,6 +155,7 @@ def score(
     See Also
     --------
     evaluate : Fit models, and measure them on held-out rows.
+    measure : Measure values that are already scored.
     from_confusion : Measure a classifier from its confusion matrix alone.
 
     Examples
@@ -161,25 +178,18 @@ def score(
     """
     settings = Settings(checked_level(confidence_level), to_seed(random_state), intervals=intervals)
     may_guess = pos_label is not NEVER_GUESS
-    labelling = Labelling(classes, pos_label if may_guess else None, threshold, may_guess)
-    rows = RowOptions(sample_weight, groups, by, time, folds, count)
-    kind = stated_task(task) or implied_task(metrics)
-    request = ScoreRequest(y_true, y_pred, y_score, rows, labelling, kind, missing)
-    if data is not None and is_partitioned(data):
-        from heldout.distributed.source import InPartitions
-
-        source = InPartitions(data, request, metrics, settings.seed, independent=independent)
-        return Evaluation(Study(source, metrics, settings))
-    table = None if data is None else as_table(data)
-    if data is not None and table is None:
-        raise InputError(f"data must be a table or a file's path, not {type(data).__name__}.")
-    given = Given(request, table)
-    predictions = detached(given.predictions(), given.arguments.borrowed)
-    if not independent:
-        names = given.arguments.own_names
-        used = [name for argument, name in names.items() if not argument.startswith("by")]
-        predictions = with_dependence(predictions, table, used, {"data": data, "y_true": y_true})
-    return Evaluation(Study(InMemory(predictions), metrics, settings))
+    labelling = Labelling(classes, pos_label if may_guess else None, threshold, may_guess, logits, ignore)
+    rows = RowOptions(sample_weight, groups, by, time, folds, count, model, item, run, query)
+    if y_true is None:
+        raise InputError("y_true is None. Pass the true values, or the name of their column.")
+    stated = stated_task(task)
+    if query is not None and stated is not None and "ranks" not in stated.provides:
+        raise InputError(
+            f'query= (--query) is for search, but the task is "{task}". For rows that belong together, pass groups=.'
+        )
+    kind = stated or implied_task(metrics)
+    request = ScoreRequest(y_true, y_pred, y_score, rows, labelling, kind, missing, stated is not None)
+    return evaluation_of(request, data, metrics, settings, independent=independent)
 
 
 def from_confusion(

@@ -1,50 +1,51 @@
-"""Pass or fail a model's predictions in a CI pipeline. Exits with 0, 1 or, if inconclusive, 3."""
+"""Pass or fail a model's predictions or values in a CI pipeline. Exits with 0, 1 or, if inconclusive, 3."""
 
 from functools import partial
 
 from heldout.analysis.comparisons import checked_margin
-from heldout.analysis.gate import Condition, decide
+from heldout.api.gate import NEW, OLD, judge, require_conditions
 from heldout.api.score import NEVER_GUESS
-from heldout.cli.options import Adder, Options, Parser, with_commas
+from heldout.cli.measure import add_value_options, measuring
+from heldout.cli.options import Adder, Options, Parser
 from heldout.cli.output import keep_and_show
 from heldout.cli.score import add_prediction_options, scoring
 from heldout.errors import InputError
-from heldout.metrics.names import named_metric
-from heldout.report.gate import gate_views
-from heldout.words import listing
-
-EXIT_CODES = {"pass": 0, "fail": 1, "inconclusive": 3}
-_NEW, _OLD = "new", "old"
+from heldout.words import quoted
 
 
 def add_options(parser: Parser) -> None:
-    parser.add_argument("file", metavar="NEW", help="the predictions of the model to release")
+    parser.add_argument("file", metavar="NEW", help="the predictions or values of the model to release")
     add = Adder(parser, "conditions")
     add.repeated("--require BOUND", "such as 'recall>=0.8'; repeatable", default=[])
-    add("--baseline OLD", "the old model's predictions; the new one must not be worse on any --metric")
-    add("--margin", "how much worse than the baseline is still acceptable (default: 0)", type=float)
+    add("--baseline OLD", "the old model's file; the new one must not be worse on any --metric, or any --value")
+    add.repeated("--margin [METRIC=]SIZE", "how much worse than the baseline is acceptable (default: 0); repeatable")
+    add_value_options(parser)
     add_prediction_options(parser)
 
 
 def run(options: Options) -> int:
-    if not options.require and not options.baseline:
-        raise InputError("There is nothing to check. Pass --require, --baseline or both.")
-    if options.margin is not None and not options.baseline:
-        raise InputError("--margin is the distance from a baseline. Pass --baseline too.")
-    margin = checked_margin(options.margin or 0.0)
-    conditions = [Condition.parse(text) for text in options.require]
-    named = [named_metric(name) for name in with_commas(*options.metric or [])]
+    require_conditions(options.require, bool(options.baseline), options.margin is not None)
+    margins = dict(map(_margin, options.margin or []))
     paths = [options.file, *filter(None, [options.baseline])]
-    scored = partial(scoring(paths, options, [_NEW, _OLD]), pos_label=options.positive or NEVER_GUESS)
-    result, by = scored(), scored.keywords["by"]
-    study = result.study
-    if len(study.models) > len(paths):
-        raise InputError(f"A gate judges one model, but there are {listing(study.models)}. Name one set of columns.")
-    if options.baseline:
-        metrics = named or [study.lead]
-        conditions += [Condition.not_worse(metric, _OLD, margin) for metric in metrics]
-    # Crossed segments may each be too small to show a failure that one column's segments show.
-    by_column = [scored(by=column).study for column in by] if isinstance(by, list) else []
-    decision = decide(study, study.models[0], conditions, by_column)
-    keep_and_show(options, result, gate_views(study, decision))
-    return EXIT_CODES[decision.outcome]
+    if options.model_column:
+        raise InputError("A gate takes each model from a file of its own, so leave out --model-column.")
+    if options.value and (options.target or options.qrels):
+        raise InputError("Pass --value for values that are already scored, or --target for predictions, but not both.")
+    if options.target or options.qrels or options.pred or options.score or options.proba:
+        evaluate = partial(scoring(paths, options, [NEW, OLD]), pos_label=options.positive or NEVER_GUESS)
+    else:
+        options.item = options.item or (options.id and [options.id])
+        evaluate = measuring(paths, options, [NEW, OLD])
+    decision = judge(evaluate, options.require, bool(options.baseline), evaluate.keywords["metrics"] or [], margins)
+    keep_and_show(options, decision.result, decision.views)
+    return decision.exit_code
+
+
+def _margin(text: str) -> tuple[str | None, float]:
+    metric, _, size = text.rpartition("=")
+    try:
+        return metric.strip() or None, checked_margin(float(size))
+    except InputError:
+        raise
+    except ValueError:
+        raise InputError(f"Cannot read the margin {quoted(text)}. Write it like 0.01 or recall=0.01.") from None

@@ -20,7 +20,7 @@ from heldout.version import __version__
 from heldout.words import capitalised
 
 BAD_INPUT, OWN_FAULT, INTERRUPTED, CLOSED_PIPE = 2, 70, 130, 141
-_COMMANDS = ("evaluate", "score", "select", "gate", "split", "rank", "report", "ux")
+_COMMANDS = ("evaluate", "score", "measure", "select", "gate", "split", "rank", "report", "ux")
 
 
 class _Parser(argparse.ArgumentParser):

@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import fields, replace
 from typing import Any, get_args
 
@@ -69,19 +70,34 @@ def add_scheduler(add: Adder) -> None:
     add("--scheduler ADDRESS", "do the work on this Dask cluster, such as tcp://host:8786")
 
 
-def add_measuring(parser: Parser) -> None:
-    parser.add_argument("--target", metavar="COL", required=True, help="the column that holds the truth")
+def add_measuring(parser: Parser, *, needs_target: bool = True) -> None:
+    parser.add_argument("--target", metavar="COL", required=needs_target, help="the column that holds the truth")
     add = Adder(parser, "measuring")
-    unit = "rows that share this value, such as a patient, are one unit"
-    add.repeated("--group COL", f"{unit}; repeat for a key of several columns")
-    add_independent(add)
-    add("--weight COL", "how much each row matters")
-    add.repeated("--by COL", "also report each segment of this column; repeat to cross columns")
     add("--positive LABEL", "the positive class")
     rules = "when fitting, also youden, f1 or recall>=0.9"
     add("--threshold", f"a score from which rows are positive; {rules}", type=_threshold)
     add.repeated("--metric NAME", f"repeatable; the first leads. {', '.join(REGISTRY)}")
     add("--task", default="auto", choices=("auto", *TASKS))
+    add_estimating(add)
+
+
+def add_items(add: Adder) -> None:
+    add.repeated("--model-column COL", "each row's model, in a long table")
+    add.repeated("--item COL", "pairs the rows of models and runs; an item's samples count once; repeat for a key")
+    add.repeated("--run COL", "each row's training run or seed, as a second source of variance", dest="run_column")
+
+
+def item_arguments(options: Options, table: Table | Pattern) -> dict[str, Any]:
+    typed = {"model": options.model_column, "item": options.item, "run": options.run_column, "time": options.time}
+    return {name: key_columns(columns, table) for name, columns in typed.items()}
+
+
+def add_estimating(add: Adder) -> None:
+    unit = "rows that share this value, such as a patient, are one unit"
+    add.repeated("--group COL", f"{unit}; repeat for a key of several columns")
+    add_independent(add)
+    add("--weight COL", "how much each row matters")
+    add.repeated("--by COL", "also report each segment of this column; repeat to cross columns")
     add("--missing", "what to do with rows that lack a needed value", default="error", choices=get_args(Missing))
     add_level(add)
     add(
@@ -118,11 +134,14 @@ def passed(options: Options, *names: str) -> dict[str, Any]:
 
 
 def measuring_arguments(options: Options, table: Table | Pattern) -> dict[str, Any]:
-    return passed(options, "independent", "threshold", "task", "missing", "intervals") | {
+    return estimating_arguments(options, table) | passed(options, "threshold", "task") | {"pos_label": options.positive}
+
+
+def estimating_arguments(options: Options, table: Table | Pattern) -> dict[str, Any]:
+    return passed(options, "independent", "missing", "intervals") | {
         "groups": key_columns(options.group, table),
         "sample_weight": options.weight,
         "by": key_columns(options.by, table),
-        "pos_label": options.positive,
         "metrics": with_commas(*options.metric or []) or None,
         "random_state": options.seed,
     }
@@ -135,8 +154,20 @@ def with_commas(*texts: str) -> list[str]:
 
 def column_list(typed: list[str] | None, table: Table | Pattern) -> list[str]:
     """Names from repeated options or from lists with commas, unless the comma is part of a name."""
-    lists = ([text] if text in table.names else text.split(",") for text in typed or [])
-    return list(dict.fromkeys(table.resolve(name) for names in lists for name in names))
+    lists = ([text] if _has(table, text) else text.split(",") for text in typed or [])
+    return list(dict.fromkeys(column for names in lists for name in names for column in _matching(table, name)))
+
+
+def _has(table: Table | Pattern, name: str) -> bool:
+    with suppress(InputError):
+        return bool(table.resolve(name))
+    return False
+
+
+def _matching(table: Table | Pattern, name: str) -> list[str]:
+    """A name that ends in * stands for all that start so."""
+    is_pattern = name.endswith("*") and not _has(table, name)
+    return [own for own in table.names if is_pattern and own.startswith(name[:-1])] or [table.resolve(name)]
 
 
 def key_columns(typed: list[str] | None, table: Table | Pattern) -> str | list[str] | None:
@@ -144,12 +175,10 @@ def key_columns(typed: list[str] | None, table: Table | Pattern) -> str | list[s
     return names[0] if len(names) == 1 else names or None
 
 
-def has_several_columns(options: Options) -> bool:
-    return TASKS.get(options.task, Task).has_several_columns
-
-
 def target_columns(options: Options, table: Table | Pattern) -> str | list[str]:
-    return column_list([options.target], table) if has_several_columns(options) else str(options.target)
+    """A list if the task has several columns, or if several are named, as for tags."""
+    names = column_list([options.target], table)
+    return names if len(names) > 1 or TASKS.get(options.task, Task).has_several_columns else str(options.target)
 
 
 def add_fitting(parser: Parser) -> None:

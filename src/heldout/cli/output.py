@@ -28,7 +28,7 @@ def add_output(parser: Parser, *, saves: bool = False, report_flags: str = "--re
 def require_writable(options: Options) -> None:
     """Finds a bad output path before the work is done, and never lets one output replace another."""
     typed = vars(options)
-    for source in filter(None, [*typed.get("files", []), *map(typed.get, ("file", "baseline", "truth"))]):
+    for source in filter(None, [*typed.get("files", []), *map(typed.get, ("file", "baseline", "truth", "qrels"))]):
         for path in Pattern(source).paths if is_pattern(source) else [source]:
             note_input(path)
     taken = {Path(options.out).resolve()} if typed.get("out") else set()

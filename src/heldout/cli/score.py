@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from functools import partial
 from itertools import chain
-from pathlib import Path
 
 from heldout.api.score import score
 from heldout.cli import options as shared
@@ -11,14 +10,17 @@ from heldout.cli.joined import JoinedTable, require_same, spelled_alike
 from heldout.cli.options import Adder, Options, Parser
 from heldout.cli.output import add_output, keep_and_show
 from heldout.data.arguments import Joined
+from heldout.data.stacked import StackedTable
 from heldout.data.table import Role, Table
 from heldout.distributed.patterns import Pattern, is_pattern
 from heldout.errors import InputError
 from heldout.files.joining import unique_ids
 from heldout.files.table import FileTable
+from heldout.harnesses.opening import file_names
 from heldout.results.evaluation import Evaluation
-from heldout.words import listing
+from heldout.words import joined, listing
 
+_Columns = dict[str, list[str]]
 _Outputs = tuple[Mapping[str, object], Mapping[str, object]]
 """Each model's column of predictions, and its columns of scores."""
 
@@ -30,17 +32,24 @@ def add_options(parser: Parser) -> None:
 
 
 def add_prediction_options(parser: Parser) -> None:
-    shared.add_measuring(parser)
+    shared.add_measuring(parser, needs_target=False)
     add = Adder(parser, "predictions")
     add.repeated("--pred COL", "predicted labels or numbers; repeatable")
     add.repeated("--score COL", "scores or probabilities of the positive class; repeatable")
-    add.repeated("--proba COL,COL,...", "one column of probabilities for each class")
+    add.repeated(
+        "--proba COL,COL,...", "one column of probabilities for each class or tag; 'p_*' names all that start so"
+    )
+    add.switch("--logits", "the scores are logits")
+    add("--ignore LABEL", "a true label that marks padding, such as -100")
     add("--classes A,B,...", "the classes, in the order of the --proba columns")
     add("--id COL", "names each row; several files are joined on it")
     add("--truth FILE", "the file that holds --target, if the predictions' files do not; joined on --id")
     add.repeated("--fold COL", "the cross-validation fold that each prediction came from")
     add.repeated("--time COL", "the order in time, if errors that are near in time may be alike")
     add("--count COL", "how many rows each row stands for")
+    shared.add_items(add)
+    add.repeated("--query COL", "the query that each row's document was ranked for; --target is then its grade")
+    add("--qrels QRELS", "TREC's file of judgements; each FILE is then a run in TREC's format")
     shared.add_scheduler(add)
     add_output(parser, saves=True)
     shared.add_reading(parser)
@@ -52,7 +61,14 @@ def run(options: Options) -> None:
 
 def scoring(paths: list[str], options: Options, names: list[str] | None = None) -> "partial[Evaluation]":
     """The call of `score` that the options stand for. `names` replaces the files' names as those of models."""
-    if len(paths) > 1 and not options.id:
+    if options.qrels:
+        return _trec_scoring(paths, options, names or file_names(paths))
+    if not options.target:
+        raise InputError("Name the column of the truth with --target, or TREC's judgements with --qrels.")
+    is_long = options.item or options.query or options.model_column or options.run_column
+    if is_long and options.id:
+        raise InputError("With --item, --query, --model-column or --run, rows are paired by --item. Leave out --id.")
+    if len(paths) > 1 and not options.id and not is_long:
         raise InputError(
             "Several files are one model each, and need --id to match their rows. "
             "If they are parts of one table, pass a pattern in quotes, such as 'part-*.csv'."
@@ -64,26 +80,46 @@ def scoring(paths: list[str], options: Options, names: list[str] | None = None) 
         if options.id or options.save:
             raise InputError("--id and --save need all rows at once, so they do not work with a pattern of files.")
         table = Pattern(paths[0], shared.read_options(options))
+    elif len(paths) > 1 and is_long:
+        files = [shared.open_file(options, path) for path in paths]
+        table = StackedTable(files, None if options.model_column else names or file_names(paths))
     elif len(paths) > 1 or options.truth:
-        return _joined_scoring(paths, options, names or _file_names(paths))
+        return _joined_scoring(paths, options, names or file_names(paths))
     else:
         table = shared.open_file(options, paths[0])
         if options.id:
             unique_ids(table, options.id)
-    predicted, scores = _models_in(table, options)
-    y_pred = _matrices(options.pred, table) if shared.has_several_columns(options) else predicted
-    return _call(table, shared.target_columns(options, table), (y_pred, scores), options)
+    target = shared.target_columns(options, table)
+    predicted, scores = _models_in(table, options, has_lists=isinstance(target, list))
+    y_pred = predicted if isinstance(target, list) else {model: names[0] for model, names in predicted.items()}
+    return _call(table, target, (y_pred, scores), options)
+
+
+def _trec_scoring(paths: list[str], options: Options, names: list[str]) -> "partial[Evaluation]":
+    from heldout.harnesses import trec
+
+    of_columns = ("target", "pred", "score", "proba", "id", "truth", "item", "query", "group", "by", "weight", "time")
+    if typed := [f"--{name}" for name in of_columns if getattr(options, name)]:
+        raise InputError(f"TREC's files have no other columns, so --qrels does not go with {joined(typed)}.")
+    table = trec.TrecTable(options.qrels, dict(zip(names, paths, strict=False)), options.encoding)
+    call = _call(table, trec.GRADE, ({}, {trec.SCORE: trec.SCORE}), options)
+    return partial(call, query=trec.QUERY, item=trec.DOCUMENT, model=trec.RUN)
 
 
 def _call(table: Table | Pattern, target: object, outputs: _Outputs, options: Options) -> "partial[Evaluation]":
     arguments = shared.measuring_arguments(options, table)
     arguments |= {"y_true": target, "y_pred": outputs[0] or None, "y_score": outputs[1] or None, "data": table}
-    arguments |= {"time": shared.key_columns(options.time, table), "count": options.count}
+    arguments |= shared.item_arguments(options, table) | shared.passed(options, "count", "logits", "ignore")
+    arguments["query"] = shared.key_columns(options.query, table)
     return partial(score, folds=shared.key_columns(options.fold, table), classes=_classes(options), **arguments)
 
 
-def _models_in(table: Table | Pattern, options: Options) -> tuple[dict[str, str], dict[str, list[str]]]:
-    predicted = {name: name for name in shared.column_list(options.pred, table)}
+def _models_in(table: Table | Pattern, options: Options, *, has_lists: bool) -> tuple[_Columns, _Columns]:
+    """With `has_lists`, each --pred lists one model's columns."""
+    lists = _matrices(options.pred, table)
+    predicted: _Columns = lists if has_lists else {name: [name] for name in chain(*lists.values())}
+    if has_lists and all(len(names) == 1 for names in lists.values()):
+        predicted = {names[0]: names for names in lists.values()}
     scores = {name: [name] for name in shared.column_list(options.score, table)}
     scores |= _matrices(options.proba, table)
     if not predicted and not scores:
@@ -100,40 +136,36 @@ def _matrices(typed: list[str] | None, table: Table | Pattern) -> dict[str, list
     return {"model" if len(lists) == 1 else f"model {at}": names for at, names in enumerate(lists, 1)}
 
 
-def _file_names(paths: list[str]) -> list[str]:
-    stems = [Path(path).stem for path in paths]
-    for names in ([stem.split(".")[0] for stem in stems], stems, paths):
-        if len(set(names)) == len(paths):
-            return names
-    raise InputError("The same file is given twice.")
-
-
 def _joined_scoring(paths: list[str], options: Options, names: list[str]) -> "partial[Evaluation]":
     files = [shared.open_file(options, path) for path in paths]
     truth_file = shared.open_file(options, options.truth) if options.truth else None
-    target = (truth_file or files[0]).resolve(options.target)
-    models = [_models_in(file, options) for file in files]
+    targets = shared.column_list([options.target], truth_file or files[0])
+    models = [_models_in(file, options, has_lists=len(targets) > 1) for file in files]
     table = JoinedTable(files, truth_file, options.id, may_drop=options.missing == "drop")
-    truths = list(table.columns_of(truth_file, {target: "label"}).values()) if truth_file else []
-    y_pred: dict[str, Joined] = {}
+    truths = [list(table.columns_of(truth_file, dict.fromkeys(targets, "label")).values())] if truth_file else []
+    y_pred: dict[str, list[Joined]] = {}
     y_score: dict[str, list[Joined]] = {}
     for name, file, (predicted, scores) in zip(names, files, models, strict=True):
         roles: dict[str, Role] = dict.fromkeys(chain(*scores.values()), "number")
-        roles.update(dict.fromkeys(predicted.values(), "label"))
+        roles.update(dict.fromkeys(chain(*predicted.values()), "label"))
         # A submission often names its predictions like the truth.
-        own_truth = [file.resolve(target)] if file.has(target) else []
-        own_truth = [column for column in own_truth if column not in roles or not truths]
+        own_truth = list(map(file.resolve, targets)) if all(map(file.has, targets)) else []
+        own_truth = [] if truths and not roles.keys().isdisjoint(own_truth) else own_truth
         columns = table.columns_of(file, roles | dict.fromkeys(own_truth, "label"))
-        truths += [columns[column] for column in own_truth]
+        truths += [[columns[column] for column in own_truth]] if own_truth else []
         titles = {model: f"{name}:{model}" if len(predicted | scores) > 1 else name for model in predicted | scores}
-        y_pred |= {titles[model]: columns[predicted[model]] for model in predicted}
+        y_pred |= {titles[model]: [columns[at] for at in predicted[model]] for model in predicted}
         y_score |= {titles[model]: [columns[at] for at in scores[model]] for model in scores}
-    truth, *labels = spelled_alike([*truths, *y_pred.values()], options.case)
-    for other in labels[: len(truths) - 1]:
-        require_same("the truth", truth, other)
+    labels = iter(spelled_alike(list(chain(*truths, *y_pred.values())), options.case))
+    truth, *others = ([next(labels) for _ in own] for own in truths)
+    for other in others:
+        for pair in zip(truth, other, strict=True):
+            require_same("the truth", *pair)
     if options.count:
         _require_same_counts(table, [*filter(None, [truth_file]), *files], options.count)
-    return _call(table, truth, (dict(zip(y_pred, labels[len(truths) - 1 :], strict=True)), y_score), options)
+    if len(targets) == 1:
+        return _call(table, truth[0], ({model: next(labels) for model in y_pred}, y_score), options)
+    return _call(table, truth, ({model: [next(labels) for _ in y_pred[model]] for model in y_pred}, y_score), options)
 
 
 def _require_same_counts(table: JoinedTable, files: list[FileTable], name: str) -> None:

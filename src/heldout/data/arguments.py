@@ -1,15 +1,18 @@
 """Collects a call's per-row arguments, given as values or as column names, and checks that they line up."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from heldout.arrays import Array, count_rows
-from heldout.data.columns import is_pandas, missing_rows, to_column, to_numbers
-from heldout.data.frames import FrameTable, NamedColumns, matrix_columns, one_hot_labels
+from heldout.data.columns import is_pandas, missing_rows, to_coded, to_column, to_numbers
+from heldout.data.frames import FrameTable, NamedColumns, matrix_columns, numeric_matrix, one_hot_labels
+from heldout.data.labels import find_class
 from heldout.data.table import Coded, Column, Role, Table
 from heldout.data.tensors import without_tensors
 from heldout.errors import InputError, NoRowsError, require_choice
+from heldout.hints import Label
 from heldout.words import counted, joined, quoted
 
 COUNT = "count"
@@ -53,6 +56,7 @@ class Arguments:
         self.one_hot: dict[str, Coded] = {}
         self.matrices: dict[str, dict[str, str | None]] = {}
         self._given: dict[str, object] = {}
+        self._in_block: dict[str, tuple[str, int]] = {}  # the columns of an array that is kept whole
         self._roles: dict[str, Role] = {}
         self._required: list[str] = []
         self._columns: dict[str, Column] = {}
@@ -72,9 +76,17 @@ class Arguments:
         if not may_be_empty:
             self._required.append(argument)
 
-    def add_matrix(self, argument: str, given: object) -> dict[str, str | None]:
+    def add_matrix(
+        self, argument: str, given: object, role: Role = "number", may_be_empty: bool = False
+    ) -> dict[str, str | None]:
         """Declare several numbers a row. Gives the argument that stands for each column, with the column's name."""
         given = without_tensors(given)
+        if (block := numeric_matrix(given)) is not None:
+            self.add(argument, block, "number", may_be_empty)
+            places = {f"{argument}[:, {position}]": (argument, position) for position in range(block.shape[1])}
+            self._in_block |= places
+            self.matrices[argument] = dict.fromkeys(places)
+            return self.matrices[argument]
         listed = given if isinstance(given, list | tuple) else ()
         if listed and (self.listed_columns(listed) or isinstance(listed[0], Joined)):
             columns: NamedColumns = [(None, column) for column in listed]
@@ -83,7 +95,7 @@ class Arguments:
         names = self.matrices[argument] = {}
         for position, (name, values) in enumerate(columns):
             column = argument if len(columns) == 1 else f"{argument}[:, {position}]"
-            self.add(column, values, "number")
+            self.add(column, values, role, may_be_empty)
             names[column] = name or self.own_name(column)
         return names
 
@@ -94,25 +106,48 @@ class Arguments:
         are_text = all(isinstance(name, str) for name in given)
         return list(given) if are_text and len(set(given)) == len(given) else []
 
-    def load(self, missing: str = "error", beside: object = None) -> None:
-        """Read and check everything. `beside` is X, whose rows the arguments must match."""
+    def load(self, missing: str = "error", beside: object = None, padding: tuple[str, Label] | None = None) -> None:
+        """Read and check everything.
+
+        `beside` is X, whose rows the arguments must match. `padding` is an argument, with a label that marks no row.
+        """
         require_choice("way to treat missing values", missing, ("error", "drop"))
         from_table = self.table.read(self._roles) if self.table is not None and self._roles else {}
+        blocks = {block for block, _ in self._in_block.values()}
         for argument, given in self._given.items():
-            if argument in self.column_names:
+            if argument in blocks:
+                self._columns[argument] = np.asarray(given)
+            elif argument in self.column_names:
                 self._columns[argument] = from_table[self.column_names[argument]]
             else:
                 values = given.column if isinstance(given, Joined) else given
                 self._columns[argument] = to_column(self.one_hot.get(argument, values), argument)
         self._check_lengths(beside)
         self._check_indexes(beside)
+        if padding is not None:
+            self._drop_padding(*padding)
         self._handle_missing(missing)
 
     def __contains__(self, argument: str) -> bool:
         return argument in self._given
 
     def __getitem__(self, argument: str) -> Column:
+        if argument in self._in_block:
+            block, position = self._in_block[argument]
+            return np.asarray(self._columns[block])[:, position]
         return self._columns[argument]
+
+    def side_by_side(self, columns: Sequence[str]) -> Array:
+        """These arguments as a matrix. An array that was given whole keeps its type, and is not copied."""
+        if columns[0] not in self._in_block:
+            given = (self[name] for name in columns)
+            as_they_are = [column for column in given if isinstance(column, np.ndarray) and column.dtype.kind in "biu"]
+            if len(as_they_are) == len(columns):
+                return np.array(as_they_are).T
+            return np.array([self.numbers(name, finite=False) for name in columns]).T
+        block = np.asarray(self._columns[self._in_block[columns[0]][0]])
+        order = [self._in_block[name][1] for name in columns]
+        return block if order == list(range(block.shape[1])) else block[:, order]
 
     @property
     def borrowed(self) -> list[Array]:
@@ -125,12 +160,12 @@ class Arguments:
 
     def title(self, argument: str) -> str:
         """What a message calls the argument."""
-        is_column = argument in self.column_names or isinstance(self._given[argument], Joined)
+        is_column = argument in self.column_names or isinstance(self._given.get(argument), Joined)
         return f"Column {quoted(self.own_name(argument))}" if is_column else argument
 
     def own_name(self, argument: str) -> str | None:
         """The name of the column or series behind the argument, if it has one."""
-        name = self.column_names.get(argument) or getattr(self._given[argument], "name", None)
+        name = self.column_names.get(argument) or getattr(self._given.get(argument), "name", None)
         return name if isinstance(name, str) and name else None
 
     @property
@@ -150,7 +185,7 @@ class Arguments:
         """Such as "3 rows (first: line 18)"."""
         first = int(mask.argmax() if self.kept is None else self.kept[mask.argmax()])
         place = f"row {first}" if self.table is None else self.table.locate(first)
-        if argument is not None and isinstance(given := self._given[argument], Joined):
+        if argument is not None and isinstance(given := self._given.get(argument), Joined):
             place = given.locate(first)
         count = int(mask.sum())
         return f"{counted(count, 'row')} ({'first: ' if count > 1 else ''}{place})"
@@ -180,6 +215,18 @@ class Arguments:
                         "which rows belong together. Align them with .reindex(), or pass .to_numpy() to go by position."
                     )
             earlier[name] = values.index
+
+    def _drop_padding(self, argument: str, label: Label) -> None:
+        if argument in self.matrices:
+            raise InputError("ignore= (--ignore) names a label of padding, so it needs one label a row or a token.")
+        column = to_coded(self[argument])
+        if (position := find_class(label, column.levels)) is None:
+            return
+        kept = np.flatnonzero(column.codes != position)
+        if not len(kept):
+            raise NoRowsError(f"{self.title(argument)} is {quoted(label)} in every row, and that label is ignored.")
+        self.notes.append(f"Ignored {counted(len(column) - len(kept), 'row')} with the label {quoted(label)}.")
+        self.keep(kept)
 
     def _handle_missing(self, missing: str) -> None:
         masks = {argument: missing_rows(self[argument]) for argument in self._required}

@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from heldout.arrays import Array
+from heldout.arrays import Array, by_column
 from heldout.data import labels, scores
 from heldout.data.arguments import COUNT, Arguments
-from heldout.data.columns import are_whole, to_coded
+from heldout.data.columns import are_whole, to_coded, to_numbers
 from heldout.data.labels import Classes, class_codes
+from heldout.data.logits import require_logits, sigmoid, softmax
 from heldout.data.output import Output
 from heldout.data.score_names import class_in_name, columns_by_class, labels_in_names, may_count_models
 from heldout.data.scores import ScoreKind
@@ -17,6 +18,7 @@ from heldout.words import counted, listing, quoted
 
 _MOST_CLASSES_OF_SINGLE_ROWS = 20
 _MANY_CLASSES, _FEW_ROWS_A_CLASS, _MOST_SCORES = 100, 10, 10_000_000
+_PADDING = -100  # PyTorch's
 _REMARKS = {
     "rankings": "The score columns are not probabilities that sum to 1, so they count as rankings.",
     "logits": "The score columns were taken for logits: each class's score is its log-odds against the others.",
@@ -85,7 +87,12 @@ def code_outputs(inputs: Inputs, task: Task, codes: dict[str, Array]) -> dict[st
     for name, model in inputs.models.items():
         predicted = codes[model.predicted] if model.predicted else None
         outputs[name] = Output(predicted)
-        if model.scores:
+        if model.scores and inputs.labelling.logits:
+            outputs[name], model.kind = (
+                _from_logits(inputs, model, task, codes[inputs.truth], predicted),
+                "stated logits",
+            )
+        elif model.scores:
             values, kind = _scores(inputs, model, task, predicted)
             if predicted is None:
                 predicted = scores.labels_from_scores(values, kind, len(task.classes), task.positive, threshold)
@@ -103,6 +110,8 @@ def scores_by_class(model: ModelArguments, classes: Classes, is_order_known: boo
     if len(model.scores) == len(classes) == 1:
         raise InputError(f"The truth holds only the class {listing(classes)}. Name all classes in classes=.")
     if len(model.scores) != len(classes):
+        if _PADDING in classes:
+            raise InputError(f"The truth holds {_PADDING}. If that is padding, pass ignore={_PADDING} (--ignore).")
         raise InputError(
             f"There are {counted(len(classes), 'class', 'classes')} ({listing(classes)}) but "
             f"{counted(len(model.scores), 'score column')}. Pass one column a class (--proba), "
@@ -123,18 +132,37 @@ def _one_hot_as(classes: Classes, arguments: Arguments, argument: str) -> Coded:
     return Coded(np.argsort(columns_by_class(names, classes, True))[column.codes], classes)
 
 
+def _score_columns(inputs: Inputs, model: ModelArguments, task: Task) -> list[str]:
+    """One, or one for each class in their order. Unnamed columns follow a one-hot truth's."""
+    follows_truth = inputs.truth in inputs.arguments.one_hot and None in model.score_names
+    return scores_by_class(model, task.classes, inputs.labelling.classes is not None or follows_truth)
+
+
+def _from_logits(inputs: Inputs, model: ModelArguments, task: Task, truth: Array, predicted: Array | None) -> Output:
+    names = _score_columns(inputs, model, task)
+    values = inputs.arguments.side_by_side(names)
+    if model.kind is None:
+        require_logits(values, "y_score", sum_to_one=len(names) > 1)
+    if (positive := task.positive) is None:
+        probabilities, log_odds = softmax(values, truth)
+    else:
+        values = values.astype(np.float64).clip(-1e300, 1e300)
+        log_odds = values[:, 0] if len(names) == 1 else values[:, positive] - values[:, 1 - positive]
+        probabilities = sigmoid(log_odds)
+    if predicted is None:
+        threshold = inputs.labelling.threshold
+        predicted = scores.labels_from_scores(probabilities, "probabilities", len(task.classes), positive, threshold)
+    return Output(predicted, probabilities, are_probabilities=True, log_odds=log_odds)
+
+
 def _scores(inputs: Inputs, model: ModelArguments, task: Task, predicted: Array | None) -> tuple[Array, ScoreKind]:
-    """One column, or one for each class in their order. Unnamed columns follow a one-hot truth's."""
     arguments, is_called_positive = inputs.arguments, None
-    follows_truth = inputs.truth in arguments.one_hot and None in model.score_names
-    is_order_known = inputs.labelling.classes is not None or follows_truth
-    names = scores_by_class(model, task.classes, is_order_known)
-    columns = [arguments.numbers(name, finite=False) for name in names]
-    if len(columns) > 1:
-        values = np.array(columns).T
+    names = _score_columns(inputs, model, task)
+    if len(names) > 1:
+        values = by_column(to_numbers(arguments.side_by_side(names), "y_score"))
         kind = model.kind or scores.matrix_kind(values)
     else:
-        (values,) = columns
+        values = arguments.numbers(names[0], finite=False)
         if predicted is not None and class_in_name(model.score_names[0], task.classes) is None:
             is_called_positive = np.equal(predicted, task.positive or 0)
         kind = model.kind or scores.column_kind(values, is_called_positive)
@@ -144,7 +172,7 @@ def _scores(inputs: Inputs, model: ModelArguments, task: Task, predicted: Array 
                 "class, as no threshold on it gives the labels. If so, divide it by 100. If it is the "
                 "positive class's score, name it after that class, or pass it without the labels."
             )
-    remark = _REMARKS.get(kind) if len(columns) > 1 or kind == "confidences" else None
+    remark = _REMARKS.get(kind) if len(names) > 1 or kind == "confidences" else None
     if remark and remark not in arguments.notes:
         arguments.notes.append(remark)
     return scores.on_one_scale(values, kind, is_called_positive), kind
@@ -172,7 +200,7 @@ def _with_classes_named_by_scores(inputs: Inputs, classes: Classes) -> Classes:
         if len(model.scores) <= len(classes):
             continue
         if None in model.score_names:
-            if set(classes) <= set(range(len(model.scores))) and 0 in classes:
+            if set(classes) <= set(range(len(model.scores))) and (0 in classes or inputs.labelling.logits):
                 return tuple(range(len(model.scores)))
         elif named := labels_in_names(list(map(str, model.score_names)), classes):
             return tuple(sorted(set(named)))

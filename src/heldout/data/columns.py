@@ -195,7 +195,7 @@ def missing_rows(column: Column) -> Array | None:
     if isinstance(column, Coded):
         return column.codes < 0 if column.codes.min(initial=0) < 0 else None
     if column.dtype.kind in "fM" and (mask := np.isnan(column)).any():
-        return mask
+        return np.asarray(mask if mask.ndim == 1 else mask.any(axis=1))
     return None
 
 

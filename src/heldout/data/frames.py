@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from heldout.arrays import Array
 from heldout.data.columns import is_pandas, is_text, recognise, to_column, to_numbers
 from heldout.data.table import Categories, Coded, Column, Role, Table
 from heldout.errors import InputError, require_choice
@@ -85,6 +86,18 @@ def matrix_columns(values: object, argument: str) -> NamedColumns | None:
     return [(None, column) for column in matrix.T]
 
 
+def numeric_matrix(values: object) -> Array | None:
+    """An array, a sparse matrix or a list of rows, if it holds numbers in several columns that have no names."""
+    if isinstance(values, list | tuple):
+        has_rows = bool(values) and isinstance(values[0], list | tuple | np.ndarray)
+        if not has_rows or len({np.shape(row) for row in values}) > 1:
+            return None
+    elif is_frame(values) or isinstance(values, np.ma.MaskedArray) or len(getattr(values, "shape", ())) != 2:
+        return None
+    matrix = np.asarray(values.toarray() if hasattr(values, "toarray") else values)
+    return matrix if matrix.ndim == 2 and matrix.shape[1] > 1 and matrix.dtype.kind in "biuf" else None
+
+
 def one_hot_labels(values: object, argument: str) -> Coded | None:
     """The labels that a matrix of 0 and 1 stands for. Its levels are the columns' names, or their positions."""
     columns = matrix_columns(values, argument)
@@ -100,7 +113,7 @@ def one_hot_labels(values: object, argument: str) -> Coded | None:
         row = int(faulty.argmax())
         raise InputError(
             f"{argument} looks one-hot, but row {row} marks {int(matrix[row].sum())} classes. "
-            "Each row must belong to exactly one class."
+            'Each row must belong to exactly one class. If a row can have several, that is task="multilabel" in score.'
         )
     names = [str(at) if name is None else name for at, (name, _) in enumerate(columns)]
     are_numbers = all(name.removeprefix("-").isdecimal() for name in names)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from heldout.arrays import Array, pick
+from heldout.hints import Label
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,10 @@ class Output:
         Each fold chose among candidates, which adds to the uncertainty.
     is_constant
         It is known to be the same for every entry.
+    log_odds
+        From logits: those of the positive class, or else of the true one. Probabilities round to 0 and 1.
+    runs
+        The names of the training runs, if there are several. Each has an entry for every row, one run after another.
     """
 
     predicted: Array | None = None
@@ -32,10 +37,12 @@ class Output:
     apparent: "Output | None" = None
     selected: bool = False
     is_constant: bool = False
+    log_odds: Array | None = None
+    runs: tuple[Label, ...] = ()
 
     def __getitem__(self, entries: Array | slice | None) -> "Output":
         predicted, scores = pick(self.predicted, entries), pick(self.scores, entries)
-        return Output(predicted, scores, self.are_probabilities)
+        return Output(predicted, scores, self.are_probabilities, log_odds=pick(self.log_odds, entries))
 
 
 def concatenated(outputs: Sequence[Output]) -> Output:

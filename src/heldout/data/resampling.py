@@ -26,6 +26,8 @@ class Design:
         Each repeat tests a random share of the rows.
     averages_rows_first
         Rows are tested unequally often, so a row's entries share its weight.
+    repeats_are_runs
+        Each repeat is another training run of one model, on the same test set.
     """
 
     name: str
@@ -35,6 +37,7 @@ class Design:
     draws_test_rows: bool = False
     averages_rows_first: bool = False
     follows_time: bool = False
+    repeats_are_runs: bool = False
 
 
 FIXED = Design("fixed", always_refits=False)
@@ -44,6 +47,7 @@ LEAVE_ONE_OUT = Design("loo", has_pairs=False)
 PAIRS = Design("pairs", averages_rows_first=True)
 BOOTSTRAP = Design("bootstrap", averages_rows_first=True)
 ROLLING = Design("rolling", always_refits=False, follows_time=True)
+RUNS = Design("runs", always_refits=False, repeats_are_runs=True)
 DESIGNS = {design.name: design for design in (FIXED, HOLDOUT, KFOLD, LEAVE_ONE_OUT, PAIRS, BOOTSTRAP, ROLLING)}
 TEST_SET, GIVEN_FOLDS = "test set", "given folds"
 _RENAMED = {"random_state": "seed", "rule": "bootstrap_rule", "groups": "grouped_by", "time": "ordered_by"}
@@ -153,6 +157,14 @@ class Resampling:
     def repeat(self) -> Array | None:
         """Each entry's repeat, if there are several."""
         return self.repeat_of_fold[self.fold] if self.n_repeats > 1 else None
+
+    def with_runs(self, runs: tuple[Label, ...], n_rows: int) -> "Resampling":
+        """That of a model which has these runs."""
+        if not runs:
+            return self
+        repeats = np.arange(len(runs))
+        row, fold = np.tile(np.arange(n_rows), len(runs)), np.repeat(repeats, n_rows)
+        return Resampling(RUNS, row, fold, repeats, fold_names=runs, plan=self.plan)
 
     @property
     def is_one_test_set(self) -> bool:

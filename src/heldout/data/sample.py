@@ -1,7 +1,7 @@
 """The rows under evaluation: their truth, weights, groups, segments and time."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,8 +9,9 @@ from heldout.arrays import Array, pick, product, renumber
 from heldout.data.arguments import COUNT, Arguments
 from heldout.data.columns import is_text, to_coded, to_numbers
 from heldout.data.dates import depends_on_order, parse_dates
+from heldout.data.items import Keys, LongTable
 from heldout.data.table import Coded, Role
-from heldout.data.task import Task
+from heldout.data.task import Coding, Task
 from heldout.errors import InputError, NoRowsError
 from heldout.hints import PerRow
 from heldout.words import quoted
@@ -35,6 +36,8 @@ class Sample:
         The name of the segments' column, if it is one.
     count
         How many rows each is written for.
+    items
+        Each row's item or query, if the user named them.
     """
 
     task: Task
@@ -46,6 +49,7 @@ class Sample:
     source_rows: Array | None = None
     segmented_by: str | None = None
     count: Array | None = None
+    items: Coded | None = None
 
     def __len__(self) -> int:
         return len(self.truth)
@@ -66,8 +70,8 @@ class Sample:
         segments = None if self.segments is None else to_coded(self.segments[rows])
         weight, time = pick(self.weight, rows), pick(self.time, rows)
         source_rows = rows if self.source_rows is None else self.source_rows[rows]
-        by, count = self.segmented_by, pick(self.count, rows)
-        return Sample(self.task, self.truth[rows], weight, groups, segments, time, source_rows, by, count)
+        by, count, items = self.segmented_by, pick(self.count, rows), pick(self.items, rows)
+        return Sample(self.task, self.truth[rows], weight, groups, segments, time, source_rows, by, count, items)
 
 
 @dataclass(frozen=True)
@@ -80,6 +84,15 @@ class RowOptions:
     time: PerRow | None = None
     folds: PerRow | None = None
     count: PerRow | None = None
+    model: PerRow | None = None
+    item: PerRow | None = None
+    run: PerRow | None = None
+    query: PerRow | None = None
+
+    @property
+    def is_long(self) -> bool:
+        """Whether several rows may stand for one item or query."""
+        return any(key is not None for key in (self.model, self.item, self.run, self.query))
 
 
 class SampleArguments:
@@ -96,6 +109,7 @@ class SampleArguments:
         self._times = self._declare("time", options.time, "time")
         self._by = self._declare("by", options.by, "key")
         self._folds = self._declare("folds", options.folds, "key")
+        self._keys = {name: self._declare(name, getattr(options, name), "key") for name in Keys._fields}
 
     def _declare(self, argument: str, given: object, role: Role) -> list[str]:
         """The argument that stands for each column. Only a segment may be empty."""
@@ -166,6 +180,9 @@ class SampleArguments:
     def folds(self) -> Coded | None:
         return self._crossed(self._folds)
 
+    def keys(self) -> Keys:
+        return Keys(*map(self._crossed, self._keys.values()))
+
     def segments(self) -> Coded | None:
         return self._crossed(self._by)
 
@@ -200,3 +217,18 @@ def _dates(column: Coded, title: str) -> Array:
             "Convert it to dates or numbers."
         )
     return dates[column.codes]
+
+
+def folded_sample(sample: Sample, table: LongTable, rows: Array, coding: Coding) -> Sample:
+    """With a row for each unit, which must have one group, segment and weight. Samples that stay form a group."""
+    keys = {"groups= (--group)": sample.groups, "by= (--by)": sample.segments}
+    facts = {name: key.codes for name, key in keys.items() if key is not None}
+    for name, values in (facts | {"sample_weight= (--weight)": sample.weight, "count=": sample.count}).items():
+        table.require_one_each(name, values)
+    sample = replace(replace(sample, items=table.unit)[rows], task=coding.task, truth=coding.truth)
+    if len(sample) == table.n_units:
+        return sample
+    n_samples = table.counts[0]
+    share = None if n_samples.min() == n_samples.max() else 1 / np.repeat(n_samples, n_samples)
+    groups = sample.items if sample.groups is None else sample.groups
+    return replace(sample, groups=groups, weight=product(sample.weight, share))

@@ -12,13 +12,14 @@ from heldout.data.output import Output
 from heldout.errors import InputError
 from heldout.words import quoted
 
-ScoreKind = Literal["probabilities", "rankings", "logits", "confidences"]
+ScoreKind = Literal["probabilities", "rankings", "logits", "confidences", "stated logits"]
 """What a model's scores are.
 
 probabilities  of each class, or of the positive one
 rankings       higher is likelier, and each column stands for itself
 logits         a column for each class, of which only the differences within a row matter
 confidences    the probability of whichever of two classes was predicted
+stated logits  the user says that a softmax, or of one column a sigmoid, gives probabilities
 """
 _ROUNDING_PER_CLASS = 0.005
 

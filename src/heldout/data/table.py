@@ -57,12 +57,17 @@ class Table(ABC):
         The column that holds the rows' weights, if the format itself declares one.
     notes
         What a reader of the result must know about how the table was made.
+    model_column, item_column, value_columns
+        Those that the format itself declares, as an evaluation harness's does.
     """
 
     names: Sequence[str]
     paths: Sequence[Path] = ()
     weights: str | None = None
     notes: Sequence[str] = ()
+    model_column: str | None = None
+    item_column: str | None = None
+    value_columns: Sequence[str] = ()
 
     @abstractmethod
     def resolve(self, name: str) -> str:

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import ClassVar, Literal, NamedTuple
 
@@ -10,8 +10,10 @@ import numpy as np
 
 from heldout.arrays import Array
 from heldout.data.arguments import Arguments
+from heldout.data.items import LongTable
 from heldout.data.output import Output
 from heldout.data.scores import ScoreKind
+from heldout.data.table import Table
 from heldout.errors import InputError, require_choice
 from heldout.hints import Label
 
@@ -28,6 +30,7 @@ class ModelArguments:
     scores: list[str] = field(default_factory=list)
     score_names: list[str | None] = field(default_factory=list)
     kind: ScoreKind | None = None  # None until the scores are looked at
+    gold: str | None = None
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,17 @@ class Labelling:
     pos_label: Label | None = None
     threshold: float | None = None
     may_guess_positive: bool = True
+    logits: bool = False
+    ignore: Label | None = None
+
+
+@dataclass(frozen=True)
+class Scale:
+    """What the user said about values that are already scored. A mapping goes by column."""
+
+    best: object = "high"
+    bounds: object = None
+    names_metrics: bool = False  # after the columns
 
 
 @dataclass(frozen=True)
@@ -49,6 +63,7 @@ class Inputs:
     labelling: Labelling
     models: Mapping[str, ModelArguments] = field(default_factory=dict)  # none if they are yet to be fitted
     is_task_stated: bool = False
+    scale: Scale = Scale()
 
     def numbers(self, argument: str | None) -> Array:
         """The truth or a model's `predicted` as finite floats. Several columns are put in the truth's order."""
@@ -61,6 +76,16 @@ class Inputs:
         are_named_alike = len(by_name) == len(wanted) and set(by_name) == set(wanted)
         keys = map(by_name.__getitem__, wanted) if are_named_alike else columns
         return np.column_stack(list(map(arguments.numbers, keys)))
+
+
+class Form(NamedTuple):
+    """The arguments as they were given."""
+
+    y_true: object
+    y_pred: object
+    y_score: object
+    query: object
+    table: Table | None
 
 
 class Coding(NamedTuple):
@@ -83,15 +108,21 @@ class Task(ABC):
     ----------
     noun
         As in "a metric for classes".
+    unit
+        What one of its rows is called, and several.
     provides
-        The `needs` of the metrics that it can serve. The first is what a user's plain function gets. Without
-        "scores", `y_score` and `threshold` are refused.
+        The `needs` of the metrics that it can serve. The first is what a user's plain function gets. Unless one ends
+        in "scores", `y_score` and `threshold` are refused.
     has_several_columns
-        The truth and `y_pred` have several numbers a row. Only `task=` chooses such a task.
+        The truth and `y_pred` have several numbers a row. Only `task=` or `claims` chooses such a task.
+    is_unmistakable
+        What it `recognises` is its own, whatever task the metrics suggest.
+    needs_rows
+        It cannot be scored a partition at a time.
     estimator_type
         The kind of model that learns it, if `code_target` lets any.
     baseline
-        As in "a baseline that always predicts the mean".
+        As in "a baseline that always predicts the mean". None if no constant is a fair rival.
     default_metrics
         Those that a result shows unless the user names others.
     fit_metric
@@ -106,10 +137,13 @@ class Task(ABC):
 
     name: ClassVar[str]
     noun: ClassVar[str]
+    unit: ClassVar[tuple[str, str]] = ("row", "rows")
     provides: ClassVar[tuple[str, ...]]
     has_several_columns: ClassVar[bool] = False
+    is_unmistakable: ClassVar[bool] = False
+    needs_rows: ClassVar[bool] = False
     estimator_type: ClassVar[EstimatorType] = "regressor"
-    baseline: ClassVar[str] = "the mean"
+    baseline: ClassVar[str | None] = "the mean"
     default_metrics: ClassVar[tuple[str, ...]]
     fit_metric: ClassVar[str | None] = None
     checks: ClassVar[tuple[str, ...]] = ("no_better_than_baseline", "too_few_rows")
@@ -126,6 +160,23 @@ class Task(ABC):
             _PRIORITIES[cls] = priority
 
     @classmethod
+    def claims(cls, given: Form) -> bool:
+        """Whether the form of the arguments shows the task, before any column is read."""
+        return False
+
+    @classmethod
+    def declare(cls, arguments: Arguments, argument: str, values: object) -> None:
+        """Adds the truth, or one model's `y_pred`."""
+        if cls.has_several_columns:
+            arguments.add_matrix(argument, values)
+        else:
+            arguments.add(argument, values, "label")
+
+    @classmethod
+    def declare_scores(cls, arguments: Arguments, argument: str, values: object) -> dict[str, str | None]:
+        return arguments.add_matrix(argument, values)
+
+    @classmethod
     def recognises(cls, inputs: Inputs) -> bool:
         """Whether inputs are of this kind, when nothing else says what the task is."""
         return False
@@ -139,6 +190,37 @@ class Task(ABC):
     def code_target(cls, inputs: Inputs) -> Coding:
         """The same for a target that models are to be fitted to. There are no outputs yet."""
         raise InputError(f'Models cannot be fitted for the task "{cls.name}". Give their predictions to score.')
+
+    def folded(self, table: LongTable, truth: Array, outputs: dict[str, Output]) -> tuple[Coding, Array]:
+        """From the coded rows of a long table to a row for each item, and the rows of the table that stand for those."""
+        by_model, rows = table.paired(truth, outputs)
+        return Coding(self, truth[rows], by_model), rows
+
+    def own_metric(self, name: str) -> object:
+        """The `Metric` that a name stands for in this task, if it means something of its own here. Or else None."""
+        return None
+
+    def usual_metrics(self, outputs: Mapping[str, Output]) -> tuple[str, ...]:
+        """`default_metrics`, unless they depend on the inputs."""
+        return self.default_metrics
+
+    def against_rest(self, position: int) -> "Task":
+        """The task of telling one class from all the others."""
+        if self.positive is not None:
+            return replace(self, positive=position)
+        return replace(self, classes=("the rest", self.classes[position]), positive=1)
+
+    def named_columns(self, truth: Array, output: Output) -> dict[str, object]:
+        """The entries as users see them in `Evaluation.predictions`."""
+        columns = {"y_true": truth, "y_pred": output.predicted}
+        named: dict[str, object] = {
+            name: None if values is None else _as_column(self.decoded(values)) for name, values in columns.items()
+        }
+        if (scores := output.scores) is None:
+            return named
+        if scores.ndim == 1:
+            return named | {"y_score": scores}
+        return named | {f"score_{label}": scores[:, at] for at, label in enumerate(self.classes)}
 
     @property
     def positive_class(self) -> Label | None:
@@ -192,12 +274,8 @@ class Task(ABC):
         return f"{'an' if self.name[0] in 'aeiou' else 'a'} {self.name} task"
 
 
-def declare(task: type[Task] | None, arguments: Arguments, argument: str, values: object) -> None:
-    """Adds the truth, or one model's `y_pred`."""
-    if task is not None and task.has_several_columns:
-        arguments.add_matrix(argument, values)
-    else:
-        arguments.add(argument, values, "label")
+def _as_column(values: Array) -> object:
+    return values if values.ndim == 1 else values.tolist()
 
 
 def stated_task(name: str) -> type[Task] | None:

@@ -66,6 +66,12 @@ may_number_rows = _test_for(rf"^(?:(?:.* )?(?:{_ID}|index|idx|case|serial|seq|sa
 """As "No" and "serial" do, though "room number" and "price index" have a meaning."""
 names_a_kind = _test_for(rf"\b(?:{_KINDS})\b")
 """A category that new rows will have too, and that a model should know."""
+names_a_model = _test_for(r"^(?:model|llm|system|checkpoint|recipe)(?: ?(?:id|name))?$")
+names_a_run = _test_for(r"^(?:train(?:ing)? |random )?(?:seed|run)(?: ?(?:id|no|number))?$")
+names_a_cost = _test_for(
+    r"^(?!.*\b(?:per|free|no|score|acc|accuracy)\b).*\b"
+    r"(?:latency|loss|cost|price|error|time|duration|seconds|ms|perplexity|ppl|nll|wer|cer|mse|mae|toxicity)\b"
+)
 names_a_measure = _test_for(rf"\b(?:{_MEASURES})\b")
 names_a_year = _test_for("^(?:year|yr|연도|년도)$")
 names_a_birth = _test_for(r"birth|born|\bdob\b|생년")

@@ -16,6 +16,7 @@ from heldout.dependence.predictions import telling_names
 from heldout.distributed.patterns import Pattern
 from heldout.errors import InputError, NoRowsError
 from heldout.files import ReadOptions, open_table
+from heldout.harnesses.opening import open_results
 from heldout.hints import Frame, TableLike
 from heldout.words import quoted
 
@@ -167,8 +168,16 @@ def first_partition(data: TableLike) -> Table:
     return FrameTable(_dask_columns(data, names).get_partition(0).compute() if names else {})
 
 
+def all_partitions(data: TableLike, request: ScoreRequest) -> list[Table]:
+    """For a request that needs all rows at once. Only the columns that it names are ever read."""
+    if (files := _files(data)) is not None:
+        return [open_results(path, files.options) for path in files.paths]
+    names = dict.fromkeys([*requested_columns(request), *telling_names(_header(data), ())])
+    return [FrameTable(_dask_columns(data, list(names)).compute().reset_index(drop=True))]
+
+
 def requested_columns(request: ScoreRequest) -> list[str]:
-    return _column_names([request.y_true, request.y_pred, request.y_score, vars(request.rows)])
+    return _column_names([request.y_true, request.y_pred, request.y_score, request.gold, vars(request.rows)])
 
 
 def _column_names(argument: object) -> list[str]:

@@ -8,8 +8,8 @@ from typing import Any
 
 from heldout.data.table import Table
 from heldout.errors import InputError
-from heldout.files import open_table
 from heldout.files.options import ReadOptions
+from heldout.harnesses.opening import open_results
 from heldout.inputs import note_input
 from heldout.words import quoted
 
@@ -41,7 +41,11 @@ class Pattern:
 
     @cached_property
     def _first(self) -> Table:
-        return open_table(self.paths[0], self.options)
+        return open_results(self.paths[0], self.options)
+
+    @property
+    def item_column(self) -> str | None:
+        return self._first.item_column
 
     @property
     def names(self) -> Sequence[str]:

@@ -23,6 +23,7 @@ from heldout.inference.subsets import By
 from heldout.metrics.base import Metric
 from heldout.metrics.names import REGISTRY, MetricsLike, models_with, shown_metrics
 from heldout.metrics.regression import MEAN_ERROR
+from heldout.metrics.sums_kind import SumsMetric
 from heldout.metrics.tallies.entries import Memo
 from heldout.words import counted
 
@@ -47,13 +48,13 @@ class InPartitions(PredictionSource):
         self._shown, self._lead = shown_metrics(metrics, self.example, self.outputs, self.resampling.design)
         self._passes, self._memo = Passes(replace(seen, samples={}), _bins(seen)), Memo()
         self._cuts: list[By] = [None, "segment"] if seen.segments else [None]
+        usual = (metric for metric in REGISTRY.values() if isinstance(metric, SumsMetric))
+        self._tallied = [metric for metric in dict.fromkeys([*self._shown, *usual, MEAN_ERROR]) if metric.terms]
         self._totals = self._add_tallies(self._cuts)
         self._answers: dict[Question, InfluenceSums] = {}
 
     def _add_tallies(self, cuts: list[By]) -> dict[By, Totals]:
-        known = dict.fromkeys([*self._shown, *REGISTRY.values(), MEAN_ERROR])
-        metrics = [metric for metric in known if metric.terms]
-        return self._partitions.total(partial(self._passes.tallies, cuts, metrics))[0]
+        return self._partitions.total(partial(self._passes.tallies, cuts, self._tallied))[0]
 
     def _totals_of(self, by: By) -> Totals:
         if by in ("fold", "group"):
@@ -80,9 +81,13 @@ class InPartitions(PredictionSource):
         return self._memo((model, by), lambda: self._passes.summed(sums, by, model))
 
     def linearize(self, metric: Metric, model: str | None, by: By, label: int | None) -> SummedLinearized:
-        tallies, summary = self.tallies(model, by), self._passes.survey.summary
-        if metric.needs_rows or (model is None and metric.best_constant is not None):
+        is_of_one_class = metric.terms and label not in (None, self.example.task.positive)
+        if metric.needs_rows or is_of_one_class or (model is None and metric.best_constant is not None):
             raise needs_rows(metric.name)
+        if not set(metric.terms) <= {term for known in self._tallied for term in known.terms}:
+            self._tallied.append(metric)
+            self._totals, self._memo = self._add_tallies(list(self._totals)), Memo()
+        tallies, summary = self.tallies(model, by), self._passes.survey.summary
         tallies = tallies if label is None else tallies.against_rest(label)
         output = self.example.task.constant_output(summary, 0) if model is None else self.outputs[model]
         ask = partial(self._ask, by)

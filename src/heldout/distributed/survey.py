@@ -28,7 +28,7 @@ from heldout.words import counted
 MOST_CELLS = 2**21
 _CELLS_OF_ALL_COLUMNS = 2**23
 _MOST_CLASSES = 100_000
-_RESCALED = {"logits", "confidences"}
+_RESCALED = {"logits", "confidences", "stated logits"}
 _Samples = dict[tuple[str, int], ScoreSample]
 
 
@@ -115,7 +115,10 @@ def _look(given: Given, number: int, *, seed: int) -> _Look:
     of_row, count = given.rows.weight(), given.rows.count()
     weight = product(of_row, count)
     scores = {name: arguments.numbers(name, finite=False) for model in models for name in model.scores}
-    outputs = ["y_true", *(model.predicted for model in models if model.predicted)]
+    outputs = [
+        *["y_true"] * (given.request.y_true is not None),
+        *(model.predicted for model in models if model.predicted),
+    ]
     columns = [column for name in outputs for column in arguments.matrices.get(name, [name])]
     levels = {name: _few_levels(arguments[name]) for name in columns}
     rows, by_label, total = _example_rows(given, scores, levels), {}, 0.0
@@ -172,7 +175,7 @@ def _telling_rows(column: Column, levels: Coded | None) -> Array:
     if isinstance(column, Coded):
         raise InputError(f"There are more than {_MOST_CLASSES:,} different labels. Is the column an id?")
     _, firsts = np.unique(column[:100_000], return_index=True)
-    return np.append(firsts[:100], np.argmax(column % 1))
+    return np.hstack([firsts[:100], np.argmax(column % 1), _extremes(column)])
 
 
 def _listed(column: Column) -> list[Label]:
@@ -208,6 +211,10 @@ def survey(partitions: Partitions, seed: int) -> Survey:
         raise InputError("The weight is 0 in every row, so no row would count.")
     examples = Given(replace(partitions.request, rows=RowOptions()), _Examples(look.examples))
     task, truth, outputs = examples.coding()
+    if task.needs_rows:
+        raise InputError(
+            f'The task "{task.name}" needs all rows at once. State it with task= (--task) to read them all.'
+        )
     if task.is_categorical:
         task, summary = _with_all_rows(task, look, examples)
     elif type(task) is task_providing("numbers"):  # its summary is the plain mean, which needs no second pass

@@ -16,11 +16,11 @@ if TYPE_CHECKING:
 
 def open_table(path: str | os.PathLike[str], options: ReadOptions | None = None) -> "FileTable":
     """Open a table in any format that heldout reads. The path is taken literally, and "-" is standard input."""
-    from heldout.files import formats, table
+    from heldout.files import formats, storage, table
 
     claim_polars()
     options = options or ReadOptions()
-    return table.FileTable(formats.open_source(path, options), options)
+    return table.FileTable(formats.open_source(storage.Stored(path, options.encoding), options), options)
 
 
 def as_table(data: object) -> Table | None:

@@ -1,6 +1,5 @@
 """Telling the formats apart. Contents count as well as names, because a pipe has no name."""
 
-import os
 import re
 
 from heldout.errors import InputError
@@ -26,9 +25,8 @@ _JSON_START = re.compile(r'\s*(?:\[\s*)?\{\s*"')
 _ARFF_START = re.compile(r"(?:[ \t]*+(?:%[^\r\n]*+)?[\r\n])*+[ \t]*@relation\s", re.IGNORECASE)
 
 
-def open_source(path: str | os.PathLike[str], options: ReadOptions) -> Source:
+def open_source(stored: Stored, options: ReadOptions) -> Source:
     """The reader for the file's format."""
-    stored = Stored(path, options.encoding)
     signature = stored.bytes_at(0, 256)
     for start, what in _REFUSED.items():
         if re.match(start, signature):

@@ -17,7 +17,7 @@ from heldout.data.owning import copied_features, detached
 from heldout.data.predictions import Provenance
 from heldout.data.sample import RowOptions, Sample, SampleArguments
 from heldout.data.table import Column, Table
-from heldout.data.task import Inputs, Labelling, Task, declare, recognised_task
+from heldout.data.task import Inputs, Labelling, Task, recognised_task
 from heldout.data.tensors import without_tensors
 from heldout.dependence.columns import array_columns, index_columns, named_columns, saved_indexes, table_columns
 from heldout.dependence.finder import IF_INDEPENDENT, Clues, Dependence, find_dependence
@@ -90,7 +90,7 @@ def make_dataset(
     table = as_table(X)
     features = as_features(without_tensors(X)) if table is None else None
     arguments = Arguments(table)
-    declare(task, arguments, "y", y)
+    (task or Task).declare(arguments, "y", y)
     sample_arguments = SampleArguments(arguments, request.rows)
     drop = () if request.drop is None else request.drop
     dropped = [drop] if isinstance(drop, str) else list(drop)

@@ -62,7 +62,11 @@ def paired_replicates(models: list[RowsLinearized], total: int, seed: int) -> Ar
 
 def centred_differences(a: Linearized, b: Linearized, settings: Settings) -> Array:
     """The replicates of a minus b, less its value: the differences that chance alone would give."""
-    first, second = paired_replicates([a.from_rows, b.from_rows], settings.n_resamples, settings.seed)
+    total, seed = settings.n_resamples, settings.seed
+    if len(a.from_rows.entries) == len(b.from_rows.entries):
+        first, second = paired_replicates([a.from_rows, b.from_rows], total, seed)
+    else:  # they differ in their runs, and one seed draws the same units for both
+        first, second = (paired_replicates([stat.from_rows], total, seed)[0] for stat in (a, b))
     with np.errstate(invalid="ignore"):  # two infinite values have no difference
         return np.asarray(first - second - (a.reported - b.reported))
 

@@ -8,11 +8,14 @@ import numpy as np
 from heldout.arrays import Array, ratio
 from heldout.inference import binomial, bootstrap, folds
 from heldout.inference.bounded import delong_variance
+from heldout.inference.calibration import calibration_bias
 from heldout.inference.inflation import Inflation
 from heldout.inference.intervals import method_name, point_values, reach_of_a_group
 from heldout.inference.linearized import Linearized
+from heldout.inference.means import SLIGHT_SKEW, informative_rows
 from heldout.inference.permutation import swapped_differences
-from heldout.inference.quantiles import t_quantile, two_sided_p
+from heldout.inference.quantiles import t_over_z, t_quantile, two_sided_p
+from heldout.inference.runs import n_runs, run_variance
 from heldout.inference.sampling import refuse
 from heldout.inference.settings import Settings
 from heldout.inference.skewed import stretches
@@ -22,16 +25,30 @@ TestName = Literal["auto", "mcnemar", "delong", "corrected-t", "permutation"]
 
 
 class Differences(NamedTuple):
-    """a minus b, for each subset."""
+    """a minus b, for each subset. `error` is the standard error from the sampled units, if the method has one."""
 
     value: Array
     low: Array
     high: Array
     p_value: Array
     method: str
+    error: Array | None = None
 
 
 def differences(a: Linearized, b: Linearized, settings: Settings, test: TestName = "auto") -> Differences:
+    if n_runs(b) > n_runs(a):  # the contrast is laid out as its first model is
+        found = differences(b, a, settings, test)
+        return found._replace(value=-found.value, low=-found.high, high=-found.low)
+    found = _over_rows(a, b, settings, test)
+    if (runs := run_variance(a, b)) is None:
+        return found
+    ends = found.value, found.low, found.high, settings.level
+    low, high = runs.widened(*ends)
+    p_value = np.where(np.isnan(low), np.nan, np.maximum(found.p_value, runs.p_value(*ends)))
+    return found._replace(low=low, high=high, p_value=p_value)
+
+
+def _over_rows(a: Linearized, b: Linearized, settings: Settings, test: TestName) -> Differences:
     value = point_values(a) - point_values(b)
     level, total, seed = settings.level, settings.n_resamples, settings.seed
     if test == "corrected-t":
@@ -79,7 +96,9 @@ class Wald(NamedTuple):
     is_discrete
         The models differ on few rows, which are counted as McNemar's test does.
     is_skewed
-        The side to which the rows' differences are skewed is stretched.
+        The side to which the rows' differences are skewed is stretched, beyond so much as is `slight`.
+    bias
+        How much too high a model's value is, if that can differ between equally good ones.
     """
 
     name: str
@@ -87,6 +106,8 @@ class Wald(NamedTuple):
     df: Callable[[Linearized], Array | float] = lambda a: np.inf
     is_discrete: bool = False
     is_skewed: bool = False
+    slight: float = 0
+    bias: Callable[[Linearized, Inflation], Array] | None = None
 
 
 _OF_LABELS = Wald("paired z", is_discrete=True, is_skewed=True)
@@ -95,6 +116,11 @@ PAIRED_TESTS: dict[PairedTest, Wald] = {
     "z": _OF_LABELS,
     "delong": Wald("paired DeLong"),
     "t": Wald("skew-corrected paired t", lambda a: ratio(np.abs(a.reported), a.n), lambda a: a.n - 1, is_skewed=True),
+    "t of values": Wald("skew-corrected paired t", df=lambda a: a.n - 1, is_skewed=True, slight=SLIGHT_SKEW),
+    "t of gold": Wald(
+        "PPI++ with a paired t", df=lambda a: informative_rows(a) - 3, is_skewed=True, slight=SLIGHT_SKEW
+    ),
+    "debiased z": Wald("debiased paired z", bias=calibration_bias),
     "t by class": Wald("paired t", df=lambda a: smallest_class(a.class_counts).clip(min=2) - 1),
 }
 
@@ -114,23 +140,34 @@ def _by_influence(a: Linearized, b: Linearized, value: Array, inflation: Inflati
         only_a, only_b = discordant(value, variance, a.trials) / inflation.factor
         low, high, statistic = binomial.tango(only_a, only_b, a.trials / inflation.factor, level)
         name = method_name("McNemar's score test with Tango's interval", a)
-        return Differences(value, low, high, _p_value(statistic, np.inf, inflation, level), name)
+        error = _without_t(np.sqrt(variance * inflation.factor), inflation, level)
+        return Differences(value, low, high, _p_value(statistic, np.inf, inflation, level), name, error)
     test = PAIRED_TESTS[a.metric.test]
     variance = variance * inflation.factor + gap**2
     unseen = 2 * (test.one_row(a) * inflation.of_unseen) ** 2
     if test.is_discrete:  # about 0, as in McNemar's test
         variance = variance + ratio(value**2 * inflation.factor, a.n)
-    has_floor = a.metric.needs in ("labels", "scores")
+    has_floor = a.metric.needs.endswith(("labels", "scores")) and a.metric.test != "t of values"
+    has_floor |= a.metric.test == "t of gold"
     variance = np.where(variance > (unseen if has_floor else 0), variance, unseen)
     df = test.df(a)
     error = np.sqrt(variance * (1 + ratio(1, df)))
-    down, up = stretches(contrast, inflation) if test.is_skewed else (1, 1)
+    down, up = stretches(contrast, inflation, test.slight) if test.is_skewed else (1, 1)
     if test.is_discrete:  # more rows may differ than did, but the test about 0 needs no stretch
         down, up = np.where(value < 0, down, 1), np.where(value > 0, up, 1)
     half = t_quantile(level, df) * error
-    statistic = np.where(value == 0, 0, ratio(value, error * np.where(value > 0, down, up)))
+    centre = value if test.bias is None else value - test.bias(a, inflation) + test.bias(b, inflation)
+    least, most = np.minimum(value, centre), np.maximum(value, centre)
+    nearest = np.clip(0, least, most)
+    statistic = np.where(nearest == 0, 0, ratio(nearest, error * np.where(value > 0, down, up)))
     p_value = np.where(np.isfinite(half), _p_value(statistic, df, inflation, level), np.nan)
-    return Differences(value, value - half * down, value + half * up, p_value, method_name(test.name, a))
+    name, error = method_name(test.name, a), _without_t(error, inflation, level)
+    return Differences(value, least - half * down, most + half * up, p_value, name, error)
+
+
+def _without_t(error: Array, inflation: Inflation, level: float) -> Array:
+    """The factor also allowed for few clusters, which is no part of the variance."""
+    return ratio(error, t_over_z(level, inflation.df))
 
 
 def _p_value(statistic: Array, df: Array | float, inflation: Inflation, level: float) -> Array:

@@ -84,6 +84,8 @@ def _why_no_interval(stat: Linearized, subset: int, value: float, level: float) 
     sizes = stat.tallies.class_totals("rows") if stat.task.is_categorical else np.empty(0)
     if (sizes[stat.sampling.test_sets(subset)].round(6) == 1).any():
         return "no interval, as a class has only one row"
+    if stat.metric.interval in ("mean", "ppi"):
+        return "no interval, as the values show no variation to estimate one from; bounds= would give one"
     return "no interval, as the rows show no variation to estimate one from"
 
 
@@ -114,6 +116,8 @@ def _cautions(stat: Linearized) -> dict[int, str]:
         rows = stat.sampling.over_repeats(stat.tallies.class_totals("rows").T)
         classes, singles = (rows > 0).sum(axis=0), ((rows > 0) & (rows < 1.5)).sum(axis=0)
         applies = (stat.n <= _FEW_ROWS_A_CLASS * classes) | (singles > np.maximum(1, _MANY_SINGLES * classes))
+    elif own := metric.caution(stat.tallies):
+        caution, applies = own[0], stat.sampling.over_repeats(own[1]) > 0
     else:
         return {}
     return dict.fromkeys(np.flatnonzero(applies).tolist(), caution)

@@ -1,6 +1,7 @@
 """Predictions in memory as a source for inference."""
 
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from heldout.arrays import is_constant_within
 from heldout.data.output import Output, concatenated
 from heldout.data.predictions import Predictions
 from heldout.data.sample import Sample
+from heldout.data.table import Coded
 from heldout.inference.linearized import Linearized, linearize
 from heldout.inference.sampling import Sampling
 from heldout.inference.source import Overview, PredictionSource
@@ -26,19 +28,23 @@ class InMemory(PredictionSource):
         groups, segments = (() if key is None else key.levels for key in (sample.groups, sample.segments))
         is_weighted = sample.weight is not None
         self.overview = Overview(sample.n_rows, is_weighted, groups, segments, sample.segmented_by)
-        self._subsets: dict[By, Subsets] = {None: Subsets(sample, self.resampling)}
+        self._subsets: dict[tuple[By, int], Subsets] = {}
         self._entries: dict[tuple[str | None, By], Entries] = {}
 
     def __reduce__(self) -> tuple[object, ...]:
         return InMemory, (self.predictions,)  # without what was computed
 
-    def subsets(self, by: By) -> Subsets:
-        if by not in self._subsets:
+    def subsets(self, by: By, model: str | None = None) -> Subsets:
+        """Models with as many runs share them."""
+        runs = () if model is None else self.outputs[model].runs
+        if (by, len(runs)) not in self._subsets:
             groups = self.example.groups
             key = groups if by == "group" else self.example.segments
-            is_within_groups = groups is not None and key is not None and is_constant_within(groups.codes, key.codes)
-            self._subsets[by] = self._subsets[None].cut(by, ignores_groups=is_within_groups)
-        return self._subsets[by]
+            is_cut = by is not None and groups is not None and key is not None
+            is_within_groups = is_cut and is_constant_within(cast(Coded, groups).codes, cast(Coded, key).codes)
+            whole = Subsets(self.example, self.resampling.with_runs(runs, len(self.example)))
+            self._subsets[by, len(runs)] = whole.cut(by, ignores_groups=is_within_groups)
+        return self._subsets[by, len(runs)]
 
     def sampling(self, by: By) -> Sampling:
         return self.subsets(by).sampling
@@ -47,11 +53,11 @@ class InMemory(PredictionSource):
         if (model, by) not in self._entries:
             if sum(map(len, self._entries.values())) > _MOST_ENTRIES_CACHED:
                 self._entries.clear()
-            self._entries[model, by] = self.subsets(by).entries(self._output(model))
+            self._entries[model, by] = self.subsets(by, model).entries(self._output(model))
         return self._entries[model, by]
 
     def linearize(self, metric: Metric, model: str | None, by: By, label: int | None) -> Linearized:
-        sample, subsets = self.example, self.subsets(by)
+        sample, subsets = self.example, self.subsets(by, model)
         if model is None and metric.best_constant is not None:
             best = metric.best_constant.of(sample.truth, sample.weight_of_copies)
             constant = sample.task.constant_output(best, len(self.subsets(None)))

@@ -15,6 +15,7 @@ from heldout.inference.linearized import Linearized
 from heldout.inference.methods import default_method
 from heldout.inference.optimism import blend
 from heldout.inference.quantiles import z_quantile
+from heldout.inference.runs import run_variance
 from heldout.inference.sampling import refuse
 from heldout.inference.settings import Settings
 from heldout.words import joined
@@ -110,11 +111,16 @@ def _bootstrapped(stat: Linearized, settings: Settings, interval: IntervalName) 
 
 def intervals(stat: Linearized, settings: Settings, interval: IntervalName) -> Intervals:
     level = settings.level
-    if interval == "auto" and stat.metric.interval != "bootstrap":
-        return default_intervals(stat, level)
+    if interval == "auto":
+        is_resampled = stat.metric.interval == "bootstrap"
+        found = _bootstrapped(stat, settings, interval) if is_resampled else default_intervals(stat, level)
+        if (runs := run_variance(stat)) is None:
+            return found
+        bounds = stat.metric.reported(np.clip(stat.metric.bounds, 0 if stat.metric.root else None, np.inf))
+        low, high = np.clip(runs.widened(found.value, found.low, found.high, level), *bounds)
+        return found._replace(low=low, high=high)
     if interval in {"bootstrap", "bca"}:
         stat.sampling.require_one_test_set(interval)
-    if interval in {"auto", "bootstrap", "bca"}:
         return _bootstrapped(stat, settings, interval)
     value = point_values(stat)
     if interval == "none":

@@ -184,6 +184,9 @@ class RowsLinearized(Linearized):
             return self.metric.cached_influence(self.tallies, self.entries)
         threads = 1 if self.entries is self.rival.entries else thread_count(len(self.entries))
         own, rivals = in_threads(RowsLinearized.influence_as_reported, [self, self.rival], threads)
+        if self.resampling.design.repeats_are_runs:  # no run of one model is paired with a run of the other
+            by_row = np.bincount(self.rival.subsets.row, rivals) / self.rival.sampling.n_repeats
+            rivals = by_row[self.subsets.row]
         return own - rivals
 
     def influence_as_reported(self) -> Array:
@@ -220,7 +223,7 @@ class RowsLinearized(Linearized):
     def spread(self) -> Spread:
         bears = self.metric.bearing(self.entries)
         if bears is not None and self.rival is not None:
-            bears = bears | self.metric.bearing(self.rival.entries)
+            bears = bears | np.resize(np.asarray(self.metric.bearing(self.rival.entries)), len(bears))
         return sum_spread(self.subsets, self.entries, self.influence, bears)
 
 

@@ -9,8 +9,10 @@ from heldout.arrays import Array, ratio
 from heldout.inference import skewed
 from heldout.inference.binomial import Ends, guarded_wilson, wilson
 from heldout.inference.bounded import bounded_ends
+from heldout.inference.calibration import calibration_ends
 from heldout.inference.inflation import Inflation
 from heldout.inference.linearized import Linearized
+from heldout.inference.means import corrected_ends, mean_ends
 from heldout.metrics.base import IntervalKind
 
 
@@ -52,7 +54,7 @@ class Method(NamedTuple):
     construction: str | None = None
 
 
-_BOUNDED, _LOG_T = "extended Wilson", "skew-corrected t"
+_BOUNDED, _LOG_T, _DEBIASED = "extended Wilson", "skew-corrected t", "debiased z"
 METHODS: dict[IntervalKind, Method] = {
     "proportion": Method("Wilson", _proportion),
     "f1": Method("Wilson on TP/(TP+FP+FN)", _f1),
@@ -64,6 +66,9 @@ METHODS: dict[IntervalKind, Method] = {
     "brier": Method(_LOG_T, skewed.brier_ends, _LOG_T),
     "log loss": Method(_LOG_T, skewed.log_loss_ends, _LOG_T),
     "normal": Method(_LOG_T, skewed.smooth_ends, _LOG_T),
+    "mean": Method(_LOG_T, mean_ends, _LOG_T),
+    "ppi": Method(f"PPI++ with a {_LOG_T}", corrected_ends, _LOG_T),
+    "ece": Method(_DEBIASED, calibration_ends, _DEBIASED),
     "bootstrap": Method("percentile bootstrap", None),
 }
 

@@ -34,7 +34,7 @@ def _stacked(a: Entries, b: Entries, *, as_ranks: bool) -> Entries:
         if name == "scores" and as_ranks:
             pair = [np.apply_along_axis(mid_ranks, 0, scores, a.count) for scores in pair]
         columns[name] = None if any(values is None for values in pair) else np.concatenate(pair)
-    return a.altered(**columns)
+    return a.altered(**columns, log_odds=None)
 
 
 def mid_ranks(values: Array, copies: Array | None = None) -> Array:

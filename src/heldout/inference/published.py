@@ -46,6 +46,10 @@ class Published(NamedTuple, Generic[Compute]):
 def unfit_design(stat: Linearized) -> str | None:
     """What no published method here fits, if that is so."""
     resampling, design, units = stat.resampling, stat.resampling.design, stat.sampling.units
+    if design.repeats_are_runs:
+        return "several training runs"
+    if stat.metric.interval == "ece":
+        return "a value with the bias of the calibration error"
     if len(units) > 1:
         return "rows that depend on each other both in groups and in time"
     if not is_over_folds(stat.resampling):
@@ -82,8 +86,13 @@ def _is_resampled(stat: Linearized) -> bool:
 def _linearised(stat: Linearized) -> tuple[str, tuple[Reference, ...]]:
     """What the variance is called, and its sources. Only a mean needs no linearising."""
     variance, sources = _VARIANCES[stat.sampling.units[0]]
-    is_mean = stat.trials is not None or stat.metric.interval in _MEANS
+    is_mean = stat.trials is not None or stat.metric.interval in (*_MEANS, "mean")
     return variance, sources if is_mean and sources else (Reference.BINDER, *sources)
+
+
+def _prediction_powered(stat: Linearized, compute: Compute) -> Published[Compute]:
+    variance, sources = _linearised(stat)
+    return Published(f"PPI++ with {variance}", (Reference.ANGELOPOULOS, *sources), compute)
 
 
 def published_interval(stat: Linearized) -> Published[_Interval] | None:
@@ -97,6 +106,10 @@ def published_interval(stat: Linearized) -> Published[_Interval] | None:
         if is_plain:
             return Published("Wilson", (Reference.WILSON,), textbook.wilson)
         return Published(f"Korn-Graubard with {variance}", (Reference.KORN_GRAUBARD, *sources), textbook.korn_graubard)
+    if stat.metric.interval == "ppi":
+        return _prediction_powered(stat, textbook.prediction_powered)
+    if is_plain and stat.metric.interval == "mean":
+        return Published("t", (Reference.STUDENT,), textbook.linearised_t)
     if is_plain and stat.metric.interval in _MEANS:
         return Published("t with Hall's transformation", (Reference.HALL,), textbook.hall)
     if is_plain and stat.is_two_class_auc:
@@ -120,7 +133,9 @@ def published_test(stat: Linearized) -> Published[_Test] | None:
         return Published("McNemar's score test with Tango's interval", (Reference.TANGO,), textbook.tango)
     if is_plain and stat.is_two_class_auc:
         return Published("paired DeLong", (Reference.DELONG,), textbook.paired_delong)
-    if is_plain and stat.metric.interval in _MEANS and not stat.metric.root:
+    if stat.metric.interval == "ppi":
+        return _prediction_powered(stat, textbook.paired_prediction_powered)
+    if is_plain and stat.metric.interval in (*_MEANS, "mean") and not stat.metric.root:
         return Published("paired t", (Reference.STUDENT,), textbook.paired_t)
     if stat.metric.root or not _is_resampled(stat):
         variance, sources = _linearised(stat)
@@ -159,7 +174,7 @@ def published_intervals(stat: Linearized, settings: Settings) -> Intervals:
 
 def published_differences(a: Linearized, b: Linearized, settings: Settings) -> Differences:
     pooled = _pooled_value(a) - _pooled_value(b)
-    if (method := published_test(a)) is None:
+    if (method := published_test(a)) is None or unfit_design(b):
         lacking = np.full_like(pooled, np.nan)
         return Differences(pooled, lacking, lacking, lacking, NONE)
     value, low, high, p_value = method.compute(a, b, settings)

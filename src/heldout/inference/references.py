@@ -6,6 +6,10 @@ from enum import Enum
 class Reference(Enum):
     """Each is a citation and its entry in a list of references."""
 
+    ANGELOPOULOS = (
+        "Angelopoulos, Duchi and Zrnic, 2023",
+        "PPI++: efficient prediction-powered inference. arXiv:2311.01453",
+    )
     BELL_MCCAFFREY = (
         "Bell and McCaffrey, 2002",
         "Bias reduction in standard errors for linear regression with multi-stage samples. Survey Methodology 28, 169",

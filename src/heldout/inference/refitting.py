@@ -61,7 +61,7 @@ def measured_factor(resampling: Resampling, needs: str, selected: bool, shifts: 
 
 def assumed_factor(resampling: Resampling, needs: str, selected: bool) -> float:
     """The factor c where no repeats measure it."""
-    if resampling.is_one_test_set:
+    if resampling.is_one_test_set or resampling.design.repeats_are_runs:
         return 1.0
     if resampling.design.follows_time and not selected:
         return _FOR_ROLLING

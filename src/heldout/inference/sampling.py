@@ -64,9 +64,13 @@ class Sampling:
         reasons = [f"{unit}s" for unit in self.units if unit != ROW]
         if self.is_weighted:
             reasons.append("weights")
+        if self.resampling.design.repeats_are_runs:
+            return [*reasons, "runs"]
         return reasons if self.resampling.is_one_test_set else [*reasons, "refitting"]
 
     def require_one_test_set(self, method: str) -> None:
+        if self.resampling.design.repeats_are_runs:
+            raise refuse(method, "it assumes one fitted model, but there are several runs")
         if not self.resampling.is_one_test_set:
             plan = self.resampling.plan.description
             raise refuse(method, f"it assumes one fitted model on one test set, but the plan is {plan}")

@@ -16,8 +16,8 @@ _SMALL_SAMPLE_ROWS = 8.5  # Hazen's correction of a sample's skewness
 _PER_KURTOSIS = 20
 
 
-def stretches(stat: Linearized, inflation: Inflation) -> tuple[Array, Array]:
-    """The factors on the lower and on the upper margin.
+def stretches(stat: Linearized, inflation: Inflation, slight: float = 0) -> tuple[Array, Array]:
+    """The factors on the lower and on the upper margin. So much of the estimate's skewness as is `slight` is let pass.
 
     A few clusters cannot show their own skewness, so they are taken to have that of the rows.
     """
@@ -26,7 +26,7 @@ def stretches(stat: Linearized, inflation: Inflation) -> tuple[Array, Array]:
     most = 1 if np.isfinite(stat.metric.bounds).all() else 2  # as a half-normal has, and an exponential
     of_clusters = np.minimum(np.abs(skewness), most) / np.sqrt(inflation.df + 1)
     of_estimate = np.fmax(of_estimate, of_clusters * inflation.between)
-    stretch = 1 + _PER_SKEWNESS * of_estimate
+    stretch = 1 + _PER_SKEWNESS * np.maximum(of_estimate - slight, 0)
     return np.where(skewness < 0, stretch, 1), np.where(skewness > 0, stretch, 1)
 
 
@@ -51,11 +51,11 @@ def loss_ends(stat: Linearized, value: Array, inflation: Inflation, level: float
     """The lower end is on the log scale, which keeps it above 0."""
     margin, (_, up) = _relative(_margin(stat, inflation, level), stat.value), stretches(stat, inflation)
     if stat.metric.needs == "numbers" and not stat.metric.squares_errors:
-        up = up + _for_unseen_errors(stat)
+        up = up + for_unseen_errors(stat)
     return value * np.exp(-margin), value * (1 + margin * up)
 
 
-def _for_unseen_errors(stat: Linearized) -> Array:
+def for_unseen_errors(stat: Linearized) -> Array:
     """A tail that is heavier than a gamma distribution's hints at errors beyond all those seen."""
     of_gamma = 3 + 6 * ratio(stat.variance * stat.n, stat.value**2)
     return ratio(_PER_KURTOSIS * (stat.shape.kurtosis - of_gamma), stat.n).clip(0, 1)

@@ -68,7 +68,7 @@ class Subsets:
 
     def entries(self, output: Output) -> Entries:
         output = output[self.chosen]
-        return self._blank.altered(predicted=output.predicted, scores=output.scores)
+        return self._blank.altered(predicted=output.predicted, scores=output.scores, log_odds=output.log_odds)
 
     @cached_property
     def _blank(self) -> Entries:

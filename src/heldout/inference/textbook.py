@@ -67,6 +67,19 @@ def linearised_t(stat: Linearized, settings: Settings) -> tuple[Array, ...]:
     return stat.reported, *stat.metric.reported((stat.value + np.array([-half, half])).clip(min=stat.metric.bounds[0]))
 
 
+def prediction_powered(stat: Linearized, settings: Settings) -> tuple[Array, ...]:
+    return _large_sample(stat.value, stat, settings)[:3]
+
+
+def paired_prediction_powered(a: Linearized, b: Linearized, settings: Settings) -> tuple[Array, ...]:
+    return _large_sample(a.value - b.value, a - b, settings)
+
+
+def _large_sample(value: Array, stat: Linearized, settings: Settings) -> tuple[Array, ...]:
+    variance, df = (stat.variance, np.inf) if stat.sampling.is_plain else _design_variance(stat)
+    return wald(value, variance, df, settings.level)
+
+
 def bca(stat: Linearized, settings: Settings) -> tuple[Array, ...]:
     drawn = bootstrap.replicates(stat, settings.n_resamples, settings.seed)
     return stat.reported, *bootstrap.bca_ends(stat.from_rows, drawn, settings.level)

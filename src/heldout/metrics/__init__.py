@@ -7,19 +7,23 @@
 
 # ruff: noqa: F401, F403
 from heldout.arrays import ratio
-from heldout.metrics import labels, pickling, probability, ranking, regression
+from heldout.metrics import labels, networks, pickling, probability, ranking, regression, tags
 from heldout.metrics.declare import metric
 from heldout.metrics.label_kind import Proportion
 from heldout.metrics.labels import *
+from heldout.metrics.networks import *
 from heldout.metrics.probability import *
 from heldout.metrics.ranking import *
 from heldout.metrics.regression import *
 from heldout.metrics.sums_kind import Sums
+from heldout.metrics.tags import *
 from heldout.metrics.tallies.confusion import Confusion
 from heldout.metrics.tallies.confusion import Margins as Margins
 
 __all__ = ["Confusion", "Proportion", "Sums", "metric", "ratio"]
 __all__ += labels.__all__
+__all__ += networks.__all__
+__all__ += tags.__all__
 __all__ += probability.__all__
 __all__ += ranking.__all__
 __all__ += regression.__all__

@@ -22,10 +22,23 @@ SCORE_NEEDS = ("scores", "probabilities")
 Average = Literal["macro", "weighted", "micro"]
 Formula = Callable[..., Any]
 IntervalKind = Literal[
-    "proportion", "f1", "confusion", "auc", "over positives", "loss", "r2", "brier", "log loss", "normal", "bootstrap"
+    "proportion",
+    "f1",
+    "confusion",
+    "auc",
+    "over positives",
+    "loss",
+    "r2",
+    "brier",
+    "log loss",
+    "normal",
+    "mean",
+    "ppi",
+    "ece",
+    "bootstrap",
 ]
 """Keys of `inference.methods.METHODS`."""
-PairedTest = Literal["mcnemar", "z", "delong", "t", "t by class", "bootstrap"]
+PairedTest = Literal["mcnemar", "z", "delong", "t", "t by class", "t of values", "t of gold", "debiased z", "bootstrap"]
 """Keys of `inference.differences.PAIRED_TESTS`, and the bootstrap."""
 
 
@@ -139,6 +152,18 @@ class Metric(ABC):
         """The denominator in each test set, if the value is a single proportion."""
         return None
 
+    def informative_share(self, tallies: Tallies) -> Array:
+        """The share of the weight in each test set that can show a mistake, as only rows with gold values can."""
+        return np.ones(tallies.n_test_sets)
+
+    def weights_effect(self, tallies: Tallies) -> Array | None:
+        """Kish's design effect times the mean weight, if a value has no classes and a few rows may decide it."""
+        return None
+
+    def of_one_class(self) -> "Metric | None":
+        """What stands for it when one class is scored against the rest, if anything does."""
+        return self if self.needs in ("labels", *SCORE_NEEDS) else None
+
     def bearing(self, entries: Entries) -> Array | None:
         """Which entries bear on the value, if not all."""
         return None
@@ -164,6 +189,10 @@ class Metric(ABC):
 
     def remark(self, tallies: Tallies, test_sets: slice) -> str | None:
         """What a reader must know about the value in these test sets, such as a class that was left out."""
+        return None
+
+    def caution(self, tallies: Tallies) -> tuple[str, Array] | None:
+        """Why its interval may fall short, and in which test sets."""
         return None
 
     def why_undefined(self, tallies: Tallies, test_sets: slice) -> str:
@@ -199,9 +228,10 @@ class Metric(ABC):
         if self.needs not in task.provides:
             wanted = task_providing(self.needs).noun
             return f"it is a metric for {wanted}, and the target was taken as {task.noun} (see task=)"
-        if self.needs not in SCORE_NEEDS and output.predicted is None:
+        needs_scores = self.needs.endswith(SCORE_NEEDS)
+        if not needs_scores and output.predicted is None:
             return "it needs labels, and scores outside [0, 1] give none without a threshold"
-        if self.needs in SCORE_NEEDS and output.scores is None:
+        if needs_scores and output.scores is None:
             return f"it needs {self.needs}, and there are only labels"
         if self.needs == "probabilities" and not output.are_probabilities:
             return "it needs probabilities, and these scores are not"

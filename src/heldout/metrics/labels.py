@@ -314,7 +314,7 @@ def _f_beta(beta: float) -> Metric:
     return replace(REGISTRY["f1"], name=name, key=name, formula=formula, interval="confusion")
 
 
-FAMILIES["f"] = _f_beta
+FAMILIES["f{}"] = _f_beta
 
 
 def fbeta(

@@ -21,7 +21,7 @@ MetricsLike: TypeAlias = MetricLike | Iterable[MetricLike] | Mapping[str, Metric
 REGISTRY: dict[str, Metric] = {}
 ALIASES: dict[str, str] = {}
 FAMILIES: dict[str, Callable[[float], Metric]] = {}
-"""Metrics with a number in their names, by what stands before it, as "f" does in "f0.5"."""
+"""Metrics with a number in their names, by a pattern such as "f{}"."""
 
 
 def register(metric: Metric, name: str) -> Metric:
@@ -32,24 +32,30 @@ def register(metric: Metric, name: str) -> Metric:
     return REGISTRY[name]
 
 
-def named_metric(name: str) -> Metric:
-    """Such as "recall", "sensitivity", "f0.5", "f1_macro" or "partial_auc_0.1"."""
+def named_metric(name: str, task: Task | None = None) -> Metric:
+    """Such as "recall", "sensitivity", "f0.5", "f1_macro" or "partial_auc_0.1". A task's own names come first."""
+    if task is not None and isinstance(own := task.own_metric(name), Metric):
+        return own
     if name in REGISTRY:
         return REGISTRY[name]
     if name in ALIASES:
         return renamed(ALIASES[name], name)
-    for start, make in FAMILIES.items():
-        if numbered := re.fullmatch(rf"{re.escape(start)}(\d+(?:\.\d+)?)", name):
+    for pattern, make in FAMILIES.items():
+        if numbered := re.fullmatch(pattern.format(r"(\d+(?:\.\d+)?)"), name):
             return make(float(numbered[1]))
     stem, _, suffix = name.rpartition("_")
     if suffix in get_args(Average):
         return named_metric(stem).averaged(suffix)
-    raise unknown("metric", name, [*REGISTRY, *ALIASES])
+    if "@" in name and (task is None or task.unit == Task.unit):
+        raise InputError(f"{quoted(name)} is a metric of search, which needs query= (--query), or of measure.")
+    serving = [known for known, metric in REGISTRY.items() if task is None or metric.needs in task.provides]
+    aliases = [alias for alias, known in ALIASES.items() if known in serving]
+    raise unknown("metric", name, dict.fromkeys([*serving, *aliases, *(task.usual_metrics({}) if task else ())]))
 
 
-def renamed(key: str, name: str) -> Metric:
+def renamed(key: str, name: str, task: Task | None = None) -> Metric:
     """Pickled metrics name this function."""
-    metric = named_metric(key)
+    metric = named_metric(key, task)
     return metric if name == metric.name else replace(metric, name=name)
 
 
@@ -59,26 +65,33 @@ def in_prose(name: str) -> str:
 
 def find_metric(given: MetricLike, sample: Sample) -> Metric:
     """A plain function is tried on rows like the sample's."""
-    if isinstance(metric := _declared(given), Metric):
-        return metric
+    if isinstance(metric := _declared(given, sample.task), Metric):
+        return in_task(metric, sample.task)
     if not callable(given):
         raise InputError(f"A metric is a name or a function, not {given!r}.")
     return callable_metric(given, sample)
 
 
-def _declared(given: MetricLike) -> object:
+def in_task(metric: Metric, task: Task) -> Metric:
+    """A built-in metric that does not serve the task may have a namesake there, as f1 has for tags."""
+    is_foreign = metric.is_built_in and metric.needs not in task.provides
+    own = task.own_metric(metric.key) if is_foreign else None
+    return own if isinstance(own, Metric) else metric
+
+
+def _declared(given: MetricLike, task: Task | None = None) -> object:
     """heldout's own functions carry their metric."""
-    return named_metric(given) if isinstance(given, str) else getattr(given, "metric", given)
+    return named_metric(given, task) if isinstance(given, str) else getattr(given, "metric", given)
 
 
-def _listed(given: MetricsLike) -> list[MetricLike]:
+def listed_metrics(given: MetricsLike) -> list[MetricLike]:
     if isinstance(given, Mapping):
         return list(given.values())
     return [given] if isinstance(given, str) or not isinstance(given, Iterable) else list(given)
 
 
 def find_metrics(given: MetricsLike, sample: Sample) -> list[Metric]:
-    metrics = [find_metric(item, sample) for item in _listed(given)]
+    metrics = [find_metric(item, sample) for item in listed_metrics(given)]
     if isinstance(given, Mapping):
         metrics = [replace(metric, name=str(name)) for name, metric in zip(given, metrics, strict=True)]
     by_name = {metric.name: metric for metric in metrics}
@@ -97,12 +110,15 @@ def led_by(lead: MetricLike | None, given: MetricsLike | None) -> MetricsLike | 
         first = {name: item for name, item in given.items() if lead in (name, item)}
         lead_name = str(getattr(lead, "__name__", getattr(lead, "name", lead)))
         return {**(first or {lead_name: lead}), **given}
-    return [lead, *(item for item in _listed(given or []) if item != lead)]
+    return [lead, *(item for item in listed_metrics(given or []) if item != lead)]
 
 
 def implied_task(given: MetricsLike | None) -> type[Task] | None:
     """The task that a user's metrics are for, if they agree."""
-    declared = map(_declared, _listed([] if given is None else given))
+    try:
+        declared = list(map(_declared, listed_metrics([] if given is None else given)))
+    except InputError:  # the name may be a task's own
+        return None
     needs = {need for item in declared if (need := getattr(item, "needs", None))}
     return task_providing(*needs) if needs and any(needs <= set(task.provides) for task in TASKS.values()) else None
 
@@ -113,7 +129,7 @@ def shown_metrics(
     """The user's, or else those of the task's that some model gives, and the one that leads comparisons."""
     task, first = sample.task, next(iter(outputs))
     if given is None:
-        usual = map(named_metric, task.default_metrics)
+        usual = [named_metric(name, task) for name in task.usual_metrics(outputs)]
         shown = [metric for metric in usual if models_with(metric, task, outputs)]
         return shown, default_lead(task, outputs, design)
     metrics = find_metrics(given, sample)
@@ -130,7 +146,9 @@ def require_metric(metric: Metric, task: Task, model: str, output: Output) -> No
 
 def default_lead(task: Task, outputs: Mapping[str, Output], design: Design) -> Metric:
     """The first of the task's that the most models give."""
-    candidates = map(named_metric, task.lead_metrics(design.has_pairs))
+    usual = task.usual_metrics(outputs)
+    names = [name for name in task.lead_metrics(design.has_pairs) if name in usual] or list(usual)
+    candidates = [named_metric(name, task) for name in names]
     return max(candidates, key=lambda metric: len(models_with(metric, task, outputs)))
 
 

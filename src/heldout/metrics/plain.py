@@ -20,11 +20,11 @@ from heldout.data.task import Labelling, task_providing
 from heldout.errors import InputError, UndefinedMetricWarning
 from heldout.hints import Label
 from heldout.metrics.base import SCORE_NEEDS, Average, Formula, Metric
-from heldout.metrics.names import register
+from heldout.metrics.names import in_task, register
 from heldout.metrics.tallies.entries import Entries
 
 P = ParamSpec("P")
-Averaging = Average | Literal["binary"] | None
+Averaging = Average | Literal["binary", "samples"] | None
 _RETURNS = "Returns\n-------\nfloat\n    The value. If it is undefined, NaN with an `UndefinedMetricWarning`."
 
 
@@ -69,12 +69,13 @@ def of_labels(
     """Parameters
     ----------
     y_true : array-like
-        The true labels, or a one-hot matrix.
+        The true labels, or a one-hot matrix. With several tags a row, a matrix of 0 and 1 or lists of tags.
     y_pred : array-like
         The predicted labels.
-    average : {"macro", "weighted", "micro", "binary"}, optional
+    average : {"macro", "weighted", "micro", "binary", "samples"}, optional
         How a metric of one class is averaged over all. By default it is that of the positive class if there are
-        two, and the macro average beyond two. A metric of all classes together takes none.
+        two, and the macro average beyond two. A metric of all classes together takes none. "samples"
+        is for tags, and averages over the rows.
     pos_label : str or int, optional
         The positive one of two classes. By default the obvious one, as of yes and no, or else the rarer one.
     classes : sequence, optional
@@ -145,15 +146,17 @@ def value_of(
         fits = y_true.ndim == 1 and y_true.shape == output.shape and y_true.dtype.kind in "biu"
         if fits and (quick := metric.quick_value(y_true, output)) is not None:
             return quick
-    if average is not None and average != "binary":
-        metric = metric.averaged(average)
     rows, labelling = RowOptions(sample_weight), Labelling(classes, pos_label)
-    y_pred, y_score = (None, output) if metric.needs in SCORE_NEEDS else (output, None)
+    y_pred, y_score = (None, output) if metric.needs.endswith(SCORE_NEEDS) else (output, None)
     request = ScoreRequest(y_true, y_pred, y_score, rows, labelling, task_providing(metric.needs))
     predictions = Given(request).predictions()
     sample, (model, *others) = predictions.sample, predictions.outputs.values()
     if others:
         raise InputError("A plain metric function takes one model's predictions. Use heldout.score for several.")
+    if average is not None and average != "binary":
+        own = sample.task.own_metric(f"{metric.key}_{average}")
+        metric = own if isinstance(own, Metric) else metric.averaged(average)
+    metric = in_task(metric, sample.task)
     if need := metric.unmet_need(sample.task, model):
         raise InputError(f"Cannot compute {metric.name}: {need}.")
     entries = Entries(sample.task, sample.truth, model.predicted, model.scores, sample.weight)

@@ -34,6 +34,9 @@ def _minus_log(chance: Array, precision: np.dtype[np.generic]) -> Array:
 
 
 def _surprise(entries: Entries) -> Array:
+    if (log_odds := entries.log_odds) is not None:
+        is_other_class = entries.task.positive is not None and entries.truth != entries.task.positive
+        return np.asarray(np.logaddexp(0, np.where(is_other_class, log_odds, -log_odds)))
     return _minus_log(_chance_of_truth(entries), np.asarray(entries.scores).dtype)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from heldout.arrays import Array, ratio, spread_to, sum_by
+from heldout.arrays import Array, normalised, ratio, spread_to, sum_by
 from heldout.data.task import Task
 from heldout.metrics.base import Average, Metric, PairedTest, class_names, typical_effect
 from heldout.metrics.tallies.draws import draw_ranked
@@ -51,26 +51,27 @@ class RankedMetric(Metric):
     def values(self, tallies: Tallies) -> Array:
         if not self.is_averaged(tallies.task):
             return self._two_class_values(tallies)
-        values, shares = self._by_class(tallies)
+        values, shares = self.by_class(tallies)
         return np.asarray(np.where(shares > 0, values * shares, shares).sum(axis=-1))
 
     def influence(self, tallies: Tallies, entries: Entries) -> Array:
         if not self.is_averaged(tallies.task):
             return self._two_class_influence(tallies, entries)
-        values, shares = self._by_class(tallies)
+        values, shares = self.by_class(tallies)
         influence = np.zeros(len(entries))
         for position, problem in enumerate(self._problems(tallies)):
             of_class = self._two_class_influence(problem, entries.against_rest(position))
             share = spread_to(entries.test_set, np.nan_to_num(shares[:, position]))
             influence += np.nan_to_num(of_class) * share
-        bins, class_weights = entries.class_bins(), tallies.class_totals().ravel()
         if self.class_pairs:  # each class weighs the same, so only differences within one matter
+            bins, class_weights = entries.class_bins(), tallies.class_totals().ravel()
             influence /= class_weights[bins].clip(min=np.finfo(float).tiny)
             class_sums = sum_by(bins, entries.weighted(influence), shares.size)
             influence -= ratio(class_sums, class_weights)[bins]
         elif self.average == "weighted":
-            above_average = values - self.values(tallies)[:, None]
-            influence += ratio(above_average, tallies.total_weight[:, None]).ravel()[bins]
+            above_average = np.nan_to_num(values - self.values(tallies)[:, None])
+            weight = (tallies.class_totals() * (shares > 0)).sum(axis=-1, keepdims=True)
+            influence += entries.of_own_classes(ratio(above_average, weight))
         return influence
 
     def is_within_classes(self, task: Task) -> bool:
@@ -83,14 +84,14 @@ class RankedMetric(Metric):
         if not self.is_averaged(tallies.task):
             return np.asarray(row_weight * optimism(tallies.ranked()))
         by_class = np.stack([optimism(problem.ranked()) for problem in self._problems(tallies)], axis=-1)
-        return np.asarray(row_weight * np.nansum(by_class * self._by_class(tallies)[1], axis=-1))
+        return np.asarray(row_weight * np.nansum(by_class * self.by_class(tallies)[1], axis=-1))
 
     def mistake(self, tallies: Tallies) -> Array:
         """That of a row which lands at random: it loses half its pairs, or its precision falls to the prevalence."""
         task, rows = tallies.task, tallies.class_totals()
         if self.is_averaged(task):
             lost = 0.5 if self.counts_pairs else 1
-            return typical_effect(lost * ratio(self._by_class(tallies)[1], rows), rows)
+            return typical_effect(lost * ratio(self.by_class(tallies)[1], rows), rows)
         positives, negatives = rows[:, task.positive], rows[:, 1 - (task.positive or 0)]
         if not self.counts_pairs:
             return ratio(negatives, positives * tallies.total_weight)
@@ -120,16 +121,19 @@ class RankedMetric(Metric):
         counts = pair_counts(truth, output) if applies else None
         return None if counts is None else float(self.formula(counts))
 
-    def _by_class(self, tallies: Tallies) -> tuple[Array, Array]:
+    def by_class(self, tallies: Tallies) -> tuple[Array, Array]:
         """Each class's value, and its share in the average."""
 
         def compute() -> tuple[Array, Array]:
             values = np.stack(list(map(self._two_class_values, self._problems(tallies))), axis=-1)
-            weights = tallies.class_totals()
-            shares = weights if self.average == "weighted" else weights > 0
-            return values, ratio(shares, shares.sum(axis=-1, keepdims=True))
+            return values, normalised(self.class_shares(tallies, values))
 
         return tallies.memo((self, "by class"), compute)
+
+    def class_shares(self, tallies: Tallies, values: Array) -> Array:
+        """How much each class counts, given their values."""
+        weights = tallies.class_totals()
+        return weights if self.average == "weighted" else weights > 0
 
     def _problems(self, tallies: Tallies) -> Sequence[Tallies]:
         """Against equally weighted classes, one against the rest is the mean of one against each."""

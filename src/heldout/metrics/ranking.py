@@ -251,5 +251,5 @@ def partial_auc(
     return value_of(_partial_auc_to(max_fpr), y_true, y_score, average, pos_label, classes, sample_weight)
 
 
-FAMILIES["partial_auc_"] = _partial_auc_to
+FAMILIES["partial_auc_{}"] = _partial_auc_to
 vars(partial_auc)["metric"] = register(_partial_auc_to(_DEFAULT_MAX_FPR), "partial_auc")

@@ -9,6 +9,7 @@ import numpy as np
 
 from heldout.analysis.checks import run_checks
 from heldout.analysis.comparisons import comparison_record, comparison_table
+from heldout.analysis.leaderboard import shown_leaderboard
 from heldout.analysis.standing import standing
 from heldout.analysis.study import Study
 from heldout.analysis.tables import TableBy, estimate_records
@@ -38,7 +39,7 @@ def _plain(data: object) -> object:
 def evaluation_data(study: Study, checks: Sequence[Check] | None = None) -> Json:
     """`checks` replaces the study's own, which then do not run."""
     task, comparisons = study.task, standing(study).between_models
-    tables: list[TableBy] = [None, "class"] if task.averages_classes else [None]
+    tables: list[TableBy] = [None, "class"] if task.classes and task.positive is None else [None]
     if study.overview.segments:
         tables.append("segment")
         comparisons = comparisons + comparison_table(study, study.lead, "segment")
@@ -53,6 +54,7 @@ def evaluation_data(study: Study, checks: Sequence[Check] | None = None) -> Json
         "verdict": verdict(study),
         "estimates": [record for by in tables for record in estimate_records(study, by)],
         "comparisons": list(map(comparison_record, comparisons)),
+        "leaderboard": [place.record for place in shown_leaderboard(study, fewest=1)],
         "checks": list(map(vars, run_checks(study) if checks is None else checks)),
         "notes": study.provenance.notes,
     }

@@ -43,6 +43,8 @@ def _advice(study: Study, judgement: Judgement) -> str:
     condition, estimate, overview = judgement.condition, judgement.estimate, study.overview
     if math.isnan(estimate.low):
         return f"{condition} cannot be judged: {estimate.note}."
+    if study.has_runs:
+        return f"{condition}: more runs, or else more {study.task.unit[1]}, may decide it."
     if (rows := judgement.rows_to_decide) is None:
         text = f"{condition}: the value is at the bound, so more rows are unlikely to decide it."
         hint = " A --margin above 0 would let an equally good model pass."
@@ -51,8 +53,8 @@ def _advice(study: Study, judgement: Judgement) -> str:
     in_groups = f", in about {groups:,} groups," if overview.groups else ""
     leaning = "pass" if condition.meets(estimate.value) else "fail"
     return (
-        f"{condition}: about {rows:,} rows{in_groups} would decide it, as a {leaning}, with a chance of {POWER:.0%} "
-        f"if the value is the true one. There are {estimate.n:,} now."
+        f"{condition}: about {rows:,} {study.task.unit[1]}{in_groups} would decide it, as a {leaning}, "
+        f"with a chance of {POWER:.0%} if the value is the true one. There are {estimate.n:,} now."
     )
 
 
@@ -71,8 +73,8 @@ def _segments(study: Study, decision: Decision) -> Section:
     return Section("Segments", [opening, TableBlock(header, rows, labels=2)])
 
 
-def _data(study: Study, decision: Decision) -> Json:
-    conditions = [
+def condition_records(decision: Decision) -> list[Json]:
+    return [
         {
             "condition": str(judged.condition),
             "metric": judged.condition.metric.name,
@@ -83,4 +85,7 @@ def _data(study: Study, decision: Decision) -> Json:
         }
         for judged in decision.overall + decision.failed_segments
     ]
-    return evaluation_data(study) | strict({"gate": decision.outcome, "conditions": conditions})
+
+
+def _data(study: Study, decision: Decision) -> Json:
+    return evaluation_data(study) | strict({"gate": decision.outcome, "conditions": condition_records(decision)})

@@ -15,6 +15,7 @@ from heldout.metrics.base import Metric
 from heldout.metrics.names import in_prose
 from heldout.report.citing import published_methods, reference_list
 from heldout.report.document import percent
+from heldout.report.verdict import runs_sentence
 from heldout.words import capitalised, counted, joined, listing, quoted
 
 _MOST_MODELS_NAMED = 8
@@ -61,7 +62,7 @@ def _design(study: Study) -> list[str]:
 
 
 def _data(study: Study) -> list[str]:
-    overview, rows = study.overview, counted(study.n_tested, "row")
+    overview, rows = study.overview, counted(study.n_tested, *study.task.unit)
     models = f"{counted(len(study.models), 'model')} ({listing(study.models, _MOST_MODELS_NAMED)})"
     models = "one model" if study.models == ["model"] else models
     if study.n_tested != overview.n_rows:
@@ -100,6 +101,10 @@ def _plan(study: Study) -> list[str]:
         sentences.append(f"Rows with a score of at least {threshold:g} were labelled positive.")
     elif applied_threshold(study) is not None:
         sentences.append("Rows were labelled positive from a probability of 0.5.")
+    if study.has_runs:
+        sentences.append(
+            runs_sentence(study) if not study.settings.is_published else "Values are means over training runs."
+        )
     return [*sentences, *plan.findings, *study.provenance.unweighted]
 
 
@@ -147,6 +152,10 @@ def _intervals(study: Study) -> list[str]:
         sentences.append(f"Their variances were inflated to allow for {allowed}, {means}.")
     if study.sampling().units != [ROW]:
         sentences.append(f"The variance between clusters is CR2 ({Reference.BELL_MCCAFFREY.citation}).")
+    if study.has_runs:
+        sentences.append("The margins over rows and over runs were added as squares, after Banerjee (1961).")
+    if any(metric.interval == "ppi" for metric in study.metrics):
+        sentences.append(f"Gold values corrected the judge's by PPI++ ({Reference.ANGELOPOULOS.citation}).")
     return sentences + _own_constructions(study, study.metrics)
 
 

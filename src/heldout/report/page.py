@@ -40,6 +40,7 @@ def page(study: Study) -> Document:
     sections = [
         checks_section(study, even_if_none=True),
         with_blocks(summary.metrics_section(study), PLOTS["forest"](PlotRequest(study))),
+        _leaderboard(study),
         with_blocks(summary.comparison_section(study), *figures),
         *detail_sections(study),
         splits_section(study),
@@ -57,6 +58,11 @@ def detail_sections(study: Study) -> list[Section]:
     return [_confusion(study), _classes(study), _segments(study), _curves(study)]
 
 
+def _leaderboard(study: Study) -> Section:
+    section = summary.leaderboard_section(study)
+    return with_blocks(section, PLOTS["leaderboard"](PlotRequest(study))) if section.blocks else section
+
+
 def _confusion(study: Study) -> Section:
     size, model = len(study.task.classes), summary.most_accurate(study)
     if model is None:
@@ -68,7 +74,7 @@ def _confusion(study: Study) -> Section:
         rows = [[str(truth), str(predicted), format(n, spec)] for truth, predicted, n in mistakes]
         table = TableBlock(["truth", "prediction", "count"], rows, labels=2)
         listed: list[Block] = [Paragraph("The commonest mistakes:"), table] if rows else []
-        section = replace(section, blocks=[*listed, *summary.count_remarks(study)])
+        section = replace(section, blocks=[*listed, *summary.count_remarks(study, model)])
     if size > _MOST_CLASSES_DRAWN:
         return section
     return with_blocks(section, PLOTS["confusion"](PlotRequest(study, model)))

@@ -8,6 +8,7 @@ import numpy as np
 
 from heldout.analysis import tables
 from heldout.analysis.comparisons import best_first
+from heldout.analysis.leaderboard import shown_leaderboard
 from heldout.analysis.standing import standing
 from heldout.analysis.study import Study
 from heldout.arrays import Array
@@ -28,6 +29,7 @@ def summary(study: Study) -> Document:
     """What `print` shows."""
     sections = [
         metrics_section(study),
+        leaderboard_section(study),
         comparison_section(study),
         confusion_section(study),
         segment_section(study, _MOST_SEGMENTS_PRINTED),
@@ -66,6 +68,14 @@ def metrics_section(study: Study) -> Section:
     return Section(f"Metrics, with {level_text(study)} intervals", [table])
 
 
+def leaderboard_section(study: Study) -> Section:
+    if not (places := shown_leaderboard(study)):
+        return Section("")
+    rows: list[list[Cell]] = [[place.model, str(place.rank or "n/a"), place.rank_range] for place in places]
+    title = f"Ranks by {study.lead.name}, with {level_text(study)} ranges that hold for all models at once"
+    return Section(title, [TableBlock(["", "rank", "range"], rows)])
+
+
 def comparisons_table(comparisons: Sequence[Comparison], correction: str) -> TableBlock:
     rows: list[list[Cell]] = [
         [f"{pair.a} − {pair.b}", pair.difference, p_cell(pair.p_adjusted or 0.0), pair.verdict] for pair in comparisons
@@ -97,11 +107,12 @@ def confusion_section(study: Study) -> Section:
     counts = tables.confusion_counts(study, model)
     spec = count_format(counts)
     rows = [[label, *(format(n, spec) for n in counts[at])] for at, label in enumerate(classes)]
-    return Section(title, [TableBlock(["", *classes], rows), *count_remarks(study)])
+    return Section(title, [TableBlock(["", *classes], rows), *count_remarks(study, model)])
 
 
-def count_remarks(study: Study) -> list[Paragraph]:
+def count_remarks(study: Study, model: str) -> list[Paragraph]:
     kinds = ["sums of weights"] if study.overview.is_weighted else []
+    kinds += ["means over the runs"] if study.outputs[model].runs else []
     if study.resampling.n_repeats > 1 or study.resampling.design.averages_rows_first:
         kinds.append("means over the repeats")
     return [Paragraph(f"The counts are {joined(kinds)}.")] if kinds else []
@@ -121,7 +132,7 @@ def segment_section(study: Study, most: int) -> Section:
     body: list[list[Cell]] = [
         [str(levels[at]), f"{rows[at]:,.0f}", *(column[at] for column in estimates)] for at in largest(rows, most)
     ]
-    table = TableBlock([study.overview.segmented_by or "", "rows", *columns], body)
+    table = TableBlock([study.overview.segmented_by or "", study.task.unit[1], *columns], body)
     return Section(title, [table, *cut_remarks(most, len(levels), "segments")])
 
 

@@ -19,7 +19,7 @@ _MANY_MODELS = 4
 def headline(study: Study) -> str:
     """It counts the rows that the numbers rest on, which are not all rows if the plan tests only some."""
     overview = study.overview
-    rows = counted(study.n_tested, "weighted row" if overview.is_weighted else "row")
+    rows = counted(study.n_tested, *("weighted " * overview.is_weighted + noun for noun in study.task.unit))
     groups = f" in {counted(len(overview.groups), 'group')}" if overview.groups else ""
     if study.n_tested == overview.n_rows:
         return study.task.headline(rows + groups)
@@ -34,9 +34,19 @@ def plan_sentence(study: Study) -> str:
         sentence += f" A row is called positive from a threshold of {threshold:g}."
     if TIME_BLOCK in study.sampling().units and not study.design.follows_time:
         sentence += " Intervals allow for errors that are alike when near in time."
+    if study.has_runs:
+        sentence += f" {runs_sentence(study)}"
     if study.settings.is_published:
         sentence += " Intervals and tests are published ones only."
     return " ".join([sentence, *plan.dependence])
+
+
+def runs_sentence(study: Study) -> str:
+    counts = sorted({len(output.runs) for output in study.outputs.values()} - {0})
+    number = f"{counts[0]:,}" if len(counts) == 1 else f"{counts[0]:,} to {counts[-1]:,}"
+    sentence = f"Values are means over {number} training runs, and intervals allow for how runs differ."
+    single = [model for model, output in study.outputs.items() if not output.runs]
+    return f"{sentence} The only run of {listing(single, _MOST_NAMES)} is taken as it is." if single else sentence
 
 
 def verdict(study: Study) -> str:
@@ -55,10 +65,9 @@ def verdict(study: Study) -> str:
     if has_one_class(study):
         sentences.append("The truth holds only one class, so this cannot show that classes are told apart.")
     if (rivals := sum(model != baseline_model(study) for model in ranks.ranked)) >= _MANY_MODELS:
-        sentences.append(
-            f"The top score of {rivals} models is optimistic, as luck helped it to the top; "
-            "heldout.select (heldout select) gives the score that the winner will really reach."
-        )
+        remedy = "; heldout.select (heldout select) gives the score that the winner will really reach"
+        remedy = remedy if study.task.baseline else ""  # nothing is fitted for the other tasks
+        sentences.append(f"The top score of {rivals} models is optimistic, as luck helped it to the top{remedy}.")
     return " ".join([*sentences, *leak_warning(study)])
 
 
@@ -116,7 +125,7 @@ def _guess(study: Study, names: list[str]) -> str:
     """What the baseline does under these metrics."""
     if len(names) > 1:
         return "ignores the features"
-    metric = study.lead if names == [study.lead.name] else named_metric(*names)
+    metric = study.lead if names == [study.lead.name] else named_metric(names[0])
     if metric.needs in SCORE_NEEDS:
         return "gives every row the same score"
     constant = metric.best_constant

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal, get_args
 from heldout.analysis import curves, tables
 from heldout.analysis.checks import run_checks, warn_of_leaks
 from heldout.analysis.comparisons import checked_margin, compare_subsets, comparison_record, comparison_table
+from heldout.analysis.leaderboard import leaderboard
 from heldout.analysis.saving import save_study
 from heldout.analysis.study import Study
 from heldout.check import Check
@@ -20,7 +21,6 @@ from heldout.inference.estimates import estimates
 from heldout.inference.intervals import IntervalName
 from heldout.inference.settings import Settings
 from heldout.inputs import guarding
-from heldout.metrics.base import SCORE_NEEDS
 from heldout.metrics.names import MetricLike
 from heldout.plans.base import require_count
 from heldout.report.methods import methods_paragraph
@@ -35,7 +35,17 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 PlotName = Literal[
-    "confusion", "roc", "pr", "calibration", "threshold", "net_benefit", "predicted", "residuals", "forest", "splits"
+    "confusion",
+    "roc",
+    "pr",
+    "calibration",
+    "threshold",
+    "net_benefit",
+    "predicted",
+    "residuals",
+    "forest",
+    "leaderboard",
+    "splits",
 ]
 
 
@@ -211,7 +221,7 @@ class Evaluation(Reported):
         position = self._class_position(label)
         if label is not None and measure.average and measure.averages:
             raise InputError(f"{measure.name} is an average over classes, so it takes no label.")
-        if label is not None and measure.needs not in ("labels", *SCORE_NEEDS):
+        if label is not None and measure.of_one_class() is None:
             raise InputError(f"{measure.name} has no value for one class against the rest, so it takes no label.")
         by, settings = study.segment_position(segment), self._settings(n_resamples)
         if interval == "auto" and settings == study.settings:
@@ -290,6 +300,7 @@ class Evaluation(Reported):
         by: Literal["segment"] | None = None,
         test: TestName = "auto",
         margin: float = 0.0,
+        all_pairs: bool = False,
     ) -> "pd.DataFrame":
         """Compare the pairs of models, with Holm's correction across the table.
 
@@ -310,6 +321,8 @@ class Evaluation(Reported):
         margin : float, default 0.0
             The largest difference that does not matter, in the metric's units. If it is above 0 and the whole
             interval lies within ±margin, the verdict is "equivalent".
+        all_pairs : bool, default False
+            True lists every pair, however many models there are.
 
         Returns
         -------
@@ -342,15 +355,46 @@ class Evaluation(Reported):
         warn_of_leaks(self.study)
         measure, margin = self.study.metric(metric), checked_margin(margin)
         self.study.require(measure, (self.study.models_with(measure) or self.models)[0])
-        table = comparison_table(self.study, measure, by, test=test, margin=margin)
+        table = comparison_table(self.study, measure, by, test=test, margin=margin, all_pairs=all_pairs)
         return _frame(list(map(comparison_record, table)))
+
+    def leaderboard(self, metric: MetricLike | None = None) -> "pd.DataFrame":
+        """The models, best first, with the ranks that each may really have.
+
+        Parameters
+        ----------
+        metric : str or callable, optional
+            A metric's name, or a function of the truth and the predictions. By default the leading metric. Models
+            that cannot give it are left out.
+
+        Returns
+        -------
+        pandas.DataFrame
+            The columns are model, value, low, high, rank, rank_low and rank_high. Rank 1 is the best, and equal
+            values share a rank. The ranges come from the paired tests of all pairs, with Holm's correction, so they
+            hold for all models at once. Each value's interval is for its model alone.
+
+        Examples
+        --------
+        >>> import heldout
+        >>> right = {"a": [1, 1, 1, 0] * 25, "b": [1, 1, 0, 1] * 24 + [0] * 4, "c": [1, 0, 0, 0] * 25}
+        >>> heldout.measure(right).leaderboard()[["model", "value", "rank", "rank_low", "rank_high"]]
+          model  value  rank  rank_low  rank_high
+        0     a   0.75     1         1          2
+        1     b   0.72     2         1          2
+        2     c   0.25     3         3          3
+        """
+        warn_of_leaks(self.study)
+        measure = self.study.metric(metric)
+        self.study.require(measure, (self.study.models_with(measure) or self.models)[0])
+        return _frame([place.record for place in leaderboard(self.study, measure)])
 
     def table(self, by: tables.TableBy = None) -> "pd.DataFrame":
         """The estimates of every model on the metrics that the result shows, as a table.
 
         Parameters
         ----------
-        by : {"class", "fold", "group", "segment"}, optional
+        by : {"class", "fold", "group", "run", "segment"}, optional
             Gives an estimate for each of these. "class" has the metrics that a class has for itself, such as
             recall. By default, on all rows.
 
@@ -358,12 +402,12 @@ class Evaluation(Reported):
         -------
         pandas.DataFrame
             One row an estimate, with the columns model, metric, label, segment, value, low, high, level,
-            method, n and note. A table by fold also has repeat and fold, and one by group has group.
+            method, n and note. A table by fold also has repeat and fold, and one by group or run has that column.
 
         Raises
         ------
         InputError
-            If the result has no classes, folds, groups or segments to divide by.
+            If the result has no classes, folds, groups, runs or segments to divide by.
 
         Examples
         --------
@@ -469,9 +513,11 @@ class Evaluation(Reported):
     def predictions(self) -> "pd.DataFrame":
         """Every held-out prediction, as a pandas frame with one row for each model's prediction of a row.
 
-        The columns are row (its position in the data, from 0), model, repeat, fold, y_true and y_pred. Scores
-        are in y_score, or in a column score_<class> for each class. Then come group, segment and weight, if
-        there are any. A result from partitions holds no single rows, and raises `InputError`.
+        The columns are row (its position in the data, from 0), model, repeat, fold, y_true and y_pred. Scores are
+        in y_score, or in a column score_<class> for each class. Values from `measure` are in value, or in a column
+        value_<metric> for each, and a query has the grades and ranks of its relevant documents. Then come run, item
+        or query, group, segment and weight, if there are any. A result from partitions holds no single rows, and
+        raises `InputError`.
 
         Examples
         --------
@@ -537,6 +583,7 @@ class Evaluation(Reported):
             - "net_benefit": the decision curve, beside treating all and treating none.
             - "predicted", "residuals": a regression's errors.
             - "forest": the models' estimates of one metric or, for one model, its metrics.
+            - "leaderboard": the models' estimates, best first, with the ranks that each may have.
             - "splits": the training and test rows of the first 20 splits.
         ax : matplotlib.axes.Axes, optional
             Where to draw. By default on a new figure.

@@ -1,7 +1,7 @@
 """Predicting one of two or more classes."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from heldout.errors import InputError
 from heldout.hints import Label
 from heldout.words import counted, listing, quoted
 
+_MOST_CLASSES_AVERAGED = 1000
 _OF_SCORES = ("roc_auc", "average_precision", "log_loss", "brier")
 
 
@@ -61,6 +62,14 @@ class Classification(Task, name="classification", priority=10):
     def code_target(cls, inputs: Inputs) -> Coding:
         classes, positive, truth = code_learnable_classes(inputs)
         return Coding(cls.of(classes, positive), truth, {})
+
+    def usual_metrics(self, outputs: Mapping[str, Output]) -> tuple[str, ...]:
+        if not any(output.log_odds is not None for output in outputs.values()):
+            return self.default_metrics
+        top = ("top_5_accuracy",) if len(self.classes) > 5 else ()
+        if len(self.classes) > _MOST_CLASSES_AVERAGED:  # as in a vocabulary, where most never occur
+            return ("accuracy", *top, "log_loss", "ece")
+        return (*self.default_metrics[:1], *top, *self.default_metrics[1:], "ece")
 
     def decoded(self, values: Array) -> Array:
         return np.asarray(np.array(self.classes)[values])

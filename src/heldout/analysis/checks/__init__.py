@@ -3,6 +3,7 @@
 import warnings
 from contextlib import suppress
 
+from heldout.analysis.checks import values  # noqa: F401 - importing registers its checks
 from heldout.analysis.checks.results import CHECKS
 from heldout.analysis.study import Study
 from heldout.check import Check
@@ -34,7 +35,7 @@ def training_checks(study: Study) -> list[Check]:
 def leak_checks(study: Study) -> list[Check]:
     """Those that found a way for the answers to reach the models, which flatters them all."""
     if (training := study.training) is None:
-        return [check for check in study.provenance.checks if check.code != "overfitting"]
+        return [check for check in study.provenance.checks if check.code not in ("overfitting", "mixed-rows")]
     from heldout.analysis.checks.leaks import find_leaks  # this imports scikit-learn
 
     return study.memo(leak_checks, lambda: find_leaks(training))

@@ -8,6 +8,7 @@ import numpy as np
 from heldout import special
 from heldout.analysis.standing import baseline_model, standing
 from heldout.analysis.study import Study
+from heldout.analysis.tables import class_rows
 from heldout.analysis.thresholds import applied_threshold
 from heldout.arrays import Array, pick
 from heldout.check import Check
@@ -142,6 +143,8 @@ def too_few_rows(study: Study) -> Iterator[Check]:
             tested = np.unique(np.asarray(study.resampling.row))
             sizes = np.bincount(study.predictions.sample.truth[tested])
         yield from _too_small("class", "classes", sizes, study.task.classes, _FEWEST_IN_A_CLASS)
+    elif study.task.classes:
+        yield from _too_small("tag", "tags", class_rows(study), study.task.classes, _FEWEST_IN_A_CLASS)
     if segments := study.overview.segments:
         sizes = study.sampling("segment").n_rows
         yield from _too_small("segment", "segments", sizes, segments, _FEWEST_IN_A_SEGMENT)
@@ -207,7 +210,7 @@ def miscalibrated(study: Study) -> Iterator[Check]:
 
 def _worst_gap(study: Study, model: str) -> tuple[float, float] | None:
     """The predicted and the observed share in the worst bin, if the gaps are both beyond chance and large."""
-    entries, row = study.linearize(_BRIER, model).from_rows.entries, study.resampling.row
+    entries, row = study.linearize(_BRIER, model).from_rows.entries, study.resampling_of(model).row
     count = min(len(entries), _MOST_ENTRIES)
     edges = np.arange(count + 1) * len(entries) // count
     chosen = np.random.default_rng(0).integers(edges[:-1], edges[1:])  # one from each stretch

@@ -8,7 +8,7 @@ from typing import Any, Literal, Self, TypeVar
 
 import numpy as np
 
-from heldout.arrays import Array, product, renumber, stable_order, sum_by
+from heldout.arrays import Array, marked_cells, pick, product, renumber, stable_order, sum_by
 from heldout.data.task import Task
 from heldout.metrics.tallies.confusion import Confusion, confusion_against_rest, full_matrix
 from heldout.metrics.tallies.kernels import binary_counts
@@ -17,6 +17,16 @@ from heldout.metrics.tallies.ranked import Ranked, RankedCells, complement, rank
 T = TypeVar("T")
 Term = Callable[["Entries"], Array]
 """Gives one number for each entry, such as its squared error."""
+
+
+class SeveralTotals(ABC):
+    """A term that fills several sums at once, such as one for each tag. It must be hashable."""
+
+    @abstractmethod
+    def __call__(self, entries: "Entries") -> Array:
+        """The weighted sums, by test set and then along the last axis."""
+
+
 ClassTotal = Literal["weight", "rows", "squared weight"]
 _MOST_VALUES_KEPT = 5_000_000
 """A copy of the labels for each of many classes would dwarf the input."""
@@ -70,10 +80,7 @@ class Tallies(ABC):
         """The two-class problem of one class against all the others."""
         if position == self.task.positive:
             return self
-        task = replace(self.task, positive=position)
-        if self.task.positive is None:
-            task = replace(task, classes=("the rest", task.classes[position]), positive=1)
-        return self._child(task, position)
+        return self._child(self.task.against_rest(position), position)
 
     def ranked_within_folds(self) -> tuple[Ranked, Array] | None:
         """With one block for each fold of each test set, and each block's test set. None without folds."""
@@ -115,6 +122,8 @@ class Entries(Tallies):
         How many rows an entry is written for.
     centre
         A value near the truth, which all partitions must share.
+    log_odds
+        As in `Output`.
     """
 
     truth: Array
@@ -126,6 +135,7 @@ class Entries(Tallies):
     fold: Array | None = None
     centre: Array | None = None
     count: Array | None = None
+    log_odds: Array | None = None
     unweighted_memo: Memo = field(default_factory=Memo, repr=False)
 
     def __len__(self) -> int:
@@ -152,12 +162,22 @@ class Entries(Tallies):
             return np.asarray(self.weight @ values)[..., None]
         return sum_by(self.test_set, self.weighted(values), self.n_test_sets)
 
+    def total_by(self, entry: Array | None, bins: Array, size: int, values: Array | None = None) -> Array:
+        """The weighted sums in `size` bins of each test set. `entry` has each value's entry, if not one each."""
+        if self.test_set is not None:
+            bins = pick(self.test_set, entry) * size + bins
+        weight = self.weight if self.weight is None or entry is None else self.weight[..., entry]
+        sums = count_by(bins, product(weight, values), self.n_test_sets * size, len(bins))
+        return sums.reshape(*sums.shape[:-1], self.n_test_sets, size)
+
     def term_values(self, term: Term) -> Array:
         return self.unweighted_memo(term, lambda: np.asarray(term(self), dtype=np.float64))
 
     def term_total(self, term: Term | None) -> Array:
         if term is None:
             return count_by(self.test_set, self.weight, self.n_test_sets, len(self))
+        if isinstance(term, SeveralTotals):
+            return self.memo(term, lambda: term(self))
         return self.memo(term, lambda: self.total(self.term_values(term)))
 
     def by_test_set(self) -> list[Array]:
@@ -181,9 +201,22 @@ class Entries(Tallies):
         truth = self.truth.astype(np.intp)
         return truth if self.test_set is None else self.test_set * len(self.task.classes) + truth
 
+    def of_own_classes(self, values: Array) -> Array:
+        """From values by test set and class, that of each entry's class, or the sum of those of its tags."""
+        if self.truth.ndim == 1:
+            return np.asarray(values.ravel()[self.class_bins()])
+        entry, tag = self._true_tags
+        return np.bincount(entry, values[0 if self.test_set is None else self.test_set[entry], tag], len(self))
+
+    @property
+    def _true_tags(self) -> tuple[Array, Array]:
+        return self.unweighted_memo("true tags", lambda: marked_cells(self.truth))
+
     def by_class(self, values: Array | None) -> Array:
         """The sum of one value an entry, or else their number, by test set and class."""
         size = len(self.task.classes)
+        if self.truth.ndim == 2:  # an entry has several tags
+            return replace(self, row_weight=values, share=None, count=None).total_by(*self._true_tags, size)
         if values is None and self.test_set is None and size == 2:
             second = np.count_nonzero(self.truth)
             return np.array([[len(self) - second, second]], dtype=np.float64)
@@ -203,6 +236,9 @@ class Entries(Tallies):
 
     def _child(self, task: Task, position: int) -> Self:
         key, two_classes = ("against rest", position), partial(self._two_classes, task, position)
+        if self.truth.ndim == 2:  # a tag's tallies do not follow from those of all
+            alone = self.unweighted_memo(key, two_classes)
+            return self.memo(key, lambda: replace(alone, row_weight=self.row_weight))
         if self.scores is None and len(self) * len(self.task.classes) > _MOST_VALUES_KEPT:
             return replace(two_classes(), parent=self, position=position)
         shared = self.unweighted_memo(key, two_classes)
@@ -211,15 +247,23 @@ class Entries(Tallies):
     def _two_classes(self, task: Task, position: int) -> Self:
         if self.task.positive is not None:
             scores = None if self.scores is None else complement(self.scores)
-            return self.altered(task=task, scores=scores)
-        truth = (self.truth == position).view(np.int8)
-        predicted = None if self.predicted is None else (self.predicted == position).view(np.int8)
+            return self.altered(task=task, scores=scores, log_odds=None if self.log_odds is None else -self.log_odds)
+
+        def is_class(labels: Array) -> Array:
+            flags = labels == position if labels.ndim == 1 else np.ascontiguousarray(labels[:, position])
+            return np.asarray(flags.view(np.int8))
+
+        predicted = None if self.predicted is None else is_class(self.predicted)
         scores = None if self.scores is None else self.scores[:, position]
-        return self.altered(task=task, truth=truth, predicted=predicted, scores=scores)
+        return self.altered(task=task, truth=is_class(self.truth), predicted=predicted, scores=scores, log_odds=None)
+
+    @property
+    def _ranking(self) -> Array:
+        return np.asarray(self.scores) if self.log_odds is None else self.log_odds
 
     def ranked(self, *, every_score: bool = False) -> Ranked:
-        if self._sorts_by_class and not every_score and (scores := self.scores) is not None:
-            return self.memo(Ranked, lambda: ranked_by_sorting(self.truth == self.task.positive, scores))
+        if self._sorts_by_class and not every_score:
+            return self.memo(Ranked, lambda: ranked_by_sorting(self.truth == self.task.positive, self._ranking))
         return self.ranked_with_slots(self, every_score=every_score)[0]
 
     @property
@@ -249,11 +293,12 @@ class Entries(Tallies):
         return self.memo("within folds", lambda: cells.tally(product(self.row_weight, self.count))), test_set
 
     def _cells(self, block: Array | None, n_blocks: int, every_score: bool) -> RankedCells:
-        scores, is_positive = np.asarray(self.scores), self.truth == self.task.positive
+        scores = np.asarray(self.scores) if every_score else self._ranking
+        is_positive = self.truth == self.task.positive
         return ranked_cells(is_positive, scores, self._falling_order(), block, n_blocks, every_score=every_score)
 
     def _falling_order(self) -> Array:
-        return self.unweighted_memo("falling scores", lambda: np.argsort(np.asarray(self.scores))[::-1])
+        return self.unweighted_memo("falling scores", lambda: np.argsort(self._ranking)[::-1])
 
     def _confusion(self) -> Confusion:
         assert self.predicted is not None

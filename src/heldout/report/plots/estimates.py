@@ -1,7 +1,9 @@
 """Forest plots of an evaluation, and the critical-difference diagram of a ranking."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
+from heldout.analysis.leaderboard import leaderboard
 from heldout.analysis.ranking import MeanRanks
 from heldout.estimate import Comparison, Estimate
 from heldout.hints import Json
@@ -44,6 +46,26 @@ def models_forest(request: PlotRequest) -> Figure:
     which = "The models" if names == models else f"The {MOST_LINES} best models"
     caption = f"{which}, best first. Two can differ although their intervals overlap: judge by their difference."
     return forest_figure(caption, {"": estimates}, names, metric.name)
+
+
+@plot("leaderboard")
+def leaderboard_figure(request: PlotRequest) -> Figure:
+    metric = request.metric or request.study.lead
+    request.ranked(metric)  # which refuses a metric that no model gives
+    places = leaderboard(request.study, metric)
+    shown = places[:MOST_LINES]
+    which = "The models" if shown == places else f"The {MOST_LINES} best of {len(places):,} models"
+    caption = f"{which}, with the ranks that each may have. These ranges hold for all models at once."
+    series, names = {"": [place.estimate for place in shown]}, [place.model for place in shown]
+    values = forest_figure(caption, series, names, metric.name)
+
+    def draw(ax: Axes) -> None:
+        values.draw(ax)
+        ranks = ax.secondary_yaxis("right")
+        ranks.set_ticks(range(len(shown)), [f"rank {place.rank_range}" for place in shown])
+        ranks.tick_params(length=0)
+
+    return replace(values, draw=draw)
 
 
 def differences_forest(comparisons: Sequence[Comparison]) -> Figure:

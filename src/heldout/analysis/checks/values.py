@@ -1,0 +1,52 @@
+"""Checks of values that are already scored."""
+
+from collections.abc import Iterator
+from typing import cast
+
+import numpy as np
+
+from heldout.analysis.checks.results import check, one_check
+from heldout.analysis.study import Study
+from heldout.check import Check
+from heldout.dependence.names import names_a_cost
+from heldout.estimate import formatted
+from heldout.metrics.mean_kind import CorrectedMean, GoldTotals
+from heldout.words import listing
+
+_BEYOND_CHANCE = 3.5  # standard errors
+
+
+@check
+def wrong_direction(study: Study) -> Iterator[Check]:
+    if columns := doubtful_directions(study):
+        yield Check(
+            "wrong-direction",
+            f"A higher {listing(columns)} counts as better, though the name suggests otherwise. "
+            'If lower is better, pass best="low" (--lower-is-better), or every ranking and verdict is upside down.',
+        )
+
+
+def doubtful_directions(study: Study) -> list[str]:
+    """The columns of values that are named as a cost, but count as a gain."""
+    gains = (metric for metric in study.metrics if metric.best == "high" and metric.needs == "values")
+    return [metric.title for metric in gains if names_a_cost(metric.title)]
+
+
+@check
+def gold_not_random(study: Study) -> Iterator[Check]:
+    """A judge that rates the rows with gold values unlike the others shows that they were picked."""
+    seen = {}
+    for metric in (metric for metric in study.metrics if isinstance(metric, CorrectedMean)):
+        for model in study.models:
+            entries, totals = study.linearize(metric, model).from_rows.entries, cast(GoldTotals, metric.terms[0])
+            judged, has_gold = entries.term_values(totals.judged), ~np.isnan(entries.term_values(totals.gold))
+            if has_gold.all() or not judged.std():
+                continue
+            own, others = judged[has_gold], judged[~has_gold]
+            if abs(own.mean() - others.mean()) > _BEYOND_CHANCE * judged.std() * np.sqrt(
+                1 / len(own) + 1 / len(others)
+            ):
+                means = f"{formatted(own.mean())} where there is a gold value, and {formatted(others.mean())} elsewhere"
+                seen[model] = f"has a judged mean of {means}."
+    advice = "The correction holds only if the items to label are drawn at random. Draw them again."
+    return one_check(study, "gold-not-random", seen, advice)

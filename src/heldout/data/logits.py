@@ -1,0 +1,47 @@
+"""Turns logits into probabilities, and keeps the log-odds that those would round away."""
+
+import numpy as np
+
+from heldout import special
+from heldout.arrays import Array
+from heldout.data.scores import matrix_kind
+from heldout.errors import InputError
+from heldout.threads import in_threads, thread_count
+
+_CELLS_AT_ONCE = 2**17
+_MOST_CELLS_IN_DOUBLE_PRECISION = 2**26
+_FEWEST_TO_SHOW_A_RANGE = 30
+
+
+def require_logits(values: Array, title: str, *, sum_to_one: bool) -> None:
+    """A second softmax leaves the labels as they are, and spoils every probability unseen."""
+    first = values[:1000]
+    if first.min() < 0 or first.max() > 1 or values.min() < 0 or values.max() > 1:
+        return
+    if matrix_kind(values) == "probabilities" if sum_to_one else values.size >= _FEWEST_TO_SHOW_A_RANGE:
+        raise InputError(f"{title} holds probabilities already. Leave out logits=True (--logits).")
+
+
+def sigmoid(log_odds: Array) -> Array:
+    return np.asarray(special.expit(log_odds.astype(np.float64, copy=False)))
+
+
+def softmax(logits: Array, truth: Array) -> tuple[Array, Array]:
+    """The probabilities, and the log-odds of each row's true class. A large vocabulary's stay in single precision."""
+    is_large = logits.size > _MOST_CELLS_IN_DOUBLE_PRECISION
+    probabilities, log_odds = np.empty(logits.shape, np.float32 if is_large else np.float64), np.empty(len(logits))
+    step = max(1, _CELLS_AT_ONCE // logits.shape[1])
+
+    def convert(start: int) -> None:
+        rows = slice(start, start + step)
+        block = logits[rows].astype(np.float64).clip(-1e300, 1e300)
+        block -= block.max(axis=1, keepdims=True)
+        true = np.arange(len(block)), truth[rows]
+        of_truth = block[true]
+        np.exp(block, out=block)
+        np.divide(block, block.sum(axis=1, keepdims=True), out=probabilities[rows], casting="same_kind")
+        block[true] = 0
+        log_odds[rows] = of_truth - np.log(block.sum(axis=1).clip(min=np.finfo(float).tiny))
+
+    in_threads(convert, range(0, len(logits), step), thread_count(logits.size))
+    return probabilities, log_odds

@@ -1,0 +1,75 @@
+"""Where a few documents rank among those of their query, without ordering the rows themselves."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from heldout.arrays import Array, stable_order
+from heldout.data.table import Coded
+from heldout.threads import in_threads, thread_count
+
+
+class Ranks(NamedTuple):
+    """For each document: the first rank that its score has, from 1, and how many documents share that score."""
+
+    first: Array
+    n_tied: Array
+
+
+def ranks_of(wanted: Array, query: Array, scores: Array) -> Ranks:
+    """`wanted` are rows, and `query` numbers the queries from 0. Higher scores come first, and NaN is not ranked."""
+    sizes = np.bincount(query)
+    starts_run = np.flatnonzero(np.append(True, query[1:] != query[:-1]))
+    if len(starts_run) == np.count_nonzero(sizes):  # each query's rows are together already
+        falling, starts = -scores, np.zeros_like(sizes)
+        starts[query[starts_run]] = starts_run
+    else:
+        falling, starts = -scores[stable_order(query, len(sizes))], sizes.cumsum() - sizes
+    _sort_each(falling, starts, sizes)
+    start, size, own = starts[query[wanted]], sizes[query[wanted]], -scores[wanted]
+    above, not_below = (_count(falling, start, size, own, test) for test in (np.less, np.less_equal))
+    return Ranks(above + 1, not_below - above)
+
+
+def _sort_each(values: Array, starts: Array, sizes: Array) -> None:
+    """Stretches of one size are sorted together, as the rows of a matrix."""
+    distinct = np.unique(sizes[sizes > 0])
+    if len(distinct) == 1:
+        threads = thread_count(len(values))
+        in_threads(lambda rows: rows.sort(axis=1), np.array_split(values.reshape(-1, distinct[0]), threads), threads)
+        return
+
+    def sort(size: int) -> None:
+        places = starts[sizes == size, None] + np.arange(size)
+        values[places] = np.sort(values[places], axis=1)
+
+    in_threads(sort, distinct.tolist(), thread_count(len(values)))
+
+
+def _count(rising: Array, start: Array, size: Array, bound: Array, test: np.ufunc) -> Array:
+    """How many values of each stretch pass the test against its bound, by bisection."""
+    count = np.zeros_like(start)
+    for power in reversed(range(int(size.max(initial=0)).bit_length())):
+        tried = count + (1 << power)
+        passes = (tried <= size) & test(rising[start + np.minimum(tried, size) - 1], bound)
+        count = np.where(passes, tried, count)
+    return count
+
+
+def without_ties(ranks: Ranks, wanted: Array, query: Array, scores: Array, document: Coded) -> Ranks:
+    """Of equal scores the document whose id is last as text comes first, as in trec_eval."""
+    if not len(tied := wanted[ranks.n_tied > 1]):
+        return ranks
+    shared = np.unique(scores[tied])
+    rows = np.flatnonzero(np.isin(query, query[tied], kind="table"))
+    score = np.searchsorted(shared, scores[rows]).clip(max=len(shared) - 1)
+    is_shared = shared[score] == scores[rows]
+    rows, tie = rows[is_shared], query[rows[is_shared]].astype(np.int64) * len(shared) + score[is_shared]
+    codes, position = np.unique_inverse(document.codes[rows])
+    as_text = np.array([str(document.levels[code]) for code in codes.tolist()])
+    order = np.lexsort((-as_text.argsort().argsort()[position], tie))
+    ahead = np.empty(len(rows), np.intp)
+    ahead[order] = np.arange(len(rows)) - np.searchsorted(tie[order], tie[order])
+    first = ranks.first.copy()
+    first[ranks.n_tied > 1] += ahead[np.searchsorted(rows, tied)]
+    return Ranks(first, np.minimum(ranks.n_tied, 1))

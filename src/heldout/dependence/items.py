@@ -1,0 +1,37 @@
+"""Columns of a long table that were given no role, though they tell the rows of one item apart."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from heldout.arrays import is_constant_within
+from heldout.check import Check
+from heldout.data.items import LongTable
+from heldout.data.table import Table
+from heldout.dependence.columns import table_columns
+from heldout.dependence.keys import keys_of
+from heldout.dependence.names import names_a_model, names_a_run
+from heldout.errors import InputError
+
+
+def mixed_rows(table: Table, used: Collection[str], long_table: LongTable) -> Iterator[Check]:
+    """Rows of several models are never samples of one. Those of several seeds may be."""
+    names = [name for name in table.names if name not in used and (names_a_model(name) or names_a_run(name))]
+    for key in keys_of(table_columns(table, names, long_table.arguments.kept)):
+        if is_constant_within(key.codes, long_table.cell):
+            continue
+        seen = f"The rows of one {long_table.noun} differ in {key.title}"
+        if names_a_model(key.name):
+            raise InputError(
+                f"{seen}. If that names the models, pass {key.origin.passed_as('model', '--model-column')}. "
+                "To take them for samples of one model, pass independent=True (--independent)."
+            )
+        yield Check(
+            "mixed-rows",
+            f"{seen}, and were taken for samples of one model. If those are training runs, the intervals are too "
+            f"narrow: pass {key.origin.passed_as('run', '--run')}.",
+        )
+
+
+def varying_names(table: Table, names: Sequence[str], long_table: LongTable) -> list[str]:
+    """Those that cannot group the items, as they differ within one."""
+    keys = keys_of(table_columns(table, names, long_table.arguments.kept))
+    return [key.name for key in keys if not is_constant_within(key.codes, long_table.unit.codes)]

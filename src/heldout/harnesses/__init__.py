@@ -1,0 +1,1 @@
+"""The files that other evaluation tools write: lm-evaluation-harness, Inspect and TREC."""
