@@ -31,8 +31,8 @@ def fails(outcome):
 
 
 def median_width(outcomes):
-    widths = [outcome.width for outcome in outcomes if outcome.kind == "coverage"]
-    return float(np.nanmedian(widths)) if widths else np.nan
+    widths = [outcome.width for outcome in outcomes if not np.isnan(outcome.width)]
+    return float(np.median(widths)) if widths else np.nan
 
 
 def family_holds(outcomes):

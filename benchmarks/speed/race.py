@@ -21,6 +21,7 @@ class Race:
     ours: Callable
     peers: dict[str, Callable]
     agree: Callable = close
+    prepare: Callable = tuple  # makes the inputs, untimed
 
 
 def timed(call):
@@ -45,6 +46,7 @@ def duration(seconds):
 
 def run(race):
     """One row of the table, and whether the target is met."""
+    race.prepare()
     peers = {name: timed(call) for name, call in race.peers.items()}
     ours, seconds = timed(race.ours)
     for answer, _ in peers.values():

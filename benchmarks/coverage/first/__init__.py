@@ -1,6 +1,18 @@
 """The grid that the methods were tuned on."""
 
-from benchmarks.coverage.first import bands, comparisons, groups, labels, losses, plans, scores, selection, usability
+from benchmarks.coverage.first import (
+    bands,
+    comparisons,
+    groups,
+    labels,
+    losses,
+    networks,
+    plans,
+    scores,
+    selection,
+    usability,
+    values,
+)
 from benchmarks.coverage.first.varied import FAMILIES as VARIED
 
 _REGULAR = {
@@ -15,5 +27,12 @@ _REGULAR = {
     "selection": selection.DESIGNS,
     "comparisons": comparisons.DESIGNS,
     "usability": usability.DESIGNS,
+    "values": values.VALUES,
+    "runs": values.RUNS,
+    "gold": values.GOLD,
+    "ranks": values.RANKS,
+    "networks": networks.NETWORKS,
+    "tags": networks.TAGS,
+    "search": networks.SEARCH,
 }
 FAMILIES = {family: designs + VARIED.get(family, []) for family, designs in _REGULAR.items()}

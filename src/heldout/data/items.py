@@ -25,7 +25,7 @@ class Keys(NamedTuple):
     query: Coded | None
 
 
-class Series(NamedTuple):
+class ModelRun(NamedTuple):
     """The rows of one run of one model. None stands for the only one."""
 
     model: Label | None
@@ -138,14 +138,14 @@ class LongTable:
         return f"Each item has {'' if fewest == most else f'{fewest:,} to '}{most:,} samples"
 
 
-def _series(model: Coded | None, run: Coded | None, n_rows: int) -> tuple[list[Series], Array]:
+def _series(model: Coded | None, run: Coded | None, n_rows: int) -> tuple[list[ModelRun], Array]:
     of_row = np.zeros(n_rows, np.intp)
     models: Sequence[Label | None] = [None]
     if model is not None:
         order = first_rows(model.codes, len(model.levels)).argsort()
         models, of_row = [model.levels[at] for at in order], order.argsort()[model.codes]
     if run is None:
-        return [Series(name, None) for name in models], of_row
+        return [ModelRun(name, None) for name in models], of_row
     size = len(run.levels)
     pairs, of_row = renumber(of_row * size + run.codes, len(models) * size)
-    return [Series(models[pair // size], run.levels[pair % size]) for pair in pairs], of_row
+    return [ModelRun(models[pair // size], run.levels[pair % size]) for pair in pairs], of_row

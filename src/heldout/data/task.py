@@ -192,7 +192,7 @@ class Task(ABC):
         raise InputError(f'Models cannot be fitted for the task "{cls.name}". Give their predictions to score.')
 
     def folded(self, table: LongTable, truth: Array, outputs: dict[str, Output]) -> tuple[Coding, Array]:
-        """From the coded rows of a long table to a row for each item, and the rows of the table that stand for those."""
+        """From a long table's coded rows to a row for each item, and the rows of the table that stand for those."""
         by_model, rows = table.paired(truth, outputs)
         return Coding(self, truth[rows], by_model), rows
 

@@ -97,6 +97,8 @@ class Wald(NamedTuple):
         The models differ on few rows, which are counted as McNemar's test does.
     is_skewed
         The side to which the rows' differences are skewed is stretched, beyond so much as is `slight`.
+    n_fitted
+        How many numbers were fitted to the rows, which makes their differences look smaller.
     bias
         How much too high a model's value is, if that can differ between equally good ones.
     """
@@ -107,6 +109,7 @@ class Wald(NamedTuple):
     is_discrete: bool = False
     is_skewed: bool = False
     slight: float = 0
+    n_fitted: int = 1
     bias: Callable[[Linearized, Inflation], Array] | None = None
 
 
@@ -118,7 +121,7 @@ PAIRED_TESTS: dict[PairedTest, Wald] = {
     "t": Wald("skew-corrected paired t", lambda a: ratio(np.abs(a.reported), a.n), lambda a: a.n - 1, is_skewed=True),
     "t of values": Wald("skew-corrected paired t", df=lambda a: a.n - 1, is_skewed=True, slight=SLIGHT_SKEW),
     "t of gold": Wald(
-        "PPI++ with a paired t", df=lambda a: informative_rows(a) - 3, is_skewed=True, slight=SLIGHT_SKEW
+        "PPI++ with a paired t", df=lambda a: informative_rows(a) - 3, is_skewed=True, slight=SLIGHT_SKEW, n_fitted=3
     ),
     "debiased z": Wald("debiased paired z", bias=calibration_bias),
     "t by class": Wald("paired t", df=lambda a: smallest_class(a.class_counts).clip(min=2) - 1),
@@ -151,7 +154,7 @@ def _by_influence(a: Linearized, b: Linearized, value: Array, inflation: Inflati
     has_floor |= a.metric.test == "t of gold"
     variance = np.where(variance > (unseen if has_floor else 0), variance, unseen)
     df = test.df(a)
-    error = np.sqrt(variance * (1 + ratio(1, df)))
+    error = np.sqrt(variance * (1 + ratio(test.n_fitted, df)))
     down, up = stretches(contrast, inflation, test.slight) if test.is_skewed else (1, 1)
     if test.is_discrete:  # more rows may differ than did, but the test about 0 needs no stretch
         down, up = np.where(value < 0, down, 1), np.where(value > 0, up, 1)

@@ -30,7 +30,7 @@ def mean_ends(stat: Linearized, value: Array, inflation: Inflation, level: float
     stretch = np.where(stretch > 1, stretch + np.nan_to_num(for_unseen_errors(stat)), 1)
     down, up = _if_any(margin, value) * stretch
     on_log_scale = (least == 0) & (stretch[0] == 1) & (stretch[1] > 1)
-    return np.where(on_log_scale, value * np.exp(-ratio(down, value)), value - down), value + up
+    return np.where(on_log_scale, value * np.exp(-np.abs(ratio(down, value))), value - down), value + up
 
 
 def corrected_ends(stat: Linearized, value: Array, inflation: Inflation, level: float) -> Ends:

@@ -58,10 +58,10 @@ class RankedMetric(Metric):
         if not self.is_averaged(tallies.task):
             return self._two_class_influence(tallies, entries)
         values, shares = self.by_class(tallies)
-        influence = np.zeros(len(entries))
+        influence, steps = np.zeros(len(entries)), np.nan_to_num(shares * self.step_of_a_row(tallies))
         for position, problem in enumerate(self._problems(tallies)):
             of_class = self._two_class_influence(problem, entries.against_rest(position))
-            share = spread_to(entries.test_set, np.nan_to_num(shares[:, position]))
+            share = spread_to(entries.test_set, steps[:, position])
             influence += np.nan_to_num(of_class) * share
         if self.class_pairs:  # each class weighs the same, so only differences within one matter
             bins, class_weights = entries.class_bins(), tallies.class_totals().ravel()
@@ -129,6 +129,10 @@ class RankedMetric(Metric):
             return values, normalised(self.class_shares(tallies, values))
 
         return tallies.memo((self, "by class"), compute)
+
+    def step_of_a_row(self, tallies: Tallies) -> Array | float:
+        """The factor on each class's slopes."""
+        return 1.0
 
     def class_shares(self, tallies: Tallies, values: Array) -> Array:
         """How much each class counts, given their values."""

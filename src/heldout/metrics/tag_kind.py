@@ -163,6 +163,15 @@ class TagRanking(RankedMetric):
 
     of_tag: Metric
     takes_label: bool
+    allows_jackknife: bool = True
+
+    def step_of_a_row(self, tallies: Tallies) -> Array | float:
+        """Leaving out one of a tag's few rows moves its value further than the slope says."""
+        rows = tallies.class_totals("rows")
+        return rows / np.maximum(rows - 1, 1) if self.allows_jackknife else 1.0
+
+    def by_slopes(self) -> Metric:
+        return replace(self, allows_jackknife=False)
 
     @property
     def averages(self) -> tuple[Average, ...]:
