@@ -2,14 +2,21 @@
 
 from benchmarks.coverage.second import (
     comparisons,
+    gold,
     groups,
     labels,
     losses,
     many_classes,
+    networks,
     plans,
+    ranks,
+    runs,
     scores,
+    search,
     series,
+    tags,
     usability,
+    values,
 )
 
 FAMILIES = {
@@ -22,4 +29,11 @@ FAMILIES = {
     "plans": plans.DESIGNS,
     "comparisons": comparisons.DESIGNS,
     "usability": usability.DESIGNS,
+    "values": values.DESIGNS,
+    "runs": runs.DESIGNS,
+    "gold": gold.DESIGNS,
+    "ranks": ranks.DESIGNS,
+    "networks": networks.DESIGNS,
+    "tags": tags.DESIGNS,
+    "search": search.DESIGNS,
 }
