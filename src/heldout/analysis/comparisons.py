@@ -1,10 +1,11 @@
 """Comparisons between models, and which of them is best."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, combinations
 from numbers import Real
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,7 +28,31 @@ from heldout.metrics.base import Metric
 
 MOST_MODELS_FOR_ALL_PAIRS = 8
 _NO_VARIATION = "no interval, as the difference shows no variation to estimate one from"
-_COLUMNS = "a b metric segment value low high p_value p_adjusted method verdict"
+COLUMNS = ["a", "b", "metric", "segment", "value", "low", "high", "p_value", "p_adjusted", "method", "verdict"]
+
+
+class PairRow(NamedTuple):
+    """A `Comparison` as a flat row, which is far quicker to make by the thousand. It starts with the `COLUMNS`."""
+
+    a: str
+    b: str
+    metric: str
+    segment: object
+    value: float
+    low: float
+    high: float
+    p_value: float
+    p_adjusted: float | None
+    method: str
+    verdict: Verdict
+    n: int
+    note: str | None
+    precision: list[float]
+
+    def comparison(self, level: float) -> Comparison:
+        gap = Estimate(self.value, self.low, self.high, level, self.method, self.n, self.note)
+        tested = (self.p_value, self.method, self.verdict, self.segment, self.p_adjusted)
+        return Comparison(self.a, self.b, self.metric, gap, *tested, precision=Precision(*self.precision))
 
 
 def checked_margin(margin: object) -> float:
@@ -40,6 +65,12 @@ def compare_subsets(
     study: Study, a: str, b: str, metric: Metric, by: By, settings: Settings, test: TestName, margin: float
 ) -> list[Comparison]:
     """One unadjusted comparison for each subset."""
+    return [row.comparison(settings.level) for row in _of_subsets(study, a, b, metric, by, settings, test, margin)]
+
+
+def _of_subsets(
+    study: Study, a: str, b: str, metric: Metric, by: By, settings: Settings, test: TestName, margin: float
+) -> list[PairRow]:
     first, second = study.linearize(metric, a, by), study.linearize(metric, b, by)
     segments = [None] if by is None else study.levels()
     places = [(a, b, segment) for segment in ([segments[by]] if isinstance(by, int) else segments)]
@@ -55,7 +86,7 @@ def _compared(
     settings: Settings,
     test: TestName,
     margin: float,
-) -> list[Comparison]:
+) -> list[PairRow]:
     """`places` has the two models and the segment of each subset."""
     metric, found = first.metric, chosen_differences(first, second, settings, test)
     if isinstance(metric.best, str):
@@ -71,11 +102,8 @@ def _compared(
         if math.isnan(low):
             notes = (study.estimates(metric, model, by)[subset if by else 0].note for model in (a, b))
             note = next(filter(None, notes), _NO_VARIATION)
-        gap = Estimate(value, low, high, settings.level, found.method, int(n), note)
-        verdict, precision = verdict_of(gap, lead, margin), Precision(*numbers[6:])
-        comparisons.append(
-            Comparison(a, b, metric.name, gap, p_value, found.method, verdict, segment, precision=precision)
-        )
+        tested = (p_value, None, found.method, _verdict(low, high, lead, margin))
+        comparisons.append(PairRow(a, b, metric.name, segment, value, low, high, *tested, int(n), note, numbers[6:]))
     return comparisons
 
 
@@ -91,33 +119,41 @@ def _precision(a: Linearized, b: Linearized, found: Differences, settings: Setti
 
 def _compare_pairs(
     study: Study, pairs: list[tuple[str, str]], metric: Metric, by: By, test: TestName, margin: float
-) -> list[Comparison]:
+) -> list[PairRow]:
     position = {model: at for at, model in enumerate(dict.fromkeys(chain(*pairs)))}
     if len(pairs) > len(position) and by is None and test == "auto" and not study.settings.is_published:
         positions = np.array([(position[a], position[b]) for a, b in pairs])
         if both := side_by_side([study.linearize(metric, model) for model in position], positions):
             return _compared(study, *both, [(a, b, None) for a, b in pairs], by, study.settings, test, margin)
-    return [pair for a, b in pairs for pair in compare_subsets(study, a, b, metric, by, study.settings, test, margin)]
+    return [pair for a, b in pairs for pair in _of_subsets(study, a, b, metric, by, study.settings, test, margin)]
 
 
 def verdict_of(difference: Estimate, lead: float, margin: float = 0) -> Verdict:
     """`lead` is above 0 if a is ahead."""
-    if margin > 0 and -margin <= difference.low and difference.high <= margin:
+    return _verdict(difference.low, difference.high, lead, margin)
+
+
+def _verdict(low: float, high: float, lead: float, margin: float) -> Verdict:
+    if margin > 0 and -margin <= low and high <= margin:
         return "equivalent"
-    if (difference.low > 0 or difference.high < 0) and lead:
+    if (low > 0 or high < 0) and lead:
         return "better" if lead > 0 else "worse"
     return "inconclusive"
 
 
-def adjusted(table: list[Comparison], level: float, n_untested: int = 0) -> list[Comparison]:
+def adjusted(table: list[Comparison], level: float) -> list[Comparison]:
     """With Holm's p-values. "better" and "worse" stand only where those are significant."""
+    return [
+        replace(pair, p_adjusted=p, verdict=verdict)
+        for pair, (p, verdict) in zip(table, _holm(table, level), strict=True)
+    ]
+
+
+def _holm(table: Sequence[Comparison | PairRow], level: float, n_untested: int = 0) -> Iterator[tuple[float, Verdict]]:
     p_values = holm(np.append([pair.p_value for pair in table], np.ones(n_untested)))
-    results = []
     for pair, p_value in zip(table, p_values.tolist(), strict=False):
         stands = p_value < 1 - level or pair.verdict == "equivalent"
-        verdict = pair.verdict if stands else "inconclusive"
-        results.append(replace(pair, p_adjusted=p_value, verdict=verdict))
-    return results
+        yield p_value, pair.verdict if stands else "inconclusive"
 
 
 def ranked_models(study: Study, metric: Metric) -> list[str]:
@@ -145,7 +181,11 @@ def best_first(study: Study, metric: Metric) -> list[str]:
     return list(dict.fromkeys([*(model for model in ranked if model in able), *able]))
 
 
-def comparison_table(
+def comparison_table(study: Study, metric: Metric, by: By = None) -> list[Comparison]:
+    return [row.comparison(study.level) for row in pair_rows(study, metric, by)]
+
+
+def pair_rows(
     study: Study,
     metric: Metric,
     by: By = None,
@@ -153,7 +193,7 @@ def comparison_table(
     test: TestName = "auto",
     margin: float = 0.0,
     all_pairs: bool = False,
-) -> list[Comparison]:
+) -> list[PairRow]:
     """All pairs or, with many models, the best against each other one."""
     models = study.models_with(metric)
     pairs = list(combinations(models, 2))
@@ -161,15 +201,16 @@ def comparison_table(
         best = next(iter(ranked_models(study, metric)), models[0])
         pairs = [(best, model) for model in models if model != best]
 
-    def compute() -> list[Comparison]:
+    def compute() -> list[PairRow]:
         return _compare_pairs(study, pairs, metric, by, test, margin)
 
     table = study.memo((_compare_pairs, tuple(pairs), metric, by, test, margin), compute)
     # The best model was picked by these same results, so every pair counts as tested.
     untested = math.comb(len(models), 2) - len(pairs)
-    return adjusted(table, study.level, untested * len(table) // max(1, len(pairs)))
+    corrected = _holm(table, study.level, untested * len(table) // max(1, len(pairs)))
+    return [row._replace(p_adjusted=p, verdict=verdict) for row, (p, verdict) in zip(table, corrected, strict=True)]
 
 
 def comparison_record(pair: Comparison) -> Json:
     facts = vars(pair.difference) | vars(pair)
-    return {name: facts[name] for name in _COLUMNS.split()}
+    return {name: facts[name] for name in COLUMNS}

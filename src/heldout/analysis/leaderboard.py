@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from heldout.analysis.comparisons import MOST_MODELS_FOR_ALL_PAIRS, comparison_table, ranked_models
+from heldout.analysis.comparisons import MOST_MODELS_FOR_ALL_PAIRS, pair_rows, ranked_models
 from heldout.analysis.study import Study
 from heldout.estimate import Estimate
 from heldout.hints import Json
@@ -46,7 +46,7 @@ def leaderboard(study: Study, metric: Metric) -> list[Place]:
     """
     ranked, able = ranked_models(study, metric), study.models_with(metric)
     wins, losses = Counter[str](), Counter[str]()
-    for pair in comparison_table(study, metric, all_pairs=True):
+    for pair in pair_rows(study, metric, all_pairs=True):
         if pair.verdict in ("better", "worse"):
             winner, loser = (pair.a, pair.b) if pair.verdict == "better" else (pair.b, pair.a)
             wins[winner] += 1

@@ -15,14 +15,24 @@ T = TypeVar("T")
 
 def detached(record: T, borrowed: Collection[Array]) -> T:
     """The record, with its own copy of each array within it that may share memory with a borrowed one."""
+    return _without_views(record, {id(_owner(array)) for array in borrowed})
+
+
+def _owner(array: Array) -> Array:
+    while isinstance(array.base, np.ndarray):
+        array = array.base
+    return array
+
+
+def _without_views(record: T, owners: set[int]) -> T:
     value: object = record
-    if isinstance(value, np.ndarray) and any(np.may_share_memory(value, each) for each in borrowed):
+    if isinstance(value, np.ndarray) and id(_owner(value)) in owners:
         value = value.copy()
     elif isinstance(value, dict):
-        value = {key: detached(item, borrowed) for key, item in value.items()}
+        value = {key: _without_views(item, owners) for key, item in value.items()}
     elif is_dataclass(value) and not isinstance(value, type):
         members = {field.name: getattr(value, field.name) for field in fields(value)}
-        value = replace(value, **detached(members, borrowed))
+        value = replace(value, **_without_views(members, owners))
     return cast(T, value)
 
 

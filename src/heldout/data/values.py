@@ -9,7 +9,7 @@ import numpy as np
 
 from heldout.arrays import Array
 from heldout.data.arguments import Arguments
-from heldout.data.columns import are_whole, is_text, to_coded
+from heldout.data.columns import is_text, to_coded
 from heldout.data.table import Coded
 from heldout.data.task import Inputs
 from heldout.errors import InputError, require_choice
@@ -88,7 +88,7 @@ def value_range(values: Mapping[str, Array], stated: object, arguments: Argument
     given = [column[~np.isnan(column)] if name.startswith("gold") else column for name, column in values.items()]
     lowest, highest = min(one.min(initial=np.inf) for one in given), max(one.max(initial=-np.inf) for one in given)
     are_shares = lowest >= 0 and highest <= 1
-    is_binary = bool(are_shares) and all(map(are_whole, given))
+    is_binary = bool(are_shares) and all(np.count_nonzero(one == 1) == np.count_nonzero(one > 0) for one in given)
     if stated is None:
         return ValueRange(
             0.0 if lowest >= 0 else None,

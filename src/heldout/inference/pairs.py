@@ -12,7 +12,7 @@ from heldout.inference.linearized import Linearized, Moments, RowsLinearized
 from heldout.inference.sampling import ROW
 from heldout.inference.spread import Spread
 
-_ROWS_AT_ONCE = 4096
+_ROWS_AT_ONCE = 1024
 _CANCELLING = 1e-4
 
 

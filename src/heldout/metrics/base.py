@@ -133,7 +133,8 @@ class Metric(ABC):
         last: dict[Metric, Array] = entries.memo("last influence", dict)
         if self not in last:
             last.clear()
-            last[self] = np.nan_to_num(self.influence(tallies, entries), copy=False)
+            influence = self.influence(tallies, entries)
+            last[self] = influence if np.isfinite(influence).all() else np.nan_to_num(influence, copy=False)
         return last[self]
 
     def squares_by_class(self, tallies: Tallies) -> Array | None:

@@ -89,6 +89,9 @@ class TagAverage(Metric):
 
     def _steps(self, tallies: Tallies) -> Array:
         """What the value loses with a unit of weight in each margin of each tag, by the jackknife."""
+        return tallies.memo((self, "steps"), lambda: self._find_steps(tallies))
+
+    def _find_steps(self, tallies: Tallies) -> Array:
         c = self._margins(tallies)
         if not self.allows_jackknife:
             return np.hstack([c.slope(self._formula, margin) for margin in _MARGINS])

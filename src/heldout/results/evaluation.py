@@ -7,7 +7,12 @@ from typing import TYPE_CHECKING, Literal, get_args
 
 from heldout.analysis import curves, tables
 from heldout.analysis.checks import run_checks, warn_of_leaks
-from heldout.analysis.comparisons import checked_margin, compare_subsets, comparison_record, comparison_table
+from heldout.analysis.comparisons import (
+    COLUMNS,
+    checked_margin,
+    compare_subsets,
+    pair_rows,
+)
 from heldout.analysis.leaderboard import leaderboard
 from heldout.analysis.saving import save_study
 from heldout.analysis.study import Study
@@ -355,8 +360,8 @@ class Evaluation(Reported):
         warn_of_leaks(self.study)
         measure, margin = self.study.metric(metric), checked_margin(margin)
         self.study.require(measure, (self.study.models_with(measure) or self.models)[0])
-        table = comparison_table(self.study, measure, by, test=test, margin=margin, all_pairs=all_pairs)
-        return _frame(list(map(comparison_record, table)))
+        table = pair_rows(self.study, measure, by, test=test, margin=margin, all_pairs=all_pairs)
+        return _frame([row[: len(COLUMNS)] for row in table], None, COLUMNS)
 
     def leaderboard(self, metric: MetricLike | None = None) -> "pd.DataFrame":
         """The models, best first, with the ranks that each may really have.
