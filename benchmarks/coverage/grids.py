@@ -2,7 +2,7 @@
 
 from benchmarks.coverage import first, second
 
-_TUNED_ON = ("decision table", "centroids or a table", "a model that overuses them")
+_TUNED_ON = ("decision table", "centroids or a table", "a model that overuses them", "2 unsteady runs or 5")
 
 
 def _of_second(family, *, tuned_on):

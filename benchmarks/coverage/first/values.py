@@ -46,13 +46,16 @@ def passing_design(n, shape, seed, repetitions=REPETITIONS):
     return [coverage(design, "pass@4", found, 1 - special.beta(shape[0], shape[1] + 4) / special.beta(*shape))]
 
 
+def _keys(runs, n):
+    models, run = np.repeat(["a", "b"], np.multiply(runs, n)), np.repeat(np.arange(sum(runs)), n)
+    return {"model": models, "run": run, "item": np.tile(np.arange(n), sum(runs))}
+
+
 def runs_design(runs, seed_sd, n, seed, repetitions=REPETITIONS):
     """Two equally good recipes. A seed moves the chance of every item alike, on the probit scale."""
     design = f"{runs[0]} and {runs[1]} runs with a seed SD of {seed_sd}, {n} items"
     rng, sd = generator(seed, design), seed_sd / 0.25
-    keys = {"model": np.repeat(["a", "b"], np.multiply(runs, n)), "item": np.tile(np.arange(n), sum(runs))}
-    keys["run"] = np.repeat(np.arange(sum(runs)), n)
-    found, aucs, pairs = [], [], []
+    keys, found, aucs, pairs = _keys(runs, n), [], [], []
     for _ in range(repetitions):
         margin = 1 + rng.normal(size=n) + rng.normal(0, sd, (sum(runs), 1)) + rng.normal(0, 0.7, (sum(runs), n))
         result = measure((margin > 0).ravel(), **keys)
@@ -67,6 +70,18 @@ def runs_design(runs, seed_sd, n, seed, repetitions=REPETITIONS):
         coverage(design, "difference", [ends(pair.difference) for pair in pairs], 0),
         false_winners(design, "mean", [pair.p_value for pair in pairs]),
     ]
+
+
+def unsteady_design(runs, seed, repetitions=REPETITIONS):
+    """The first recipe's seeds matter, and the second's hardly do."""
+    design = f"{runs[0]} unsteady and {runs[1]} steady runs"
+    rng, pairs = generator(seed, design), []
+    for _ in range(repetitions):
+        effects = rng.normal(0, np.repeat([0.3, 0.1], runs))[:, None]
+        pairs.append(
+            measure((effects + rng.normal(size=(sum(runs), 300))).ravel(), **_keys(runs, 300)).compare("a", "b")
+        )
+    return [false_winners(design, "mean", [pair.p_value for pair in pairs])]
 
 
 def _judged(rng, n, share, misses, false_alarms):
@@ -116,6 +131,7 @@ VALUES = [
     *(partial(passing_design, *design) for design in product((15, 164), ((0.4, 0.8), (3, 0.7)))),
 ]
 RUNS = [partial(runs_design, *design, 300) for design in product(((2, 2), (3, 3), (5, 3), (10, 10)), (0, 0.015, 0.05))]
+RUNS += [partial(unsteady_design, runs) for runs in ((2, 2), (2, 3), (2, 10), (3, 3), (3, 10))]
 GOLD = [
     *(partial(gold_design, judge, 50, 1000) for judge in JUDGES),
     *(partial(gold_design, judge, *sizes) for judge in JUDGES for sizes in ((15, 100), (200, 3000))),

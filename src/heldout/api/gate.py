@@ -16,7 +16,7 @@ from heldout.api.measure import measure
 from heldout.api.score import NEVER_GUESS
 from heldout.api.score import score as score_predictions
 from heldout.errors import InputError
-from heldout.hints import PerRow
+from heldout.hints import Json, PerRow
 from heldout.inputs import guarding
 from heldout.metrics.names import MetricLike, listed_metrics
 from heldout.results.evaluation import Evaluation
@@ -40,7 +40,7 @@ def gate(
     pred: PerRow | None = None,
     score: PerRow | None = None,
     item: PerRow | None = None,
-    **options: Any,
+    **options: object,
 ) -> Gate:
     """Pass or fail a model on evidence, or say that there is too little. It is the twin of ``heldout gate``.
 
@@ -113,14 +113,12 @@ def gate(
     if model is not None:
         raise InputError("model names one of a result's models. For a long table, pass the result of measure or score.")
     given: Any = new if baseline is None else {NEW: new, OLD: baseline}
-    options |= {"item": item, "metrics": judged or None}
+    passed: Json = {**options, "item": item, "metrics": judged or None}
     if target is not None:
-        options.setdefault("pos_label", NEVER_GUESS)
-        evaluate = partial(score_predictions, target, pred, y_score=score, data=given, **options)
+        passed.setdefault("pos_label", NEVER_GUESS)
+        evaluate = partial(score_predictions, target, pred, y_score=score, data=given, **passed)
     else:
-        evaluate = (
-            partial(measure, value, data=given, **options) if is_table(new) else partial(measure, given, **options)
-        )
+        evaluate = partial(measure, value, data=given, **passed) if is_table(new) else partial(measure, given, **passed)
     return judge(evaluate, bounds, baseline is not None, judged, margin)
 
 

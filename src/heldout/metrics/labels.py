@@ -99,7 +99,7 @@ def balanced_accuracy(c: Margins) -> Array:
     2. Guessing scores 1 / K, whatever the classes' sizes. A class with no row in `y_true` is left out, with a
     warning. It is an average already, so it takes no `average`.
 
-    In an `Evaluation`, it gets a Dirichlet interval by default, and models are compared by a paired z test.
+    In an `Evaluation`, it gets an extended Wilson interval by default, and models are compared by a paired z test.
 
     References
     ----------
@@ -128,8 +128,8 @@ def precision(c: Margins) -> Proportion:
     Beyond two classes, each class stands against the rest and the values are macro-averaged, unless `average`
     says otherwise. In a macro or weighted average, a class whose value is undefined counts as 0.
 
-    In an `Evaluation`, it gets Wilson's interval by default, and models are compared by a paired z test. An
-    average over classes gets a Dirichlet interval.
+    In an `Evaluation`, it gets Wilson's interval by default, and models are compared by a paired z test. An average
+    over classes gets an extended Wilson interval.
 
     References
     ----------
@@ -160,8 +160,8 @@ def recall(c: Margins) -> Proportion:
     Beyond two classes, each class stands against the rest and the values are macro-averaged, unless `average`
     says otherwise. In a macro or weighted average, a class whose value is undefined counts as 0.
 
-    In an `Evaluation`, it gets Wilson's interval by default, and models are compared by McNemar's score test
-    with Tango's interval. An average over classes gets a Dirichlet interval and a paired z test.
+    In an `Evaluation`, it gets Wilson's interval by default, and models are compared by McNemar's score test with
+    Tango's interval. An average over classes gets an extended Wilson interval and a paired z test.
 
     References
     ----------
@@ -193,8 +193,8 @@ def specificity(c: Margins) -> Proportion:
     Beyond two classes, each class stands against the rest and the values are macro-averaged, unless `average`
     says otherwise. In a macro or weighted average, a class whose value is undefined counts as 0.
 
-    In an `Evaluation`, it gets Wilson's interval by default, and models are compared by McNemar's score test
-    with Tango's interval. An average over classes gets a Dirichlet interval and a paired z test.
+    In an `Evaluation`, it gets Wilson's interval by default, and models are compared by McNemar's score test with
+    Tango's interval. An average over classes gets an extended Wilson interval and a paired z test.
 
     References
     ----------
@@ -222,8 +222,8 @@ def false_positive_rate(c: Margins) -> Proportion:
     Beyond two classes, each class stands against the rest and the values are macro-averaged, unless `average`
     says otherwise. In a macro or weighted average, a class whose value is undefined counts as 1.
 
-    In an `Evaluation`, it gets Wilson's interval by default, and models are compared by McNemar's score test
-    with Tango's interval. An average over classes gets a Dirichlet interval and a paired z test.
+    In an `Evaluation`, it gets Wilson's interval by default, and models are compared by McNemar's score test with
+    Tango's interval. An average over classes gets an extended Wilson interval and a paired z test.
 
     References
     ----------
@@ -249,8 +249,8 @@ def npv(c: Margins) -> Proportion:
     Beyond two classes, each class stands against the rest and the values are macro-averaged, unless `average`
     says otherwise. In a macro or weighted average, a class whose value is undefined counts as 0.
 
-    In an `Evaluation`, it gets Wilson's interval by default, and models are compared by a paired z test. An
-    average over classes gets a Dirichlet interval.
+    In an `Evaluation`, it gets Wilson's interval by default, and models are compared by a paired z test. An average
+    over classes gets an extended Wilson interval.
 
     References
     ----------
@@ -286,8 +286,8 @@ def f1(c: Margins) -> Array:
     Beyond two classes, each class stands against the rest and the values are macro-averaged, unless `average`
     says otherwise. In a macro or weighted average, a class whose value is undefined counts as 0.
 
-    In an `Evaluation`, it gets Wilson's interval for J = TP / (TP + FP + FN), mapped by 2J / (1 + J), by
-    default, and models are compared by a paired z test. An average over classes gets a Dirichlet interval.
+    In an `Evaluation`, it gets Wilson's interval for J = TP / (TP + FP + FN), mapped by 2J / (1 + J), by default,
+    and models are compared by a paired z test. An average over classes gets an extended Wilson interval.
 
     References
     ----------
@@ -418,7 +418,7 @@ def mcc(c: Margins) -> Array:
     p are each class's true and predicted counts. It lies from −1 to 1, and chance is 0. It takes no `average`.
     It is undefined if the truth or the predictions hold only one class, where scikit-learn gives 0.
 
-    In an `Evaluation`, it gets a Dirichlet interval by default, and models are compared by a paired z test.
+    In an `Evaluation`, it gets an extended Wilson interval by default, and models are compared by a paired z test.
 
     References
     ----------
@@ -448,7 +448,7 @@ def kappa(c: Margins) -> Array:
     also between ordered classes, and it takes no `average`. It is undefined if the truth and the predictions
     all hold one and the same class.
 
-    In an `Evaluation`, it gets a Dirichlet interval by default, and models are compared by a paired z test.
+    In an `Evaluation`, it gets an extended Wilson interval by default, and models are compared by a paired z test.
 
     References
     ----------

@@ -82,8 +82,8 @@ def log_loss(mean: Array) -> Array:
     scores' type, so a certain mistake costs about 36 in float64. It needs probabilities, and takes no
     `average`.
 
-    In an `Evaluation`, it gets a t interval on the log scale by default, and models are compared by a paired t
-    test. The upper end is raised to allow for one confident mistake that the sample may lack.
+    In an `Evaluation`, it gets a skew-corrected t interval by default, and models are compared by a paired t test.
+    The upper end is raised to allow for one confident mistake that the sample may lack.
 
     References
     ----------
@@ -112,8 +112,7 @@ def brier(mean: Array) -> Array:
     it lies from 0 to 1. Beyond two, each row's squares are summed over all classes, as Brier defined it. Lower
     is better. It needs probabilities, and takes no `average`.
 
-    In an `Evaluation`, it gets a t interval on the log scale, or Wilson's under 100 effective rows, by default,
-    and models are compared by a paired t test.
+    In an `Evaluation`, it gets a skew-corrected t interval by default, and models are compared by a paired t test.
 
     References
     ----------
@@ -188,8 +187,8 @@ def calibration_slope(r: Ranked) -> Array:
     Beyond two classes, it is the mean over each class against the rest. It needs probabilities, and takes no
     `average`.
 
-    In an `Evaluation`, it gets a t interval by default, and models are compared by a paired t test. The better
-    model is the one closer to 1.
+    In an `Evaluation`, it gets a skew-corrected t interval by default, and models are compared by a paired t test.
+    The better model is the one closer to 1.
 
     References
     ----------
@@ -222,8 +221,8 @@ def calibration_intercept(r: Ranked) -> Array:
     Beyond two classes, it is the mean over each class against the rest. It needs probabilities, and takes no
     `average`.
 
-    In an `Evaluation`, it gets a t interval by default, and models are compared by a paired t test. The better
-    model is the one closer to 0.
+    In an `Evaluation`, it gets a skew-corrected t interval by default, and models are compared by a paired t test.
+    The better model is the one closer to 0.
 
     References
     ----------

@@ -51,9 +51,9 @@ def roc_auc(r: Ranked) -> Array:
     Beyond two classes, each class stands against the rest and the values are macro-averaged, unless `average`
     says otherwise. A class with no rows is left out.
 
-    In an `Evaluation`, its default interval is the smallest that holds both DeLong's, on the logit scale, and
-    Newcombe's. Models are compared by the paired DeLong test. Under cross-validation only pairs within a fold
-    count, so it is undefined for leave-one-out.
+    In an `Evaluation`, its default interval is an extended Wilson one with DeLong's variance. Models are compared
+    by the paired DeLong test. Under cross-validation only pairs within a fold count, so it is undefined for leave-
+    one-out.
 
     References
     ----------
@@ -79,8 +79,8 @@ def roc_auc_ovo(r: Ranked) -> Array:
     sizes. With two classes they are equal. It takes no `average`. A class with no rows is left out, and it is
     undefined if the rows hold only one class.
 
-    In an `Evaluation`, its default interval is the smallest that holds both DeLong's, on the logit scale, and
-    Newcombe's. Models are compared by the paired DeLong test.
+    In an `Evaluation`, its default interval is an extended Wilson one with DeLong's variance. Models are compared
+    by the paired DeLong test.
 
     References
     ----------
@@ -131,8 +131,7 @@ def average_precision(r: Ranked) -> Array:
     Beyond two classes, each class stands against the rest and the values are macro-averaged, unless `average`
     says otherwise. A class with no rows is left out.
 
-    In an `Evaluation`, its default interval is Wilson's, with as many trials as give the observed variance but
-    no more than there are positives. Models are compared by a paired t test.
+    In an `Evaluation`, it gets an extended Wilson interval by default. Models are compared by a paired t test.
 
     References
     ----------

@@ -45,8 +45,7 @@ def mae(mean: Array) -> Array:
     MAE = Σ |y_true − y_pred| / n, in the target's units. Lower is better. The constant that does best on it is
     the median. With `sample_weight`, the mean is weighted.
 
-    In an `Evaluation`, it gets a t interval on the log scale by default, and models are compared by a paired t
-    test.
+    In an `Evaluation`, it gets a skew-corrected t interval by default, and models are compared by a paired t test.
 
     References
     ----------
@@ -84,8 +83,7 @@ def mse(mean: Array) -> Array:
     MSE = Σ (y_true − y_pred)² / n, in the square of the target's units. Lower is better. A few large errors can
     decide it. With `sample_weight`, the mean is weighted.
 
-    In an `Evaluation`, it gets a t interval on the log scale by default, and models are compared by a paired t
-    test.
+    In an `Evaluation`, it gets a skew-corrected t interval by default, and models are compared by a paired t test.
 
     References
     ----------
@@ -110,8 +108,8 @@ def rmse(mean: Array) -> Array:
     RMSE = √(Σ (y_true − y_pred)² / n), in the target's units. Lower is better. A few large errors can decide
     it. With `sample_weight`, the mean is weighted.
 
-    In an `Evaluation`, it gets a t interval on the log scale by default, and models are compared by a paired t
-    test. Under cross-validation the root is taken last, after pooling folds and averaging repeats.
+    In an `Evaluation`, it gets a skew-corrected t interval by default, and models are compared by a paired t test.
+    Under cross-validation the root is taken last, after pooling folds and averaging repeats.
 
     References
     ----------
@@ -169,7 +167,7 @@ def r2(error: Array, mean: Array, mean_square: Array) -> Array:
     most 1, has no lower bound, and is not the squared correlation. It is undefined if the truth does not vary.
     With `sample_weight`, both sums and the mean are weighted.
 
-    In an `Evaluation`, it gets a t interval on the log scale of 1 − R² by default, and models are compared by a
+    In an `Evaluation`, it gets a skew-corrected t interval of 1 − R² by default, and models are compared by a
     paired t test. Under cross-validation it is computed from a repeat's pooled rows, and not fold by fold.
 
     References
@@ -210,8 +208,7 @@ def mape(mean: Array, share_of_zeros: Array) -> Array:
     MAPE = Σ (|y_true − y_pred| / |y_true|) / n, so 0.1 means 10%. Lower is better. It is undefined if the truth
     is 0 in any row, and truths near 0 can decide it. With `sample_weight`, the mean is weighted.
 
-    In an `Evaluation`, it gets a t interval on the log scale by default, and models are compared by a paired t
-    test.
+    In an `Evaluation`, it gets a skew-corrected t interval by default, and models are compared by a paired t test.
 
     References
     ----------
