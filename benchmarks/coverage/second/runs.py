@@ -69,6 +69,16 @@ def of_classifier(recipe):
     }
 
 
+def with_auc(runs, auc, spread):
+    """The recipe for classifiers whose mean ROC AUC is `auc`."""
+    return Recipe(runs, special.ndtri(auc) * np.sqrt(2 + spread**2), spread)
+
+
+def its_auc(recipe):
+    """Recipes with unequal spreads cannot tie on both ROC AUC and accuracy, so a tie is judged on the first alone."""
+    return {"roc_auc": of_classifier(recipe)["roc_auc"]}
+
+
 DESIGNS = designs(
     heldout.measure,
     [
@@ -78,6 +88,8 @@ DESIGNS = designs(
             ("3 runs each, large seed effects", fine_tuned, 600, (3, 0.74, 0.14), (3, 0.7, 0.14)),
             ("2 unsteady runs or 5 steady, equal recipes", fine_tuned, 500, (2, 0.86, 0.15), (5, 0.86, 0.05)),
             ("5 agents each, large skewed seed effects", agents, 80, (5, 21, 2.8), (5, 18, 2)),
+            ("10 unsteady runs or 3 steady, equal recipes", fine_tuned, 900, (10, 0.68, 0.12), (3, 0.68, 0.04)),
+            ("4 unsteady agents or 12 steady, equal recipes", agents, 150, (4, 30, 4.5), (12, 30, 1.8)),
         ]
     ],
 )
@@ -90,5 +102,16 @@ DESIGNS += designs(
             ("5 classifiers or 3, small seed effects", 250, (5, 2.1, 0.04), (3, 1.85, 0.04)),
             ("2 classifiers each, middling seed effects", 500, (2, 1.5, 0.1), (2, 1.3, 0.1)),
         ]
+    ],
+)
+DESIGNS += designs(
+    heldout.score,
+    [
+        (
+            "3 unsteady classifiers or 8 steady, equal recipes",
+            partial(classifiers, 700),
+            its_auc,
+            [with_auc(3, 0.84, 0.25), with_auc(8, 0.84, 0.07)],
+        )
     ],
 )
