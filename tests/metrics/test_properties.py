@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 
 import numpy as np
+import pandas as pd
 import pytest
 import statsmodels.api as sm
 from pytest import approx
@@ -84,6 +85,12 @@ def one_against_one(truth, scores, sample_weight):
     return np.mean([sk.roc_auc_score(truth[r] == a, scores[r, a], sample_weight=sample_weight[r]) for a, r in pairs])
 
 
+def binned_gap(truth, scores, sample_weight):
+    chance, happened = (scores, truth) if scores.ndim == 1 else (scores.max(axis=1), scores.argmax(axis=1) == truth)
+    bins = pd.cut(chance, np.arange(16) / 15, labels=False, include_lowest=True)
+    return pd.Series(sample_weight * (happened - chance)).groupby(bins).sum().abs().sum() / sample_weight.sum()
+
+
 OF_ALL_CLASSES = {
     "accuracy": sk.accuracy_score,
     "error_rate": sk.zero_one_loss,
@@ -93,6 +100,7 @@ OF_ALL_CLASSES = {
     "roc_auc_ovo": one_against_one,
     "log_loss": sk.log_loss,
     "brier": sk.brier_score_loss,
+    "ece": binned_gap,
     "mae": sk.mean_absolute_error,
     "mse": sk.mean_squared_error,
     "rmse": sk.root_mean_squared_error,

@@ -34,10 +34,10 @@ def test_all_that_a_task_names_exists_and_suits_it(name):
         metrics = {*task.default_metrics, *task.lead_metrics(True), *task.lead_metrics(False)}
         for lead, value, has_pairs in product(tuple(metrics), [0.7, np.nan, None], [True, False]):
             metrics.update(task.skill_metrics(lead, lambda _, value=value: value, has_pairs))
-        assert {named_metric(metric).needs for metric in metrics} <= set(task.provides)
+        assert {named_metric(metric, task).needs for metric in metrics} <= set(task.provides)
         if task.fit_metric is not None:
-            assert named_metric(task.fit_metric).needs in task.provides
-            assert named_metric(task.fit_metric).bounds[1] == 1
+            assert named_metric(task.fit_metric, task).needs in task.provides
+            assert named_metric(task.fit_metric, task).bounds[1] == 1
         assert set(task.checks) <= set(CHECKS)
         assert set(task.plots) <= set(PLOTS)
 
