@@ -17,13 +17,14 @@ def codes(result):
 @pytest.mark.parametrize(
     ("column", "best", "fires"),
     [
-        *[(name, "high", True) for name in ("latency", "latency_ms", "cost", "val_loss", "Error Rate", "perplexity")],
-        ("latency", "low", False),
-        *[(name, "high", False) for name in ("score", "accuracy", "glossary", "costume")],
+        *[(name, {}, True) for name in ("latency", "latency_ms", "cost", "val_loss", "Error Rate", "perplexity")],
+        ("latency", {"best": "low"}, False),
+        ("time_to_failure", {"best": "high"}, False),
+        *[(name, {}, False) for name in ("score", "accuracy", "glossary", "costume")],
     ],
 )
 def test_wrong_direction(column, best, fires):
-    assert ("wrong-direction" in codes(measure(column, data={column: TABLE.v}, best=best))) == fires
+    assert ("wrong-direction" in codes(measure(column, data={column: TABLE.v}, **best))) == fires
 
 
 def test_wrong_direction_names_only_the_doubtful_column():

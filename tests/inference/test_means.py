@@ -161,8 +161,9 @@ def test_gold_values_undo_a_judges_favour():
     assert pair.difference.value == approx(0, abs=1e-9)
 
 
-def test_rounding_is_no_difference():
-    values = np.random.default_rng(0).random(200)
+@pytest.mark.parametrize("seed", range(5))
+def test_rounding_is_no_difference(seed):
+    values = np.random.default_rng(seed).normal(size=200)
     assert measure({"a": values + 0.1 + 0.2, "b": values + 0.3}).compare("a", "b").verdict == "inconclusive"
 
 

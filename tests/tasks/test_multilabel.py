@@ -162,3 +162,10 @@ def test_a_one_hot_truth_is_one_class_a_row():
 def test_bad_input_is_refused_with_its_cause(truth, options, cause):
     with pytest.raises(InputError, match=cause):
         score(truth, **options)
+
+
+def test_labels_that_join_other_labels_are_a_question():
+    labels = ["news", "sport", "news;sport"] * 5
+    with pytest.raises(InputError, match='task="multilabel"'):
+        score(labels, labels)
+    assert len(score(labels, labels, task="classification").classes) == 3

@@ -207,3 +207,9 @@ def test_an_items_rows_may_lie_in_any_partition():
 def test_bad_input_is_refused_with_its_cause(values, options, cause):
     with pytest.raises(InputError, match=cause):
         measure(values, **options)
+
+
+@pytest.mark.parametrize("by", [None, "subject"])
+def test_a_subject_of_words_is_a_topic(by):
+    table = {"right": np.arange(60) % 3 > 0, "subject": np.repeat(["anatomy", "law", "virology"], 20)}
+    assert measure("right", data=table, by=by).estimate("mean").method == "Wilson"

@@ -18,7 +18,7 @@ from heldout.inference.settings import Settings
 from heldout.inference.subsets import By
 from heldout.metrics.base import Metric
 from heldout.metrics.names import MetricLike
-from heldout.words import quoted
+from heldout.words import listing, quoted
 
 Outcome = Literal["pass", "fail", "inconclusive"]
 _REQUIREMENT = re.compile(r"\s*([^<>=]*[^<>=\s])\s*(>=|<=|>|<)\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*")
@@ -109,10 +109,14 @@ def conditions_of(
     conditions = [Condition.parse(text, study) for text in require]
     if baseline is None:
         return conditions
+    if doubtful := study.task.doubtful_directions:
+        raise InputError(
+            f"Say which way {listing(doubtful)} is better: best= (--lower-is-better or --higher-is-better)."
+        )
     given = margin.items() if isinstance(margin, Mapping) else [(None, margin)]
     margins = {name and study.metric(name).name: checked_margin(size) for name, size in given}
     are_columns = study.lead.needs == "values" and not study.has_chosen_metrics
-    judged = list(map(study.metric, metrics)) or (study.metrics if are_columns else [study.lead] * (None in margins))
+    judged = list(map(study.metric, metrics)) or (study.metrics if are_columns else [study.lead])
     by_name = {metric.name: metric for metric in [*judged, *map(study.metric, filter(None, margins))]}
     usual = margins.get(None, 0.0)
     return conditions + [Condition.not_worse(one, baseline, margins.get(name, usual)) for name, one in by_name.items()]

@@ -9,7 +9,6 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from heldout import hints
-from heldout.analysis.checks.values import doubtful_directions
 from heldout.analysis.gate import conditions_of, decide
 from heldout.api.given import is_table
 from heldout.api.measure import measure
@@ -21,7 +20,7 @@ from heldout.inputs import guarding
 from heldout.metrics.names import MetricLike, listed_metrics
 from heldout.results.evaluation import Evaluation
 from heldout.results.gate import Gate
-from heldout.words import listing
+from heldout.words import listing, quoted
 
 NEW, OLD = "new", "old"
 
@@ -109,9 +108,15 @@ def gate(
         old = None if baseline is None else study.model(baseline)
         others = [name for name in study.models if name != old]
         name = study.model(others[0] if model is None and len(others) == 1 else model)
+        if name == old:
+            raise InputError(f"{quoted(name)} cannot be its own baseline.")
         return Gate(new, decide(study, name, conditions_of(study, bounds, old, judged, margin or 0.0)))
     if model is not None:
         raise InputError("model names one of a result's models. For a long table, pass the result of measure or score.")
+    if baseline is not None and is_table(new) != is_table(baseline):
+        raise InputError("Give new and baseline alike: both as tables or files, or both as arrays of values.")
+    if not is_table(new) and any(name is not None for name in (value, target, pred, score)):
+        raise InputError("value, target, pred and score name columns, so new must be a table or a file.")
     given: Any = new if baseline is None else {NEW: new, OLD: baseline}
     passed: Json = {**options, "item": item, "metrics": judged or None}
     if target is not None:
@@ -141,12 +146,6 @@ def judge(
     study = result.study
     if len(study.models) > 1 + has_baseline:
         raise InputError(f"A gate judges one model, but there are {listing(study.models)}. Name one set of columns.")
-    stated = evaluate.keywords.get("best", {})
-    unstated = [name for name in doubtful_directions(study) if isinstance(stated, Mapping) and name not in stated]
-    if has_baseline and unstated:
-        raise InputError(
-            f"Say which way {listing(unstated)} is better: best= (--lower-is-better or --higher-is-better)."
-        )
     conditions = conditions_of(study, require, study.models[1] if has_baseline else None, metrics, margin or 0.0)
     # Crossed segments may each be too small to show a failure that one column's segments show.
     are_crossed = isinstance(by, list) and len(by) > 1 and evaluate.keywords.get("data") is not None

@@ -15,7 +15,7 @@ from heldout.data.sequences import as_rows, has_sequences, has_tokens
 from heldout.data.stacked import StackedTable
 from heldout.data.table import Table
 from heldout.data.task import Task
-from heldout.dependence.items import mixed_rows, varying_names
+from heldout.dependence.items import mixed_rows, topic_names, varying_names
 from heldout.dependence.names import mark_of
 from heldout.dependence.predictions import telling_names, with_dependence
 from heldout.distributed.patterns import Pattern, is_partitioned, is_pattern
@@ -126,6 +126,8 @@ def _without_sequences(request: ScoreRequest, independent: bool) -> tuple[ScoreR
 def _with_dependence(predictions: Predictions, given: Given, indexed: dict[str, object]) -> Predictions:
     table, long_table, names = given.arguments.table, given.long_table, given.arguments.own_names
     used = [name for argument, name in names.items() if not argument.startswith("by")]
+    if given.request.y_true is None and table is not None:
+        used = [*names.values(), *topic_names(table)]
     if long_table is None:
         return with_dependence(predictions, table, used, indexed)
     if table is None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Literal
+from typing import Literal, cast
 
 from heldout import hints
 from heldout.api.given import Data, evaluation_of
@@ -22,6 +22,13 @@ Bounds = tuple[float | None, float | None]
 Direction = Literal["high", "low"]
 
 
+class _Default(str):
+    """Tells a default from the same word when a user passes it."""
+
+
+_UNSTATED = cast(Direction, _Default("high"))
+
+
 @guarding()
 def measure(
     values: PerRow | Mapping[str, PerRow] | None = None,
@@ -31,7 +38,7 @@ def measure(
     item: PerRow | None = None,
     run: PerRow | None = None,
     gold: PerRow | Mapping[str, PerRow] | None = None,
-    best: Direction | Mapping[str, Direction] = "high",
+    best: Direction | Mapping[str, Direction] = _UNSTATED,
     bounds: Bounds | Mapping[str, Bounds] | None = None,
     metrics: MetricsLike | None = None,
     groups: PerRow | None = None,
@@ -134,7 +141,9 @@ def measure(
         raise InputError("There is nothing to measure. Pass the values, or a harness's log as data=.")
     settings = Settings(checked_level(confidence_level), to_seed(random_state), intervals=intervals)
     rows = RowOptions(sample_weight, groups, by, time, model=model, item=item, run=run)
-    scale = Scale(best, bounds, names_metrics=data is not None and _lists_columns(values))
+    scale = Scale(
+        None if best is _UNSTATED else best, bounds, names_metrics=data is not None and _lists_columns(values)
+    )
     request = ScoreRequest(None, values, None, rows, Labelling(), task_providing("values"), missing, True, gold, scale)
     return evaluation_of(request, data, metrics, settings, independent=independent)
 

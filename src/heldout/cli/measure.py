@@ -13,7 +13,7 @@ from heldout.distributed.patterns import Pattern, is_pattern
 from heldout.errors import InputError
 from heldout.harnesses.opening import one_table, open_results
 from heldout.results.evaluation import Evaluation
-from heldout.words import quoted
+from heldout.words import listing, quoted
 
 _ALL = "*"
 
@@ -89,9 +89,10 @@ def _directions(options: Options, table: Table | Pattern) -> Any:
         if lower and higher:
             raise InputError("Name the columns after both --lower-is-better and --higher-is-better.")
         return "low" if lower else "high"
-    return dict.fromkeys(shared.column_list(higher, table), "high") | dict.fromkeys(
-        shared.column_list(lower, table), "low"
-    )
+    lower, higher = shared.column_list(lower, table), shared.column_list(higher, table)
+    if both := [name for name in lower if name in higher]:
+        raise InputError(f"{listing(both)} is named after both --lower-is-better and --higher-is-better.")
+    return dict.fromkeys(higher, "high") | dict.fromkeys(lower, "low")
 
 
 def _bounds(options: Options, table: Table | Pattern) -> Any:

@@ -1,5 +1,7 @@
 """Turns logits into probabilities, and keeps the log-odds that those would round away."""
 
+import math
+
 import numpy as np
 
 from heldout import special
@@ -30,6 +32,7 @@ def softmax(logits: Array, truth: Array) -> tuple[Array, Array]:
     """The probabilities, and the log-odds of each row's true class. A large vocabulary's stay in single precision."""
     is_large = logits.size > _MOST_CELLS_IN_DOUBLE_PRECISION
     probabilities, log_odds = np.empty(logits.shape, np.float32 if is_large else np.float64), np.empty(len(logits))
+    least = 0.8 * math.log(np.finfo(probabilities.dtype).tiny)
     step = max(1, _CELLS_AT_ONCE // logits.shape[1])
 
     def convert(start: int) -> None:
@@ -38,6 +41,8 @@ def softmax(logits: Array, truth: Array) -> tuple[Array, Array]:
         block -= block.max(axis=1, keepdims=True)
         true = np.arange(len(block)), truth[rows]
         of_truth = block[true]
+        if block.min() < least:  # so that even the unlikeliest classes keep their order
+            block = np.maximum(block, least) - np.log1p(np.maximum(least - block, 0))
         np.exp(block, out=block)
         np.divide(block, block.sum(axis=1, keepdims=True), out=probabilities[rows], casting="same_kind")
         block[true] = 0

@@ -88,11 +88,11 @@ def _log_odds(logits: Array) -> Array:
     others = np.nan_to_num(logits.astype(np.float64), posinf=1e300, neginf=-1e300)
     top = np.arange(len(others)), others.argmax(axis=1)
     others -= others[top][:, None]
+    is_top = others == 0
     others[top] = -np.inf
     rest = special.logsumexp(others, axis=1)
     log_odds = others - np.log1p(np.exp(rest)[:, None] - np.exp(others))
-    log_odds[top] = -rest
-    return np.asarray(log_odds)
+    return np.asarray(np.where(is_top, -rest[:, None], log_odds))
 
 
 def require_threshold(threshold: object) -> None:

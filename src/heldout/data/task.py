@@ -49,7 +49,7 @@ class Labelling:
 class Scale:
     """What the user said about values that are already scored. A mapping goes by column."""
 
-    best: object = "high"
+    best: object = None
     bounds: object = None
     names_metrics: bool = False  # after the columns
 
@@ -221,6 +221,11 @@ class Task(ABC):
         if scores.ndim == 1:
             return named | {"y_score": scores}
         return named | {f"score_{label}": scores[:, at] for at, label in enumerate(self.classes)}
+
+    @property
+    def doubtful_directions(self) -> Sequence[str]:
+        """The columns that count as a gain only by default, though they are named as a cost."""
+        return ()
 
     @property
     def positive_class(self) -> Label | None:

@@ -10,6 +10,7 @@ from heldout.dependence.columns import table_columns
 from heldout.dependence.keys import keys_of
 from heldout.dependence.names import names_a_model, names_a_run
 from heldout.errors import InputError
+from heldout.words import name_words
 
 
 def mixed_rows(table: Table, used: Collection[str], long_table: LongTable) -> Iterator[Check]:
@@ -35,3 +36,11 @@ def varying_names(table: Table, names: Sequence[str], long_table: LongTable) -> 
     """Those that cannot group the items, as they differ within one."""
     keys = keys_of(table_columns(table, names, long_table.arguments.kept))
     return [key.name for key in keys if not is_constant_within(key.codes, long_table.unit.codes)]
+
+
+def topic_names(table: Table) -> list[str]:
+    """Among scored questions, a subject such as "anatomy" is a topic, and no person."""
+    names = [name for name in table.names if name_words(name) == ["subject"]]
+    return [
+        key.name for key in keys_of(table_columns(table, names, None)) if key.is_text and not key.holds_serial_codes
+    ]

@@ -2,9 +2,10 @@
 
 import json
 import re
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 from heldout.errors import InputError
 from heldout.files.storage import Stored
@@ -14,6 +15,7 @@ from heldout.words import listing, quoted
 
 _NAME = re.compile(r"samples_(.+)_\d{4}-\d\d-\d\dT[\d.:-]+\.jsonl(?:\.gz)?")
 _SIGNS = ("filtered_resps", "resps", "doc_hash")
+_KINDS = {"doc_id": int | float | str, "filter": str | None, "metrics": list | None}
 _NO_METRICS = {"doc_id", "doc", "target", "arguments", "filter", "metrics", "prompt_hash", "target_hash", *_SIGNS}
 
 
@@ -36,13 +38,13 @@ def read_samples(stored: Stored) -> Log:
             raise InputError(f"The filters of {stored.title} do not hold the same documents. Was it cut short?")
         for metric in _metrics(own):
             column, cells = f"{metric},{name}" if len(filters) > 1 else metric, [record.get(metric) for record in own]
-            if not all(cell is None or isinstance(cell, int | float) for cell in cells):
+            if any(isinstance(cell, list | dict) for cell in cells):
                 refused[column] = (
                     f"{quoted(metric)} is no mean of one number a document, so it cannot be measured here."
                 )
                 continue
             values[column], aliases[f"{metric},{name}"] = (
-                [None if cell is None else float(cell) for cell in cells],
+                list(map(_as_number, cells)),
                 column,
             )
             if len(filters) > 1:
@@ -64,6 +66,13 @@ def read_samples(stored: Stored) -> Log:
     )
 
 
+def _as_number(cell: Any) -> object:
+    """Other text stays, to be refused if it is used."""
+    with suppress(TypeError, ValueError):
+        return float(cell)
+    return cell
+
+
 def _records(stored: Stored) -> list[Json]:
     """Early versions wrote one array, under the same file name."""
     text = stored.read_text()
@@ -74,12 +83,17 @@ def _records(stored: Stored) -> list[Json]:
         except (ValueError, RecursionError) as error:
             raise InputError(f"Line {number} of {stored.title} is not valid JSON ({error}).") from error
         records += parsed if isinstance(parsed, list) else [parsed]
-    if not all(isinstance(record, dict) and isinstance(record.get("doc_id"), int | str) for record in records):
-        raise InputError(f'{stored.title} seems to be from lm-evaluation-harness, but not every record has a "doc_id".')
+    for record in records:
+        if not isinstance(record, dict) or not all(isinstance(record.get(key), kind) for key, kind in _KINDS.items()):
+            raise InputError(
+                f'{stored.title} seems to be from lm-evaluation-harness, but a record\'s "doc_id" is missing, '
+                'or its "filter" or "metrics" is not as that writes them.'
+            )
     return records
 
 
 def _metrics(records: list[Json]) -> list[str]:
     """Those that it lists come first. Early versions list none, and users may add numbers of their own."""
-    listed = chain.from_iterable(record.get("metrics") or () for record in records)
-    return [name for name in dict.fromkeys(chain(listed, *records)) if name not in _NO_METRICS]
+    listed = chain.from_iterable(map(str, record.get("metrics") or ()) for record in records)
+    others = (name for record in records for name, cell in record.items() if not isinstance(cell, str))
+    return [name for name in dict.fromkeys(chain(listed, others)) if name not in _NO_METRICS]

@@ -81,9 +81,7 @@ def _are_tasks_of_models(logs: Sequence[Log]) -> bool:
         for one, other in pairwise(sorted(logs, key=lambda log: str(log.model)))
         if one.model == other.model
     ]
-    return bool(own) and all(
-        _n_differing(*pair) or pair[0].questions.keys() != pair[1].questions.keys() for pair in own
-    )
+    return any(_n_differing(*pair) or pair[0].questions.keys() != pair[1].questions.keys() for pair in own)
 
 
 def _n_differing(one: Log, other: Log) -> int:

@@ -22,6 +22,7 @@ QUERY, DOCUMENT, GRADE, SCORE, RUN = "query", "document", "grade", "score", "run
 _QRELS = {4: (QUERY, None, DOCUMENT, GRADE), 3: (QUERY, DOCUMENT, GRADE)}  # BEIR's have three fields and a header
 _RUN = {6: (QUERY, None, DOCUMENT, None, SCORE, None)}
 _Layouts = Mapping[int, tuple[str | None, ...]]
+_HEADER = re.compile(r"(?:query|topic|q)(?:[-_]?id)|query|topic", re.IGNORECASE)
 _KEY = "key"
 
 
@@ -91,9 +92,11 @@ def _lines(stored: Stored, layouts: _Layouts, number: str) -> pl.DataFrame:
     if (layout := layouts.get(len(first))) is None:
         wanted = "query, 0, document and grade" if number == GRADE else "query, Q0, document, rank, score and name"
         raise InputError(f"{stored.title} is not in TREC's format. Each line must hold {wanted}.")
-    has_header = not re.fullmatch(r"[-+.\d].*|inf|nan", first[layout.index(number)], re.IGNORECASE)
+    has_header = bool(_HEADER.fullmatch(first[0]))
     frame = _split_quickly(stored, start[0], layout, number, has_header)
     frame = _split_carefully(stored, layout, number, has_header) if frame is None else frame
+    if frame.is_empty():
+        raise InputError(f"{stored.title} has a header, but no lines under it.")
     frame = frame.with_columns((pl.col(QUERY).hash(1) ^ pl.col(DOCUMENT).hash(2)).alias(_KEY))
     keys = np.sort(frame[_KEY].to_numpy())
     if (is_repeat := keys[1:] == keys[:-1]).any():

@@ -21,6 +21,7 @@ from heldout.inference.settings import Settings
 from heldout.inference.skewed import stretches
 from heldout.metrics.base import PairedTest
 
+_ROUNDING = 1e-13
 TestName = Literal["auto", "mcnemar", "delong", "corrected-t", "permutation"]
 
 
@@ -139,7 +140,8 @@ def _by_influence(a: Linearized, b: Linearized, value: Array, inflation: Inflati
     has_own_variance = is_against_chance and (a.tallies.class_totals("rows") > 1).all()
     variance = delong_variance(a) if has_own_variance else contrast.variance
     gap = value - (a.reported - b.reported)
-    if a.metric.test == "mcnemar" and a.trials is not None and not np.nan_to_num(gap).any():
+    has_whole_rows = a.metric.test == "mcnemar" and n_runs(a) == 1  # a row's mean over runs is not right or wrong
+    if has_whole_rows and a.trials is not None and not np.nan_to_num(gap).any():
         only_a, only_b = discordant(value, variance, a.trials) / inflation.factor
         low, high, statistic = binomial.tango(only_a, only_b, a.trials / inflation.factor, level)
         name = method_name("McNemar's score test with Tango's interval", a)
@@ -152,7 +154,9 @@ def _by_influence(a: Linearized, b: Linearized, value: Array, inflation: Inflati
         variance = variance + ratio(value**2 * inflation.factor, a.n)
     has_floor = a.metric.needs.endswith(("labels", "scores")) and a.metric.test != "t of values"
     has_floor |= a.metric.test == "t of gold"
-    variance = np.where(variance > (unseen if has_floor else 0), variance, unseen)
+    rounding = (_ROUNDING * a.reported) ** 2
+    variance = np.where(variance > (np.fmax(unseen, rounding) if has_floor else rounding), variance, unseen)
+    variance = np.where((variance == 0) & (value != 0), np.nan, variance)
     df = test.df(a)
     error = np.sqrt(variance * (1 + ratio(test.n_fitted, df)))
     down, up = stretches(contrast, inflation, test.slight) if test.is_skewed else (1, 1)

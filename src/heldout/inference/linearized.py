@@ -185,8 +185,7 @@ class RowsLinearized(Linearized):
         threads = 1 if self.entries is self.rival.entries else thread_count(len(self.entries))
         own, rivals = in_threads(RowsLinearized.influence_as_reported, [self, self.rival], threads)
         if self.resampling.design.repeats_are_runs:  # no run of one model is paired with a run of the other
-            by_row = np.bincount(self.rival.subsets.row, rivals) / self.rival.sampling.n_repeats
-            rivals = by_row[self.subsets.row]
+            return np.asarray((_mean_of_runs(self, own) - _mean_of_runs(self.rival, rivals))[self.subsets.row])
         return own - rivals
 
     def influence_as_reported(self) -> Array:
@@ -225,6 +224,10 @@ class RowsLinearized(Linearized):
         if bears is not None and self.rival is not None:
             bears = bears | np.resize(np.asarray(self.metric.bearing(self.rival.entries)), len(bears))
         return sum_spread(self.subsets, self.entries, self.influence, bears)
+
+
+def _mean_of_runs(stat: RowsLinearized, influence: Array) -> Array:
+    return np.bincount(stat.subsets.row, influence) / stat.sampling.n_repeats
 
 
 def _sums_of_powers(terms: Array) -> Array:

@@ -64,7 +64,7 @@ def run_variance(*models: Linearized) -> RunVariance | None:
     between, counted, df = np.swapaxes(parts, 0, 1)
     welch = ratio(between.sum(axis=0) ** 2, (between**2 / df).sum(axis=0))
     # The model with fewer runs may look steady by chance, and Welch's rule would then go by the other alone.
-    most = df.min(axis=0) * (1 + df.min(axis=0) / df.max(axis=0))
+    most = df.min(axis=0) * (1 + np.sqrt(df.min(axis=0) / df.max(axis=0)))
     return RunVariance(between.sum(axis=0), counted.sum(axis=0), np.fmin(welch, most) if parts[1:] else df[0])
 
 

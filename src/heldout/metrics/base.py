@@ -235,7 +235,7 @@ class Metric(ABC):
         if needs_scores and output.scores is None:
             return f"it needs {self.needs}, and there are only labels"
         if self.needs == "probabilities" and not output.are_probabilities:
-            return "it needs probabilities, and these scores are not"
+            return "it needs probabilities, and these scores are not (for logits, pass logits=True to score)"
         return None
 
 

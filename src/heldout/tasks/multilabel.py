@@ -1,7 +1,6 @@
 """Giving each row any number of tags."""
 
 from collections.abc import Mapping
-from typing import cast
 
 import numpy as np
 
@@ -19,7 +18,7 @@ from heldout.metrics.base import Metric
 from heldout.metrics.tag_kind import LABELS, SCORES
 from heldout.metrics.tags import tag_metric
 from heldout.tasks.classification import Binary
-from heldout.words import counted
+from heldout.words import counted, quoted
 
 _OF_LABELS = ("f1_micro", "f1_macro", "f1_samples", "precision_micro", "recall_micro", "accuracy", "hamming_loss")
 
@@ -47,11 +46,22 @@ class Multilabel(Task, name="multilabel"):
 
     @classmethod
     def recognises(cls, inputs: Inputs) -> bool:
-        """Lists that a file holds as text."""
+        """Lists that a file holds as text. Labels that join other labels may be lists too."""
         if inputs.truth in inputs.arguments.matrices or inputs.truth not in inputs.arguments:
             return False
         truth = inputs.arguments[inputs.truth]
-        return is_text(truth) and all(written_list(text) is not None for text in cast(Coded, truth).levels)
+        if not isinstance(truth, Coded) or not is_text(truth):
+            return False
+        if all(written_list(text) is not None for text in truth.levels):
+            return True
+        labels = set(truth.levels)
+        for text in truth.levels if inputs.labelling.classes is None else ():
+            if len(parts := set(written_tags(text))) > 1 and parts <= labels:
+                raise InputError(
+                    f"{inputs.arguments.title(inputs.truth)} holds {quoted(text)}, and also its parts by themselves. "
+                    'If rows have several tags, pass task="multilabel" (--task), and otherwise task="classification".'
+                )
+        return False
 
     @classmethod
     def declare(cls, arguments: Arguments, argument: str, values: object) -> None:

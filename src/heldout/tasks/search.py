@@ -10,6 +10,7 @@ from heldout.data.columns import are_whole
 from heldout.data.items import LongTable
 from heldout.data.output import Output
 from heldout.data.ranks import ranks_of, without_ties
+from heldout.data.table import Coded
 from heldout.data.task import Coding, Form, Inputs, Task
 from heldout.errors import InputError
 from heldout.metrics.base import Metric
@@ -56,6 +57,9 @@ class Search(Task, name="search"):
             raise InputError("A document has one score. For several models, map each one's name to its scores.")
         models = inputs.models.items()
         outputs = {name: Output(scores=arguments.numbers(model.scores[0], finite=False)) for name, model in models}
+        for name, output in outputs.items():
+            if np.isnan((scores := np.asarray(output.scores))[0]) and np.isnan(scores).all():
+                raise InputError(f"{arguments.title(inputs.models[name].scores[0])} is empty in every row.")
         grades = arguments[inputs.truth]
         are_whole_numbers = isinstance(grades, np.ndarray) and grades.dtype.kind in "biu"
         return Coding(cls(), np.asarray(grades) if are_whole_numbers else arguments.numbers(inputs.truth), outputs)
@@ -86,8 +90,10 @@ class _Relevant:
         self._table, self._rows = table, np.flatnonzero(grades > 0)
         if not len(self._rows):
             raise InputError("No document has a grade above 0, so no query has anything relevant to find.")
+        if table.keys.item is not None:
+            _require_sound_documents(table, table.keys.item, grades, self._rows)
         query, grades = table.unit.codes[self._rows].astype(np.intp), grades[self._rows].astype(np.float64)
-        first, document = self._documents(query, grades)
+        first, document = self._documents(query)
         order = np.lexsort((-grades[first], query[first]))
         place = np.empty(len(first), np.intp)
         place[order] = np.arange(len(first)) - np.searchsorted(query[first][order], query[first][order])
@@ -95,7 +101,7 @@ class _Relevant:
         self.grades = np.zeros((table.n_units, place.max() + 1), np.float32 if are_whole(grades) else np.float64)
         self.grades[query, self._place] = grades
 
-    def _documents(self, query: Array, grades: Array) -> tuple[Array, Array]:
+    def _documents(self, query: Array) -> tuple[Array, Array]:
         """The first relevant row of each document, and the document of each relevant row."""
         table, item = self._table, self._table.keys.item
         if item is None:
@@ -104,16 +110,6 @@ class _Relevant:
             return np.arange(len(query)), np.arange(len(query))
         keys = query * len(item.levels) + item.codes[self._rows]
         _, first, document = np.unique(keys, return_index=True, return_inverse=True)
-        in_series = table.of_row[self._rows] * len(first) + document
-        faults = {
-            "is listed twice": np.bincount(in_series)[in_series] > 1,
-            "has two grades": grades != grades[first][document],
-        }
-        for fault, applies in faults.items():
-            if applies.any():
-                row = self._rows[applies.argmax()]
-                names = (quoted(key.levels[key.codes[row]]) for key in (item, table.unit))
-                raise InputError("The document {} of the query {} ".format(*names) + f"{fault}.")
         return first, document
 
     def ranks(self, scores: Array) -> Array:
@@ -126,6 +122,26 @@ class _Relevant:
         matrix = np.zeros((len(table.series) * table.n_units, 2, width), np.int32)
         matrix[table.cell[rows[found]], :, self._place[found]] = np.column_stack(ranks)
         return matrix.reshape(-1, 2 * width)
+
+
+def _require_sound_documents(table: LongTable, item: Coded, grades: Array, relevant: Array) -> None:
+    """An empty id, as most in TREC's files get, stands for any document."""
+
+    def refuse(row: Array, fault: str) -> InputError:
+        document, query = (quoted(key.levels[key.codes[row]]) for key in (item, table.unit))
+        return InputError(f"The document {document} of the query {query} {fault}.")
+
+    named = np.flatnonzero(item.codes) if item.levels[0] == "" else slice(None)
+    listed = table.cell[named] * len(item.levels) + item.codes[named]
+    rising = np.sort(listed)
+    if len(twice := rising[1:][rising[1:] == rising[:-1]]):
+        raise refuse(np.arange(len(item))[named][listed == twice[0]][0], "is listed twice")
+    if len(table.series) > 1:
+        rows = np.flatnonzero(np.isin(item.codes, item.codes[relevant], kind="table"))
+        keys = table.unit.codes[rows].astype(np.int64) * len(item.levels) + item.codes[rows]
+        _, first, document = np.unique(keys, return_index=True, return_inverse=True)
+        if (differs := grades[rows].clip(min=0) != grades[rows].clip(min=0)[first][document]).any():
+            raise refuse(rows[differs][0], "has two grades")
 
 
 def _notes(table: LongTable, grades: Array, models: Mapping[str, Output]) -> Iterator[str]:

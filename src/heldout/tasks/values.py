@@ -1,7 +1,7 @@
 """Values that are already scored, such as whether each answer of a language model was right."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
@@ -13,7 +13,8 @@ from heldout.data.items import LongTable
 from heldout.data.output import Output
 from heldout.data.task import Coding, Inputs, Task
 from heldout.data.values import by_metric, value_columns, value_numbers, value_range
-from heldout.errors import InputError, require_choice
+from heldout.dependence.names import names_a_cost
+from heldout.errors import InputError
 from heldout.hints import Json
 from heldout.metrics.base import Metric
 from heldout.metrics.mean_kind import CorrectedMean, GoldTotals, mean_of
@@ -29,7 +30,8 @@ _LEAST_GOLD = 10
 class Values(Task, name="values"):
     """`predicted` has a column for each metric, then any gold values, then any numbers of samples. There is no truth.
 
-    The fields that are tuples have an item for each metric. A bound of None is infinite.
+    The fields that are tuples have an item for each metric. A bound of None is infinite, and a direction of None is
+    high by default.
     """
 
     noun, unit = "values that are already scored", ("item", "items")
@@ -41,7 +43,7 @@ class Values(Task, name="values"):
 
     names: tuple[str, ...] = (_MEAN,)
     columns: tuple[str | None, ...] = (None,)
-    best: tuple[str, ...] = ("high",)
+    best: tuple[str | None, ...] = (None,)
     least: tuple[float | None, ...] = (None,)
     most: tuple[float | None, ...] = (None,)
     are_binary: tuple[bool, ...] = (False,)
@@ -68,14 +70,14 @@ class Values(Task, name="values"):
             if keys is golds and stated is not None:  # without bounds, a judge may have a scale of its own
                 value_range({own[0]: numbers[own[0]] for own in by_model.values()}, stated, arguments)
             ranges.append(value_range({key: numbers[key] for key in keys}, stated, arguments))
-        for direction in filter(None, best):
-            require_choice("direction for best", direction, ("high", "low"))
+        for direction in best:
+            if direction not in (None, "high", "low"):
+                raise InputError(f'best must be "high" or "low", but it is {direction!r}.')
         outputs = {
             name: Output(np.array([numbers[key] for key in filter(None, [*own, inputs.models[name].gold])]).T)
             for name, own in by_model.items()
         }
         least, most, are_binary = zip(*ranges, strict=True)
-        best = [direction or "high" for direction in best]
         task = cls((), None, names, columns, tuple(best), least, most, are_binary, has_gold=bool(golds))
         task.require_gold(outputs)
         for name, stated, found in zip(names, bounds, ranges, strict=True):
@@ -114,6 +116,11 @@ class Values(Task, name="values"):
         task.require_gold(by_model := table.by_model(averaged))
         return Coding(task, truth[table.first_rows], by_model), table.first_rows
 
+    @property
+    def doubtful_directions(self) -> Sequence[str]:
+        unstated = (column for column, best in zip(self.columns, self.best, strict=True) if best is None)
+        return [column for column in unstated if column and names_a_cost(column)]
+
     def own_metric(self, name: str) -> Metric | None:
         if (position := self._position(name)) is not None:
             return self._mean(position)
@@ -131,7 +138,7 @@ class Values(Task, name="values"):
     def _mean(self, at: int) -> Metric:
         least, most = self.least[at], self.most[at]
         bounds = (-np.inf if least is None else least, np.inf if most is None else most)
-        facts: Json = {"needs": "values", "best": self.best[at], "bounds": bounds, "title": self.columns[at] or ""}
+        facts: Json = {"needs": "values", "best": self.best[at] or "high", "bounds": bounds}
         if self.has_gold and at == 0:
             totals = GoldTotals(InColumn(0), InColumn(len(self.names)))
             return CorrectedMean(
@@ -168,7 +175,7 @@ class Values(Task, name="values"):
 
     def headline(self, rows: str) -> str:
         titles = [quoted(column) if column else "the value" for column in self.columns]
-        ways = [f"{title} ({best}er is better)" for title, best in zip(titles, self.best, strict=True)]
+        ways = [f"{title} ({best or 'high'}er is better)" for title, best in zip(titles, self.best, strict=True)]
         corrected = f"; gold values correct {titles[0]}" if self.has_gold else ""
         return f"Mean of {joined(ways)} over {rows}{corrected}"
 

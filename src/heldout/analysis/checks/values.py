@@ -8,7 +8,6 @@ import numpy as np
 from heldout.analysis.checks.results import check, one_check
 from heldout.analysis.study import Study
 from heldout.check import Check
-from heldout.dependence.names import names_a_cost
 from heldout.estimate import formatted
 from heldout.metrics.mean_kind import CorrectedMean, GoldTotals
 from heldout.words import listing
@@ -18,18 +17,12 @@ _BEYOND_CHANCE = 3.5  # standard errors
 
 @check
 def wrong_direction(study: Study) -> Iterator[Check]:
-    if columns := doubtful_directions(study):
+    if columns := study.task.doubtful_directions:
         yield Check(
             "wrong-direction",
             f"A higher {listing(columns)} counts as better, though the name suggests otherwise. "
             'If lower is better, pass best="low" (--lower-is-better), or every ranking and verdict is upside down.',
         )
-
-
-def doubtful_directions(study: Study) -> list[str]:
-    """The columns of values that are named as a cost, but count as a gain."""
-    gains = (metric for metric in study.metrics if metric.best == "high" and metric.needs == "values")
-    return [metric.title for metric in gains if names_a_cost(metric.title)]
 
 
 @check

@@ -54,6 +54,8 @@ class Line:
 def chosen_lines(request: PlotRequest, kind: str, hardest_by: str = "roc_auc") -> list[Line]:
     """One class of the best models or, if no class stands out, the hardest classes of the best model."""
     study, task, most = request.study, request.study.task, len(COLOURS)
+    if task.classes and not task.is_categorical:
+        raise InputError("A curve needs one class a row. Score one tag's columns by themselves.")
     if not task.classes:
         raise InputError(f"The {kind} plot needs classes, but the target was taken as {task.noun}.")
     needed, recall = curves.needed_metric(kind), named_metric("recall")
