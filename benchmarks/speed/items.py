@@ -1,5 +1,9 @@
 """Search, several tags a row, and all pairs of many models. heldout's times include its intervals."""
 
+import io
+import json
+import tempfile
+from contextlib import redirect_stdout
 from functools import cache
 from itertools import combinations
 
@@ -9,6 +13,7 @@ from sklearn import metrics as sk
 
 import heldout
 from benchmarks.speed.race import Race
+from heldout.cli.main import main
 
 SEARCH_NAMES = {
     "ndcg@10": "ndcg_cut_10",
@@ -62,11 +67,32 @@ def search_races(shape, n_queries, n_documents, target):
         grades, scores, query = arrays()
         return values_of(heldout.score(grades.ravel(), y_score=scores.ravel(), query=query), SEARCH_NAMES)
 
-    def by_trec_eval():
+    @cache
+    def files():
+        folder = tempfile.TemporaryDirectory()
+        grades, scores, query = (values.ravel() for values in arrays())
+        rows = pd.DataFrame({"query": query, "Q0": "Q0", "document": np.arange(len(query)), "grade": grades})
+        rows[grades > 0].to_csv(f"{folder.name}/qrels", sep=" ", header=False, index=False)
+        rows.assign(score=scores, name="run").to_csv(f"{folder.name}/run", sep=" ", header=False, index=False)
+        return folder
+
+    def ours_from_files():
+        with redirect_stdout(io.StringIO()) as printed:
+            main(["score", f"{files().name}/run", "--qrels", f"{files().name}/qrels", "--format", "json"])
+        return [estimate["value"] for estimate in json.loads(printed.getvalue())["estimates"]]
+
+    def by_trec_eval(given=dicts):
         import pytrec_eval
 
-        found = pytrec_eval.RelevanceEvaluator(dicts()[0], set(SEARCH_NAMES.values())).evaluate(dicts()[1]).values()
+        qrels, run = given()
+        found = pytrec_eval.RelevanceEvaluator(qrels, set(SEARCH_NAMES.values())).evaluate(run).values()
         return [np.mean([one[name] for one in found]) for name in SEARCH_NAMES.values()]
+
+    def parsed():
+        import pytrec_eval
+
+        with open(f"{files().name}/qrels") as qrels, open(f"{files().name}/run") as run:
+            return pytrec_eval.parse_qrel(qrels), pytrec_eval.parse_run(run)
 
     def by_ranx():
         import ranx
@@ -76,6 +102,10 @@ def search_races(shape, n_queries, n_documents, target):
     peers = {"pytrec_eval": by_trec_eval, "ranx": by_ranx}
     yield Race(
         f"5 search metrics, {n_queries:,} queries × {n_documents:,} documents", target, ours, peers, prepare=of_ranx
+    )
+    from_files = {"pytrec_eval": lambda: by_trec_eval(parsed)}
+    yield Race(
+        f"The same search from TREC's files, {n_queries:,} queries", target, ours_from_files, from_files, prepare=files
     )
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from heldout.analysis import comparisons
 from heldout.analysis.study import Study
+from heldout.analysis.tables import class_rows
 from heldout.errors import NeedsRowsError
 from heldout.estimate import Comparison, Estimate
 from heldout.inference.estimates import chosen_differences
@@ -15,6 +16,7 @@ from heldout.metrics.base import Metric
 from heldout.metrics.names import named_metric
 
 _BASELINE = "baseline"
+_MANY_SINGLES = 0.1
 _SHARE_FOR_A_SECOND_TEST = 0.2  # of the error rate, so that two tries hardly help a useless model
 
 
@@ -102,12 +104,18 @@ def _skill_metrics(study: Study, model: str) -> list[Metric]:
 
 
 def _second_chance(study: Study, first: Comparison, others: list[Metric], n_models: int) -> Comparison:
-    if first.verdict != "better" and others:
+    if first.verdict != "better" and others and not _has_single_rows(study):
         error_rate = (1 - study.level) * _SHARE_FOR_A_SECOND_TEST / n_models
         with suppress(NeedsRowsError):
             second = _against_constant(study, first.a, others[0])
             return second if second.verdict == "better" and second.p_value < error_rate else first
     return first
+
+
+def _has_single_rows(study: Study) -> bool:
+    """A class of one row shows no variance in its AUC, so many of them would let chance pass for skill."""
+    rows = class_rows(study) if study.task.averages_classes else np.zeros(0)
+    return bool(np.count_nonzero(rows == 1) > _MANY_SINGLES * np.count_nonzero(rows))
 
 
 def _against_constant(study: Study, model: str, metric: Metric) -> Comparison:

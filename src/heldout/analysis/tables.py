@@ -84,6 +84,11 @@ def per_class(metrics: list[Metric]) -> list[Metric]:
     return [metric for metric in metrics if metric.averages and metric.average is None]
 
 
+def shows_classes(study: Study) -> bool:
+    """Whether a report goes into single classes."""
+    return bool(per_class(study.metrics) if study.task.has_vocabulary else study.task.classes)
+
+
 def class_metrics(study: Study) -> list[Metric]:
     if shown := per_class(study.metrics):
         return shown

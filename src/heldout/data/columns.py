@@ -167,6 +167,8 @@ def _is_missing(value: object) -> bool:
 
 def _typed(codes: Array, levels: Sequence[object], name: str) -> Column:
     """The column that factorised objects stand for: text, whole numbers, floats or dates."""
+    if set(map(type, levels)) == {str}:  # there may be millions of ids
+        return Coded(codes, tuple(levels))
     levels = [level.item() if isinstance(level, np.generic) else level for level in levels]
     present = [level for level in levels if not _is_missing(level)]
     if len(present) < len(levels):

@@ -8,6 +8,9 @@ from heldout.arrays import Array, stable_order
 from heldout.data.table import Coded
 from heldout.threads import in_threads, thread_count
 
+_SLOT_BITS, _GOLDEN_RATIO = 20, np.uint64(0x9E3779B97F4A7C15)
+_ROWS_AT_ONCE = 2**16
+
 
 class Ranks(NamedTuple):
     """For each document: the first rank that its score has, from 1, and how many documents share that score."""
@@ -56,15 +59,26 @@ def _count(rising: Array, start: Array, size: Array, bound: Array, test: np.ufun
     return count
 
 
+def _near_ties(tied: Array, query: Array, scores: Array) -> Array:
+    """The rows with the query and score of any of these, and a few others that a table of hashes cannot tell apart."""
+
+    def slots(rows: Array | slice) -> Array:
+        bits = (scores[rows].astype(np.float64) + 0.0).view(np.uint64) + query[rows].astype(np.uint64)
+        return np.asarray((bits * _GOLDEN_RATIO) >> np.uint64(64 - _SLOT_BITS)).view(np.int64)
+
+    is_taken = np.zeros(2**_SLOT_BITS, bool)
+    is_taken[slots(tied)] = True
+    starts = range(0, len(scores), _ROWS_AT_ONCE)
+    return np.concatenate([at + np.flatnonzero(is_taken[slots(slice(at, at + _ROWS_AT_ONCE))]) for at in starts])
+
+
 def without_ties(ranks: Ranks, wanted: Array, query: Array, scores: Array, document: Coded) -> Ranks:
     """Of equal scores the document whose id is last as text comes first, as in trec_eval."""
     if not len(tied := wanted[ranks.n_tied > 1]):
         return ranks
-    shared = np.unique(scores[tied])
-    rows = np.flatnonzero(np.isin(query, query[tied], kind="table"))
-    score = np.searchsorted(shared, scores[rows]).clip(max=len(shared) - 1)
-    is_shared = shared[score] == scores[rows]
-    rows, tie = rows[is_shared], query[rows[is_shared]].astype(np.int64) * len(shared) + score[is_shared]
+    rows = _near_ties(tied, query, scores)
+    shared, score = np.unique_inverse(scores[rows])
+    tie = query[rows].astype(np.int64) * len(shared) + score
     codes, position = np.unique_inverse(document.codes[rows])
     as_text = np.array([str(document.levels[code]) for code in codes.tolist()])
     order = np.lexsort((-as_text.argsort().argsort()[position], tie))

@@ -181,6 +181,9 @@ class SampleArguments:
         return self._crossed(self._folds)
 
     def keys(self) -> Keys:
+        model, item, run, query = self._keys.values()
+        if query and len(item) == 1 and isinstance(documents := self._arguments[item[0]], Coded):
+            return Keys(self._crossed(model), documents, self._crossed(run), self._crossed(query))  # too many to sort
         return Keys(*map(self._crossed, self._keys.values()))
 
     def segments(self) -> Coded | None:

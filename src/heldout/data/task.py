@@ -18,6 +18,7 @@ from heldout.errors import InputError, require_choice
 from heldout.hints import Label
 
 EstimatorType = Literal["classifier", "regressor"]
+_MOST_CLASSES = 1000
 TASKS: dict[str, type["Task"]] = {}
 _PRIORITIES: dict[type["Task"], int] = {}
 
@@ -234,6 +235,11 @@ class Task(ABC):
     @property
     def averages_classes(self) -> bool:
         return self.is_categorical and self.positive is None
+
+    @property
+    def has_vocabulary(self) -> bool:
+        """Whether there are so many classes that most may never occur."""
+        return self.is_categorical and len(self.classes) > _MOST_CLASSES
 
     @cached_property
     def positions(self) -> dict[Label, int]:

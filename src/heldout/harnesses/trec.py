@@ -24,6 +24,7 @@ _RUN = {6: (QUERY, None, DOCUMENT, None, SCORE, None)}
 _Layouts = Mapping[int, tuple[str | None, ...]]
 _HEADER = re.compile(r"(?:query|topic|q)(?:[-_]?id)|query|topic", re.IGNORECASE)
 _KEY = "key"
+_KEYS = (pl.col(QUERY).hash(1) ^ pl.col(DOCUMENT).hash(2)).alias(_KEY)
 
 
 class TrecTable(FrameTable):
@@ -36,7 +37,8 @@ class TrecTable(FrameTable):
         claim_polars()
         judged = _lines(Stored(qrels, encoding), _QRELS, GRADE)
         found = {name: _lines(Stored(path, encoding), _RUN, SCORE) for name, path in runs.items()}
-        asked = pl.concat(run[QUERY].unique() for run in found.values()).unique()
+        answered = {name: run[QUERY].rle().struct.field("value").unique() for name, run in found.items()}
+        asked = pl.concat(answered.values()).unique()
         queries = judged[QUERY].unique().sort()
         if (shared := queries.filter(queries.is_in(asked.implode()))).is_empty():
             raise InputError(
@@ -47,20 +49,20 @@ class TrecTable(FrameTable):
         self.paths = list(map(Path, [qrels, *runs.values()]))
         relevant = judged.filter(pl.col(GRADE) > 0, pl.col(QUERY).is_in(shared.implode()))
         parts = [_with_grades(run, relevant, pl.Enum(shared)) for run in found.values()]
-        for name, run in found.items():
-            if lacking := len(shared) - shared.is_in(run[QUERY].unique().implode()).sum():
+        for name, own in answered.items():
+            if lacking := len(shared) - shared.is_in(own.implode()).sum():
                 unanswered = counted(int(lacking), "query", "queries")
                 self.notes.append(f"{quoted(name)} has no document for {unanswered}, where it scores 0.")
         rows = pl.concat(parts)
         named = rows[DOCUMENT].is_not_null().arg_true()
         documents = to_column(rows[DOCUMENT].gather(named).to_numpy(), DOCUMENT)
         assert isinstance(documents, Coded)
-        codes = np.full(len(rows), len(documents.levels), np.int32)
-        codes[named.to_numpy()] = documents.codes
+        codes = np.zeros(len(rows), np.int32)
+        codes[named.to_numpy()] = documents.codes + 1
         super().__init__(
             {
-                QUERY: Coded(rows[QUERY].to_physical().to_numpy().astype(np.intp), tuple(shared)),
-                DOCUMENT: Coded(codes, (*documents.levels, "")),
+                QUERY: Coded(rows[QUERY].to_numpy().astype(np.intp), tuple(shared)),
+                DOCUMENT: Coded(codes, ("", *documents.levels)),
                 GRADE: rows[GRADE].to_numpy(),
                 SCORE: rows[SCORE].to_numpy(),
                 RUN: Coded(np.repeat(np.arange(len(parts), dtype=np.int32), list(map(len, parts))), tuple(runs)),
@@ -75,13 +77,24 @@ def _left_out(n_unjudged: int, n_unasked: int) -> Iterator[str]:
 
 
 def _with_grades(run: pl.DataFrame, relevant: pl.DataFrame, queries: pl.Enum) -> pl.DataFrame:
-    run = run.with_columns(pl.col(QUERY).cast(queries, strict=False)).drop_nulls(QUERY)
-    relevant = relevant.with_columns(pl.col(QUERY).cast(queries))
-    graded = run.join(relevant.select(_KEY, GRADE), on=_KEY, how="left", maintain_order="left")
-    hits, place = graded.drop_nulls(GRADE), pl.struct(pl.col(QUERY).to_physical(), pl.col(SCORE) + 0.0).hash()
-    is_named = place.is_in(hits.select(place).to_series().implode())
-    graded = graded.with_columns(pl.when(is_named).then(DOCUMENT).alias(DOCUMENT), pl.col(GRADE).fill_null(0))
-    return pl.concat([graded, relevant.join(hits, on=_KEY, how="anti")], how="diagonal")
+    """Few rows are relevant or tie with such a one, so they are found first, and only they are joined."""
+    stretches = run[QUERY].rle().struct.unnest()
+    query = np.repeat(
+        stretches["value"].cast(queries, strict=False).to_physical().cast(pl.Int32).fill_null(-1).to_numpy(),
+        stretches["len"].to_numpy(),
+    )
+    rows = run[_KEY].is_in(relevant[_KEY].implode()).arg_true()
+    hits = run[_KEY].gather(rows).to_frame().join(relevant, on=_KEY, maintain_order="left")
+    scores, grades = run[SCORE].to_numpy(), np.zeros(len(run))
+    grades[rows.to_numpy()] = hits[GRADE].to_numpy()
+    places = pl.Series((scores + 0.0).view(np.int64) + query)  # two that are alike by chance only keep an id more
+    is_named = places.is_in(places.gather(rows).implode())
+    found = pl.DataFrame({QUERY: query, GRADE: grades, SCORE: scores}).with_columns(
+        pl.when(is_named).then(run[DOCUMENT]).alias(DOCUMENT)
+    )
+    missed = relevant.join(hits, on=_KEY, how="anti").drop(_KEY)
+    missed = missed.with_columns(pl.col(QUERY).cast(queries).to_physical().cast(pl.Int32))
+    return pl.concat([found.filter(query >= 0) if query.min() < 0 else found, missed], how="diagonal")
 
 
 def _lines(stored: Stored, layouts: _Layouts, number: str) -> pl.DataFrame:
@@ -97,7 +110,6 @@ def _lines(stored: Stored, layouts: _Layouts, number: str) -> pl.DataFrame:
     frame = _split_carefully(stored, layout, number, has_header) if frame is None else frame
     if frame.is_empty():
         raise InputError(f"{stored.title} has a header, but no lines under it.")
-    frame = frame.with_columns((pl.col(QUERY).hash(1) ^ pl.col(DOCUMENT).hash(2)).alias(_KEY))
     keys = np.sort(frame[_KEY].to_numpy())
     if (is_repeat := keys[1:] == keys[:-1]).any():
         twice = frame.row(int((frame[_KEY] == keys[1:][is_repeat][0]).arg_max() or 0), named=True)
@@ -116,11 +128,13 @@ def _split_quickly(
         return None
     schema = {name or str(at): pl.Float64 if name == number else pl.String for at, name in enumerate(layout)}
     with suppress(pl.exceptions.PolarsError):
-        frame = pl.read_csv(
+        lines = pl.scan_csv(
             stored.path, has_header=has_header, separator=separator, quote_char=None, schema=schema, glob=False
         )
-        if not any(frame.null_count().row(0)) and not frame[number].is_nan().any():
-            return frame.select(filter(None, layout))
+        is_amiss = pl.any_horizontal(pl.all().is_null(), pl.col(number).is_nan()).alias("amiss")
+        frame = lines.select(*filter(None, layout), _KEYS, is_amiss).collect(engine="streaming")
+        if not frame["amiss"].any():
+            return frame.drop("amiss")
     return None
 
 
@@ -137,4 +151,4 @@ def _split_carefully(stored: Stored, layout: tuple[str | None, ...], number: str
     for fault, applies in faults.items():
         if len(faulty := frame.filter(applies)):
             raise InputError(f"Line {faulty['line'][0]} of {stored.title} {fault}.")
-    return frame.select(*columns)
+    return frame.select(*columns, _KEYS)

@@ -111,7 +111,7 @@ def _cautions(stat: Linearized) -> dict[int, str]:
     if metric.squares_errors:
         caution = "a few huge errors can decide it, so the interval may be too narrow; MAE is safer"
         applies = has_heavy_tails(stat) | _has_skewed_errors(stat)
-    elif len(task.classes) > 2 and metric.is_averaged(task) and metric.needs == "labels":
+    elif len(task.classes) > 2 and metric.is_averaged(task) and metric.needs in ("labels", "scores"):
         caution = "with so few rows a class, the interval may be too narrow"
         rows = stat.sampling.over_repeats(stat.tallies.class_totals("rows").T)
         classes, singles = (rows > 0).sum(axis=0), ((rows > 0) & (rows < 1.5)).sum(axis=0)

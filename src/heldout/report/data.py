@@ -12,7 +12,7 @@ from heldout.analysis.comparisons import comparison_record, comparison_table
 from heldout.analysis.leaderboard import shown_leaderboard
 from heldout.analysis.standing import standing
 from heldout.analysis.study import Study
-from heldout.analysis.tables import TableBy, estimate_records
+from heldout.analysis.tables import TableBy, estimate_records, shows_classes
 from heldout.check import Check
 from heldout.hints import Json
 from heldout.report.verdict import verdict
@@ -39,7 +39,7 @@ def _plain(data: object) -> object:
 def evaluation_data(study: Study, checks: Sequence[Check] | None = None) -> Json:
     """`checks` replaces the study's own, which then do not run."""
     task, comparisons = study.task, standing(study).between_models
-    tables: list[TableBy] = [None, "class"] if task.classes and task.positive is None else [None]
+    tables: list[TableBy] = [None, "class"] if shows_classes(study) and task.positive is None else [None]
     if study.overview.segments:
         tables.append("segment")
         comparisons = comparisons + comparison_table(study, study.lead, "segment")

@@ -81,7 +81,7 @@ def _confusion(study: Study) -> Section:
 
 
 def _classes(study: Study) -> Section:
-    if not (metrics := tables.class_metrics(study)):
+    if not tables.shows_classes(study) or not (metrics := tables.class_metrics(study)):
         return Section("")
     model = best_first(study, metrics[0])[0]
     metrics = [metric for metric in metrics if study.gives(model, metric)][:5]
@@ -109,7 +109,7 @@ def _segments(study: Study) -> Section:
 
 
 def _curves(study: Study) -> Section:
-    if not study.sampling().tested.any():
+    if not study.sampling().tested.any() or (study.task.has_vocabulary and not tables.shows_classes(study)):
         return Section("")
     kinds = [kind for kind in study.task.plots if IS_SHOWN[kind](study)]
     return Section(study.task.plots_title, [PLOTS[kind](PlotRequest(study)) for kind in kinds])

@@ -16,7 +16,6 @@ from heldout.errors import InputError
 from heldout.hints import Label
 from heldout.words import counted, listing, quoted
 
-_MOST_CLASSES_AVERAGED = 1000
 _OF_SCORES = ("roc_auc", "average_precision", "log_loss", "brier")
 
 
@@ -67,7 +66,7 @@ class Classification(Task, name="classification", priority=10):
         if not any(output.log_odds is not None for output in outputs.values()):
             return self.default_metrics
         top = ("top_5_accuracy",) if len(self.classes) > 5 else ()
-        if len(self.classes) > _MOST_CLASSES_AVERAGED:  # as in a vocabulary, where most never occur
+        if self.has_vocabulary:
             return ("accuracy", *top, "log_loss", "ece")
         return (*self.default_metrics[:1], *top, *self.default_metrics[1:], "ece")
 
@@ -96,6 +95,8 @@ class Classification(Task, name="classification", priority=10):
         by_scores = lead == "roc_auc" or (self.positive is not None and lead != "balanced_accuracy")
         if has_pairs and by_scores and (auc := value_of("roc_auc")) is not None:
             return ("balanced_accuracy",) if math.isnan(auc) else ("roc_auc",)
+        if self.has_vocabulary:
+            return ("balanced_accuracy",)
         return ("balanced_accuracy", "roc_auc")  # a threshold can hide skill from the labels
 
     @property

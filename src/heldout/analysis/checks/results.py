@@ -8,7 +8,7 @@ import numpy as np
 from heldout import special
 from heldout.analysis.standing import baseline_model, standing
 from heldout.analysis.study import Study
-from heldout.analysis.tables import class_rows
+from heldout.analysis.tables import class_rows, shows_classes
 from heldout.analysis.thresholds import applied_threshold
 from heldout.arrays import Array, pick
 from heldout.check import Check
@@ -120,7 +120,7 @@ def no_better_than_baseline(study: Study) -> Iterator[Check]:
 def reversed_score(study: Study) -> Iterator[Check]:
     seen, task = {}, study.task
     # Only scores from elsewhere can be reversed: a fitted model's are bound to their classes.
-    for model in contenders(study, _AUC) if study.resampling.plan.is_given else []:
+    for model in contenders(study, _AUC) if study.resampling.plan.is_given and shows_classes(study) else []:
         auc = point_values(study.linearize(_AUC, model))[0]
         if auc <= 0.3 or (auc < 0.45 and study.estimate(_AUC, model).high < 0.5):
             seen[model] = f"has an AUC of {auc:.3f}, where chance gives 0.5."
@@ -137,13 +137,13 @@ def reversed_score(study: Study) -> Iterator[Check]:
 
 @check
 def too_few_rows(study: Study) -> Iterator[Check]:
-    if study.task.is_categorical:
+    if study.task.is_categorical and shows_classes(study):
         sizes = study.tallies(study.models[0]).class_totals("rows")[0].round()
         if study.design.draws_test_rows and study.resampling.n_repeats > 1:
             tested = np.unique(np.asarray(study.resampling.row))
             sizes = np.bincount(study.predictions.sample.truth[tested])
         yield from _too_small("class", "classes", sizes, study.task.classes, _FEWEST_IN_A_CLASS)
-    elif study.task.classes:
+    elif shows_classes(study):
         yield from _too_small("tag", "tags", class_rows(study), study.task.classes, _FEWEST_IN_A_CLASS)
     if segments := study.overview.segments:
         sizes = study.sampling("segment").n_rows
@@ -216,10 +216,12 @@ def _worst_gap(study: Study, model: str) -> tuple[float, float] | None:
     chosen = np.random.default_rng(0).integers(edges[:-1], edges[1:])  # one from each stretch
     if row is not None:
         chosen = chosen[np.unique(row[chosen], return_index=True)[1]]  # each row once
-    risk, truth = np.asarray(entries.scores)[chosen].astype(np.float64), entries.truth[chosen]
+    risk, truth = np.asarray(entries.scores), entries.truth
+    risk, truth = (risk, truth) if row is None and count == len(entries) else (risk[chosen], truth[chosen])
     happened = truth == study.task.positive
     if risk.ndim == 2:
         risk, happened = risk.max(axis=1), risk.argmax(axis=1) == truth
+    risk = risk.astype(np.float64)
     weight = np.ones(len(risk)) if entries.row_weight is None else entries.row_weight[chosen]
     if not weight.any():
         return None
