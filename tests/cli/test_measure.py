@@ -79,7 +79,6 @@ def test_a_saved_result_gives_the_same_report(run):
         ("a.csv b.csv --value ok", "--item"),
         ("a.csv a.csv --value ok --item q", "twice"),
         ("a.csv wide.csv --value ok --item q", "wide.csv"),
-        ("a.csv 'b*.csv' --value ok --item q", "pattern"),
         ("a.csv --value secs --bounds 0,5", "outside the bounds"),
         ("a.csv --value secs --bounds 5", "Cannot read the bounds"),
         ("a.csv --value ok secs --bounds 0,1 --bounds secs=0,99", "Name the column"),

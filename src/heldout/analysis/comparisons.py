@@ -26,7 +26,7 @@ from heldout.inference.settings import Settings
 from heldout.inference.subsets import By
 from heldout.metrics.base import Metric
 
-MOST_MODELS_FOR_ALL_PAIRS = 8
+MOST_MODELS_FOR_ALL_PAIRS, _MOST_GIVEN_MODELS = 8, 60
 _NO_VARIATION = "no interval, as the difference shows no variation to estimate one from"
 COLUMNS = ["a", "b", "metric", "segment", "value", "low", "high", "p_value", "p_adjusted", "method", "verdict"]
 
@@ -185,6 +185,12 @@ def comparison_table(study: Study, metric: Metric, by: By = None) -> list[Compar
     return [row.comparison(study.level) for row in pair_rows(study, metric, by)]
 
 
+def has_all_pairs_at_hand(study: Study, metric: Metric) -> bool:
+    """All pairs of many fitted models would hold a report up."""
+    is_quick = study.resampling.plan.is_given and study.source.predictions is not None and metric.test != "bootstrap"
+    return len(study.models_with(metric)) <= (_MOST_GIVEN_MODELS if is_quick else MOST_MODELS_FOR_ALL_PAIRS)
+
+
 def pair_rows(
     study: Study,
     metric: Metric,
@@ -196,19 +202,38 @@ def pair_rows(
 ) -> list[PairRow]:
     """All pairs or, with many models, the best against each other one."""
     models = study.models_with(metric)
-    pairs = list(combinations(models, 2))
-    if len(models) > MOST_MODELS_FOR_ALL_PAIRS and not all_pairs:
-        best = next(iter(ranked_models(study, metric)), models[0])
-        pairs = [(best, model) for model in models if model != best]
+    if all_pairs or len(models) <= MOST_MODELS_FOR_ALL_PAIRS:
+        return _corrected(study, list(combinations(models, 2)), metric, by, test, margin)
+    pairs, n_shown = _pairs_from_the_best(study, metric), len(models) - 1
+    if by is None and test == "auto" and has_all_pairs_at_hand(study, metric):  # so that it agrees with the ranks
+        return _corrected(study, pairs, metric, by, test, margin)[:n_shown]
+    return _corrected(study, pairs[:n_shown], metric, by, test, margin)
+
+
+def every_pair(study: Study, metric: Metric) -> list[PairRow]:
+    """In whichever order a report has them too."""
+    if len(study.models_with(metric)) <= MOST_MODELS_FOR_ALL_PAIRS:
+        return pair_rows(study, metric)
+    return _corrected(study, _pairs_from_the_best(study, metric), metric, None, "auto", 0.0)
+
+
+def _pairs_from_the_best(study: Study, metric: Metric) -> list[tuple[str, str]]:
+    models = dict.fromkeys([*ranked_models(study, metric)[:1], *study.models_with(metric)])
+    return list(combinations(models, 2))
+
+
+def _corrected(
+    study: Study, pairs: list[tuple[str, str]], metric: Metric, by: By, test: TestName, margin: float
+) -> list[PairRow]:
+    """The best model was picked by these same results, so every pair counts as tested."""
 
     def compute() -> list[PairRow]:
-        return _compare_pairs(study, pairs, metric, by, test, margin)
+        table = _compare_pairs(study, pairs, metric, by, test, margin)
+        untested = math.comb(len(study.models_with(metric)), 2) - len(pairs)
+        corrected = _holm(table, study.level, untested * len(table) // max(1, len(pairs)))
+        return [row._replace(p_adjusted=p, verdict=verdict) for row, (p, verdict) in zip(table, corrected, strict=True)]
 
-    table = study.memo((_compare_pairs, tuple(pairs), metric, by, test, margin), compute)
-    # The best model was picked by these same results, so every pair counts as tested.
-    untested = math.comb(len(models), 2) - len(pairs)
-    corrected = _holm(table, study.level, untested * len(table) // max(1, len(pairs)))
-    return [row._replace(p_adjusted=p, verdict=verdict) for row, (p, verdict) in zip(table, corrected, strict=True)]
+    return study.memo((_corrected, tuple(pairs), metric, by, test, margin), compute)
 
 
 def comparison_record(pair: Comparison) -> Json:

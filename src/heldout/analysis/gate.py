@@ -18,7 +18,7 @@ from heldout.inference.settings import Settings
 from heldout.inference.subsets import By
 from heldout.metrics.base import Metric
 from heldout.metrics.names import MetricLike
-from heldout.words import listing, quoted
+from heldout.words import listing, printable, quoted
 
 Outcome = Literal["pass", "fail", "inconclusive"]
 _REQUIREMENT = re.compile(r"\s*([^<>=]*[^<>=\s])\s*(>=|<=|>|<)\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*")
@@ -50,6 +50,11 @@ class Condition:
     def not_worse(cls, metric: Metric, baseline: str, margin: float) -> Self:
         if not isinstance(metric.best, str):
             raise InputError(f"Neither high nor low {metric.name} is better. Bound it with --require.")
+        if margin >= (span := metric.bounds[1] - metric.bounds[0]):
+            raise InputError(
+                f"{metric.name} has a range of {span:g}, so a margin of {margin:g} decides nothing. "
+                f"Give each metric its own, in its units, as in --margin {printable(metric.name)}=0.01."
+            )
         if metric.best == "high":
             return cls(metric, ">=", 0 - margin, baseline)  # -margin could print as -0
         return cls(metric, "<=", margin, baseline)
@@ -111,7 +116,7 @@ def conditions_of(
         return conditions
     if doubtful := study.task.doubtful_directions:
         raise InputError(
-            f"Say which way {listing(doubtful)} is better: best= (--lower-is-better or --higher-is-better)."
+            f"Say which way {listing(doubtful)} is better: best= (--lower-is-better COL, or --higher-is-better COL)."
         )
     given = margin.items() if isinstance(margin, Mapping) else [(None, margin)]
     margins = {name and study.metric(name).name: checked_margin(size) for name, size in given}

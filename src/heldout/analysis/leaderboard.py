@@ -5,13 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from heldout.analysis.comparisons import MOST_MODELS_FOR_ALL_PAIRS, pair_rows, ranked_models
+from heldout.analysis.comparisons import (
+    every_pair,
+    has_all_pairs_at_hand,
+    ranked_models,
+)
 from heldout.analysis.study import Study
 from heldout.estimate import Estimate
 from heldout.hints import Json
 from heldout.metrics.base import Metric
-
-_MOST_MODELS_RANKED_UNASKED = 60
 
 
 class Place(NamedTuple):
@@ -46,7 +48,7 @@ def leaderboard(study: Study, metric: Metric) -> list[Place]:
     """
     ranked, able = ranked_models(study, metric), study.models_with(metric)
     wins, losses = Counter[str](), Counter[str]()
-    for pair in pair_rows(study, metric, all_pairs=True):
+    for pair in every_pair(study, metric):
         if pair.verdict in ("better", "worse"):
             winner, loser = (pair.a, pair.b) if pair.verdict == "better" else (pair.b, pair.a)
             wins[winner] += 1
@@ -61,7 +63,6 @@ def leaderboard(study: Study, metric: Metric) -> list[Place]:
 
 
 def shown_leaderboard(study: Study, fewest: int = 3) -> list[Place]:
-    """That of a report. All pairs of many fitted models would hold it up."""
-    is_quick = study.resampling.plan.is_given and study.source.predictions is not None
-    most = _MOST_MODELS_RANKED_UNASKED if is_quick else MOST_MODELS_FOR_ALL_PAIRS
-    return leaderboard(study, study.lead) if fewest <= len(study.models_with(study.lead)) <= most else []
+    """That of a report."""
+    is_shown = len(study.models_with(study.lead)) >= fewest and has_all_pairs_at_hand(study, study.lead)
+    return leaderboard(study, study.lead) if is_shown else []

@@ -1,12 +1,15 @@
 """What `score` and `measure` share: the way from a request and its data to a result."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import cast
+from typing import Any, cast
+
+import numpy as np
 
 from heldout import hints
 from heldout.analysis.study import Study
+from heldout.check import Check
 from heldout.data.frames import is_frame
 from heldout.data.given import Given, ScoreRequest
 from heldout.data.owning import detached
@@ -14,15 +17,15 @@ from heldout.data.predictions import Predictions
 from heldout.data.sequences import as_rows, has_sequences, has_tokens
 from heldout.data.stacked import StackedTable
 from heldout.data.table import Table
-from heldout.data.task import Task
-from heldout.dependence.items import mixed_rows, topic_names, varying_names
+from heldout.data.task import Task, task_providing
+from heldout.dependence.items import mixed_rows, pooled_models, topic_names, varying_names
 from heldout.dependence.names import mark_of
 from heldout.dependence.predictions import telling_names, with_dependence
 from heldout.distributed.patterns import Pattern, is_partitioned, is_pattern
 from heldout.errors import InputError
 from heldout.files import as_table
 from heldout.harnesses.log import Log
-from heldout.harnesses.opening import one_table
+from heldout.harnesses.opening import one_model, one_table
 from heldout.hints import FilePath
 from heldout.inference.in_memory import InMemory
 from heldout.inference.settings import Settings
@@ -66,7 +69,7 @@ def _opened(data: Data, request: ScoreRequest) -> Table:
         parts = all_partitions(cast(hints.TableLike, data), request)
         return one_table(parts) if parts[0].item_column else StackedTable(parts)
     if isinstance(data, Mapping) and data and all(map(is_table, data.values())):
-        return one_table([_table(one, request) for one in data.values()], list(map(str, data)))
+        return one_table([_of_one_model(one, request) for one in data.values()], list(map(str, data)))
     if not isinstance(data, list | tuple):
         table = _table(data, request)
         return one_table([table]) if isinstance(table, Log) else table
@@ -77,7 +80,18 @@ def _opened(data: Data, request: ScoreRequest) -> Table:
 
 
 def is_table(data: object) -> bool:
-    return isinstance(data, str | os.PathLike | Table | Mapping) or is_frame(data)
+    """Or the files of one."""
+    are_paths = (
+        isinstance(data, list)
+        and bool(data)
+        and all(isinstance(one, str | os.PathLike) and os.path.isfile(one) for one in data[:3])
+    )
+    return are_paths or isinstance(data, str | os.PathLike | Table | Mapping) or is_frame(data)
+
+
+def _of_one_model(data: Any, request: ScoreRequest) -> Table:
+    parts = Pattern(data).paths if is_pattern(data) else data
+    return one_model([_table(part, request) for part in parts]) if isinstance(parts, list) else _table(data, request)
 
 
 def _table(data: object, request: ScoreRequest) -> Table:
@@ -117,9 +131,11 @@ def _without_sequences(request: ScoreRequest, independent: bool) -> tuple[ScoreR
     if (task or Task).has_several_columns or not has_tokens(request):
         return request, []
     request, sequence = as_rows(request)
+    if request.task is None and np.asarray(request.y_true).dtype.kind in "iu":  # ids of tokens are no amounts
+        request = replace(request, task=task_providing("labels"))
     if independent or request.rows.groups is not None or sequence[-1] == 0:
         return request, []
-    note = "A row is a token, and each sequence is a group."
+    note = "A row is a token, and each sequence is a group. If these are batches of rows, concatenate them."
     return replace(request, rows=replace(request.rows, groups=sequence)), [note]
 
 
@@ -129,7 +145,8 @@ def _with_dependence(predictions: Predictions, given: Given, indexed: dict[str, 
     if given.request.y_true is None and table is not None:
         used = [*names.values(), *topic_names(table)]
     if long_table is None:
-        return with_dependence(predictions, table, used, indexed)
+        found = with_dependence(predictions, table, used, indexed)
+        return _with_checks(found, pooled_models(table, used) if table and given.request.y_true is None else ())
     if table is None:
         return predictions
     checks = tuple(mixed_rows(table, names.values(), long_table))
@@ -137,5 +154,9 @@ def _with_dependence(predictions: Predictions, given: Given, indexed: dict[str, 
     if long_table.keys.query is not None:  # reading the ids of all documents would take longer than all else
         used += [name for name in telling if mark_of(name) != "subject"]
     used += varying_names(table, [name for name in telling if name not in used], long_table)
-    found = with_dependence(predictions, table, used, {})
-    return replace(found, provenance=replace(found.provenance, checks=found.provenance.checks + checks))
+    return _with_checks(with_dependence(predictions, table, used, {}), checks)
+
+
+def _with_checks(predictions: Predictions, checks: Iterable[Check]) -> Predictions:
+    provenance = predictions.provenance
+    return replace(predictions, provenance=replace(provenance, checks=(*provenance.checks, *checks)))

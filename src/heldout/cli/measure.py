@@ -11,7 +11,7 @@ from heldout.data.stacked import StackedTable
 from heldout.data.table import Table
 from heldout.distributed.patterns import Pattern, is_pattern
 from heldout.errors import InputError
-from heldout.harnesses.opening import one_table, open_results
+from heldout.harnesses.opening import one_model, one_table, open_results
 from heldout.results.evaluation import Evaluation
 from heldout.words import listing, quoted
 
@@ -73,11 +73,16 @@ def measuring(paths: list[str], options: Options, names: list[str] | None = None
 
 def _opened(paths: list[str], options: Options, names: list[str] | None) -> Table | Pattern:
     reading = shared.read_options(options)
-    if any(map(is_pattern, paths)):
-        if len(paths) > 1:
-            raise InputError("A pattern stands for the parts of one table, so it goes with no other file.")
+    if len(paths) == 1 and is_pattern(paths[0]):
         return Pattern(paths[0], reading)
-    tables = [open_results(path, reading) for path in paths]
+
+    def opened(path: str) -> Table:
+        if is_pattern(path):
+            return one_model([open_results(part, reading) for part in Pattern(path).paths])
+        return open_results(path, reading)
+
+    tables = list(map(opened, paths))
+    names = names or (paths if any(map(is_pattern, paths)) else None)
     if options.model_column:
         return tables[0] if len(tables) == 1 else StackedTable(tables)
     return one_table(tables, names[: len(paths)] if names and len(paths) > 1 else None)

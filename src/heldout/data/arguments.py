@@ -209,7 +209,18 @@ class Arguments:
             if not (is_pandas(values) and hasattr(values, "index")):
                 continue
             for other_name, other in earlier.items():
-                if not values.index.equals(other) and values.index.isin(other).all():
+                if values.index.equals(other):
+                    continue
+                if (
+                    (is_shared := values.index.isin(other)).any()
+                    and not is_shared.all()
+                    and isinstance(values.index[0], str)
+                ):
+                    raise InputError(
+                        f"{other_name} and {name} have only some labels of their pandas indexes in common. "
+                        "Align them with .reindex(), or pass .to_numpy() to go by position."
+                    )
+                if is_shared.all():
                     raise InputError(
                         f"{other_name} and {name} have the same pandas index in different orders, so it is unclear "
                         "which rows belong together. Align them with .reindex(), or pass .to_numpy() to go by position."

@@ -1,5 +1,6 @@
 """Tables in memory, and arguments with several values a row: scores for each class, or one-hot labels."""
 
+import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
@@ -16,6 +17,7 @@ from heldout.words import listing, quoted
 if TYPE_CHECKING:
     import pandas as pd
 
+_MOST_CELLS = 2**31
 NamedColumns = list[tuple[str | None, object]]
 
 
@@ -94,8 +96,19 @@ def numeric_matrix(values: object) -> Array | None:
             return None
     elif is_frame(values) or isinstance(values, np.ma.MaskedArray) or len(getattr(values, "shape", ())) != 2:
         return None
-    matrix = np.asarray(values.toarray() if hasattr(values, "toarray") else values)
+    matrix = _dense(values) if hasattr(values, "toarray") else np.asarray(values)
     return matrix if matrix.ndim == 2 and matrix.shape[1] > 1 and matrix.dtype.kind in "biuf" else None
+
+
+def _dense(sparse: Any) -> Array:
+    """Zeros and ones take an eighth of the memory as booleans."""
+    if math.prod(sparse.shape) > _MOST_CELLS:
+        size = " × ".join(f"{length:,}" for length in sparse.shape)
+        raise InputError(
+            f"A sparse matrix of {size} is too large, as heldout holds it dense. Pass fewer rows or columns."
+        )
+    sparse = sparse.tocsr()
+    return np.asarray((sparse.astype(bool) if np.isin(sparse.data, (0, 1)).all() else sparse).toarray())
 
 
 def one_hot_labels(values: object, argument: str) -> Coded | None:

@@ -11,6 +11,8 @@ from heldout.arrays import Array
 from heldout.data.columns import to_column
 from heldout.data.frames import is_frame
 from heldout.data.given import ScoreRequest
+from heldout.data.tags import as_flags
+from heldout.data.task import Task
 from heldout.data.tensors import without_tensors
 from heldout.errors import InputError
 from heldout.hints import Json
@@ -20,12 +22,24 @@ _PER_SEQUENCE = ("sample_weight", "groups", "by", "time", "folds", "model", "run
 
 
 def has_tokens(request: ScoreRequest) -> bool:
-    """Whether the truth has several labels a row, which padding, or scores with one more axis, show to be tokens."""
+    """Whether the truth has several labels a row that are no tags, by padding, its axes, or labels that recur."""
     truth = _shape(request.y_true)
-    if len(truth) < 2 or truth[1:] == (1,):
+    is_column = truth[1:] == (1,) and not (isinstance(request.y_true, list) and max(map(np.size, request.y_true)) > 1)
+    if len(truth) < 2 or is_column:
         return False
     scores = request.y_score.values() if isinstance(request.y_score, Mapping) else [request.y_score]
-    return request.labelling.ignore is not None or any(len(_shape(one)) == len(truth) + 1 for one in scores)
+    if request.labelling.ignore is not None or len(truth) > 2 or any(len(_shape(one)) == 3 for one in scores):
+        return True
+    predicted = next(iter(request.y_pred.values()), None) if isinstance(request.y_pred, Mapping) else request.y_pred
+    are_classes = request.is_task_stated and (request.task or Task).is_categorical
+    if not has_sequences(predicted) or not (are_classes or isinstance(request.y_true, list | tuple)):
+        return False
+    rows, others = _sequences(request.y_true, "y_true"), _sequences(predicted, "y_pred")
+    if [row.shape for row in rows] != [row.shape for row in others] or rows[0].dtype.kind not in "iuU":
+        return False
+    labels = np.concatenate([row.ravel() for row in rows])
+    is_matrix = len({row.shape for row in rows}) == 1 and labels.dtype.kind != "U" and as_flags(labels) is not None
+    return not is_matrix and (are_classes or any(len(np.unique(row)) < row.size for row in rows))
 
 
 def has_sequences(values: object) -> bool:

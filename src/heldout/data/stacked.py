@@ -5,6 +5,7 @@ from contextlib import suppress
 
 import numpy as np
 
+from heldout.arrays import Array
 from heldout.data.columns import is_text, to_coded
 from heldout.data.table import Coded, Column, Role, Table
 from heldout.errors import InputError
@@ -24,6 +25,7 @@ class StackedTable(Table):
         self.model_column = None if models is None else _WHICH_TABLE
         self.item_column = tables[0].item_column if all(table.item_column for table in tables) else None
         self.value_columns = [name for name in tables[0].value_columns if name in self.names]
+        self.cost_columns = tables[0].cost_columns
 
     def resolve(self, name: str) -> str:
         if name == self.model_column:
@@ -48,6 +50,10 @@ class StackedTable(Table):
     def locate(self, row: int) -> str:
         at = int(np.searchsorted(self._starts, row, "right")) - 1
         return self._tables[at].locate(row - int(self._starts[at]))
+
+    def parts(self) -> Array:
+        """Each row's table, once some column has been read."""
+        return np.repeat(np.arange(len(self._tables)), np.diff(self._starts))
 
     def may_recur(self, name: str, first_rows: int | None) -> bool:
         return True

@@ -57,8 +57,8 @@ class Table(ABC):
         The column that holds the rows' weights, if the format itself declares one.
     notes
         What a reader of the result must know about how the table was made.
-    model_column, item_column, value_columns
-        Those that the format itself declares, as an evaluation harness's does.
+    model_column, item_column, value_columns, cost_columns
+        Those that the format itself declares, as an evaluation harness's does. Of costs, less is better.
     """
 
     names: Sequence[str]
@@ -68,6 +68,7 @@ class Table(ABC):
     model_column: str | None = None
     item_column: str | None = None
     value_columns: Sequence[str] = ()
+    cost_columns: Sequence[str] = ()
 
     @abstractmethod
     def resolve(self, name: str) -> str:

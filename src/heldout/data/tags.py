@@ -4,7 +4,7 @@ import ast
 import json
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from itertools import chain
 from typing import Any
@@ -73,26 +73,30 @@ def _containers(values: Any) -> list[Any] | None:
     return list(values) if is_sequence and isinstance(values[0], _CONTAINERS) else None
 
 
-def written_list(text: str) -> Tags | None:
-    """The tags of a list as JSON or Python writes it."""
-    if text.startswith("[") and text.endswith("]"):
+def written_list(text: str, brackets: Collection[str] = ("[]", "{}")) -> Tags | None:
+    """The tags of a list or a set as JSON, Python or NumPy writes it."""
+    if text == "set()" or text[:1] + text[-1:] in brackets:
         for parse in (json.loads, _python_list):
             with suppress(ValueError, SyntaxError, RecursionError, TypeError):
-                if isinstance(tags := parse(text), list) and all(isinstance(tag, str | int) for tag in tags):
+                tags = parse(text)
+                if isinstance(tags, list | set | tuple) and all(isinstance(tag, str | int) for tag in tags):
                     return tuple(tags)
     return None
 
 
 def _python_list(text: str) -> object:
-    """NumPy writes no commas, and Python would then join the words."""
-    return ast.literal_eval(re.sub(r"(?<=['\d])\s+(?=['\d])", ",", text))
+    """An array is written without commas, and Python would then join the words."""
+    text = re.sub(r"np\.\w+\(('[^']*'|\d+)\)", r"\1", text)
+    return ast.literal_eval(
+        text if "," in text else re.sub(r"(?<=')\s+(?=')" if "'" in text else r"(?<=\d)\s+(?=\d)", ",", text)
+    )
 
 
 def written_tags(text: Label) -> Tags:
     """A list, or tags with commas, semicolons or bars between them."""
     if not isinstance(text, str):
         return (text,)
-    if (tags := written_list(text)) is not None:
+    if (tags := written_list(text, ("[]", "{}", "()"))) is not None:
         return tags
     return tuple(filter(None, map(str.strip, _SEPARATORS.split(text))))
 
@@ -123,7 +127,33 @@ class TagArguments:
         for name, column in self._coded.items():
             if (empty := missing_rows(column)) is not None:
                 arguments.notes.append(f"{arguments.title(name)} is empty in {arguments.where(empty)}: no tags there.")
+        self._split_at_spaces()
+        self._require_tags(inputs.is_task_stated)
         self.classes = self._classes(inputs)
+
+    def _split_at_spaces(self) -> None:
+        """Only if no cell has several tags otherwise."""
+        texts = [str(text) for column in self._coded.values() for text in column.levels]
+        are_plain = all(tags == (text,) for tags, text in zip(chain(*self._tags.values()), texts, strict=True))
+        if are_plain and any(" " in text for text in texts):
+            self._tags = {name: [tuple(text.split()) for text in column.levels] for name, column in self._coded.items()}
+            self._arguments.notes.append("Spaces were taken to part the tags.")
+
+    def _require_tags(self, is_task_stated: bool) -> None:
+        if self._truth not in self._tags:
+            return
+        title, true_tags = self._arguments.title(self._truth), set(map(str, chain(*self._tags[self._truth])))
+        if not is_task_stated and any(len(set(tags)) < len(tags) for tags in self._tags[self._truth]):
+            raise InputError(
+                f'{title} has a label twice in one row. For tags, pass task="multilabel" (--task). '
+                "For tokens, pass lists of equal lengths, or a row for each token with its sequence in groups=."
+            )
+        for name, tags in self._tags.items():
+            if len(given := set(map(str, chain(*tags)))) > 1 and len(true_tags) > 1 and given.isdisjoint(true_tags):
+                raise InputError(
+                    f"{self._arguments.title(name)} holds {listing(sorted(given))}, but {title} holds "
+                    f"{listing(sorted(true_tags))}. Write both with the same tags."
+                )
 
     def _classes(self, inputs: Inputs) -> Tags:
         if inputs.labelling.classes is not None:

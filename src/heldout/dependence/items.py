@@ -2,9 +2,10 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from heldout.arrays import is_constant_within
+from heldout.arrays import is_constant_within, pick
 from heldout.check import Check
 from heldout.data.items import LongTable
+from heldout.data.stacked import StackedTable
 from heldout.data.table import Table
 from heldout.dependence.columns import table_columns
 from heldout.dependence.keys import keys_of
@@ -15,6 +16,14 @@ from heldout.words import name_words
 
 def mixed_rows(table: Table, used: Collection[str], long_table: LongTable) -> Iterator[Check]:
     """Rows of several models are never samples of one. Those of several seeds may be."""
+    if isinstance(table, StackedTable) and not is_constant_within(
+        pick(table.parts(), long_table.arguments.kept), long_table.cell
+    ):
+        yield Check(
+            "mixed-rows",
+            f"The rows of one {long_table.noun} lie in several files, and were taken for one model's. "
+            "If each file is a model, list the files in place of a pattern.",
+        )
     names = [name for name in table.names if name not in used and (names_a_model(name) or names_a_run(name))]
     for key in keys_of(table_columns(table, names, long_table.arguments.kept)):
         if is_constant_within(key.codes, long_table.cell):
@@ -29,6 +38,17 @@ def mixed_rows(table: Table, used: Collection[str], long_table: LongTable) -> It
             "mixed-rows",
             f"{seen}, and were taken for samples of one model. If those are training runs, the intervals are too "
             f"narrow: pass {key.origin.passed_as('run', '--run')}.",
+        )
+
+
+def pooled_models(table: Table, used: Collection[str]) -> Iterator[Check]:
+    """For a table of values whose items are not named."""
+    names = [name for name in table.names if name not in used and names_a_model(name)]
+    for key in keys_of(table_columns(table, names, None)):
+        yield Check(
+            "mixed-rows",
+            f"The rows of all {key.count:,} values of {key.title} were pooled. To compare those models, "
+            f"pass {key.origin.passed_as('model', '--model-column')}, and the column that pairs their rows as item=.",
         )
 
 

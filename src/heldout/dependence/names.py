@@ -70,7 +70,8 @@ names_a_model = _test_for(r"^(?:model|llm|system|checkpoint|recipe)(?: ?(?:id|na
 names_a_run = _test_for(r"^(?:train(?:ing)? |random )?(?:seed|run)(?: ?(?:id|no|number))?$")
 names_a_cost = _test_for(
     r"^(?!.*\b(?:per|free|no|score|acc|accuracy)\b).*\b"
-    r"(?:latency|loss|cost|price|error|time|duration|seconds|ms|perplexity|ppl|nll|wer|cer|mse|mae|toxicity)\b"
+    r"(?:latency|loss|cost|price|error|time|duration|seconds|ms|perplexity|ppl|nll|wer|cer|mse|mae|toxicity"
+    r"|ttft|tpot|tokens|memory|hallucinat\w*|toxic|failures?|failed|violations?|regret|errors|costs)\b"
 )
 names_a_measure = _test_for(rf"\b(?:{_MEASURES})\b")
 names_a_year = _test_for("^(?:year|yr|연도|년도)$")

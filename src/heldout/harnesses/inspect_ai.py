@@ -9,7 +9,7 @@ from heldout.errors import InputError
 from heldout.files.storage import Stored
 from heldout.harnesses.log import Log, columns_of, with_prefix
 from heldout.hints import Json
-from heldout.words import quoted
+from heldout.words import listing, quoted
 
 _SIGN = re.compile(r'"eval"\s*:\s*\{')
 _GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
@@ -55,8 +55,14 @@ def read_log(stored: Stored) -> Log:
         aliases=aliases | dict.fromkeys(("score", "value") if len(values) == 1 else (), values[0]),
         refused={},
     )
+    notes = []
     if (status := log.get("status")) != "success":
-        table.notes = [f"{stored.title} has the status {quoted(status)}, so it may lack samples."]
+        notes.append(f"{stored.title} has the status {quoted(status)}, so it may lack samples.")
+    if reducers := [name for name in about.get("config", {}).get("epochs_reducer") or () if name != "mean"]:
+        notes.append(
+            f"Inspect reduced the epochs by {listing(reducers)}, so its figures differ from these means. See pass@k."
+        )
+    table.notes, table.cost_columns = notes, ("total_time", "working_time", "total_tokens")
     return table
 
 

@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from heldout.errors import InputError
 from heldout.files.storage import Stored
@@ -15,6 +15,7 @@ from heldout.words import listing, quoted
 
 _NAME = re.compile(r"samples_(.+)_\d{4}-\d\d-\d\dT[\d.:-]+\.jsonl(?:\.gz)?")
 _SIGNS = ("filtered_resps", "resps", "doc_hash")
+_LOG_PERPLEXITY = "log_perplexity"
 _KINDS = {"doc_id": int | float | str, "filter": str | None, "metrics": list | None}
 _NO_METRICS = {"doc_id", "doc", "target", "arguments", "filter", "metrics", "prompt_hash", "target_hash", *_SIGNS}
 
@@ -23,39 +24,35 @@ def is_sample_file(start: str) -> bool:
     return '"doc_id"' in start and any(f'"{sign}"' in start for sign in _SIGNS)
 
 
+def refuse_results(stored: Stored, start: str) -> None:
+    if Path(stored.given).name.startswith("results_") and re.match(r'\s*\{\s*"results"\s*:', start):
+        raise InputError(f"{stored.title} holds only means. Pass the samples_*.jsonl files that --log_samples writes.")
+
+
 def read_samples(stored: Stored) -> Log:
     """With several filters, a column is named as in the harness's results, such as "exact_match,strict-match"."""
-    records = _records(stored)
-    filters = list(dict.fromkeys(record.get("filter") for record in records))
-    by_filter: dict[object, list[Json]] = {name: [] for name in filters}
-    for record in records:
-        by_filter[record.get("filter")].append(record)
-    first = by_filter[filters[0]]
-    rows = [{"doc_id": record["doc_id"], **with_prefix("doc", record.get("doc"))} for record in first]
-    values, aliases, refused = {}, {}, {}
-    for name, own in by_filter.items():
-        if [record["doc_id"] for record in own] != [record["doc_id"] for record in first]:
-            raise InputError(f"The filters of {stored.title} do not hold the same documents. Was it cut short?")
-        for metric in _metrics(own):
-            column, cells = f"{metric},{name}" if len(filters) > 1 else metric, [record.get(metric) for record in own]
+    by_filter = _by_filter(stored)
+    first, values, aliases, refused = next(iter(by_filter.values())), {}, {}, {}
+    for name, records in by_filter.items():
+        suffix = f",{name}" if len(by_filter) > 1 else ""
+        for metric in _metrics(records):
+            cells = [_as_number(record.get(metric)) for record in records]
             if any(isinstance(cell, list | dict) for cell in cells):
-                refused[column] = (
-                    f"{quoted(metric)} is no mean of one number a document, so it cannot be measured here."
-                )
+                refused[metric + suffix] = f"{quoted(metric)} is no mean of one number a document."
                 continue
-            values[column], aliases[f"{metric},{name}"] = (
-                list(map(_as_number, cells)),
-                column,
-            )
-            if len(filters) > 1:
-                refused[metric] = (
-                    f"It has several filters. Choose from {listing(f'{metric},{one}' for one in filters)}."
-                )
+            if metric == "perplexity":  # each document has its log-likelihood under that name
+                refused[metric + suffix] = f'Measure "{_LOG_PERPLEXITY}{suffix}", whose exponential is the perplexity.'
+                metric, cells = _LOG_PERPLEXITY, [-cell if isinstance(cell, float) else cell for cell in cells]
+            values[metric + suffix], aliases[f"{metric},{name}"] = cells, metric + suffix
+            if suffix:
+                choices = listing(f"{metric},{one}" for one in by_filter)
+                refused[metric] = f"It has several filters. Choose from {choices}."
     path = Path(stored.given).absolute()
     task = named[1] if (named := _NAME.fullmatch(path.name)) else None
-    return Log(
+    rows = [{"doc_id": record["doc_id"], "task": task, **with_prefix("doc", record.get("doc"))} for record in first]
+    log = Log(
         stored,
-        columns_of(rows) | {"task": [task] * len(rows)} | cast(Json, values),
+        columns_of(rows) | values,
         item="doc_id",
         values=list(values),
         model=path.parent.name if task else None,
@@ -64,6 +61,17 @@ def read_samples(stored: Stored) -> Log:
         aliases=aliases,
         refused=refused,
     )
+    log.cost_columns = [name for name in values if name.startswith(_LOG_PERPLEXITY)]
+    return log
+
+
+def _by_filter(stored: Stored) -> dict[object, list[Json]]:
+    by_filter: dict[object, list[Json]] = {}
+    for record in _records(stored):
+        by_filter.setdefault(record.get("filter"), []).append(record)
+    if len({tuple(record["doc_id"] for record in records) for records in by_filter.values()}) > 1:
+        raise InputError(f"The filters of {stored.title} do not hold the same documents. Was it cut short?")
+    return by_filter
 
 
 def _as_number(cell: Any) -> object:

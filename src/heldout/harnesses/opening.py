@@ -14,7 +14,7 @@ from heldout.harnesses import inspect_ai, lm_eval
 from heldout.harnesses.log import Log
 from heldout.hints import FilePath
 from heldout.threads import claim_polars
-from heldout.words import counted
+from heldout.words import counted, listing, quoted
 
 _CHARACTERS_LOOKED_AT = 2**20
 
@@ -30,6 +30,7 @@ def open_results(path: FilePath, options: ReadOptions | None = None) -> Table:
     if stored.bytes_at(0, 64).lstrip(b"\xef\xbb\xbf\xfe\xff\0 \t\r\n").startswith((b"{", b"[")):
         with stored.text() as stream:
             start = stream.read(_CHARACTERS_LOOKED_AT)
+        lm_eval.refuse_results(stored, start)
         if inspect_ai.is_inspect_log(start[:4096]):
             return inspect_ai.read_log(stored)
         if lm_eval.is_sample_file(start):
@@ -64,6 +65,16 @@ def one_table(tables: Sequence[Table], models: Sequence[str] | None = None) -> T
     return stacked
 
 
+def one_model(tables: Sequence[Table]) -> Table:
+    """The parts of one model's table, or its logs of several tasks."""
+    logs = [table for table in tables if isinstance(table, Log)]
+    if len(models := dict.fromkeys(log.model for log in logs)) > 1:
+        raise InputError(f"{logs[0].title} and those with it must be of one model, not of {listing(models)}.")
+    for log in logs if _are_tasks_of_models(logs) else ():
+        log.name_items_by_task()
+    return StackedTable(tables)
+
+
 def _log_names(logs: Sequence[Log]) -> list[str] | None:
     for names in ([log.model for log in logs], [log.task for log in logs]):
         if all(names) and len(set(names)) == len(logs):
@@ -74,8 +85,13 @@ def _log_names(logs: Sequence[Log]) -> list[str] | None:
 def _are_tasks_of_models(logs: Sequence[Log]) -> bool:
     """Whether some model has logs of several tasks, with other questions in each."""
     keys = [(log.model, log.task) for log in logs]
-    if not all(chain(*keys)) or len(set(keys)) < len(keys):
+    if not all(chain(*keys)) or len({log.task for log in logs}) == 1:
         return False
+    for log in logs:
+        if keys.count((log.model, log.task)) > 1:
+            raise InputError(
+                f"{quoted(log.model)} has several logs of {quoted(log.task)}, such as {log.title}. Pass one."
+            )
     own = [
         (one, other)
         for one, other in pairwise(sorted(logs, key=lambda log: str(log.model)))

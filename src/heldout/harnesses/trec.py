@@ -49,6 +49,13 @@ class TrecTable(FrameTable):
         self.paths = list(map(Path, [qrels, *runs.values()]))
         relevant = judged.filter(pl.col(GRADE) > 0, pl.col(QUERY).is_in(shared.implode()))
         parts = [_with_grades(run, relevant, pl.Enum(shared)) for run in found.values()]
+        for (name, run), part in zip(found.items(), parts, strict=True):
+            has_hits = ((part[GRADE] > 0) & part[SCORE].is_not_null()).any()
+            if not has_hits and not run[DOCUMENT].is_in(judged[DOCUMENT].implode()).any():
+                raise InputError(
+                    f"No document of {quoted(name)} has a judgement. It has ids such as {quoted(run[DOCUMENT][0])}, "
+                    f"and the judgements have ids such as {quoted(judged[DOCUMENT][0])}."
+                )
         for name, own in answered.items():
             if lacking := len(shared) - shared.is_in(own.implode()).sum():
                 unanswered = counted(int(lacking), "query", "queries")

@@ -102,7 +102,8 @@ def confusion_section(study: Study) -> Section:
     title = f"Confusion matrix{owner} (rows: truth, columns: prediction)"
     classes = [str(label) for label in study.task.classes]
     if len(classes) > _MOST_CLASSES_PRINTED:
-        excuse = f"Too large to print, with {len(classes):,} classes; confusion() has it."
+        where = "; confusion() has it" if len(classes) <= tables.MOST_CLASSES_IN_A_MATRIX else ""
+        excuse = f"Too large to print, with {len(classes):,} classes{where}."
         return Section(title, [Paragraph(excuse)])
     counts = tables.confusion_counts(study, model)
     spec = count_format(counts)

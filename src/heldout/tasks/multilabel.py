@@ -137,6 +137,8 @@ def _given_flags(values: object, table: Table | None) -> Array | None:
         arguments.load()
         matrix = arguments.side_by_side(columns)
     except InputError:
+        if hasattr(values, "toarray"):  # it is too large
+            raise
         return None
     return as_flags(np.nan_to_num(matrix) if matrix.dtype.kind == "f" else matrix)
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from heldout.arrays import Array
 from heldout.data.arguments import COUNT, Arguments
-from heldout.data.columns import are_whole
+from heldout.data.columns import are_whole, missing_rows
 from heldout.data.items import LongTable
 from heldout.data.output import Output
 from heldout.data.ranks import ranks_of, without_ties
@@ -15,7 +15,7 @@ from heldout.data.task import Coding, Form, Inputs, Task
 from heldout.errors import InputError
 from heldout.metrics.base import Metric
 from heldout.metrics.search import search_metric
-from heldout.words import capitalised, counted, quoted
+from heldout.words import capitalised, counted, name_words, quoted
 
 
 class Search(Task, name="search"):
@@ -39,7 +39,7 @@ class Search(Task, name="search"):
     def declare(cls, arguments: Arguments, argument: str, values: object) -> None:
         if argument != "y_true":
             raise InputError("Documents are ranked by their scores, the highest first. Pass them as y_score (--score).")
-        arguments.add(argument, values, "number")
+        arguments.add(argument, values, "number", may_be_empty=True)
 
     @classmethod
     def declare_scores(cls, arguments: Arguments, argument: str, values: object) -> dict[str, str | None]:
@@ -58,11 +58,21 @@ class Search(Task, name="search"):
         models = inputs.models.items()
         outputs = {name: Output(scores=arguments.numbers(model.scores[0], finite=False)) for name, model in models}
         for name, output in outputs.items():
+            if name_words(inputs.models[name].score_names[0] or "") in (["rank"], ["position"]):
+                title = arguments.title(inputs.models[name].scores[0])
+                raise InputError(
+                    f"{title} seems to hold ranks, but the highest score comes first. Negate it, under another name."
+                )
             if np.isnan((scores := np.asarray(output.scores))[0]) and np.isnan(scores).all():
                 raise InputError(f"{arguments.title(inputs.models[name].scores[0])} is empty in every row.")
         grades = arguments[inputs.truth]
         are_whole_numbers = isinstance(grades, np.ndarray) and grades.dtype.kind in "biu"
-        return Coding(cls(), np.asarray(grades) if are_whole_numbers else arguments.numbers(inputs.truth), outputs)
+        grades = np.asarray(grades) if are_whole_numbers else arguments.numbers(inputs.truth)
+        if (unjudged := missing_rows(grades)) is not None:
+            rows = arguments.where(unjudged)
+            arguments.notes.append(f"There is no grade in {rows}. As in trec_eval, such a document is not relevant.")
+            grades = np.nan_to_num(grades)
+        return Coding(cls(), grades, outputs)
 
     def folded(self, table: LongTable, truth: Array, outputs: dict[str, Output]) -> tuple[Coding, Array]:
         relevant = _Relevant(table, truth)

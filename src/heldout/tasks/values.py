@@ -77,6 +77,8 @@ class Values(Task, name="values"):
             name: Output(np.array([numbers[key] for key in filter(None, [*own, inputs.models[name].gold])]).T)
             for name, own in by_model.items()
         }
+        costs = arguments.table.cost_columns if arguments.table else ()
+        best = [way or ("low" if column in costs else None) for way, column in zip(best, columns, strict=True)]
         least, most, are_binary = zip(*ranges, strict=True)
         task = cls((), None, names, columns, tuple(best), least, most, are_binary, has_gold=bool(golds))
         task.require_gold(outputs)

@@ -10,7 +10,7 @@ from heldout.analysis.study import Study
 from heldout.check import Check
 from heldout.estimate import formatted
 from heldout.metrics.mean_kind import CorrectedMean, GoldTotals
-from heldout.words import listing
+from heldout.words import listing, quoted
 
 _BEYOND_CHANCE = 3.5  # standard errors
 
@@ -21,7 +21,8 @@ def wrong_direction(study: Study) -> Iterator[Check]:
         yield Check(
             "wrong-direction",
             f"A higher {listing(columns)} counts as better, though the name suggests otherwise. "
-            'If lower is better, pass best="low" (--lower-is-better), or every ranking and verdict is upside down.',
+            f'If lower is better, pass best={{{quoted(columns[0])}: "low"}} (--lower-is-better {quoted(columns[0])}), '
+            "or its rankings and verdicts are upside down.",
         )
 
 
