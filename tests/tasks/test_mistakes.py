@@ -117,3 +117,13 @@ def test_many_models_have_one_verdict_in_the_table_and_the_ranks():
         result = measure(dict(enumerate(rng.normal(np.arange(12)[:, None] / 6, size=(12, 100)))))
         is_beaten = result.comparisons().set_index("b").verdict == "better"
         assert (result.leaderboard().rank_high[0] == 12 - is_beaten.sum()) and len(is_beaten) == 11
+
+
+def test_json_lines_with_inspects_keys_are_a_table_and_a_log_may_have_any_order(tmp_path):
+    (tmp_path / "lines.jsonl").write_text(
+        '{"eval": {"ok": 1}, "status": "done"}\n{"eval": {"ok": 0}, "status": "done"}\n'
+    )
+    assert measure("eval.ok", data=tmp_path / "lines.jsonl").estimate("mean").value == 0.5
+    samples = [{"id": at, "epoch": 1, "scores": {"match": {"value": "CI"[at % 2]}}} for at in range(200)]
+    (tmp_path / "log.json").write_text(json.dumps({"samples": samples, "status": "success", "eval": {}}, indent=2))
+    assert measure(data=tmp_path / "log.json").estimate("mean").value == 0.5

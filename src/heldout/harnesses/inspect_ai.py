@@ -18,7 +18,10 @@ _OF_A_SAMPLE = ("id", "epoch", "total_time", "working_time")
 
 
 def is_inspect_log(start: str) -> bool:
-    return start.lstrip().startswith("{") and bool(_SIGN.search(start)) and '"status"' in start
+    """It is one object, whose keys may come in any order."""
+    first, _, rest = start.lstrip().partition("\n")
+    is_one_object = first.startswith("{") and not rest.lstrip().startswith("{")
+    return is_one_object and (bool(_SIGN.search(start)) or ('"samples"' in start and '"epoch"' in start))
 
 
 def refuse_packed_log(stored: Stored) -> None:

@@ -31,7 +31,7 @@ def open_results(path: FilePath, options: ReadOptions | None = None) -> Table:
         with stored.text() as stream:
             start = stream.read(_CHARACTERS_LOOKED_AT)
         lm_eval.refuse_results(stored, start)
-        if inspect_ai.is_inspect_log(start[:4096]):
+        if inspect_ai.is_inspect_log(start):
             return inspect_ai.read_log(stored)
         if lm_eval.is_sample_file(start):
             return lm_eval.read_samples(stored)
