@@ -103,6 +103,16 @@ def is_constant_within(values: Array, group: Array) -> bool:
     return bool(np.array_equal(some_value[group], values))
 
 
+def as_flags(values: Array) -> Array | None:
+    """As booleans, or None if any value is neither 0 nor 1."""
+    if values.dtype.kind == "b":
+        return values
+    if values.dtype.kind in "iu":
+        return np.asarray(values == 1) if 0 <= np.bitwise_or.reduce(values, axis=None) <= 1 else None
+    flags = values.astype(bool)
+    return flags if values.dtype.kind != "f" or np.array_equal(flags, values) else None
+
+
 def marked_cells(matrix: Array) -> tuple[Array, Array]:
     """The rows and columns of the cells that are not 0, row by row. It is several times as fast as `np.nonzero`."""
     return np.divmod(np.flatnonzero(matrix), matrix.shape[1])

@@ -102,7 +102,7 @@ def _compared(
         if math.isnan(low):
             notes = (study.estimates(metric, model, by)[subset if by else 0].note for model in (a, b))
             note = next(filter(None, notes), _NO_VARIATION)
-        tested = (p_value, None, found.method, _verdict(low, high, lead, margin))
+        tested = (p_value, None, found.method, verdict_of(low, high, lead, margin))
         comparisons.append(PairRow(a, b, metric.name, segment, value, low, high, *tested, int(n), note, numbers[6:]))
     return comparisons
 
@@ -128,12 +128,8 @@ def _compare_pairs(
     return [pair for a, b in pairs for pair in _of_subsets(study, a, b, metric, by, study.settings, test, margin)]
 
 
-def verdict_of(difference: Estimate, lead: float, margin: float = 0) -> Verdict:
-    """`lead` is above 0 if a is ahead."""
-    return _verdict(difference.low, difference.high, lead, margin)
-
-
-def _verdict(low: float, high: float, lead: float, margin: float) -> Verdict:
+def verdict_of(low: float, high: float, lead: float, margin: float = 0) -> Verdict:
+    """From the ends of a difference. `lead` is above 0 if a is ahead."""
     if margin > 0 and -margin <= low and high <= margin:
         return "equivalent"
     if (low > 0 or high < 0) and lead:

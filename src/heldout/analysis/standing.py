@@ -11,12 +11,11 @@ from heldout.analysis.study import Study
 from heldout.analysis.tables import class_rows
 from heldout.errors import NeedsRowsError
 from heldout.estimate import Comparison, Estimate
-from heldout.inference.estimates import chosen_differences
+from heldout.inference.estimates import MANY_SINGLES, chosen_differences
 from heldout.metrics.base import Metric
 from heldout.metrics.names import named_metric
 
 _BASELINE = "baseline"
-_MANY_SINGLES = 0.1
 _SHARE_FOR_A_SECOND_TEST = 0.2  # of the error rate, so that two tries hardly help a useless model
 
 
@@ -115,7 +114,7 @@ def _second_chance(study: Study, first: Comparison, others: list[Metric], n_mode
 def _has_single_rows(study: Study) -> bool:
     """A class of one row shows no variance in its AUC, so many of them would let chance pass for skill."""
     rows = class_rows(study) if study.task.averages_classes else np.zeros(0)
-    return bool(np.count_nonzero(rows == 1) > _MANY_SINGLES * np.count_nonzero(rows))
+    return bool(np.count_nonzero(rows == 1) > MANY_SINGLES * np.count_nonzero(rows))
 
 
 def _against_constant(study: Study, model: str, metric: Metric) -> Comparison:
@@ -127,7 +126,7 @@ def _against_constant(study: Study, model: str, metric: Metric) -> Comparison:
         low, high = alone.low - chance, alone.high - chance
     note = alone.note if math.isnan(low) else None
     gap = Estimate(value, low, high, study.level, method, alone.n, note)
-    verdict = comparisons.verdict_of(gap, float(metric.utility(value)))
+    verdict = comparisons.verdict_of(low, high, float(metric.utility(value)))
     is_perfect = value > 0 and alone.value == metric.bounds[1]
     if is_perfect and (math.isnan(p_value) or not study.sampling().is_plain):
         # Without a mistake an interval has nothing to go by, but the units can pass a sign test.

@@ -97,6 +97,10 @@ class Study:
     def require(self, metric: Metric, model: str) -> None:
         require_metric(metric, self.task, model, self.outputs[model])
 
+    def require_of_any(self, metric: Metric) -> None:
+        """If no model can give the metric, the first says why."""
+        self.require(metric, (self.models_with(metric) or self.models)[0])
+
     def levels(self, by: str = "segment") -> tuple[Label, ...]:
         """The segments or the groups."""
         if levels := self.overview.segments if by == "segment" else self.overview.groups:

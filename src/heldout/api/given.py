@@ -25,7 +25,7 @@ from heldout.distributed.patterns import Pattern, is_partitioned, is_pattern
 from heldout.errors import InputError
 from heldout.files import as_table
 from heldout.harnesses.log import Log
-from heldout.harnesses.opening import one_model, one_table
+from heldout.harnesses.opening import one_model, one_table, open_results
 from heldout.hints import FilePath
 from heldout.inference.in_memory import InMemory
 from heldout.inference.settings import Settings
@@ -97,8 +97,6 @@ def _of_one_model(data: Any, request: ScoreRequest) -> Table:
 def _table(data: object, request: ScoreRequest) -> Table:
     """A harness's log holds values, and no predictions."""
     if isinstance(data, str | os.PathLike) and request.y_true is None:
-        from heldout.harnesses.opening import open_results
-
         return open_results(data)
     if (table := as_table(data)) is None:
         raise InputError(f"data must be a table or a file's path, not {type(data).__name__}.")

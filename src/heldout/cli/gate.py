@@ -44,8 +44,7 @@ def run(options: Options) -> int:
 def _margin(text: str) -> tuple[str | None, float]:
     metric, _, size = text.rpartition("=")
     try:
-        return metric.strip() or None, checked_margin(float(size))
-    except InputError:
-        raise
+        margin = float(size)
     except ValueError:
         raise InputError(f"Cannot read the margin {quoted(text)}. Write it like 0.01 or recall=0.01.") from None
+    return metric.strip() or None, checked_margin(margin)

@@ -2,11 +2,10 @@
 
 import argparse
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import fields, replace
 from typing import Any, get_args
 
-from heldout.data.table import Table
+from heldout.data.table import Table, has_column
 from heldout.data.task import TASKS, Task
 from heldout.distributed.patterns import Pattern
 from heldout.errors import InputError
@@ -154,19 +153,13 @@ def with_commas(*texts: str) -> list[str]:
 
 def column_list(typed: list[str] | None, table: Table | Pattern) -> list[str]:
     """Names from repeated options or from lists with commas, unless the comma is part of a name."""
-    lists = ([text] if _has(table, text) else text.split(",") for text in typed or [])
+    lists = ([text] if has_column(table, text) else text.split(",") for text in typed or [])
     return list(dict.fromkeys(column for names in lists for name in names for column in _matching(table, name)))
-
-
-def _has(table: Table | Pattern, name: str) -> bool:
-    with suppress(InputError):
-        return bool(table.resolve(name))
-    return False
 
 
 def _matching(table: Table | Pattern, name: str) -> list[str]:
     """A name that ends in * stands for all that start so."""
-    is_pattern = name.endswith("*") and not _has(table, name)
+    is_pattern = name.endswith("*") and not has_column(table, name)
     return [own for own in table.names if is_pattern and own.startswith(name[:-1])] or [table.resolve(name)]
 
 

@@ -81,8 +81,7 @@ def code_learnable_classes(inputs: Inputs) -> tuple[Classes, int | None, Array]:
 def code_outputs(inputs: Inputs, task: Task, codes: dict[str, Array]) -> dict[str, Output]:
     scores_alone = any(model.scores and not model.predicted for model in inputs.models.values())
     threshold = inputs.labelling.threshold
-    if threshold is not None and not scores_alone:
-        raise InputError("A threshold turns scores into labels. Pass y_score (--score) without y_pred (--pred).")
+    scores.require_use_for_threshold(threshold, has_scores_alone=scores_alone)
     outputs = {}
     for name, model in inputs.models.items():
         predicted = codes[model.predicted] if model.predicted else None
@@ -142,7 +141,7 @@ def _from_logits(inputs: Inputs, model: ModelArguments, task: Task, truth: Array
     names = _score_columns(inputs, model, task)
     values = inputs.arguments.side_by_side(names)
     if model.kind is None:
-        require_logits(values, "y_score", sum_to_one=len(names) > 1)
+        require_logits(values, sum_to_one=len(names) > 1)
     if (positive := task.positive) is None:
         probabilities, log_odds = softmax(values, truth)
     else:

@@ -15,13 +15,13 @@ _MOST_CELLS_IN_DOUBLE_PRECISION = 2**26
 _FEWEST_TO_SHOW_A_RANGE = 30
 
 
-def require_logits(values: Array, title: str, *, sum_to_one: bool) -> None:
+def require_logits(values: Array, *, sum_to_one: bool) -> None:
     """A second softmax leaves the labels as they are, and spoils every probability unseen."""
     first = values[:1000]
     if first.min() < 0 or first.max() > 1 or values.min() < 0 or values.max() > 1:
         return
     if matrix_kind(values) == "probabilities" if sum_to_one else values.size >= _FEWEST_TO_SHOW_A_RANGE:
-        raise InputError(f"{title} holds probabilities already. Leave out logits=True (--logits).")
+        raise InputError("y_score holds probabilities already. Leave out logits=True (--logits).")
 
 
 def sigmoid(log_odds: Array) -> Array:

@@ -105,6 +105,11 @@ def require_threshold(threshold: object) -> None:
         raise InputError(f"threshold must be a number, but it is {threshold!r}.")
 
 
+def require_use_for_threshold(threshold: object, *, has_scores_alone: bool) -> None:
+    if threshold is not None and not has_scores_alone:
+        raise InputError("A threshold turns scores into labels. Pass y_score (--score) without y_pred (--pred).")
+
+
 def require_fitting_threshold(threshold: float | str | None, outputs: Iterable[Output]) -> None:
     if threshold is None or isinstance(threshold, str):
         return

@@ -7,11 +7,10 @@ from typing import Any, cast
 
 import numpy as np
 
-from heldout.arrays import Array
+from heldout.arrays import Array, as_flags
 from heldout.data.columns import to_column
 from heldout.data.frames import is_frame
 from heldout.data.given import ScoreRequest
-from heldout.data.tags import as_flags
 from heldout.data.task import Task
 from heldout.data.tensors import without_tensors
 from heldout.errors import InputError

@@ -1,14 +1,12 @@
 """Several tables, one under another."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 
 import numpy as np
 
 from heldout.arrays import Array
 from heldout.data.columns import is_text, to_coded
-from heldout.data.table import Coded, Column, Role, Table
-from heldout.errors import InputError
+from heldout.data.table import Coded, Column, Role, Table, has_column
 from heldout.hints import Label
 
 _WHICH_TABLE = "(file)"
@@ -19,7 +17,7 @@ class StackedTable(Table):
 
     def __init__(self, tables: Sequence[Table], models: Sequence[str] | None = None) -> None:
         self._tables, self._models, self._starts = tables, models, np.zeros(1, np.intp)
-        self.names = [name for name in tables[0].names if all(_has(table, name) for table in tables[1:])]
+        self.names = [name for name in tables[0].names if all(has_column(table, name) for table in tables[1:])]
         self.paths = [path for table in tables for path in table.paths]
         self.notes = list(dict.fromkeys(note for table in tables for note in table.notes))
         self.model_column = None if models is None else _WHICH_TABLE
@@ -57,12 +55,6 @@ class StackedTable(Table):
 
     def may_recur(self, name: str, first_rows: int | None) -> bool:
         return True
-
-
-def _has(table: Table, name: str) -> bool:
-    with suppress(InputError):
-        return bool(table.resolve(name))
-    return False
 
 
 def _stacked(columns: Sequence[Column]) -> Column:

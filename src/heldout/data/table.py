@@ -2,11 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Protocol
 
 from heldout.arrays import Array
+from heldout.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -85,3 +87,14 @@ class Table(ABC):
     @abstractmethod
     def may_recur(self, name: str, first_rows: int | None) -> bool:
         """False if no value of the column recurs, or none in its first rows. That is far quicker than reading it."""
+
+
+class _Named(Protocol):
+    def resolve(self, name: str) -> str: ...
+
+
+def has_column(table: _Named, name: str) -> bool:
+    """Whether the name stands for exactly one column."""
+    with suppress(InputError):
+        return bool(table.resolve(name))
+    return False

@@ -33,20 +33,19 @@ def value_columns(inputs: Inputs) -> tuple[tuple[str | None, ...], dict[str, lis
     """The columns' names, if they have any that all models share, and each model's arguments in that order."""
     named = {name: inputs.arguments.matrices[str(model.predicted)] for name, model in inputs.models.items()}
     first = list(next(iter(named.values())).values())
-    if all(len(columns) == 1 for columns in named.values()):
-        is_shared = all(list(columns.values()) == first for columns in named.values())
-        if inputs.scale.names_metrics and not is_shared:
-            raise InputError("Lists of columns name metrics, so each model's must have the same names.")
-        return (first[0] if is_shared else None,), {name: list(columns) for name, columns in named.items()}
-    if not inputs.scale.names_metrics:
+    are_single = all(len(columns) == 1 for columns in named.values())
+    if not are_single and not inputs.scale.names_metrics:
         raise InputError(
             "The values have several columns. For models, pass a mapping from name to column. For metrics, pass a "
             "list of column names with data=. For samples of each item, pass one row a sample, with item=."
         )
+    are_shared = all(set(columns.values()) == set(first) for columns in named.values())
+    if inputs.scale.names_metrics and not are_shared:
+        raise InputError("Lists of columns name metrics, so each model's must have the same names.")
+    if are_single:
+        return (first[0] if are_shared else None,), {name: list(columns) for name, columns in named.items()}
     by_model = {}
     for name, columns in named.items():
-        if set(columns.values()) != set(first):
-            raise InputError("Lists of columns name metrics, so each model's must have the same names.")
         argument_of = {column: argument for argument, column in columns.items()}
         by_model[name] = [argument_of[column] for column in first]
     return tuple(first), by_model

@@ -94,6 +94,8 @@ class Wald(NamedTuple):
     ----------
     one_row
         Roughly how far the metric moves if one prediction goes wrong.
+    has_floor
+        The models may differ on rows that the sample lacks, so the variance is at least that of two such rows.
     is_discrete
         The models differ on few rows, which are counted as McNemar's test does.
     is_skewed
@@ -107,6 +109,7 @@ class Wald(NamedTuple):
     name: str
     one_row: Callable[[Linearized], Array] = lambda a: a.mistake
     df: Callable[[Linearized], Array | float] = lambda a: np.inf
+    has_floor: Callable[[Linearized], bool] = lambda a: a.metric.needs.endswith(("labels", "scores"))
     is_discrete: bool = False
     is_skewed: bool = False
     slight: float = 0
@@ -120,9 +123,16 @@ PAIRED_TESTS: dict[PairedTest, Wald] = {
     "z": _OF_LABELS,
     "delong": Wald("paired DeLong"),
     "t": Wald("skew-corrected paired t", lambda a: ratio(np.abs(a.reported), a.n), lambda a: a.n - 1, is_skewed=True),
-    "t of values": Wald("skew-corrected paired t", df=lambda a: a.n - 1, is_skewed=True, slight=SLIGHT_SKEW),
+    "t of values": Wald(
+        "skew-corrected paired t", df=lambda a: a.n - 1, has_floor=lambda _: False, is_skewed=True, slight=SLIGHT_SKEW
+    ),
     "t of gold": Wald(
-        "PPI++ with a paired t", df=lambda a: informative_rows(a) - 3, is_skewed=True, slight=SLIGHT_SKEW, n_fitted=3
+        "PPI++ with a paired t",
+        df=lambda a: informative_rows(a) - 3,
+        has_floor=lambda _: True,
+        is_skewed=True,
+        slight=SLIGHT_SKEW,
+        n_fitted=3,
     ),
     "debiased z": Wald("debiased paired z", bias=calibration_bias),
     "t by class": Wald("paired t", df=lambda a: smallest_class(a.class_counts).clip(min=2) - 1),
@@ -130,7 +140,7 @@ PAIRED_TESTS: dict[PairedTest, Wald] = {
 
 
 def _by_influence(a: Linearized, b: Linearized, value: Array, inflation: Inflation, level: float) -> Differences:
-    """Labels and rankings may differ on rows that the sample lacks, so the variance is at least that of two such rows.
+    """The metric's own test from `PAIRED_TESTS`, or McNemar's for a single proportion.
 
     Constant scores have an AUC of 0.5 on any rows, so against them the variance is a's own, which needs no pass over
     the rows. The bootstrap's rules are biased in ways that differ between models, so their gap counts as uncertainty.
@@ -152,10 +162,8 @@ def _by_influence(a: Linearized, b: Linearized, value: Array, inflation: Inflati
     unseen = 2 * (test.one_row(a) * inflation.of_unseen) ** 2
     if test.is_discrete:  # about 0, as in McNemar's test
         variance = variance + ratio(value**2 * inflation.factor, a.n)
-    has_floor = a.metric.needs.endswith(("labels", "scores")) and a.metric.test != "t of values"
-    has_floor |= a.metric.test == "t of gold"
     rounding = (_ROUNDING * a.reported) ** 2
-    variance = np.where(variance > (np.fmax(unseen, rounding) if has_floor else rounding), variance, unseen)
+    variance = np.where(variance > (np.fmax(unseen, rounding) if test.has_floor(a) else rounding), variance, unseen)
     variance = np.where((variance == 0) & (value != 0), np.nan, variance)
     df = test.df(a)
     error = np.sqrt(variance * (1 + ratio(test.n_fitted, df)))

@@ -21,7 +21,8 @@ _HEAVY_KURTOSIS = 4.5  # normal errors have 3, and Laplace errors 6
 _ENOUGH_LARGE_ERRORS = 500  # n / kurtosis is about the number of rows that decide the MSE
 _SKEWED, _BEYOND_CHANCE = 0.5, 6 * 2.2**2  # the skewness of n normal errors has a variance of under 6 / n
 _VERY_SKEWED, _ROWS_PER_SQUARED_SKEWNESS = 2, 25  # an exponential's, and Cochran's rule
-_FEW_ROWS_A_CLASS, _MANY_SINGLES = 5, 0.1
+_FEW_ROWS_A_CLASS = 5
+MANY_SINGLES = 0.1  # the share of classes that have one row
 
 
 def chosen_intervals(stat: Linearized, settings: Settings, interval: IntervalName = "auto") -> Intervals:
@@ -116,7 +117,7 @@ def _cautions(stat: Linearized) -> dict[int, str]:
         caution = "with so few rows a class, the interval may be too narrow"
         rows = stat.sampling.over_repeats(stat.tallies.class_totals("rows").T)
         classes, singles = (rows > 0).sum(axis=0), ((rows > 0) & (rows < 1.5)).sum(axis=0)
-        applies = (stat.n <= _FEW_ROWS_A_CLASS * classes) | (singles > np.maximum(1, _MANY_SINGLES * classes))
+        applies = (stat.n <= _FEW_ROWS_A_CLASS * classes) | (singles > np.maximum(1, MANY_SINGLES * classes))
     elif metric.interval == "mean" and np.isinf(metric.bounds).any():
         caution = "a few huge values can decide it, so the interval may be too narrow"
         skewness = np.abs(stat.shape.skewness)

@@ -1,7 +1,6 @@
 """Predictions in memory as a source for inference."""
 
 from functools import cached_property
-from typing import cast
 
 import numpy as np
 
@@ -9,7 +8,6 @@ from heldout.arrays import is_constant_within
 from heldout.data.output import Output, concatenated
 from heldout.data.predictions import Predictions
 from heldout.data.sample import Sample
-from heldout.data.table import Coded
 from heldout.inference.linearized import Linearized, linearize
 from heldout.inference.sampling import Sampling
 from heldout.inference.source import Overview, PredictionSource
@@ -40,8 +38,9 @@ class InMemory(PredictionSource):
         if (by, len(runs)) not in self._subsets:
             groups = self.example.groups
             key = groups if by == "group" else self.example.segments
-            is_cut = by is not None and groups is not None and key is not None
-            is_within_groups = is_cut and is_constant_within(cast(Coded, groups).codes, cast(Coded, key).codes)
+            is_within_groups = False
+            if by is not None and groups is not None and key is not None:
+                is_within_groups = is_constant_within(groups.codes, key.codes)
             whole = Subsets(self.example, self.resampling.with_runs(runs, len(self.example)))
             self._subsets[by, len(runs)] = whole.cut(by, ignores_groups=is_within_groups)
         return self._subsets[by, len(runs)]

@@ -91,7 +91,7 @@ def _floors(spread: Spread, sampling: Sampling, tallies: Tallies, metric: Metric
         mean_weight = ratio(tallies.total_weight, tallies.class_totals("rows").sum(axis=-1))
         by_test_set = ratio((normalised(np.array([seen, possible])) * typical).sum(axis=-1), mean_weight)
         floors = np.nan_to_num(sampling.over_repeats(by_test_set), nan=1)
-    elif (typical_weight := metric.weights_effect(tallies)) is not None and sampling.is_weighted:
+    elif sampling.is_weighted and (typical_weight := metric.weights_effect(tallies)) is not None:
         mean_weight = ratio(sampling.over_repeats(tallies.total_weight), sampling.n)
         floors[:] = np.nan_to_num(ratio(sampling.over_repeats(typical_weight), mean_weight), nan=1)
         floors[0] = floors[0] if metric.interval == "proportion" else 1

@@ -52,8 +52,8 @@ def roc_auc(r: Ranked) -> Array:
     says otherwise. A class with no rows is left out.
 
     In an `Evaluation`, its default interval is an extended Wilson one with DeLong's variance. Models are compared
-    by the paired DeLong test. Under cross-validation only pairs within a fold count, so it is undefined for leave-
-    one-out.
+    by the paired DeLong test. Under cross-validation only pairs within a fold count, so it is undefined for
+    leave-one-out.
 
     References
     ----------

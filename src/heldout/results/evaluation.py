@@ -359,7 +359,7 @@ class Evaluation(Reported):
             )
         warn_of_leaks(self.study)
         measure, margin = self.study.metric(metric), checked_margin(margin)
-        self.study.require(measure, (self.study.models_with(measure) or self.models)[0])
+        self.study.require_of_any(measure)
         table = pair_rows(self.study, measure, by, test=test, margin=margin, all_pairs=all_pairs)
         return _frame([row[: len(COLUMNS)] for row in table], None, COLUMNS)
 
@@ -391,7 +391,7 @@ class Evaluation(Reported):
         """
         warn_of_leaks(self.study)
         measure = self.study.metric(metric)
-        self.study.require(measure, (self.study.models_with(measure) or self.models)[0])
+        self.study.require_of_any(measure)
         return _frame([place.record for place in leaderboard(self.study, measure)])
 
     def table(self, by: tables.TableBy = None) -> "pd.DataFrame":

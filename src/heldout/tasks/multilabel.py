@@ -4,14 +4,15 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from heldout.arrays import Array, by_column
+from heldout.arrays import Array, as_flags, by_column
 from heldout.data.arguments import Arguments, Joined
 from heldout.data.columns import is_text
 from heldout.data.logits import require_logits, sigmoid
 from heldout.data.output import Output
-from heldout.data.scores import column_kind, require_threshold
+from heldout.data.scores import column_kind, require_threshold, require_use_for_threshold
 from heldout.data.table import Coded, Table
-from heldout.data.tags import TagArguments, as_flags, tag_lists, written_list, written_tags
+from heldout.data.tag_arguments import TagArguments
+from heldout.data.tags import tag_lists, written_list, written_tags
 from heldout.data.task import Coding, Form, Inputs, Task
 from heldout.errors import InputError
 from heldout.metrics.base import Metric
@@ -147,10 +148,9 @@ def _with_scores(inputs: Inputs, scores: Array, predicted: Array | None) -> Outp
     """A tag is given from a probability of 0.5, or from the threshold."""
     threshold, notes = inputs.labelling.threshold, inputs.arguments.notes
     require_threshold(threshold)
-    if threshold is not None and predicted is not None:
-        raise InputError("A threshold turns scores into labels. Pass y_score (--score) without y_pred (--pred).")
+    require_use_for_threshold(threshold, has_scores_alone=predicted is None)
     if inputs.labelling.logits:
-        require_logits(scores, "y_score", sum_to_one=False)
+        require_logits(scores, sum_to_one=False)
         scores = sigmoid(scores)
     are_probabilities = inputs.labelling.logits or column_kind(scores) == "probabilities"
     if predicted is None and (are_probabilities or threshold is not None):

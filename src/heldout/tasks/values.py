@@ -17,7 +17,8 @@ from heldout.dependence.names import names_a_cost
 from heldout.errors import InputError
 from heldout.hints import Json
 from heldout.metrics.base import Metric
-from heldout.metrics.mean_kind import CorrectedMean, GoldTotals, mean_of
+from heldout.metrics.corrected_mean import CorrectedMean, GoldTotals
+from heldout.metrics.mean_kind import mean_of
 from heldout.metrics.values import InColumn, PassAt, PassMetric
 from heldout.words import counted, joined, listing, printable, quoted
 

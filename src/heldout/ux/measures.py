@@ -120,7 +120,7 @@ class Analysis:
         names = self.design.conditions.levels
         for b, a in combinations(range(len(samples)), 2):
             found, p_value = self._test(measure, samples[a], samples[b], (b, a) in self.design.paired)
-            verdict = verdict_of(found, found.value if measure.best == "high" else -found.value)
+            verdict = verdict_of(found.low, found.high, found.value if measure.best == "high" else -found.value)
             if measure.kind == "time":
                 found = replace(intervals.exponential(found), method=f"ratio, {found.method} on logs")
             kind = Ratio if measure.kind == "time" else Comparison

@@ -9,7 +9,7 @@ from heldout.analysis.checks.results import check, one_check
 from heldout.analysis.study import Study
 from heldout.check import Check
 from heldout.estimate import formatted
-from heldout.metrics.mean_kind import CorrectedMean, GoldTotals
+from heldout.metrics.corrected_mean import CorrectedMean, GoldTotals
 from heldout.words import listing, quoted
 
 _BEYOND_CHANCE = 3.5  # standard errors

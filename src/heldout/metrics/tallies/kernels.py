@@ -5,18 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from heldout.arrays import Array
+from heldout.arrays import Array, as_flags
 from heldout.threads import in_threads, thread_count
 
 _CACHE_SIZED = 2**15
 _COUNTED_AT_ONCE = 2**17
-
-
-def _as_flags(values: Array) -> Array | None:
-    """Integers or booleans as booleans, or None if any is neither 0 nor 1."""
-    if values.dtype.kind == "b":
-        return values
-    return np.asarray(values == 1) if 0 <= np.bitwise_or.reduce(values) <= 1 else None
 
 
 def binary_counts(truth: Array, predicted: Array) -> Array | None:
@@ -24,7 +17,7 @@ def binary_counts(truth: Array, predicted: Array) -> Array | None:
 
     def count(start: int) -> list[np.intp] | None:
         rows = slice(start, start + _COUNTED_AT_ONCE)
-        is_actual, is_called = _as_flags(truth[rows]), _as_flags(predicted[rows])
+        is_actual, is_called = as_flags(truth[rows]), as_flags(predicted[rows])
         if is_actual is None or is_called is None:
             return None
         return [np.count_nonzero(flags) for flags in (is_actual, is_called, is_actual & is_called)]
@@ -76,7 +69,7 @@ class PairCounts(NamedTuple):
 
 def pair_counts(truth: Array, scores: Array) -> PairCounts | None:
     """The pair counts for a truth of 0 and 1, or None if it holds anything else or a score is NaN."""
-    if (is_positive := _as_flags(truth)) is None:
+    if (is_positive := as_flags(truth)) is None:
         return None
     positives, negatives = sorted_by_class(is_positive, scores)
     if not len(positives) or not len(negatives) or math.isnan(positives[-1]) or math.isnan(negatives[-1]):
