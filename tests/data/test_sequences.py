@@ -78,6 +78,7 @@ def test_ignore_on_the_command_line(cli):
         (PADDED, {"y_score": LOGITS[:, :5]}, "does not fit"),
         (PADDED, {"y_score": LOGITS[1:]}, "does not fit"),
         (PADDED[:, :4], {"y_score": LOGITS[:, :4]}, "which axis"),
+        (PADDED, {"y_score": [[[0.1, 0.9], [1.0]]]}, "different lengths"),
         (PADDED, {"y_pred": SAID.ravel()}, "must too"),
         (PADDED, {"y_pred": SAID, "groups": np.arange(29)}, "30 sequences"),
         (PADDED, {"y_pred": SAID, "item": np.arange(30)}, "Flatten"),

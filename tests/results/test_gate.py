@@ -83,6 +83,45 @@ def test_the_direction_of_a_cost_must_be_stated(command):
         gate(NEW, OLD, value="latency", item="q")
 
 
+@pytest.mark.parametrize("name", ["cost_per_item", "timePerToken", "per_token_loss", "tokens per answer"])
+def test_a_cost_for_each_unit_is_a_cost(name):
+    with pytest.raises(InputError, match="which way"):
+        gate(*(table.rename(columns={"latency": name}) for table in (NEW, OLD)), value=name, item="q")
+
+
+@pytest.mark.parametrize("name", ["tokens_per_second", "requests_per_ms", "wins_per_cost"])
+def test_a_throughput_is_no_cost(name):
+    assert gate(*(table.rename(columns={"latency": name}) for table in (NEW, OLD)), value=name, item="q").passed
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "--target quality --pred latency --lower-is-better",
+        "--target quality --pred latency --gold quality",
+        "--value quality --threshold 0",
+        "--value quality --count q",
+    ],
+)
+def test_no_option_is_ignored(typed, command):
+    code, _, message = command(typed)
+    assert (code, f"--{typed.split('--')[-1].split()[0]} is for" in message) == (2, True)
+
+
+def test_a_long_table_takes_no_file_of_the_truth(command):
+    code, _, message = command("--target quality --pred latency --truth old.csv")
+    assert (code, "Leave out --truth" in message) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("by", "failing"), [(["kind", "side"], "kind=b"), (("kind", "side"), "kind=b"), (["a", "b"] * 50, "b")]
+)
+def test_segments_come_from_each_listed_column_or_from_a_value_a_row(by, failing):
+    table = pd.DataFrame({"right": [1, 0] * 50, "kind": ["a", "b"] * 50, "side": ["x"] * 50 + ["y"] * 50})
+    conditions = gate(table, require="mean>=0.3", value="right", by=by).conditions
+    assert failing in list(conditions.segment[conditions.outcome == "fail"])
+
+
 def test_a_slower_model_does_not_pass_because_a_result_left_the_direction_unsaid():
     with pytest.raises(InputError, match="which way"):
         gate(measure("latency", data=BOTH, item="q"), "old")

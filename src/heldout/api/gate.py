@@ -148,6 +148,7 @@ def judge(
         raise InputError(f"A gate judges one model, but there are {listing(study.models)}. Name one set of columns.")
     conditions = conditions_of(study, require, study.models[1] if has_baseline else None, metrics, margin or 0.0)
     # Crossed segments may each be too small to show a failure that one column's segments show.
-    are_crossed = isinstance(by, list) and len(by) > 1 and evaluate.keywords.get("data") is not None
-    by_column = [evaluate(by=column).study for column in by or ()] if are_crossed else []
+    columns = by if isinstance(by, list | tuple) and evaluate.keywords.get("data") is not None else ()
+    are_crossed = all(isinstance(name, str) for name in columns) and len(set(columns)) == len(columns) > 1
+    by_column = [evaluate(by=column).study for column in columns] if are_crossed else []
     return Gate(result, decide(study, study.models[0], conditions, by_column))

@@ -66,6 +66,10 @@ def scoring(paths: list[str], options: Options, names: list[str] | None = None) 
     if not options.target:
         raise InputError("Name the column of the truth with --target, or TREC's judgements with --qrels.")
     is_long = options.item or options.query or options.model_column or options.run_column
+    if is_long and options.truth:
+        raise InputError(
+            "With --item, --query, --model-column or --run, each file must hold --target. Leave out --truth."
+        )
     if is_long and options.id:
         raise InputError("With --item, --query, --model-column or --run, rows are paired by --item. Leave out --id.")
     if len(paths) > 1 and not options.id and not is_long:

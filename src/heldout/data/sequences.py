@@ -82,7 +82,10 @@ def _sequences(given: Any, name: str) -> Sequence[Array]:
     given = without_tensors(given)
     if not has_sequences(given):
         raise InputError(f"y_true holds sequences, so {name} must too.")
-    return list(map(np.asarray, given)) if isinstance(given, list | tuple) else cast(Any, np.asarray(given))
+    try:
+        return list(map(np.asarray, given)) if isinstance(given, list | tuple) else cast(Any, np.asarray(given))
+    except ValueError:
+        raise InputError(f"A sequence in {name} holds lists of different lengths. Give each token as many.") from None
 
 
 def _flattened(given: object, shapes: list[tuple[int, ...]], name: str) -> Array:

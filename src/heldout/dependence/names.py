@@ -69,7 +69,8 @@ names_a_kind = _test_for(rf"\b(?:{_KINDS})\b")
 names_a_model = _test_for(r"^(?:model|llm|system|checkpoint|recipe)(?: ?(?:id|name))?$")
 names_a_run = _test_for(r"^(?:train(?:ing)? |random )?(?:seed|run)(?: ?(?:id|no|number))?$")
 names_a_cost = _test_for(
-    r"^(?!.*\b(?:per|free|no|score|acc|accuracy)\b).*\b"
+    r"^(?!.*\b(?:free|no|score|acc|accuracy|per (?:cost|price|time|ms|seconds)"
+    r"|tokens per (?:s|sec|second|min|minute|hour|dollar|usd))\b).*\b"
     r"(?:latency|loss|cost|price|error|time|duration|seconds|ms|perplexity|ppl|nll|wer|cer|mse|mae|toxicity"
     r"|ttft|tpot|tokens|memory|hallucinat\w*|toxic|failures?|failed|violations?|regret|errors|costs)\b"
 )
