@@ -13,6 +13,7 @@ from heldout.api.score import from_confusion, score
 from heldout.check import Check
 from heldout.errors import FitError, InputError, LeakWarning, UndefinedMetricWarning
 from heldout.estimate import Comparison, Estimate
+from heldout.metrics.cost import cost
 from heldout.metrics.declare import metric
 from heldout.plans.bootstrap import Bootstrap
 from heldout.plans.pairs import LeavePairOut
@@ -27,18 +28,22 @@ from heldout.version import __version__
 
 if TYPE_CHECKING:
     from heldout import ux
-    from heldout.fitting.tuned import Tuned, grid
+    from heldout.fitting.early_stopping import EarlyStopped
+    from heldout.fitting.fitted import Fitted
+    from heldout.fitting.grid import grid
+    from heldout.fitting.tuned import Tuned
 
 __all__ = ["evaluate", "from_confusion", "gate", "load", "measure", "rank", "read", "score", "select", "split"]
-__all__ += ["Tuned", "__version__", "grid", "metric", "metrics", "ux"]
+__all__ += ["EarlyStopped", "Fitted", "Tuned", "__version__", "cost", "grid", "metric", "metrics", "ux"]
 __all__ += ["Bootstrap", "Holdout", "KFold", "LeaveOneOut", "LeavePairOut", "Rolling"]
 __all__ += ["Check", "Comparison", "Estimate", "Evaluation", "Gate", "Ranking", "Selection", "Split"]
 __all__ += ["FitError", "InputError", "LeakWarning", "UndefinedMetricWarning"]
+_NEED_SCIKIT_LEARN = {"EarlyStopped": "early_stopping", "Fitted": "fitted", "Tuned": "tuned", "grid": "grid"}
 
 
 def __getattr__(name: str) -> object:
-    if name in {"Tuned", "grid"}:  # these need scikit-learn, which takes a second to import
-        return getattr(import_module("heldout.fitting.tuned"), name)
+    if name in _NEED_SCIKIT_LEARN:  # which takes a second to import
+        return getattr(import_module(f"heldout.fitting.{_NEED_SCIKIT_LEARN[name]}"), name)
     if name == "ux":
         return import_module("heldout.ux")
     raise AttributeError(f"module 'heldout' has no attribute {name!r}")

@@ -36,6 +36,12 @@ class Model(Protocol):
     def predict(self, X: Any, /) -> Any: ...
 
 
+class Predictor(Protocol):
+    """A fitted model."""
+
+    def predict(self, X: Any, /) -> Any: ...
+
+
 class Splitter(Protocol):
     """A plan, or one of scikit-learn's splitters."""
 
@@ -48,6 +54,7 @@ FilePath: TypeAlias = str | os.PathLike[str]
 Seed: TypeAlias = int | np.integer | np.random.Generator | np.random.RandomState | None
 TaskName: TypeAlias = Literal["auto", "classification", "binary", "multiclass", "regression", "multilabel", "search"]
 Rule: TypeAlias = Literal["best", "one-se"]
+Racing: TypeAlias = bool | Literal["auto"]
 SelectionMethod: TypeAlias = Literal["nested", "holdout", "bbc"]
 IntervalFamily: TypeAlias = Literal["auto", "published"]
 Missing: TypeAlias = Literal["error", "drop"]
@@ -55,6 +62,8 @@ TableLike: TypeAlias = Frame | Mapping[str, ArrayLike] | FilePath | OpenFile
 FeaturesLike: TypeAlias = TableLike | Matrix | Sequence[object]
 PerRow: TypeAlias = ArrayLike | Frame | str | Sequence[object]
 """A value for each row, or the names of the columns that hold them."""
+TestRows: TypeAlias = TableLike | tuple[FeaturesLike, ArrayLike]
+"""A table like X, or features with their target."""
 Models: TypeAlias = Model | str | Sequence[Model | str] | Mapping[str, Model | str]
 CrossValidation: TypeAlias = int | str | Splitter | Iterable[tuple[ArrayLike, ArrayLike]]
 Json: TypeAlias = dict[str, Any]

@@ -18,7 +18,9 @@ from sklearn.svm import SVC
 
 from heldout import Bootstrap, Tuned, grid
 from heldout.data import task as tasks
-from heldout.fitting.cross_predict import FitOptions, Fitter, cross_predict
+from heldout.fitting.cross_predict import cross_predict
+from heldout.fitting.fitter import Fitter
+from heldout.fitting.options import FitOptions
 from heldout.fitting.dataset import FitRequest
 from heldout.fitting.problem import make_problem
 from heldout.plans.splits import ALL_ROWS
@@ -61,7 +63,7 @@ def assert_same(output, expected):
 def test_batches_give_what_asking_at_once_gives(options, n_jobs):
     whole = started(MODELS, **options)
     expected, splits = whole.outputs(), whole.job.splits
-    assert len(whole.fitter.shortcuts) == (7 if options.get("shortcuts", True) else 0)
+    assert len(whole.fitter.log.shortcuts) == (7 if options.get("shortcuts", True) else 0)
     run, names = started(MODELS, n_jobs=n_jobs, **options), list(MODELS)
     for folds, models in [([4, 1], names), ([0], names[::2]), ([0], names[1::2]), ([2, 3], names[-1:])]:
         entries = np.r_[*(splits.entries(fold) for fold in sorted(folds))]
@@ -88,10 +90,10 @@ def test_a_batch_from_a_shortcut_matches_scikit_learn(cv):
         rows = np.concatenate([list(cv.split(X))[fold][1] for fold in folds])
         expected = cross_val_predict(Ridge(), X_odd, NUMBERS, cv=cv)[rows]
         np.testing.assert_allclose(run.outputs(folds)["Ridge"].predicted, expected)
-    assert run.fitter.shortcuts
+    assert run.fitter.log.shortcuts
 
 
-@pytest.mark.parametrize(("threshold", "fits"), [(None, 1), ("f1", 6)])
+@pytest.mark.parametrize(("threshold", "fits"), [(None, 1), ("f1", 5)])
 def test_only_what_is_asked_for_is_fitted(threshold, fits):
     run = started({"asked": Spy(), "other": Spy(is_bagged=True)}, NUMBERED, threshold=threshold)
     LOG.clear()
@@ -121,7 +123,7 @@ def test_hooks_switch_off_shortcuts_that_skip_or_share_fits():
     for name, output in run.outputs().items():
         fitted = [(clone(models[name]).fit(X[train[::2]], NUMBERS[train[::2]]), test) for train, test in CV.split(X)]
         np.testing.assert_allclose(output.predicted, np.concatenate([model.predict(X[test]) for model, test in fitted]))
-    assert not run.fitter.shortcuts
+    assert not run.fitter.log.shortcuts
 
 
 def test_a_narrowed_kernel_loses_the_same_columns():
@@ -137,7 +139,7 @@ def test_observations_come_back(n_jobs):
     run = started({"ridge": Ridge()}, y=NUMBERS, hooks=[EveryOtherRow(), Coefficients()], n_jobs=n_jobs)
     run.outputs()
     for fold, (train, test) in enumerate(CV.split(X)):
-        nothing, (coefficients, trained, tested, process) = run.observations["ridge", fold]
+        nothing, (coefficients, trained, tested, process) = run.fits.observations["ridge", fold]
         np.testing.assert_allclose(coefficients, Ridge().fit(X[train[::2]], NUMBERS[train[::2]]).coef_)
         assert (nothing, list(trained), list(tested)) == (None, list(train[::2]), list(test))
         assert (process == os.getpid()) == (n_jobs == 1)
@@ -150,16 +152,16 @@ def test_hooks_neither_read_nor_write_a_checkpoint(tmp_path, capsys):
     started(model, checkpoint=tmp_path).outputs()
     run = started(model, hooks=hooks, checkpoint=tmp_path)
     assert_same(run.outputs()["model"], narrowed)
-    assert (len(run.observations), capsys.readouterr().err) == (5, "")
+    assert (len(run.fits.observations), capsys.readouterr().err) == (5, "")
 
 
 @pytest.mark.xdist_group("processes")
 @pytest.mark.parametrize(("n_jobs", "kept"), [(1, {"lda", "Spy"}), (2, {"lda"})])
 def test_first_fits_stay_where_they_were_made_and_keep_the_shortcuts(n_jobs, kept):
     training = cross_predict(*make_problem(["lda", Spy()], FitRequest(NUMBERED, Y), None), CV, FitOptions(0, n_jobs))
-    assert set(training.first_fits.fits) == kept
+    assert set(training.first_fits) == kept
     assert list(training.predictions.resampling.plan.shortcuts) == ["lda"]
-    assert not pickle.loads(pickle.dumps(training.first_fits)).fits
+    assert not pickle.loads(pickle.dumps(training.job.hooks[0])).fits
     rows, _ = training.on_training_rows("Spy")
     spy = LOG[-1][0]
     assert sorted(rows) == list(spy.rows_) == list(next(CV.split(X))[0])
@@ -186,4 +188,4 @@ def test_a_truth_with_several_columns(form, several_targets):
     rows = run.job.splits.test_rows
     for name, output in run.outputs().items():
         np.testing.assert_allclose(output.predicted, cross_val_predict(models[name], X, targets, cv=CV)[rows])
-    assert "linear" not in run.fitter.shortcuts
+    assert "linear" not in run.fitter.log.shortcuts

@@ -94,7 +94,7 @@ def test_the_expected_time():
     state = progress.Progress(total=100_000, workers=2)
     assert state.outlook(2).startswith("perhaps 28 hours or more left")  # 49,999 more rounds of 2 s
     for seconds in (0, 50, 70):  # the first came from a checkpoint
-        state.add(FoldResult(0, {}, seconds=seconds))
+        state.add(FoldResult(0, {"model": None}, seconds=seconds))
     assert state.outlook(70) == "about 35 days left"  # 49,999 more rounds of 60 s
 
 

@@ -106,7 +106,7 @@ def test_given_splits_may_not_cut_a_group():
         (Holdout(0.2, 3), ["test_size", "n_repeats", "stratify"], 3),
         (KFold(4, 2), ["n_splits", "n_repeats", "stratify", "shuffle"], 8),
         (Bootstrap(5, "oob"), ["n_repeats", "rule"], 5),
-        (Rolling(3), ["n_splits", "gap", "test_size"], 3),
+        (Rolling(3), ["n_splits", "gap", "test_size", "max_train_size"], 3),
     ],
     ids=repr,
 )

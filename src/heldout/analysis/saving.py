@@ -56,7 +56,7 @@ def _picked(record: object, *names: str) -> Json:
 
 
 def _output_data(output: Output) -> Json:
-    data = _picked(output, "predicted", "scores", "are_probabilities", "selected", "log_odds", "runs")
+    data = _picked(output, "predicted", "scores", "are_probabilities", "selected", "log_odds", "runs", "is_fixed")
     return data | {"apparent": None if output.apparent is None else _output_data(output.apparent)}
 
 

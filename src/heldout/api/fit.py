@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import get_args
 
 from heldout import hints
@@ -30,6 +30,7 @@ def evaluate(
     y: PerRow,
     *,
     cv: hints.CrossValidation = "auto",
+    test: hints.TestRows | None = None,
     metrics: MetricsLike | None = None,
     groups: PerRow | None = None,
     time: PerRow | None = None,
@@ -38,7 +39,8 @@ def evaluate(
     by: PerRow | None = None,
     drop: str | Sequence[str] | None = None,
     pos_label: Label | None = None,
-    threshold: float | str | None = None,
+    threshold: float | MetricLike | None = None,
+    params: Mapping[str, object] | None = None,
     task: hints.TaskName = "auto",
     missing: hints.Missing = "error",
     confidence_level: float = 0.95,
@@ -69,7 +71,11 @@ def evaluate(
         How rows are held out: a number of folds, a plan such as `KFold` or `Rolling`, a plan's name ("holdout",
         "5x10", "loo", "pairs", "bootstrap" or "rolling"), a scikit-learn splitter, or (train, test) pairs of
         row numbers. "auto" chooses by the data's size and time order, and the result says what it chose and
-        why.
+        why. It stops repeating costly fits once more repeats would not matter.
+    test : table, path or tuple, optional
+        Separate test rows: a table or file with the columns of `X` and the target, or a pair `(X_test, y_test)`.
+        Each model is then fitted once, to all of `X`, and there is no `cv`. Other per-row arguments must name
+        columns that both tables have.
     metrics : str, callable, sequence or mapping, optional
         The metrics to show: names such as "f1" or "roc_auc" (see `heldout.metrics`), or functions of the truth
         and the predictions. A mapping gives them names of your own. The first leads comparisons. By default the
@@ -95,10 +101,13 @@ def evaluate(
     pos_label : str, int or float, optional
         The positive one of two classes. By default the obvious one, as of 0 and 1 or yes and no, or else the
         rarer one.
-    threshold : float or str, optional
-        The score from which a row is called positive, or a rule that chooses it within each training set:
-        "youden", "f1", "mcc", "accuracy", or a bound on recall, specificity, precision or npv, such as
-        "recall>=0.9". By default each model gives its own labels.
+    threshold : float, str or metric, optional
+        The score from which a row is called positive, or a rule that chooses it within each training set: a
+        `cost`, any metric of labels such as "f1", "youden", or a bound on recall, specificity, precision or npv,
+        such as "recall>=0.9". By default each model gives its own labels.
+    params : mapping, optional
+        Keywords for the `fit` of your own estimators. A value that is as long as `X` is cut to each training set.
+        Under a model's name, a mapping holds keywords for that model alone.
     task : {"auto", "classification", "binary", "multiclass", "regression"}, default "auto"
         The kind of problem. "auto" takes text, booleans and whole numbers with up to 20 values for classes,
         unless the models or metrics say otherwise, and raises an error that asks if it is in doubt.
@@ -155,17 +164,25 @@ def evaluate(
     'better'
     """
     # scikit-learn takes a second to import, which `score` should not pay.
-    from heldout.fitting.cross_predict import FitOptions, cross_predict
+    from heldout.fitting.cross_predict import cross_predict, predict_test_rows
     from heldout.fitting.dataset import FitRequest
+    from heldout.fitting.options import FitOptions
     from heldout.fitting.problem import make_problem
 
+    if test is not None and not (isinstance(cv, str) and cv == "auto"):
+        raise InputError(
+            "With test= (--test-file), each model is fitted once, so leave out cv= (--cv) and its options."
+        )
     settings = Settings(checked_level(confidence_level), to_seed(random_state), intervals=intervals)
     rows = RowOptions(sample_weight, groups, by, time)
-    request = FitRequest(X, y, rows, drop, pos_label, missing, independent, is_rolled=rolls(cv))
+    request = FitRequest(X, y, rows, drop, pos_label, missing, independent, rolls(cv), test, params)
     named, dataset = make_problem(models, request, metrics, task)
     options = FitOptions(settings.seed, n_jobs, threshold, shortcuts, progress=True, checkpoint=checkpoint)
     with dataset.dependence.explained():
-        training = cross_predict(named, dataset, cv, options)
+        if test is None:
+            training = cross_predict(named, dataset, cv, options, metrics)
+        else:
+            training = predict_test_rows(named, dataset, options)
     return Evaluation(Study(InMemory(training.predictions), metrics, settings, training))
 
 
@@ -176,8 +193,10 @@ def select(
     y: PerRow,
     *,
     metric: MetricLike | None = None,
-    method: hints.SelectionMethod = "nested",
+    method: hints.SelectionMethod | None = None,
     rule: hints.Rule = "best",
+    race: hints.Racing = "auto",
+    test: hints.TestRows | None = None,
     test_size: float = 0.2,
     validation_size: float | None = None,
     cv: hints.CrossValidation = "auto",
@@ -189,7 +208,8 @@ def select(
     by: PerRow | None = None,
     drop: str | Sequence[str] | None = None,
     pos_label: Label | None = None,
-    threshold: float | str | None = None,
+    threshold: float | MetricLike | None = None,
+    params: Mapping[str, object] | None = None,
     task: hints.TaskName = "auto",
     missing: hints.Missing = "error",
     confidence_level: float = 0.95,
@@ -218,13 +238,20 @@ def select(
         The target: labels, numbers or a one-hot matrix.
     metric : str or callable, optional
         What to choose by. It is put first among `metrics`. By default the one that leads them.
-    method : {"nested", "holdout", "bbc"}, default "nested"
-        Where the honest score comes from. "nested" repeats the whole choice within each outer fold's training
-        rows, at about six times the fits of one evaluation. "holdout" sets test rows aside first and uses them
-        once, which suits large data. "bbc" (bootstrap bias correction) chooses and scores on resamples of the
-        predictions, with no more fits, which suits slow models.
+    method : {"nested", "holdout", "bbc"}, optional
+        Where the honest score comes from. By default "nested", which repeats the whole choice within each outer
+        fold's training rows, with the other outer folds as its inner ones. "holdout" sets test rows aside
+        first and uses them once, which suits large data. "bbc" (bootstrap bias correction) chooses and scores on
+        resamples of the predictions, with no more fits, which suits slow models.
     rule : {"best", "one-se"}, default "best"
         "one-se" takes the first candidate within one standard error of the best, so list the simplest first.
+    race : bool or "auto", default "auto"
+        Whether "nested" stops fitting the candidates that can no longer win a fold. The final choice then runs the
+        same race. "auto" races unless all candidates are of kinds that are quick to fit. False fits every
+        candidate on every inner fold. A threshold rule, a rolling plan and a plain function as the metric have no race.
+    test : table, path or tuple, optional
+        Separate test rows: a table or file with the columns of `X` and the target, or a pair `(X_test, y_test)`.
+        The method is then "holdout", with these rows in place of `test_size`.
     test_size : float or int, default 0.2
         For "holdout": the share or number of rows that are set aside.
     validation_size : float or int, optional
@@ -259,10 +286,13 @@ def select(
     pos_label : str, int or float, optional
         The positive one of two classes. By default the obvious one, as of 0 and 1 or yes and no, or else the
         rarer one.
-    threshold : float or str, optional
-        The score from which a row is called positive, or a rule that chooses it within each training set:
-        "youden", "f1", "mcc", "accuracy", or a bound on recall, specificity, precision or npv, such as
-        "recall>=0.9". By default each model gives its own labels.
+    threshold : float, str or metric, optional
+        The score from which a row is called positive, or a rule that chooses it within each training set: a
+        `cost`, any metric of labels such as "f1", "youden", or a bound on recall, specificity, precision or npv,
+        such as "recall>=0.9". By default each model gives its own labels.
+    params : mapping, optional
+        Keywords for the `fit` of your own estimators. A value that is as long as `X` is cut to each training set.
+        Under a model's name, a mapping holds keywords for that model alone.
     task : {"auto", "classification", "binary", "multiclass", "regression"}, default "auto"
         The kind of problem. "auto" takes text, booleans and whole numbers with up to 20 values for classes,
         unless the models or metrics say otherwise, and raises an error that asks if it is in doubt.
@@ -307,15 +337,18 @@ def select(
     >>> selection = heldout.select(["baseline", "lda"], "examples/penguins.csv", "species", cv=5)
     >>> selection.chosen, round(selection.estimate.value, 2)
     ('lda', 0.99)
-    >>> new_rows = heldout.read("examples/penguins.csv").drop(columns="species").head(2)
-    >>> selection.model.predict(new_rows).tolist()
+    >>> selection.predict("examples/penguins.csv")[:2].tolist()
     ['Adelie', 'Adelie']
     """
-    from heldout.fitting.cross_predict import FitOptions
     from heldout.fitting.dataset import FitRequest
+    from heldout.fitting.options import FitOptions, require_racing
     from heldout.fitting.problem import make_problem
     from heldout.fitting.selection import Selector
 
+    method = method or ("nested" if test is None else "holdout")
+    if test is not None and method != "holdout":
+        raise InputError(f'test= (--test-file) is for the method "holdout", not for "{method}".')
+    require_racing(race)
     require_choice("selection method", method, get_args(hints.SelectionMethod))
     require_choice("rule", rule, get_args(hints.Rule))
     if validation_size and method != "holdout":
@@ -323,10 +356,10 @@ def select(
     metrics = led_by(metric, metrics)
     settings = Settings(checked_level(confidence_level), to_seed(random_state), intervals=intervals)
     rows = RowOptions(sample_weight, groups, by, time)
-    request = FitRequest(X, y, rows, drop, pos_label, missing, independent, is_rolled=rolls(cv))
+    request = FitRequest(X, y, rows, drop, pos_label, missing, independent, rolls(cv), test, params)
     named, dataset = make_problem(models, request, metrics, task)
     options = FitOptions(settings.seed, n_jobs, threshold, shortcuts, progress=True, checkpoint=checkpoint)
-    selector = Selector(named, dataset, cv, metrics, rule, options, settings)
+    selector = Selector(named, dataset, cv, metrics, rule, race, options, settings)
     with dataset.dependence.explained():
         choice = selector.choose(method, test_size, validation_size)
         return selection_of(SelectionStudy(choice, settings))

@@ -1,26 +1,23 @@
 """Options that several commands share, and what they mean to the Python functions."""
 
 import argparse
+import re
 from collections.abc import Callable
-from dataclasses import fields, replace
+from dataclasses import fields
 from typing import Any, get_args
 
 from heldout.data.table import Table, has_column
 from heldout.data.task import TASKS, Task
 from heldout.distributed.patterns import Pattern
-from heldout.errors import InputError
 from heldout.files import ReadOptions, open_table
 from heldout.files.table import FileTable
-from heldout.hints import CrossValidation, IntervalFamily, Missing
+from heldout.hints import IntervalFamily, Missing
 from heldout.metrics.names import REGISTRY
-from heldout.plans.bootstrap import BootstrapRule
-from heldout.plans.choice import named_plan
 
 Parser = argparse.ArgumentParser
 Options = argparse.Namespace
 SIZES = "a share such as 0.2 or 20%%, or a number of rows"
 TABLE = "a table with one row for each case; - for standard input"
-_PLAN_FLAGS = {"test_size": "--test", "n_repeats": "--repeats", "rule": "--bootstrap-rule"}
 
 
 class Adder:
@@ -73,7 +70,7 @@ def add_measuring(parser: Parser, *, needs_target: bool = True) -> None:
     parser.add_argument("--target", metavar="COL", required=needs_target, help="the column that holds the truth")
     add = Adder(parser, "measuring")
     add("--positive LABEL", "the positive class")
-    rules = "when fitting, also youden, f1 or recall>=0.9"
+    rules = "when fitting, also a rule such as f1, recall>=0.9 or cost(fn=10,fp=1)"
     add("--threshold", f"a score from which rows are positive; {rules}", type=_threshold)
     add.repeated("--metric NAME", f"repeatable; the first leads. {', '.join(REGISTRY)}")
     add("--task", default="auto", choices=("auto", *TASKS))
@@ -147,8 +144,8 @@ def estimating_arguments(options: Options, table: Table | Pattern) -> dict[str, 
 
 
 def with_commas(*texts: str) -> list[str]:
-    """The items of lists such as "a, b"."""
-    return [item.strip() for text in texts for item in text.split(",")]
+    """The items of lists such as "a, b". A comma within brackets, as in "cost(fn=10,fp=1)", parts nothing."""
+    return [item.strip() for text in texts for item in re.split(r",(?![^(\[]*[)\]])", text)]
 
 
 def column_list(typed: list[str] | None, table: Table | Pattern) -> list[str]:
@@ -172,45 +169,3 @@ def target_columns(options: Options, table: Table | Pattern) -> str | list[str]:
     """A list if the task has several columns, or if several are named, as for tags."""
     names = column_list([options.target], table)
     return names if len(names) > 1 or TASKS.get(options.task, Task).has_several_columns else str(options.target)
-
-
-def add_fitting(parser: Parser) -> None:
-    add = Adder(parser, "models and plans")
-    add.repeated("--model NAME", "a built-in model, or module:object; repeatable")
-    add.repeated("--drop COL", "a column that is not a feature; repeatable")
-    add.repeated("--time COL", "the order in time, so that models train on the past only")
-    add("--cv PLAN", "auto, holdout, 10, 5x10, loo, pairs, bootstrap or rolling", default="auto")
-    add("--test SIZE", f"what a hold-out tests: {SIZES}", type=size)
-    add("--repeats N", "the repeats of a hold-out, k-fold or bootstrap", type=int)
-    add("--bootstrap-rule", "default: .632+", choices=get_args(BootstrapRule))
-    add("--jobs N", "parallel fits (default: all cores, when that pays)", type=int)
-    add("--checkpoint DIR", "keep finished fits here, so that the same command resumes")
-    add_scheduler(add)
-
-
-def fitting_arguments(options: Options, table: FileTable) -> dict[str, Any]:
-    return {
-        "drop": column_list(options.drop, table),
-        "time": key_columns(options.time, table),
-        "n_jobs": options.jobs,
-        "checkpoint": options.checkpoint,
-    } | measuring_arguments(options, table)
-
-
-def chosen_plan(options: Options, test: float | None) -> CrossValidation:
-    values = {"test_size": test, "n_repeats": options.repeats, "rule": options.bootstrap_rule}
-    settings = {name: value for name, value in values.items() if value is not None}
-    cv: str = options.cv
-    if not settings and (cv == "auto" or cv.isdecimal()):
-        return cv if cv == "auto" else int(cv)
-    if cv == "auto" and options.time:
-        flag = _PLAN_FLAGS[next(iter(settings))]
-        raise InputError(f"{flag} would choose a plan that shuffles the rows, but --time is given. Set --cv.")
-    if cv == "auto":
-        cv = "kfold" if test is None else "holdout"
-        cv = "bootstrap" if "rule" in settings else cv
-    plan = named_plan(cv)
-    for name in settings:
-        if not hasattr(plan, name) or plan.name == "rolling":  # its test_size counts times
-            raise InputError(f"{_PLAN_FLAGS[name]} does not apply to the {plan.name} plan.")
-    return replace(plan, **settings)

@@ -15,11 +15,13 @@ from heldout.results.selection import Selection
 from heldout.words import printable, quoted
 from heldout.writing.atomic import require_no_data, require_no_input
 
+_INPUTS = ("file", "baseline", "truth", "qrels", "test_file", "predict")
+
 
 def add_output(parser: Parser, *, saves: bool = False, report_flags: str = "--report") -> None:
     add = Adder(parser, "output")
-    formats = ("text", "json", "csv", "markdown")
-    add("--format", "of what goes to stdout", default="text", choices=formats)
+    formats = ("text", "json", "flat", "csv", "markdown")
+    add("--format", "of what goes to stdout; flat is JSON of names and numbers only", default="text", choices=formats)
     add(f"{report_flags} PATH", "write a report: .html, .md, .csv, .json or .txt", dest="report")
     if saves:
         add("--save PATH", 'keep the predictions and settings, for "heldout report"')
@@ -28,17 +30,17 @@ def add_output(parser: Parser, *, saves: bool = False, report_flags: str = "--re
 def require_writable(options: Options) -> None:
     """Finds a bad output path before the work is done, and never lets one output replace another."""
     typed = vars(options)
-    for source in filter(None, [*typed.get("files", []), *map(typed.get, ("file", "baseline", "truth", "qrels"))]):
+    for source in filter(None, [*typed.get("files", []), *typed.get("fitted", []), *map(typed.get, _INPUTS)]):
         for path in Pattern(source).paths if is_pattern(source) else [source]:
             note_input(path)
     taken = {Path(options.out).resolve()} if typed.get("out") else set()
-    for path in filter(None, map(typed.get, ("save", "save_model", "report"))):
+    for path in filter(None, map(typed.get, ("save", "save_model", "predictions", "report"))):
         place = Path(path).resolve()
         if place.is_dir() or not place.parent.is_dir():
             reason = "it is a folder" if place.is_dir() else "its folder does not exist"
             raise InputError(f"Cannot write {quoted(path)}, as {reason}.")
         require_no_input(path)
-        if path != typed.get("report"):  # a report's own header is not known yet
+        if path not in (typed.get("report"), typed.get("predictions")):  # their own headers are not known yet
             require_no_data(path)
         if place in taken:
             raise InputError(f"Writing {quoted(path)} would replace another output. Choose another name.")
@@ -59,7 +61,7 @@ def show(options: Options, views: Views) -> None:
     printed = views.rendered(options.format)
     if options.format == "csv" and sys.stdout.isatty():  # control characters steer a terminal
         printed = "\n".join(map(printable, printed.split("\n")))
-    if options.format in {"csv", "json"}:  # programs read these, so warn people beside them
+    if options.format in {"csv", "json", "flat"}:  # programs read these, so warn people beside them
         tell(views.cautions())
     try:
         if options.report:

@@ -23,6 +23,8 @@ class Output:
         On all rows, from a fit to all rows.
     selected
         Each fold chose among candidates, which adds to the uncertainty.
+    is_fixed
+        One model gave it in every fold, as it was fitted beforehand.
     is_constant
         It is known to be the same for every entry.
     log_odds
@@ -39,6 +41,7 @@ class Output:
     is_constant: bool = False
     log_odds: Array | None = None
     runs: tuple[Label, ...] = ()
+    is_fixed: bool = False
 
     def __getitem__(self, entries: Array | slice | None) -> "Output":
         predicted, scores = pick(self.predicted, entries), pick(self.scores, entries)
@@ -47,6 +50,8 @@ class Output:
 
 def concatenated(outputs: Sequence[Output]) -> Output:
     """Several folds' outputs in one. Scores are kept only if every fold gave them, and of one kind."""
+    if len(outputs) == 1:
+        return outputs[0][None]
     predicted = np.concatenate([output.predicted for output in outputs])
     scores = [output.scores for output in outputs if output.scores is not None]
     if len(scores) < len(outputs):

@@ -49,7 +49,7 @@ BOOTSTRAP = Design("bootstrap", averages_rows_first=True)
 ROLLING = Design("rolling", always_refits=False, follows_time=True)
 RUNS = Design("runs", always_refits=False, repeats_are_runs=True)
 DESIGNS = {design.name: design for design in (FIXED, HOLDOUT, KFOLD, LEAVE_ONE_OUT, PAIRS, BOOTSTRAP, ROLLING)}
-TEST_SET, GIVEN_FOLDS = "test set", "given folds"
+TEST_SET, TEST_TABLE, GIVEN_FOLDS = "test set", "test table", "given folds"
 _RENAMED = {"random_state": "seed", "rule": "bootstrap_rule", "groups": "grouped_by", "time": "ordered_by"}
 _KEYS = ("name", "description", "design", "n_folds", "reason", "threshold", "shortcuts", *_RENAMED)
 

@@ -96,9 +96,9 @@ def _log_odds(logits: Array) -> Array:
 
 
 def require_threshold(threshold: object) -> None:
-    if isinstance(threshold, str):
+    if isinstance(rule := getattr(threshold, "key", threshold), str):
         raise InputError(
-            f"threshold must be a number here, not {quoted(threshold)}: a rule fitted to the rows being scored would "
+            f"threshold must be a number here, not {quoted(rule)}: a rule fitted to the rows being scored would "
             'flatter them. evaluate() fits rules on training rows, and curve("threshold") shows every choice.'
         )
     if threshold is not None and (not isinstance(threshold, Real) or np.isnan(float(threshold))):

@@ -39,7 +39,7 @@ class StackedTable(Table):
             parts.append({name: columns[spelled[name]] for name in own})
         sizes = [len(next(iter(part.values()))) for part in parts]
         self._starts = np.cumsum([0, *sizes])
-        stacked = {name: _stacked([part[name] for part in parts]) for name in own}
+        stacked = {name: stacked_column([part[name] for part in parts]) for name in own}
         if self._models is not None and _WHICH_TABLE in roles:
             levels = tuple(dict.fromkeys(self._models))
             stacked[_WHICH_TABLE] = Coded(np.repeat(list(map(levels.index, self._models)), sizes), levels)
@@ -57,7 +57,7 @@ class StackedTable(Table):
         return True
 
 
-def _stacked(columns: Sequence[Column]) -> Column:
+def stacked_column(columns: Sequence[Column]) -> Column:
     """What is numbers in one table and text in another is text in all."""
     arrays = [column for column in columns if not isinstance(column, Coded)]
     if len(arrays) == len(columns):

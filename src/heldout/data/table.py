@@ -80,6 +80,10 @@ class Table(ABC):
     def read(self, roles: Mapping[str, Role]) -> dict[str, Column]:
         """The columns with these resolved names, read in one pass."""
 
+    def keeping_text(self, names: Sequence[str]) -> "Table":
+        """The same table, in which these columns are text whatever their cells look like."""
+        return self
+
     @abstractmethod
     def locate(self, row: int) -> str:
         """Where a user finds the zero-based row, such as 'line 18 of "data.csv"'."""

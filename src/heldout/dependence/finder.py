@@ -106,6 +106,8 @@ class Clues:
         An array's columns are not, and cannot be left out.
     opaque
         Features that have no columns.
+    is_split
+        The user has set the test rows apart, so copies cannot be moved.
     fits_models
         Or else the rows are only split, and there are no features to leave out.
     """
@@ -119,6 +121,7 @@ class Clues:
     segmenting: Collection[str] = ()
     are_named: bool = True
     opaque: object = None
+    is_split: bool = False
     fits_models: bool = True
 
     @cached_property
@@ -237,7 +240,7 @@ def _with_copies(known: Dependence, clues: Clues, features: list[Column]) -> Dep
         return known
     merged = to_coded(kind) if groups is None else linked(groups, kind)
     is_in_time_order = clues.has_time or clues.is_rolled or known.series
-    if is_in_time_order or (groups and 2 * len(merged.levels) < len(groups.levels)):
+    if is_in_time_order or clues.is_split or (groups and 2 * len(merged.levels) < len(groups.levels)):
         return replace(known, loose_copies=kind)
     sizes = np.bincount(kind)
     together = "they" if groups is None else "the groups that share one"

@@ -1,6 +1,7 @@
 """A file as a table."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -65,6 +66,9 @@ class FileTable(Table):
         kinds = self.source.frame.collect_schema().dtypes() if self.source.declared_text else []
         declared = (name for name in roles if kinds and wanted[name].as_text)
         return columns | {name: _as_declared(columns[name], kinds[positions[name]]) for name in declared}
+
+    def keeping_text(self, names: Sequence[str]) -> "FileTable":
+        return FileTable(self.source, replace(self.options, as_text=[*(self.options.as_text or ()), *names]))
 
     def texts(self, names: Sequence[str] | None = None, n_rows: int | None = None) -> list[pl.Series]:
         """Some columns, or all, with every cell as it is written. The rows are those that `read` gives."""

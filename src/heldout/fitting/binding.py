@@ -51,8 +51,8 @@ def fit_bound(
         return _cross_encoded(estimator, X, np.asarray(y), rows)
     folds, earliest = _fold_settings(estimator, rows)
     with _set_for_now(estimator, folds | _default_parts(estimator)):
-        if is_a(estimator, "Tuned"):
-            return estimator.fit(X, y, context=rows)
+        if nesting.takes_context(estimator):
+            return estimator.fit(X, y, context=rows, **keywords)
         passing = nesting.passing(estimator)
         owner = _Owner(passing, reweighs(estimator), type(estimator).__name__, rows, earliest)
         if passing is Passing.UNKNOWN or earliest is not None:
@@ -68,6 +68,13 @@ def fit_bound(
     for held in nesting.contents([stand_ins, vars(estimator)]) if stand_ins else ():
         step_aside(held)
     return result
+
+
+def fit_transformed(step: Estimator, X: FeatureData, y: Labels, rows: Rows | None) -> Any:
+    """Fits a pipeline's step as the pipeline would, and gives what it hands to the next."""
+    if hasattr(step, "fit_transform"):
+        return fit_bound(step, X, y, rows, "fit_transform")
+    return fit_bound(step, X, y, rows).transform(X)
 
 
 @dataclass
@@ -98,7 +105,8 @@ class _Owner:
         positions = keywords.pop(POSITIONS, None)
         weight = keywords.pop("sample_weight", None)
         rows = self._traced(part, X, y) if positions is None else self.rows[np.asarray(positions)]
-        if self.reweighs:
+        is_from_params = weight is not None and rows.weight is None and self.earliest is None
+        if self.reweighs or is_from_params:
             rows = replace(rows, weight=None if weight is None else np.asarray(weight, float))
         if self.earliest is not None and parameter == "final_estimator":
             later = np.delete(np.arange(len(rows)), self.earliest)
@@ -156,7 +164,7 @@ def _needs_binding(part: Estimator, estimator: Estimator, owner: _Owner) -> bool
         gets_them_anyway = owner.reweighs and nesting.fit_names_weights(part)
         if not gets_them_anyway:
             return True
-    return any(is_a(inner, "Tuned") for inner in nesting.walk(part))
+    return any(map(nesting.takes_context, nesting.walk(part)))
 
 
 def _asks_for_weights(part: Estimator, estimator: Estimator, owner: _Owner) -> bool:
@@ -239,7 +247,8 @@ def _set_for_now(estimator: Estimator, changes: _Settings) -> Iterator[None]:
 
 def _fold_settings(estimator: Estimator, rows: Rows) -> tuple[_Settings, Array | None]:
     """Its folds and, if it needs every row tested, the earliest rows, which time order leaves nothing to train for."""
-    if not rows.are_related or not nesting.splits_its_rows(estimator) or is_a(estimator, "TargetEncoder"):
+    splits_by_itself = is_a(estimator, "TargetEncoder", "EarlyStopped")
+    if not rows.are_related or not nesting.splits_its_rows(estimator) or splits_by_itself:
         return {}, None
     if is_a(estimator, "Tuned") and estimator.cv == "auto" and not rows.has_blends:
         return {}, None

@@ -14,7 +14,7 @@ from heldout.errors import InputError, unknown
 from heldout.fitting.dataset import Dataset
 from heldout.fitting.encoding import TableEncoder
 from heldout.fitting.features import Tabular
-from heldout.fitting.nesting import Estimator, is_a
+from heldout.fitting.nesting import Estimator, is_a, is_estimator
 
 BASELINE = "baseline"
 
@@ -144,6 +144,13 @@ def described(estimator: Estimator) -> str:
         return ", then ".join(described(step) for _, step in estimator.steps if hasattr(step, "fit"))
     if isinstance(estimator, TableEncoder):
         return "median imputation and encoding of text"
+    if is_a(estimator, "Fitted"):
+        return f"{described(estimator.model)}, fitted beforehand to other rows and never refitted"
+    if is_a(estimator, "EarlyStopped"):
+        model = described(estimator.model) if is_estimator(estimator.model) else "histogram gradient boosting"
+        size = estimator.validation_size
+        rows = f"{size:.0%}" if size < 1 else f"{size:,}"
+        return f"{model}, stopped after {estimator.patience} rounds without gain on {rows} of its training rows"
     if not hasattr(estimator, "get_params"):
         return type(estimator).__name__
     text = re.sub(r" at 0x\w+", "", " ".join(repr(estimator).split())).removesuffix("()")

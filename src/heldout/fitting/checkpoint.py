@@ -3,7 +3,7 @@
 import math
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
@@ -16,56 +16,72 @@ from heldout.fitting.job import Batches, FoldResult, Job
 from heldout.fitting.predict import agree
 from heldout.hints import FilePath
 from heldout.version import __version__
-from heldout.words import counted, listing, quoted
+from heldout.words import listing, quoted
 from heldout.writing.archive import read_archive, write_archive
 
 _FEWEST_ROWS_TO_CHECK = 30
 _LARGEST_SHARE_TO_CHECK = 0.25
+_Stored = tuple[Output, str | None]  # with its warning
 
 
 class Checkpoint:
     """A file holds one batch of one model's folds. Its name starts with a digest of the data, model and splits."""
 
-    def __init__(self, folder: FilePath) -> None:
+    def __init__(self, folder: FilePath, job: Job) -> None:
+        """For all the batches of this job."""
         self.folder = Path(folder)
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise InputError(f"Cannot use {quoted(folder)} as a checkpoint folder. {error.strerror}.") from error
+        self._keys = _keys(job)
+        self._stored = {name: self._read(name) for name in job.names}
+        self._checked: set[str] = set()
 
     def resumed(self, jobs: list[Job], run: Callable[[list[Job]], Batches]) -> Batches:
         """The stored results, and then the others, each stored before it is passed on."""
-        keys = _keys(jobs) if jobs else {}
-        stored = {job: self._results(job, keys) for job in jobs}
-        checks = [_to_check(job, list(stored[job])) for job in jobs]
-        stale = set(_differing(run(checks), stored))
-        for job, results in stored.items():
-            if not stale.isdisjoint(job.names):
-                print(f"Refitting {listing(job.names)}, as a fresh fit differs from the checkpoint's.", file=sys.stderr)
-                results.clear()
-                for name in job.names:
-                    self._discard(keys[name])
-            yield list(results.values())
-        if reused := sum(map(len, stored.values())):
-            print(f"Reusing {counted(reused, 'fit')} from the checkpoint.", file=sys.stderr)
-        left = [replace(job, folds=[fold for fold in job.folds if fold not in stored[job]]) for job in jobs]
-        for batch in run(left):
+        for job in jobs:
+            self._check(job, run)
+        stored = [self._results(job) for job in jobs]
+        yield from (list(results.values()) for results in stored)
+        done = zip(jobs, stored, strict=True)
+        for batch in run([replace(job, folds=[fold for fold in job.folds if fold not in own]) for job, own in done]):
             for name in batch[0].outputs:
-                self._store(keys[name], name, batch)
+                self._store(self._keys[name], name, batch)
             yield batch
 
-    def _results(self, job: Job, keys: dict[str, str]) -> dict[int, FoldResult]:
-        """Of the folds that are stored for all of the job's learners. A damaged file costs only its own fits."""
-        results = {fold: FoldResult(fold) for fold in job.folds}
-        for name in job.names:
-            for path in self.folder.glob(f"{keys[name]}-*.fits"):
-                with suppress(InputError):
-                    for record in read_archive(path):
-                        if result := results.get(record.pop("fold")):
-                            result.warning = record.pop("warning")
-                            result.outputs[name] = Output(**record)
-        count = len(job.learners)
-        return {fold: result for fold, result in results.items() if len(result.outputs) == count}
+    def _read(self, name: str) -> dict[int, _Stored]:
+        """A damaged file costs only its own fits."""
+        stored = {}
+        for path in self.folder.glob(f"{self._keys[name]}-*.fits"):
+            with suppress(InputError):
+                for record in read_archive(path):
+                    fold, warning = record.pop("fold"), record.pop("warning")
+                    stored[fold] = Output(**record), warning
+        return stored
+
+    def _results(self, job: Job) -> dict[int, FoldResult]:
+        """Of the folds that are stored for all of the job's learners."""
+        results, stored = {}, {name: self._stored[name] for name in job.names}
+        for fold in job.folds:
+            if all(fold in folds for folds in stored.values()):
+                warning = next(filter(None, (folds[fold][1] for folds in stored.values())), None)
+                results[fold] = FoldResult(fold, {name: stored[name][fold][0] for name in stored}, warning)
+        return results
+
+    def _check(self, job: Job, run: Callable[[list[Job]], Batches]) -> None:
+        """Once for each model. If a fresh fit predicts something else, all of its stored ones go."""
+        stored = self._results(job)
+        if not stored or self._checked.issuperset(job.names):
+            return
+        self._checked.update(job.names)
+        fresh = list(chain.from_iterable(run([_to_check(job, list(stored))])))
+        pairs = ((output, stored[each.fold].outputs[name]) for each in fresh for name, output in each.outputs.items())
+        if not all(agree(*pair) for pair in pairs):
+            print(f"Refitting {listing(job.names)}, as a fresh fit differs from the checkpoint's.", file=sys.stderr)
+            for name in job.names:
+                self._stored[name].clear()
+                self._discard(self._keys[name])
 
     def _discard(self, key: str) -> None:
         for path in self.folder.glob(f"{key}-*.fits"):
@@ -84,30 +100,22 @@ def _to_check(job: Job, stored: list[int]) -> Job:
 
     One fold is enough, unless it tests so few rows that another model could agree on them by chance.
     """
-    if not stored or all(is_all_library(learner.estimator) for learner in job.learners):
+    if all(is_all_library(learner.estimator) and not learner.params for learner in job.learners):
         return replace(job, folds=[])
     wanted = math.ceil(_FEWEST_ROWS_TO_CHECK / len(job.splits.test(stored[0])))
     count = max(1, min(wanted, int(len(stored) * _LARGEST_SHARE_TO_CHECK)))
     return replace(job, folds=stored[:: len(stored) // count][:count])
 
 
-def _differing(fresh: Batches, stored: dict[Job, dict[int, FoldResult]]) -> Iterator[str]:
-    """The models of which a fresh fit predicts something else than the stored one."""
-    by_model = {name: results for job, results in stored.items() for name in job.names}
-    for result in chain.from_iterable(fresh):
-        old = {name: by_model[name][result.fold].outputs[name] for name in result.outputs}
-        yield from (name for name in old if not agree(result.outputs[name], old[name]))
-
-
-def _keys(jobs: list[Job]) -> dict[str, str]:
-    first, sample, splits = jobs[0], jobs[0].sample, jobs[0].splits
+def _keys(job: Job) -> dict[str, str]:
+    sample, splits = job.sample, job.splits
     trains = None if splits.training_rows is None else [fingerprint(train) for train, _ in splits]
     target = sample.truth, sample.task.classes, sample.task.positive
     rows = *target, sample.weight, sample.groups, sample.time
     folds = splits.test_rows, splits.bounds, trains
-    shared = fingerprint(__version__, first.seed, first.config, rows, *folds)
+    shared = fingerprint(__version__, job.seed, job.config, rows, *folds)
     keys, tables = {}, dict[int, str]()
-    for learner in (learner for job in jobs for learner in job.learners):
+    for learner in job.learners:
         table = tables[id(learner.X)] = tables.get(id(learner.X)) or fingerprint(learner.X)
-        keys[learner.name] = fingerprint(shared, table, learner.estimator, learner.fits_codes)
+        keys[learner.name] = fingerprint(shared, table, learner.estimator, learner.fits_codes, learner.params)
     return keys

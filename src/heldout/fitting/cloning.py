@@ -29,7 +29,7 @@ Place = tuple[Any, str | int]
 _AS_A_STEP = "Make that estimator a step"
 _ROWS_TO_TRY = 2
 _MOST_ITEMS_IN_A_SETTING = 10
-_INSTEAD = "To measure a model that is already fitted, give its predictions of new rows to heldout.score."
+_INSTEAD = "If it has not seen these rows, wrap it in heldout.Fitted, or give its predictions to heldout.score."
 
 
 def require_unfitted(name: str, model: Estimator) -> None:
@@ -42,6 +42,8 @@ def _earlier_fits(estimator: Estimator) -> Iterator[tuple[str, str]]:
     """What holds an earlier fit in this estimator itself, and the remedy."""
     kind, settings = type(estimator).__name__, nesting.settings(estimator)
     cv = settings.get("cv")
+    if is_a(estimator, "Fitted"):  # the user vouches for it
+        return
     if nesting.is_frozen(estimator):
         for frozen in filter(_learns_the_target, walk(estimator.estimator, parts)):
             remedy = "Pass it without FrozenEstimator, so that each fold refits it"
@@ -83,7 +85,9 @@ def _held_by(function: object) -> list[object]:
 
 def require_no_memory(name: str, model: Estimator, X: FeatureData, n_rows: int) -> None:
     """An object without `get_params` may keep its fit under any name. It has one if it has state and can predict."""
-    for part in walk(model, lambda owner: list(filter(is_predictor, parts(owner)))):
+    for part in walk(model, lambda owner: [] if is_a(owner, "Fitted") else list(filter(is_predictor, parts(owner)))):
+        if is_a(part, "Fitted"):
+            continue
         if not hasattr(part, "get_params") and _has_state(part) and _predicts(part, X, n_rows):
             raise _refusal(name, f"a fitted {type(part).__name__}", _remedy(part))
         if trained := next(filter(_only_predicts, contents(nesting.settings(part))), None):

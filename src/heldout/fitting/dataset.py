@@ -1,6 +1,6 @@
 """Checks the data that `evaluate` is given, and separates the features from everything else."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import product
@@ -26,7 +26,9 @@ from heldout.dependence.signals import Signal
 from heldout.errors import InputError
 from heldout.files import as_table
 from heldout.fitting.features import FeatureData, Kind, as_features, has_infinity, prepare, take_rows
-from heldout.hints import FeaturesLike, Label, Missing, PerRow
+from heldout.fitting.params import FitParams
+from heldout.fitting.stacking import TrainAndTest, with_test_rows
+from heldout.hints import FeaturesLike, Label, Missing, PerRow, TestRows
 from heldout.words import counted, quoted
 
 _NEVER_FEATURES = ("y", "groups", "time", "sample_weight")
@@ -35,16 +37,39 @@ _RULED_OUT = Dependence(is_ruled_out=True)
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
+    """The features, and all else that is known of the rows.
+
+    Attributes
+    ----------
+    params
+        By model.
+    first_test_row
+        Among the rows as they were given, if the user passed separate test rows.
+    """
+
     X: Any  # in the user's own kind of container
     sample: Sample
     provenance: Provenance = field(default_factory=Provenance)
     dependence: Dependence = field(default_factory=Dependence)
     infinite_at: Mapping[str, str] = field(default_factory=dict)  # only the built-in models object to it
+    params: Mapping[str, FitParams] = field(default_factory=dict)
+    first_test_row: int | None = None
 
     def __getitem__(self, rows: Array) -> "Dataset":
         copies = pick(self.dependence.loose_copies, rows)
         dependence = replace(self.dependence, loose_copies=copies)
-        return Dataset(take_rows(self.X, rows), self.sample[rows], dependence=dependence, infinite_at=self.infinite_at)
+        X, sample = take_rows(self.X, rows), self.sample[rows]
+        return replace(self, X=X, sample=sample, dependence=dependence, first_test_row=None)
+
+    def with_params_of(self, owner: str, candidates: Iterable[str]) -> "Dataset":
+        """For the candidates of a `Tuned`, which all get its keywords."""
+        return replace(self, params=dict.fromkeys(candidates, self.params.get(owner, FitParams())))
+
+    @property
+    def is_test(self) -> Array:
+        """Which rows came as separate test rows."""
+        rows = np.arange(len(self.sample)) if self.sample.source_rows is None else self.sample.source_rows
+        return rows >= (self.first_test_row or np.inf)
 
     @property
     def n_values(self) -> int:
@@ -75,6 +100,8 @@ class FitRequest:
     missing: Missing = "error"
     independent: bool = True
     is_rolled: bool = False  # the plan trains on earlier rows only
+    test: TestRows | None = None
+    params: Mapping[str, object] | None = None
 
 
 def make_dataset(
@@ -87,6 +114,10 @@ def make_dataset(
     X, y = request.X, request.y
     if y is None:
         raise InputError("y is None. Pass the target's values, or the name of its column.")
+    first_test_row = None
+    if request.test is not None:
+        X, y, first_test_row, n_rows = with_test_rows(X, y, request.test)
+        _require_values_for_both(request.rows, first_test_row, n_rows)
     table = as_table(X)
     features = as_features(without_tensors(X)) if table is None else None
     arguments = Arguments(table)
@@ -111,15 +142,30 @@ def make_dataset(
         dropped = [table.resolve(str(name)) for name in dropped]
         features, dependence, infinite_at = _from_table(table, arguments, dropped, clues, is_picked)
     provenance = Provenance(tuple(arguments.notes), arguments.n_dropped)
-    return Dataset(features, dependence.applied_to(sample), provenance, dependence, infinite_at)
+    sample = dependence.applied_to(sample)
+    return Dataset(features, sample, provenance, dependence, infinite_at, first_test_row=first_test_row)
+
+
+def _require_values_for_both(rows: RowOptions, n_training: int, n_rows: int) -> None:
+    for name, values in vars(rows).items():
+        if not isinstance(values, str | None) and count_rows(values) == n_training:
+            raise InputError(
+                f"{name} has values for the training rows only. With test=, pass the name of a column that both "
+                f"tables have, or {n_rows:,} values: the training rows' and then the test rows'."
+            )
 
 
 def _clues(request: FitRequest, arguments: Arguments, sample: Sample) -> Clues:
-    indexes = index_columns({"X": request.X, "y": request.y}, arguments.kept)
+    indexed = (
+        {"X": request.X, "y": request.y} if request.test is None else {"X": getattr(arguments.table, "indexed", None)}
+    )
+    indexes = index_columns(indexed, arguments.kept)
     target = Signal(sample.truth, sample.task.is_categorical) if sample.truth.ndim == 1 else None
     by = [name for argument, name in arguments.column_names.items() if argument.startswith("by")]
     has_time, is_rolled = sample.time is not None, request.is_rolled
-    return Clues(indexes, target, sample.groups, has_time, is_rolled=is_rolled, segmenting=by)
+    return Clues(
+        indexes, target, sample.groups, has_time, is_rolled=is_rolled, segmenting=by, is_split=request.test is not None
+    )
 
 
 def _in_an_array(X: FeatureData, clues: Clues) -> Dependence:
@@ -137,9 +183,11 @@ def _from_table(
     arguments.notes += [f"Column {quoted(name)} is a saved index, so it is not a feature." for name in indexes]
     others = [name for name in (*dropped, *indexes) if name not in used]
     names = [name for name in table.names if name not in {*used, *others, table.weights}]
-    users_frame = table if isinstance(table, FrameTable) and not isinstance(table.frame, Mapping) else None
+    first = table.training if isinstance(table, TrainAndTest) else table
+    is_users = isinstance(first, FrameTable) and not isinstance(first.frame, Mapping)
+    users_frame = table if is_users and isinstance(table, FrameTable | TrainAndTest) else None
     read = {} if users_frame else table.read(dict.fromkeys(names, "feature"))
-    lengths = {count_rows(users_frame.frame)} if users_frame else set(map(len, read.values()))
+    lengths = {count_rows(users_frame.frame)} if isinstance(users_frame, FrameTable) else set(map(len, read.values()))
     if wrong := lengths - {arguments.n_given}:
         raise InputError(f"X has {counted(wrong.pop(), 'row')}, but y has {arguments.n_given:,}.")
     dependence = _RULED_OUT

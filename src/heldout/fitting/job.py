@@ -3,7 +3,7 @@
 import hashlib
 import time
 import warnings
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from typing import Self
@@ -12,7 +12,7 @@ import numpy as np
 import sklearn
 
 from heldout.arrays import Array
-from heldout.data.output import Output
+from heldout.data.output import Output, concatenated
 from heldout.data.sample import Sample
 from heldout.errors import FitError, InputError
 from heldout.fitting.binding import fit_bound
@@ -81,7 +81,7 @@ def _config() -> dict[str, object]:
 
 @dataclass(frozen=True, eq=False)
 class Job:
-    """Some learners, to be fitted on some of the folds."""
+    """Some learners, to be fitted on some of the folds. `winners` is as in `Fits`."""
 
     learners: Sequence[Learner]
     sample: Sample
@@ -92,6 +92,7 @@ class Job:
     shortcuts: bool = True
     hooks: Sequence[Hook] = ()
     config: dict[str, object] = field(default_factory=_config)
+    winners: Mapping[tuple[str, int], str] = field(default_factory=dict)
 
     @property
     def names(self) -> list[str]:
@@ -100,6 +101,14 @@ class Job:
     @property
     def needs_every_fit(self) -> bool:
         return any(hook.needs_every_fit for hook in self.hooks)
+
+    @property
+    def n_fits(self) -> int:
+        return len(self.learners) * len(self.folds)
+
+    def pieces(self, count: int) -> list[Self]:
+        """As at most this many jobs on the same folds, where that loses little."""
+        return [self]
 
     def only(self, names: Collection[str]) -> Self:
         return replace(self, learners=[learner for learner in self.learners if learner.name in names])
@@ -123,14 +132,15 @@ class Job:
             return None
         else:
             sample = Sample(sample.task, sample.truth)[train]
-        return Rows.of(sample, weight, self.seed_of(fold), self.shortcuts)
+        rows = Rows.of(sample, weight, self.seed_of(fold), self.shortcuts)
+        return replace(rows, winner=self.winners.get((learner.name, fold)))
 
     def fill(self, result: FoldResult) -> None:
         """Adds what each learner gives in the result's fold."""
         for learner in self.learners:
             with self.blaming(learner, result.fold):
                 fit = fit_fold(self, learner, result.fold)
-                result.outputs[learner.name] = fit.predict(fit.test)
+                result.outputs[learner.name] = concatenated(list(map(fit.predict, self.splits.test_parts(fit.fold))))
             result.observations[learner.name] = fit.observations
 
     @contextmanager
@@ -154,7 +164,8 @@ def fit_fold(job: Job, learner: Learner, fold: int) -> Fit:
     for hook in job.hooks:
         fit.train = hook.training_rows(fit)
     X, y = learner.features(fit.train, fit.train), learner.y[fit.train]
-    fit_bound(model, X, y, job.context(learner, fold, fit.train), "fit", **learner.checking)
+    keywords = learner.checking | learner.params.for_rows(fit.train)
+    fit_bound(model, X, y, job.context(learner, fold, fit.train), "fit", **keywords)
     fit.observations = [hook.observe(fit) for hook in job.hooks]
     return fit
 

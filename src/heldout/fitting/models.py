@@ -20,8 +20,10 @@ from heldout.fitting.built_in import CLASSES, built_in
 from heldout.fitting.dataset import Dataset
 from heldout.fitting.features import FeatureData, float_matrix, take_rows
 from heldout.fitting.nesting import Estimator, final_step, is_a, is_pairwise, splits_its_rows, walk
+from heldout.fitting.params import FitParams
 from heldout.fitting.recoding import needs_codes
 from heldout.fitting.weights import takes_weights
+from heldout.metrics.names import REGISTRY
 from heldout.words import quoted
 
 SINGLE_TREES = frozenset({"DecisionTreeClassifier", "DecisionTreeRegressor"})
@@ -61,12 +63,14 @@ class Learner:
     fits_codes: bool
     unchecked: bool = False
     is_pairwise: bool = False
+    params: FitParams = field(default_factory=FitParams)
 
     def __post_init__(self) -> None:
         """These are asked in every fold, and each takes a walk over the estimator."""
         nested = list(walk(self.estimator))
         self.has_inner_folds = any(map(splits_its_rows, nested))
         self.selects = any(nesting.is_search(part) or is_a(part, "Tuned") for part in nested)
+        self.is_fixed = is_a(self.estimator, "Fitted")
         self.needs_codes = self.task.is_categorical and needs_codes(self.estimator)
         self.checking = {"check_input": False} if self.unchecked else {}
         self._parallel = list(filter(_runs_in_parallel, nested))
@@ -105,9 +109,9 @@ def _runs_in_parallel(estimator: Estimator) -> bool:
     return n_jobs != 1 and bool(n_jobs or takes_all)
 
 
-def is_plain(estimator: object, names: Collection[str]) -> bool:
-    """Whether this is exactly one of scikit-learn's classes of these names, and not a subclass."""
-    return type(estimator).__name__ in names and type(estimator).__module__.startswith("sklearn.")
+def is_plain(estimator: object, names: Collection[str], library: str = "sklearn") -> bool:
+    """Whether this is exactly one of the library's classes of these names, and not a subclass."""
+    return type(estimator).__name__ in names and type(estimator).__module__.startswith(f"{library}.")
 
 
 def named_models(models: object) -> Candidates:
@@ -126,10 +130,20 @@ def named_models(models: object) -> Candidates:
     return {name: _checked(name, model) for name, model in zip(names, listed, strict=True)}
 
 
+def takes_params(model: Candidate) -> bool:
+    """A user's keywords for `fit` are not meant for a built-in model, or for one that is never fitted."""
+    return not isinstance(model, BuiltIn) and not is_a(model, "Fitted")
+
+
 def own_name(model: Candidate | str) -> str:
     if isinstance(model, str):
         return model
-    return model.name if isinstance(model, BuiltIn) else type(final_step(model)).__name__
+    if isinstance(model, BuiltIn):
+        return model.name
+    last = final_step(model)
+    if is_a(last, "Fitted", "EarlyStopped"):
+        return f"{'fitted' if is_a(last, 'Fitted') else 'early-stopped'} {own_name(last.model)}"
+    return type(last).__name__
 
 
 def _checked(name: str, model: Candidate | str) -> Candidate:
@@ -176,8 +190,13 @@ def make_learner(name: str, model: Candidate, dataset: Dataset, *, for_new_data:
         estimator = clone(model, safe=False)
         if any(map(cloning.clones_its_own_way, walk(estimator))):
             estimator = copy.deepcopy(estimator)  # the clone of a frozen part is the user's own
+        if not for_new_data:
+            _resolve_declared_metrics(estimator)
     y = dataset.sample.truth if fits_codes else dataset.labels
-    learner = Learner(name, estimator, X, y, dataset.sample.task, fits_codes)
+    params = (
+        dataset.params.get(name, FitParams()).at(dataset.sample.source_rows) if takes_params(model) else FitParams()
+    )
+    learner = Learner(name, estimator, X, y, dataset.sample.task, fits_codes, params=params)
     if is_pairwise(estimator):
         return replace(learner, X=_square_matrix(name, dataset), is_pairwise=True)
     if not isinstance(model, BuiltIn):
@@ -188,12 +207,25 @@ def make_learner(name: str, model: Candidate, dataset: Dataset, *, for_new_data:
     return learner
 
 
+def _resolve_declared_metrics(estimator: Estimator) -> None:
+    """A worker does not know the names of the metrics that the user's script declared."""
+    for part in walk(estimator):
+        if is_a(part, "Tuned") and isinstance(part.metric, str):
+            declared = REGISTRY.get(part.metric)
+            part.metric = part.metric if declared is None or declared.is_built_in else declared
+
+
 def _square_matrix(name: str, dataset: Dataset) -> Array:
     """Where rows were dropped or set aside, their columns go too."""
     X: Array = dataset.X if sparse.issparse(dataset.X) else np.asarray(dataset.X)
     kept = dataset.sample.source_rows
     if X.ndim == 2 and X.shape[0] < X.shape[1] and kept is not None and kept.max() < X.shape[1]:
         return X[:, kept]
+    if dataset.first_test_row is not None:
+        raise InputError(
+            f"The model {quoted(name)} takes a precomputed kernel or distances, which test= cannot. "
+            "Pass the square matrix of all rows, with cv=[(training_rows, test_rows)]."
+        )
     if X.ndim != 2 or X.shape[0] != X.shape[1]:
         raise InputError(
             f"The model {quoted(name)} takes a precomputed kernel or distances, so X needs a column for each row, "

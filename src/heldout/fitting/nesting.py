@@ -12,7 +12,7 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 
-MODEL_LIBRARIES = ("sklearn", "imblearn", "xgboost", "lightgbm", "heldout")
+MODEL_LIBRARIES = ("sklearn", "imblearn", "xgboost", "lightgbm", "catboost", "heldout")
 GRIDS = ("param_grid", "param_distributions", "search_spaces")
 STACKING = ("StackingClassifier", "StackingRegressor")
 VOTING = ("VotingClassifier", "VotingRegressor")
@@ -146,7 +146,12 @@ def _library_classes(kind: type) -> frozenset[str]:
 
 
 def is_frozen(estimator: object) -> bool:
-    return is_a(estimator, "FrozenEstimator")
+    return is_a(estimator, "FrozenEstimator", "Fitted")
+
+
+def takes_context(estimator: object) -> bool:
+    """heldout's own wrappers are told their rows, and split them themselves."""
+    return is_a(estimator, "Tuned", "EarlyStopped")
 
 
 def is_sampler(estimator: object) -> bool:
@@ -200,7 +205,7 @@ def _fit_parameters(estimator: Estimator) -> Mapping[str, inspect.Parameter]:
 
 def splits_its_rows(estimator: Estimator) -> bool:
     """Whether it has inner folds of its own."""
-    if is_a(estimator, "Tuned"):
+    if takes_context(estimator):
         return True
     if is_frozen(estimator) or not hasattr(estimator, "cv"):
         return False

@@ -37,13 +37,21 @@ def predict(fitted: Estimator, learner: Learner, X: FeatureData, n_rows: int) ->
     known = getattr(fitted, "classes_", None)
     columns = np.arange(len(task.classes)) if known is None else _positions(np.asarray(known), learner)
     scores, are_probabilities = _scores(fitted, X, n_rows, learner.checking)
-    if scores is not None and is_plain(fitted, _LIKELIEST_CLASS):
+    if scores is not None and _predicts_highest(fitted, scores, are_probabilities):
         predicted = columns[scores.argmax(axis=1)]
     else:
         predicted = _positions(_shaped(fitted.predict(X), n_rows), learner)
     if scores is None or (scores.shape[1] != len(columns) and not are_probabilities):
         return Output(predicted)
     return Output(predicted, _by_class(scores, columns, task, are_probabilities), are_probabilities)
+
+
+def _predicts_highest(fitted: Estimator, scores: Array, are_probabilities: bool) -> bool:
+    """Whether its `predict` would only work the scores out again, and take the highest."""
+    if is_plain(fitted, {"SVC"}):
+        return not are_probabilities and len(fitted.classes_) == 2 and bool(scores.all())
+    is_lightgbm = is_plain(fitted, {"LGBMClassifier"}, "lightgbm")
+    return is_plain(fitted, _LIKELIEST_CLASS) or (is_lightgbm and are_probabilities)
 
 
 def _scores(fitted: Estimator, X: FeatureData, n_rows: int, checking: dict[str, bool]) -> tuple[Array | None, bool]:

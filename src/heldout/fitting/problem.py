@@ -1,5 +1,7 @@
 """Settles the task from the options, the models and the metrics, before anything is fitted."""
 
+from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -9,8 +11,9 @@ from heldout.data.task import Task, first_task, stated_task
 from heldout.errors import InputError
 from heldout.fitting.built_in import default_models
 from heldout.fitting.dataset import Dataset, FitRequest, make_dataset
-from heldout.fitting.models import BuiltIn, Candidates, common_type, named_models
+from heldout.fitting.models import BuiltIn, Candidates, common_type, named_models, takes_params
 from heldout.fitting.nesting import Estimator, contents, is_a, settings, walk
+from heldout.fitting.params import FitParams
 from heldout.hints import Models
 from heldout.metrics.names import MetricsLike, find_metrics, implied_task
 
@@ -30,7 +33,30 @@ def make_problem(
         needs = [metric.unmet_need(sample.task, output) for output in outputs]
         if all(needs):
             raise InputError(f"Cannot compute {metric.name}: {needs[0]}.")
-    return named or named_models(default_models(dataset)), dataset
+    named = named or named_models(default_models(dataset))
+    return named, dataset if request.params is None else _with_params(request.params, named, dataset)
+
+
+def _with_params(params: Mapping[str, object], models: Candidates, dataset: Dataset) -> Dataset:
+    """They are keywords for all of the user's own models that get fitted, or mappings of keywords by model."""
+    if not isinstance(params, Mapping):
+        raise InputError(
+            f"params must be a mapping from each keyword of fit to its value, not {type(params).__name__}."
+        )
+    own = [name for name, model in models.items() if takes_params(model)]
+    by_model = {name: value for name, value in params.items() if name in models and isinstance(value, Mapping)}
+    shared = {name: value for name, value in params.items() if name not in by_model}
+    if params and (not own or not by_model.keys() <= set(own)):
+        raise InputError(
+            "params go to the fit of your own estimators, and not to a built-in or a Fitted model. "
+            "For weights, pass sample_weight= (--weight)."
+        )
+    n_given = dataset.first_test_row or len(dataset.sample) + dataset.provenance.n_dropped
+    of_all = FitParams.of(shared, n_given)
+    found = {name: FitParams.of({**shared, **by_model[name]}, n_given) if name in by_model else of_all for name in own}
+    for each in {id(each): each for each in found.values()}.values():
+        each.require_safe(dataset.X, dataset.sample.weight is not None)
+    return replace(dataset, params=found)
 
 
 def _agreed_task(stated: type[Task] | None, models: Candidates, metrics: MetricsLike | None) -> type[Task] | None:
@@ -52,6 +78,8 @@ def _is_picked(models: Candidates, column: str) -> bool:
 
 
 def _picks(estimator: Estimator, column: str) -> bool:
+    if is_a(estimator, "Fitted"):
+        return column in getattr(estimator.model, "feature_names_in_", ())
     if is_a(estimator, "ColumnTransformer"):
         selections = (keys for _, _, keys in estimator.transformers if not callable(keys))
         keys = (key for keys in selections for key in np.asarray(keys, dtype=object).flat)

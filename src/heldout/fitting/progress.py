@@ -5,6 +5,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 
 from heldout.fitting.job import FoldResult
@@ -18,17 +19,59 @@ _UNITS = (("day", 86_400), ("hour", 3600), ("minute", 60))
 
 @dataclass
 class Progress:
-    total: int
+    """Counts models on folds, through all the batches of one call.
+
+    Attributes
+    ----------
+    later
+        The most that will follow the present batch. A race lowers it.
+    reused
+        Those from a checkpoint, which say nothing of the pace.
+    """
+
     workers: int
+    is_told: bool = False
+    total: int = 0
+    later: int = 0
     done: int = 0
-    reused: int = 0  # those from a checkpoint, which say nothing of the pace
+    reused: int = 0
     fitting_seconds: float = 0.0
     start: float = field(default_factory=time.monotonic)
+    _depth: int = 0
+
+    def expect(self, count: int) -> None:
+        self.total = self.done + count + self.later
 
     def add(self, result: FoldResult) -> None:
-        self.done += 1
-        self.reused += not result.seconds
+        self.done += len(result.outputs)
+        self.reused += 0 if result.seconds else len(result.outputs)
         self.fitting_seconds += result.seconds
+
+    @contextmanager
+    def told(self) -> Iterator[None]:
+        """Until the outermost such block ends. A thread does the telling, as this one may be in a fit for minutes."""
+        with ExitStack() as ending:
+            if not self._depth:
+                self.total = self.done = self.reused = 0
+                self.fitting_seconds, self.start = 0.0, time.monotonic()
+                ending.callback(self._tell_of_reuse)
+                if self.is_told:
+                    over = threading.Event()
+                    teller = threading.Thread(target=_tell, args=(self, over), daemon=True)
+                    teller.start()
+                    ending.callback(teller.join)
+                    ending.callback(over.set)
+            self._depth += 1
+            try:
+                yield
+            finally:
+                self._depth -= 1
+            if not self._depth:
+                self.total, self.later = self.done, 0
+
+    def _tell_of_reuse(self) -> None:
+        if self.reused:
+            print(f"Reusing {counted(self.reused, 'fit')} from the checkpoint.", file=sys.stderr)
 
     def outlook(self, seconds: float) -> str:
         """The time that is left after this many seconds. Until a fit ends, the wait so far stands in for its time."""
@@ -45,24 +88,11 @@ def _duration(seconds: float) -> str:
     return counted(max(1, round(seconds / length)), unit)
 
 
-def with_progress(results: Iterator[FoldResult], total: int, workers: int) -> Iterator[FoldResult]:
-    """A thread does the telling, as this one may be inside a single fit for minutes."""
-    progress, over = Progress(total, workers), threading.Event()
-    teller = threading.Thread(target=_tell, args=(progress, over), daemon=True)
-    teller.start()
-    try:
-        for result in results:
-            progress.add(result)
-            yield result
-    finally:
-        over.set()
-        teller.join()
-
-
 def _tell(progress: Progress, over: threading.Event) -> None:
-    if not over.wait(_QUIET_SECONDS) and sys.stderr is not None:
-        show = _show_bar if sys.stderr.isatty() else _write_log_lines
-        show(progress, over)
+    while not over.wait(_QUIET_SECONDS) and sys.stderr is not None:
+        if progress.total:  # or shortcuts are doing all the work
+            show = _show_bar if sys.stderr.isatty() else _write_log_lines
+            show(progress, over)
 
 
 def _show_bar(progress: Progress, over: threading.Event) -> None:
@@ -74,7 +104,7 @@ def _show_bar(progress: Progress, over: threading.Event) -> None:
         task = bar.add_task("", total=progress.total)
         while not over.wait(_SECONDS_BETWEEN_FRAMES):
             outlook = progress.outlook(time.monotonic() - progress.start)
-            bar.update(task, completed=progress.done, description=outlook)
+            bar.update(task, completed=progress.done, total=progress.total, description=outlook)
 
 
 def _write_log_lines(progress: Progress, over: threading.Event) -> None:

@@ -14,7 +14,7 @@ from heldout.fitting.nesting import STACKING, VOTING, Estimator, is_a, walk_as_f
 
 def needs_codes(estimator: Estimator) -> bool:
     """XGBoost refuses other labels, and also a training set that skips a class."""
-    recoders = ("Recoded", "Tuned", *STACKING, *VOTING)
+    recoders = ("Recoded", "Tuned", "EarlyStopped", "Fitted", *STACKING, *VOTING)
     return any(is_a(part, "XGBModel") for part in walk_as_far_as(estimator, *recoders))
 
 
@@ -27,6 +27,12 @@ class Recoded(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def __init__(self, estimator: Estimator) -> None:
         self.estimator = estimator
+
+    @classmethod
+    def already_fitted(cls, estimator: Estimator, classes: Array) -> Self:
+        recoded = cls(estimator)
+        recoded.classes_ = classes
+        return recoded
 
     def fit(self, X: FeatureData, y: Array, **keywords: object) -> Self:
         self.classes_, codes = np.unique(y, return_inverse=True)

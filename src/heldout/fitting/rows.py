@@ -26,13 +26,17 @@ _NEIGHBOURS_TO_SEARCH = 30
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """Each row has two origins in `sample`. They differ only for a row that a sampler made by blending two."""
+    """Each row has two origins in `sample`. They differ only for a row that a sampler made by blending two.
+
+    `winner` is the candidate that a `Tuned` is to fit, if its choice was made beforehand.
+    """
 
     sample: Sample
     origins: Array
     weight: Array | None
     seed: int
     shortcuts: bool
+    winner: str | None = None
 
     @classmethod
     def of(cls, sample: Sample, weight: Array | None, seed: int, shortcuts: bool) -> "Rows":
@@ -133,6 +137,14 @@ def located(rows: Rows, source: XY, passed: XY) -> Rows | None:
     if (matched < 0).any():  # the features were transformed
         return rows if np.array_equal(np.asarray(source[1]), np.asarray(passed[1])) else None
     return rows[matched] if known == new or not _copies_differ(known, rows) else None
+
+
+def share_among(some: Any, known: Any) -> float:
+    """The share of some rows that equal a known row."""
+    if np.shape(some)[1:] != np.shape(known)[1:]:
+        return 0.0
+    known_keys, keys = map(_keys, _as_numbers(known, some))
+    return float(np.mean(_matches(known_keys, keys) >= 0))
 
 
 def _copies_differ(keys: list[Hashable], rows: Rows) -> bool:

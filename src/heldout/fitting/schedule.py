@@ -3,7 +3,7 @@
 import math
 import multiprocessing
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import BrokenExecutor
 from dataclasses import dataclass, replace
 from functools import partial
@@ -29,6 +29,9 @@ _MOST_BATCHES_A_WORKER = 25
 _LONGEST_SILENCE = 10.0  # seconds, for which more batches than that are worth sending
 _LOST_WORKER = {"KilledWorker", "FutureCancelledError"}  # Dask's, which may not be installed
 _SURELY_SLOW_VALUES = 20_000_000
+_ENSEMBLES = ("sklearn.ensemble", "lightgbm", "xgboost", "catboost")
+_FEWEST_TASKS_A_WORKER = 3
+_SENT_ONCE = ("learners", "sample", "splits")
 
 
 @dataclass
@@ -48,11 +51,12 @@ class _Pending:
         taken, self.folds = self.folds[:count], self.folds[count:]
         return taken
 
-    def batches(self, workers: int) -> list[list[int]]:
+    def batches(self, workers: int, seconds_of_all: float) -> list[list[int]]:
         """Few enough to send the data seldom, and short enough to keep all workers busy and show progress."""
         seconds = len(self.folds) * self.seconds_each / workers
-        rounds = max(1, min(seconds / _LONGEST_BATCH, _MOST_BATCHES_A_WORKER), seconds / _LONGEST_SILENCE)
-        count = min(len(self.folds), workers * math.ceil(rounds))
+        rounds = max(min(seconds / _LONGEST_BATCH, _MOST_BATCHES_A_WORKER), seconds / _LONGEST_SILENCE)
+        fair_share = math.ceil(workers * _FEWEST_TASKS_A_WORKER * seconds * workers / seconds_of_all)
+        count = min(len(self.folds), max(fair_share, workers * math.floor(rounds)))
         return [self.folds[start::count] for start in range(count)]
 
 
@@ -66,33 +70,98 @@ def count_workers(n_jobs: int | None) -> int:
     return int(joblib.effective_n_jobs(n_jobs))
 
 
-def run_jobs(jobs: list[Job], n_jobs: int | None) -> Batches:
-    """Yields batches of results as they come. Which way the work runs never changes a result."""
-    workers = count_workers(n_jobs)
-    pending = [_Pending(job, job.folds) for job in jobs if job.folds]
-    backend, configured = get_active_backend()
-    is_default = isinstance(backend, LokyBackend) and not backend.nesting_level
-    was_asked = n_jobs is not None or configured is not None or not is_default
-    if workers > 1 and not was_asked:
-        running = any(child.name.startswith("Loky") for child in multiprocessing.active_children())
-        yield from _first_folds(pending, running)
-        pending = [item for item in pending if item.folds]
-        seconds = sum(item.seconds_each * len(item.folds) for item in pending if not item.suits_threads)
-        if seconds < (_WORTH_RUNNING_PROCESSES if running else _WORTH_STARTING_PROCESSES):
-            yield from _in_this_process(pending, workers)
-            return
-    if (workers == 1 and not hasattr(backend, "client")) or sum(len(item.folds) for item in pending) < 2:
-        yield from _in_this_process(pending, 1)
-    else:
-        yield from _through_joblib(pending, workers, backend)
+class Scheduler:
+    """Runs parts of one job, batch after batch. Which way the work runs never changes a result.
+
+    Attributes
+    ----------
+    fits_to_come
+        After the present batch. They help to pay for starting processes.
+    """
+
+    def __init__(self, whole: Job, n_jobs: int | None, seconds_a_fit: dict[str, float]) -> None:
+        self._whole, self._n_jobs, self._seconds_a_fit = whole, n_jobs, seconds_a_fit
+        self.fits_to_come = 0
+        self._sent: object = None
+
+    def run(self, jobs: list[Job]) -> Batches:
+        """Yields batches of results as they come."""
+        for batch in self._run([self._pending(job) for job in jobs if job.folds]):
+            seconds = min(result.seconds for result in batch) / len(batch[0].outputs)
+            self._seconds_a_fit |= dict.fromkeys(batch[0].outputs, seconds)
+            yield batch
+
+    def _pending(self, job: Job) -> _Pending:
+        if not self._seconds_a_fit.keys() >= set(job.names):
+            return _Pending(job, job.folds)
+        return _Pending(job, job.folds, sum(map(self._seconds_a_fit.__getitem__, job.names)), is_measured=True)
+
+    def _run(self, pending: list[_Pending]) -> Batches:
+        workers = count_workers(self._n_jobs)
+        backend, configured = get_active_backend()
+        is_default = isinstance(backend, LokyBackend) and not backend.nesting_level
+        was_asked = self._n_jobs is not None or configured is not None or not is_default
+        if workers > 1 and not was_asked and pending:
+            running = any(child.name.startswith("Loky") for child in multiprocessing.active_children())
+            worth = _WORTH_RUNNING_PROCESSES if running else _WORTH_STARTING_PROCESSES
+            worth /= 1 + self.fits_to_come / sum(item.job.n_fits for item in pending)
+            yield from _first_folds(pending, running, worth)
+            pending = [item for item in pending if item.folds]
+            if _seconds_for_processes(pending) < worth:
+                yield from _in_this_process(pending, workers)
+                return
+        if workers > 1:
+            pending = self._in_enough_pieces(pending, workers)
+        if (workers == 1 and not hasattr(backend, "client")) or sum(len(item.folds) for item in pending) < 2:
+            yield from _in_this_process(pending, 1)
+        else:
+            yield from self._through_joblib(pending, workers, backend)
+
+    def _in_enough_pieces(self, pending: list[_Pending], workers: int) -> list[_Pending]:
+        """A round of a race may have too few folds to keep all workers busy."""
+        count = math.ceil(workers * _FEWEST_TASKS_A_WORKER / max(1, sum(len(item.folds) for item in pending)))
+        if count == 1:
+            return pending
+        return [self._pending(piece) for item in pending for piece in replace(item.job, folds=item.folds).pieces(count)]
+
+    def _through_joblib(self, pending: list[_Pending], workers: int, backend: ParallelBackendBase) -> Batches:
+        is_crowded = sum(len(item.folds) for item in pending) >= workers
+        work = [(item, self._task(item.job, backend, is_crowded)) for item in pending]
+        for item, task in work:
+            # Batches that are sized by a guess could each take hours, so one round times a fit.
+            if not item.is_measured and len(item.folds) > workers * _MOST_BATCHES_A_WORKER * _LONGEST_SILENCE:
+                for batch in _called([task([fold]) for fold in item.take(workers)], workers, backend):
+                    item.seconds_each = batch[0].seconds
+                    yield batch
+        seconds = sum(item.seconds_each * len(item.folds) for item in pending)
+        calls = [(item, task, batch) for item, task in work for batch in item.batches(workers, seconds)]
+        calls.sort(key=lambda call: -call[0].seconds_each * len(call[2]))
+        yield from _called([task(batch) for _, task, batch in calls], workers, backend)
+
+    def _task(self, job: Job, backend: ParallelBackendBase, is_crowded: bool) -> Callable[[list[int]], object]:
+        """What makes a joblib call of some of the job's folds."""
+        if not hasattr(backend, "client"):
+            run = run_folds_in_thread if getattr(backend, "uses_threads", False) else run_folds
+            return partial(joblib.delayed(run), _with_threads_for(job, is_crowded))
+        if self._sent is None:  # Every Dask worker gets the data, so losing one loses none.
+            # As one object, the data that the learners share is pickled once. Dask would take a job apart.
+            self._sent = backend.client.scatter(SimpleNamespace(job=self._whole), broadcast=True, hash=False)
+        fields = {name: value for name, value in vars(job).items() if name not in _SENT_ONCE}
+        order = SimpleNamespace(kind=type(job), fields=fields, names=job.names, is_crowded=is_crowded)
+        return partial(joblib.delayed(_run_sent), self._sent, order)
 
 
-def _first_folds(pending: list[_Pending], running: bool) -> Batches:
-    """Runs one fold of each job here, to learn how long it takes, unless it surely pays for processes."""
+def _seconds_for_processes(pending: Iterable[_Pending]) -> float:
+    return sum(item.seconds_each * len(item.folds) for item in pending if not item.suits_threads)
+
+
+def _first_folds(pending: list[_Pending], running: bool, worth: float) -> Batches:
+    """Runs one fold of each job here, to learn how long it takes, until processes surely pay."""
     for item in pending:
-        model = final_step(item.job.learners[0].estimator)
-        is_ensemble = type(model).__module__.startswith("sklearn.ensemble")
-        if item.job.n_values < _SURELY_SLOW_VALUES and not (running and is_ensemble):
+        if _seconds_for_processes(each for each in pending if each.is_measured) >= worth:
+            return
+        is_slow = type(final_step(item.job.learners[0].estimator)).__module__.startswith(_ENSEMBLES)
+        if not item.is_measured and item.job.n_values < _SURELY_SLOW_VALUES and not (running and is_slow):
             start = time.perf_counter()
             results = run_folds(item.job, item.take(1))
             item.seconds_each, item.is_measured = time.perf_counter() - start, True
@@ -120,35 +189,14 @@ def _one_by_one(item: _Pending) -> Batches:
         yield results
 
 
-def _through_joblib(pending: list[_Pending], workers: int, backend: ParallelBackendBase) -> Batches:
-    if sum(len(item.folds) for item in pending) >= workers:
-        for item in pending:
-            learners = [learner.single_threaded() for learner in item.job.learners]
-            item.job = replace(item.job, learners=learners)
-    work = list(zip(pending, _tasks([item.job for item in pending], backend), strict=True))
-    for item, task in work:
-        # Batches that are sized by a guess could each take hours, so one round times a fit.
-        if not item.is_measured and len(item.folds) > workers * _MOST_BATCHES_A_WORKER * _LONGEST_SILENCE:
-            for batch in _called([task([fold]) for fold in item.take(workers)], workers, backend):
-                item.seconds_each = batch[0].seconds
-                yield batch
-    work.sort(key=lambda pair: -pair[0].seconds_each)
-    calls = [task(batch) for item, task in work for batch in item.batches(workers)]
-    yield from _called(calls, workers, backend)
+def _with_threads_for(job: Job, is_crowded: bool) -> Job:
+    return replace(job, learners=[learner.single_threaded() for learner in job.learners]) if is_crowded else job
 
 
-def _tasks(jobs: list[Job], backend: ParallelBackendBase) -> list[Callable[[list[int]], object]]:
-    """For each job, what makes a joblib call of some folds."""
-    if hasattr(backend, "client"):  # Every Dask worker gets the data, so losing one loses none.
-        # As one object, the data that the jobs share is pickled once. Dask would take a list apart.
-        sent = backend.client.scatter(SimpleNamespace(jobs=jobs), broadcast=True, hash=False)
-        return [partial(joblib.delayed(_run_sent), sent, position) for position in range(len(jobs))]
-    run = run_folds_in_thread if getattr(backend, "uses_threads", False) else run_folds
-    return [partial(joblib.delayed(run), job) for job in jobs]
-
-
-def _run_sent(sent: SimpleNamespace, position: int, folds: list[int]) -> list[FoldResult]:
-    return run_folds(sent.jobs[position], folds)
+def _run_sent(sent: SimpleNamespace, order: SimpleNamespace, folds: list[int]) -> list[FoldResult]:
+    data = {name: getattr(sent.job, name) for name in _SENT_ONCE}
+    job = order.kind(**data, **order.fields).only(order.names)
+    return run_folds(_with_threads_for(job, order.is_crowded), folds)
 
 
 def _called(calls: list[object], workers: int, backend: ParallelBackendBase) -> Batches:

@@ -6,27 +6,31 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from heldout.data.output import concatenated
+from heldout.data.output import Output, concatenated
 from heldout.data.predictions import Predictions, Provenance
 from heldout.data.resampling import HOLDOUT, ROLLING, PlanRecord
 from heldout.errors import InputError
 from heldout.estimate import Estimate
 from heldout.fitting.choosing import Contest, first_within
-from heldout.fitting.cross_predict import FitOptions, Fitter, cross_predict, final_model
+from heldout.fitting.cross_predict import cross_predict, given_split, of_test_rows, started, trained
 from heldout.fitting.dataset import Dataset
+from heldout.fitting.final import FinalModel
+from heldout.fitting.fitter import Choosing, Fitter, Winners
 from heldout.fitting.job import Fit
 from heldout.fitting.models import Candidates, make_learner
-from heldout.fitting.nesting import Estimator
+from heldout.fitting.options import FitOptions
+from heldout.fitting.racing import FitCount, Race
 from heldout.fitting.training import Training
-from heldout.hints import CrossValidation, Rule, SelectionMethod
+from heldout.hints import CrossValidation, Racing, Rule, SelectionMethod
 from heldout.inference.bootstrap import percentile_ends, resampled_weights, reweighted_values
 from heldout.inference.estimates import estimates
 from heldout.inference.references import Reference
 from heldout.inference.settings import Settings
 from heldout.inference.subsets import Subsets
 from heldout.metrics.base import Metric
-from heldout.metrics.names import MetricsLike, shown_metrics
+from heldout.metrics.names import MetricsLike, find_metrics, shown_metrics
 from heldout.plans.choice import automatic_plan
+from heldout.plans.nest import Nest, replayed
 from heldout.plans.partitions import KFold
 from heldout.plans.splits import ALL_ROWS, Splits
 from heldout.plans.three_way import three_way
@@ -42,11 +46,15 @@ class Choice:
     training: Training  # of every candidate
     metrics: list[Metric] | None  # if the user named any
     chosen: str
-    model: Estimator
+    final: FinalModel
     wins: dict[str, int]
     honest: Predictions | Estimate  # free of the optimism of the choice
     method: SelectionMethod
     rule: Rule
+    fits: FitCount
+    shares_folds: bool = False
+    was_raced: bool = False
+    left_behind: str | None = None  # the full table's winner, if the race dropped it
 
 
 @dataclass(frozen=True)
@@ -56,6 +64,7 @@ class Selector:
     cv: CrossValidation
     metrics: MetricsLike | None
     rule: Rule
+    race: Racing
     options: FitOptions
     settings: Settings
 
@@ -69,39 +78,62 @@ class Selector:
         fitter = Fitter.of(self.models, self.dataset, self.options)
         cv, reason = self._outer_plan()
         splits, plan = fitter.plan(cv)
-        training = fitter.train(splits, replace(plan, reason=reason))
-        choice, contest = self._choice(training, "nested")
-        chosen, folds, outputs = choice.chosen, splits.tested_folds, training.predictions.outputs
-        if len(outputs) == 1:
-            winners = [chosen] * len(folds)
-        else:
-            subsets, run = fitter.inner(splits, folds)
-            winners = Contest.of(subsets, run.outputs(), contest.metric, self.rule).winners()
-        won = zip(folds, winners, strict=True)
-        picked = concatenated([outputs[name][splits.entries(fold)] for fold, name in won])
-        is_selected = len(outputs) > 1 or outputs[chosen].selected
-        picked = replace(picked, apparent=outputs[chosen].apparent, selected=is_selected)
-        honest = replace(training.predictions, outputs={"selected": picked})
-        return replace(choice, honest=honest, wins=self._wins(Counter(winners)))
+        run, folds = started(fitter, splits, plan), splits.tested_folds
+        with fitter.log.progress.told():
+            if len(self.models) > 1:
+                run.expect_inner_fits()
+            training = trained(run, splits, replace(plan, reason=reason))
+            contest = self._contest(training)
+            inner = Winners(dict.fromkeys(folds, next(iter(self.models))), FitCount(), was_raced=False)
+            if len(self.models) > 1:
+                inner = run.winners(folds, Choosing(contest.metric, self.rule, self.race))
+        (of_all,) = (chosen,) = contest.winners()
+        if inner.was_raced:
+            (chosen,) = _after_a_race(contest, training).winners()
+        outputs = training.predictions.outputs
+        picked = concatenated([outputs[inner.by_fold[fold]][splits.entries(fold)] for fold in folds])
+        is_selected, is_fixed = (
+            len(outputs) > 1 or outputs[chosen].selected,
+            len(outputs) == 1 and outputs[chosen].is_fixed,
+        )
+        picked = replace(picked, apparent=outputs[chosen].apparent, selected=is_selected, is_fixed=is_fixed)
+        choice = self._choice(training, chosen, "nested")
+        return replace(
+            choice,
+            honest=replace(training.predictions, outputs={"selected": picked}),
+            wins=self._wins(Counter(inner.by_fold.values())),
+            fits=choice.fits.plus(inner.fits),
+            shares_folds=len(self.models) > 1 and run.nest.is_shared,
+            was_raced=inner.was_raced,
+            left_behind=None if chosen == of_all else of_all,
+        )
 
     def _holdout(self, test_size: float, validation_size: float | None) -> Choice:
         """The test rows are set aside first, and are predicted once, by the model that is returned."""
         sample, units = self.dataset.sample, Units.of(self.dataset.sample)
         if sample.time is not None and self.dataset.dependence.subject is not None:
             units = replace(units, group=None)  # found subjects recur in the future that is tested
-        train, validation, test = three_way(units, test_size, validation_size, self.options.seed)
+        if self.dataset.first_test_row is None:
+            train, validation, test = three_way(units, test_size, validation_size, self.options.seed)
+        else:
+            (train, test), validation = given_split(self.dataset), np.arange(0)
+            if validation_size:
+                kept, _, held = three_way(Units.of(sample[train]), validation_size, None, self.options.seed)
+                train, validation = train[kept], train[held]
         rest = np.union1d(train, validation)
-        dataset = replace(self.dataset[rest], provenance=self.dataset.provenance)
-        fitter = Fitter.of(self.models, dataset, self.options)
+        fitter = Fitter.of(self.models, self.dataset[rest], self.options)
         if len(validation):
             splits, plan = fitter.plan([(rest.searchsorted(train), rest.searchsorted(validation))])
             plan = replace(plan, name="validation", description=f"{len(validation):,} validation rows")
         else:
             splits, plan = fitter.plan(self.cv)
-        choice, _ = self._choice(fitter.train(splits, plan), "holdout")
-        chosen = choice.chosen
+        training = trained(started(fitter, splits, plan), splits, plan)
+        (chosen,) = self._contest(training).winners()
+        choice = self._choice(training, chosen, "holdout")
         learner = make_learner(chosen, self.models[chosen], self.dataset, for_new_data=True)
-        output = Fit(learner, ALL_ROWS, rest, test, choice.model).predict(test)
+        output = Fit(learner, ALL_ROWS, rest[splits.train(ALL_ROWS)], test, choice.final.model).predict(test)
+        if self.dataset.first_test_row is not None:
+            return replace(choice, honest=of_test_rows(self.dataset, {chosen: output}, PlanRecord()))
         splits = Splits.of_tests(HOLDOUT if sample.time is None else ROLLING, len(sample), [test], [0])
         plan = PlanRecord("holdout", f"{len(test):,} test rows that played no part in the choice")
         provenance = Provenance(versions=versions_in_use(["sklearn"]))
@@ -109,8 +141,9 @@ class Selector:
         return replace(choice, honest=honest)
 
     def _bbc(self) -> Choice:
-        training = cross_predict(self.models, self.dataset, self.cv, self.options)
-        choice, contest = self._choice(training, "bbc")
+        training = cross_predict(self.models, self.dataset, self.cv, self.options, self.metrics)
+        contest = self._contest(training)
+        choice = self._choice(training, contest.winners()[0], "bbc")
         estimate, wins = _bias_corrected(contest, choice.chosen, self.settings)
         return replace(choice, honest=estimate, wins=self._wins(wins))
 
@@ -124,20 +157,38 @@ class Selector:
             return fewer, "each fold costs a cross-validation of its own"
         return plan, reason
 
-    def _choice(self, training: Training, method: SelectionMethod) -> tuple[Choice, Contest]:
-        """The winner on the leading metric. Each method then puts its own in place of the naive `honest`."""
+    def _contest(self, training: Training) -> Contest:
+        """On the leading metric."""
         naive = training.predictions
-        metrics, lead = shown_metrics(self.metrics, naive.sample, naive.outputs, naive.resampling.design)
-        contest = Contest.of(Subsets(naive.sample, naive.resampling), naive.outputs, lead, self.rule)
-        (chosen,) = contest.winners()
-        # The refit's inner folds keep the groups or the order that the outer folds kept.
-        dataset = replace(training.dataset, sample=training.job.sample)
-        model = final_model(chosen, self.models[chosen], dataset, self.options)
-        named = None if self.metrics is None else metrics
-        return Choice(training, named, chosen, model, self._wins({chosen: 1}), naive, method, self.rule), contest
+        _, lead = shown_metrics(self.metrics, naive.sample, naive.outputs, naive.resampling.design)
+        return Contest.of(Subsets(naive.sample, naive.resampling), naive.outputs, lead, self.rule)
+
+    def _choice(self, training: Training, chosen: str, method: SelectionMethod) -> Choice:
+        """Each method then puts its own in place of the naive `honest`."""
+        naive, fits = training.predictions, FitCount(training.job.n_fits)
+        named = None if self.metrics is None else find_metrics(self.metrics, naive.sample)
+        final = training.final_model(chosen)
+        return Choice(training, named, chosen, final, self._wins({chosen: 1}), naive, method, self.rule, fits)
 
     def _wins(self, counts: Mapping[str, int]) -> dict[str, int]:
         return {name: counts.get(name, 0) for name in self.models}
+
+
+def _after_a_race(contest: Contest, training: Training) -> Contest:
+    """Among those that survive the race which each outer fold ran, now on the outer folds themselves."""
+    splits, outputs = training.splits, training.predictions.outputs
+    if not splits.design.partitions_rows:  # a single split has no rounds
+        return contest
+
+    def predict(nests: Mapping[str, Nest], _: object) -> dict[str, Output]:
+        return {
+            name: concatenated([outputs[name][splits.entries(fold)] for fold in nest.legs.fit])
+            for name, nest in nests.items()
+        }
+
+    race = Race(replayed(splits), training.job.sample, list(outputs), predict)
+    race.thin(contest.metric, contest.rule)
+    return replace(contest, candidates={name: contest.candidates[name] for name in race.names[race.alive[:, 0]]})
 
 
 def _bias_corrected(contest: Contest, chosen: str, settings: Settings) -> tuple[Estimate, Counter[str]]:

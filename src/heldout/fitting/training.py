@@ -1,4 +1,4 @@
-"""The features and models behind a result, kept for the checks that need them."""
+"""The features and models behind a result, kept for the checks that need them and for the final fit."""
 
 import warnings
 from dataclasses import dataclass
@@ -16,10 +16,13 @@ from heldout.dependence.columns import table_columns
 from heldout.errors import InputError
 from heldout.fitting.built_in import described
 from heldout.fitting.dataset import Dataset
-from heldout.fitting.features import to_columns
+from heldout.fitting.features import FeatureData, to_columns
+from heldout.fitting.final import FinalModel, final_model
+from heldout.fitting.fitter import Fitter
 from heldout.fitting.job import Fit, Hook, Job, fit_fold, isolated
 from heldout.fitting.models import BuiltIn, named_models
 from heldout.fitting.nesting import Estimator, is_a, walk
+from heldout.fitting.new_rows import like_features
 from heldout.plans.splits import Splits
 
 MOST_MODELS_KEPT = 6
@@ -47,9 +50,24 @@ class FirstFits(Hook):
 @dataclass(frozen=True, eq=False)
 class Training:
     predictions: Predictions
-    dataset: Dataset
+    fitter: Fitter
     job: Job
-    first_fits: FirstFits
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.fitter.dataset
+
+    @property
+    def first_fits(self) -> dict[str, Fit]:
+        return next((hook.fits for hook in self.job.hooks if isinstance(hook, FirstFits)), {})
+
+    def final_model(self, name: str) -> FinalModel:
+        return final_model(self.fitter, name, self.splits, self.predictions.outputs)
+
+    def as_features(self, new: object) -> FeatureData:
+        """New rows, as a final model takes them."""
+        features: FeatureData = like_features(new, self.dataset.X)
+        return features
 
     @property
     def splits(self) -> Splits:
@@ -92,7 +110,7 @@ class Training:
         job, (learner,) = self.job, self.job.only([name]).learners
         rows = np.random.default_rng(0).permutation(np.unique(self.splits.train(0)))[:_MOST_TRAINING_ROWS]
         with isolated(job), job.blaming(learner, 0), warnings.catch_warnings(action="ignore"):
-            fit = self.first_fits.fits.get(name) or fit_fold(job, learner, 0)
+            fit = self.first_fits.get(name) or fit_fold(job, learner, 0)
             return rows, fit.predict(rows)
 
 

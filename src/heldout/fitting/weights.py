@@ -13,7 +13,7 @@ def takes_weights(estimator: Estimator) -> bool:
     """Whether weights reach it, or at least one of the predictors in it."""
     if nesting.is_frozen(estimator):
         return False
-    if is_a(estimator, "Tuned"):
+    if nesting.takes_context(estimator):
         return True
     if is_a(estimator, "KBinsDiscretizer") and estimator.strategy == "quantile":
         return str(estimator.quantile_method).endswith("inverted_cdf")  # other methods refuse them

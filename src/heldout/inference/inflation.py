@@ -48,9 +48,16 @@ def no_inflation(n_subsets: int) -> Inflation:
 
 
 def inflation(
-    spread: Spread, sampling: Sampling, tallies: Tallies, metric: Metric, level: float, selected: bool
+    spread: Spread,
+    sampling: Sampling,
+    tallies: Tallies,
+    metric: Metric,
+    level: float,
+    selected: bool,
+    *,
+    is_fixed: bool = False,
 ) -> Inflation:
-    """With both groups and time, that of whichever gives the larger factor."""
+    """With both groups and time, that of whichever gives the larger factor. A fixed model was never refitted."""
     independent = independent_variance(sampling, tallies, spread.squares_by_class.sum(axis=-1))
     if tallies.task.is_categorical:  # less is rounding, as in the ranks of a perfect model
         independent = np.where(independent > 1e-24, independent, 0)
@@ -69,7 +76,7 @@ def inflation(
             factor, of_unseen = effect * few_units, floor_of_unseen * few_units
             between = (unit != ROW) * (1 - floor / effect)
         if (shifts := spread.shifts.get(unit)) is None:
-            factor = factor * assumed_factor(resampling, metric.needs, selected)
+            factor = factor * (1 if is_fixed else assumed_factor(resampling, metric.needs, selected))
         else:
             factor = factor * measured_factor(resampling, metric.needs, selected, shifts, effect * independent)
         by_unit.append(Inflation(factor, of_unseen, df, between, has_one_label_each))

@@ -148,8 +148,11 @@ class Linearized(ABC):
         """By how much groups, time, weights and refitting multiply that variance."""
         if self.sampling.is_plain:
             return no_inflation(self.sampling.n_subsets)
-        selected = self.output.selected or (self.rival is not None and self.rival.output.selected)
-        return inflation(self._spread, self.sampling, self.tallies, self.metric, level, selected)
+        outputs = [self.output] if self.rival is None else [self.output, self.rival.output]
+        has_rule = self.metric.needs == "labels" and isinstance(self.resampling.plan.threshold, str)
+        is_fixed = not has_rule and all(output.is_fixed for output in outputs)
+        selected = any(output.selected for output in outputs)
+        return inflation(self._spread, self.sampling, self.tallies, self.metric, level, selected, is_fixed=is_fixed)
 
     def counts(self, weights: Array) -> Array:
         """Weights in each test set as the numbers of rows that they stand for."""

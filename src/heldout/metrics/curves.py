@@ -33,12 +33,18 @@ def precision_recall(r: Ranked) -> dict[str, Array]:
     return {"threshold": r.scores, "recall": recall, "precision": precision}
 
 
+def margins_by_threshold(r: Ranked, positive: int = 1) -> Margins:
+    """The two classes' counts if rows with `score >= threshold` were called positive, with a row for each score."""
+    tp, fp, fn, tn = r.tp, r.fp, r.tp[-1] - r.tp, r.fp[-1] - r.fp
+    order = 1 if positive else -1
+    hits, false_alarms, misses = (np.column_stack(pair[::order]) for pair in ([tn, tp], [fn, fp], [fp, fn]))
+    return Margins(hits, false_alarms, misses, np.array([[tp[-1] + fp[-1]]]))
+
+
 def by_threshold(r: Ranked) -> dict[str, Array]:
     """The label metrics if rows with `score >= threshold` were called positive."""
-    tp, fp, fn, tn = r.tp, r.fp, r.tp[-1] - r.tp, r.fp[-1] - r.fp
-    hits, false_alarms, misses = map(np.column_stack, ([tn, tp], [fn, fp], [fp, fn]))
-    margins = Margins(hits, false_alarms, misses, np.array([[tp[-1] + fp[-1]]]))
-    columns = {"threshold": r.scores, "tp": tp, "fp": fp, "fn": fn, "tn": tn}
+    margins = margins_by_threshold(r)
+    columns = {"threshold": r.scores, "tp": r.tp, "fp": r.fp, "fn": margins.fn[:, 1], "tn": margins.tp[:, 0]}
     for metric in map(REGISTRY.__getitem__, _BY_THRESHOLD):
         assert isinstance(metric, LabelMetric)
         columns[metric.name] = metric.of_margins(margins, 1)[:, 0]

@@ -11,6 +11,7 @@ from heldout.data.sample import Sample
 from heldout.data.task import TASKS, Task, task_providing
 from heldout.errors import InputError, unknown
 from heldout.metrics.base import Average, Metric
+from heldout.metrics.cost import written_cost
 from heldout.metrics.probing import callable_metric
 from heldout.words import quoted
 
@@ -38,6 +39,8 @@ def named_metric(name: str, task: Task | None = None) -> Metric:
         return own
     if name in REGISTRY:
         return REGISTRY[name]
+    if name.partition("(")[0].strip() == "cost":
+        return written_cost(name)
     if name in ALIASES:
         return renamed(ALIASES[name], name)
     for pattern, make in FAMILIES.items():

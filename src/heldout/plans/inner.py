@@ -1,17 +1,15 @@
-"""Splits within training sets, for tuning and for choosing thresholds."""
+"""Folds within one training set."""
 
 import math
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import replace
 from numbers import Integral
 
 import numpy as np
 
 from heldout.arrays import Array
 from heldout.data.columns import to_coded
-from heldout.data.resampling import KFOLD, LEAVE_ONE_OUT, Resampling
 from heldout.data.sample import Sample
 from heldout.errors import InputError
 from heldout.plans.choice import is_splitter, make_splits
@@ -33,7 +31,7 @@ def training_sample(sample: Sample, rows: Array) -> Sample:
     return inside
 
 
-def _inner_plan(units: Units, n_splits: int | None = None) -> KFold | Rolling:
+def inner_plan(units: Units, n_splits: int | None = None) -> KFold | Rolling:
     """Cheaper than the outer plan: it only has to choose, not to measure.
 
     Rows of a single period have no order to keep, so they are split as if they had no time.
@@ -58,7 +56,7 @@ def inner_folds(cv: object, units: Units, y: Array, seed: int, *, test_all: bool
     splits, _ = _plan_like(cv, units).make(units, seed)
     if test_all and not splits.design.follows_time:
         return list(splits)
-    return [(splits.train(fold), splits.test(fold)) for fold in _folds_that_teach(splits, units)]
+    return [(splits.train(fold), splits.test(fold)) for fold in folds_that_teach(splits, units)]
 
 
 def _plan_like(cv: object, units: Units) -> Holdout | KFold | Rolling:
@@ -69,7 +67,7 @@ def _plan_like(cv: object, units: Units) -> Holdout | KFold | Rolling:
     if isinstance(cv, list | tuple):
         n_splits = len(cv)
     if n_splits != 1 and not isinstance(cv, float):
-        return _inner_plan(units, n_splits)
+        return inner_plan(units, n_splits)
     share = cv if isinstance(cv, float) else getattr(cv, "test_size", None) or _SHARE_OF_ONE_SPLIT
     share = share / units.n_rows if share >= 1 else share
     if (n_times := units.n_times) > 1:
@@ -77,45 +75,9 @@ def _plan_like(cv: object, units: Units) -> Holdout | KFold | Rolling:
     return Holdout(min(share, 1 - 1 / max(units.count, 2)))
 
 
-def _folds_that_teach(splits: Splits, units: Units) -> Sequence[int]:
+def folds_that_teach(splits: Splits, units: Units) -> Sequence[int]:
     """Those that train on as many classes as any does. An early window, or the other groups, may lack a class."""
     if units.strata is None:
         return range(len(splits))
     counts = [np.count_nonzero(np.bincount(units.strata[train])) for train, _ in splits]
     return list(np.flatnonzero(np.equal(counts, max(counts))).tolist())
-
-
-@dataclass(frozen=True)
-class InnerSplits:
-    """The inner folds of several outer folds as one list, so that they are fitted together."""
-
-    splits: Splits
-    resampling: Resampling
-    outer: Array  # each entry's position among the outer folds
-
-
-def inner_splits(sample: Sample, outer: Splits, folds: Sequence[int], seed: int, cv: object = "auto") -> InnerSplits:
-    is_automatic = isinstance(cv, str) and cv == "auto"
-    tests, sources, names, position = [], [], [], []
-    for index, fold in enumerate(folds):
-        rows = outer.train(fold)
-        units = Units.of(training_sample(sample, rows))
-        plan = _inner_plan(units) if is_automatic else cv
-        inner, _ = make_splits(plan, units, seed + index, np.empty((len(rows), 0)), sample.truth[rows])
-        may_skip = is_automatic and inner.design.follows_time
-        for at in _folds_that_teach(inner, units) if may_skip else range(len(inner)):
-            tests.append(rows[inner.test(at)])
-            sources.append((rows, inner, at))
-            names.append(f"inner {inner.name(at)} within {outer.name(fold)}")
-            position.append(index)
-    # Each outer fold is one test set, whatever the inner plan: good enough to choose by.
-    design = KFOLD if any(inner.design.has_pairs for _, inner, _ in sources) else LEAVE_ONE_OUT
-    splits = Splits.of_tests(design, len(sample), tests, train=partial(_training_rows, sources))
-    fold_of_entry = np.repeat(np.arange(len(tests)), np.diff(splits.bounds))
-    resampling = Resampling(design, splits.test_rows, fold_of_entry, splits.repeat_of_fold)
-    return InnerSplits(replace(splits, names=names), resampling, np.take(position, fold_of_entry))
-
-
-def _training_rows(sources: list[tuple[Array, Splits, int]], fold: int) -> Array:
-    rows, inner, at = sources[fold]
-    return np.asarray(rows[inner.train(at)])

@@ -1,7 +1,7 @@
 """The train and test rows of every fold, made once and shared by all models."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -24,6 +24,8 @@ class Splits:
     repeat_of_fold: Array
     training_rows: Callable[[int], Array] | None = None  # None: all rows that are not tested
     names: Sequence[str] | None = None
+    final_rows: Array | None = None  # those that ALL_ROWS trains on, if a sliding window limits them
+    first_sizes: Sequence[int] | None = None  # where each fold tests two outer folds: the first one's rows
 
     @classmethod
     def whole(cls, n_rows: int) -> "Splits":
@@ -65,6 +67,14 @@ class Splits:
         """A bootstrap sample may leave no row out."""
         return list(np.flatnonzero(np.diff(self.bounds)).tolist())
 
+    def folds_of(self, repeat: int) -> list[int]:
+        return list(np.flatnonzero(self.repeat_of_fold == repeat).tolist())
+
+    def first(self, n_folds: int) -> "Splits":
+        """Without the later folds."""
+        bounds, repeats = self.bounds[: n_folds + 1], self.repeat_of_fold[:n_folds]
+        return replace(self, test_rows=self.test_rows[: bounds[-1]], bounds=bounds, repeat_of_fold=repeats)
+
     def entries(self, fold: int) -> slice:
         """Where the fold's predictions go."""
         return slice(self.bounds[fold], self.bounds[fold + 1])
@@ -72,9 +82,14 @@ class Splits:
     def test(self, fold: int) -> Array:
         return np.arange(self.n_rows) if fold == ALL_ROWS else self.test_rows[self.entries(fold)]
 
+    def test_parts(self, fold: int) -> list[Array]:
+        """Two outer folds are predicted apart, so that not even the features of one can bear on the other."""
+        test = self.test(fold)
+        return [test] if self.first_sizes is None or fold == ALL_ROWS else np.split(test, [self.first_sizes[fold]])
+
     def train(self, fold: int) -> Array:
         if fold == ALL_ROWS:
-            return np.arange(self.n_rows)
+            return np.arange(self.n_rows) if self.final_rows is None else self.final_rows
         if self.training_rows is not None:
             return self.training_rows(fold)
         kept = np.ones(self.n_rows, dtype=bool)
@@ -92,7 +107,7 @@ class Splits:
         if self.names:
             return self.names[fold]
         repeat, n_repeats = self.repeat_of_fold[fold], self.repeat_of_fold[-1] + 1
-        folds = np.flatnonzero(self.repeat_of_fold == repeat)
+        folds = self.folds_of(repeat)
         name = f"fold {fold - folds[0] + 1} of {len(folds)}"
         return f"{name}, repeat {repeat + 1} of {n_repeats}" if n_repeats > 1 else name
 

@@ -7,6 +7,7 @@ from heldout.analysis.standing import standing
 from heldout.analysis.study import Study
 from heldout.analysis.tables import per_class
 from heldout.analysis.thresholds import applied_threshold
+from heldout.data.resampling import TEST_TABLE
 from heldout.inference.methods import METHODS, Method, default_method
 from heldout.inference.published import is_over_folds
 from heldout.inference.references import Reference
@@ -44,6 +45,14 @@ def selection_methods(selection: SelectionStudy) -> str:
         f"Of the candidates, {rule} by {in_prose(study.lead.name)} was chosen ({quoted(choice.chosen)}) and refitted.",
         f"Its performance was estimated by {_SELECTIONS[choice.method]}.",
     ]
+    if choice.shares_folds:
+        inner = "earlier windows" if study.design.follows_time else "other outer folds"
+        sentences.append(f"The inner folds were the {inner}.")
+    if choice.was_raced:
+        sentences.append(
+            "Each choice, and the final one, was a race of heldout's own: after each fold, a candidate was dropped "
+            "if it was unlikely to end a quarter of a standard error ahead of the leader."
+        )
     interval = (
         f"The {percent(estimate.level)} interval of that estimate, "
         f"from {counted(estimate.n, 'row')}, used this method: {estimate.method}."
@@ -87,12 +96,15 @@ def _plan(study: Study) -> list[str]:
     plan, threshold = study.resampling.plan, study.resampling.plan.threshold
     if plan.is_given:
         sentences = [f"The predictions were made elsewhere, and were scored as {plan.description}."]
+    elif plan.name == TEST_TABLE:
+        sentences = [f"The models were tested on {plan.description} (seed {study.settings.seed})."]
     else:
         same = ", with the same splits for every model" if len(study.models) > 1 else ""
+        kind = "new model" if any(output.is_fixed for output in study.outputs.values()) else "model"
         seed = study.settings.seed if plan.seed is None else plan.seed
         sentences = [
             f"Held-out predictions came from {plan.description}{same} (seed {seed}).",
-            "Each model, with any preprocessing that it includes, was fitted to the training rows only.",
+            f"Each {kind}, with any preprocessing that it includes, was fitted to the training rows only.",
         ]
     if isinstance(threshold, str):
         rule = f"the rule {quoted(threshold)}"

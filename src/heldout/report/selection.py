@@ -4,6 +4,7 @@ from functools import partial
 
 from heldout.analysis.comparisons import best_first
 from heldout.analysis.selection import SelectionStudy
+from heldout.analysis.tables import estimate_records
 from heldout.hints import Json
 from heldout.report.checks import cautions, checks_section
 from heldout.report.data import evaluation_data, strict
@@ -30,6 +31,13 @@ def selection_verdict(selection: SelectionStudy) -> str:
     sentences = [f"Use {quoted(choice.chosen)}."]
     if choice.rule == "one-se":
         sentences.append("It is the first candidate within one standard error of the best.")
+    if choice.left_behind:
+        sentences.append(
+            f"{quoted(choice.left_behind)} is ahead over all folds, but the race by which the choice is made, "
+            "and was measured, had dropped it. With race=False (--no-race), nothing is dropped."
+        )
+    if choice.final.threshold is not None:
+        sentences.append(f"It calls a row positive from a score of {choice.final.threshold:.4g}.")
     contrast = f"is {naive.texts()[0]}: do not report it, as it was picked for being good"
     if abs(naive.value - honest.value) <= 1e-9 or naive.texts()[0] == honest.texts()[0]:
         contrast = "happens to be the same"
@@ -39,6 +47,11 @@ def selection_verdict(selection: SelectionStudy) -> str:
         f"The naive one, the winner's own score among the candidates, {contrast}.",
     ]
     return " ".join([*sentences, *leak_warning(study)])
+
+
+def fits_sentence(selection: SelectionStudy) -> list[str]:
+    fits = selection.choice.fits
+    return [f"Choosing took {fits.in_words()}."] if fits.saved else []
 
 
 def selection_views(selection: SelectionStudy) -> Views:
@@ -58,7 +71,11 @@ def _summary(selection: SelectionStudy) -> Document:
         notes_section(study, [study.lead]),
         checks_section(study, selection.checks),
     ]
-    return Document(headline(study), [plan_sentence(study), selection_verdict(selection)], sections)
+    return Document(
+        headline(study),
+        [" ".join([plan_sentence(study), *fits_sentence(selection)]), selection_verdict(selection)],
+        sections,
+    )
 
 
 def _page(selection: SelectionStudy) -> Document:
@@ -70,7 +87,7 @@ def _page(selection: SelectionStudy) -> Document:
         *([] if selection.honest is None else detail_sections(selection.honest)),
         splits_section(study),
         notes_section(study, [study.lead]),
-        Section("Methods", [Paragraph(selection_methods(selection))]),
+        Section("Methods", list(map(Paragraph, [selection_methods(selection), *fits_sentence(selection)]))),
     ]
     return Document(headline(study), [selection_verdict(selection)], sections)
 
@@ -113,7 +130,12 @@ def _data(selection: SelectionStudy) -> Json:
         "metric": study.lead.name,
         "method": choice.method,
         "rule": choice.rule,
+        "raced": choice.was_raced,
+        "n_fits": choice.fits.made,
+        "n_fits_saved": choice.fits.saved,
+        "threshold": choice.final.threshold,
         "wins": choice.wins,
+        "honest": [] if selection.honest is None else estimate_records(selection.honest, None),
         "estimate": vars(selection.estimate),
         "naive": vars(selection.naive),
     }

@@ -9,6 +9,7 @@ from heldout.errors import InputError
 from heldout.hints import FilePath, Json
 from heldout.report.data import as_csv
 from heldout.report.document import Document
+from heldout.report.flat import flattened
 from heldout.report.html import as_html
 from heldout.report.markdown import as_markdown
 from heldout.report.text import as_text
@@ -35,8 +36,10 @@ class Views:
     cautions: Callable[[], list[str]] = list  # shown even if a program reads the result
 
     def rendered(self, kind: str) -> str:
-        if kind == "json":
-            return json.dumps(self.data(), indent=1, ensure_ascii=True, allow_nan=False)
+        if kind in ("json", "flat"):
+            return json.dumps(
+                flattened(self.data()) if kind == "flat" else self.data(), indent=1, ensure_ascii=True, allow_nan=False
+            )
         if kind == "csv":
             return as_csv(self.data()[self.rows]).removesuffix("\n")
         if kind == "text":
@@ -47,10 +50,13 @@ class Views:
         return as_html(self.summary(), is_page=False)
 
     def write(self, path: FilePath) -> None:
-        kind = report_format(path)
-        text = self.rendered(kind)
-        require_no_data(path, text.partition("\n")[0])
-        with replacing(path) as draft:
-            # Without the byte order mark, Excel garbles what is not ASCII.
-            encoding = "utf-8-sig" if kind == "csv" and not text.isascii() else "utf-8"
-            draft.write_text(f"{text}\n", encoding, "backslashreplace")
+        write_text(path, self.rendered(report_format(path)))
+
+
+def write_text(path: FilePath, text: str) -> None:
+    """It replaces no table but one with the same header."""
+    require_no_data(path, text.partition("\n")[0])
+    with replacing(path) as draft:
+        # Without the byte order mark, Excel garbles what is not ASCII.
+        is_csv = Path(path).suffix.lower() == ".csv"
+        draft.write_text(f"{text}\n", "utf-8-sig" if is_csv and not text.isascii() else "utf-8", "backslashreplace")

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from heldout.hints import FilePath, Json
 from heldout.inputs import Input, guarded_inputs, guarding
+from heldout.report.flat import flattened
 from heldout.report.views import Views
 
 
@@ -18,8 +19,15 @@ class Reported(ABC):
     def views(self) -> Views:
         """The result in each of its formats. It is heldout's own and not stable: use `report` or `to_dict`."""
 
-    def to_dict(self) -> Json:
+    def to_dict(self, *, flat: bool = False) -> Json:
         """The result as strict JSON data, with None for what is undefined.
+
+        Parameters
+        ----------
+        flat : bool, default False
+            True gives only names and finite numbers, as MLflow's `log_metrics` takes them: each estimate, such as
+            "accuracy", with "accuracy_low" and "accuracy_high", and each comparison. Any model, class and segment are
+            part of the name.
 
         Returns
         -------
@@ -33,8 +41,10 @@ class Reported(ABC):
         >>> data = heldout.score([1, 1, 0, 0], [1, 0, 0, 0], metrics="accuracy").to_dict()
         >>> data["n"], data["estimates"][0]["metric"], data["estimates"][0]["value"]
         (4, 'accuracy', 0.75)
+        >>> list(heldout.score([1, 1, 0, 0], [1, 0, 0, 0], metrics="accuracy").to_dict(flat=True))
+        ['n', 'accuracy', 'accuracy_low', 'accuracy_high']
         """
-        return self.views.data()
+        return flattened(self.views.data()) if flat else self.views.data()
 
     def report(self, path: FilePath) -> None:
         """Write a report, as one file that needs no network.

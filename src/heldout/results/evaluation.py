@@ -38,6 +38,7 @@ from heldout.results.base import Reported
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
+    from sklearn.base import BaseEstimator
 
 PlotName = Literal[
     "confusion",
@@ -545,6 +546,40 @@ class Evaluation(Reported):
         ['no-better-than-baseline']
         """
         return run_checks(self.study)
+
+    def fit(self, model: str | None = None) -> "BaseEstimator":
+        """Fit one of the models to all rows, to put it to use.
+
+        A threshold, early stopping and tuning are applied as in each fold. A separate test table is left out, and a
+        sliding window takes the latest rows. If you take the best of several models, its score here is optimistic:
+        `select` gives the one to report.
+
+        Parameters
+        ----------
+        model : str, optional
+            The model's name. It may be left out if there is only one.
+
+        Returns
+        -------
+        estimator
+            Give its `predict` the feature columns only. With a threshold, it is scikit-learn's
+            `FixedThresholdClassifier`, which has that as `threshold` and the model itself as `estimator_`.
+
+        Raises
+        ------
+        InputError
+            If the result holds no features and models, as one from `score` or `load`.
+
+        Examples
+        --------
+        >>> import heldout
+        >>> model = heldout.evaluate(["lda", "knn"], "examples/penguins.csv", "species", cv=3).fit("lda")
+        >>> model.predict(heldout.read("examples/penguins.csv").head(2)).tolist()
+        ['Adelie', 'Adelie']
+        """
+        if (training := self.study.training) is None:
+            raise InputError("This result holds only predictions, and no features or models to fit. Run evaluate.")
+        return training.final_model(self.study.model(model)).model
 
     def methods(self) -> str:
         """A methods paragraph for a paper, written from what really ran.

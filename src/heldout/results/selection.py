@@ -1,22 +1,28 @@
 """The Selection: what `select` returns."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
+
+import numpy as np
 
 from heldout.analysis.checks import warn_of_leaks
 from heldout.analysis.saving import save_study
 from heldout.analysis.selection import SelectionStudy
+from heldout.arrays import Array
 from heldout.check import Check
-from heldout.errors import require_choice
+from heldout.errors import InputError, require_choice
 from heldout.estimate import Estimate
-from heldout.hints import FilePath
+from heldout.hints import FeaturesLike, FilePath
 from heldout.inputs import guarding
 from heldout.report.methods import selection_methods
 from heldout.report.plots.kinds import drawn
-from heldout.report.selection import selection_forest, selection_verdict, selection_views
+from heldout.report.selection import fits_sentence, selection_forest, selection_verdict, selection_views
 from heldout.report.views import Views
 from heldout.results.base import Reported
 from heldout.results.evaluation import Evaluation
+from heldout.words import quoted
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -35,7 +41,13 @@ class Selection(Reported):
         The winner's name.
     model : estimator
         The winner, refitted to all rows or, with the method "holdout", to all but the test rows. Give its
-        `predict` the feature columns only.
+        `predict` the feature columns only, or use `Selection.predict`.
+    threshold : float or None
+        The score from which `model` calls a row positive, if `select` was given a threshold or a rule.
+    n_fits : int
+        The fits of candidates on outer and inner folds, before any exact shortcut.
+    n_fits_saved : int
+        How many more it would have taken to fit every candidate anew on every inner fold.
     estimate : Estimate
         The winner's score, free of the optimism of having been picked. Report this one.
     naive : Estimate
@@ -70,7 +82,10 @@ class Selection(Reported):
     """
 
     chosen: str
-    model: "BaseEstimator"
+    model: BaseEstimator
+    threshold: float | None
+    n_fits: int
+    n_fits_saved: int
     candidates: Evaluation
     wins: dict[str, int]
     evaluation: Evaluation | None
@@ -99,6 +114,63 @@ class Selection(Reported):
         """Leaks, which flatter every candidate, and what may mislead in the honest estimates."""
         return self._study.checks
 
+    def predict(self, table: FeaturesLike) -> Array:
+        """Predict new rows with `model`, and so with its threshold.
+
+        Parameters
+        ----------
+        table : table, path or array-like
+            A table or a file that has the feature columns, in any order and beside any others. If `X` had no column
+            names, rows in the same form as `X`.
+
+        Returns
+        -------
+        numpy.ndarray
+            A class or a number for each row.
+
+        Raises
+        ------
+        InputError
+            If a feature is absent, or is of another kind than in the training rows.
+
+        Examples
+        --------
+        >>> import heldout
+        >>> selection = heldout.select("lda", "examples/penguins.csv", "species", cv=3)
+        >>> selection.predict("examples/penguins.csv")[:2].tolist()
+        ['Adelie', 'Adelie']
+        """
+        return np.asarray(self.model.predict(self._study.choice.training.as_features(table)))
+
+    def predict_proba(self, table: FeaturesLike) -> Array:
+        """Give the probabilities that `model` has for new rows.
+
+        Parameters
+        ----------
+        table : table, path or array-like
+            As for `predict`.
+
+        Returns
+        -------
+        numpy.ndarray
+            A row for each row, and a column for each of `model.classes_`.
+
+        Raises
+        ------
+        InputError
+            If the model gives no probabilities, or a feature is absent or of another kind.
+
+        Examples
+        --------
+        >>> import heldout
+        >>> selection = heldout.select("lda", "examples/penguins.csv", "species", cv=3)
+        >>> selection.predict_proba("examples/penguins.csv").shape
+        (344, 3)
+        """
+        if not hasattr(self.model, "predict_proba"):
+            raise InputError(f"The chosen model, {quoted(self.chosen)}, gives no probabilities.")
+        return np.asarray(self.model.predict_proba(self._study.choice.training.as_features(table)))
+
     def methods(self) -> str:
         """A methods paragraph for a paper, written from what really ran.
 
@@ -116,7 +188,7 @@ class Selection(Reported):
         """
         return selection_methods(self._study)
 
-    def plot(self, kind: Literal["forest"] = "forest", *, ax: "Axes | None" = None) -> "Axes":
+    def plot(self, kind: Literal["forest"] = "forest", *, ax: Axes | None = None) -> Axes:
         """Draw the honest estimate above the candidates' own. `evaluation.plot` has the other kinds.
 
         Parameters
@@ -166,7 +238,7 @@ class Selection(Reported):
         """
         with guarding(self._inputs):
             note = f"From a selection: {selection_verdict(self._study)}"
-            save_study(self._study.candidates, path, (note,))
+            save_study(self._study.candidates, path, (note, *fits_sentence(self._study)))
 
     @property
     def views(self) -> Views:
@@ -177,4 +249,5 @@ def selection_of(study: SelectionStudy) -> Selection:
     choice, candidates = study.choice, Evaluation(study.candidates)
     honest = None if study.honest is None else Evaluation(study.honest)
     how = (study.candidates.lead.name, choice.method, choice.rule)
-    return Selection(choice.chosen, choice.model, candidates, choice.wins, honest, *how, study)
+    fits = choice.fits.made, choice.fits.saved
+    return Selection(choice.chosen, *choice.final, *fits, candidates, choice.wins, honest, *how, study)

@@ -21,9 +21,10 @@ _LEAST_GAP = 0.15  # as a share of the way from the baseline to a perfect 1
 def overfitting(study: Study, training: Training) -> Iterator[Check]:
     if study.task.fit_metric is None:
         return iter(())
-    sample, metric = study.predictions.sample, named_metric(study.task.fit_metric)
+    sample, metric = training.dataset.sample, named_metric(study.task.fit_metric)
     baseline, seen = study.task.chance(sample.truth), {}
-    examined = [name for name in contenders(study, metric) if not training.has_bagged_trees(name)]
+    refitted = (name for name in contenders(study, metric) if not study.outputs[name].is_fixed)
+    examined = [name for name in refitted if not training.has_bagged_trees(name)]
     ranked = [name for name in ranked_models(study, study.lead) if name in examined]
     for model in ranked[:MOST_MODELS_KEPT]:
         held_out = study.estimate(metric, model)

@@ -17,15 +17,17 @@ from heldout.fitting.nesting import final_step
 from heldout.fitting.predict import agree
 from heldout.fitting.shortcuts.base import FoldedMatrix, Served, Shortcut, behind_scaler, suits
 from heldout.fitting.shortcuts.discriminant import DISCRIMINANT
+from heldout.fitting.shortcuts.ensembles import ENSEMBLE, ensemble_size
+from heldout.fitting.shortcuts.lasso import LASSO
 from heldout.fitting.shortcuts.least_squares import LEAST_SQUARES
 from heldout.fitting.shortcuts.logistic import LOGISTIC
 from heldout.fitting.shortcuts.moments import BASELINE, NAIVE_BAYES
 from heldout.fitting.shortcuts.neighbours import NEIGHBOURS
-from heldout.fitting.shortcuts.sharing import ENSEMBLE, PREFIX, Family, ensemble_size, families
+from heldout.fitting.shortcuts.sharing import PREFIX, Family, families
 from heldout.fitting.weights import takes_weights
 from heldout.plans.splits import ALL_ROWS, Splits
 
-WHOLE_PLAN_SHORTCUTS = (LEAST_SQUARES, DISCRIMINANT, NAIVE_BAYES, LOGISTIC, NEIGHBOURS, BASELINE)
+WHOLE_PLAN_SHORTCUTS = (LEAST_SQUARES, LASSO, DISCRIMINANT, NAIVE_BAYES, LOGISTIC, NEIGHBOURS, BASELINE)
 _FEWEST_FOLDS = 2
 _MOST_VALUES_TO_CHECK_IN_FULL = 200_000
 _ROWS_TO_CHECK = 200
@@ -53,6 +55,11 @@ def plan_work(job: Job) -> Work:
                 work.shortcuts[learner.name] = [shortcut.name]
                 refits = apparent + np.flatnonzero(served.unsure & is_tested).tolist()
                 work.jobs.append(replace(job, learners=[learner], folds=refits))
+    for learner in job.learners:
+        if learner.is_fixed:
+            (everywhere,) = run_folds(job.only([learner.name]), [ALL_ROWS])[0].outputs.values()
+            work.served[learner.name] = everywhere[job.splits.test_rows]
+            work.jobs.append(replace(job, learners=[learner], folds=apparent))
     rest = job.only(set(job.names) - set(work.served))
     for family in families(rest) if len(rest.learners) > 1 else [rest]:
         if isinstance(family, Family) and _family_agrees(family):
@@ -73,7 +80,7 @@ def _recognised(job: Job) -> dict[tuple[Shortcut, bool, int], list[Learner]]:
     for learner in job.learners:
         model, scaled = behind_scaler(learner.estimator)
         for shortcut in WHOLE_PLAN_SHORTCUTS:
-            if shortcut.accepts(model) and suits(model, job.sample) and not learner.is_pairwise:
+            if shortcut.accepts(model) and suits(model, job.sample) and not (learner.is_pairwise or learner.params):
                 learners[shortcut, scaled, id(learner.X)].append(learner)
     return learners
 

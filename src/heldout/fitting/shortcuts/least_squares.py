@@ -1,6 +1,6 @@
 """Least squares and ridge, from cross-products that are updated for each fold."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from numbers import Real
 
@@ -49,22 +49,35 @@ def _condition(data: FoldedMatrix, scatter: Array, penalty: Array, n_rows: Array
     return system, scale, np.where(data.drowned(variance / n_rows).any(axis=-1), np.inf, risk)
 
 
-def _by_fold(data: FoldedMatrix, penalties: Array) -> tuple[Array, Array]:
-    y, (n_rows, width) = data.truth, data.X.shape
-    Z = np.empty((n_rows, width + 2))
-    Z[:, 0], Z[:, -1] = 1, y - y.mean()
+def with_target(data: FoldedMatrix) -> Array:
+    """A column of ones, the centred features and the centred target."""
+    Z = np.empty((len(data.X), data.X.shape[1] + 2))
+    Z[:, 0], Z[:, -1] = 1, data.truth - data.truth.mean()
     np.subtract(data.X, data.centre, out=Z[:, 1:-1])
-    predicted, unsure = [], np.zeros((len(penalties), len(data.splits)), dtype=bool)
+    return Z
+
+
+def scatters(data: FoldedMatrix, Z: Array) -> Iterator[tuple[slice, Array, Array, Array]]:
+    """For a batch of folds at a time: the training means, the products about them, and whether those lost digits."""
     for folds, products, whole in data.products(Z):
         total, rows = products[:, :1, :1], data.train_sizes[folds, None]
         means = products[:, 0, 1:] / total[:, 0]
         # Weights are rescaled to mean 1 within each training set.
         scatter = (products[:, 1:, 1:] / total - means[:, :, None] * means[:, None, :]) * rows[:, None]
         squares = np.diagonal(scatter, axis1=1, axis2=2)[:, :-1]
-        unsure[:, folds] = ~(squares * total[:, 0] / rows > LEAST_KEPT * whole[1:-1]).all(axis=1)
+        has_digits = squares * total[:, 0] / rows > LEAST_KEPT * whole[1:-1]
+        yield folds, means, scatter, np.asarray(~has_digits.all(axis=1))
+
+
+def _by_fold(data: FoldedMatrix, penalties: Array) -> tuple[Array, Array]:
+    y, width, Z = data.truth, data.X.shape[1], with_target(data)
+    predicted, unsure = [], np.zeros((len(penalties), len(data.splits)), dtype=bool)
+    for folds, means, scatter, is_flat in scatters(data, Z):
+        rows, squares = data.train_sizes[folds, None], np.diagonal(scatter, axis1=1, axis2=2)[:, :-1]
+        unsure[:, folds] = is_flat
         unit = squares / rows if data.scaled else np.ones_like(squares)
-        coefficients = np.zeros((len(total), width + 2, len(penalties)))
-        safe = np.zeros(len(total), dtype=bool)
+        coefficients = np.zeros((len(rows), width + 2, len(penalties)))
+        safe = np.zeros(len(rows), dtype=bool)
         for position in np.argsort(penalties):
             of_features, penalty = scatter[:, :-1, :-1], penalties[position] * unit
             system = of_features + penalty[..., None] * np.eye(width)

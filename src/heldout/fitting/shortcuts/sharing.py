@@ -4,31 +4,27 @@ import copy
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from numbers import Integral
-from types import SimpleNamespace
-from typing import Any
+from typing import Self
 
 import joblib
 import numpy as np
 from sklearn.pipeline import Pipeline
 
 from heldout.arrays import Array
-from heldout.data.output import Output
-from heldout.fitting.binding import fit_bound
+from heldout.data.output import Output, concatenated
+from heldout.fitting.binding import fit_bound, fit_transformed
+from heldout.fitting.costs import is_quick_step
 from heldout.fitting.features import FeatureData, float_matrix, take_rows
 from heldout.fitting.job import FoldResult, Job, fit_fold
-from heldout.fitting.models import Learner, is_plain
-from heldout.fitting.nesting import Estimator
+from heldout.fitting.models import Learner
+from heldout.fitting.nesting import Estimator, walk
 from heldout.fitting.predict import predict
+from heldout.fitting.recoding import Recoded
 from heldout.fitting.rows import Rows
 from heldout.fitting.shortcuts.base import suits
+from heldout.fitting.shortcuts.ensembles import ENSEMBLE, ensemble_size, size_parameter, smaller_ones
 from heldout.fitting.shortcuts.neighbours import NEIGHBOURS, in_one_fold
 
-ENSEMBLE = "the largest ensemble serving the smaller"
-_FORESTS = {"RandomForestClassifier", "RandomForestRegressor", "ExtraTreesClassifier", "ExtraTreesRegressor"}
-_BOOSTERS = {"GradientBoostingClassifier", "GradientBoostingRegressor"}
-_BINNED = {"HistGradientBoostingClassifier", "HistGradientBoostingRegressor"}
-_SIZES = dict.fromkeys(_FORESTS | _BOOSTERS, "n_estimators") | dict.fromkeys(_BINNED, "max_iter")
 PREFIX = "shared pipeline steps"
 _Steps = dict[str, list[Estimator]]
 
@@ -39,16 +35,21 @@ def _steps(estimator: Estimator) -> list[Estimator]:
     return [step for _, step in estimator.steps if not isinstance(step, str | None)]
 
 
+def _alone(model: Estimator) -> Estimator:
+    """Out of a pipeline that has no other step."""
+    if isinstance(model, Recoded):
+        return Recoded.already_fitted(_alone(model.estimator), model.classes_)
+    return _steps(model)[0]
+
+
 def _kinship(step: Estimator, *later: Estimator) -> tuple[str, Hashable]:
     """The shortcut by which models can share their next step, and a key that is equal for those that can."""
     if later:
         return PREFIX, _digest(step)
     if NEIGHBOURS.accepts(step):
         return NEIGHBOURS.name, None
-    if is_plain(step, _SIZES):
-        name = _SIZES[type(step).__name__]
-        if isinstance(size := getattr(step, name), Integral) and int(size) > 0:
-            return ENSEMBLE, _digest(copy.copy(step).set_params(**{name: 1}))
+    if name := size_parameter(step):
+        return ENSEMBLE, _digest(copy.deepcopy(step).set_params(**{name: 1}))
     return "", id(step)
 
 
@@ -66,6 +67,11 @@ class Branch:
     shortcut: str
     steps: dict[str, Estimator]  # that step of each model, unfitted
     branches: list["Branch"]
+
+    @property
+    def is_quick(self) -> bool:
+        """Whether the step is a transformer that costs little."""
+        return self.shortcut == PREFIX and all(map(is_quick_step, walk(next(iter(self.steps.values())))))
 
     def shortcuts(self, name: str) -> Iterator[str]:
         if name in self.steps and len(self.steps) > 1:
@@ -87,8 +93,9 @@ def families(job: Job) -> Iterator[Job]:
     """The job's learners, as one job for each family and one for each learner that has nothing to share."""
     alike: dict[Hashable, _Steps] = defaultdict(dict)
     for learner in job.learners:
-        key: Hashable = id(learner.X), learner.fits_codes, job.sample.weight is None or learner.takes_weights
-        if learner.has_inner_folds or learner.needs_codes or learner.unchecked or learner.is_pairwise:
+        is_weighted = job.sample.weight is None or learner.takes_weights
+        key: Hashable = id(learner.X), learner.fits_codes, learner.needs_codes, is_weighted
+        if learner.has_inner_folds or learner.unchecked or learner.is_pairwise or learner.params or learner.is_fixed:
             key = learner.name
         alike[key][learner.name] = _steps(learner.estimator)
     for steps in alike.values():
@@ -103,7 +110,7 @@ class _Fold:
 
     result: FoldResult
     train: FeatureData
-    test: FeatureData
+    tests: list[FeatureData]  # each part of the test rows
     rows: Array
     context: Rows | None
     depth: int = 0  # how many steps it has passed
@@ -118,13 +125,25 @@ class Family(Job):
     def shortcuts_used(self) -> dict[str, list[str]]:
         return {name: list(dict.fromkeys(self.root.shortcuts(name))) for name in self.names}
 
+    def pieces(self, count: int) -> list[Self]:
+        """Only quick steps are worth fitting again."""
+        branch = self.root
+        while len(branch.branches) == 1 and branch.is_quick:
+            (branch,) = branch.branches
+        groups = [names for later in branch.branches if (names := [name for name in self.names if name in later.steps])]
+        if not branch.is_quick:
+            return [self]
+        return [
+            self.only([name for names in groups[at::count] for name in names]) for at in range(min(count, len(groups)))
+        ]
+
     def fill(self, result: FoldResult) -> None:
         first, fold = self.learners[0], result.fold
         rows = self.splits.train(fold)
         with self.blaming(first, fold):
             context = self.context(first, fold, rows)
-        train, test = take_rows(first.X, rows), take_rows(first.X, self.splits.test(fold))
-        self._grow(self.root, _Fold(result, train, test, rows, context))
+        train, *tests = (take_rows(first.X, part) for part in [rows, *self.splits.test_parts(fold)])
+        self._grow(self.root, _Fold(result, train, tests, rows, context))
 
     def _grow(self, branch: Branch, data: _Fold) -> None:
         members = [learner for learner in self.learners if learner.name in branch.steps]
@@ -135,39 +154,38 @@ class Family(Job):
             state = np.random.get_state()  # noqa: NPY002
             for later in branch.branches:
                 np.random.set_state(state)  # noqa: NPY002 - as if its model were fitted alone
-                train, test = copy.deepcopy((data.train, data.test))  # a step may work in place
-                self._grow(later, replace(data, train=train, test=test))
+                train, tests = copy.deepcopy((data.train, data.tests))  # a step may work in place
+                self._grow(later, replace(data, train=train, tests=tests))
         elif branch.shortcut == ENSEMBLE and len(members) > 1:
             sizes = [ensemble_size(branch.steps[learner.name]) for learner in members]
             largest = self._fitted(members[np.argmax(sizes)], data)
-            models = _smaller_ones(largest, sizes, data.test)
-            for learner, model in zip(members, models, strict=True):
-                self._predict(learner, model, data)
+            by_part = [smaller_ones(largest, sizes, test) for test in data.tests]
+            for learner, *models in zip(members, *by_part, strict=True):
+                self._predict(learner, models, data)
         else:
             served = self._by_one_query(branch, data)
             for learner in members:
                 if learner.name in served:
                     data.result.outputs[learner.name] = served[learner.name]
                 else:
-                    self._predict(learner, self._fitted(learner, data), data)
+                    self._predict(learner, [self._fitted(learner, data)] * len(data.tests), data)
 
     def _by_one_query(self, branch: Branch, data: _Fold) -> dict[str, Output]:
         models = branch.steps
         if branch.shortcut != NEIGHBOURS.name or len(models) < 2:
             return {}
-        train, test = float_matrix(data.train), float_matrix(data.test)
-        if train is None or test is None or not all(suits(model, self.sample) for model in models.values()):
+        matrices = [matrix for matrix in map(float_matrix, [data.train, *data.tests]) if matrix is not None]
+        if len(matrices) <= len(data.tests) or not all(suits(model, self.sample) for model in models.values()):
             return {}
-        return in_one_fold(models, train, self.sample.truth[data.rows], test, self.sample.task)
+        train, *tests = matrices
+        return in_one_fold(models, train, self.sample.truth[data.rows], np.vstack(tests), self.sample.task)
 
     def _transformed(self, learner: Learner, data: _Fold) -> _Fold:
         with self.blaming(learner, data.result.fold):
-            step, inputs = self._fresh(learner, data), (data.train, learner.y[data.rows], data.context)
-            if hasattr(step, "fit_transform"):
-                train = fit_bound(step, *inputs, "fit_transform")
-            else:
-                train = fit_bound(step, *inputs).transform(data.train)
-            return replace(data, train=train, test=step.transform(data.test), depth=data.depth + 1)
+            step, y = self._fresh(learner, data), learner.y[data.rows]
+            y = np.unique(y, return_inverse=True)[1] if learner.needs_codes else y
+            train = fit_transformed(step, data.train, y, data.context)
+            return replace(data, train=train, tests=list(map(step.transform, data.tests)), depth=data.depth + 1)
 
     def _fresh(self, learner: Learner, data: _Fold) -> Estimator:
         return _steps(learner.fresh(self.seed_of(data.result.fold)))[data.depth]
@@ -176,35 +194,16 @@ class Family(Job):
         """Its last step, which may be all of it."""
         with self.blaming(learner, data.result.fold):
             if data.depth == 0:
-                return _steps(fit_fold(self, learner, data.result.fold).model)[0]
+                return _alone(fit_fold(self, learner, data.result.fold).model)
             model = self._fresh(learner, data)
+            model = Recoded(model) if learner.needs_codes else model
             fit_bound(model, data.train, learner.y[data.rows], data.context)
             return model
 
-    def _predict(self, learner: Learner, model: Estimator, data: _Fold) -> None:
+    def _predict(self, learner: Learner, models: Sequence[Estimator], data: _Fold) -> None:
+        """With a model for each part of the test rows."""
         fold = data.result.fold
+        parts = zip(models, data.tests, self.splits.test_parts(fold), strict=True)
         with self.blaming(learner, fold):
-            output = predict(model, learner, data.test, len(self.splits.test(fold)))
-        data.result.outputs[learner.name] = output
-
-
-def ensemble_size(model: Estimator) -> int:
-    return int(getattr(model, _SIZES[type(model).__name__]))
-
-
-def _smaller_ones(largest: Estimator, sizes: Sequence[int], X: object) -> list[Any]:
-    """For each size, something that predicts X as the ensemble of that size would. The largest holds them all."""
-    if is_plain(largest, _FORESTS):
-        forests = [copy.copy(largest).set_params(n_estimators=wanted) for wanted in sizes]
-        for forest in forests:
-            forest.estimators_ = largest.estimators_[: forest.n_estimators]
-        return forests
-    stages: list[dict[str, object]] = [{"classes_": getattr(largest, "classes_", None)} for _ in sizes]
-    for method in ("predict", "predict_proba"):
-        for done, output in enumerate(getattr(largest, f"staged_{method}", lambda X: ())(X), 1):
-            # Early stopping may come before a size is reached, as it would in that size's own fit.
-            kept = output.copy()
-            for stage, wanted in zip(stages, sizes, strict=True):
-                if done <= wanted:
-                    stage[method] = lambda X, kept=kept: kept
-    return [SimpleNamespace(**stage) for stage in stages]
+            outputs = [predict(model, learner, X, len(rows)) for model, X, rows in parts]
+        data.result.outputs[learner.name] = concatenated(outputs)
