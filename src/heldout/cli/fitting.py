@@ -95,7 +95,9 @@ def literal(text: str) -> object:
 
 def chosen_plan(options: Options, test: float | None) -> CrossValidation:
     values = test, options.repeats, options.bootstrap_rule, options.max_train_size
-    settings = {name: value for name, value in zip(_PLAN_FLAGS, values, strict=True) if value is not None}
+    settings: dict[str, Any] = {
+        name: value for name, value in zip(_PLAN_FLAGS, values, strict=True) if value is not None
+    }
     cv: str = options.cv
     if not settings and (cv == "auto" or cv.isdecimal()):
         return cv if cv == "auto" else int(cv)

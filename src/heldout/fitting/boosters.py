@@ -9,7 +9,7 @@ from typing import Any
 from heldout.arrays import Array
 from heldout.errors import InputError
 from heldout.fitting.features import FeatureData
-from heldout.fitting.models import BuiltIn, Candidate, own_name
+from heldout.fitting.models import BuiltIn, named_models
 from heldout.fitting.nesting import Estimator, final_step, is_a
 from heldout.fitting.rows import Rows
 
@@ -78,8 +78,9 @@ _STOPPERS: dict[str, _Stopper] = {
 }
 
 
-def can_stop_early(model: Candidate | str) -> bool:
-    return own_name(model) == "boosting" if isinstance(model, str | BuiltIn) else is_a(final_step(model), *_STOPPERS)
+def can_stop_early(model: object) -> bool:
+    (candidate,) = named_models([model]).values()
+    return candidate.name == "boosting" if isinstance(candidate, BuiltIn) else is_a(final_step(candidate), *_STOPPERS)
 
 
 def stopper_of(booster: Estimator) -> _Stopper:

@@ -50,7 +50,6 @@ class Fits:
         self.observations: dict[tuple[str, int], Sequence[object]] = {}
         self.winners: dict[tuple[str, int], str] = {}
         self._fitted: dict[str, dict[int, Output]] = defaultdict(dict)
-        self._scheduler = Scheduler(job, options.n_jobs, log.seconds_a_fit)
 
     def outputs(self, wanted: Wanted) -> dict[str, Output]:
         """For the entries of its folds, in the order of the splits. ALL_ROWS among them gives the `apparent`."""
@@ -90,6 +89,11 @@ class Fits:
             folds_of.pop((), None)
             jobs += [replace(job.only(names), folds=folds, winners=self.winners) for names, folds in folds_of.items()]
         return jobs
+
+    @cached_property
+    def _scheduler(self) -> Scheduler:
+        learners = [learner for job in self._work.jobs for learner in job.learners]  # as shortcuts left them
+        return Scheduler(replace(self.job, learners=learners), self.options.n_jobs, self.log.seconds_a_fit)
 
     @cached_property
     def _checkpoint(self) -> Checkpoint | None:

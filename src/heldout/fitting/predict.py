@@ -50,6 +50,8 @@ def _predicts_highest(fitted: Estimator, scores: Array, are_probabilities: bool)
     """Whether its `predict` would only work the scores out again, and take the highest."""
     if is_plain(fitted, {"SVC"}):
         return not are_probabilities and len(fitted.classes_) == 2 and bool(scores.all())
+    if is_a(fitted, "LeanForest"):
+        return True
     is_lightgbm = is_plain(fitted, {"LGBMClassifier"}, "lightgbm")
     return is_plain(fitted, _LIKELIEST_CLASS) or (is_lightgbm and are_probabilities)
 

@@ -1,9 +1,8 @@
 """Runs jobs in this process, on threads or on other processes, whichever pays."""
 
 import math
-import multiprocessing
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from concurrent.futures import BrokenExecutor
 from dataclasses import dataclass, replace
 from functools import partial
@@ -16,11 +15,11 @@ from joblib.parallel import LokyBackend, ParallelBackendBase, get_active_backend
 from heldout.errors import FitError, InputError
 from heldout.fitting.job import Batches, FoldResult, Job, run_folds, run_folds_in_thread
 from heldout.fitting.models import SINGLE_TREES, is_plain
-from heldout.fitting.nesting import final_step
-from heldout.fitting.workers import ending_with_us
+from heldout.fitting.nesting import final_step, is_a
+from heldout.fitting.workers import pool_options, running_workers
 from heldout.threads import in_threads
 
-_SHORTEST_FIT_FOR_THREADS = 0.001
+_SHORTEST_FIT_FOR_THREADS, _SECONDS_A_FOREST_HOLDS_THE_GIL = 0.001, 0.03
 # Seconds of remaining work from which processes pay.
 _WORTH_RUNNING_PROCESSES = 0.15
 _WORTH_STARTING_PROCESSES = 3.0
@@ -45,7 +44,18 @@ class _Pending:
     def suits_threads(self) -> bool:
         """A tree grows without the GIL, so threads serve it as well as processes do, and cost nothing to start."""
         is_tree = all(is_plain(learner.estimator, SINGLE_TREES) for learner in self.job.learners)
-        return is_tree and self.seconds_each > _SHORTEST_FIT_FOR_THREADS
+        return (is_tree or self.is_lean_forest) and self.seconds_each > _SHORTEST_FIT_FOR_THREADS
+
+    @property
+    def is_lean_forest(self) -> bool:
+        return all(is_a(final_step(learner.estimator), "LeanForest") for learner in self.job.learners)
+
+    @property
+    def seconds_for_processes(self) -> float:
+        """The work that threads cannot share."""
+        if not self.suits_threads:
+            return self.seconds_each * len(self.folds)
+        return min(self.seconds_each, _SECONDS_A_FOREST_HOLDS_THE_GIL) * len(self.folds) * self.is_lean_forest
 
     def take(self, count: int) -> list[int]:
         taken, self.folds = self.folds[:count], self.folds[count:]
@@ -102,12 +112,12 @@ class Scheduler:
         is_default = isinstance(backend, LokyBackend) and not backend.nesting_level
         was_asked = self._n_jobs is not None or configured is not None or not is_default
         if workers > 1 and not was_asked and pending:
-            running = any(child.name.startswith("Loky") for child in multiprocessing.active_children())
+            running = bool(running_workers())
             worth = _WORTH_RUNNING_PROCESSES if running else _WORTH_STARTING_PROCESSES
             worth /= 1 + self.fits_to_come / sum(item.job.n_fits for item in pending)
             yield from _first_folds(pending, running, worth)
             pending = [item for item in pending if item.folds]
-            if _seconds_for_processes(pending) < worth:
+            if sum(item.seconds_for_processes for item in pending) < worth:
                 yield from _in_this_process(pending, workers)
                 return
         if workers > 1:
@@ -151,16 +161,13 @@ class Scheduler:
         return partial(joblib.delayed(_run_sent), self._sent, order)
 
 
-def _seconds_for_processes(pending: Iterable[_Pending]) -> float:
-    return sum(item.seconds_each * len(item.folds) for item in pending if not item.suits_threads)
-
-
 def _first_folds(pending: list[_Pending], running: bool, worth: float) -> Batches:
     """Runs one fold of each job here, to learn how long it takes, until processes surely pay."""
     for item in pending:
-        if _seconds_for_processes(each for each in pending if each.is_measured) >= worth:
+        if sum(each.seconds_for_processes for each in pending if each.is_measured) >= worth:
             return
-        is_slow = type(final_step(item.job.learners[0].estimator)).__module__.startswith(_ENSEMBLES)
+        module = type(final_step(item.job.learners[0].estimator)).__module__
+        is_slow = item.is_lean_forest or module.startswith(_ENSEMBLES)
         if not item.is_measured and item.job.n_values < _SURELY_SLOW_VALUES and not (running and is_slow):
             start = time.perf_counter()
             results = run_folds(item.job, item.take(1))
@@ -202,8 +209,8 @@ def _run_sent(sent: SimpleNamespace, order: SimpleNamespace, folds: list[int]) -
 def _called(calls: list[object], workers: int, backend: ParallelBackendBase) -> Batches:
     return_as = "generator_unordered" if backend.supports_return_generator else "list"
     try:
-        options = ending_with_us(backend)
-        yield from joblib.Parallel(workers, return_as=return_as, batch_size=1, **options)(calls)
+        with pool_options(backend) as options:
+            yield from joblib.Parallel(workers, return_as=return_as, batch_size=1, **options)(calls)
     except Exception as error:
         if not isinstance(error, BrokenExecutor) and type(error).__name__ not in _LOST_WORKER:
             raise

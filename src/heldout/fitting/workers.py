@@ -1,14 +1,34 @@
 """Ends worker processes along with the process that started them, even if that one is killed."""
 
+import multiprocessing
 import os
 import threading
 import time
-from contextlib import AbstractContextManager, nullcontext, suppress
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 
 from joblib import parallel_config
 from joblib.parallel import LokyBackend, MultiprocessingBackend, ParallelBackendBase, get_active_backend
 
 _SECONDS_BETWEEN_LOOKS = 0.5
+_OWN_WORKERS: set[int | None] = set()
+
+
+def running_workers() -> set[int | None]:
+    """The ids of joblib's processes, which stay for the next parallel loop."""
+    return {child.pid for child in multiprocessing.active_children() if child.name.startswith("Loky")}
+
+
+@contextmanager
+def pool_options(backend: ParallelBackendBase) -> Iterator[dict[str, object]]:
+    """For `joblib.Parallel`. The caller's own workers are taken as they are, as other options would restart them."""
+    if running_workers() - _OWN_WORKERS:
+        yield {}
+        return
+    try:
+        yield ending_with_us(backend)
+    finally:
+        _OWN_WORKERS.update(running_workers())
 
 
 def ending_with_us(backend: ParallelBackendBase) -> dict[str, object]:

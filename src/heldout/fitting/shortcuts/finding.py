@@ -1,5 +1,6 @@
 """Finds the shortcuts that apply to a job, and checks each against a real refit."""
 
+import copy
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
@@ -13,11 +14,12 @@ from heldout.fitting.features import float_matrix, take_rows
 from heldout.fitting.job import Job, run_folds
 from heldout.fitting.models import Learner
 from heldout.fitting.native_pools import native_threads
-from heldout.fitting.nesting import final_step
+from heldout.fitting.nesting import final_step, is_a
 from heldout.fitting.predict import agree
 from heldout.fitting.shortcuts.base import FoldedMatrix, Served, Shortcut, behind_scaler, suits
 from heldout.fitting.shortcuts.discriminant import DISCRIMINANT
 from heldout.fitting.shortcuts.ensembles import ENSEMBLE, ensemble_size
+from heldout.fitting.shortcuts.forests import LEAN_FOREST, with_lean_forest
 from heldout.fitting.shortcuts.lasso import LASSO
 from heldout.fitting.shortcuts.least_squares import LEAST_SQUARES
 from heldout.fitting.shortcuts.logistic import LOGISTIC
@@ -30,7 +32,7 @@ from heldout.plans.splits import ALL_ROWS, Splits
 WHOLE_PLAN_SHORTCUTS = (LEAST_SQUARES, LASSO, DISCRIMINANT, NAIVE_BAYES, LOGISTIC, NEIGHBOURS, BASELINE)
 _FEWEST_FOLDS = 2
 _MOST_VALUES_TO_CHECK_IN_FULL = 200_000
-_ROWS_TO_CHECK = 200
+_ROWS_TO_CHECK, _TREES_TO_CHECK = 200, 3
 
 
 @dataclass
@@ -45,29 +47,72 @@ class Work:
 def plan_work(job: Job) -> Work:
     if not job.shortcuts or job.needs_every_fit or len(job.splits) < _FEWEST_FOLDS:
         return Work(_apart(job))
-    work, is_tested = Work(), np.diff(job.splits.bounds) > 0
-    apparent = [ALL_ROWS] if job.folds[-1] == ALL_ROWS else []
+    work = Work()
+    for find in (_serve_whole_plans, _serve_fixed_models, _grow_lean_forests, _share_within_folds):
+        planned = {name for each in work.jobs for name in each.names}
+        find(job.only(set(job.names) - planned), work)
+    return work
+
+
+def _apparent(job: Job) -> list[int]:
+    return [ALL_ROWS] if job.folds[-1] == ALL_ROWS else []
+
+
+def _serve_whole_plans(job: Job, work: Work) -> None:
+    is_tested = np.diff(job.splits.bounds) > 0
     for (shortcut, *_), learners in _recognised(job).items():
         answers = _checked(shortcut, replace(job, learners=learners))
         for learner, served in zip(learners, answers, strict=False):
             if not served.unsure.all():
                 work.served[learner.name] = served.output
                 work.shortcuts[learner.name] = [shortcut.name]
-                refits = apparent + np.flatnonzero(served.unsure & is_tested).tolist()
+                refits = _apparent(job) + np.flatnonzero(served.unsure & is_tested).tolist()
                 work.jobs.append(replace(job, learners=[learner], folds=refits))
-    for learner in job.learners:
-        if learner.is_fixed:
-            (everywhere,) = run_folds(job.only([learner.name]), [ALL_ROWS])[0].outputs.values()
-            work.served[learner.name] = everywhere[job.splits.test_rows]
-            work.jobs.append(replace(job, learners=[learner], folds=apparent))
-    rest = job.only(set(job.names) - set(work.served))
-    for family in families(rest) if len(rest.learners) > 1 else [rest]:
+
+
+def _serve_fixed_models(job: Job, work: Work) -> None:
+    """Each predicts all rows once."""
+    for alone in _apart(job):
+        if alone.learners[0].is_fixed:
+            ((name, output),) = run_folds(alone, [ALL_ROWS])[0].outputs.items()
+            work.served[name] = output[job.splits.test_rows]
+            work.jobs.append(replace(alone, folds=_apparent(job)))
+
+
+def _grow_lean_forests(job: Job, work: Work) -> None:
+    for alone in _apart(job.only(set(job.names) - _sharing_an_ensemble(job))):
+        if lean := _with_lean_forest(alone):
+            work.jobs.append(lean)
+            work.shortcuts[lean.names[0]] = [LEAN_FOREST]
+
+
+def _share_within_folds(job: Job, work: Work) -> None:
+    for family in families(job) if len(job.learners) > 1 else [job]:
         if isinstance(family, Family) and _family_agrees(family):
             work.jobs.append(family)
             work.shortcuts |= family.shortcuts_used()
         else:
             work.jobs += _apart(job.only(family.names))
-    return work
+
+
+def _sharing_an_ensemble(job: Job) -> set[str]:
+    forests = job.only({learner.name for learner in job.learners if is_a(final_step(learner.estimator), "BaseForest")})
+    used = (family.shortcuts_used() for family in families(forests) if isinstance(family, Family))
+    return {name for shortcuts in used for name in shortcuts if ENSEMBLE in shortcuts[name]}
+
+
+def _with_lean_forest(job: Job) -> Job | None:
+    """If its learner is a forest, of which a few trees on a few rows come out the same."""
+    (learner,) = job.learners
+    if (lean := with_lean_forest(learner, job.sample)) is None:
+        return None
+    few = replace(learner, estimator=copy.deepcopy(learner.estimator))
+    final_step(few.estimator).set_params(n_estimators=_TREES_TO_CHECK)
+    trials = (_on_few_rows(job, [each]) for each in (few, with_lean_forest(few, job.sample) or few))
+    with suppress(FitError):
+        if agree(*(run_folds(trial, [0])[0].outputs[learner.name] for trial in trials)):
+            return replace(job, learners=[lean])
+    return None
 
 
 def _apart(job: Job) -> list[Job]:
