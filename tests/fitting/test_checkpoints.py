@@ -119,7 +119,7 @@ def test_the_same_run_reuses_everything(frame, tmp_path, capsys):
         return select(["tree", "svm"], table, "y", cv=3, checkpoint=tmp_path).to_dict()
 
     assert choose() == choose()
-    assert capsys.readouterr().err.splitlines() == ["Reusing 12 fits from the checkpoint."]
+    assert capsys.readouterr().err.splitlines() == ["Reusing 18 fits from the checkpoint."]
 
 
 def test_a_damaged_file_is_fitted_again(tmp_path):

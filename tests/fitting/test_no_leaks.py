@@ -18,6 +18,7 @@ X = np.column_stack([ROWS, Y + np.random.default_rng(0).normal(size=N)])
 PLANS = [
     Holdout(n_repeats=2),
     KFold(3, 2),
+    KFold(4, 2),
     LeaveOneOut(),
     LeavePairOut(6),
     Bootstrap(4, "oob"),

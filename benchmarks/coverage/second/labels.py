@@ -38,6 +38,8 @@ DESIGNS = [
             ("Triage, 45% positive", TRIAGE, 64, ["accuracy", "specificity", "f1", "mcc"]),
             ("Moderation, 5.6% positive", MODERATION, 650, ["precision", "recall", "f1", "kappa"]),
             ("Defects, 1.2% positive", DEFECTS, 4000, ["recall", "balanced_accuracy", "f2", "mcc"]),
+            ("Moderation at a price", MODERATION, 650, ["cost(fn=10,fp=1)", "cost(fn=1,fp=20)"]),
+            ("Defects at a price", DEFECTS, 4000, ["cost(fn=3,fp=1)", "cost(fn=100,fp=1)"]),
             ("Retrieval, 80% positive", RETRIEVAL, 130, ["precision", "specificity", "f1", "kappa"]),
             ("3 sentiments, neutral hard", SENTIMENT, 75, ["accuracy", "precision", "f1", "kappa"]),
             ("5 activities, two alike", ACTIVITIES, 320, ["balanced_accuracy", "f1", "f1_weighted", "mcc"]),

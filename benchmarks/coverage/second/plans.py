@@ -47,6 +47,12 @@ STUDIES = {
         selected, {"table": DecisionTable(), "centroids": ShrunkenCentroids()}, "nested"
     ),
     "Bias-corrected choice of a penalty": partial(selected, {str(p): KernelRidge(p) for p in (0.03, 0.3, 3)}, "bbc"),
+    "Race of 6 penalties": partial(selected, {str(p): KernelRidge(p) for p in (0.01, 0.03, 0.1, 0.3, 1, 3)}, "nested"),
+    "Race of 5 neighbourhoods": partial(selected, {str(k): Neighbours(k) for k in (1, 3, 9, 19, 39)}, "nested"),
+    "Race of 4 numbers of components": partial(
+        selected, {str(count): PartialLeastSquares(count) for count in (1, 2, 3, 5)}, "nested"
+    ),
+    "5-fold, probit at the cheapest threshold": partial(thresholded, Probit(), "cost(fn=10,fp=1)"),
     "Default plan, boosted stumps": partial(resampled, BoostedStumps(), "auto"),
     "Default plan, 9 neighbours": partial(resampled, Neighbours(9), "auto"),
     "4 × 5-fold, lasso": partial(resampled, Lasso(), "4x5"),
@@ -69,6 +75,10 @@ DESIGNS = [
         ("5-fold, centroids at specificity 0.8", "questionnaire", 180, ["recall", "specificity", "precision"]),
         ("Nested choice of a classifier", "questionnaire", 100, ["accuracy"]),
         ("Bias-corrected choice of a penalty", "surface", 60, ["mae"]),
+        ("Race of 6 penalties", "surface", 120, ["mae"]),
+        ("Race of 5 neighbourhoods", "cancellations", 300, ["roc_auc"]),
+        ("Race of 4 numbers of components", "batches", 240, ["rmse"]),
+        ("5-fold, probit at the cheapest threshold", "credit", 400, ["cost(fn=10,fp=1)", "recall"]),
         ("Default plan, boosted stumps", "achievement", 150, ["mae", "rmse"]),
         ("Default plan, 9 neighbours", "cancellations", 160, ["accuracy", "roc_auc", "brier", "log_loss"]),
         ("4 × 5-fold, lasso", "genotypes", 90, ["mae", "rmse"]),

@@ -1,6 +1,6 @@
 """How each boosting library is given validation rows and a patience."""
 
-import inspect
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
@@ -35,12 +35,11 @@ class Part:
 def _lightgbm(model: Estimator, fitting: Part, validation: Part, patience: int) -> int:
     watched = validation.named(sample_weight="eval_sample_weight", init_score="eval_init_score")
     keywords = fitting.keywords | {name: [values] for name, values in watched.items()}
-    if "eval_X" in inspect.signature(model.fit).parameters:  # from 4.7
-        keywords |= {"eval_X": (validation.X,), "eval_y": (validation.y,)}
-    else:
-        keywords["eval_set"] = [(validation.X, validation.y)]
+    keywords["eval_set"] = [(validation.X, validation.y)]
     stopping = import_module("lightgbm").early_stopping(patience, first_metric_only=True, verbose=False)
-    model.fit(fitting.X, fitting.y, **keywords | {"callbacks": [*keywords.get("callbacks", ()), stopping]})
+    with warnings.catch_warnings():  # LightGBM 4.7 recommends eval_y, whose labels it then fails to encode
+        warnings.filterwarnings("ignore", ".*'eval_set' is deprecated")
+        model.fit(fitting.X, fitting.y, **keywords | {"callbacks": [*keywords.get("callbacks", ()), stopping]})
     return int(model.best_iteration_ or model.n_iter_)
 
 

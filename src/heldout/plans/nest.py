@@ -18,8 +18,8 @@ from heldout.plans.rolling import Rolling
 from heldout.plans.splits import ALL_ROWS, Splits
 from heldout.plans.units import Units
 
-# Beyond this, the pairs of folds outnumber five inner folds for each.
-_MOST_FOLDS_TO_PAIR = 11
+# With fewer, a pair leaves under half of the rows to train on. With more, the pairs outnumber five inner folds each.
+_FEWEST_FOLDS_TO_PAIR, _MOST_FOLDS_TO_PAIR = 4, 11
 _FEWEST_EARLIER_WINDOWS = 3
 
 
@@ -131,7 +131,7 @@ def shares_fits(sample: Sample, outer: Splits) -> bool:
 
 
 def _can_pair(sample: Sample, tests: list[Array]) -> bool:
-    if not 3 <= len(tests) <= _MOST_FOLDS_TO_PAIR or sum(map(len, tests)) != len(sample):
+    if not _FEWEST_FOLDS_TO_PAIR <= len(tests) <= _MOST_FOLDS_TO_PAIR or sum(map(len, tests)) != len(sample):
         return False
     if not sample.task.is_categorical:
         return True

@@ -5,6 +5,8 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pytest
+from lightgbm import LGBMClassifier, LGBMRegressor
+from sklearn.base import clone
 from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.dummy import DummyClassifier, DummyRegressor
@@ -14,12 +16,14 @@ from sklearn.ensemble import (
     HistGradientBoostingClassifier,
     HistGradientBoostingRegressor,
     RandomForestClassifier,
+    RandomForestRegressor,
 )
-from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
+from sklearn.linear_model import ElasticNet, Lasso, LinearRegression, LogisticRegression, Ridge
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
+from xgboost import XGBClassifier, XGBRegressor
 
 from heldout import Bootstrap, FitError, KFold, LeaveOneOut, Rolling, evaluate, grid, select
 from heldout.fitting.shortcuts import finding
@@ -29,6 +33,8 @@ REGRESSORS = [
     LinearRegression(),
     Ridge(),
     Ridge(1e-4),
+    Lasso(0.05),
+    ElasticNet(0.01, l1_ratio=0.3),
     KNeighborsRegressor(3),
     KNeighborsRegressor(4, weights="distance"),
     DummyRegressor(),
@@ -124,7 +130,7 @@ def test_plain_data_takes_the_shortcuts(design, n_classes, scaled):
     expected = (
         {"LinearDiscriminantAnalysis", "GaussianNB", "KNeighborsClassifier-2"}
         if n_classes
-        else {"LinearRegression", "Ridge-1"}
+        else {"LinearRegression", "Ridge-1", "Lasso", "ElasticNet"}
     )
     assert expected | ({"LogisticRegression"} if scaled and n_classes else set()) <= set(used)
 
@@ -161,13 +167,59 @@ def test_subclasses_and_unknown_settings_decline():
         (GradientBoostingClassifier(subsample=0.7), "n_estimators", 2),
         (HistGradientBoostingClassifier(min_samples_leaf=2), "max_iter", 3),
         (HistGradientBoostingRegressor(min_samples_leaf=2, early_stopping=True, n_iter_no_change=1), "max_iter", 0),
+        (LGBMClassifier(min_child_samples=2, subsample=0.7, subsample_freq=1, verbose=-1), "n_estimators", 3),
+        (make_pipeline(PCA(), LGBMClassifier(min_child_samples=2, verbose=-1)), "lgbmclassifier__n_estimators", 2),
+        (LGBMRegressor(min_child_samples=2, colsample_bytree=0.5, verbose=-1), "n_estimators", 0),
+        (XGBClassifier(subsample=0.7), "n_estimators", 3),
+        (make_pipeline(PCA(), XGBClassifier(objective="binary:logitraw")), "xgbclassifier__n_estimators", 2),
+        (XGBRegressor(num_parallel_tree=2, colsample_bytree=0.5), "n_estimators", 0),
     ],
 )
 def test_the_largest_ensemble_serves_the_smaller(model, size, n_classes):
     weight = 1.0 + np.arange(N) % 3
-    assert (
-        len(on_and_off(grid(model, {size: [4, 12, 2]}), *data("plain", n_classes, 0), cv=3, sample_weight=weight)) == 3
-    )
+    X, y = data("plain", n_classes, 0)
+    labels = np.array(["no", "yes", "maybe"])[y] if n_classes else y
+    used = on_and_off(grid(model, {size: [4, 12, 2]}), X, labels, cv=3, sample_weight=weight)
+    assert [names[-1] for names in used.values()] == ["the largest ensemble serving the smaller"] * 3
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        LGBMRegressor(boosting_type="dart", min_child_samples=2, verbose=-1),
+        LGBMRegressor(num_trees=7, min_child_samples=2, verbose=-1),
+        XGBRegressor(booster="dart", rate_drop=0.5),
+        XGBRegressor(booster="gblinear", updater="coord_descent"),
+    ],
+)
+def test_boosters_whose_first_trees_depend_on_the_rest_decline(model):
+    assert on_and_off(grid(model, {"n_estimators": [3, 9]}), *data("plain", 0, 0), cv=3) == {}
+
+
+@pytest.mark.parametrize("kind", ["plain", "one-row class", "float32", "gaps", "text"])
+@pytest.mark.parametrize("n_classes", [0, 2, 3])
+def test_a_forest_grows_the_same_trees(kind, n_classes):
+    X, y = data(kind, n_classes, 0)
+    forest = (RandomForestClassifier if n_classes else RandomForestRegressor)(7, min_samples_leaf=2)
+    models = {
+        "own": forest,
+        "scaled": make_pipeline(StandardScaler(), forest),
+        "limited": clone(forest).set_params(max_samples=9),
+    }
+    X[3, 0] = np.nan if kind == "gaps" else X[3, 0]
+    if kind == "text":
+        X, models = (
+            pd.DataFrame(X).assign(word=np.array(["a", "b"])[np.arange(N) % 2]),
+            grid("forest", {"n_estimators": [7]}),
+        )
+    assert set(on_and_off(models, X, y, cv=Bootstrap(3))) == set(models) - {"limited"}
+
+
+def test_a_lasso_that_runs_out_of_steps_is_refitted_and_warns():
+    models = {"short": Lasso(1e-3, max_iter=2), "long": Lasso(0.1)}
+    X, y = data("plain", 0, 0)
+    assert list(on_and_off(models, X, y, cv=3)) == ["long"]
+    assert "ConvergenceWarning" in evaluate(models, X, y, cv=3).notes[0]
 
 
 CALLS = []

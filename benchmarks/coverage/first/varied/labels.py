@@ -45,6 +45,7 @@ def design(name, confusion, n, metrics, seed, repetitions=scoring.REPETITIONS):
     ]
 
 
+_COSTS = ["cost(fn=3,fp=1)", "cost(fn=10,fp=1)", "cost(fn=100,fp=1)", "cost(fn=1,fp=20)"]
 DESIGNS = [
     partial(design, f"{name}, n = {n}", confusion, n, metrics)
     for name, confusion, n, metrics in [
@@ -53,6 +54,12 @@ DESIGNS = [
         ("Fraud, 0.7% positive", binary(0.007, 0.58, 0.998), 5000, ["precision", "f1", "f2", "mcc"]),
         ("Nearly perfect, 62% positive", binary(0.62, 0.99, 0.965), 250, ["accuracy", "precision", "f1", "mcc"]),
         ("Weak model, 22% positive", binary(0.22, 0.27, 0.87), 900, ["balanced_accuracy", "f1", "mcc", "kappa"]),
+        *(
+            (f"Costs, {prevalence:.0%} positive, recall {recall}", binary(prevalence, recall, 0.85), n, _COSTS)
+            for prevalence in (0.05, 0.4)
+            for recall in (0.6, 0.95)
+            for n in (100, 1000)
+        ),
         ("3 classes", nominal([55, 32, 13], [0.88, 0.74, 0.46]), 90, ["accuracy", "balanced_accuracy", "f1", "mcc"]),
         (
             "4 classes, one dominant",

@@ -33,7 +33,7 @@ def evaluations(draw, metrics, rng, repetitions):
         repetition = np.repeat(np.arange(len(test_sets)), [len(test_set["y_true"]) for test_set in test_sets])
         if "groups" in rows:
             rows["groups"] = repetition * (rows["groups"].max() + 1) + rows["groups"]
-        yield heldout.score(**rows, by=repetition, metrics=metrics)
+        yield heldout.score(**rows, by=repetition, metrics=dict(zip(metrics, metrics, strict=True)))
 
 
 def estimates(draw, metrics, rng, repetitions):

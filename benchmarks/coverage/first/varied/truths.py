@@ -18,7 +18,12 @@ def _calibration_slope(y_true, y_score, sample_weight):
     return unpenalised.fit(special.logit(y_score)[:, None], y_true, sample_weight).coef_.item()
 
 
+def _cost(fn, fp, y_true, y_pred, sample_weight):
+    return np.average(np.where(y_true, fn, fp) * (y_true != y_pred), weights=sample_weight)
+
+
 OF_PREDICTIONS = {
+    **{f"cost(fn={fn},fp={fp})": partial(_cost, fn, fp) for fn, fp in [(3, 1), (10, 1), (100, 1), (1, 20)]},
     "accuracy": metrics.accuracy_score,
     "balanced_accuracy": metrics.balanced_accuracy_score,
     "precision": partial(_binary_or_macro, metrics.precision_score),
