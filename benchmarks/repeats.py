@@ -35,7 +35,9 @@ def widths(result):
 
 
 def main(tables, source=None):
-    print("| Table | Rows | Repeats | Seconds | With five | Ratio | Median width | Mean | Widest |\n|---|" + "---:|" * 8)
+    print(
+        "| Table | Rows | Repeats | Seconds | With five | Ratio | Median width | Mean | Widest |\n|---|" + "---:|" * 8
+    )
     with tempfile.TemporaryDirectory() as folder:
         for table in SMALL[tables]:
             table.frame().to_csv(path := Path(folder, "table.csv"), index=False)
