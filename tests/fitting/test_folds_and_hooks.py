@@ -19,9 +19,9 @@ from sklearn.svm import SVC
 from heldout import Bootstrap, Tuned, grid
 from heldout.data import task as tasks
 from heldout.fitting.cross_predict import cross_predict
+from heldout.fitting.dataset import FitRequest
 from heldout.fitting.fitter import Fitter
 from heldout.fitting.options import FitOptions
-from heldout.fitting.dataset import FitRequest
 from heldout.fitting.problem import make_problem
 from heldout.plans.splits import ALL_ROWS
 from heldout.tasks.regression import Regression

@@ -40,8 +40,8 @@ class Fitted(Wrapper):
     >>> X, y = load_breast_cancer(return_X_y=True)
     >>> production = heldout.Fitted(GaussianNB().fit(X[:100], y[:100]))
     >>> result = heldout.evaluate({"new": "logistic", "production": production}, X[100:], y[100:], cv=5)
-    >>> result.compare("new", "production", "accuracy").verdict
-    'better'
+    >>> result.estimate("accuracy", "production").value == production.score(X[100:], y[100:])
+    True
     """
 
     def __init__(self, model: Predictor) -> None:

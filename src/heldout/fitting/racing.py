@@ -1,7 +1,6 @@
 """Finds each outer fold's winner, and stops fitting the candidates that can no longer win it.
 
-Racing is due to Maron and Moore (1997). Here the paired standard error comes from the rows' influence and not from
-the folds' scores, so it is known after one fold.
+The paired standard error comes from the rows' influence and not from the folds' scores, so it is known after one fold.
 """
 
 from collections.abc import Callable, Mapping, Sequence
