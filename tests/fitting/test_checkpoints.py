@@ -116,10 +116,10 @@ def test_a_change_reuses_nothing(change, tmp_path, capsys):
 def test_the_same_run_reuses_everything(frame, tmp_path, capsys):
     def choose():
         table = frame({"a": X[:, 0], "word": [f"w{row % 7}" for row in range(120)], "y": Y})
-        return select(["tree", "svm"], table, "y", cv=3, checkpoint=tmp_path).to_dict()
+        return select(["tree", "svm"], table, "y", cv=3, race=False, checkpoint=tmp_path).to_dict()
 
     assert choose() == choose()
-    assert capsys.readouterr().err.splitlines() == ["Reusing 18 fits from the checkpoint."]
+    assert capsys.readouterr().err.splitlines() == [f"Reusing {2 * (3 + 3 * 5)} fits from the checkpoint."]
 
 
 def test_a_damaged_file_is_fitted_again(tmp_path):

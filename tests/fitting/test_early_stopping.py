@@ -177,3 +177,10 @@ def test_the_command(cli, example_folder):
     command = "evaluate examples/penguins.csv --target species --cv 2 --format markdown --early-stop"
     assert "stopped after 4 rounds" in cli(f"{command} --model boosting,lda --patience 4")[1]
     assert "needs a boosting model" in cli(f"{command} --model lda")[2]
+
+
+@pytest.mark.parametrize("wrapping", ["alone", "tuned"])
+def test_weights_in_params_reach_the_booster(wrapping):
+    evaluate(WRAPPINGS[wrapping](watched()), X, Y, cv=4, params={"sample_weight": 1.0 + ROWS}, n_jobs=1)
+    assert all(np.array_equal(seen["weights"], 1 + seen["fit"]) for seen in SEEN)
+    assert all(np.array_equal(seen["their weights"], 1 + seen["watched"]) for seen in SEEN)

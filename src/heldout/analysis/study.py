@@ -49,7 +49,7 @@ class Study:
         self.has_chosen_metrics = metrics is not None
         self.metrics, self.lead = shown_metrics(metrics, source.example, self.outputs, self.design)
         rule = self.resampling.plan.threshold
-        if metrics is None and isinstance(rule, str) and rule.startswith("cost"):  # its prices were given to be met
+        if metrics is None and isinstance(rule, str) and rule.startswith("cost("):  # its prices were given to be met
             self.metrics.append(find_metric(rule, source.example))
         require_fitting_threshold(self.resampling.plan.threshold, self.outputs.values())
         self.memo = Memo()

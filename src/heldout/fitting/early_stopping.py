@@ -21,7 +21,7 @@ from heldout.fitting.params import FitParams
 from heldout.fitting.problem import make_problem
 from heldout.fitting.recoding import Recoded
 from heldout.fitting.rows import Rows
-from heldout.fitting.wrapper import Wrapper
+from heldout.fitting.wrapper import Wrapper, given
 from heldout.hints import FeaturesLike, Model, PerRow
 from heldout.plans.base import require_count, require_size
 
@@ -119,6 +119,7 @@ class EarlyStopped(Wrapper):
             weight = dataset.sample.weight
             context = Rows.of(dataset.sample, None if weight is None else weight / weight.mean(), 0, shortcuts=True)
         else:
+            params |= given(sample_weight=sample_weight, groups=groups, time=time)
             dataset = Dataset(as_features(X), context.as_sample(y))
         rows = replace(context, seed=self.random_state or 0)
         learner = make_learner(name, model, dataset, for_new_data=True)

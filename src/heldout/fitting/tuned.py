@@ -17,7 +17,7 @@ from heldout.fitting.options import FitOptions
 from heldout.fitting.params import FitParams
 from heldout.fitting.problem import make_problem
 from heldout.fitting.rows import Rows
-from heldout.fitting.wrapper import Wrapper
+from heldout.fitting.wrapper import Wrapper, given
 from heldout.hints import CrossValidation, FeaturesLike, Models, PerRow, Racing, Rule
 from heldout.metrics.names import MetricLike
 from heldout.plans.splits import ALL_ROWS, Splits
@@ -135,6 +135,7 @@ class Tuned(Wrapper):
             request = FitRequest(X, y, RowOptions(sample_weight, groups, time=time), params=params)
             models, dataset = make_problem(self.models, request, self.metric)
         else:
+            params |= given(sample_weight=sample_weight, groups=groups, time=time)
             models, sample = named_models(self.models), context.as_sample(y)
             dataset = Dataset(as_features(X), sample, params=dict.fromkeys(models, FitParams.of(params, len(sample))))
             options = FitOptions(options.seed, n_jobs=1, shortcuts=context.shortcuts)

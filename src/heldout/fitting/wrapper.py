@@ -151,3 +151,8 @@ class Wrapper(BaseEstimator):  # type: ignore[misc]
         elif tags.estimator_type == "regressor":
             tags.regressor_tags = RegressorTags()
         return tags
+
+
+def given(**keywords: object) -> dict[str, object]:
+    """Beside a context, these can only have come from the user's params, and so are the held model's."""
+    return {name: value for name, value in keywords.items() if value is not None}

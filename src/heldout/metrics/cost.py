@@ -12,6 +12,7 @@ from heldout.errors import InputError
 from heldout.metrics.base import Metric
 from heldout.metrics.label_kind import LabelMetric
 from heldout.metrics.tallies.confusion import Margins
+from heldout.metrics.tallies.entries import Tallies
 from heldout.words import quoted
 
 
@@ -32,6 +33,10 @@ class CostMetric(LabelMetric):
         if task.is_categorical and task.positive is None:
             return f"its prices are for two classes, and there are {len(task.classes):,}"
         return super().unmet_need(task, output)
+
+    def remark(self, tallies: Tallies, test_sets: slice) -> str:
+        assert isinstance(self.formula, _MeanCost)
+        return f"a false negative costs {self.formula.fn:,.15g}, and a false positive {self.formula.fp:,.15g}"
 
 
 def cost(*, fn: float = 1, fp: float = 1) -> Metric:

@@ -49,8 +49,9 @@ def selection_methods(selection: SelectionStudy) -> str:
         inner = "earlier windows" if study.design.follows_time else "other outer folds"
         sentences.append(f"The inner folds were the {inner}.")
     if choice.was_raced:
+        final = ", and the final one," if study.design.partitions_rows else ""
         sentences.append(
-            "Each choice, and the final one, was a race of heldout's own: after each fold, a candidate was dropped "
+            f"Each inner choice{final} was a race of heldout's own: after each fold, a candidate was dropped "
             "if it was unlikely to end a quarter of a standard error ahead of the leader."
         )
     interval = (
