@@ -65,8 +65,9 @@ class Checkpoint:
         results, stored = {}, {name: self._stored[name] for name in job.names}
         for fold in job.folds:
             if all(fold in folds for folds in stored.values()):
-                warning = next(filter(None, (folds[fold][1] for folds in stored.values())), None)
-                results[fold] = FoldResult(fold, {name: stored[name][fold][0] for name in stored}, warning)
+                outputs = {name: folds[fold][0] for name, folds in stored.items()}
+                warnings = {name: text for name, folds in stored.items() if (text := folds[fold][1])}
+                results[fold] = FoldResult(fold, outputs, warnings)
         return results
 
     def _check(self, job: Job, run: Callable[[list[Job]], Batches]) -> None:
@@ -91,7 +92,10 @@ class Checkpoint:
                 raise InputError(f"Cannot remove the outdated {quoted(path)}. {error.strerror}.") from error
 
     def _store(self, key: str, name: str, batch: list[FoldResult]) -> None:
-        folds = [{"fold": result.fold, "warning": result.warning, **vars(result.outputs[name])} for result in batch]
+        folds = [
+            {"fold": result.fold, "warning": result.warnings.get(name), **vars(result.outputs[name])}
+            for result in batch
+        ]
         write_archive(self.folder / f"{key}-{os.urandom(6).hex()}.fits", folds)
 
 

@@ -112,8 +112,8 @@ class Fits:
         for name, output in result.outputs.items():
             self._fitted[name][result.fold] = output
             self.observations[name, result.fold] = result.observations.get(name, ())
-            if result.warning:
-                self.log.warnings.setdefault(name, []).append(result.warning)
+        for name, warning in result.warnings.items():
+            self.log.warnings.setdefault(name, []).append(warning)
 
     def _assembled(self, name: str, folds: Collection[int]) -> Output:
         """From the folds that were fitted and, for the other entries, from a shortcut."""

@@ -155,16 +155,16 @@ class Run:
                 known[name] |= zip(nest.folds.tolist(), chosen, strict=True)
         return {name: [known[name][fold] for fold in folds] for name in names}
 
-    def winners(self, folds: Sequence[int], criterion: Choosing) -> Winners:
+    def winners(self, folds: Sequence[int], choosing: Choosing) -> Winners:
         """The model that wins within the training rows of each of these folds."""
         nest, sample = self.nest.of_folds(folds), self.job.sample
-        metric = None if criterion.metric is None else find_metric(criterion.metric, sample)
+        metric = None if choosing.metric is None else find_metric(choosing.metric, sample)
         race = Race(nest, sample, self.job.names, partial(self._for_choosing, metric))
         with self.fitter.log.progress.told():
             metric = metric or default_lead(sample.task, race.first_outputs(), nest.design)
-            if is_raced := self._races(criterion.race, metric) and nest.legs.round.any():
-                race.thin(metric, criterion.rule)
-            return Winners(race.winners(metric, criterion.rule), race.count(), bool(is_raced))
+            if is_raced := self._races(choosing.race, metric) and nest.legs.round.any():
+                race.thin(metric, choosing.rule)
+            return Winners(race.winners(metric, choosing.rule), race.count(), bool(is_raced))
 
     def _races(self, asked: Racing, metric: Metric) -> bool:
         """A threshold rule needs every inner fit of every model, which leaves a race nothing to save."""
@@ -191,14 +191,12 @@ class Run:
         for name in self.job.names:
             if texts := self.fitter.log.warnings.get(name):
                 yield f"{quoted(name)} warned in {counted(len(texts), 'fit')}: {printable(min(texts))}"
-            if thresholds := list(self._thresholds[name].values()):
+            thresholds = list(self._thresholds[name].values())
+            if len(thresholds) == 1:
+                yield f"The threshold of {quoted(name)} was {formatted(thresholds[0])}."
+            elif thresholds:
                 low, middle, high = map(formatted, np.quantile(thresholds, [0, 0.5, 1]))
-                spread = f"ran from {low} to {high}, with median {middle}"
-                yield (
-                    f"The thresholds of {quoted(name)} {spread}."
-                    if thresholds[1:]
-                    else f"The threshold of {quoted(name)} was {middle}."
-                )
+                yield f"The thresholds of {quoted(name)} ran from {low} to {high}, with median {middle}."
             if name in self._tuning:
                 yield f"Tuning {quoted(name)} took {self._tuning[name].in_words()}."
 
@@ -253,8 +251,7 @@ class Run:
         if rule is None or (metric is not None and metric.needs != "labels"):
             return outputs
         for name, output in outputs.items():
-            threshold = (
-                rule.from_other_legs(nests[name], scores_of(name, output)) if isinstance(rule, ThresholdRule) else rule
-            )
+            scores = scores_of(name, output)
+            threshold = rule.from_other_legs(nests[name], scores) if isinstance(rule, ThresholdRule) else rule
             outputs[name] = cut(name, output, threshold, self.job.sample.task.positive)
         return outputs

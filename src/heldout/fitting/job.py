@@ -64,11 +64,26 @@ class Hook:
 
 @dataclass
 class FoldResult:
+    """Each mapping is by model. Threads share the state of `warnings`, so they catch none."""
+
     fold: int
     outputs: dict[str, Output] = field(default_factory=dict)
-    warning: str | None = None
+    warnings: dict[str, str] = field(default_factory=dict)
     seconds: float = 0.0  # 0 for a stored result
     observations: dict[str, Sequence[object]] = field(default_factory=dict)
+    catches_warnings: bool = False
+
+    @contextmanager
+    def noting(self, *names: str) -> Iterator[None]:
+        """Keeps the first warning of each of these models."""
+        if not self.catches_warnings:
+            yield
+            return
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", UserWarning)
+            yield
+        for name in names if caught else ():
+            self.warnings.setdefault(name, f"{caught[0].category.__name__}: {caught[0].message}".splitlines()[0])
 
 
 Batches = Iterator[list[FoldResult]]
@@ -138,7 +153,7 @@ class Job:
     def fill(self, result: FoldResult) -> None:
         """Adds what each learner gives in the result's fold."""
         for learner in self.learners:
-            with self.blaming(learner, result.fold):
+            with self.blaming(learner, result.fold), result.noting(learner.name):
                 fit = fit_fold(self, learner, result.fold)
                 result.outputs[learner.name] = concatenated(list(map(fit.predict, self.splits.test_parts(fit.fold))))
             result.observations[learner.name] = fit.observations
@@ -192,23 +207,18 @@ def run_folds(job: Job, folds: Sequence[int]) -> list[FoldResult]:
     with isolated(job):
         for fold in folds:
             np.random.seed(job.seed_of(fold))  # noqa: NPY002
-            with warnings.catch_warnings(record=True) as caught:
-                warnings.simplefilter("always", UserWarning)
-                results.append(_timed(job, fold))
-            if caught:
-                warning = f"{caught[0].category.__name__}: {caught[0].message}"
-                results[-1].warning = warning.splitlines()[0]
+            results.append(_timed(job, FoldResult(fold, catches_warnings=True)))
     return results
 
 
 def run_folds_in_thread(job: Job, folds: Sequence[int]) -> list[FoldResult]:
     """For threads, which share process-wide state and so must leave it alone."""
     with sklearn.config_context(**job.config | {"skip_parameter_validation": True}):
-        return [_timed(job, fold) for fold in folds]
+        return [_timed(job, FoldResult(fold)) for fold in folds]
 
 
-def _timed(job: Job, fold: int) -> FoldResult:
-    result, start = FoldResult(fold), time.perf_counter()
+def _timed(job: Job, result: FoldResult) -> FoldResult:
+    start = time.perf_counter()
     job.fill(result)
     result.seconds = time.perf_counter() - start
     return result

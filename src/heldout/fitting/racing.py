@@ -122,34 +122,35 @@ class Race:
 
     def _are_beaten(self, metric: Metric, rule: str, round_: int) -> Array:
         """By candidate and open race."""
-        is_open, beaten = self._open, np.zeros_like(self.alive[:, self._open])
-        legs = self._legs(round_)
-        seen = self.nest[is_seen := np.asarray(legs.any(axis=0))]
-        if len(seen.folds) < is_open.sum():  # a race sat out the first round
+        beaten, legs = np.zeros_like(self.alive[:, self._open]), self._legs(round_)
+        is_seen, entrants = np.asarray(legs.any(axis=0)), np.flatnonzero(legs.any(axis=1))
+        seen = self.nest[is_seen]
+        if len(seen.folds) < self._open.sum():  # a race sat out the first round
             return beaten
         contest, subsets = self._contest(metric, rule, round_), self._subsets(seen)
-        entrants, utilities = np.flatnonzero(legs.any(axis=1)), contest.utilities()
         influence = np.zeros((len(entrants), len(subsets)))
         for row, own, stat in zip(influence, legs[entrants], contest.candidates.values(), strict=True):
             row[own[is_seen][seen.leg_of_entry]] = _influence_on_utility(stat)
-        leader = first_within(utilities, np.zeros(len(seen.folds)))
-        leaders = influence[leader[seen.position_of_entry], np.arange(len(subsets))]
-        units = subsets.clusters.get(GROUP, subsets.rows)
-        paired_error = np.sqrt([units.sums(own - leaders).squares for own in influence])
-        if metric.needs == "labels":  # labels that have agreed so far may still differ on the next row
-            paired_error = np.fmax(paired_error, contest.by_candidate(lambda stat: stat.mistake))
-        all_rows = np.bincount(self._race_of_leg, self.nest.legs.size)[is_open]
-        share_seen = np.bincount(seen.position_of_entry) / all_rows
-        catching_up = _quantile(subsets) * paired_error * np.sqrt(1 - share_seen)
-        best_case = utilities + catching_up - np.fmax.reduce(utilities, axis=0)
-        # What a candidate must lead by, at the end, to be worth fitting. Under one-se an earlier one may trail.
-        worthwhile = _NEGLIGIBLE_LEAD * np.sqrt(units.sums(leaders).squares * share_seen) * (rule == "best")
-        position = np.arange(len(entrants))[:, None]
-        worthwhile = np.where(
-            position < leader, worthwhile - contest.slack(utilities) * np.sqrt(share_seen), worthwhile
-        )
-        beaten[entrants] = (best_case < worthwhile) & (position != leader)
+        all_rows = np.bincount(self._race_of_leg, self.nest.legs.size)[self._open]
+        beaten[entrants] = _cannot_win(contest, subsets, influence, np.bincount(seen.position_of_entry) / all_rows)
         return beaten
+
+
+def _cannot_win(contest: Contest, subsets: Subsets, influence: Array, share_seen: Array) -> Array:
+    """By candidate and race. `influence` is by candidate and entry."""
+    utilities, units = contest.utilities(), subsets.clusters.get(GROUP, subsets.rows)
+    leader, position = first_within(utilities, np.zeros(subsets.n_subsets)), np.arange(len(utilities))[:, None]
+    of_leader = influence[leader[subsets.subset], np.arange(len(subsets))]
+    paired_error = np.sqrt([units.sums(own - of_leader).squares for own in influence])
+    if contest.metric.needs == "labels":  # labels that have agreed so far may still differ on the next row
+        paired_error = np.fmax(paired_error, contest.by_candidate(lambda stat: stat.mistake))
+    catching_up = _quantile(subsets) * paired_error * np.sqrt(1 - share_seen)
+    largest_lead = utilities + catching_up - np.fmax.reduce(utilities, axis=0)
+    if contest.rule == "best":
+        needed_lead = _NEGLIGIBLE_LEAD * np.sqrt(units.sums(of_leader).squares * share_seen)
+    else:  # one that is listed earlier wins even if it trails
+        needed_lead = np.where(position < leader, -contest.slack(utilities) * np.sqrt(share_seen), 0)
+    return np.asarray((largest_lead < needed_lead) & (position != leader))
 
 
 def _influence_on_utility(stat: RowsLinearized) -> Array:

@@ -262,3 +262,9 @@ def test_logistic_penalties_of_any_strength():
     result, refitted = (evaluate(models, X, y, cv=4, shortcuts=on) for on in (True, False))
     assert all("Newton" in result.shortcuts[name][0] for name in models)
     np.testing.assert_allclose(result.predictions.y_score, refitted.predictions.y_score, atol=1e-8)
+
+
+def test_a_warning_behind_shared_steps_is_its_own_models():
+    models = grid(make_pipeline(StandardScaler(), LogisticRegression()), {"logisticregression__max_iter": [100, 1]})
+    (note,) = evaluate(models, *data("plain", 2, 0), cv=3).notes
+    assert 'max_iter=1)" warned in 3 fits' in note

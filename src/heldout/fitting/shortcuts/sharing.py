@@ -147,10 +147,11 @@ class Family(Job):
 
     def _grow(self, branch: Branch, data: _Fold) -> None:
         members = [learner for learner in self.learners if learner.name in branch.steps]
-        if not members:
+        if not (names := [learner.name for learner in members]):
             return
         if branch.shortcut == PREFIX:
-            data = self._transformed(members[0], data)
+            with data.result.noting(*names):
+                data = self._transformed(members[0], data)
             state = np.random.get_state()  # noqa: NPY002
             for later in branch.branches:
                 np.random.set_state(state)  # noqa: NPY002 - as if its model were fitted alone
@@ -158,8 +159,9 @@ class Family(Job):
                 self._grow(later, replace(data, train=train, tests=tests))
         elif branch.shortcut == ENSEMBLE and len(members) > 1:
             sizes = [ensemble_size(branch.steps[learner.name]) for learner in members]
-            largest = self._fitted(members[np.argmax(sizes)], data)
-            by_part = [smaller_ones(largest, sizes, test) for test in data.tests]
+            with data.result.noting(*names):
+                largest = self._fitted(members[np.argmax(sizes)], data)
+                by_part = [smaller_ones(largest, sizes, test) for test in data.tests]
             for learner, *models in zip(members, *by_part, strict=True):
                 self._predict(learner, models, data)
         else:
@@ -168,7 +170,9 @@ class Family(Job):
                 if learner.name in served:
                     data.result.outputs[learner.name] = served[learner.name]
                 else:
-                    self._predict(learner, [self._fitted(learner, data)] * len(data.tests), data)
+                    with data.result.noting(learner.name):
+                        model = self._fitted(learner, data)
+                    self._predict(learner, [model] * len(data.tests), data)
 
     def _by_one_query(self, branch: Branch, data: _Fold) -> dict[str, Output]:
         models = branch.steps
@@ -204,6 +208,6 @@ class Family(Job):
         """With a model for each part of the test rows."""
         fold = data.result.fold
         parts = zip(models, data.tests, self.splits.test_parts(fold), strict=True)
-        with self.blaming(learner, fold):
+        with self.blaming(learner, fold), data.result.noting(learner.name):
             outputs = [predict(model, learner, X, len(rows)) for model, X, rows in parts]
         data.result.outputs[learner.name] = concatenated(outputs)
