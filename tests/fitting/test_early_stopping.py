@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from catboost import CatBoostClassifier, CatBoostRegressor
+from imblearn.over_sampling import RandomOverSampler
+from imblearn.pipeline import make_pipeline as with_sampler
 from lightgbm import LGBMClassifier, LGBMRegressor
 from pytest import approx
 from sklearn.base import clone
@@ -122,6 +124,21 @@ def test_copies_in_a_bootstrap_sample_stay_on_one_side():
     assert [set(seen["fit"]) & set(seen["watched"]) for seen in SEEN] == [set()] * 3
 
 
+def test_a_samplers_copies_are_never_validated_against_their_originals():
+    y, sampler = (ROWS % 5 == 0) * 1, RandomOverSampler()
+    evaluate(with_sampler(sampler, watched()), X, y, cv=2, n_jobs=1)
+    assert [set(seen["fit"]) & set(seen["watched"]) for seen in SEEN] == [set()] * 2
+    evaluate(EarlyStopped(with_sampler(sampler, watched().model)), X, y, cv=2, n_jobs=1)
+    for seen in SEEN:
+        assert not set(seen["fit"]) & set(seen["watched"])
+        assert (y[seen["fit"]].mean(), y[seen["watched"]].mean()) == approx((0.5, 0.2), abs=0.03)
+
+
+def test_running_out_of_rounds_is_noted():
+    slow = EarlyStopped(LGBMClassifier(n_estimators=5, learning_rate=0.01, verbose=-1))
+    assert "still improving after its 5 rounds" in evaluate(slow, FEATURES, Y, cv=2).notes[0]
+
+
 def test_weights_and_params_follow_their_rows():
     evaluate(watched(), X, Y, cv=2, sample_weight=1.0 + ROWS, params={"mark": -ROWS}, n_jobs=1)
     for seen in SEEN:
@@ -140,7 +157,7 @@ def test_earlier_steps_are_fitted_without_the_validation_rows():
     [
         LGBMClassifier(verbose=-1),
         XGBClassifier(enable_categorical=True),
-        CatBoostClassifier(cat_features=("colour",), **QUIET_CAT),
+        CatBoostClassifier(cat_features=["colour"], **QUIET_CAT),
         make_pipeline(OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=-1), XGBClassifier()),
     ],
     ids=kind,

@@ -103,3 +103,11 @@ def test_a_cost_is_a_metric_that_survives_saving(tmp_path):
 def test_mistakes_are_named(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+def test_a_bound_that_cannot_be_kept_is_said():
+    y, scores = np.arange(200) % 2, (np.arange(200)[:, None] // 2 + 1) / 200  # each score has one row of each class
+    selection = select(Plain(), scores, y, cv=KFold(4, shuffle=False), threshold="precision>=0.9", independent=True)
+    assert "No threshold reached precision>=0.9" in selection.to_dict()["verdict"]
+    assert "bound in 4 of 4 training sets" in selection.candidates.notes[-1]
+    assert "bound" not in " ".join(evaluate("lda", X, Y, cv=4, threshold="recall>=0.9").notes)

@@ -10,6 +10,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+from catboost import CatBoostClassifier
 from lightgbm import LGBMClassifier
 from pytest import approx
 from scipy import sparse
@@ -122,6 +123,8 @@ TEAMS, PATIENTS = TABLE.assign(team=ROWS % 30), TABLE.assign(patient_id=ROWS % 6
         (TRAIN, TEST.assign(b="tall"), {}, '"b" holds numbers in the training rows, but text'),
         (TRAIN, TEST.assign(y=Y[200:]), {}, '"y" holds text in the training rows, but numbers'),
         (TRAIN, TEST.assign(y=TEST.y.where(ROWS[200:] != 205)), {}, "row 5 of the test table"),
+        (TRAIN, TEST.assign(code=TEST.code.str.lower()), {}, '"A1" in the training rows, but "a1"'),
+        (TRAIN.assign(y=Y[:200]), TEST.assign(y=Y[200:] + 1), {}, 'also have "2"'),
         (TRAIN, TEST, {"cv": 5}, "leave out cv="),
         (TRAIN, TEST, {"sample_weight": ROWS[:200]}, "training rows only"),
         (TRAIN, X, {}, "a table like X"),
@@ -148,6 +151,59 @@ def test_test_rows_that_copy_or_precede_training_rows_are_a_leak():
     ]
     later = evaluate("lda", days[:200], "y", test=days[200:], time="day", groups="team")
     assert "time-order" not in [check.code for check in later.checks]
+
+
+def test_select_finds_those_leaks_too():
+    with pytest.warns(heldout.LeakWarning, match="duplicate-rows"):
+        assert select("knn", TRAIN, "y", test=TABLE[150:], cv=3).estimate.n == 150
+    days = TABLE.assign(day=ROWS)
+    assert "time-order" in [check.code for check in select("lda", days[100:], "y", test=days[:100], time="day").checks]
+
+
+def test_what_a_model_cannot_know_of_the_test_rows_is_noted():
+    three = TABLE.assign(y=np.where(ROWS == 250, "rare", np.where(TABLE.b > 1, "maybe", TABLE.y)))
+    notes = evaluate("lda", three[:200], "y", test=three[200:].assign(code="new", a=np.nan)).notes
+    assert [
+        any(words in note for note in notes) for words in ('"a" is empty', 'No value of column "code"', '"rare"')
+    ] == [True] * 3
+
+
+def test_case_can_be_folded_across_files(cli):
+    TRAIN.replace({"yes": "ill", "no": "well"}).to_csv("train.csv", index=False)
+    TEST.replace({"yes": "ill", "no": "well"}).to_csv("same.csv", index=False)
+    TEST.replace({"yes": "Ill.", "no": "WELL", "A1": "a1"}).to_csv("other.csv", index=False)
+    command = "evaluate train.csv --target y --model lda --test-file"
+    assert "--case fold" in cli(f"{command} other.csv")[2]
+    assert cli(f"{command} other.csv --case fold") == cli(f"{command} same.csv")
+    assert "use --test-file" in cli("evaluate train.csv --target y --test same.csv")[2]
+
+
+def test_a_rolling_plans_order_and_gap_hold_before_the_test_rows():
+    model = make_pipeline(StandardScaler(), Ridge())
+    selection = select(model, NUMBERED, X[:, 0], cv=heldout.Rolling(2, gap=40), method="holdout")
+    assert (selection.model[0].mean_[0], selection.evaluation.predictions.row.min()) == (ROWS[:200].mean(), 240)
+    with pytest.raises(InputError, match="test_size is for"):
+        select(model, NUMBERED, X[:, 0], test_size=0.3)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [LGBMClassifier(verbose=-1), CatBoostClassifier(10, verbose=0, allow_writing_files=False)],
+    ids=["LightGBM", "CatBoost"],
+)
+def test_boosters_get_their_columns_by_their_own_names(model):
+    table, columns = TABLE.rename(columns={"a": "a in cm"}), ["b", "a in cm"]
+    production = clone(model).fit(table[:200][columns], TRAIN.y)
+    scores = evaluate(Fitted(production), table[200:], "y", cv=2).predictions.sort_values("row").y_score
+    assert scores.to_numpy() == approx(production.predict_proba(table[200:][columns])[:, 1])
+    with pytest.raises(FitError, match='not among the features: "b"'):
+        evaluate(Fitted(production), table[200:], "y", cv=2, drop="b")
+
+
+def test_a_built_in_model_knows_its_texts_when_they_come_as_numbers():
+    model = select("lda", TRAIN, "y", cv=2).model
+    sevens = TEST[TEST.code == "7"]
+    assert model.predict_proba(sevens.assign(code=7)) == approx(model.predict_proba(sevens))
 
 
 class NeverAgain:

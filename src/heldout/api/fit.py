@@ -197,7 +197,7 @@ def select(
     rule: hints.Rule = "best",
     race: hints.Racing = "auto",
     test: hints.TestRows | None = None,
-    test_size: float = 0.2,
+    test_size: float | None = None,
     validation_size: float | None = None,
     cv: hints.CrossValidation = "auto",
     metrics: MetricsLike | None = None,
@@ -252,8 +252,8 @@ def select(
     test : table, path or tuple, optional
         Separate test rows: a table or file with the columns of `X` and the target, or a pair `(X_test, y_test)`.
         The method is then "holdout", with these rows in place of `test_size`.
-    test_size : float or int, default 0.2
-        For "holdout": the share or number of rows that are set aside.
+    test_size : float or int, optional
+        For "holdout": the share or number of rows that are set aside. By default 0.2.
     validation_size : float or int, optional
         For "holdout": the share or number of rows to choose on, in place of `cv`.
     cv : int, str, plan, splitter or iterable, default "auto"
@@ -353,6 +353,8 @@ def select(
     require_choice("rule", rule, get_args(hints.Rule))
     if validation_size and method != "holdout":
         raise InputError(f'validation_size (--validation) is for the method "holdout", not for "{method}".')
+    if test_size is not None and (method != "holdout" or test is not None):
+        raise InputError('test_size is for method="holdout", without test=. Pass that method, or leave it out.')
     metrics = led_by(metric, metrics)
     settings = Settings(checked_level(confidence_level), to_seed(random_state), intervals=intervals)
     rows = RowOptions(sample_weight, groups, by, time)
@@ -361,7 +363,7 @@ def select(
     options = FitOptions(settings.seed, n_jobs, threshold, shortcuts, progress=True, checkpoint=checkpoint)
     selector = Selector(named, dataset, cv, metrics, rule, race, options, settings)
     with dataset.dependence.explained():
-        choice = selector.choose(method, test_size, validation_size)
+        choice = selector.choose(method, 0.2 if test_size is None else test_size, validation_size)
         return selection_of(SelectionStudy(choice, settings))
 
 

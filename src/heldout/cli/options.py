@@ -1,6 +1,7 @@
 """Options that several commands share, and what they mean to the Python functions."""
 
 import argparse
+import os
 import re
 from collections.abc import Callable
 from dataclasses import fields
@@ -119,6 +120,8 @@ def _threshold(text: str) -> float | str:
 
 def size(text: str) -> float:
     """A share of the rows, or a whole number of them."""
+    if os.path.isfile(text) and not text.isdigit():
+        raise argparse.ArgumentTypeError("this takes a share or a number of rows. For a file, use --test-file")
     if text.endswith("%"):
         return float(text[:-1]) / 100
     return int(text) if text.isdigit() else float(text)

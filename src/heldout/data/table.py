@@ -55,6 +55,8 @@ class Table(ABC):
         The column names, in order.
     paths
         The files that it is read from.
+    case
+        Whether texts that differ only by case are to "keep" apart or to "fold", if the user said.
     weights
         The column that holds the rows' weights, if the format itself declares one.
     notes
@@ -65,6 +67,7 @@ class Table(ABC):
 
     names: Sequence[str]
     paths: Sequence[Path] = ()
+    case: str | None = None
     weights: str | None = None
     notes: Sequence[str] = ()
     model_column: str | None = None

@@ -23,7 +23,7 @@ class FileTable(Table):
     """The `Table` in a file. Cells are read when their column is asked for."""
 
     def __init__(self, source: Source, options: ReadOptions) -> None:
-        self.source, self.options, self.title = source, options, source.stored.title
+        self.source, self.options, self.title, self.case = source, options, source.stored.title, options.case
         self.paths = [] if source.stored.given == "-" else [Path(source.stored.given)]
         self.unique_names: set[str] = set()  # the columns that were found to name each row once
         self.names = tuple(tidy(name) or f"column {number}" for number, name in enumerate(source.header, 1))

@@ -14,7 +14,7 @@ from heldout.errors import InputError
 from heldout.words import counted, quoted
 
 _INVISIBLE = "\x00\u200b\ufeff"
-_FOLDED_UNASKED = frozenset({"yes", "no", "true", "false"})
+FOLDED_UNASKED = frozenset({"yes", "no", "true", "false"})
 
 
 def tidy(text: str) -> str:
@@ -97,7 +97,7 @@ def settle_case(columns: Sequence[Texts], case: str | None) -> list[Texts]:
     usual = {}
     for folded, rows_of in sorted(rivals.items()):
         usual[folded], *others = sorted(rows_of, key=lambda spelling: (-rows_of[spelling], spelling))
-        if others and case is None and folded not in _FOLDED_UNASKED:
+        if others and case is None and folded not in FOLDED_UNASKED:
             detail = "case" if usual[folded].casefold() == others[0].casefold() else "a detail of typing"
             raise InputError(
                 f"{_sighting(columns, usual[folded])} and {_sighting(columns, others[0])} differ only by {detail}. "

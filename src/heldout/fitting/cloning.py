@@ -32,6 +32,16 @@ _MOST_ITEMS_IN_A_SETTING = 10
 _INSTEAD = "If it has not seen these rows, wrap it in heldout.Fitted, or give its predictions to heldout.score."
 
 
+def cloned(model: Estimator) -> Estimator:
+    """scikit-learn refuses to clone CatBoost with a list or a dict among its settings, as that copies them."""
+    if any(is_a(part, "CatBoost") for part in walk(model)):
+        settings = {name: nesting.with_parts_replaced(value, cloned) for name, value in nesting.settings(model).items()}
+        model = type(model)(**copy.deepcopy(settings))
+    else:
+        model = clone(model, safe=False)
+    return model
+
+
 def require_unfitted(name: str, model: Estimator) -> None:
     for part in walk(model):
         for what, remedy in _earlier_fits(part):

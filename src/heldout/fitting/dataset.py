@@ -27,7 +27,7 @@ from heldout.errors import InputError
 from heldout.files import as_table
 from heldout.fitting.features import FeatureData, Kind, as_features, has_infinity, prepare, take_rows
 from heldout.fitting.params import FitParams
-from heldout.fitting.stacking import TrainAndTest, with_test_rows
+from heldout.fitting.stacking import TrainAndTest, unseen_classes, with_test_rows
 from heldout.hints import FeaturesLike, Label, Missing, PerRow, TestRows
 from heldout.words import counted, quoted
 
@@ -141,9 +141,11 @@ def make_dataset(
     else:
         dropped = [table.resolve(str(name)) for name in dropped]
         features, dependence, infinite_at = _from_table(table, arguments, dropped, clues, is_picked)
-    provenance = Provenance(tuple(arguments.notes), arguments.n_dropped)
-    sample = dependence.applied_to(sample)
-    return Dataset(features, sample, provenance, dependence, infinite_at, first_test_row=first_test_row)
+    dataset = Dataset(
+        features, dependence.applied_to(sample), Provenance(), dependence, infinite_at, {}, first_test_row
+    )
+    notes = arguments.notes if first_test_row is None else arguments.notes + unseen_classes(sample, dataset.is_test)
+    return replace(dataset, provenance=Provenance(tuple(notes), arguments.n_dropped))
 
 
 def _require_values_for_both(rows: RowOptions, n_training: int, n_rows: int) -> None:
@@ -201,6 +203,8 @@ def _from_table(
     if not names:
         raise InputError(" ".join(["The table has no column left to use as a feature.", *dependence.sentences]))
     frame = users_frame.select(names) if users_frame else to_frame({name: read[name] for name in names})
+    if isinstance(table, TrainAndTest):
+        arguments.notes += table.mismatches(names)
     infinite = {name: pick(column, arguments.kept) for name, column in read.items() if has_infinity(column)}
     infinite_at = {name: arguments.where(np.isinf(column)) for name, column in infinite.items()}
     if arguments.kept is not None:

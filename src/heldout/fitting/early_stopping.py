@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from dataclasses import replace
 from typing import Self
 
@@ -11,19 +12,21 @@ from numpy.typing import ArrayLike
 from heldout.arrays import Array
 from heldout.data.sample import RowOptions
 from heldout.errors import InputError
-from heldout.fitting.binding import fit_transformed
-from heldout.fitting.boosters import Part, stopper_of
+from heldout.fitting.binding import fit_bound, fit_transformed
+from heldout.fitting.boosters import Part, most_rounds, stopper_of
 from heldout.fitting.dataset import Dataset, FitRequest
 from heldout.fitting.features import as_features, take_rows
-from heldout.fitting.models import Candidates, make_learner, named_models
+from heldout.fitting.models import BuiltIn, Candidates, make_learner, named_models
 from heldout.fitting.nesting import Estimator, final_step, is_a, is_estimator, is_sampler
 from heldout.fitting.params import FitParams
 from heldout.fitting.problem import make_problem
 from heldout.fitting.recoding import Recoded
-from heldout.fitting.rows import Rows
+from heldout.fitting.rows import Rows, after_sampling
 from heldout.fitting.wrapper import Wrapper, given
 from heldout.hints import FeaturesLike, Model, PerRow
 from heldout.plans.base import require_count, require_size
+
+_ROUNDS_OF_THE_BUILT_IN = 2000
 
 
 class EarlyStopped(Wrapper):
@@ -36,7 +39,8 @@ class EarlyStopped(Wrapper):
     ----------
     model : estimator or str
         A LightGBM, XGBoost, CatBoost or histogram gradient boosting estimator, a pipeline that ends in one, or the
-        built-in "boosting". A pipeline's earlier steps are fitted without the validation rows.
+        built-in "boosting", which then gets up to 2,000 rounds. A pipeline's earlier steps are fitted without the
+        validation rows, and a sampler leaves those as they are.
     validation_size : float or int, default 0.15
         The share or number of training rows to set aside.
     patience : int, default 20
@@ -129,6 +133,8 @@ class EarlyStopped(Wrapper):
         fitting, validation = self._parts(rows, dataset, codes, params)
         fitting, validation = _through_earlier_steps(estimator, fitting, validation)
         self.n_rounds_ = stop(booster, fitting, validation, self.patience)
+        if self.n_rounds_ >= most_rounds(booster):
+            warnings.warn(f"It was still improving after its {self.n_rounds_:,} rounds. Allow it more.", stacklevel=2)
         self.model_ = estimator if classes is None else Recoded.already_fitted(estimator, classes)
         return self
 
@@ -152,7 +158,10 @@ class EarlyStopped(Wrapper):
         return first, second
 
     def _candidates(self) -> Candidates:
-        return named_models([self.model])
+        ((name, model),) = named_models([self.model]).items()
+        if isinstance(model, BuiltIn) and model.name == "boosting":
+            model = replace(model, parameters={"max_iter": _ROUNDS_OF_THE_BUILT_IN} | model.parameters)
+        return {name: model}
 
 
 def _through_earlier_steps(estimator: Estimator, fitting: Part, validation: Part) -> tuple[Part, Part]:
@@ -162,7 +171,15 @@ def _through_earlier_steps(estimator: Estimator, fitting: Part, validation: Part
     *earlier, last = (step for _, step in estimator.steps)
     for step in filter(is_estimator, earlier):
         if is_sampler(step):
-            raise InputError(f"put {type(step).__name__} in a pipeline before EarlyStopped, and not inside it")
+            fitting = _resampled(step, fitting)
+            continue
         fitting = replace(fitting, X=fit_transformed(step, fitting.X, fitting.y, fitting.rows))
         validation = replace(validation, X=step.transform(validation.X))
     return _through_earlier_steps(last, fitting, validation)
+
+
+def _resampled(sampler: Estimator, part: Part) -> Part:
+    if FitParams.of(part.params, len(part.y)).per_row:
+        raise InputError(f"params with a value a row cannot follow the rows that {type(sampler).__name__} makes")
+    X, y = fit_bound(sampler, part.X, part.y, part.rows, "fit_resample")
+    return replace(part, X=X, y=y, rows=after_sampling(sampler, part.rows, (part.X, part.y), (X, y)))

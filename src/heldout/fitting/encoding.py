@@ -91,6 +91,7 @@ def _encoded(column: Column, learnt: _Learnt) -> Array:
     if isinstance(learnt, list):
         coded = column if isinstance(column, Coded) else to_coded(column)
         code_of = {level: code for code, level in enumerate([None, *coded.levels], -1)}
+        code_of = {str(level): code for code, level in enumerate(coded.levels)} | code_of  # text may be read as numbers
         return np.asarray(coded.codes[:, None] == [code_of.get(level, -2) for level in learnt])
     return np.asarray(learnt.transform(_texts(to_coded(column))).toarray())
 

@@ -21,6 +21,7 @@ class FinalModel(NamedTuple):
 
     model: Estimator
     threshold: float | None = None
+    falls_short: bool = False  # of the rule's bound
 
 
 def final_model(fitter: Fitter, name: str, splits: Splits, known: Mapping[str, Output] | None = None) -> FinalModel:
@@ -43,10 +44,10 @@ def final_model(fitter: Fitter, name: str, splits: Splits, known: Mapping[str, O
         fitted = fit_fold(job, learner, fold).model
     if fitter.threshold is None:
         return FinalModel(fitted)
-    (threshold,) = run.thresholds([name], [fold])[name]
+    ((threshold, falls_short),) = run.thresholds([name], [fold])[name]
     cut: Estimator = FixedThresholdClassifier(
         FrozenEstimator(fitted), threshold=threshold, pos_label=learner.task.positive_class
     )
     cut.fit(learner.X, learner.y)
     cut.estimator = cut.estimator_ = fitted  # thawed, so that a clone forgets its fit
-    return FinalModel(cut, threshold)
+    return FinalModel(cut, threshold, falls_short)

@@ -11,9 +11,10 @@ from sklearn.utils.validation import check_is_fitted
 
 from heldout.data.frames import FrameTable, is_frame
 from heldout.errors import InputError
-from heldout.fitting.nesting import estimator_type
+from heldout.fitting.nesting import estimator_type, feature_names
 from heldout.fitting.wrapper import Wrapper
 from heldout.hints import FeaturesLike, Predictor
+from heldout.words import listing
 
 
 class Fitted(Wrapper):
@@ -85,9 +86,16 @@ class Fitted(Wrapper):
         return self
 
     def _features(self, X: FeaturesLike) -> object:
-        names = list(map(str, getattr(self.model, "feature_names_in_", ())))
-        table = FrameTable(X) if names and is_frame(X) else None
-        return table.select(names) if table and set(names) <= set(table.names) else X
+        if not is_frame(X) or not (names := feature_names(self.model)):
+            return X
+        table = FrameTable(X)
+        columns = {name.replace(" ", "_"): name for name in table.names} | {name: name for name in table.names}
+        if absent := [name for name in names if name not in columns]:
+            raise InputError(
+                f"it needs columns that are not among the features: {listing(absent)}. Dropped columns, and those of "
+                "the group, time and weight, are no features. If it needs one, give its predictions to heldout.score"
+            )
+        return table.select([columns[name] for name in names])
 
     def __sklearn_clone__(self) -> Self:
         return self

@@ -25,7 +25,7 @@ from heldout.fitting.progress import Progress
 from heldout.fitting.racing import FitCount, Race, can_race
 from heldout.fitting.rows import has_related_rows
 from heldout.fitting.schedule import count_workers
-from heldout.fitting.thresholds import Threshold, ThresholdRule, checked_threshold, cut, scores_of
+from heldout.fitting.thresholds import Cut, Threshold, ThresholdRule, checked_threshold, cut, scores_of
 from heldout.hints import CrossValidation, Racing
 from heldout.metrics.base import Metric
 from heldout.metrics.names import MetricLike, default_lead, find_metric
@@ -118,7 +118,7 @@ class Run:
         """`nested` has the folds whose training rows may be split further, by `inner_cv`. `known` is as in `Fits`."""
         self.fitter, self.job, self._nested, self._inner_cv = fitter, job, nested, inner_cv
         self.fits = Fits(job, fitter.options, fitter.log, known)
-        self._thresholds: dict[str, dict[int, float]] = defaultdict(dict)
+        self._thresholds: dict[str, dict[int, Cut]] = defaultdict(dict)
         self._of_candidates: dict[str, Run] = {}
         self._tuning: dict[str, FitCount] = defaultdict(FitCount)
 
@@ -133,7 +133,8 @@ class Run:
             thresholds = self.thresholds(job.names, folds)
             outputs = self._uncut(dict.fromkeys(job.names, folds))
         sizes, positive = np.diff(job.splits.bounds), job.sample.task.positive
-        for name, cuts in thresholds.items():
+        for name, chosen in thresholds.items():
+            cuts = [each.threshold for each in chosen]
             if apparent := outputs[name].apparent:
                 apparent = cut(name, apparent, cuts.pop(), positive)
             output = cut(name, outputs[name], np.repeat(cuts, sizes[folds[: len(cuts)]]), positive)
@@ -143,11 +144,11 @@ class Run:
             for learner in job.learners
         }
 
-    def thresholds(self, names: Sequence[str], folds: list[int]) -> dict[str, list[float]]:
+    def thresholds(self, names: Sequence[str], folds: list[int]) -> dict[str, list[Cut]]:
         """Of these models in each of these folds. A rule never sees the fold's test rows."""
         rule, known = self.fitter.threshold, self._thresholds
         if not isinstance(rule, ThresholdRule):
-            return {} if rule is None else {name: [rule] * len(folds) for name in names}
+            return {} if rule is None else {name: [Cut(rule)] * len(folds) for name in names}
         if missing := [fold for fold in folds if any(fold not in known[name] for name in names)]:
             nest = self.nest.of_folds(missing)
             for name, output in self._within(dict.fromkeys(names, nest)).items():
@@ -191,12 +192,7 @@ class Run:
         for name in self.job.names:
             if texts := self.fitter.log.warnings.get(name):
                 yield f"{quoted(name)} warned in {counted(len(texts), 'fit')}: {printable(min(texts))}"
-            thresholds = list(self._thresholds[name].values())
-            if len(thresholds) == 1:
-                yield f"The threshold of {quoted(name)} was {formatted(thresholds[0])}."
-            elif thresholds:
-                low, middle, high = map(formatted, np.quantile(thresholds, [0, 0.5, 1]))
-                yield f"The thresholds of {quoted(name)} ran from {low} to {high}, with median {middle}."
+            yield from _threshold_notes(name, list(self._thresholds[name].values()))
             if name in self._tuning:
                 yield f"Tuning {quoted(name)} took {self._tuning[name].in_words()}."
 
@@ -255,3 +251,14 @@ class Run:
             threshold = rule.from_other_legs(nests[name], scores) if isinstance(rule, ThresholdRule) else rule
             outputs[name] = cut(name, output, threshold, self.job.sample.task.positive)
         return outputs
+
+
+def _threshold_notes(name: str, cuts: list[Cut]) -> Iterator[str]:
+    if len(cuts) == 1:
+        yield f"The threshold of {quoted(name)} was {formatted(cuts[0].threshold)}."
+    elif cuts:
+        low, middle, high = map(formatted, np.quantile([each.threshold for each in cuts], [0, 0.5, 1]))
+        yield f"The thresholds of {quoted(name)} ran from {low} to {high}, with median {middle}."
+    if n_short := sum(each.falls_short for each in cuts):
+        where = f"{n_short:,} of {counted(len(cuts), 'training set')}"
+        yield f"No threshold of {quoted(name)} reached the rule's bound in {where}, which took the closest."

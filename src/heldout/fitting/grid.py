@@ -8,6 +8,7 @@ import numpy as np
 from sklearn.base import clone
 
 from heldout.errors import InputError, unknown
+from heldout.fitting.cloning import cloned
 from heldout.fitting.models import BuiltIn, Candidate, named_models, own_name
 from heldout.hints import Model
 
@@ -69,7 +70,7 @@ def grid(estimator: Model | str, parameters: Options | Iterable[Options]) -> dic
             if isinstance(base, BuiltIn):
                 models[label] = BuiltIn(base.name, base.parameters | setting)
             else:
-                models[label] = clone(base).set_params(**clone(setting, safe=False))
+                models[label] = cloned(base).set_params(**clone(setting, safe=False))
     return models
 
 

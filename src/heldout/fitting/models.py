@@ -10,7 +10,6 @@ from typing import get_args
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import clone
 
 from heldout.arrays import Array
 from heldout.data.task import EstimatorType, Task
@@ -187,7 +186,7 @@ def make_learner(name: str, model: Candidate, dataset: Dataset, *, for_new_data:
         if not for_new_data:
             X, fits_codes = dataset.prepared[1], "class_weight" not in model.parameters
     else:
-        estimator = clone(model, safe=False)
+        estimator = cloning.cloned(model)
         if any(map(cloning.clones_its_own_way, walk(estimator))):
             estimator = copy.deepcopy(estimator)  # the clone of a frozen part is the user's own
         if not for_new_data:

@@ -174,6 +174,13 @@ def estimator_type(estimator: Estimator) -> str | None:
     return getattr(tags(estimator), "estimator_type", None)
 
 
+def feature_names(fitted: object) -> list[str]:
+    """Those that it was fitted with, if they were real names. LightGBM has an underscore for each space."""
+    names = list(map(str, getattr(fitted, "feature_names_in_", getattr(fitted, "feature_names_", ()))))
+    are_positions = all(name.removeprefix("Column_") == str(at) for at, name in enumerate(names))
+    return [] if are_positions else names
+
+
 def is_pairwise(estimator: Estimator) -> bool:
     """By scikit-learn's tag. Calibration and some ensembles do not pass it on, but do pass on the matrix."""
     if getattr(getattr(tags(estimator), "input_tags", None), "pairwise", False):

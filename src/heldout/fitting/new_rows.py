@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from heldout.data.columns import is_pandas, is_text, missing_rows, recognise
+from heldout.data.columns import is_pandas, is_text, missing_rows, recognise, to_coded
 from heldout.data.frames import FrameTable, is_frame, to_frame
 from heldout.data.table import Coded, Column, Role, Table, has_column
 from heldout.data.tensors import without_tensors
 from heldout.dependence.columns import table_columns
-from heldout.errors import InputError
+from heldout.errors import InputError, NoRowsError
 from heldout.files import as_table
+from heldout.files.texts import FOLDED_UNASKED, loosely
 from heldout.fitting.features import FeatureData, as_features
 from heldout.words import listing, quoted
 
@@ -26,10 +27,14 @@ def like_features(new: object, X: Any) -> Any:
         raise InputError("X has named columns, so the new rows must be a table or a file with the same names.")
     known = FrameTable(X)
     require_columns(table, known.names)
+    if isinstance(table, FrameTable) and not len(table.series(known.names[0])):
+        raise NoRowsError("The new table has no rows.")
     kinds = {origin.name: column for origin, column in table_columns(known, known.names, None).items()}
     if isinstance(table, FrameTable) and recognise(table.frame) == recognise(X):
         for origin, column in table_columns(table, list(kinds), None).items():
-            require_alike(f"Column {quoted(origin.name)}", kinds[origin.name], column)
+            title = f"Column {quoted(origin.name)}"
+            _require_alike(title, kinds[origin.name], column)
+            _require_same_spelling(title, _respellings(kinds[origin.name], column))
         frame = table.select(known.names)
     else:
         frame = _converted(read_like(table, kinds, dict.fromkeys(known.names, "feature")), X)
@@ -47,18 +52,51 @@ def read_like(table: Table, known: Mapping[str, Column], roles: Mapping[str, Rol
     texts = [spelled[name] for name in roles if name in known and is_text(known[name])]
     read = table.keeping_text(texts).read({spelled[name]: role for name, role in roles.items()})
     for name in roles.keys() & known.keys():
-        require_alike(f"Column {quoted(name)}", known[name], read[spelled[name]])
+        read[spelled[name]] = spelled_like(f"Column {quoted(name)}", known[name], read[spelled[name]], table.case)
     return {name: read[spelled[name]] for name in roles}
 
 
-def require_alike(title: str, known: Column, new: Column) -> None:
+def spelled_like(title: str, known: Column, new: Column, case: str | None = None) -> Column:
+    """The new column with the known one's spellings, where they are to be folded."""
+    _require_alike(title, known, new)
+    if case == "keep" or not (usual := _respellings(known, new)):
+        return new
+    if case is None:
+        _require_same_spelling(title, {own: text for own, text in usual.items() if loosely(own) not in FOLDED_UNASKED})
+    coded = to_coded(new)
+    return Coded(coded.codes, tuple(usual.get(level, level) for level in coded.levels))
+
+
+def _respellings(known: Column, new: Column) -> dict[str, str]:
+    """The known text for each new one that has taken its place, and differs only by case or a detail of typing."""
+    if not (is_text(known) and is_text(new)):
+        return {}
+    old, fresh = (set(to_coded(column).levels) for column in (known, new))
+    replaced = {loosely(text): text for text in sorted(old - fresh, key=str) if isinstance(text, str)}
+    strangers = sorted((text for text in fresh - old if isinstance(text, str)), key=str)
+    return {text: replaced.pop(loosely(text)) for text in strangers if loosely(text) in replaced}
+
+
+def _require_same_spelling(title: str, respelled: dict[str, str]) -> None:
+    for own, known in respelled.items():
+        raise InputError(
+            f"{title} has {quoted(known)} in the training rows, but {quoted(own)} in the new ones. If they are the "
+            "same, spell them alike or, for files, pass --case fold. If they are not, pass --case keep."
+        )
+
+
+def _require_alike(title: str, known: Column, new: Column) -> None:
     kinds = _kind(known), _kind(new)
     if None not in kinds and kinds[0] != kinds[1]:
         raise InputError(f"{title} holds {kinds[0]} in the training rows, but {kinds[1]} in the new ones.")
 
 
+def is_empty(column: Column) -> bool:
+    return (gaps := missing_rows(column)) is not None and bool(gaps.all())
+
+
 def _kind(column: Column) -> str | None:
-    if (gaps := missing_rows(column)) is not None and gaps.all():
+    if is_empty(column):
         return None
     if is_text(column):
         return "text"

@@ -12,7 +12,7 @@ from heldout.errors import InputError
 from heldout.fitting.built_in import default_models
 from heldout.fitting.dataset import Dataset, FitRequest, make_dataset
 from heldout.fitting.models import BuiltIn, Candidates, common_type, named_models, takes_params
-from heldout.fitting.nesting import Estimator, contents, is_a, settings, walk
+from heldout.fitting.nesting import Estimator, contents, feature_names, is_a, settings, walk
 from heldout.fitting.params import FitParams
 from heldout.hints import Models
 from heldout.metrics.names import MetricsLike, find_metrics, implied_task
@@ -79,7 +79,7 @@ def _is_picked(models: Candidates, column: str) -> bool:
 
 def _picks(estimator: Estimator, column: str) -> bool:
     if is_a(estimator, "Fitted"):
-        return column in getattr(estimator.model, "feature_names_in_", ())
+        return not {column, column.replace(" ", "_")}.isdisjoint(feature_names(estimator.model))
     if is_a(estimator, "ColumnTransformer"):
         selections = (keys for _, _, keys in estimator.transformers if not callable(keys))
         keys = (key for keys in selections for key in np.asarray(keys, dtype=object).flat)

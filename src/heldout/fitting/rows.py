@@ -16,7 +16,7 @@ from heldout.data.sample import Sample
 from heldout.fitting.encoding import TableEncoder
 from heldout.fitting.features import FeatureData, Labels
 from heldout.fitting.nesting import Estimator
-from heldout.plans.inner import Folds, inner_folds
+from heldout.plans.inner import Folds, inner_folds, training_sample
 from heldout.plans.units import Units
 
 XY = tuple[FeatureData, Labels]
@@ -63,13 +63,13 @@ class Rows:
         return bool((self.origins[:, 0] != self.origins[:, 1]).any())
 
     def folds(self, cv: object, *, test_all: bool = False) -> Folds:
-        """Folds in place of `cv`. A blend is trained on only where both its origins are.
+        """Folds in place of `cv`. Copies stay together, and a blend is trained on only where both its origins are.
 
         With `test_all`, no fold is dropped for lack of a class, and every blend is tested along with its first origin.
         """
-        if not self.has_blends:
-            return self._folds_of(self.origins[:, 0], cv, test_all)
         real = np.unique(self.origins)
+        if not self.has_blends and (self.sample.groups is not None or len(real) == len(self)):
+            return self._folds_of(self.origins[:, 0], cv, test_all)
         deciding = self.origins[:, :1] if test_all else self.origins
         return [
             (_all_among(self.origins, real[train]), _all_among(deciding, real[test]))
@@ -85,7 +85,7 @@ class Rows:
 
     def as_sample(self, y: ArrayLike) -> Sample:
         """With `y` for a target, as the estimators around may have recoded or transformed it."""
-        sample = replace(self.sample[self.origins[:, 0]], weight=self.weight, source_rows=None)
+        sample = replace(training_sample(self.sample, self.origins[:, 0]), weight=self.weight, source_rows=None)
         task, y = sample.task, np.reshape(y, (-1, *sample.truth.shape[1:]))
         if np.array_equal(task.decoded(sample.truth), y):
             return sample

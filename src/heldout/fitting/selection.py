@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from heldout.arrays import Array
 from heldout.data.output import Output, concatenated
 from heldout.data.predictions import Predictions, Provenance
 from heldout.data.resampling import HOLDOUT, ROLLING, PlanRecord
@@ -29,7 +30,7 @@ from heldout.inference.settings import Settings
 from heldout.inference.subsets import Subsets
 from heldout.metrics.base import Metric
 from heldout.metrics.names import MetricsLike, find_metrics, shown_metrics
-from heldout.plans.choice import automatic_plan
+from heldout.plans.choice import automatic_plan, rolls
 from heldout.plans.nest import Nest, replayed
 from heldout.plans.partitions import KFold
 from heldout.plans.splits import ALL_ROWS, Splits
@@ -108,18 +109,31 @@ class Selector:
             left_behind=None if chosen == of_all else of_all,
         )
 
-    def _holdout(self, test_size: float, validation_size: float | None) -> Choice:
-        """The test rows are set aside first, and are predicted once, by the model that is returned."""
-        sample, units = self.dataset.sample, Units.of(self.dataset.sample)
+    def _set_aside(self, test_size: float, validation_size: float | None) -> tuple[Array, Array, Array]:
+        """The training, validation and test rows. A rolling plan's order and gap hold before the test rows too."""
+        sample, seed = self.dataset.sample, self.options.seed
+        if sample.time is None and rolls(self.cv):
+            sample = replace(sample, time=np.arange(len(sample)))
+        if self.dataset.first_test_row is not None:
+            train, test = given_split(self.dataset)
+            if not validation_size:
+                return train, train[:0], test
+            kept, _, held = three_way(Units.of(sample[train]), validation_size, None, seed)
+            return train[kept], train[held], test
+        units = Units.of(sample)
         if sample.time is not None and self.dataset.dependence.subject is not None:
             units = replace(units, group=None)  # found subjects recur in the future that is tested
-        if self.dataset.first_test_row is None:
-            train, validation, test = three_way(units, test_size, validation_size, self.options.seed)
-        else:
-            (train, test), validation = given_split(self.dataset), np.arange(0)
-            if validation_size:
-                kept, _, held = three_way(Units.of(sample[train]), validation_size, None, self.options.seed)
-                train, validation = train[kept], train[held]
+        train, validation, test = three_way(units, test_size, validation_size, seed)
+        if sample.time is not None and (gap := getattr(self.cv, "gap", 0)):
+            time = np.unique_inverse(sample.time)[1]
+            train, validation = (rows[time[rows] < time[test].min() - gap] for rows in (train, validation))
+            if not len(train) or (validation_size and not len(validation)):
+                raise InputError(f"A gap of {gap} before the test rows leaves no rows to train or to validate on.")
+        return train, validation, test
+
+    def _holdout(self, test_size: float, validation_size: float | None) -> Choice:
+        """The test rows are set aside first, and are predicted once, by the model that is returned."""
+        sample, (train, validation, test) = self.dataset.sample, self._set_aside(test_size, validation_size)
         rest = np.union1d(train, validation)
         fitter = Fitter.of(self.models, self.dataset[rest], self.options)
         if len(validation):
@@ -128,6 +142,7 @@ class Selector:
         else:
             splits, plan = fitter.plan(self.cv)
         training = trained(started(fitter, splits, plan), splits, plan)
+        training = replace(training, set_aside=(self.dataset, Splits.of_tests(HOLDOUT, len(sample), [test])))
         (chosen,) = self._contest(training).winners()
         choice = self._choice(training, chosen, "holdout")
         learner = make_learner(chosen, self.models[chosen], self.dataset, for_new_data=True)

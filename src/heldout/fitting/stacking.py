@@ -1,20 +1,25 @@
 """Puts a user's separate test rows under the training rows, so that both are checked and coded together."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from heldout.arrays import Array
 from heldout.data.arguments import Arguments
 from heldout.data.columns import is_pandas, is_text, to_column
 from heldout.data.frames import FrameTable, to_frame
+from heldout.data.sample import Sample
 from heldout.data.stacked import stacked_column
-from heldout.data.table import Column, Role, Table, has_column
+from heldout.data.table import Coded, Column, Role, Table, has_column
 from heldout.data.tensors import without_tensors
+from heldout.dependence.columns import table_columns
 from heldout.errors import InputError
 from heldout.files import as_table
 from heldout.fitting.features import FeatureData, as_features
-from heldout.fitting.new_rows import like_features, read_like, require_alike, require_columns, stacked_features
+from heldout.fitting.new_rows import is_empty, like_features, read_like, require_columns, spelled_like, stacked_features
 from heldout.hints import FeaturesLike, PerRow, TestRows
-from heldout.words import quoted
+from heldout.words import listing, quoted
 
 
 class TrainAndTest(Table):
@@ -51,12 +56,28 @@ class TrainAndTest(Table):
         X = self.training.select(names)
         return stacked_features(X, like_features(self.test, X))
 
+    def mismatches(self, names: Sequence[str]) -> Iterator[str]:
+        """The features of which a model can make nothing in the test rows."""
+        for origin, column in table_columns(self, names, None).items():
+            known, new = column[: self.n_training], column[self.n_training :]
+            if is_empty(new) and not is_empty(known):
+                yield f"Column {quoted(origin.name)} is empty in all test rows, but not in the training rows."
+            elif _are_other_categories(known, new):
+                yield f"No value of column {quoted(origin.name)} in the test rows occurs in the training rows."
+
     @property
     def indexed(self) -> object:
         """Something with both pandas indexes, unless either only counts its rows."""
         frames = [getattr(table, "frame", None) for table in (self.training, self.test)]
         indexes = [frame.index for frame in frames if is_pandas(frame) and type(frame.index).__name__ != "RangeIndex"]
         return indexes[0].append(indexes[1]).to_frame() if len(indexes) == 2 else None
+
+
+def _are_other_categories(known: Column, new: Column) -> bool:
+    """Names and sentences are new in every row anyway."""
+    if not (isinstance(known, Coded) and isinstance(new, Coded)):
+        return False
+    return len(np.unique(known.codes)) < len(known) / 2 and not np.isin(new.codes, known.codes).any()
 
 
 class Stacked(NamedTuple):
@@ -86,8 +107,9 @@ def with_test_rows(X: FeaturesLike, y: PerRow, test: TestRows) -> Stacked:
     if test_y is None:
         test_y = y if isinstance(y, str) else getattr(y, "name", None)
         if not isinstance(test_y, str) or not has_column(tested, test_y):
-            column = f"the column {quoted(test_y)}" if isinstance(test_y, str) else "a target"
-            raise InputError(f"The test table lacks {column}. Add it, or pass a pair: test=(X_test, y_test).")
+            if isinstance(y, str):
+                raise InputError(f"The test table lacks the column {quoted(y)}, which is the target.")
+            raise InputError("The test table lacks the target. Add it, or pass a pair: test=(X_test, y_test).")
     sizes = _counted(training, y), _counted(tested, test_y)
     if not isinstance(y, str):
         y = _stacked_target(
@@ -112,7 +134,26 @@ def _stacked_target(y: Any, test_y: Any) -> Any:
     y, test_y = without_tensors(y), without_tensors(test_y)
     if len(getattr(y, "shape", ())) == 2:
         return stacked_features(y, like_features(test_y, y))
-    columns = [to_column(values, "y") for values in (y, test_y)]
-    require_alike("The target", *columns)
+    known = to_column(y, "y")
+    columns = known, spelled_like("The target", known, to_column(test_y, "y"))
     name = str(getattr(y, "name", None) or "")
     return to_frame({name: stacked_column(columns)})[name]
+
+
+def unseen_classes(sample: Sample, is_test: Array) -> list[str]:
+    """A note on the test rows' classes that no model can learn, or an error if the labels look coded in another way."""
+    if not sample.task.is_categorical:
+        return []
+    learnt = np.unique(sample.truth[~is_test])
+    is_unseen = ~np.isin(sample.truth[is_test], learnt)
+    if not is_unseen.any():
+        return []
+    known, unseen = (
+        listing(sample.task.decoded(codes).tolist()) for codes in (learnt, np.unique(sample.truth[is_test][is_unseen]))
+    )
+    if len(learnt) <= 2 or is_unseen.mean() > 0.5:
+        raise InputError(
+            f"The training rows have the classes {known}, but the test rows also have {unseen}. "
+            "Label both in the same way, or leave those rows out."
+        )
+    return [f"Only the test rows have the classes {unseen}, so no model can predict them."]

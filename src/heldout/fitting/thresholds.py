@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,6 +25,11 @@ from heldout.words import quoted
 _TRADE_OFFS = {"recall": "specificity", "npv": "specificity", "specificity": "recall", "precision": "recall"}
 
 
+class Cut(NamedTuple):
+    threshold: float
+    falls_short: bool = False  # of the rule's bound
+
+
 @dataclass(frozen=True)
 class ThresholdRule:
     """Makes one metric as good as it can be, perhaps while another stays above a bound."""
@@ -34,7 +40,7 @@ class ThresholdRule:
     bounded: LabelMetric | None = None
     bound: float = 0.0
 
-    def within_folds(self, nest: Nest, scores: Array) -> list[float]:
+    def within_folds(self, nest: Nest, scores: Array) -> list[Cut]:
         """One for each of the nest's outer folds."""
         rows, order = np.asarray(nest.resampling.row), np.argsort(nest.position_of_entry, kind="stable")
         by_fold = np.split(order, np.cumsum(np.bincount(nest.position_of_entry))[:-1])
@@ -50,7 +56,7 @@ class ThresholdRule:
             for leg in np.unique(legs):
                 others = entries[legs != leg]
                 others = others if self._has_both_classes(rows[others]) else entries
-                thresholds[leg] = self._best(self._tally(rows[others], scores[others]))
+                thresholds[leg] = self._best(self._tally(rows[others], scores[others])).threshold
         return np.asarray(thresholds[nest.leg_of_entry])
 
     def _has_both_classes(self, rows: Array) -> bool:
@@ -66,12 +72,13 @@ class ThresholdRule:
         )
         return tally.occupied()
 
-    def _best(self, tally: Ranked) -> float:
+    def _best(self, tally: Ranked) -> Cut:
         """Of equally good ones, the highest that calls any row positive."""
         positive, scores = int(self.sample.task.positive or 0), tally.scores
         with_nobody = Ranked(np.append(0, tally.pos), np.append(0, tally.neg))
         margins = margins_by_threshold(with_nobody, positive)
         utility = self.optimised.utility(self.optimised.of_margins(margins, positive)[:, 0])
+        falls_short = False
         if self.bounded is not None:
             # Where no threshold reaches the bound, the closest one is taken.
             reached = self.bounded.of_margins(margins, positive)[:, 0]
@@ -79,14 +86,19 @@ class ThresholdRule:
             shortfall = np.nan_to_num(self.bound - reached, nan=2).clip(min=0).round(12)
             utility = utility + 1e-9 * np.nan_to_num(reached)
             utility[shortfall > shortfall.min()] = np.nan
-        best = int(first_within(np.roll(utility, -1), np.zeros(1)))
-        if best == len(scores):
-            return float(np.nextafter(scores[0], np.inf))
-        score, *lower = scores[best : best + 2].tolist()
-        # Halfway to the next score labels these rows the same, and leaves most room for new ones.
-        if lower and (halfway := (score + lower[0]) / 2) > lower[0]:
-            return float(halfway)
-        return float(score)
+            falls_short = bool(shortfall.min() > 0)
+        return Cut(_calling(scores, int(first_within(np.roll(utility, -1), np.zeros(1)))), falls_short)
+
+
+def _calling(scores: Array, last: int) -> float:
+    """The threshold that calls the falling scores up to this one positive or, past their end, none."""
+    if last == len(scores):
+        return float(np.nextafter(scores[0], np.inf))
+    score, *lower = scores[last : last + 2].tolist()
+    # Halfway to the next score labels these rows the same, and leaves most room for new ones.
+    if lower and (halfway := (score + lower[0]) / 2) > lower[0]:
+        return float(halfway)
+    return float(score)
 
 
 Threshold = float | ThresholdRule | None

@@ -52,6 +52,7 @@ class Training:
     predictions: Predictions
     fitter: Fitter
     job: Job
+    set_aside: tuple[Dataset, Splits] | None = None  # all rows, if a selection tests on some that it kept out of these
 
     @property
     def dataset(self) -> Dataset:
@@ -89,17 +90,6 @@ class Training:
             return to_columns(X) if len(getattr(X, "shape", ())) == 2 and not sparse.issparse(X) else {}
         except InputError:
             return {}
-
-    def straddling(self, codes: Array) -> Array:
-        """For each code, whether its rows lie on both sides of a split in the first repeat."""
-        splits = self.splits
-        bounds = splits.bounds[: np.searchsorted(splits.repeat_of_fold, 1) + 1]
-        fold = np.full(splits.n_rows, -1)
-        fold[splits.test_rows[: bounds[-1]]] = np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
-        some_fold = np.zeros(codes.max() + 2, dtype=np.intp)
-        some_fold[codes] = fold
-        is_elsewhere = (fold != some_fold[codes]) & (codes >= 0)
-        return np.bincount(codes[is_elsewhere], minlength=codes.max() + 1) > 0
 
     def has_bagged_trees(self, name: str) -> bool:
         """Forests fit their training rows by design, and averaging keeps that from doing harm."""

@@ -100,6 +100,16 @@ class Splits:
         """Whether every fold trains only on rows that are earlier than all that it tests."""
         return all(time[self.train(fold)].max() < time[self.test(fold)].min() for fold in self.tested_folds)
 
+    def straddling(self, codes: Array) -> Array:
+        """For each code, whether its rows lie on both sides of a split in the first repeat."""
+        bounds = self.bounds[: np.searchsorted(self.repeat_of_fold, 1) + 1]
+        fold = np.full(self.n_rows, -1)
+        fold[self.test_rows[: bounds[-1]]] = np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
+        some_fold = np.zeros(codes.max() + 2, dtype=np.intp)
+        some_fold[codes] = fold
+        is_elsewhere = (fold != some_fold[codes]) & (codes >= 0)
+        return np.bincount(codes[is_elsewhere], minlength=codes.max() + 1) > 0
+
     def name(self, fold: int) -> str:
         """The fold as a message names it, counting from 1."""
         if fold == ALL_ROWS:

@@ -36,12 +36,18 @@ def _plain(data: object) -> object:
     return _plain(data.tolist()) if isinstance(data, np.generic | np.ndarray) else data
 
 
+def all_estimates(study: Study) -> list[Json]:
+    """Overall, and then by any classes and segments."""
+    tables: list[TableBy] = [None, "class"] if shows_classes(study) and study.task.positive is None else [None]
+    if study.overview.segments:
+        tables.append("segment")
+    return [record for by in tables for record in estimate_records(study, by)]
+
+
 def evaluation_data(study: Study, checks: Sequence[Check] | None = None) -> Json:
     """`checks` replaces the study's own, which then do not run."""
     task, comparisons = study.task, standing(study).between_models
-    tables: list[TableBy] = [None, "class"] if shows_classes(study) and task.positive is None else [None]
     if study.overview.segments:
-        tables.append("segment")
         comparisons = comparisons + comparison_table(study, study.lead, "segment")
     data = {
         "format": JSON_FORMAT,
@@ -52,7 +58,7 @@ def evaluation_data(study: Study, checks: Sequence[Check] | None = None) -> Json
         "plan": study.resampling.plan.to_dict(),
         "intervals": study.settings.intervals,
         "verdict": verdict(study),
-        "estimates": [record for by in tables for record in estimate_records(study, by)],
+        "estimates": all_estimates(study),
         "comparisons": list(map(comparison_record, comparisons)),
         "leaderboard": [place.record for place in shown_leaderboard(study, fewest=1)],
         "checks": list(map(vars, run_checks(study) if checks is None else checks)),

@@ -4,10 +4,9 @@ from functools import partial
 
 from heldout.analysis.comparisons import best_first
 from heldout.analysis.selection import SelectionStudy
-from heldout.analysis.tables import estimate_records
 from heldout.hints import Json
 from heldout.report.checks import cautions, checks_section
-from heldout.report.data import evaluation_data, strict
+from heldout.report.data import all_estimates, evaluation_data, strict
 from heldout.report.document import Cell, Document, Figure, Paragraph, Section, TableBlock
 from heldout.report.methods import selection_methods
 from heldout.report.page import detail_sections, splits_section, with_blocks
@@ -38,6 +37,8 @@ def selection_verdict(selection: SelectionStudy) -> str:
         )
     if choice.final.threshold is not None:
         sentences.append(f"It calls a row positive from a score of {choice.final.threshold:.4g}.")
+    if choice.final.falls_short:
+        sentences.append(f"No threshold reached {study.resampling.plan.threshold}, and that one comes closest.")
     contrast = f"is {naive.texts()[0]}: do not report it, as it was picked for being good"
     if abs(naive.value - honest.value) <= 1e-9 or naive.texts()[0] == honest.texts()[0]:
         contrast = "happens to be the same"
@@ -135,7 +136,7 @@ def _data(selection: SelectionStudy) -> Json:
         "n_fits_saved": choice.fits.saved,
         "threshold": choice.final.threshold,
         "wins": choice.wins,
-        "honest": [] if selection.honest is None else estimate_records(selection.honest, None),
+        "honest": [] if selection.honest is None else all_estimates(selection.honest),
         "estimate": vars(selection.estimate),
         "naive": vars(selection.naive),
     }

@@ -32,6 +32,8 @@ def plan_sentence(study: Study) -> str:
     sentence = f"Plan: {plan.description}{reason}."
     if (threshold := applied_threshold(study)) is not None:
         sentence += f" A row is called positive from a threshold of {threshold:g}."
+    if isinstance(plan.threshold, str):
+        sentence += f" Thresholds follow the rule {quoted(plan.threshold)}."
     if TIME_BLOCK in study.sampling().units and not study.design.follows_time:
         sentence += " Intervals allow for errors that are alike when near in time."
     if study.has_runs:

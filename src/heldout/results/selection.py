@@ -250,4 +250,6 @@ def selection_of(study: SelectionStudy) -> Selection:
     honest = None if study.honest is None else Evaluation(study.honest)
     how = (study.candidates.lead.name, choice.method, choice.rule)
     fits = choice.fits.made, choice.fits.saved
-    return Selection(choice.chosen, *choice.final, *fits, candidates, choice.wins, honest, *how, study)
+    return Selection(
+        choice.chosen, choice.final.model, choice.final.threshold, *fits, candidates, choice.wins, honest, *how, study
+    )

@@ -1,7 +1,7 @@
 """Checks for ways in which the features give the answers away."""
 
 from collections.abc import Iterator
-from itertools import compress
+from itertools import compress, islice
 
 import numpy as np
 
@@ -11,9 +11,11 @@ from heldout.data.columns import is_text
 from heldout.data.table import Coded, Column
 from heldout.data.task import Task
 from heldout.dependence.copies import are_enough
+from heldout.fitting.dataset import Dataset
 from heldout.fitting.features import numeric
 from heldout.fitting.native_pools import native_threads
 from heldout.fitting.training import Training
+from heldout.plans.splits import Splits
 from heldout.words import counted, listing, quoted
 
 _VALUES_SAMPLED, _FEWEST_ROWS = 2_000_000, 20
@@ -23,7 +25,10 @@ _ROWS_FOR_A_SUM, _MOST_PARTS_OF_A_SUM = 700, 3
 
 
 def find_leaks(training: Training) -> list[Check]:
-    return [*target_leak(training), *duplicate_rows(training), *time_order(training)]
+    leaks, splittings = list(target_leak(training)), [training.set_aside, (training.dataset, training.splits)]
+    for check in (duplicate_rows, time_order):
+        leaks += islice((leak for splitting in splittings if splitting for leak in check(*splitting)), 1)
+    return leaks
 
 
 def target_leak(training: Training) -> Iterator[Check]:
@@ -100,11 +105,11 @@ def _sums_to(columns: dict[str, Array], y: Array) -> list[str]:
     return parts if left < 1e-6 and len(parts) <= _MOST_PARTS_OF_A_SUM else []
 
 
-def duplicate_rows(training: Training) -> Iterator[Check]:
+def duplicate_rows(dataset: Dataset, splits: Splits) -> Iterator[Check]:
     """The copies that no plan could keep together, as under a split by time."""
-    if (kind := training.dataset.dependence.loose_copies) is None:
+    if (kind := dataset.dependence.loose_copies) is None:
         return
-    count = int(np.bincount(kind)[training.straddling(kind)].sum())
+    count = int(np.bincount(kind)[splits.straddling(kind)].sum())
     if are_enough(count, len(kind)):
         yield Check(
             "duplicate-rows",
@@ -113,12 +118,12 @@ def duplicate_rows(training: Training) -> Iterator[Check]:
         )
 
 
-def time_order(training: Training) -> Iterator[Check]:
+def time_order(dataset: Dataset, splits: Splits) -> Iterator[Check]:
     """The user gave a time, and also a plan that ignores it."""
-    time = training.dataset.sample.time
-    if time is None or training.splits.design.follows_time or training.dataset.dependence.is_ruled_out:
+    time = dataset.sample.time
+    if time is None or splits.design.follows_time or dataset.dependence.is_ruled_out:
         return
-    if time.max() > 1 and not training.splits.trains_on_the_past(time):
+    if time.max() > 1 and not splits.trains_on_the_past(time):
         yield Check(
             "time-order",
             "The rows have a time, but the splits ignore their order, so models train on the "
