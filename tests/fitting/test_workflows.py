@@ -341,8 +341,13 @@ def test_fit_gives_the_model_of_all_rows(tmp_path):
 def test_predict_asks_for_what_it_lacks():
     selection = select(MODEL, TRAIN, "y", cv=2)
     assert selection.threshold is None
-    for rows, message in [(TEST.drop(columns="a"), 'lack columns.*"a"'), (X, "named columns")]:
-        with pytest.raises(InputError, match=message):
+    for rows, message in [
+        (TEST.drop(columns="a"), 'lack columns.*"a"'),
+        (X, "named columns"),
+        (TEST.assign(a=np.inf), "cannot predict.*inf"),
+        (TEST.assign(code=["a1", "A1"] * 50), '"a1"'),
+    ]:
+        with pytest.raises((InputError, FitError), match=message):
             selection.predict(rows)
     with pytest.raises(InputError, match="no column names"):
         select("lda", X, Y, cv=2).predict(TEST)

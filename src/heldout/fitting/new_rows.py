@@ -17,6 +17,8 @@ from heldout.files.texts import FOLDED_UNASKED, loosely
 from heldout.fitting.features import FeatureData, as_features
 from heldout.words import listing, quoted
 
+_MOST_CATEGORIES = 100
+
 
 def like_features(new: object, X: Any) -> Any:
     """X's columns of the new rows, in X's order and kind of container."""
@@ -64,17 +66,22 @@ def spelled_like(title: str, known: Column, new: Column, case: str | None = None
     if case is None:
         _require_same_spelling(title, {own: text for own, text in usual.items() if loosely(own) not in FOLDED_UNASKED})
     coded = to_coded(new)
-    return Coded(coded.codes, tuple(usual.get(level, level) for level in coded.levels))
+    levels, merged = np.unique(
+        np.array([usual.get(level, level) for level in coded.levels], object), return_inverse=True
+    )
+    return Coded(np.append(merged, -1)[coded.codes], tuple(levels))
 
 
 def _respellings(known: Column, new: Column) -> dict[str, str]:
-    """The known text for each new one that has taken its place, and differs only by case or a detail of typing."""
+    """The known text for each new one that differs from it only by case or a detail of typing."""
     if not (is_text(known) and is_text(new)):
         return {}
     old, fresh = (set(to_coded(column).levels) for column in (known, new))
-    replaced = {loosely(text): text for text in sorted(old - fresh, key=str) if isinstance(text, str)}
-    strangers = sorted((text for text in fresh - old if isinstance(text, str)), key=str)
-    return {text: replaced.pop(loosely(text)) for text in strangers if loosely(text) in replaced}
+    # Among many names, a look-alike may be another's, so it counts only where it has taken the known one's place.
+    usual = old if len(old) <= _MOST_CATEGORIES else old - fresh
+    by_spelling = {loosely(text): text for text in sorted(usual, key=str) if isinstance(text, str)}
+    strangers = sorted(text for text in fresh - old if isinstance(text, str))
+    return {text: by_spelling[loosely(text)] for text in strangers if loosely(text) in by_spelling}
 
 
 def _require_same_spelling(title: str, respelled: dict[str, str]) -> None:

@@ -1,10 +1,12 @@
 """The features and models behind a result, kept for the checks that need them and for the final fit."""
 
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import sparse
 
 from heldout.arrays import Array
@@ -13,7 +15,7 @@ from heldout.data.output import Output
 from heldout.data.predictions import Predictions
 from heldout.data.table import Column
 from heldout.dependence.columns import table_columns
-from heldout.errors import InputError
+from heldout.errors import FitError, InputError
 from heldout.fitting.built_in import described
 from heldout.fitting.dataset import Dataset
 from heldout.fitting.features import FeatureData, to_columns
@@ -24,6 +26,7 @@ from heldout.fitting.models import BuiltIn, named_models
 from heldout.fitting.nesting import Estimator, is_a, walk
 from heldout.fitting.new_rows import like_features
 from heldout.plans.splits import Splits
+from heldout.words import printable
 
 MOST_MODELS_KEPT = 6
 _MOST_TRAINING_ROWS = 2000
@@ -65,10 +68,13 @@ class Training:
     def final_model(self, name: str) -> FinalModel:
         return final_model(self.fitter, name, self.splits, self.predictions.outputs)
 
-    def as_features(self, new: object) -> FeatureData:
-        """New rows, as a final model takes them."""
-        features: FeatureData = like_features(new, self.dataset.X)
-        return features
+    def predicted(self, method: Callable[[FeatureData], ArrayLike], new: object) -> Array:
+        """What a final model's method gives for new rows."""
+        features = like_features(new, self.dataset.X)
+        try:
+            return np.asarray(method(features))
+        except (ValueError, TypeError) as error:
+            raise FitError(f"The model cannot predict the new rows: {printable(str(error).splitlines()[0])}") from error
 
     @property
     def splits(self) -> Splits:

@@ -5,8 +5,6 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
-import numpy as np
-
 from heldout.analysis.checks import warn_of_leaks
 from heldout.analysis.saving import save_study
 from heldout.analysis.selection import SelectionStudy
@@ -140,7 +138,7 @@ class Selection(Reported):
         >>> selection.predict("examples/penguins.csv")[:2].tolist()
         ['Adelie', 'Adelie']
         """
-        return np.asarray(self.model.predict(self._study.choice.training.as_features(table)))
+        return self._study.choice.training.predicted(self.model.predict, table)
 
     def predict_proba(self, table: FeaturesLike) -> Array:
         """Give the probabilities that `model` has for new rows.
@@ -169,7 +167,7 @@ class Selection(Reported):
         """
         if not hasattr(self.model, "predict_proba"):
             raise InputError(f"The chosen model, {quoted(self.chosen)}, gives no probabilities.")
-        return np.asarray(self.model.predict_proba(self._study.choice.training.as_features(table)))
+        return self._study.choice.training.predicted(self.model.predict_proba, table)
 
     def methods(self) -> str:
         """A methods paragraph for a paper, written from what really ran.
