@@ -1,4 +1,7 @@
-"""Times nested selection, and finds what its winners really score: python -m benchmarks.selection first|second"""
+"""Times nested selection, and finds what its winners really score: python -m benchmarks.selection first|second
+
+Each search is set against the first: `GridSearchCV` or, with an empty --peers, heldout without a race.
+"""
 
 import argparse
 import time
@@ -56,7 +59,7 @@ def main():
     parser.add_argument("--metric", default="roc_auc", choices=("roc_auc", "accuracy"))
     options = parser.parse_args()
     warnings.simplefilter("ignore")
-    print("| Candidates | Search | Seconds | Ratio (least) | Same winner | Shortfall |\n|---|---|---:|---:|---:|---:|")
+    print("| Candidates | Search | Seconds | Ratio (least) | Same winner | Loss |\n|---|---|---:|---:|---:|---:|")
     for grid in filter(lambda name: options.only in name, GRIDS):
         runs = defaultdict(list)
         for table in LARGE[options.tables]:
@@ -64,17 +67,14 @@ def main():
                 rows, others = table.sample(SIZES[seed % len(SIZES)], seed, ROWS_FOR_THE_TRUTH)
                 for name, run in contest(Problem(*GRIDS[grid], *rows, seed, options.metric), others, options.peers):
                     runs[name].append(run)
-        full_seconds, full_winners, _ = map(np.array, zip(*next(iter(runs.values())), strict=True))
+        full_seconds, full_winners, full_shortfalls = map(np.array, zip(*next(iter(runs.values())), strict=True))
         for name, of_search in runs.items():
             seconds, winners, shortfalls = map(np.array, zip(*of_search, strict=True))
             ratios = full_seconds / seconds
             ratio = f"{np.exp(np.log(ratios).mean()):.1f}x ({ratios.min():.1f})"
-            cells = (
-                f"{seconds.mean():.1f}",
-                ratio,
-                f"{(winners == full_winners).mean():.0%}",
-                f"{shortfalls.mean():.3f}",
-            )
+            losses = (shortfalls - full_shortfalls).mean(axis=1)
+            loss = f"{losses.mean():.3f} ± {losses.std(ddof=1) / np.sqrt(len(losses)):.3f}"
+            cells = f"{seconds.mean():.1f}", ratio, f"{(winners == full_winners).mean():.0%}", loss
             print(f"| {grid} | {name} | {' | '.join(cells)} |", flush=True)
 
 

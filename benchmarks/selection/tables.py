@@ -35,12 +35,16 @@ LARGE = {
         Table("ggplot2", "diamonds", "cut", (), "cut == 'Ideal'"),
         Table("AER", "CPS1988", "wage", (), "wage > 700"),
         Table("modeldata", "mlc_churn", "churn", ("state",), "churn == 'yes'"),
-    ],
-    "second": [
         Table("wooldridge", "k401ksubs", "pira", ("incsq", "agesq"), "pira == 1"),
         Table("AER", "HealthInsurance", "insurance", (), "insurance == 'yes'"),
         Table("DAAG", "spam7", "yesno", (), "yesno == 'y'"),
         Table("Ecdat", "Computers", "price", (), "price > 2400"),
+    ],
+    "second": [
+        Table("carData", "Arrests", "released", (), "released == 'No'"),
+        Table("DAAG", "nassCDS", "injSeverity", ("caseid", "weight", "dead", "abcat"), "injSeverity >= 3"),
+        Table("AER", "CPSSW8", "earnings", (), "earnings > 20"),
+        Table("modeldata", "credit_data", "Status", (), "Status == 'bad'"),
     ],
 }
 SMALL = {

@@ -20,7 +20,8 @@ from heldout.metrics.base import Metric
 from heldout.plans.nest import Nest
 from heldout.words import counted, joined
 
-_LEVEL = 0.9  # two-sided, so the legs to come make up a deficit 5% of the time
+# Two-sided. With 0.9, a race made a tenth fewer fits, and its winners lost about twice as much on real tables.
+_LEVEL = 0.95
 _NEGLIGIBLE_LEAD = 0.25  # in standard errors of the leader's score
 _FEWEST_ROWS = 25
 
