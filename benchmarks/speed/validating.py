@@ -89,7 +89,7 @@ def races(shape):
     tree, forest = DecisionTreeClassifier(random_state=0), RandomForestClassifier(random_state=0)
     logistic = make_pipeline(StandardScaler(), LogisticRegression(solver="newton-cholesky", tol=1e-12))
     yield repeated_kfold("tree", tree, tree, 2, shape)
-    yield repeated_kfold("forest", forest, forest, 2, shape)
+    yield repeated_kfold("forest", forest, forest, 1, shape)
     yield repeated_kfold("built-in logistic", "logistic", logistic, 5, shape)
     yield leave_one_out("least squares", LinearRegression(), shape)
     yield leave_one_out("LDA", LinearDiscriminantAnalysis(), shape)
