@@ -4,12 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from heldout import metrics, tasks  # noqa: F401 - importing the tasks registers them
-from heldout.api.fit import evaluate, select, split
+from heldout.api.fit import evaluate, select
 from heldout.api.gate import gate
 from heldout.api.measure import measure
 from heldout.api.open import load, read
 from heldout.api.rank import rank
 from heldout.api.score import from_confusion, score
+from heldout.api.split import split
 from heldout.check import Check
 from heldout.errors import FitError, InputError, LeakWarning, UndefinedMetricWarning
 from heldout.estimate import Comparison, Estimate

@@ -8,7 +8,7 @@ from typing import BinaryIO
 import numpy as np
 import polars as pl
 
-from heldout.api.fit import split
+from heldout.api.split import split
 from heldout.arrays import Array
 from heldout.cli import options as shared
 from heldout.cli.options import Adder, Options, Parser

@@ -11,10 +11,9 @@ from heldout.errors import InputError
 from heldout.files import values
 from heldout.files.cells import Wanted
 from heldout.files.options import ReadOptions
-from heldout.files.texts import Texts, settle_case, tidy
+from heldout.files.texts import MOST_CATEGORIES, Texts, settle_case, tidy
 from heldout.words import quoted
 
-_MOST_CATEGORIES = 100  # more are names or sentences, in which case means little
 NA_LIKE = frozenset({"NA", "N/A", "N/a", "n/a", "na", "N.A.", "n.a.", "#N/A", "#NA", "<NA>", "?", "\\N"})
 NA_LIKE |= {"NaN", "nan", "NAN", "-nan", "NaT", "NULL", "null", "Null"}
 # These are real classes ("None", "Mild"; "+", "-"), but among numbers or dates they can only be gaps.
@@ -77,7 +76,7 @@ class Interpreter(NamedTuple):
         if want.role == "label":
             self._refuse_doubtful_gaps(texts)
         found = None if want.as_text else self._numbers_or_dates(texts.without(want.missing), want)
-        is_category = len(texts.levels) <= _MOST_CATEGORIES and not want.as_text
+        is_category = len(texts.levels) <= MOST_CATEGORIES and not want.as_text
         if found is None and want.role == "feature" and (is_category or self.options.case == "fold"):
             return settle_case([texts], self.options.case)[0]
         return texts if found is None else found

@@ -14,6 +14,7 @@ from heldout.errors import InputError
 from heldout.words import counted, quoted
 
 _INVISIBLE = "\x00\u200b\ufeff"
+MOST_CATEGORIES = 100  # more are names or sentences, in which case means little
 FOLDED_UNASKED = frozenset({"yes", "no", "true", "false"})
 
 

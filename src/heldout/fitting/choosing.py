@@ -50,7 +50,7 @@ class Contest:
         """How far behind the best a candidate may be in each subset, and still win by being listed earlier."""
         slack = np.zeros(utilities.shape[1])
         if self.rule == "one-se":
-            if self.metric.interval == "bootstrap":
+            if not self.metric.has_standard_error:
                 raise InputError('The rule "one-se" needs a standard error, so declare the metric with heldout.metric.')
             best, names = first_within(utilities, slack), list(self.candidates)
             for position in np.unique(best):

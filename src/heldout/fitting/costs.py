@@ -24,10 +24,14 @@ _MOST_VALUES_OF_A_SMALL_TABLE = 200_000
 def is_costly(learner: Learner, n_values: int) -> bool:
     """Whatever is not known to be quick, such as ensembles, kernels, searches and a user's own classes."""
     quick = _CLOSED_FORMS + _QUICK_ON_SMALL_TABLES * (n_values <= _MOST_VALUES_OF_A_SMALL_TABLE)
+    is_quick = is_a(final_step(learner.estimator), *quick) and has_quick_steps(learner)
+    return not is_quick
+
+
+def has_quick_steps(learner: Learner) -> bool:
+    """Whether all that comes before its last step costs little."""
     last = final_step(learner.estimator)
-    if learner.has_inner_folds or not is_a(last, *quick):
-        return True
-    return not all(part is last or is_quick_step(part) for part in walk(learner.estimator))
+    return not learner.has_inner_folds and all(part is last or is_quick_step(part) for part in walk(learner.estimator))
 
 
 def is_quick_step(step: Estimator) -> bool:

@@ -204,7 +204,8 @@ def _from_table(
         raise InputError(" ".join(["The table has no column left to use as a feature.", *dependence.sentences]))
     frame = users_frame.select(names) if users_frame else to_frame({name: read[name] for name in names})
     if isinstance(table, TrainAndTest):
-        arguments.notes += table.mismatches(names)
+        plain = read or {origin.name: column for origin, column in table_columns(table, names, None).items()}
+        arguments.notes += table.mismatches({name: plain[name] for name in names if name in plain})
     infinite = {name: pick(column, arguments.kept) for name, column in read.items() if has_infinity(column)}
     infinite_at = {name: arguments.where(np.isinf(column)) for name, column in infinite.items()}
     if arguments.kept is not None:

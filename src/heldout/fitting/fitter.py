@@ -22,7 +22,7 @@ from heldout.fitting.models import Candidates, Learner, make_learner, named_mode
 from heldout.fitting.nesting import Estimator, is_a
 from heldout.fitting.options import FitOptions, require_racing
 from heldout.fitting.progress import Progress
-from heldout.fitting.racing import FitCount, Race, can_race
+from heldout.fitting.racing import FitCount, Race
 from heldout.fitting.rows import has_related_rows
 from heldout.fitting.schedule import count_workers
 from heldout.fitting.thresholds import Cut, Threshold, ThresholdRule, checked_threshold, cut, scores_of
@@ -171,7 +171,7 @@ class Run:
         """A threshold rule needs every inner fit of every model, which leaves a race nothing to save."""
         require_racing(asked)
         is_wanted = bool(self.fitter.costly_models if asked == "auto" else asked)
-        return is_wanted and can_race(metric) and not isinstance(self.fitter.threshold, ThresholdRule)
+        return is_wanted and metric.has_standard_error and not isinstance(self.fitter.threshold, ThresholdRule)
 
     def expect_inner_fits(self) -> None:
         """Lets progress, and the choice between one process and several, count on them."""

@@ -13,11 +13,9 @@ from heldout.data.tensors import without_tensors
 from heldout.dependence.columns import table_columns
 from heldout.errors import InputError, NoRowsError
 from heldout.files import as_table
-from heldout.files.texts import FOLDED_UNASKED, loosely
+from heldout.files.texts import FOLDED_UNASKED, MOST_CATEGORIES, loosely
 from heldout.fitting.features import FeatureData, as_features
 from heldout.words import listing, quoted
-
-_MOST_CATEGORIES = 100
 
 
 def like_features(new: object, X: Any) -> Any:
@@ -78,7 +76,7 @@ def _respellings(known: Column, new: Column) -> dict[str, str]:
         return {}
     old, fresh = (set(to_coded(column).levels) for column in (known, new))
     # Among many names, a look-alike may be another's, so it counts only where it has taken the known one's place.
-    usual = old if len(old) <= _MOST_CATEGORIES else old - fresh
+    usual = old if len(old) <= MOST_CATEGORIES else old - fresh
     by_spelling = {loosely(text): text for text in sorted(usual, key=str) if isinstance(text, str)}
     strangers = sorted(text for text in fresh - old if isinstance(text, str))
     return {text: by_spelling[loosely(text)] for text in strangers if loosely(text) in by_spelling}

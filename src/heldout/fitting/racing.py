@@ -50,11 +50,6 @@ class FitCount(NamedTuple):
         return FitCount(*map(sum, zip(self, other, strict=True)))
 
 
-def can_race(metric: Metric) -> bool:
-    """A plain function gives no influence."""
-    return metric.interval != "bootstrap"
-
-
 class Race:
     """One race in each of the nest's outer folds, all run side by side. Each reads only its own legs.
 

@@ -33,7 +33,7 @@ def repeats_needed(run: Run, metrics: MetricsLike | None) -> int:
 
 def _is_steady(metric: Metric, subsets: Subsets, output: Output, most: int) -> bool:
     """How folds shift between repeats shows what a repeat varies by, far better than so few repeats' own values."""
-    if metric.interval == "bootstrap":  # a plain function gives no influence
+    if not metric.has_standard_error:
         return False
     stat = linearize(metric, subsets, output)
     between_repeats = np.max([shifts.of_folds for shifts in stat.spread().shifts.values()])

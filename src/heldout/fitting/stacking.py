@@ -1,7 +1,7 @@
 """Puts a user's separate test rows under the training rows, so that both are checked and coded together."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -13,7 +13,6 @@ from heldout.data.sample import Sample
 from heldout.data.stacked import stacked_column
 from heldout.data.table import Coded, Column, Role, Table, has_column
 from heldout.data.tensors import without_tensors
-from heldout.dependence.columns import table_columns
 from heldout.errors import InputError
 from heldout.files import as_table
 from heldout.fitting.features import FeatureData, as_features
@@ -56,14 +55,14 @@ class TrainAndTest(Table):
         X = self.training.select(names)
         return stacked_features(X, like_features(self.test, X))
 
-    def mismatches(self, names: Sequence[str]) -> Iterator[str]:
+    def mismatches(self, features: Mapping[str, Column]) -> Iterator[str]:
         """The features of which a model can make nothing in the test rows."""
-        for origin, column in table_columns(self, names, None).items():
+        for name, column in features.items():
             known, new = column[: self.n_training], column[self.n_training :]
             if is_empty(new) and not is_empty(known):
-                yield f"Column {quoted(origin.name)} is empty in all test rows, but not in the training rows."
+                yield f"Column {quoted(name)} is empty in all test rows, but not in the training rows."
             elif _are_other_categories(known, new):
-                yield f"No value of column {quoted(origin.name)} in the test rows occurs in the training rows."
+                yield f"No value of column {quoted(name)} in the test rows occurs in the training rows."
 
     @property
     def indexed(self) -> object:
@@ -88,19 +87,17 @@ class Stacked(NamedTuple):
 
 
 def with_test_rows(X: FeaturesLike, y: PerRow, test: TestRows) -> Stacked:
-    training = as_table(X)
-    if isinstance(test, tuple | list) and len(test) == 2:
-        test_X, test_y = test
-    elif training is None or as_table(test) is None:
+    training, is_pair = as_table(X), isinstance(test, tuple | list) and len(test) == 2
+    test_X, test_y = cast(tuple[Any, Any], test if is_pair else (test, None))
+    tested = None if training is None else as_table(test_X)
+    if not is_pair and tested is None:
         raise InputError("test must be a table like X that holds the target, or a pair: test=(X_test, y_test).")
-    else:
-        test_X, test_y = test, None
     if training is None:
         first = as_features(without_tensors(X))
         second = like_features(test_X, first)
         sizes = _counted(None, y, first), _counted(None, test_y, second)
         return Stacked(stacked_features(first, second), _stacked_target(y, test_y), sizes[0], sum(sizes))
-    if (tested := as_table(test_X)) is None:
+    if tested is None:
         raise InputError("X has named columns, so the test rows must be a table or a file with the same names.")
     if isinstance(y, str) and test_y is not None:
         raise InputError(f"y names the column {quoted(y)}, so pass as test one table that has that column too.")

@@ -200,6 +200,11 @@ class Metric(ABC):
         return self.undefined
 
     @property
+    def has_standard_error(self) -> bool:
+        """A plain function has none, as it gives no influence."""
+        return self.interval != "bootstrap"
+
+    @property
     def averages(self) -> tuple[Average, ...]:
         """The ways to average it over classes. There are none for a metric of all classes together."""
         return ()

@@ -16,9 +16,8 @@ _FORESTS = {"RandomForestClassifier", "RandomForestRegressor", "ExtraTreesClassi
 _BOOSTERS = {"GradientBoostingClassifier", "GradientBoostingRegressor"}
 _BINNED = {"HistGradientBoostingClassifier", "HistGradientBoostingRegressor"}
 _LIGHTGBM, _XGBOOST = {"LGBMClassifier", "LGBMRegressor"}, {"XGBClassifier", "XGBRegressor"}
-# Under these, later trees change earlier ones, or something other than the size ends the fit.
+# Under these, later trees change earlier ones, or something other than the size ends the fit. LightGBM's are prefixes.
 _LIGHTGBM_UNSAFE = (
-    "boosting",
     "boost",
     "max_iter",
     "nrounds",

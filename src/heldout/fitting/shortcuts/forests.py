@@ -14,10 +14,10 @@ from sklearn.utils.metaestimators import available_if
 
 from heldout.arrays import Array
 from heldout.data.sample import Sample
-from heldout.fitting.costs import is_quick_step
+from heldout.fitting.costs import has_quick_steps
 from heldout.fitting.features import FeatureData, float_matrix
 from heldout.fitting.models import Learner, is_plain
-from heldout.fitting.nesting import Estimator, final_step, walk
+from heldout.fitting.nesting import Estimator, final_step
 from heldout.fitting.shortcuts.base import has_defaults, suits
 
 LEAN_FOREST = "the same trees without repeated checks"
@@ -40,13 +40,7 @@ def with_lean_forest(learner: Learner, sample: Sample) -> Learner | None:
         return None
     if estimator is forest:
         return replace(learner, estimator=LeanForest(forest))
-    has_quick_steps = all(part is forest or is_quick_step(part) for part in walk(estimator))
-    if (
-        type(estimator) is not Pipeline
-        or estimator.steps[-1][1] is not forest
-        or not has_quick_steps
-        or learner.has_inner_folds
-    ):
+    if type(estimator) is not Pipeline or estimator.steps[-1][1] is not forest or not has_quick_steps(learner):
         return None
     pipeline = copy.copy(estimator)
     pipeline.steps = [*estimator.steps[:-1], (estimator.steps[-1][0], LeanForest(forest))]
