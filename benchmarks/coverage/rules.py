@@ -6,6 +6,7 @@ LEAST_COVERAGE, MOST_FALSE_WINNERS = 93, 6
 WIDEST_CELL, WIDEST_MEDIAN = 1.6, 1.15
 LEAST_COVERED_OR_FLAGGED, MOST_FALSE_FLAGS = 90, 5
 LEAST_SHARE_OF_POWER = 0.9
+LEAST_FOUND = 90
 
 
 def _two_errors(percent, trials):
@@ -20,6 +21,7 @@ def misleads(outcome):
         "false winners": rate > MOST_FALSE_WINNERS + _two_errors(MOST_FALSE_WINNERS, trials),
         "covered or flagged": rate < LEAST_COVERED_OR_FLAGGED,
         "false flags": rate >= MOST_FALSE_FLAGS,
+        "found": rate < LEAST_FOUND,
         "power": False,
         "control": False,
     }[outcome.kind]

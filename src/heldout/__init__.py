@@ -20,11 +20,13 @@ from heldout.plans.bootstrap import Bootstrap
 from heldout.plans.pairs import LeavePairOut
 from heldout.plans.partitions import Holdout, KFold, LeaveOneOut
 from heldout.plans.rolling import Rolling
+from heldout.plans.segments import LeaveSegmentOut
 from heldout.plans.three_way import Split
 from heldout.results.evaluation import Evaluation
 from heldout.results.gate import Gate
 from heldout.results.ranking import Ranking
 from heldout.results.selection import Selection
+from heldout.segment_estimates import Gap, Pooled
 from heldout.version import __version__
 
 if TYPE_CHECKING:
@@ -36,8 +38,8 @@ if TYPE_CHECKING:
 
 __all__ = ["evaluate", "from_confusion", "gate", "load", "measure", "rank", "read", "score", "select", "split"]
 __all__ += ["EarlyStopped", "Fitted", "Tuned", "__version__", "cost", "grid", "metric", "metrics", "ux"]
-__all__ += ["Bootstrap", "Holdout", "KFold", "LeaveOneOut", "LeavePairOut", "Rolling"]
-__all__ += ["Check", "Comparison", "Estimate", "Evaluation", "Gate", "Ranking", "Selection", "Split"]
+__all__ += ["Bootstrap", "Holdout", "KFold", "LeaveOneOut", "LeavePairOut", "LeaveSegmentOut", "Rolling"]
+__all__ += ["Check", "Comparison", "Estimate", "Evaluation", "Gap", "Gate", "Pooled", "Ranking", "Selection", "Split"]
 __all__ += ["FitError", "InputError", "LeakWarning", "UndefinedMetricWarning"]
 _NEED_SCIKIT_LEARN = {"EarlyStopped": "early_stopping", "Fitted": "fitted", "Tuned": "tuned", "grid": "grid"}
 

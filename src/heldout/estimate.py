@@ -249,8 +249,7 @@ class Comparison:
         verdict = _OPPOSITE.get(self.verdict, self.verdict)
         return replace(self, a=self.b, b=self.a, difference=backward, verdict=verdict)
 
-    @staticmethod
-    def _opposite(difference: float) -> float:
+    def _opposite(self, difference: float) -> float:
         return -difference
 
     def __str__(self) -> str:

@@ -3,6 +3,7 @@
 from benchmarks.coverage.first import (
     bands,
     comparisons,
+    diagnosis,
     groups,
     labels,
     losses,
@@ -34,5 +35,10 @@ _REGULAR = {
     "networks": networks.NETWORKS,
     "tags": networks.TAGS,
     "search": networks.SEARCH,
+    "gaps": diagnosis.GAPS,
+    "pooling": diagnosis.POOLING,
+    "importance": diagnosis.IMPORTANCE,
+    "learning curves": diagnosis.LEARNING,
+    "slices": diagnosis.SLICES,
 }
 FAMILIES = {family: designs + VARIED.get(family, []) for family, designs in _REGULAR.items()}

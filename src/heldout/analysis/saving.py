@@ -5,6 +5,7 @@ import re
 from dataclasses import asdict, replace
 
 from heldout.analysis.checks import training_checks
+from heldout.analysis.findings import Diagnosis
 from heldout.analysis.study import Study
 from heldout.check import Check
 from heldout.data.output import Output
@@ -47,6 +48,7 @@ def save_study(study: Study, path: FilePath, more_notes: tuple[str, ...] = ()) -
         **_picked(study.provenance, *_FACTS),
         "descriptions": study.descriptions,
         "checks": [vars(check) for check in training_checks(study)],
+        "diagnosis": study.diagnosis and study.diagnosis.to_saved(),
     }
     write_archive(path, saved)
 
@@ -70,6 +72,7 @@ def load_study(path: FilePath) -> Study:
     try:
         predictions = _predictions(_from_format_1(saved) if version == 1 else saved)
         settings = Settings(**saved["settings"])
+        diagnosis = Diagnosis.from_saved(saved["diagnosis"]) if saved.get("diagnosis") else None
         for entry in saved["metrics"] or []:
             try:
                 metrics.append(renamed(entry["metric"] or "", entry["name"], predictions.sample.task))
@@ -81,7 +84,7 @@ def load_study(path: FilePath) -> Study:
         note = f"Code is not saved, so these metrics of your own are left out: {listing(lost)}."
         notes = (*predictions.provenance.notes, f"{note} Pass them to estimate().")
         predictions = replace(predictions, provenance=replace(predictions.provenance, notes=notes))
-    return Study(InMemory(predictions), metrics or None, settings)
+    return Study(InMemory(predictions), metrics or None, settings).with_diagnosis(diagnosis)
 
 
 def _from_format_1(saved: Json) -> Json:

@@ -23,7 +23,8 @@ class SelectionStudy:
         name, output = next(iter(choice.honest.outputs.items()))
         able = [metric for metric in study.metrics if not metric.unmet_need(study.task, output)]
         metrics = list(dict.fromkeys([study.lead, *able]))
-        self.honest = Study(InMemory(choice.honest), metrics, settings)
+        dataset = training.dataset if training.set_aside is None else training.set_aside[0]
+        self.honest = Study(InMemory(choice.honest), metrics, settings, columns=dataset.columns_of_tested_rows)
         self.estimate = self.honest.estimate(self.honest.lead, name)
 
     @property

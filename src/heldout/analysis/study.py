@@ -1,12 +1,16 @@
 """Answers questions about one set of predictions, computing each thing once."""
 
-from collections.abc import Mapping
+import copy
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from heldout.analysis.findings import Diagnosis
+from heldout.data.labels import class_position
 from heldout.data.predictions import Predictions
 from heldout.data.resampling import Resampling
 from heldout.data.scores import require_fitting_threshold
+from heldout.data.table import Column
 from heldout.errors import InputError, unknown
 from heldout.estimate import Estimate
 from heldout.hints import Label
@@ -15,7 +19,7 @@ from heldout.inference.linearized import Linearized, needs_rows
 from heldout.inference.sampling import Sampling
 from heldout.inference.settings import Settings
 from heldout.inference.source import PredictionSource
-from heldout.inference.subsets import By
+from heldout.inference.subsets import By, Subsets
 from heldout.metrics.base import Metric
 from heldout.metrics.names import MetricLike, MetricsLike, find_metric, models_with, require_metric, shown_metrics
 from heldout.metrics.tallies.entries import Memo, Tallies
@@ -32,6 +36,10 @@ class Study:
     ----------
     training
         The features and the models, if they were fitted in this process.
+    columns
+        Reads what else is known of the sample's rows, if that is at hand.
+    diagnosis
+        What reports show beside the estimates, if it was asked for.
     """
 
     def __init__(
@@ -40,7 +48,10 @@ class Study:
         metrics: MetricsLike | None,
         settings: Settings,
         training: "Training | None" = None,
+        columns: Callable[[], dict[str, Column]] | None = None,
     ) -> None:
+        self.columns = columns if training is None else training.dataset.columns_of_tested_rows
+        self.diagnosis: Diagnosis | None = None
         self.source, self.settings, self.training = source, settings, training
         self.task, self.overview = source.example.task, source.overview
         self.outputs, self.models = source.outputs, list(source.outputs)
@@ -56,6 +67,11 @@ class Study:
 
     def __getstate__(self) -> dict[str, object]:
         return {**vars(self), "memo": Memo()}
+
+    def with_diagnosis(self, diagnosis: Diagnosis | None) -> "Study":
+        diagnosed = copy.copy(self)
+        diagnosed.diagnosis, diagnosed.memo = diagnosis, self.memo
+        return diagnosed
 
     @property
     def predictions(self) -> Predictions:
@@ -111,14 +127,31 @@ class Study:
         option = "by= (--by)" if by == "segment" else "groups= (--group)"
         raise InputError(f"There are no {by}s. Pass {option} when evaluating or scoring.")
 
+    def class_position(self, label: Label | None) -> int | None:
+        if label is not None and not self.task.classes:
+            raise InputError(f"label picks a class, but the target was taken as {self.task.noun}.")
+        return None if label is None else class_position(label, self.task.classes)
+
+    def class_of(self, metric: Metric, label: Label | None) -> int | None:
+        """The position of a class that this metric is to score against the rest."""
+        position = self.class_position(label)
+        if label is not None and metric.average and metric.averages:
+            raise InputError(f"{metric.name} is an average over classes, so it takes no label.")
+        if label is not None and metric.of_one_class() is None:
+            raise InputError(f"{metric.name} has no value for one class against the rest, so it takes no label.")
+        return position
+
     def segment_position(self, segment: Label | None) -> int | None:
-        if segment is None:
-            return None
+        return None if segment is None else self.segment_named(segment)
+
+    def segment_named(self, segment: Label) -> int:
         levels = self.levels()
         if segment in levels:
             return levels.index(segment)
         if str(segment) in (texts := list(map(str, levels))):
             return texts.index(str(segment))
+        if len(quartiles := [text for text in texts if text.startswith(f"{segment}: ")]) == 1:  # "Q1" is enough
+            return texts.index(quartiles[0])
         raise unknown("segment", segment, levels)
 
     def sampling(self, by: By = None) -> Sampling:
@@ -127,6 +160,10 @@ class Study:
     def resampling_of(self, model: str) -> Resampling:
         """With the model's own runs, if it has several."""
         return self.resampling.with_runs(self.outputs[model].runs, len(self.source.example))
+
+    def subsets_of(self, model: str) -> Subsets:
+        """All of the model's entries."""
+        return Subsets(self.predictions.sample, self.resampling_of(model))
 
     @property
     def has_runs(self) -> bool:

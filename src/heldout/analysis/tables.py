@@ -137,17 +137,18 @@ def one_prediction_a_row(study: Study, model: str) -> tuple[Array, Array]:
     return truth.astype(np.float64).ravel(), predicted.astype(np.float64).ravel()
 
 
-def prediction_columns(study: Study, model: str) -> Json:
+def prediction_columns(study: Study, model: str, entries: Array | None = None) -> Json:
+    """Of these entries, or of all."""
     sample, resampling = study.predictions.sample, study.resampling_of(model)
     task, output = study.task, study.outputs[model]
-    row = pick(np.arange(len(sample)), resampling.row)
-    fold = np.zeros(len(row), dtype=np.intp) if resampling.fold is None else resampling.fold
+    row = pick(study.subsets_of(model).row, entries)
+    fold = np.zeros(len(row), dtype=np.intp) if resampling.fold is None else pick(resampling.fold, entries)
     columns = {
         "row": row if sample.source_rows is None else sample.source_rows[row],
         "model": model,
         "repeat": resampling.repeat_of_fold[fold],
         "fold": 0 if output.runs else _fold_names(resampling)[fold],
-        **task.named_columns(sample.truth[row], output),
+        **task.named_columns(sample.truth[row], output[entries]),
     }
     if study.has_runs:
         columns["run"] = _fold_names(resampling)[fold] if output.runs else None

@@ -67,9 +67,9 @@ def evaluate(
         The target: labels, numbers or a one-hot matrix.
     cv : int, str, plan, splitter or iterable, default "auto"
         How rows are held out: a number of folds, a plan such as `KFold` or `Rolling`, a plan's name ("holdout",
-        "5x10", "loo", "pairs", "bootstrap" or "rolling"), a scikit-learn splitter, or (train, test) pairs of
-        row numbers. "auto" chooses by the data's size and time order, and the result says what it chose and
-        why. It stops repeating costly fits once more repeats would not matter.
+        "5x10", "loo", "pairs", "segments", "bootstrap" or "rolling"), a scikit-learn splitter, or (train, test)
+        pairs of row numbers. "auto" chooses by the data's size and time order, and the result says what it chose
+        and why. It stops repeating costly fits once more repeats would not matter.
     test : table, path or tuple, optional
         Separate test rows: a table or file with the columns of `X` and the target, or a pair `(X_test, y_test)`.
         Each model is then fitted once, to all of `X`, and there is no `cv`. Other per-row arguments must name
@@ -93,7 +93,7 @@ def evaluate(
         and a note says so.
     by : array-like, str or list of str, optional
         Each row's segment, such as its region. Segments are reported on their own too. Several columns are
-        crossed.
+        crossed, and a column of many numbers is cut into quartiles.
     drop : str or list of str, optional
         Columns of `X` that are not features.
     pos_label : str, int or float, optional
@@ -256,9 +256,9 @@ def select(
         For "holdout": the share or number of rows to choose on, in place of `cv`.
     cv : int, str, plan, splitter or iterable, default "auto"
         How rows are held out: a number of folds, a plan such as `KFold` or `Rolling`, a plan's name ("holdout",
-        "5x10", "loo", "pairs", "bootstrap" or "rolling"), a scikit-learn splitter, or (train, test) pairs of
-        row numbers. "auto" chooses by the data's size and time order, and the result says what it chose and
-        why. With "nested" these are the outer folds, and "auto" takes fewer repeats than in `evaluate`.
+        "5x10", "loo", "pairs", "segments", "bootstrap" or "rolling"), a scikit-learn splitter, or (train, test)
+        pairs of row numbers. "auto" chooses by the data's size and time order, and the result says what it chose
+        and why. With "nested" these are the outer folds, and "auto" takes fewer repeats than in `evaluate`.
     metrics : str, callable, sequence or mapping, optional
         The metrics to show: names such as "f1" or "roc_auc" (see `heldout.metrics`), or functions of the truth
         and the predictions. A mapping gives them names of your own. The first leads comparisons. By default the
@@ -278,7 +278,7 @@ def select(
         and a note says so.
     by : array-like, str or list of str, optional
         Each row's segment, such as its region. Segments are reported on their own too. Several columns are
-        crossed.
+        crossed, and a column of many numbers is cut into quartiles.
     drop : str or list of str, optional
         Columns of `X` that are not features.
     pos_label : str, int or float, optional

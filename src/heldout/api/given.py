@@ -8,8 +8,10 @@ from typing import Any, cast
 import numpy as np
 
 from heldout import hints
+from heldout.analysis.other_columns import OtherColumns
 from heldout.analysis.study import Study
 from heldout.check import Check
+from heldout.data.column_names import mark_of
 from heldout.data.frames import is_frame
 from heldout.data.given import Given, ScoreRequest
 from heldout.data.owning import detached
@@ -19,7 +21,6 @@ from heldout.data.stacked import StackedTable
 from heldout.data.table import Table
 from heldout.data.task import Task, task_providing
 from heldout.dependence.items import mixed_rows, pooled_models, topic_names, varying_names
-from heldout.dependence.names import mark_of
 from heldout.dependence.predictions import telling_names, with_dependence
 from heldout.distributed.patterns import Pattern, is_partitioned, is_pattern
 from heldout.errors import InputError
@@ -53,7 +54,8 @@ def evaluation_of(
     predictions = detached(given.predictions(), given.arguments.borrowed)
     if not independent:
         predictions = _with_dependence(predictions, given, {"data": data, "y_true": request.y_true})
-    return Evaluation(Study(InMemory(predictions), metrics, settings))
+    columns = dict if table is None else OtherColumns(table, given, predictions.sample.source_rows)
+    return Evaluation(Study(InMemory(predictions), metrics, settings, columns=columns))
 
 
 def _can_be_summed(request: ScoreRequest, data: object) -> bool:

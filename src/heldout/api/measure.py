@@ -95,7 +95,8 @@ def measure(
     sample_weight : array-like or str, optional
         How much each item matters.
     by : array-like, str or list of str, optional
-        Each item's segment, such as its subject. Segments are reported on their own too. Several columns are crossed.
+        Each item's segment, such as its subject. Segments are reported on their own too. Several columns are crossed,
+        and a column of many numbers is cut into quartiles.
     missing : {"error", "drop"}, default "error"
         "drop" leaves out, and counts, rows with an empty value, and for all models the items that any lacks.
         "error" refuses them.

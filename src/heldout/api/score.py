@@ -119,7 +119,7 @@ def score(
         How many rows each row stands for, as in a table of totals. The result is that of the rows written out.
     by : array-like, str or list of str, optional
         Each row's segment, such as its region. Segments are reported on their own too. Several columns are
-        crossed.
+        crossed, and a column of many numbers is cut into quartiles.
     pos_label : str, int or float, optional
         The positive one of two classes. By default the obvious one, as of 0 and 1 or yes and no, or the class
         that the score column is named after, or for plain labels the rarer one. One unnamed score column with

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from heldout.cli import options as shared
+from heldout.cli.diagnosing import add_diagnosis
 from heldout.cli.options import Adder, Options, Parser
 from heldout.cli.output import add_output
 from heldout.data.frames import to_frame
@@ -47,7 +48,7 @@ def add_options(parser: Parser) -> None:
     add("--save-model PATH", "write the model, fitted to all rows, for joblib.load")
     add = Adder(parser, "plans")
     add.repeated("--time COL", "the order in time, so that models train on the past only")
-    add("--cv PLAN", "auto, holdout, 10, 5x10, loo, pairs, bootstrap or rolling", default="auto")
+    add("--cv PLAN", "auto, holdout, 10, 5x10, loo, pairs, segments, bootstrap or rolling", default="auto")
     add("--test SIZE", f"what a hold-out tests: {shared.SIZES}", type=shared.size)
     add("--test-file FILE", "separate test rows, with the same columns")
     add("--repeats N", "the repeats of a hold-out, k-fold or bootstrap", type=int)
@@ -56,6 +57,7 @@ def add_options(parser: Parser) -> None:
     add("--jobs N", "parallel fits (default: all cores, when that pays)", type=int)
     add("--checkpoint DIR", "keep finished fits here, so that the same command resumes")
     shared.add_scheduler(add)
+    add_diagnosis(parser)
     add_output(parser, saves=True)
     shared.add_reading(parser)
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from heldout.api.measure import measure
 from heldout.cli import options as shared
+from heldout.cli.diagnosing import add_diagnosis
 from heldout.cli.options import Adder, Options, Parser
 from heldout.cli.output import add_output, keep_and_show
 from heldout.data.stacked import StackedTable
@@ -29,6 +30,7 @@ def add_options(parser: Parser) -> None:
     add.repeated("--time COL", "the order in time, if values that are near in time may be alike")
     shared.add_estimating(add)
     shared.add_scheduler(add)
+    add_diagnosis(parser)
     add_output(parser, saves=True)
     shared.add_reading(parser)
 

@@ -5,13 +5,12 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
+from heldout.cli.diagnosing import Result, diagnosed
 from heldout.cli.options import Adder, Options, Parser
 from heldout.distributed.patterns import Pattern, is_pattern
 from heldout.errors import InputError
 from heldout.inputs import note_input
 from heldout.report.views import Views, report_format
-from heldout.results.evaluation import Evaluation
-from heldout.results.selection import Selection
 from heldout.words import printable, quoted
 from heldout.writing.atomic import require_no_data, require_no_input
 
@@ -49,12 +48,16 @@ def require_writable(options: Options) -> None:
         report_format(options.report)
 
 
-def keep_and_show(options: Options, result: Evaluation | Selection, views: Views | None = None) -> None:
+def keep_and_show(options: Options, result: Result, views: Views | None = None) -> None:
+    """A diagnosis or a file that fails must not cost the result."""
     try:
-        if options.save:
-            result.save(options.save)
+        result = result if views else diagnosed(options, result)
     finally:
-        show(options, views or result.views)
+        try:
+            if options.save:
+                result.save(options.save)
+        finally:
+            show(options, views or result.views)
 
 
 def show(options: Options, views: Views) -> None:

@@ -6,6 +6,7 @@ from itertools import chain
 
 from heldout.api.score import score
 from heldout.cli import options as shared
+from heldout.cli.diagnosing import add_diagnosis
 from heldout.cli.joined import JoinedTable, require_same, spelled_alike
 from heldout.cli.options import Adder, Options, Parser
 from heldout.cli.output import add_output, keep_and_show
@@ -29,6 +30,7 @@ def add_options(parser: Parser) -> None:
     summary = "predictions; several files are joined on --id; a quoted pattern is one table"
     Adder(parser)("files FILE", summary, nargs="+")
     add_prediction_options(parser)
+    add_diagnosis(parser)
 
 
 def add_prediction_options(parser: Parser) -> None:

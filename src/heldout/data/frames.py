@@ -1,5 +1,6 @@
 """Tables in memory, and arguments with several values a row: scores for each class, or one-hot labels."""
 
+import copy
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -59,6 +60,12 @@ class FrameTable(Table):
         series = nw.from_native(self.series(name), series_only=True)
         values = series if first_rows is None else series.head(first_rows)
         return bool(values.n_unique() < len(values))
+
+    def frozen(self, names: Sequence[str]) -> "FrameTable":
+        """pandas 3 and Polars copy nothing until the caller changes a column."""
+        if isinstance(self.frame, Mapping):
+            return FrameTable({name: copy.copy(self.series(name)) for name in names})
+        return FrameTable(self.select(names))
 
     def series(self, name: str) -> Any:
         """The column as the frame's own library holds it."""

@@ -1,5 +1,6 @@
 """The rows under evaluation: their truth, weights, groups, segments and time."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -10,6 +11,7 @@ from heldout.data.arguments import COUNT, Arguments
 from heldout.data.columns import is_text, to_coded, to_numbers
 from heldout.data.dates import depends_on_order, parse_dates
 from heldout.data.items import Keys, LongTable
+from heldout.data.quantile_segments import MOST_SEGMENTS_OF_NUMBERS, quartiles
 from heldout.data.table import Coded, Role
 from heldout.data.task import Coding, Task
 from heldout.errors import InputError, NoRowsError
@@ -127,9 +129,8 @@ class SampleArguments:
         if weight is not None and weight.min() == weight.max():
             weight = None
         by = arguments.own_name(self._by[0]) if len(self._by) == 1 else None
-        return Sample(
-            task, truth, weight, self.groups(), self.segments(), self.time(), arguments.kept, by, self.count()
-        )
+        segments = self._crossed(self._by, self._segments_of)
+        return Sample(task, truth, weight, self.groups(), segments, self.time(), arguments.kept, by, self.count())
 
     def weight(self) -> Array | None:
         arguments = self._arguments
@@ -187,11 +188,32 @@ class SampleArguments:
         return Keys(*map(self._crossed, self._keys.values()))
 
     def segments(self) -> Coded | None:
+        """One for each value, as the quantiles of a partition are not those of the whole."""
         return self._crossed(self._by)
 
-    def _crossed(self, keys: list[str]) -> Coded | None:
+    def _levels_of(self, argument: str) -> Coded:
+        return to_coded(self._arguments[argument])
+
+    def _segments_of(self, argument: str) -> Coded:
+        arguments, coded = self._arguments, self._levels_of(argument)
+        name, column = arguments.own_name(argument), arguments[argument]
+        is_the_group = name is not None and name in map(arguments.own_name, self._groups)
+        if len(coded.levels) <= MOST_SEGMENTS_OF_NUMBERS or is_the_group:
+            return coded
+        if is_text(column) and arguments.table is not None and (own := arguments.column_names.get(argument)):
+            with suppress(InputError):  # a file's keys stay text unless all are whole numbers
+                column = pick(arguments.table.read({own: "feature"})[own], arguments.kept)
+        if (cut := quartiles(column, name or "")) is None:
+            return coded
+        arguments.notes.append(
+            f"{arguments.title(argument)} has {len(coded.levels):,} different numbers, so its segments "
+            "are quartiles. For a segment of each number, pass it as text (--as-text)."
+        )
+        return cut
+
+    def _crossed(self, keys: list[str], code: Callable[[str], Coded] | None = None) -> Coded | None:
         """One level for each combination that occurs."""
-        columns = [_with_empty_level(to_coded(self._arguments[argument])) for argument in keys]
+        columns = [_with_empty_level((code or self._levels_of)(argument)) for argument in keys]
         if len(columns) < 2:
             return columns[0] if columns else None
         crossed, labels = np.zeros(len(columns[0]), dtype=np.intp), [""]

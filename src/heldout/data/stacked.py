@@ -45,6 +45,9 @@ class StackedTable(Table):
             stacked[_WHICH_TABLE] = Coded(np.repeat(list(map(levels.index, self._models)), sizes), levels)
         return stacked
 
+    def frozen(self, names: Sequence[str]) -> "StackedTable":
+        return StackedTable([table.frozen(list(map(table.resolve, names))) for table in self._tables])
+
     def locate(self, row: int) -> str:
         at = int(np.searchsorted(self._starts, row, "right")) - 1
         return self._tables[at].locate(row - int(self._starts[at]))

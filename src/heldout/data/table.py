@@ -87,6 +87,10 @@ class Table(ABC):
         """The same table, in which these columns are text whatever their cells look like."""
         return self
 
+    def frozen(self, names: Sequence[str]) -> "Table":
+        """A table of at least these columns, which does not change along with the caller's frame."""
+        return self
+
     @abstractmethod
     def locate(self, row: int) -> str:
         """Where a user finds the zero-based row, such as 'line 18 of "data.csv"'."""

@@ -128,6 +128,12 @@ class Task(ABC):
         Those that a result shows unless the user names others.
     fit_metric
         One whose best value is 1, for the check that compares it on training and on test rows.
+    row_losses
+        Metrics that say how badly one row went. Those that a model gives order the worst rows, the first foremost. By
+        default, the leading metric.
+    slice_metrics
+        The first that a model gives is what weak slices are judged by, unless the user named metrics. By default, the
+        leading metric.
     checks, plots
         Keys of `CHECKS` in analysis/checks/, and of `PLOTS` in report/plots/.
     is_categorical
@@ -147,6 +153,8 @@ class Task(ABC):
     baseline: ClassVar[str | None] = "the mean"
     default_metrics: ClassVar[tuple[str, ...]]
     fit_metric: ClassVar[str | None] = None
+    row_losses: ClassVar[tuple[str, ...]] = ()
+    slice_metrics: ClassVar[tuple[str, ...]] = ()
     checks: ClassVar[tuple[str, ...]] = ("no_better_than_baseline", "too_few_rows")
     plots: ClassVar[tuple[str, ...]] = ()
     plots_title: ClassVar[str] = "Plots"

@@ -23,12 +23,16 @@ def saved_indexes(table: Table) -> list[str]:
 
 
 def table_columns(table: Table, names: Sequence[str], kept: Array | None) -> Columns:
+    return named_columns(table, plain_columns(table, names), kept)
+
+
+def plain_columns(table: Table, names: Sequence[str], kept: Array | None = None) -> dict[str, Column]:
     """Those that hold plain values. A user's model may well take others, such as lists."""
-    columns = _tried(table, names, "feature")
+    columns = _tried(table, names, "feature") if names else {}
     if not columns:
         for name in names:
             columns |= _tried(table, [name], "feature") or _tried(table, [name], "key")
-    return named_columns(table, columns, kept)
+    return {name: pick(column, kept) for name, column in columns.items()}
 
 
 def _tried(table: Table, names: Sequence[str], role: Role) -> dict[str, Column]:

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from heldout.arrays import Array, is_constant_within
+from heldout.data.column_names import mark_of, names_a_time
 from heldout.data.columns import to_coded
 from heldout.data.resampling import PlanRecord
 from heldout.data.sample import Sample
@@ -15,7 +16,6 @@ from heldout.data.table import Coded, Column
 from heldout.dependence import subjects
 from heldout.dependence.copies import find_copies, linked
 from heldout.dependence.keys import Columns, Key, Origin, keys_of
-from heldout.dependence.names import mark_of, names_a_time
 from heldout.dependence.row_numbers import numbers_rows
 from heldout.dependence.series import Series, find_series
 from heldout.dependence.signals import Target

@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterator, Sequence
 
 from heldout.arrays import is_constant_within, pick
 from heldout.check import Check
+from heldout.data.column_names import names_a_model, names_a_run
 from heldout.data.items import LongTable
 from heldout.data.stacked import StackedTable
 from heldout.data.table import Table
 from heldout.dependence.columns import table_columns
 from heldout.dependence.keys import keys_of
-from heldout.dependence.names import names_a_model, names_a_run
 from heldout.errors import InputError
 from heldout.words import name_words
 

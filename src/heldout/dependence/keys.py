@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from heldout.arrays import Array, is_constant_within
+from heldout.data.column_names import mark_of, names_a_time
 from heldout.data.columns import is_text, to_coded
 from heldout.data.table import Coded, Column
-from heldout.dependence.names import mark_of, names_a_time
 from heldout.dependence.signals import MOST_ROWS_COMPARED, in_order_of
 
 _FIRST_ROWS = 200

@@ -8,6 +8,7 @@ import numpy as np
 
 from heldout.arrays import Array, is_constant_within, pick
 from heldout.check import Check
+from heldout.data.column_names import mark_of, names_a_row
 from heldout.data.columns import to_coded
 from heldout.data.predictions import Predictions
 from heldout.data.resampling import HOLDOUT, KFOLD, Resampling
@@ -17,7 +18,6 @@ from heldout.dependence import subjects
 from heldout.dependence.columns import index_columns, table_columns
 from heldout.dependence.finder import IF_INDEPENDENT, Dependence, chosen, subject_finding
 from heldout.dependence.keys import Columns, Key, keys_of
-from heldout.dependence.names import mark_of, names_a_row
 from heldout.dependence.signals import Signal, Target
 from heldout.dependence.subjects import Suspect
 from heldout.errors import InputError

@@ -3,8 +3,8 @@
 import numpy as np
 
 from heldout.arrays import is_sorted
+from heldout.data.column_names import may_number_rows, names_a_measure, names_a_row
 from heldout.dependence.keys import Key
-from heldout.dependence.names import may_number_rows, names_a_measure, names_a_row
 from heldout.dependence.signals import Target
 
 

@@ -7,11 +7,11 @@ from itertools import islice, permutations
 import numpy as np
 
 from heldout.arrays import Array, is_sorted
+from heldout.data.column_names import names_a_birth, names_a_time, names_a_year
 from heldout.data.columns import is_text, to_numbers
 from heldout.data.dates import depends_on_order, may_be_dates, parse_dates
 from heldout.data.table import Coded
 from heldout.dependence.keys import Columns, Key, Origin
-from heldout.dependence.names import names_a_birth, names_a_time, names_a_year
 from heldout.dependence.signals import Signal, Target, in_order_of
 from heldout.words import quoted
 

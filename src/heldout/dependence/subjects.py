@@ -7,11 +7,11 @@ from itertools import combinations
 import numpy as np
 
 from heldout.arrays import Array, is_constant_within
+from heldout.data.column_names import names_a_kind, names_a_measure, names_a_time
 from heldout.data.columns import are_whole
 from heldout.data.labels import stated_positive
 from heldout.data.table import Coded, Column
 from heldout.dependence.keys import Columns, Key
-from heldout.dependence.names import names_a_kind, names_a_measure, names_a_time
 from heldout.dependence.signals import STANDARD_ERRORS, Likeness, Signal, Target, measurements
 from heldout.words import counted, joined
 

@@ -60,7 +60,7 @@ def trained(run: Run, splits: Splits, plan: PlanRecord) -> Training:
     notes = (*provenance.notes, *unweighted, *run.notes())
     provenance = Provenance(notes, provenance.n_dropped, unweighted, versions)
     resampling = splits.resampling(replace(plan, shortcuts=fitter.log.shortcuts))
-    return Training(Predictions(fitter.dataset.sample, resampling, outputs, provenance), fitter, job)
+    return Training(Predictions(fitter.dataset.sample, resampling, outputs, provenance), fitter, job, run.cuts)
 
 
 def _weight_notes(learners: list[Learner]) -> Iterator[str]:

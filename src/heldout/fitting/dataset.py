@@ -1,5 +1,6 @@
 """Checks the data that `evaluate` is given, and separates the features from everything else."""
 
+import copy
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -12,20 +13,27 @@ from scipy import sparse
 from heldout.arrays import Array, count_rows, pick
 from heldout.data.arguments import Arguments
 from heldout.data.columns import to_coded
-from heldout.data.frames import FrameTable, to_frame
+from heldout.data.frames import FrameTable, is_frame, to_frame
 from heldout.data.owning import copied_features, detached
 from heldout.data.predictions import Provenance
 from heldout.data.sample import RowOptions, Sample, SampleArguments
 from heldout.data.table import Column, Table
 from heldout.data.task import Inputs, Labelling, Task, recognised_task
 from heldout.data.tensors import without_tensors
-from heldout.dependence.columns import array_columns, index_columns, named_columns, saved_indexes, table_columns
+from heldout.dependence.columns import (
+    array_columns,
+    index_columns,
+    named_columns,
+    plain_columns,
+    saved_indexes,
+    table_columns,
+)
 from heldout.dependence.finder import IF_INDEPENDENT, Clues, Dependence, find_dependence
 from heldout.dependence.row_numbers import tells_the_target
 from heldout.dependence.signals import Signal
 from heldout.errors import InputError
 from heldout.files import as_table
-from heldout.fitting.features import FeatureData, Kind, as_features, has_infinity, prepare, take_rows
+from heldout.fitting.features import FeatureData, Kind, as_features, has_infinity, prepare, take_rows, to_columns
 from heldout.fitting.params import FitParams
 from heldout.fitting.stacking import TrainAndTest, unseen_classes, with_test_rows
 from heldout.hints import FeaturesLike, Label, Missing, PerRow, TestRows
@@ -45,6 +53,8 @@ class Dataset:
         By model.
     first_test_row
         Among the rows as they were given, if the user passed separate test rows.
+    dropped_columns
+        Those that the user named as no features. They may still describe where a model fails.
     """
 
     X: Any  # in the user's own kind of container
@@ -54,12 +64,14 @@ class Dataset:
     infinite_at: Mapping[str, str] = field(default_factory=dict)  # only the built-in models object to it
     params: Mapping[str, FitParams] = field(default_factory=dict)
     first_test_row: int | None = None
+    dropped_columns: Mapping[str, Column] = field(default_factory=dict)
 
     def __getitem__(self, rows: Array) -> "Dataset":
         copies = pick(self.dependence.loose_copies, rows)
         dependence = replace(self.dependence, loose_copies=copies)
         X, sample = take_rows(self.X, rows), self.sample[rows]
-        return replace(self, X=X, sample=sample, dependence=dependence, first_test_row=None)
+        dropped = {name: column[rows] for name, column in self.dropped_columns.items()}
+        return replace(self, X=X, sample=sample, dependence=dependence, first_test_row=None, dropped_columns=dropped)
 
     def with_params_of(self, owner: str, candidates: Iterable[str]) -> "Dataset":
         """For the candidates of a `Tuned`, which all get its keywords."""
@@ -77,6 +89,36 @@ class Dataset:
         if isinstance(self.X, list):
             return len(self.X)
         return int(self.X.nnz if sparse.issparse(self.X) else np.prod(self.X.shape))
+
+    @cached_property
+    def feature_columns(self) -> dict[str, Column]:
+        """Empty for features that are not a table, such as texts, images or a sparse matrix."""
+        if is_frame(X := self.X):
+            table = FrameTable(X)
+            return plain_columns(table, table.names)
+        try:
+            return to_columns(X) if len(getattr(X, "shape", ())) == 2 and not sparse.issparse(X) else {}
+        except InputError:
+            return {}
+
+    @property
+    def feature_names(self) -> list[str]:
+        """Those of a matrix are x0, x1 and so on. Empty if X has no columns."""
+        if is_frame(self.X):
+            return list(FrameTable(self.X).names)
+        shape: Sequence[int] = getattr(self.X, "shape", ())
+        return [f"x{position}" for position in range(shape[1])] if len(shape) == 2 else []
+
+    @property
+    def named_features(self) -> dict[str, Column]:
+        """`feature_columns`, under their `feature_names`."""
+        prefix = "" if is_frame(self.X) else "x"
+        return {prefix + name: column for name, column in self.feature_columns.items()}
+
+    def columns_of_tested_rows(self) -> dict[str, Column]:
+        """The features and the dropped columns, of any separate test rows or else of all."""
+        rows = None if self.first_test_row is None else np.flatnonzero(self.is_test)
+        return {name: pick(column, rows) for name, column in {**self.named_features, **self.dropped_columns}.items()}
 
     @cached_property
     def prepared(self) -> tuple[Kind, Any]:
@@ -135,14 +177,17 @@ def make_dataset(
     sample = detached(sample_arguments.sample(coding.task, coding.truth), arguments.borrowed)
     clues = None if request.independent else _clues(request, arguments, sample)
     infinite_at: dict[str, str] = {}
+    of_dropped: dict[str, Column] = {}
     if table is None:
         features = copied_features(features) if kept is None else take_rows(features, kept)
         dependence = _RULED_OUT if clues is None else _in_an_array(features, clues)
     else:
         dropped = [table.resolve(str(name)) for name in dropped]
+        unused = [name for name in dropped if name not in arguments.own_names.values()]
+        of_dropped = copy.deepcopy(plain_columns(table, unused, kept))
         features, dependence, infinite_at = _from_table(table, arguments, dropped, clues, is_picked)
     dataset = Dataset(
-        features, dependence.applied_to(sample), Provenance(), dependence, infinite_at, {}, first_test_row
+        features, dependence.applied_to(sample), Provenance(), dependence, infinite_at, {}, first_test_row, of_dropped
     )
     notes = arguments.notes if first_test_row is None else arguments.notes + unseen_classes(sample, dataset.is_test)
     return replace(dataset, provenance=Provenance(tuple(notes), arguments.n_dropped))
@@ -204,7 +249,7 @@ def _from_table(
         raise InputError(" ".join(["The table has no column left to use as a feature.", *dependence.sentences]))
     frame = users_frame.select(names) if users_frame else to_frame({name: read[name] for name in names})
     if isinstance(table, TrainAndTest):
-        plain = read or {origin.name: column for origin, column in table_columns(table, names, None).items()}
+        plain = read or plain_columns(table, names)
         arguments.notes += table.mismatches({name: plain[name] for name in names if name in plain})
     infinite = {name: pick(column, arguments.kept) for name, column in read.items() if has_infinity(column)}
     infinite_at = {name: arguments.where(np.isinf(column)) for name, column in infinite.items()}

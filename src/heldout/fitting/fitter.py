@@ -105,7 +105,13 @@ class Fitter:
 
 
 class Run:
-    """The models on one set of splits, with their thresholds and their choices. Inner fits have no hooks."""
+    """The models on one set of splits, with their thresholds and their choices. Inner fits have no hooks.
+
+    Attributes
+    ----------
+    cuts
+        What a threshold rule chose so far, by model and fold.
+    """
 
     def __init__(
         self,
@@ -118,7 +124,7 @@ class Run:
         """`nested` has the folds whose training rows may be split further, by `inner_cv`. `known` is as in `Fits`."""
         self.fitter, self.job, self._nested, self._inner_cv = fitter, job, nested, inner_cv
         self.fits = Fits(job, fitter.options, fitter.log, known)
-        self._thresholds: dict[str, dict[int, Cut]] = defaultdict(dict)
+        self.cuts: dict[str, dict[int, Cut]] = defaultdict(dict)
         self._of_candidates: dict[str, Run] = {}
         self._tuning: dict[str, FitCount] = defaultdict(FitCount)
 
@@ -146,7 +152,7 @@ class Run:
 
     def thresholds(self, names: Sequence[str], folds: list[int]) -> dict[str, list[Cut]]:
         """Of these models in each of these folds. A rule never sees the fold's test rows."""
-        rule, known = self.fitter.threshold, self._thresholds
+        rule, known = self.fitter.threshold, self.cuts
         if not isinstance(rule, ThresholdRule):
             return {} if rule is None else {name: [Cut(rule)] * len(folds) for name in names}
         if missing := [fold for fold in folds if any(fold not in known[name] for name in names)]:
@@ -192,7 +198,7 @@ class Run:
         for name in self.job.names:
             if texts := self.fitter.log.warnings.get(name):
                 yield f"{quoted(name)} warned in {counted(len(texts), 'fit')}: {printable(min(texts))}"
-            yield from _threshold_notes(name, list(self._thresholds[name].values()))
+            yield from _threshold_notes(name, list(self.cuts[name].values()))
             if name in self._tuning:
                 yield f"Tuning {quoted(name)} took {self._tuning[name].in_words()}."
 
@@ -202,8 +208,7 @@ class Run:
 
     @cached_property
     def _shares_fits(self) -> bool:
-        """A hook may narrow the training rows, and the choice must then see no others."""
-        return not self.job.needs_every_fit and shares_fits(self.job.sample, self.job.splits)
+        return shares_fits(self.job.sample, self.job.splits)
 
     @cached_property
     def _inner(self) -> "Run":

@@ -45,17 +45,13 @@ class Fit:
 
 
 class Hook:
-    """Takes part in each fit of a run, in whichever thread or process makes it. The rows are the sample's.
+    """Sees each fit of a run, in whichever thread or process makes it. The rows are the sample's.
 
     With `needs_every_fit`, every fold of every model is really fitted: no shortcut skips or shares a fit, and the
-    checkpoint is neither read nor written. Only a hook that changes nothing and can miss fits may go without.
+    checkpoint is neither read nor written. A hook that can miss fits goes without.
     """
 
     needs_every_fit = True
-
-    def training_rows(self, fit: Fit) -> Array:
-        """Those of `fit.train` to train on. The model is not fitted yet."""
-        return fit.train
 
     def observe(self, fit: Fit) -> object:
         """Sees the fitted model. What it returns comes back with the fold's result, so it must pickle."""
@@ -176,8 +172,6 @@ def fit_fold(job: Job, learner: Learner, fold: int) -> Fit:
     if learner.needs_codes:
         model = Recoded(model)
     fit = Fit(learner, fold, job.splits.train(fold), job.splits.test(fold), model)
-    for hook in job.hooks:
-        fit.train = hook.training_rows(fit)
     X, y = learner.features(fit.train, fit.train), learner.y[fit.train]
     keywords = learner.checking | learner.params.for_rows(fit.train)
     fit_bound(model, X, y, job.context(learner, fold, fit.train), "fit", **keywords)

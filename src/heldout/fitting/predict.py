@@ -1,10 +1,13 @@
 """Asks a fitted model for its predictions, once, tells what kind its scores are, and binds them to the classes."""
 
+from typing import Literal
+
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.pipeline import Pipeline
 
 from heldout.arrays import Array, code_type
+from heldout.data.columns import to_coded
 from heldout.data.output import Output
 from heldout.data.scores import column_kind, matrix_kind
 from heldout.data.task import Task
@@ -13,19 +16,23 @@ from heldout.fitting import nesting
 from heldout.fitting.features import FeatureData
 from heldout.fitting.models import Learner, is_plain
 from heldout.fitting.nesting import Estimator, attributes, estimators_in, is_a, walk
+from heldout.hints import Label
 from heldout.words import listing
 
+OutputPart = Literal["predicted", "scores"]
 _XGBOOST_PROBABILITIES = ("binary:logistic", "reg:logistic", "multi:softprob", "multi:softmax")
 _LIGHTGBM_PROBABILITIES = ("binary", "cross_entropy", "xentropy", "multiclass", "softmax")
 # Their scores are their own work, whatever their parts give.
 _SCORING_ANEW = ("AdaBoostClassifier", "BaseForest", "BaseGradientBoosting", "OneVsOneClassifier")
 _TOLERANCE = 1e-8
+_FEW_LABELS = 500
 # scikit-learn's classifiers whose `predict` is just the likeliest class of `predict_proba`.
 _VOTERS = ("DecisionTree", "ExtraTree", "RandomForest", "ExtraTrees", "KNeighbors")
 _LIKELIEST_CLASS = {f"{stem}Classifier" for stem in _VOTERS}
 
 
-def predict(fitted: Estimator, learner: Learner, X: FeatureData, n_rows: int) -> Output:
+def predict(fitted: Estimator, learner: Learner, X: FeatureData, n_rows: int, only: OutputPart | None = None) -> Output:
+    """A classifier is asked for its labels and its scores, or for `only` one of them."""
     task = learner.task
     while type(fitted) is Pipeline:
         for _, step in fitted.steps[:-1]:
@@ -36,8 +43,10 @@ def predict(fitted: Estimator, learner: Learner, X: FeatureData, n_rows: int) ->
         return Output(_finite(numbers, "predictions"))
     known = getattr(fitted, "classes_", None)
     columns = np.arange(len(task.classes)) if known is None else _positions(np.asarray(known), learner)
-    scores, are_probabilities = _scores(fitted, X, n_rows, learner.checking)
-    if scores is not None and _predicts_highest(fitted, scores, are_probabilities):
+    scores, are_probabilities = (None, False) if only == "predicted" else _scores(fitted, X, n_rows, learner.checking)
+    if only == "scores":
+        predicted = None
+    elif scores is not None and _predicts_highest(fitted, scores, are_probabilities):
         predicted = columns[scores.argmax(axis=1)]
     else:
         predicted = _positions(_shaped(fitted.predict(X), n_rows), learner)
@@ -83,7 +92,14 @@ def _by_class(scores: Array, columns: Array, task: Task, are_probabilities: bool
 def _positions(predicted: Array, learner: Learner) -> Array:
     if learner.fits_codes:
         return predicted
-    labels, positions = predicted.tolist(), learner.task.positions
+    if predicted.dtype.kind in "biu" and len(predicted) > _FEW_LABELS:  # far quicker than a Python loop
+        distinct = to_coded(predicted)
+        return np.asarray(_positions_of(list(distinct.levels), learner)[distinct.codes])
+    return _positions_of(predicted.tolist(), learner)
+
+
+def _positions_of(labels: list[Label], learner: Learner) -> Array:
+    positions = learner.task.positions
     if strangers := sorted(map(str, set(labels) - positions.keys())):
         raise InputError(f"it predicted {listing(strangers, 3)}, but the classes are {listing(positions)}")
     return np.fromiter(map(positions.__getitem__, labels), code_type(len(positions)), len(labels))

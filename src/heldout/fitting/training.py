@@ -1,30 +1,26 @@
 """The features and models behind a result, kept for the checks that need them and for the final fit."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import sparse
 
 from heldout.arrays import Array
-from heldout.data.frames import FrameTable, is_frame
 from heldout.data.output import Output
 from heldout.data.predictions import Predictions
-from heldout.data.table import Column
-from heldout.dependence.columns import table_columns
-from heldout.errors import FitError, InputError
+from heldout.errors import FitError
 from heldout.fitting.built_in import described
 from heldout.fitting.dataset import Dataset
-from heldout.fitting.features import FeatureData, to_columns
+from heldout.fitting.features import FeatureData
 from heldout.fitting.final import FinalModel, final_model
 from heldout.fitting.fitter import Fitter
 from heldout.fitting.job import Fit, Hook, Job, fit_fold, isolated
 from heldout.fitting.models import BuiltIn, named_models
 from heldout.fitting.nesting import Estimator, is_a, walk
 from heldout.fitting.new_rows import like_features
+from heldout.fitting.thresholds import Cut, ThresholdRule, cut
 from heldout.plans.splits import Splits
 from heldout.words import printable
 
@@ -55,6 +51,7 @@ class Training:
     predictions: Predictions
     fitter: Fitter
     job: Job
+    cuts: Mapping[str, Mapping[int, Cut]]  # as in `Run`
     set_aside: tuple[Dataset, Splits] | None = None  # all rows, if a selection tests on some that it kept out of these
 
     @property
@@ -84,30 +81,21 @@ class Training:
     def descriptions(self) -> dict[str, str]:
         return {learner.name: described(learner.estimator) for learner in self.job.learners}
 
-    @cached_property
-    def feature_columns(self) -> dict[str, Column]:
-        """Empty for features that are not a table, such as texts, images or a sparse matrix."""
-        X = self.dataset.X
-        if is_frame(X):
-            table = FrameTable(X)
-            columns = table_columns(table, table.names, None)
-            return {origin.name: column for origin, column in columns.items()}
-        try:
-            return to_columns(X) if len(getattr(X, "shape", ())) == 2 and not sparse.issparse(X) else {}
-        except InputError:
-            return {}
-
     def has_bagged_trees(self, name: str) -> bool:
         """Forests fit their training rows by design, and averaging keeps that from doing harm."""
         return any(map(_is_or_tunes_a_forest, walk(self.job.only([name]).learners[0].estimator)))
 
     def on_training_rows(self, name: str) -> tuple[Array, Output]:
-        """Some of the first fold's training rows, and what that fold's model predicts for them."""
+        """Some of the first fold's training rows, and what that fold's model and threshold predict for them."""
         job, (learner,) = self.job, self.job.only([name]).learners
         rows = np.random.default_rng(0).permutation(np.unique(self.splits.train(0)))[:_MOST_TRAINING_ROWS]
         with isolated(job), job.blaming(learner, 0), warnings.catch_warnings(action="ignore"):
             fit = self.first_fits.get(name) or fit_fold(job, learner, 0)
-            return rows, fit.predict(rows)
+            output = fit.predict(rows)
+        if (rule := self.fitter.threshold) is None:
+            return rows, output
+        threshold = self.cuts[name][0].threshold if isinstance(rule, ThresholdRule) else rule
+        return rows, cut(name, output, threshold, learner.task.positive)
 
 
 def _is_or_tunes_a_forest(estimator: Estimator) -> bool:

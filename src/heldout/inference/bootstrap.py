@@ -71,12 +71,15 @@ def centred_differences(a: Linearized, b: Linearized, settings: Settings) -> Arr
         return np.asarray(first - second - (a.reported - b.reported))
 
 
+def refitting_factor(stat: Linearized) -> float:
+    return assumed_factor(stat.resampling, stat.metric.needs, stat.output.selected)
+
+
 def stretch(stat: Linearized, level: float) -> Array:
     """Resampling rows sees neither the refitting nor that a variance from few units is uncertain."""
     units = stat.sampling.unit_counts[stat.sampling.units[0]]
-    refitting = assumed_factor(stat.resampling, stat.metric.needs, stat.output.selected)
     unbiased = np.sqrt(units / np.maximum(units - 1, 1))
-    return np.asarray(t_over_z(level, units - 1) * unbiased * np.sqrt(refitting))
+    return np.asarray(t_over_z(level, units - 1) * unbiased * np.sqrt(refitting_factor(stat)))
 
 
 def _quantiles(values: Array, shares: Array) -> Ends:

@@ -28,6 +28,8 @@ class Inflation(NamedTuple):
         From 0 to 1: how far the clusters, and not their rows, give the estimate its shape.
     has_one_label_each
         No cluster holds two classes.
+    of_refitting
+        The part of `factor` that allows for refitting.
     """
 
     factor: Array
@@ -35,6 +37,11 @@ class Inflation(NamedTuple):
     df: Array
     between: Array
     has_one_label_each: Array
+    of_refitting: Array
+
+    def of_sampling(self, level: float) -> Array:
+        """The factor on the variance from groups, time and weights alone."""
+        return ratio(self.factor, self.of_refitting * t_over_z(level, self.df) ** 2)
 
     def whole_clusters(self, level: float) -> Array:
         """The share of the clusters that may be wrong throughout though none was, if each has one label. Or else 0."""
@@ -44,7 +51,7 @@ class Inflation(NamedTuple):
 
 def no_inflation(n_subsets: int) -> Inflation:
     ones = np.ones(n_subsets)
-    return Inflation(ones, ones, np.full(n_subsets, np.inf), np.zeros(n_subsets), np.zeros(n_subsets, bool))
+    return Inflation(ones, ones, np.full(n_subsets, np.inf), np.zeros(n_subsets), np.zeros(n_subsets, bool), ones)
 
 
 def inflation(
@@ -76,10 +83,10 @@ def inflation(
             factor, of_unseen = effect * few_units, floor_of_unseen * few_units
             between = (unit != ROW) * (1 - floor / effect)
         if (shifts := spread.shifts.get(unit)) is None:
-            factor = factor * (1 if is_fixed else assumed_factor(resampling, metric.needs, selected))
+            refitting = np.full_like(factor, 1 if is_fixed else assumed_factor(resampling, metric.needs, selected))
         else:
-            factor = factor * measured_factor(resampling, metric.needs, selected, shifts, effect * independent)
-        by_unit.append(Inflation(factor, of_unseen, df, between, has_one_label_each))
+            refitting = measured_factor(resampling, metric.needs, selected, shifts, effect * independent)
+        by_unit.append(Inflation(factor * refitting, of_unseen, df, between, has_one_label_each, refitting))
     largest = np.argmax([each.factor for each in by_unit], axis=0)
     return Inflation(*(np.choose(largest, part) for part in zip(*by_unit, strict=True)))
 

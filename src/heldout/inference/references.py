@@ -23,6 +23,7 @@ class Reference(Enum):
         "Bouckaert and Frank, 2004",
         "Evaluating the replicability of significance tests for comparing learning algorithms. PAKDD, 3",
     )
+    BREIMAN = ("Breiman, 2001", "Random forests. Machine Learning 45, 5")
     CARLSTEIN = (
         "Carlstein, 1986",
         "The use of subseries values for estimating the variance of a general statistic from a stationary sequence. "
@@ -33,6 +34,11 @@ class Reference(Enum):
         "DeLong, DeLong and Clarke-Pearson, 1988",
         "Comparing the areas under two or more correlated receiver operating characteristic curves. Biometrics 44, 837",
     )
+    DONNER_ZOU = (
+        "Donner and Zou, 2012",
+        "Closed-form confidence intervals for functions of the normal mean and standard deviation. "
+        "Statistical Methods in Medical Research 21, 347",
+    )
     EFRON = ("Efron, 1987", "Better bootstrap confidence intervals. JASA 82, 171")
     EFRON_TIBSHIRANI = (
         "Efron and Tibshirani, 1997",
@@ -40,9 +46,17 @@ class Reference(Enum):
     )
     HALL = ("Hall, 1992", "On the removal of skewness by transformation. JRSS B 54, 221")
     HALL_WILSON = ("Hall and Wilson, 1991", "Two guidelines for bootstrap hypothesis testing. Biometrics 47, 757")
+    HIGGINS = (
+        "Higgins, Thompson and Spiegelhalter, 2009",
+        "A re-evaluation of random-effects meta-analysis. JRSS A 172, 137",
+    )
     HOLM = (
         "Holm, 1979",
         "A simple sequentially rejective multiple test procedure. Scandinavian Journal of Statistics 6, 65",
+    )
+    KNAPP_HARTUNG = (
+        "Knapp and Hartung, 2003",
+        "Improved tests for a random effects meta-regression with a single covariate. Statistics in Medicine 22, 2693",
     )
     KORN_GRAUBARD = (
         "Korn and Graubard, 1998",
@@ -54,6 +68,10 @@ class Reference(Enum):
         "Confidence intervals for the F1 score: a comparison of four methods. arXiv:2309.14621",
     )
     NADEAU_BENGIO = ("Nadeau and Bengio, 2003", "Inference for the generalization error. Machine Learning 52, 239")
+    PAULE_MANDEL = (
+        "Paule and Mandel, 1982",
+        "Consensus values and weighting factors. Journal of Research of the National Bureau of Standards 87, 377",
+    )
     QIN_HOTILOVAC = (
         "Qin and Hotilovac, 2008",
         "Comparison of non-parametric confidence intervals for the area under the ROC curve of a continuous-scale "

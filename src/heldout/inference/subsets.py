@@ -49,10 +49,12 @@ class Subsets:
         of_entry = pick(key.codes, resampling.row)
         if isinstance(by, str):
             return Subsets(sample, resampling, of_entry.astype(np.intp), len(key.levels))
-        chosen = np.flatnonzero(of_entry == by)
-        row = chosen if resampling.row is None else resampling.row[chosen]
-        resampling = replace(resampling, row=row, fold=pick(resampling.fold, chosen))
-        return Subsets(sample, resampling, chosen=chosen)
+        return Subsets(sample, resampling).of_entries(np.flatnonzero(of_entry == by))
+
+    def of_entries(self, chosen: Array, subset: Array | None = None, n_subsets: int = 1) -> "Subsets":
+        """Only these of all entries, each in the subset that is given for it."""
+        resampling = replace(self.resampling, row=self.row[chosen], fold=pick(self.resampling.fold, chosen))
+        return Subsets(self.sample, resampling, subset, n_subsets, chosen)
 
     def __len__(self) -> int:
         return len(self.sample if self.resampling.row is None else self.resampling.row)

@@ -42,7 +42,7 @@ def hall(stat: Linearized, settings: Settings) -> tuple[Array, ...]:
     return stat.reported, *stat.metric.reported(ends.clip(min=0))
 
 
-def _design_variance(stat: Linearized) -> tuple[Array, Array]:
+def design_variance(stat: Linearized) -> tuple[Array, Array]:
     """With its degrees of freedom."""
     metric = stat.metric.by_slopes()
     stat = replace(stat, metric=metric, rival=stat.rival and replace(stat.rival, metric=metric))
@@ -55,14 +55,14 @@ def _design_variance(stat: Linearized) -> tuple[Array, Array]:
 
 def korn_graubard(stat: Linearized, settings: Settings) -> tuple[Array, ...]:
     """Clopper and Pearson's interval on the effective number of rows, which is never above their real number."""
-    value, rows, level, (variance, df) = stat.value, stat.rows_that_bear, settings.level, _design_variance(stat)
+    value, rows, level, (variance, df) = stat.value, stat.rows_that_bear, settings.level, design_variance(stat)
     for_df = ratio(t_quantile(level, rows - 1), t_quantile(level, df)) ** 2
     effective = np.minimum(rows, np.where(variance > 0, ratio(value * (1 - value), variance), rows) * for_df)
     return value, *binomial.clopper_pearson(value, effective, level)
 
 
 def linearised_t(stat: Linearized, settings: Settings) -> tuple[Array, ...]:
-    variance, df = _design_variance(stat)
+    variance, df = design_variance(stat)
     half = t_quantile(settings.level, df) * np.sqrt(variance)
     return stat.reported, *stat.metric.reported((stat.value + np.array([-half, half])).clip(min=stat.metric.bounds[0]))
 
@@ -76,7 +76,7 @@ def paired_prediction_powered(a: Linearized, b: Linearized, settings: Settings) 
 
 
 def _large_sample(value: Array, stat: Linearized, settings: Settings) -> tuple[Array, ...]:
-    variance, df = (stat.variance, np.inf) if stat.sampling.is_plain else _design_variance(stat)
+    variance, df = (stat.variance, np.inf) if stat.sampling.is_plain else design_variance(stat)
     return wald(value, variance, df, settings.level)
 
 
@@ -97,7 +97,7 @@ def paired_delong(a: Linearized, b: Linearized, settings: Settings) -> tuple[Arr
 
 
 def paired_t(a: Linearized, b: Linearized, settings: Settings) -> tuple[Array, ...]:
-    return wald(a.reported - b.reported, *_design_variance(a - b), settings.level)
+    return wald(a.reported - b.reported, *design_variance(a - b), settings.level)
 
 
 def paired_bootstrap(a: Linearized, b: Linearized, settings: Settings) -> tuple[Array, ...]:

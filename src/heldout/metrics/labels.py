@@ -21,7 +21,7 @@ from heldout.metrics.tallies.confusion import Margins
 from heldout.metrics.tallies.entries import Entries
 
 __all__ = ["accuracy", "balanced_accuracy", "error_rate", "f1", "fbeta", "kappa", "mcc", "npv"]
-__all__ += ["ppv", "precision", "recall", "sensitivity", "tpr", "true_positive_rate"]
+__all__ += ["ppv", "precision", "recall", "selection_rate", "sensitivity", "tpr", "true_positive_rate"]
 __all__ += ["false_positive_rate", "fpr", "specificity", "tnr", "true_negative_rate"]
 
 _SHARE = LabelMetric(best="high", bounds=(0, 1))
@@ -268,6 +268,31 @@ def npv(c: Margins) -> Proportion:
 sensitivity = true_positive_rate = tpr = recall
 true_negative_rate = tnr = specificity
 fpr, ppv = false_positive_rate, precision
+
+
+@of_labels(_SHARE)
+def selection_rate(c: Margins) -> Proportion:
+    """Share of the rows that were predicted positive, rightly or not.
+
+    Notes
+    -----
+    selection rate = (TP + FP) / n. Its gap between two segments is the demographic parity difference or, as a
+    ratio, the disparate impact. It says nothing of how good a model is: a verdict of "better" only means higher.
+    Beyond two classes, name the class, as the macro average is the same for every model.
+
+    In an `Evaluation`, it gets Wilson's interval by default, and models are compared by a paired z test.
+
+    References
+    ----------
+    .. [1] Feldman, M. and others (2015). Certifying and removing disparate impact. KDD, 259-268.
+
+    Examples
+    --------
+    >>> from heldout import metrics
+    >>> metrics.selection_rate([1, 1, 0, 0], [1, 0, 0, 0])  # 1 of the 4 rows
+    0.25
+    """
+    return Proportion(c.predicted, np.broadcast_to(c.n, c.predicted.shape))
 
 
 def _f_score(beta: float, c: Margins) -> Array:

@@ -19,11 +19,15 @@ from heldout.plans.given import given_splits
 from heldout.plans.pairs import LeavePairOut
 from heldout.plans.partitions import Holdout, KFold, LeaveOneOut
 from heldout.plans.rolling import Rolling
+from heldout.plans.segments import LeaveSegmentOut
 from heldout.plans.splits import Splits
 from heldout.plans.units import Units
 from heldout.words import counted
 
-_PLANS = {plan.name: plan for plan in (Holdout(), KFold(), LeaveOneOut(), LeavePairOut(), Bootstrap(), Rolling())}
+_PLANS = {
+    plan.name: plan
+    for plan in (Holdout(), KFold(), LeaveOneOut(), LeavePairOut(), LeaveSegmentOut(), Bootstrap(), Rolling())
+}
 _ALIASES = {"loocv": "loo", "leaveoneout": "loo", "lpo": "pairs", "lpocv": "pairs", "leavepairout": "pairs"}
 
 

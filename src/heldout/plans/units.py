@@ -21,12 +21,14 @@ class Units:
     strata: Array | None = None  # each row's class
     group: Array | None = None  # each row's group, numbered without gaps
     time: Array | None = None
+    segment: Array | None = None
 
     @classmethod
     def of(cls, sample: Sample) -> "Units":
         strata = sample.truth.astype(np.intp) if sample.task.is_categorical else None
         group = None if sample.groups is None else sample.groups.codes
-        return cls(len(sample), strata, group, sample.time)
+        segment = None if sample.segments is None else sample.segments.codes
+        return cls(len(sample), strata, group, sample.time, segment)
 
     @cached_property
     def count(self) -> int:

@@ -15,6 +15,7 @@ from heldout.analysis.study import Study
 from heldout.analysis.tables import TableBy, estimate_records, shows_classes
 from heldout.check import Check
 from heldout.hints import Json
+from heldout.report.diagnosis import diagnosis_data
 from heldout.report.verdict import verdict
 
 JSON_FORMAT = 1
@@ -64,7 +65,7 @@ def evaluation_data(study: Study, checks: Sequence[Check] | None = None) -> Json
         "checks": list(map(vars, run_checks(study) if checks is None else checks)),
         "notes": study.provenance.notes,
     }
-    return strict(data)
+    return strict(data if study.diagnosis is None else data | {"diagnosis": diagnosis_data(study.diagnosis)})
 
 
 def as_csv(records: Sequence[Json]) -> str:

@@ -31,6 +31,7 @@ class TableBlock:
     header: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     labels: int = 1  # how many leading columns name the row; the others hold numbers
+    is_drawn: bool = False  # a figure beside it shows the same, so a page leaves it out
 
     def texts(self) -> list[list[str]]:
         """The header and the rows."""

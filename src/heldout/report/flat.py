@@ -39,8 +39,22 @@ def _records(data: Json) -> Iterator[tuple[list[object], Json]]:
         yield [prefix, _safe(record["model"]) if names_models else None, *_where(record)], record
     for record in data.get("comparisons", []):
         yield [prefix, f"{_safe(record['a'])}_minus_{_safe(record['b'])}", *_where(record)], record
+    yield from _of_diagnosis(data.get("diagnosis", {}))
     for model, rank in data.get("mean_ranks", {}).items():
         yield [_safe(model), "mean_rank"], {"value": rank}
+
+
+def _of_diagnosis(parts: Json) -> Iterator[tuple[list[object], Json]]:
+    for record in parts.get("gaps") or []:
+        relation = "over" if record["scale"] == "ratio" else "minus"
+        yield ["gap", f"{_safe(record['a'])}_{relation}_{_safe(record['b'])}"], record
+    if parts.get("pooled"):
+        yield ["pooled"], parts["pooled"]
+    for part, key in (("importance", "feature"), ("learning_curve", "n_train")):
+        for record in parts.get(part) or []:
+            yield [part, _safe(record[key])], record
+    for rank, record in enumerate(parts.get("slices") or [], 1):
+        yield ["slice", rank], record
 
 
 def _where(record: Json) -> list[object]:

@@ -1,12 +1,13 @@
 """A Document as HTML that needs no network and runs no script. The markup is in document.html.jinja."""
 
 import re
+from dataclasses import replace
 from functools import cache
 from html import escape
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from heldout.report.document import Document, Figure, Paragraph, TableBlock, cell_parts
+from heldout.report.document import Document, Figure, Paragraph, Section, TableBlock, cell_parts
 from heldout.version import __version__
 from heldout.words import printable
 
@@ -18,8 +19,12 @@ _OPTION_OR_CODE = re.compile(r"(?<![\w-])--[a-z][a-z-]*|^\[[a-z-]+\]")
 
 def as_html(document: Document, *, is_page: bool = True) -> str:
     """A notebook takes a fragment in place of a page, so that its own colours stay as they are."""
-    sections = [section for section in document.sections if section.blocks]
+    sections = [_without_twins(section) for section in document.sections if section.blocks]
     return _template().render(document=document, sections=sections, is_page=is_page)
+
+
+def _without_twins(section: Section) -> Section:
+    return replace(section, blocks=[block for block in section.blocks if not getattr(block, "is_drawn", False)])
 
 
 @cache

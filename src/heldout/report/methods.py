@@ -15,6 +15,7 @@ from heldout.inference.sampling import ROW, TIME_BLOCK
 from heldout.metrics.base import Metric
 from heldout.metrics.names import in_prose
 from heldout.report.citing import published_methods, reference_list
+from heldout.report.diagnosis_words import diagnosis_methods
 from heldout.report.document import percent
 from heldout.report.verdict import runs_sentence
 from heldout.words import capitalised, counted, joined, listing, quoted
@@ -31,10 +32,12 @@ _SELECTIONS = {
 
 
 def methods_paragraph(study: Study) -> str:
+    of_diagnosis, cited = diagnosis_methods(study.diagnosis, is_published=study.settings.is_published)
     if study.settings.is_published:
         sentences, references = published_methods(study)
-        return " ".join([*_design(study), *sentences, _software(study), *reference_list(references)])
-    return " ".join([*_design(study), *_intervals(study), *_tests(study), _software(study)])
+        ending = [_software(study), *reference_list(references + cited)]
+        return " ".join([*_design(study), *sentences, *of_diagnosis, *ending])
+    return " ".join([*_design(study), *_intervals(study), *_tests(study), *of_diagnosis, _software(study)])
 
 
 def selection_methods(selection: SelectionStudy) -> str:
@@ -58,13 +61,16 @@ def selection_methods(selection: SelectionStudy) -> str:
         f"The {percent(estimate.level)} interval of that estimate, "
         f"from {counted(estimate.n, 'row')}, used this method: {estimate.method}."
     )
+    of_diagnosis, cited = diagnosis_methods(study.diagnosis, is_published=study.settings.is_published)
     if not study.settings.is_published:
         caveat = [] if honest is None else _own_constructions(honest, [honest.lead])
-        return " ".join([*_design(study), *sentences, interval, *caveat, _software(study)])
+        return " ".join([*_design(study), *sentences, interval, *caveat, *of_diagnosis, _software(study)])
     if choice.rule != "best":
         sentences.append("The standard error in the rule of choice is heldout's own.")
     about, references = ([interval], [Reference.TSAMARDINOS]) if honest is None else published_methods(honest)
-    return " ".join([*_design(study), *sentences, *about, _software(study), *reference_list(references)])
+    return " ".join(
+        [*_design(study), *sentences, *about, *of_diagnosis, _software(study), *reference_list(references + cited)]
+    )
 
 
 def _design(study: Study) -> list[str]:

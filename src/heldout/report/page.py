@@ -12,6 +12,7 @@ from heldout.analysis.study import Study
 from heldout.report import summary
 from heldout.report.checks import cautions, checks_section
 from heldout.report.data import evaluation_data
+from heldout.report.diagnosis import diagnosis_sections
 from heldout.report.document import Block, Cell, Document, Paragraph, Section, TableBlock
 from heldout.report.methods import methods_paragraph
 from heldout.report.plots.estimates import MOST_LINES, differences_forest, forest_figure
@@ -43,6 +44,7 @@ def page(study: Study) -> Document:
         _leaderboard(study),
         with_blocks(summary.comparison_section(study), *figures),
         *detail_sections(study),
+        *diagnosis_sections(study, is_page=True),
         splits_section(study),
         summary.notes_section(study),
         Section("Methods", [Paragraph(methods_paragraph(study))]),

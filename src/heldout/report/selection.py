@@ -7,6 +7,7 @@ from heldout.analysis.selection import SelectionStudy
 from heldout.hints import Json
 from heldout.report.checks import cautions, checks_section
 from heldout.report.data import all_estimates, evaluation_data, strict
+from heldout.report.diagnosis import diagnosis_sections
 from heldout.report.document import Cell, Document, Figure, Paragraph, Section, TableBlock
 from heldout.report.methods import selection_methods
 from heldout.report.page import detail_sections, splits_section, with_blocks
@@ -69,6 +70,7 @@ def _summary(selection: SelectionStudy) -> Document:
     sections = [
         _candidates(selection),
         _honest(selection),
+        *diagnosis_sections(study),
         notes_section(study, [study.lead]),
         checks_section(study, selection.checks),
     ]
@@ -86,6 +88,7 @@ def _page(selection: SelectionStudy) -> Document:
         with_blocks(_candidates(selection), selection_forest(selection)),
         _honest(selection),
         *([] if selection.honest is None else detail_sections(selection.honest)),
+        *diagnosis_sections(study, is_page=True),
         splits_section(study),
         notes_section(study, [study.lead]),
         Section("Methods", list(map(Paragraph, [selection_methods(selection), *fits_sentence(selection)]))),

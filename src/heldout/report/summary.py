@@ -16,6 +16,7 @@ from heldout.estimate import Comparison, p_cell
 from heldout.metrics.base import Metric
 from heldout.metrics.names import named_metric
 from heldout.report.checks import checks_section
+from heldout.report.diagnosis import diagnosis_sections
 from heldout.report.document import Bullets, Cell, Document, Paragraph, Section, TableBlock, percent
 from heldout.report.verdict import headline, plan_sentence, verdict
 from heldout.words import counted, joined, listing
@@ -33,6 +34,7 @@ def summary(study: Study) -> Document:
         comparison_section(study),
         confusion_section(study),
         segment_section(study, _MOST_SEGMENTS_PRINTED),
+        *diagnosis_sections(study),
         notes_section(study),
         checks_section(study),
     ]

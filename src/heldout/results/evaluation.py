@@ -1,7 +1,6 @@
 """The Evaluation: what `evaluate`, `score` and `from_confusion` return."""
 
 import copy
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal, get_args
 
@@ -15,9 +14,7 @@ from heldout.analysis.comparisons import (
 )
 from heldout.analysis.leaderboard import leaderboard
 from heldout.analysis.saving import save_study
-from heldout.analysis.study import Study
 from heldout.check import Check
-from heldout.data.labels import class_position
 from heldout.errors import InputError, require_choice
 from heldout.estimate import Comparison, Estimate
 from heldout.hints import FilePath, Json, Label
@@ -33,7 +30,8 @@ from heldout.report.page import evaluation_views
 from heldout.report.plots.kinds import PLOTS, drawn
 from heldout.report.plots.registry import PlotRequest
 from heldout.report.views import Views
-from heldout.results.base import Reported
+from heldout.results.diagnosing import Diagnosing
+from heldout.results.frames import frame, stacked
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -52,23 +50,18 @@ PlotName = Literal[
     "forest",
     "leaderboard",
     "splits",
+    "gap",
+    "gaps",
+    "pooled",
+    "slices",
+    "worst",
+    "importance",
+    "learning_curve",
 ]
 
 
-def _frame(*contents: object) -> "pd.DataFrame":
-    import pandas as pd  # slow to import, and the command line does without it
-
-    return pd.DataFrame(*contents)
-
-
-def _stacked(columns: Iterable[Json]) -> "pd.DataFrame":
-    import pandas as pd
-
-    return pd.concat(map(pd.DataFrame, columns), ignore_index=True)
-
-
 @dataclass(frozen=True, repr=False, eq=False)
-class Evaluation(Reported):
+class Evaluation(Diagnosing):
     """Held-out predictions, from which any estimate, comparison or curve is computed on demand.
 
     `evaluate`, `score`, `from_confusion` and `load` return it: do not construct one. Print it for a summary.
@@ -113,8 +106,6 @@ class Evaluation(Reported):
     >>> result.compare("lda", "baseline").verdict
     'better'
     """
-
-    study: Study
 
     @property
     def task(self) -> str:
@@ -220,15 +211,9 @@ class Evaluation(Reported):
         >>> recall.value, round(recall.low, 3), round(recall.high, 3)
         (0.9375, 0.698, 0.998)
         """
-        study = self.study
-        measure, name = study.metric(metric), study.model(model)
-        study.require(measure, name)
+        study, (measure, name) = self.study, self._asked(metric, model)
         warn_of_leaks(study)
-        position = self._class_position(label)
-        if label is not None and measure.average and measure.averages:
-            raise InputError(f"{measure.name} is an average over classes, so it takes no label.")
-        if label is not None and measure.of_one_class() is None:
-            raise InputError(f"{measure.name} has no value for one class against the rest, so it takes no label.")
+        position = study.class_of(measure, label)
         by, settings = study.segment_position(segment), self._settings(n_resamples)
         if interval == "auto" and settings == study.settings:
             return study.estimates(measure, name, by, position)[0]
@@ -362,7 +347,7 @@ class Evaluation(Reported):
         measure, margin = self.study.metric(metric), checked_margin(margin)
         self.study.require_of_any(measure)
         table = pair_rows(self.study, measure, by, test=test, margin=margin, all_pairs=all_pairs)
-        return _frame([row[: len(COLUMNS)] for row in table], None, COLUMNS)
+        return frame([row[: len(COLUMNS)] for row in table], None, COLUMNS)
 
     def leaderboard(self, metric: MetricLike | None = None) -> "pd.DataFrame":
         """The models, best first, with the ranks that each may really have.
@@ -393,7 +378,7 @@ class Evaluation(Reported):
         warn_of_leaks(self.study)
         measure = self.study.metric(metric)
         self.study.require_of_any(measure)
-        return _frame([place.record for place in leaderboard(self.study, measure)])
+        return frame([place.record for place in leaderboard(self.study, measure)])
 
     def table(self, by: tables.TableBy = None) -> "pd.DataFrame":
         """The estimates of every model on the metrics that the result shows, as a table.
@@ -429,7 +414,7 @@ class Evaluation(Reported):
         1  recall      1    0.5
         """
         warn_of_leaks(self.study)
-        return _frame(tables.estimate_records(self.study, by))
+        return frame(tables.estimate_records(self.study, by))
 
     def confusion(self, model: str | None = None) -> "pd.DataFrame":
         """The confusion matrix, with the truth as the index and the prediction as the columns.
@@ -461,8 +446,8 @@ class Evaluation(Reported):
         """
         warn_of_leaks(self.study)
         counts = tables.confusion_counts(self.study, self.study.model(model))
-        frame = _frame(counts, self.classes, self.classes)
-        return frame.rename_axis(index="truth", columns="prediction")
+        matrix = frame(counts, self.classes, self.classes)
+        return matrix.rename_axis(index="truth", columns="prediction")
 
     def curve(self, kind: curves.CurveName, model: str | None = None) -> "pd.DataFrame":
         """The points of a curve, pooled over folds and repeats. `plot` draws them.
@@ -509,7 +494,7 @@ class Evaluation(Reported):
         models = study.models_with(needed) if model is None else [study.model(model)]
         study.require(needed, (models or study.models)[0])
         warn_of_leaks(study)
-        return _stacked(
+        return stacked(
             curves.curve_columns(study, kind, name, at) | {"model": name, "label": classes[at]}
             for name in models
             for at in curves.curve_classes(study)
@@ -533,7 +518,7 @@ class Evaluation(Reported):
         0    0  model       0     0       1       1      0.9
         1    1  model       0     0       0       1      0.6
         """
-        return _stacked(tables.prediction_columns(self.study, model) for model in self.study.models)
+        return stacked(tables.prediction_columns(self.study, model) for model in self.study.models)
 
     @property
     def checks(self) -> list[Check]:
@@ -625,6 +610,8 @@ class Evaluation(Reported):
             - "forest": the models' estimates of one metric or, for one model, its metrics.
             - "leaderboard": the models' estimates, best first, with the ranks that each may have.
             - "splits": the training and test rows of the first 20 splits.
+            - "gaps" (or "gap"), "pooled", "slices", "worst", "importance", "learning_curve": what the methods of
+              those names give or, after `diagnose`, what that found.
         ax : matplotlib.axes.Axes, optional
             Where to draw. By default on a new figure.
         model : str, optional
@@ -632,7 +619,7 @@ class Evaluation(Reported):
         label : str, int or float, optional
             The class of a curve. By default the positive one or, beyond two classes, the seven hardest.
         metric : str or callable, optional
-            The metric of the forest plot. By default the leading one, if there are several models.
+            The metric of the forest plot or of a diagnosis. By default the leading one, if there are several models.
 
         Returns
         -------
@@ -653,7 +640,7 @@ class Evaluation(Reported):
         require_choice("plot", kind, dict.fromkeys([*get_args(PlotName), *PLOTS]))
         name = None if model is None else self.study.model(model)
         measure = None if metric is None else self.study.metric(metric)
-        request = PlotRequest(self.study, name, self._class_position(label), measure)
+        request = PlotRequest(self.study, name, self.study.class_position(label), measure)
         return drawn(PLOTS[kind](request), ax)
 
     def save(self, path: FilePath) -> None:
@@ -686,11 +673,6 @@ class Evaluation(Reported):
     @property
     def views(self) -> Views:
         return evaluation_views(self.study)
-
-    def _class_position(self, label: Label | None) -> int | None:
-        if label is not None and not self.classes:
-            raise InputError(f"label picks a class, but the target was taken as {self.study.task.noun}.")
-        return None if label is None else class_position(label, self.study.task.classes)
 
     def _settings(self, n_resamples: int) -> Settings:
         require_count("n_resamples", n_resamples, 20)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import copy
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
@@ -12,8 +14,9 @@ from heldout.arrays import Array
 from heldout.check import Check
 from heldout.errors import InputError, require_choice
 from heldout.estimate import Estimate
-from heldout.hints import FeaturesLike, FilePath
+from heldout.hints import DiagnosisPart, FeatureSets, FeaturesLike, FilePath, GapScale
 from heldout.inputs import guarding
+from heldout.metrics.names import MetricLike
 from heldout.report.methods import selection_methods
 from heldout.report.plots.kinds import drawn
 from heldout.report.selection import fits_sentence, selection_forest, selection_verdict, selection_views
@@ -168,6 +171,48 @@ class Selection(Reported):
         if not hasattr(self.model, "predict_proba"):
             raise InputError(f"The chosen model, {quoted(self.chosen)}, gives no probabilities.")
         return self._study.choice.training.predicted(self.model.predict_proba, table)
+
+    def diagnose(
+        self,
+        metric: MetricLike | None = None,
+        *,
+        parts: DiagnosisPart | Sequence[DiagnosisPart] | None = None,
+        scale: GapScale = "difference",
+        features: FeatureSets | None = None,
+    ) -> Selection:
+        """The same selection, with a diagnosis of the chosen model in what it prints, reports and saves.
+
+        The diagnosis is of that model's folds among the `candidates`, so its values share the optimism of `naive`.
+
+        Parameters
+        ----------
+        metric : str or callable, optional
+            By default the one that the choice was made by.
+        parts : str or list of str, optional
+            As for `Evaluation.diagnose`.
+        scale : {"difference", "ratio"}, default "difference"
+            That of the gaps between segments.
+        features : list or mapping, optional
+            As for `Evaluation.importance`.
+
+        Returns
+        -------
+        Selection
+            With the same choice and model.
+
+        Examples
+        --------
+        >>> import heldout
+        >>> selection = heldout.select(["baseline", "lda"], "examples/penguins.csv", "species", cv=3)
+        >>> selection.diagnose(parts="importance").to_dict()["diagnosis"]["model"]
+        'lda'
+        """
+        study = copy.copy(self._study)
+        study.candidates = self.candidates.diagnose(
+            metric, self.chosen, parts=parts, scale=scale, features=features
+        ).study
+        with guarding(self._inputs):
+            return selection_of(study)
 
     def methods(self) -> str:
         """A methods paragraph for a paper, written from what really ran.

@@ -26,6 +26,8 @@ class Classification(Task, name="classification", priority=10):
     provides = ("labels", "scores", "probabilities")
     estimator_type = "classifier"
     baseline = "the commonest class"
+    row_losses = ("log_loss", "error_rate", "roc_auc")
+    slice_metrics = ("accuracy", "roc_auc")  # a slice may hold one class, or rank badly only as its rows are alike
     fit_metric = "balanced_accuracy"
     checks = ("accuracy_paradox", "reversed_score", "no_better_than_baseline", "miscalibrated", "too_few_rows")
     plots_title = "Curves"

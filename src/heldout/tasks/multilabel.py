@@ -32,6 +32,7 @@ class Multilabel(Task, name="multilabel"):
     has_several_columns = is_unmistakable = needs_rows = True
     baseline = None  # each metric has another constant answer that does best on it
     default_metrics = (*_OF_LABELS, "roc_auc", "average_precision")
+    row_losses = ("hamming_loss",)
     checks = ("too_few_rows",)
 
     @classmethod

@@ -17,6 +17,7 @@ class Regression(Task, name="regression", priority=0):
     provides = ("numbers",)
     default_metrics = ("mae", "rmse", "r2")
     fit_metric = "r2"
+    row_losses = ("mae",)
     checks = (*Task.checks, "heavy_tails")
     plots = ("predicted", "residuals")
     plots_title = "Errors"

@@ -9,11 +9,11 @@ import numpy as np
 
 from heldout.arrays import Array, ratio
 from heldout.data.arguments import Arguments
+from heldout.data.column_names import names_a_cost
 from heldout.data.items import LongTable
 from heldout.data.output import Output
 from heldout.data.task import Coding, Inputs, Task
 from heldout.data.values import by_metric, value_columns, value_numbers, value_range
-from heldout.dependence.names import names_a_cost
 from heldout.errors import InputError
 from heldout.hints import Json
 from heldout.metrics.base import Metric

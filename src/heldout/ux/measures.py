@@ -38,8 +38,7 @@ class Measure:
 class Ratio(Comparison):
     """`difference` holds a over b."""
 
-    @staticmethod
-    def _opposite(difference: float) -> float:
+    def _opposite(self, difference: float) -> float:
         return 1 / difference
 
     def __str__(self) -> str:

@@ -32,7 +32,7 @@ def find_leaks(training: Training) -> list[Check]:
 
 
 def target_leak(training: Training) -> Iterator[Check]:
-    columns, sample = training.feature_columns, training.dataset.sample
+    columns, sample = training.dataset.feature_columns, training.dataset.sample
     if len(sample) < _FEWEST_ROWS or not columns or sample.truth.ndim > 1:
         return
     # Shuffled too, so that rows with equal values do not stay in the order of the file.

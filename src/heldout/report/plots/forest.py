@@ -1,5 +1,6 @@
 """Estimates with their intervals, one line each."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -7,6 +8,8 @@ import numpy as np
 from heldout.estimate import Estimate
 from heldout.report.document import Axes
 from heldout.report.plots.style import label, legend_below, point_style
+
+_LONGEST_TICK = 30
 
 
 def forest_size(n_names: int, n_series: int) -> tuple[float, float]:
@@ -23,10 +26,16 @@ def forest(ax: Axes, series: Mapping[str, Sequence[Estimate | None]], names: Seq
         name, style = label(title) if len(series) > 1 else None, point_style(position)
         ax.hlines(place, low, high, color=style["color"], linewidth=1.5)
         ax.plot(value, place, linestyle="", markersize=4.5, label=name, **style)
-    ax.set_yticks(range(len(names)), [label(name) for name in names])
+    ax.set_yticks(range(len(names)), [_tick(name) for name in names])
     ax.set_ylim(len(names) - 0.4, -0.6)
     ax.set_xlabel(label(axis_label, 70))
     ax.locator_params(axis="x", nbins=5)
     ax.grid(axis="x", alpha=0.3)
     ax.tick_params(axis="y", length=0)
     legend_below(ax)
+
+
+def _tick(name: str) -> str:
+    """A slice's two conditions, or a gap's two segments, take a line each if they are long."""
+    parts = [name] if len(name) <= _LONGEST_TICK else re.split(r" (?=and |[−/] )", name, maxsplit=1)
+    return "\n".join(label(part, _LONGEST_TICK + 10 * (len(parts) > 1)) for part in parts)

@@ -1,7 +1,7 @@
 """Loads every plot into the registry, and draws one for a user."""
 
 from heldout.report.document import Axes, Figure
-from heldout.report.plots import confusion, curves, errors, estimates, splits  # noqa: F401
+from heldout.report.plots import confusion, curves, diagnosis, errors, estimates, splits  # noqa: F401
 from heldout.report.plots.registry import PLOTS
 from heldout.report.plots.style import finish, label
 

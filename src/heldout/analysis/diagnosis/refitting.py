@@ -1,0 +1,31 @@
+"""What the parts of a diagnosis that fit a model again share: the fits, or else what was saved of them."""
+
+from typing import TYPE_CHECKING
+
+from heldout.analysis.findings import Diagnosis
+from heldout.analysis.study import Study
+from heldout.errors import InputError
+from heldout.metrics.base import Metric
+
+if TYPE_CHECKING:
+    from heldout.fitting.refits import Refits
+
+
+def saved_diagnosis(study: Study, metric: Metric, model: str) -> Diagnosis:
+    """That of a loaded result, if it is of this model and metric. Or else an empty one."""
+    own = study.diagnosis if study.training is None else None
+    return own if own and (own.model, own.metric) == (model, metric.name) else Diagnosis(model, metric.name)
+
+
+def refits_of(study: Study, metric: Metric, model: str, what: str) -> "Refits":
+    """`what` names the part in an error."""
+    if study.training is None:
+        raise InputError(
+            f"{what} needs the features and the models, and this result holds only predictions. Run evaluate, "
+            "or ask a selection's candidates. A saved result keeps what diagnose() (--diagnose) found."
+        )
+    if not isinstance(metric.best, str):
+        raise InputError(f"{what} needs a metric that is best high or low, and {metric.name} has an ideal value.")
+    from heldout.fitting.refits import Refits  # this imports scikit-learn
+
+    return Refits.of(study.training, model)

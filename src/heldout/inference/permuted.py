@@ -1,0 +1,136 @@
+"""What a metric loses when rows take some columns from other rows, with its interval.
+
+A row bears on that loss twice: by its own prediction, and as the donor of another row's values. An interval that
+forgets the second is too narrow for the features that matter most.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from heldout.arrays import Array, ratio
+from heldout.data.output import Output
+from heldout.estimate import Estimate
+from heldout.inference import bootstrap
+from heldout.inference.estimates import why_undefined
+from heldout.inference.intervals import method_name
+from heldout.inference.linearized import RowsLinearized, linearize
+from heldout.inference.published import NO_INTERVAL, NONE
+from heldout.inference.quantiles import t_quantile
+from heldout.inference.settings import Settings
+from heldout.inference.skewed import stretches
+from heldout.inference.spread import independent_variance
+from heldout.inference.subsets import Subsets
+
+_JACKKNIFE_BLOCKS = 20
+_CLEAR_Z = 4  # from about here, a loss is so large that refitting adds little to its variance
+
+
+@dataclass(frozen=True, eq=False)
+class _Loss(RowsLinearized):
+    """Unweighted entries, whose influence on the loss is given with their weights in it."""
+
+    given: Array
+
+    @cached_property
+    def influence(self) -> Array:
+        return self.given
+
+    @cached_property
+    def variance(self) -> Array:
+        return independent_variance(self.sampling, self.tallies, self.squares())
+
+
+class PermutationLoss:
+    """Compares one model's own output with those for permuted columns."""
+
+    def __init__(self, own: RowsLinearized, donors: Array, settings: Settings) -> None:
+        """`donors` has, for each permutation, the entry that each entry takes its values from."""
+        self._own, self._donors, self._settings = own, donors, settings
+        self._sign = float(own.metric.utility(1.0))
+
+    def estimate(self, outputs: Sequence[Output]) -> Estimate:
+        """From an output for each permutation. It is above 0 if the metric gets worse."""
+        own, level = self._own, self._settings.level
+        permuted = [linearize(own.metric, own.subsets, output) for output in outputs]
+        mean = own.metric.reported(np.mean([stat.value for stat in permuted], axis=0))
+        with np.errstate(invalid="ignore"):  # two infinite values have no difference
+            value = float(self._sign * (own.reported - mean)[0]) + 0.0
+        bare = Estimate(value, np.nan, np.nan, level, NONE, int(own.sampling.n_rows[0]))
+        if not np.isfinite(value):
+            undefined = next((stat for stat in (own, *permuted) if np.isnan(stat.value[0])), None)
+            return replace(bare, note="the metric is infinite" if undefined is None else why_undefined(undefined, 0))
+        if self._settings.is_published:
+            return replace(bare, note=f'{NO_INTERVAL} no published method fits; intervals="auto" gives one')
+        if all(_are_alike(stat, own) for stat in permuted):
+            return replace(bare, value=0.0, low=0.0, high=0.0, method="exact", note="no prediction changed")
+        by_influence = own.metric.has_standard_error
+        down, up = self._margins(permuted, value) if by_influence else self._jackknife_margins(permuted)
+        low, high = value - down, value + up
+        if self._is_refitted:  # folds lean away from their test rows, which makes a weak feature seem to do harm
+            high = max(high, -value) if np.isfinite(high) else high
+        method = method_name("paired t over rows and their donors" if by_influence else "jackknife", own)
+        note = f"{NO_INTERVAL} there is only one {own.sampling.units[0]}" if np.isnan(low) else None
+        return replace(bare, low=low, high=high, method=method, note=note)
+
+    @property
+    def _is_refitted(self) -> bool:
+        return not (self._own.resampling.is_one_test_set or self._own.output.is_fixed)
+
+    def _margins(self, permuted: list[RowsLinearized], value: float) -> tuple[float, float]:
+        own, level, subsets = self._own, self._settings.level, self._unweighted
+        change = np.zeros(len(own.entries))
+        for stat, donors in zip(permuted, self._donors, strict=True):
+            lost = own.entries.weighted(self._own_influence - stat.influence_as_reported())
+            change += (lost + np.bincount(donors, lost, len(lost))) * (self._sign / len(permuted))
+        entries = subsets.entries(own.output)
+        loss = _Loss(own.metric, entries, subsets.sampling, own.output, None, subsets, entries, change)
+        inflation = loss.inflation(level)
+        variance = loss.variance * inflation.of_sampling(level)
+        if own.metric.needs in ("labels", "scores"):  # it may change rows that the sample lacks
+            variance = np.maximum(variance, 2 * own.mistake**2)
+        df = np.minimum(inflation.df, loss.n - 1)
+        margin = t_quantile(level, df) * np.sqrt(variance * self._refitting_factor(value, variance))
+        down, up = stretches(loss, inflation)
+        return float((margin * down)[0]), float((margin * up)[0])
+
+    def _refitting_factor(self, value: float, variance: Array) -> Array:
+        """A weak feature's use is mostly the noise of each fit, and a strong one's hardly."""
+        most = bootstrap.refitting_factor(self._own) if self._is_refitted else 1
+        clarity = np.nan_to_num(ratio(max(value, 0) ** 2, variance * _CLEAR_Z**2))
+        return np.asarray(1 + (most - 1) / (1 + clarity))
+
+    @cached_property
+    def _own_influence(self) -> Array:
+        return self._own.influence_as_reported()
+
+    @cached_property
+    def _unweighted(self) -> Subsets:
+        subsets = self._own.subsets
+        return (
+            subsets if subsets.sample.weight is None else replace(subsets, sample=replace(subsets.sample, weight=None))
+        )
+
+    def _jackknife_margins(self, permuted: list[RowsLinearized]) -> tuple[float, float]:
+        """For a plain function. A block of units is left out, along with the rows that it gave values to."""
+        own = self._own
+        clusters, *_ = own.subsets.clusters.values()
+        unit = np.arange(len(own.entries)) if clusters.of_entry is None else clusters.of_entry
+        n_blocks = min(clusters.size, _JACKKNIFE_BLOCKS)
+        is_kept = unit % n_blocks != np.arange(n_blocks)[:, None]
+        losses = np.zeros(n_blocks)
+        for stat, donors in zip(permuted, self._donors, strict=True):
+            weights = 1.0 * (is_kept & is_kept[:, donors])
+            lost = bootstrap.reweighted_values(own, weights) - bootstrap.reweighted_values(stat, weights)
+            losses += lost[:, 0] / len(permuted)
+        variance = losses.var() * (n_blocks - 1) * (bootstrap.refitting_factor(own) if self._is_refitted else 1)
+        margin = float(t_quantile(self._settings.level, n_blocks - 1) * np.sqrt(variance))
+        return margin, margin
+
+
+def _are_alike(a: RowsLinearized, b: RowsLinearized) -> bool:
+    """Of scores or numbers. Labels may well change in rows that the sample lacks."""
+    first, second = (stat.entries.predicted if stat.entries.scores is None else stat.entries.scores for stat in (a, b))
+    return a.metric.needs != "labels" and np.array_equal(np.asarray(first), np.asarray(second))

@@ -1,0 +1,131 @@
+"""One plain sentence for each part of a diagnosis, and its share of the methods paragraph."""
+
+import math
+from collections.abc import Iterator
+
+from heldout.analysis.diagnosis.learning import FALLING, FLAT, RISING, UNCLEAR
+from heldout.analysis.findings import Diagnosis, Importance, LearningCurve, Slices
+from heldout.estimate import Estimate
+from heldout.inference.references import Reference
+from heldout.metrics.names import in_prose
+from heldout.segment_estimates import Gap, Pooled
+from heldout.words import counted, joined, listing, quoted
+
+_MOST_NAMED = 3
+_OUTLOOKS = {
+    RISING: "More rows should still help",
+    FLAT: "More rows would add little",
+    FALLING: "More rows of the same kind did harm",
+    UNCLEAR: "These rows cannot tell whether more would help",
+}
+
+
+def gaps_sentence(gaps: list[Gap], n_gaps: int) -> str:
+    """`gaps` has the clearest first."""
+    gap, size = gaps[0], f"a {gaps[0].scale} of {gaps[0].difference}"
+    if math.isnan(gap.p_value):
+        return f"No gap in {gap.metric} could be tested: {gap.difference.note}."
+    if (gap.p_adjusted or 0) < 1 - gap.difference.level:
+        clearest = "" if n_gaps == 1 else f", the clearest gap of {n_gaps:,}"
+        return f"{gap.metric} is higher in {quoted(gap.a)} than in {quoted(gap.b)}{clearest}: {size}."
+    between = f"{quoted(gap.a)} and {quoted(gap.b)}"
+    if n_gaps == 1:
+        return f"These rows show no clear gap in {gap.metric} between {between}: {size}."
+    return (
+        f"No gap in {gap.metric} is clear among so many pairs ({n_gaps:,}); the nearest is between {between}: {size}."
+    )
+
+
+def pooled_sentence(pooled: Pooled, metric: str) -> str:
+    own = Estimate(pooled.value, pooled.low, pooled.high, pooled.level, pooled.method, pooled.n, pooled.note)
+    sentence = f"In a typical one of the {pooled.n_segments:,} segments, {metric} is {own}"
+    if math.isnan(pooled.prediction_low):
+        return f"{sentence}."
+    return f"{sentence}; in a new one, expect {' to '.join(pooled.prediction.texts()[1:])}."
+
+
+def slices_sentence(slices: Slices) -> str:
+    if not slices.found:
+        searched, tested = counted(slices.n_columns, "column"), counted(slices.n_confirming, "row")
+        return f"No weak slice was found: the best from {searched} did not hold up on {tested} that were kept apart."
+    first, n_others = slices.found[0], len(slices.found) - 1
+    others = f", and in {counted(n_others, 'other slice')}" if n_others else ""
+    contrast = f"{slices.metric} {first.estimate.texts()[0]}, against {first.rest.texts()[0]} elsewhere"
+    return f"The model does worse where {first.words} ({contrast}){others}."
+
+
+def importance_sentence(importances: list[Importance], metric: str) -> str:
+    top = importances[0]
+    if math.isnan(top.loss.low):
+        return f"The losses in {metric} have no interval: {top.loss.note}."
+    if not (clear := [each for each in importances if each.loss.low > 0]):
+        return f"No single feature clearly matters: shuffling any one may cost no {metric}."
+    others = [each.feature for each in clear if each is not top]
+    opening = "The model relies most on" if top in clear else "The largest loss is unclear: it is for"
+    sentence = f"{opening} {quoted(top.feature)}, as shuffling it makes {metric} worse by {top.loss}"
+    return f"{sentence}; it also relies on {listing(others, _MOST_NAMED)}." if others else f"{sentence}."
+
+
+def stand_ins_sentence(importances: list[Importance]) -> Iterator[str]:
+    pairs: dict[frozenset[str], str] = {}
+    for each in importances:
+        for other, closeness in each.stand_ins.items():
+            pairs.setdefault(
+                frozenset((each.feature, other)), f"{quoted(each.feature)} with {quoted(other)} ({closeness:.2f})"
+            )
+    if pairs:
+        shown = list(pairs.values())[:_MOST_NAMED]
+        more = [counted(len(pairs) - len(shown), "more pair")] if len(pairs) > len(shown) else []
+        yield (
+            f"Correlated columns can hide each other's importance: {joined([*shown, *more])}. "
+            "Shuffle them together, with features= (--feature-set)."
+        )
+
+
+def importance_note(importance: Importance) -> str | None:
+    """For its row in a table."""
+    notes = [importance.loss.note] if importance.loss.note else []
+    if importance.stand_ins:
+        closest = max(importance.stand_ins.values())
+        others = listing(importance.stand_ins, _MOST_NAMED)
+        notes.append(f"correlated with {others} ({closest:.2f}), which can hide it; permute them together")
+    return "; ".join(notes) or None
+
+
+def learning_sentence(curve: LearningCurve, metric: str) -> str:
+    fewer, most = curve.points[curve.compared].n_train, curve.points[-1].n_train
+    return (
+        f"{_OUTLOOKS[curve.outlook]}: from {fewer:,} to {most:,} training rows, the gain in {metric} was {curve.gain}."
+    )
+
+
+def diagnosis_methods(diagnosis: Diagnosis | None, *, is_published: bool) -> tuple[list[str], list[Reference]]:
+    if diagnosis is None:
+        return [], []
+    sentences, references, metric = [], [], in_prose(diagnosis.metric)
+    if diagnosis.gaps or diagnosis.slices:
+        references += [Reference.DONNER_ZOU, Reference.HOLM]
+    method = f"MOVER ({Reference.DONNER_ZOU.citation}), with Holm's adjustment"
+    if diagnosis.gaps:
+        sentences.append(f"Gaps in {metric} between segments were tested by {method}.")
+    if diagnosis.pooled:
+        references += [Reference.PAULE_MANDEL, Reference.KNAPP_HARTUNG, *[Reference.HIGGINS] * is_published]
+        own = "" if is_published else ", in a variant of heldout's own for small segments"
+        sentences.append(
+            f"Segments were pooled as random effects on the {diagnosis.pooled.scale} scale "
+            f"({Reference.PAULE_MANDEL.citation}; {Reference.KNAPP_HARTUNG.citation}){own}."
+        )
+    if diagnosis.slices:
+        sentences.append(
+            f"Weak slices were searched for on half of the units, and tested on the other half by {method}."
+        )
+    if diagnosis.importance:
+        references.append(Reference.BREIMAN)
+        own = "" if is_published else ", with an interval of heldout's own"
+        sentences.append(
+            f"A feature's importance is the held-out loss in {metric} from permuting it "
+            f"({Reference.BREIMAN.citation}){own}."
+        )
+    if diagnosis.learning_curve:
+        sentences.append("The learning curve refitted the model to nested parts of each training set.")
+    return [f"We diagnosed {quoted(diagnosis.model)}.", *sentences] if sentences else [], references
