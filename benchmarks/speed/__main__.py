@@ -4,7 +4,7 @@ import argparse
 import sys
 from dataclasses import dataclass
 
-from benchmarks.speed import items, scoring, tuning, validating
+from benchmarks.speed import diagnosing, items, scoring, tuning, validating
 from benchmarks.speed.race import run
 
 
@@ -39,7 +39,7 @@ def main():
     options = parser.parse_args()
     print("| Work | heldout | Fastest peer | Its time | Ratio | Target |\n|---|---:|---|---:|---:|---:|")
     all_met = True
-    for family in (scoring, items, validating, tuning):
+    for family in (scoring, items, validating, tuning, diagnosing):
         for race in family.races(SHAPES[options.shapes]):
             if options.only in race.work:
                 row, met = run(race)

@@ -155,9 +155,13 @@ def learning_design(learner, world, n, plan, metric, seed, repetitions=FITTED_RE
         found.append(curve[["value", "low", "high"]].to_numpy())
         parts = [[rng.permutation(n)[:size] for _ in range(20)] for size in curve.n_train]
         fits = [[LEARNERS[learner]().fit(X[rows], y[rows]) for rows in own] for own in parts]
-        truths.append([np.mean([true_score(metric, fit, fresh_X[:5000], fresh_y[:5000]) for fit in own]) for own in fits])
+        truths.append(
+            [np.mean([true_score(metric, fit, fresh_X[:5000], fresh_y[:5000]) for fit in own]) for own in fits]
+        )
     found, truths = np.array(found), np.array(truths)
-    return [coverage(name, f"{metric} at {share}", found[:, at], truths[:, at]) for at, share in enumerate(("15%", "half"))]
+    return [
+        coverage(name, f"{metric} at {share}", found[:, at], truths[:, at]) for at, share in enumerate(("15%", "half"))
+    ]
 
 
 def slice_design(n, metric, group_size, planted_skill, seed, repetitions=REPETITIONS):

@@ -9,7 +9,8 @@ import numpy as np
 from heldout.arrays import Array
 from heldout.data.output import Output
 from heldout.data.resampling import BOOTSTRAP, LEAVE_ONE_OUT, PAIRS
-from heldout.errors import InputError
+from heldout.data.table import Coded
+from heldout.fitting.dataset import Dataset
 from heldout.fitting.fits import FitLog
 from heldout.fitting.fitter import Fitter, Run
 from heldout.fitting.job import Hook
@@ -26,6 +27,7 @@ from heldout.plans.splits import Splits
 from heldout.plans.units import Units
 
 _FOLDS_INSTEAD = 10
+_SOME_ROWS = 1000
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,7 @@ class Refits:
 
     @property
     def mean_train_size(self) -> float:
-        return _mean_train_size(self.splits)
+        return float(np.mean([len(train) for train, _ in self.splits]))
 
     @property
     def whole_output(self) -> Output:
@@ -72,23 +74,23 @@ class Refits:
         known = self.training.predictions.outputs if self.has_own_splits else self.fitter.start(self.splits).outputs()
         return known[self.learner.name]
 
-    def shrunk_outputs(self, shares: Sequence[float]) -> list[tuple[float, Output | InputError]]:
-        """For each share of the training sets: their mean number of rows, and the output or why there is none."""
-        progress, found = self.fitter.log.progress, list[tuple[float, Output | InputError]]()
-        with progress.told():
-            for splits in shrunk_splits(self.splits, Units.of(self.fitter.sample), shares, self.fitter.options.seed):
-                progress.later = (len(shares) - len(found) - 1) * len(splits)
-                try:
-                    found.append((_mean_train_size(splits), self.fitter.start(splits).outputs()[self.learner.name]))
-                except InputError as error:
-                    found.append((_mean_train_size(splits), error))
-        return found
+    def shrunk_outputs(self, shares: Sequence[float]) -> list[tuple[float, Output]]:
+        """For each share of the training sets, their mean number of rows and the output."""
+        splits = shrunk_splits(self.splits, Units.of(self.fitter.sample), shares, self.fitter.options.seed)
+        output, size = self.fitter.start(splits).outputs()[self.learner.name], len(self.splits.test_rows)
+        n_train = np.reshape([len(train) for train, _ in splits], (len(shares), -1)).mean(axis=1)
+        return [
+            (rows, replace(output[at * size : (at + 1) * size], selected=output.selected))
+            for at, rows in enumerate(n_train)
+        ]
 
     def permuted(self, column_sets: Sequence[Sequence[int]], donors: Array, part: OutputPart) -> Iterator[Output]:
         """The model's own output, and then one for each set of columns and permutation of the entries."""
         name, splits, folds = self.learner.name, self.splits, self.splits.tested_folds
         is_cut = part == "predicted" and self.fitter.threshold is not None
-        run = self._run(Permuting(column_sets, splits.test_rows[donors], splits.bounds, "scores" if is_cut else part))
+        rows = splits.test_rows[donors]
+        changes = _changes(self.fitter.dataset, column_sets, splits.test_rows, rows)
+        run = self._run(Permuting(column_sets, rows, changes, splits.bounds, "scores" if is_cut else part))
         own = run.outputs()[name]
         by_fold = [np.asarray(run.fits.observations.pop((name, fold))[0]) for fold in folds]
         cuts = [each.threshold for each in run.thresholds([name], folds).get(name, ())]
@@ -112,5 +114,15 @@ class Refits:
         return run
 
 
-def _mean_train_size(splits: Splits) -> float:
-    return float(np.mean([len(splits.train(fold)) for fold in splits.tested_folds]))
+def _changes(dataset: Dataset, column_sets: Sequence[Sequence[int]], rows: Array, donors: Array) -> Array:
+    """By set, permutation and entry: whether the donor's values may differ from the row's own."""
+    columns, names = dataset.named_features, dataset.feature_names
+
+    def of_column(position: int) -> Array:
+        column = columns.get(names[position])
+        values = column.codes if isinstance(column, Coded) else column
+        if values is None or len(np.unique(values[:_SOME_ROWS])) > _SOME_ROWS / 10:  # too few would be saved
+            return np.ones(donors.shape, bool)
+        return np.asarray(values[donors] != values[rows])
+
+    return np.array([np.any(list(map(of_column, positions)), axis=0) for positions in column_sets])

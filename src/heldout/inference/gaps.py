@@ -4,6 +4,8 @@ The margins of the two add as squares, less what groups that lie in both make th
 those intervals allow for. For two independent proportions, it is Newcombe's (1998) hybrid score interval.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from heldout.arrays import Array, ratio
@@ -11,37 +13,70 @@ from heldout.hints import GapScale
 from heldout.inference.differences import Differences
 from heldout.inference.intervals import Intervals
 from heldout.inference.linearized import Linearized
-from heldout.inference.quantiles import t_quantile, two_sided_p
+from heldout.inference.quantiles import t_quantile, two_sided_p, z_quantile
 from heldout.inference.runs import n_runs
 from heldout.inference.sampling import ROW, ClusterSums
+from heldout.inference.settings import Settings
 
 
-def gaps_between(stat: Linearized, own: Intervals, a: Array, b: Array, scale: GapScale, level: float) -> Differences:
-    """`own` has each subset's interval. `a` and `b` have the positions of each pair's subsets."""
-    between = correlations(stat)
-    shared = np.zeros(len(a)) if between is None else between[a, b]
+class _Side(NamedTuple):
+    """One subset of each pair: its value, and the margins below and above it."""
+
+    value: Array
+    down: Array
+    up: Array
+
+    def towards(self, margin: Array, share: Array) -> "_Side":
+        down, up = (np.where(share > 0, own + share * (margin - own), own) for own in (self.down, self.up))
+        return _Side(self.value, down, up)
+
+
+def gaps_between(
+    stat: Linearized, own: Intervals, pairs: tuple[Array, Array], scale: GapScale, settings: Settings
+) -> Differences:
+    """`own` has each subset's interval. `pairs` has the positions of each pair's first and second subset."""
+    level, between = settings.level, correlations(stat)
     with np.errstate(invalid="ignore", divide="ignore"):  # a value or an end may be 0 or infinite
-        value, down, up = own.value, own.value - own.low, own.high - own.value
-        gap, below, above = value[a] - value[b], _margin(down[a], up[b], shared), _margin(up[a], down[b], shared)
-        df = _degrees_of_freedom(stat, level)
-        df = np.minimum(df[a], df[b])
+        a, b = (_Side(own.value[at], (own.value - own.low)[at], (own.high - own.value)[at]) for at in pairs)
+        shared = np.zeros(len(a.value)) if between is None else between[pairs]
+        if (shared > 0).any() and not settings.is_published:
+            a, b, shared = _as_paired(stat, (a, b), pairs, shared, level)
+        gap, below, above = a.value - b.value, _margin(a.down, b.up, shared), _margin(a.up, b.down, shared)
+        df = np.minimum(*_degrees_of_freedom(stat, level)[np.array(pairs)])
         statistic = t_quantile(level, df) * gap / np.where(gap > 0, below, above)
         p_value = np.where(np.isnan(below + above), np.nan, np.where(gap == 0, 1, two_sided_p(statistic, df)))
         method = f"MOVER on {own.method}"
         if scale == "difference":
             return Differences(gap, gap - below, gap + above, p_value, method)
-        low = _least_ratio(value[a], down[a], value[b], up[b], shared)
-        high = 1 / _least_ratio(value[b], down[b], value[a], up[a], shared)
-        return Differences(value[a] / value[b], low, high, p_value, method)
+        low, high = _least_ratio(a, b, shared), 1 / _least_ratio(b, a, shared)
+        return Differences(a.value / b.value, low, high, p_value, method)
+
+
+def _as_paired(
+    stat: Linearized, sides: tuple[_Side, _Side], pairs: tuple[Array, Array], shared: Array, level: float
+) -> tuple[_Side, _Side, Array]:
+    """Skew that two values share cancels in their gap, so the more they share, the nearer it comes to a paired t.
+
+    Rows that the sample lacks may differ between them, which limits the correlation of counts.
+    """
+    z, inflation = z_quantile(level), stat.inflation(level)
+    margins = z * np.sqrt(stat.variance * inflation.factor) * (ratio(0.5, stat.reported) if stat.metric.root else 1)
+    a, b = (side.towards(margins[at], shared) for side, at in zip(sides, pairs, strict=True))
+    if stat.trials is None and not stat.metric.needs.endswith(("labels", "scores")):
+        return a, b, shared
+    unseen = (z**2 * stat.mistake * inflation.of_unseen)[np.array(pairs)].max(axis=0)
+    lessened = shared - unseen**2 / (2 * margins[np.array(pairs)].prod(axis=0))
+    return a, b, np.where(shared > 0, lessened.clip(min=0), shared)
 
 
 def _margin(first: Array, second: Array, correlation: Array) -> Array:
     return np.asarray(np.sqrt((first - second) ** 2 + 2 * (1 - correlation) * first * second))
 
 
-def _least_ratio(top: Array, down: Array, bottom: Array, up: Array, correlation: Array) -> Array:
+def _least_ratio(top: _Side, bottom: _Side, correlation: Array) -> Array:
     """The R at which the interval of top − R × bottom starts at 0. It is a root of a quadratic, as Fieller's is."""
-    square, middle, constant = bottom**2 - up**2, top * bottom - correlation * down * up, top**2 - down**2
+    square, constant = bottom.value**2 - bottom.up**2, top.value**2 - top.down**2
+    middle = top.value * bottom.value - correlation * top.down * bottom.up
     root = constant / (middle + np.sqrt((middle**2 - square * constant).clip(min=0)))
     return np.where(constant <= 0, 0, root)
 

@@ -25,7 +25,9 @@ from heldout.inference.spread import independent_variance
 from heldout.inference.subsets import Subsets
 
 _JACKKNIFE_BLOCKS = 20
-_CLEAR_Z = 4  # from about here, a loss is so large that refitting adds little to its variance
+# Of the usual allowance for refitting, a loss with this z gets half, and none gets under this share. Both were set on
+# the first grid of the coverage benchmark.
+_CLEAR_Z, _LEAST_SHARE = 1.5, 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,15 +83,17 @@ class PermutationLoss:
 
     def _margins(self, permuted: list[RowsLinearized], value: float) -> tuple[float, float]:
         own, level, subsets = self._own, self._settings.level, self._unweighted
-        change = np.zeros(len(own.entries))
+        change, counted_twice = np.zeros(len(own.entries)), 0.0
         for stat, donors in zip(permuted, self._donors, strict=True):
-            lost = own.entries.weighted(self._own_influence - stat.influence_as_reported())
-            change += (lost + np.bincount(donors, lost, len(lost))) * (self._sign / len(permuted))
+            lost = own.entries.weighted(self._own_influence - stat.influence_as_reported()) / len(permuted)
+            change += self._sign * (lost + np.bincount(donors, lost, len(lost)))
+            counted_twice += float(lost @ lost) / own.sampling.n_repeats**2
         entries = subsets.entries(own.output)
         loss = _Loss(own.metric, entries, subsets.sampling, own.output, None, subsets, entries, change)
         inflation = loss.inflation(level)
         variance = loss.variance * inflation.of_sampling(level)
-        if own.metric.needs in ("labels", "scores"):  # it may change rows that the sample lacks
+        variance = np.maximum(variance - counted_twice, variance / 2)  # once at its row, and once at its donor
+        if own.metric.needs == "labels":  # it may change rows that the sample lacks
             variance = np.maximum(variance, 2 * own.mistake**2)
         df = np.minimum(inflation.df, loss.n - 1)
         margin = t_quantile(level, df) * np.sqrt(variance * self._refitting_factor(value, variance))
@@ -100,7 +104,7 @@ class PermutationLoss:
         """A weak feature's use is mostly the noise of each fit, and a strong one's hardly."""
         most = bootstrap.refitting_factor(self._own) if self._is_refitted else 1
         clarity = np.nan_to_num(ratio(max(value, 0) ** 2, variance * _CLEAR_Z**2))
-        return np.asarray(1 + (most - 1) / (1 + clarity))
+        return np.asarray(1 + (most - 1) * np.maximum(1 / (1 + clarity), _LEAST_SHARE))
 
     @cached_property
     def _own_influence(self) -> Array:

@@ -19,7 +19,7 @@ from heldout.inference.settings import Settings
 from heldout.inference.textbook import design_variance
 from heldout.metrics.base import Metric
 
-REFERENCES = (Reference.PAULE_MANDEL, Reference.KNAPP_HARTUNG, Reference.HIGGINS)
+_REFERENCES = (Reference.PAULE_MANDEL, Reference.KNAPP_HARTUNG, Reference.HIGGINS)
 _ROWS_BEHIND_THE_USUAL = 30  # how far a subset's own dispersion is drawn towards that of all
 _STEPS = 12
 
@@ -33,6 +33,8 @@ class Link(NamedTuple):
         Of `back`, given the metric's value.
     spread
         How the variance of a value grows with it, as p (1 − p) does for a share.
+    lean
+        The skew of the likelihood on this scale: its third derivative, over minus its second.
     """
 
     name: str
@@ -40,6 +42,7 @@ class Link(NamedTuple):
     back: Callable[[Array], Array]
     slope: Callable[[Array], Array]
     spread: Callable[[Array], Array]
+    lean: Callable[[Array], Array]
 
 
 class Pooling(NamedTuple):
@@ -53,38 +56,49 @@ class Pooling(NamedTuple):
     method: str
 
 
-def link_of(metric: Metric) -> Link:
+_IDENTITY = Link("identity", np.asarray, np.asarray, np.ones_like, np.ones_like, np.zeros_like)
+_LOG = Link("log", np.log, np.exp, np.asarray, np.square, np.ones_like)
+
+
+def _link_of(metric: Metric) -> Link:
     least, most = metric.bounds
     span = most - least
-    if metric.interval in ("mean", "ppi") or not np.isfinite(least):
-        return Link("identity", np.asarray, np.asarray, np.ones_like, np.ones_like)
-    if not np.isfinite(span) or metric.interval == "brier":
-        return Link("log", lambda x: np.log(x - least), lambda y: least + np.exp(y), lambda x: x - least, np.square)
+    if least == 0 and (np.isinf(span) or metric.interval == "brier") and metric.interval not in ("mean", "ppi"):
+        return _LOG
+    if np.isinf(span) or metric.interval in ("mean", "ppi"):
+        return _IDENTITY
 
     def binomial(x: Array) -> Array:
         return np.asarray((x - least) * (most - x) / span)
 
     return Link(
-        "logit", lambda x: special.logit((x - least) / span), lambda y: least + span * special.expit(y), *[binomial] * 2
+        "logit",
+        forth=lambda x: special.logit((x - least) / span),
+        back=lambda y: least + span * special.expit(y),
+        slope=binomial,
+        spread=binomial,
+        lean=lambda x: 2 * (x - least) / span - 1,
     )
 
 
 def pooling(stat: Linearized, whole: Linearized, kept: Array, settings: Settings) -> Pooling | None:
-    """Of the `kept` subsets. `whole` is the same on all rows. None if no subset shows any variation."""
-    link, level, values = link_of(stat.metric), settings.level, point_values(stat)[kept]
+    """Of the `kept` subsets, before any root. `whole` is the same on all rows. None if none shows any variation."""
+    link, level, power = _link_of(stat.metric), settings.level, 1 + stat.metric.root
     if settings.is_published:
-        return _published(stat, kept, link, settings)
+        return _published(stat, kept, link, level)
+    values = point_values(stat)[kept] ** power
     variances, of_refitting = (by_subset[kept] for by_subset in _variances(stat, settings))
     if (dispersions := _dispersions(stat, kept, ratio(variances, link.spread(values)))) is None:
         return None
-    model = _quasi_likelihood_fit(values, dispersions, link)
+    model, correction = _quasi_likelihood_fit(values, dispersions, link)
     parts = model.weights * model.variance * np.sqrt(model.variances)  # of the mean's error
     shared = float(np.nansum(parts**2 * (of_refitting - 1)))  # the subsets' fits had nearly the same training rows
+    shared += correction**2  # which is only approximate
     if (between := correlations(stat)) is not None:
         between = between[np.ix_(kept, kept)]
         shared += max(0, float(parts @ between @ parts - parts**2 @ between.diagonal()))
     if (runs := run_variance(whole)) is not None:
-        shared += float(runs.between[0] / link.slope(link.back(np.asarray(model.mean))) ** 2)
+        shared += float((runs.between * (power / link.slope(whole.reported)) ** 2)[0])
     ends = model.mean + np.array([-1, 1]) * model.margin(level, shared)
     prediction = model.prediction(level, shared)
     prediction = np.array([min(prediction[0], ends[0]), max(prediction[1], ends[1])])
@@ -92,23 +106,21 @@ def pooling(stat: Linearized, whole: Linearized, kept: Array, settings: Settings
 
 
 def _transformed(metric: Metric, link: Link, model: RandomEffects, ends: Array, new: Array, method: str) -> Pooling:
+    """The log of a root is half the log, so its τ² is a quarter."""
     with np.errstate(over="ignore"):
-        value, ends, new = (link.back(each).clip(*metric.bounds) for each in (np.array([model.mean]), ends, new))
-    return Pooling(float(value[0]), ends, new, model.tau2, link.name, method)
-
-
-def _as_reported(stat: Linearized, variance: Array) -> Array:
-    return variance * ratio(0.5, stat.reported) ** 2 if stat.metric.root else variance
+        numbers = metric.reported(link.back(np.array([model.mean, *ends, *new])).clip(*metric.bounds))
+    tau2 = model.tau2 / 4 if metric.root and link is _LOG else model.tau2
+    return Pooling(float(numbers[0]), numbers[1:3], numbers[3:], tau2, link.name, method)
 
 
 def _variances(stat: Linearized, settings: Settings) -> tuple[Array, Array]:
-    """Of each subset's reported value from sampling alone, and the factor that refitting puts on it."""
+    """Of each subset's value from sampling alone, and the factor that refitting puts on it."""
     if not stat.metric.has_standard_error:
         drawn = np.ma.masked_invalid(bootstrap.replicates(stat, settings.n_resamples, settings.seed))
         factor = bootstrap.refitting_factor(stat)
         return drawn.var(axis=0).filled(np.nan), np.full(stat.sampling.n_subsets, factor)
     inflation = stat.inflation(settings.level)
-    return _as_reported(stat, stat.variance * inflation.of_sampling(settings.level)), inflation.of_refitting
+    return stat.variance * inflation.of_sampling(settings.level), inflation.of_refitting
 
 
 def _dispersions(stat: Linearized, kept: Array, own: Array) -> Array | None:
@@ -125,33 +137,33 @@ def _dispersions(stat: Linearized, kept: Array, own: Array) -> Array | None:
     return np.asarray((trust * a_row + _ROWS_BEHIND_THE_USUAL * usual) / (trust + _ROWS_BEHIND_THE_USUAL) / rows[kept])
 
 
-def _quasi_likelihood_fit(values: Array, dispersions: Array, link: Link) -> RandomEffects:
-    """Breslow and Clayton's (1993): each value is put on the scale around its shrunken self, so a perfect one fits."""
-    centres = link.forth(0.8 * values + 0.2 * values.mean())
+def _quasi_likelihood_fit(values: Array, dispersions: Array, link: Link) -> tuple[RandomEffects, float]:
+    """Breslow and Clayton's (1993): each value is put on the scale around its shrunken self, so a perfect one fits.
+
+    A second-order term takes away the bias that this has for many small subsets. Its mean comes back too.
+    """
+    centres, unsure = link.forth(0.8 * values + 0.2 * values.mean()), np.zeros(len(values))
     for _ in range(_STEPS):
         expected = link.back(centres)
-        slopes = link.slope(expected)
-        model = RandomEffects.fit(
-            centres + (values - expected) / slopes, dispersions * link.spread(expected) / slopes**2
-        )
-        centres = model.shrunk
-    return model
+        slopes, correction = link.slope(expected), link.lean(expected) * np.minimum(unsure, 1) / 2
+        on_scale = centres + (values - expected) / slopes + correction
+        model = RandomEffects.fit(on_scale, dispersions * link.spread(expected) / slopes**2)
+        centres, unsure = model.shrunk - correction * model.tau2 * model.weights, model.variances_of_shrunk
+    return model, float(np.average(correction, weights=model.weights))
 
 
-def _published(stat: Linearized, kept: Array, link: Link, settings: Settings) -> Pooling:
-    """The two-stage method, for one test set whose subsets share no unit, and each have a variance."""
-    values, lacking = stat.reported[kept], np.full(2, np.nan)
-    none = Pooling(float(values.mean()), lacking, lacking, np.nan, link.name, NONE)
-    if not (stat.metric.has_standard_error and _has_one_fit_each(stat)):
-        return none
-    between = correlations(stat)
+def _published(stat: Linearized, kept: Array, link: Link, level: float) -> Pooling:
+    """The two-stage method, for subsets that share no unit, and that each have one fit and a variance."""
+    values, lacking, between = stat.value[kept], np.full(2, np.nan), correlations(stat)
+    none = Pooling(float(stat.reported[kept].mean()), lacking, lacking, np.nan, link.name, NONE)
     shares_units = between is not None and np.count_nonzero(between) > np.count_nonzero(between.diagonal())
-    variances = ratio(_as_reported(stat, design_variance(stat)[0])[kept], link.slope(values) ** 2)
-    if shares_units or not (variances > 0).all():
+    if shares_units or not (stat.metric.has_standard_error and _has_one_fit_each(stat)):
         return none
-    model, level = RandomEffects.fit(link.forth(values), variances), settings.level
+    if not ((variances := ratio(design_variance(stat)[0][kept], link.slope(values) ** 2)) > 0).all():
+        return none
+    model = RandomEffects.fit(link.forth(values), variances)
     ends = model.mean + np.array([-1, 1]) * model.margin(level)
-    method = f"random effects ({'; '.join(reference.citation for reference in REFERENCES)})"
+    method = f"random effects ({'; '.join(reference.citation for reference in _REFERENCES)})"
     return _transformed(stat.metric, link, model, ends, model.textbook_prediction(level), method)
 
 

@@ -43,6 +43,10 @@ class RandomEffects(NamedTuple):
         """The best guess of each true value."""
         return self.mean + self.tau2 * self.weights * (self.values - self.mean)
 
+    @property
+    def variances_of_shrunk(self) -> Array:
+        return self.tau2 * self.weights * self.variances
+
     def margin(self, level: float, shared: float = 0) -> float:
         """`shared` is the variance of an error that all the values have in common."""
         return float(t_quantile(level, len(self.values) - 1) * np.sqrt(self.variance + shared))

@@ -1,7 +1,7 @@
 """The same test rows, with only a share of each training set."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,8 +11,11 @@ from heldout.plans.splits import Splits
 from heldout.plans.units import Units
 
 
-def shrunk_splits(splits: Splits, units: Units, shares: Sequence[float], seed: int) -> Iterator[Splits]:
-    """For each share. A fold's smaller training sets lie within its larger ones, and hold whole groups or times."""
+def shrunk_splits(splits: Splits, units: Units, shares: Sequence[float], seed: int) -> Splits:
+    """All folds once for each share, as further repeats, so that one run can spread them over its workers.
+
+    A fold's smaller training sets lie within its larger ones, and hold whole groups or times.
+    """
     trains = [splits.train(fold) for fold in range(len(splits))]
     if splits.design.follows_time:
         time = np.arange(units.n_rows) if units.time is None else units.time
@@ -20,10 +23,15 @@ def shrunk_splits(splits: Splits, units: Units, shares: Sequence[float], seed: i
     else:
         rng = np.random.default_rng(seed)
         places = [_random_places(train, units, rng) for train in trains]
-    for share in shares:
-        pairs = zip(trains, places, strict=True)
-        kept = [train[place < math.ceil(round(share * (place.max() + 1), 6))] for train, place in pairs]
-        yield replace(splits, training_rows=kept.__getitem__)
+    kept = [
+        train[place < math.ceil(round(share * (place.max() + 1), 6))]
+        for share in shares
+        for train, place in zip(trains, places, strict=True)
+    ]
+    folds, n_repeats = range(len(splits)), splits.repeat_of_fold[-1] + 1
+    repeats = [at * n_repeats + repeat for at in range(len(shares)) for repeat in splits.repeat_of_fold]
+    tests, names = list(map(splits.test, folds)) * len(shares), list(map(splits.name, folds)) * len(shares)
+    return replace(Splits.of_tests(splits.design, splits.n_rows, tests, repeats, kept.__getitem__), names=names)
 
 
 def _random_places(train: Array, units: Units, rng: np.random.Generator) -> Array:

@@ -1,5 +1,6 @@
 """A diagnosis, as sections of a document and as data."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -14,6 +15,7 @@ from heldout.report.plots.diagnosis import Lines
 from heldout.report.plots.registry import of_model
 from heldout.report.strips import strips
 from heldout.segment_estimates import Gap
+from heldout.words import capitalised, joined
 
 _MOST_LINES_PRINTED, _WORST_PRINTED, _WORST_ON_A_PAGE = 8, 5, 10
 _TITLES = {
@@ -33,7 +35,10 @@ def diagnosis_sections(study: Study, *, is_page: bool = False) -> list[Section]:
     for part, (sentence, *remarks) in sentences(diagnosis).items():
         shown = list(_shown(diagnosis, part, is_page))
         sections.append(Section(_TITLES[part] + owner, [Paragraph(sentence), *shown, *map(Paragraph, remarks)]))
-    reasons = [f"{_TITLES[part]}: {reason}" for part, reason in diagnosis.left_out.items()]
+    by_reason = defaultdict(list)
+    for part, reason in diagnosis.left_out.items():
+        by_reason[reason].append(_TITLES[part].lower())
+    reasons = [f"{capitalised(joined(titles))}: {reason}" for reason, titles in by_reason.items()]
     return [*sections, Section("Not diagnosed", [Bullets(reasons)] if reasons else [])]
 
 

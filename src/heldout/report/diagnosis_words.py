@@ -31,9 +31,7 @@ def gaps_sentence(gaps: list[Gap], n_gaps: int) -> str:
     between = f"{quoted(gap.a)} and {quoted(gap.b)}"
     if n_gaps == 1:
         return f"These rows show no clear gap in {gap.metric} between {between}: {size}."
-    return (
-        f"No gap in {gap.metric} is clear among so many pairs ({n_gaps:,}); the nearest is between {between}: {size}."
-    )
+    return f"None of the {n_gaps:,} gaps in {gap.metric} is clear; the nearest is between {between}: {size}."
 
 
 def pooled_sentence(pooled: Pooled, metric: str) -> str:

@@ -263,7 +263,8 @@ class Diagnosing(Reported):
             together, as correlated ones should be. By default each column, with those of an array named x0, x1 and
             so on.
         n_repeats : int, optional
-            Permutations in each repeat of the plan. By default five in all, and fewer beyond 10,000 rows.
+            Permutations in each repeat of the plan. By default five in all, two beyond 1,000 rows and one beyond
+            20,000. The interval allows for their number.
         segment : str, int or float, optional
             One of the segments that `by` made, to measure on its rows alone.
 

@@ -21,7 +21,7 @@ from heldout.plans.base import require_count
 from heldout.words import quoted
 
 _MOST_UNASKED_COLUMNS = 1000
-_MOST_DONORS_A_ROW, _ENOUGH_DONATIONS = 5, 50_000
+_DONORS_A_ROW = {1000: 5, 20_000: 2, math.inf: 1}  # up to so many rows
 
 
 def importances(
@@ -42,7 +42,7 @@ def importances(
 def _permuted(
     study: Study, metric: Metric, model: str, features: FeatureSets | None, n_repeats: int | None, segment: int | None
 ) -> list[Importance]:
-    refits = refits_of(study, metric, model, "Importance")
+    refits = refits_of(study, metric, model)
     from heldout.analysis.diagnosis.associations import close_columns  # this imports SciPy
 
     dataset, whole = refits.fitter.dataset, refits.subsets
@@ -103,8 +103,8 @@ def _positions(columns: str | int | Sequence[str | int], names: list[str]) -> li
 
 def _repeats_needed(subsets: Subsets) -> int:
     """The plan's own repeats count, and many rows need fewer. The interval allows for however many there are."""
-    for_rows = math.ceil(_MOST_DONORS_A_ROW / subsets.n_repeats)
-    return min(for_rows, math.ceil(_ENOUGH_DONATIONS / len(subsets)))
+    wanted = next(donors for rows, donors in _DONORS_A_ROW.items() if subsets.sampling.n_rows[0] <= rows)
+    return math.ceil(wanted / subsets.n_repeats)
 
 
 def _donors(subsets: Subsets, n_repeats: int, seed: int) -> Array:

@@ -3,12 +3,14 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from heldout.analysis.diagnosis.refitting import refits_of, saved_diagnosis
 from heldout.analysis.findings import CurvePoint, LearningCurve
 from heldout.analysis.study import Study
+from heldout.data.output import Output
 from heldout.errors import InputError
 from heldout.estimate import Estimate
 from heldout.inference.estimates import chosen_differences, estimates
@@ -17,7 +19,10 @@ from heldout.inference.linearized import RowsLinearized, linearize
 from heldout.inference.settings import Settings
 from heldout.metrics.base import Metric
 from heldout.plans.base import require_size
-from heldout.words import counted, quoted
+from heldout.words import quoted
+
+if TYPE_CHECKING:
+    from heldout.fitting.refits import Refits
 
 RISING, FALLING, FLAT, UNCLEAR = "rising", "falling", "flat", "unclear"
 SMALL_GAIN = 0.05
@@ -38,16 +43,13 @@ def learning_curve(
 def _fitted_curve(
     study: Study, metric: Metric, model: str, sizes: Sequence[float] | None, segment: int | None
 ) -> LearningCurve:
-    refits, settings = refits_of(study, metric, model, "A learning curve"), study.settings
+    refits, settings = refits_of(study, metric, model), study.settings
     if refits.learner.is_fixed:
         raise InputError(f"{quoted(model)} is never refitted, so it has no learning curve.")
     subsets, most = refits.subsets.cut(segment), refits.mean_train_size
-    whole, by_size, notes = linearize(metric, subsets, refits.whole_output), {}, []
-    for n_train, output in refits.shrunk_outputs(_shares(sizes, most)):
-        if isinstance(output, InputError):
-            notes.append(f"There is no point at {counted(round(n_train), 'row')}. {output}")
-        elif round(n_train) < round(most):
-            by_size[round(n_train)] = linearize(metric, subsets, output)
+    whole, notes = linearize(metric, subsets, refits.whole_output), list[str]()
+    shrunk = _shrunk_outputs(refits, _shares(sizes, most), notes)
+    by_size = {round(n): linearize(metric, subsets, output) for n, output in shrunk if round(n) < round(most)}
     if not by_size:
         raise InputError(" ".join(["No smaller training set could be fitted, so there is no curve.", *notes[-1:]]))
     if not refits.has_own_splits:
@@ -58,6 +60,16 @@ def _fitted_curve(
     gain = _gain(whole, by_size[half], settings)
     outlook = _outlook(gain, metric, points[-1].estimate.value, math.log2(most / half))
     return LearningCurve(points, list(by_size).index(half), gain, outlook, notes)
+
+
+def _shrunk_outputs(refits: "Refits", shares: list[float], notes: list[str]) -> list[tuple[float, Output]]:
+    """A model may fail on very few rows. The smallest share is then left out, with a note."""
+    for first, share in enumerate(shares):
+        try:
+            return refits.shrunk_outputs(shares[first:])
+        except InputError as error:
+            notes.append(f"There is no point at {share:.0%} of the training rows. {error}")
+    return []
 
 
 def _shares(sizes: Sequence[float] | None, most: float) -> list[float]:

@@ -17,15 +17,14 @@ def saved_diagnosis(study: Study, metric: Metric, model: str) -> Diagnosis:
     return own if own and (own.model, own.metric) == (model, metric.name) else Diagnosis(model, metric.name)
 
 
-def refits_of(study: Study, metric: Metric, model: str, what: str) -> "Refits":
-    """`what` names the part in an error."""
+def refits_of(study: Study, metric: Metric, model: str) -> "Refits":
     if study.training is None:
         raise InputError(
-            f"{what} needs the features and the models, and this result holds only predictions. Run evaluate, "
+            "This needs the features and the models, and the result holds only predictions. Run evaluate, "
             "or ask a selection's candidates. A saved result keeps what diagnose() (--diagnose) found."
         )
     if not isinstance(metric.best, str):
-        raise InputError(f"{what} needs a metric that is best high or low, and {metric.name} has an ideal value.")
+        raise InputError(f"This needs a metric that is best high or low, and {metric.name} has an ideal value.")
     from heldout.fitting.refits import Refits  # this imports scikit-learn
 
     return Refits.of(study.training, model)

@@ -104,7 +104,7 @@ def segment_gaps(
     if pair is None and len(own.value) > _MOST_SEGMENTS:
         raise InputError(f"{len(own.value):,} segments have too many pairs. Use pooled, or gap for one pair.")
     a, b = np.triu_indices(len(own.value), 1) if pair is None else np.array(pair)[:, None]
-    found = gaps_between(study.linearize(metric, model, "segment", label), own, a, b, scale, study.level)
+    found = gaps_between(study.linearize(metric, model, "segment", label), own, (a, b), scale, study.settings)
     p_adjusted = holm(found.p_value) if pair is None else None
     is_clear = (found.p_value if p_adjusted is None else p_adjusted) < 1 - study.level
     if not isinstance(metric.best, str):  # on opposite sides of the ideal, a gap does not show which is closer

@@ -159,7 +159,7 @@ class Confirming:
             return 1.0
         stat = self._halves(is_inside, is_counted)
         own = intervals_of(estimates(stat, self._settings))
-        gap = gaps_between(stat, own, np.array([0]), np.array([1]), "difference", self._settings.level)
+        gap = gaps_between(stat, own, (np.array([0]), np.array([1])), "difference", self._settings)
         return float(gap.p_value[0]) if stat.metric.utility(gap.value[0]) < 0 and gap.p_value[0] >= 0 else 1.0
 
     def _halves(self, is_inside: Array, is_counted: Array) -> RowsLinearized:
