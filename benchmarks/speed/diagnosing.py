@@ -21,7 +21,7 @@ from benchmarks.speed.validating import at_each_n_jobs
 
 SCORERS = {"roc_auc": "roc_auc", "accuracy": "accuracy", "mae": "neg_mean_absolute_error"}
 SHARES = [0.1, 0.25, 0.5, 0.75, 1.0]
-RESAMPLES = 1000
+RESAMPLES = 100  # few for a percentile, but 1,000 take fairlearn minutes
 
 
 class Problem:

@@ -147,3 +147,11 @@ def test_methods_tell_what_ran():
     assert "Wilson" in plain
     assert not any(word in plain for word in ("groups", "fold", "Holm", "scikit-learn", "heldout's own"))
     assert "nested cross-validation" in select(["lda", "knn"], TABLE, "y", cv=3).methods()
+
+
+@pytest.mark.parametrize("threshold", [0.98, "specificity>=0.999"])
+def test_a_threshold_that_costs_balanced_accuracy_is_no_overfitting(threshold):
+    rng = np.random.default_rng(0)
+    y = rng.integers(2, size=2000)
+    result = evaluate("logistic", rng.normal(1.6 * y)[:, None], y, cv=4, threshold=threshold)
+    assert "overfitting" not in [check.code for check in result.checks]

@@ -34,11 +34,6 @@ class Spy(ClassifierMixin, BaseEstimator):
         return self.classes_[self.predict_proba(X).argmax(axis=1)]
 
 
-class EveryOtherRow(Hook):
-    def training_rows(self, fit):
-        return fit.train[::2]
-
-
 class Coefficients(Hook):
     def observe(self, fit):
         return fit.model.coef_, fit.train, fit.test, os.getpid()

@@ -6,7 +6,7 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
-from fitting.spies import LOG, Coefficients, EveryOtherRow, Spy
+from fitting.spies import LOG, Coefficients, Spy
 from sklearn.base import clone
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
@@ -21,6 +21,7 @@ from heldout.data import task as tasks
 from heldout.fitting.cross_predict import cross_predict
 from heldout.fitting.dataset import FitRequest
 from heldout.fitting.fitter import Fitter
+from heldout.fitting.job import Hook
 from heldout.fitting.options import FitOptions
 from heldout.fitting.problem import make_problem
 from heldout.plans.splits import ALL_ROWS
@@ -110,48 +111,34 @@ def test_batches_and_whole_runs_share_a_checkpoint(tmp_path, capsys):
     assert [line.split()[1] for line in capsys.readouterr().err.splitlines()] == ["2", "1"]
 
 
-def test_narrowed_rows_are_all_that_a_model_sees():
-    LOG.clear()
-    started(Spy(), NUMBERED, hooks=[EveryOtherRow(), EveryOtherRow()]).outputs()
-    seen = {(tuple(spy.rows_), tuple(rows)) for spy, rows in LOG}
-    assert seen == {(tuple(train[::4]), tuple(test)) for train, test in CV.split(X)}
-
-
 def test_hooks_switch_off_shortcuts_that_skip_or_share_fits():
     models = {"ridge": Ridge(), **grid(KNeighborsRegressor(), {"n_neighbors": [2, 4]})}
-    run = started(models, y=NUMBERS, hooks=[EveryOtherRow()])
+    run = started(models, y=NUMBERS, hooks=[Hook()])
     for name, output in run.outputs().items():
-        fitted = [(clone(models[name]).fit(X[train[::2]], NUMBERS[train[::2]]), test) for train, test in CV.split(X)]
+        fitted = [(clone(models[name]).fit(X[train], NUMBERS[train]), test) for train, test in CV.split(X)]
         np.testing.assert_allclose(output.predicted, np.concatenate([model.predict(X[test]) for model, test in fitted]))
     assert not run.fitter.log.shortcuts
-
-
-def test_a_narrowed_kernel_loses_the_same_columns():
-    kernel = started(SVC(kernel="precomputed"), X @ X.T, hooks=[EveryOtherRow()]).outputs([0])["SVC"]
-    train, test = next(CV.split(X))
-    expected = SVC(kernel="linear").fit(X[train[::2]], Y[train[::2]]).decision_function(X[test])
-    np.testing.assert_allclose(kernel.scores, expected, atol=1e-6)
 
 
 @pytest.mark.xdist_group("processes")
 @pytest.mark.parametrize("n_jobs", [1, 2])
 def test_observations_come_back(n_jobs):
-    run = started({"ridge": Ridge()}, y=NUMBERS, hooks=[EveryOtherRow(), Coefficients()], n_jobs=n_jobs)
+    run = started({"ridge": Ridge()}, y=NUMBERS, hooks=[Hook(), Coefficients()], n_jobs=n_jobs)
     run.outputs()
     for fold, (train, test) in enumerate(CV.split(X)):
         nothing, (coefficients, trained, tested, process) = run.fits.observations["ridge", fold]
-        np.testing.assert_allclose(coefficients, Ridge().fit(X[train[::2]], NUMBERS[train[::2]]).coef_)
-        assert (nothing, list(trained), list(tested)) == (None, list(train[::2]), list(test))
+        np.testing.assert_allclose(coefficients, Ridge().fit(X[train], NUMBERS[train]).coef_)
+        assert (nothing, list(trained), list(tested)) == (None, list(train), list(test))
         assert (process == os.getpid()) == (n_jobs == 1)
 
 
 def test_hooks_neither_read_nor_write_a_checkpoint(tmp_path, capsys):
-    model, hooks = {"model": LogisticRegression()}, [EveryOtherRow(), Coefficients()]
-    narrowed = started(model, hooks=hooks, checkpoint=tmp_path).outputs()["model"]
+    model, hooks = {"model": LogisticRegression()}, [Coefficients()]
+    first = started(model, hooks=hooks, checkpoint=tmp_path).outputs()["model"]
     assert not list(tmp_path.iterdir())
     started(model, checkpoint=tmp_path).outputs()
     run = started(model, hooks=hooks, checkpoint=tmp_path)
-    assert_same(run.outputs()["model"], narrowed)
+    assert_same(run.outputs()["model"], first)
     assert (len(run.fits.observations), capsys.readouterr().err) == (5, "")
 
 

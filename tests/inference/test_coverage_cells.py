@@ -8,7 +8,7 @@ from reference_files import MODELS, needs_reference
 
 import heldout
 from benchmarks.coverage import rules
-from benchmarks.coverage.first import comparisons, groups, labels, losses, plans, scores, usability
+from benchmarks.coverage.first import comparisons, diagnosis, groups, labels, losses, plans, scores, usability
 from benchmarks.coverage.first.worlds import Gaussian
 
 SEED = 11
@@ -30,6 +30,10 @@ DESIGNS = [
     (comparisons.groups_design, ("one large among 20",), 300),
     (comparisons.confidence_design, (100,), 1000),
     (comparisons.fitted_design, ("size", "2x5", "LDA", 100, Gaussian(2)), 120),
+    (diagnosis.gap_design, ((300, 300), (2.0, 1.2), 20, True, False, ["accuracy"]), 200),
+    (diagnosis.pooling_design, (40, 30, 0.4, 1, ["rmse"]), 150),
+    (diagnosis.importance_design, ("ridge", diagnosis.Sloped(True), 200, "2x5", "rmse"), 120),
+    (diagnosis.slice_design, (1000, "accuracy", 20, 2.5), 150),
     (usability.errors_design, (8, 3, 0.7), 300),
 ]
 

@@ -9,6 +9,7 @@ import pytest
 import statsmodels.api as sm
 from pytest import approx
 from scipy import special
+from fairlearn.metrics import selection_rate
 from sklearn import metrics as sk
 
 import heldout
@@ -114,6 +115,7 @@ OF_ONE_CLASS = {
     "specificity": of_the_rest(sk.recall_score),
     "false_positive_rate": one_minus(of_the_rest(sk.recall_score)),
     "npv": of_the_rest(sk.precision_score),
+    "selection_rate": selection_rate,
     "f1": sk.f1_score,
     "f2": partial(sk.fbeta_score, beta=2),
     "roc_auc": sk.roc_auc_score,

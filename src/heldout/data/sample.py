@@ -207,7 +207,7 @@ class SampleArguments:
             return coded
         arguments.notes.append(
             f"{arguments.title(argument)} has {len(coded.levels):,} different numbers, so its segments "
-            "are quartiles. For a segment of each number, pass it as text (--as-text)."
+            "are quartiles. For a segment of each number, pass it as text (--as-text COL)."
         )
         return cut
 

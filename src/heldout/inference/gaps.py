@@ -65,7 +65,7 @@ def _as_paired(
     if stat.trials is None and not stat.metric.needs.endswith(("labels", "scores")):
         return a, b, shared
     unseen = (z**2 * stat.mistake * inflation.of_unseen)[np.array(pairs)].max(axis=0)
-    lessened = shared - unseen**2 / (2 * margins[np.array(pairs)].prod(axis=0))
+    lessened = shared - unseen**2 / (2 * np.minimum(a.down * b.up, a.up * b.down))
     return a, b, np.where(shared > 0, lessened.clip(min=0), shared)
 
 
