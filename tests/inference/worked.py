@@ -104,7 +104,7 @@ def recalibrated(scores):
 
 
 def inflated(factor=1.0, of_unseen=1.0, df=np.inf, between=0.0):
-    return Inflation(*np.array([[factor], [of_unseen], [df], [between]]), np.array([False]))
+    return Inflation(*np.array([[factor], [of_unseen], [df], [between]]), np.array([False]), np.ones(1))
 
 
 def ends(x, **inflation):

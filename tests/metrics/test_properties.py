@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
+from fairlearn.metrics import selection_rate
 from pytest import approx
 from scipy import special
-from fairlearn.metrics import selection_rate
 from sklearn import metrics as sk
 
 import heldout

@@ -61,12 +61,12 @@ def _as_paired(
     """
     z, inflation = z_quantile(level), stat.inflation(level)
     margins = z * np.sqrt(stat.variance * inflation.factor) * (ratio(0.5, stat.reported) if stat.metric.root else 1)
+    if stat.trials is not None or stat.metric.needs.endswith(("labels", "scores")):
+        unseen = (z**2 * stat.mistake * inflation.of_unseen)[np.array(pairs)].max(axis=0)
+        lessened = shared - unseen**2 / (2 * margins[np.array(pairs)].prod(axis=0))
+        shared = np.where(shared > 0, lessened.clip(min=0), shared)
     a, b = (side.towards(margins[at], shared) for side, at in zip(sides, pairs, strict=True))
-    if stat.trials is None and not stat.metric.needs.endswith(("labels", "scores")):
-        return a, b, shared
-    unseen = (z**2 * stat.mistake * inflation.of_unseen)[np.array(pairs)].max(axis=0)
-    lessened = shared - unseen**2 / (2 * np.minimum(a.down * b.up, a.up * b.down))
-    return a, b, np.where(shared > 0, lessened.clip(min=0), shared)
+    return a, b, shared
 
 
 def _margin(first: Array, second: Array, correlation: Array) -> Array:

@@ -11,7 +11,7 @@ from heldout.hints import Json
 from heldout.report import diagnosis_words as words
 from heldout.report.document import Block, Bullets, Cell, Paragraph, Section, TableBlock
 from heldout.report.plots import diagnosis as plots
-from heldout.report.plots.diagnosis import Lines
+from heldout.report.plots.diagnosis import NamedEstimates
 from heldout.report.plots.registry import of_model
 from heldout.report.strips import strips
 from heldout.segment_estimates import Gap
@@ -74,7 +74,7 @@ def _shown(diagnosis: Diagnosis, part: str, is_page: bool) -> Iterator[Block]:
         yield from (plots.FIGURES[part](diagnosis), replace(table, is_drawn=not more)) if is_page else (table,)
 
 
-def _lines(diagnosis: Diagnosis, part: str, most: int) -> tuple[Lines, str, dict[str, list[str]]]:
+def _lines(diagnosis: Diagnosis, part: str, most: int) -> tuple[NamedEstimates, str, dict[str, list[str]]]:
     """With what its names are, and the columns that a figure does not show."""
     if part == "gaps":
         p_values = [p_cell(gap.p_adjusted or 0.0) for gap in (diagnosis.gaps or [])[:most]]

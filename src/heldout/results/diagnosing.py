@@ -76,7 +76,7 @@ class Diagnosing(Reported):
         >>> sex = ["f"] * 100 + ["m"] * 100
         >>> result = heldout.score([1, 0] * 100, [1] * 30 + [0] * 70 + [1] * 60 + [0] * 40, by=sex)
         >>> print(result.gap("selection_rate", "f", "m", scale="ratio").difference)
-        0.500 (95% CI 0.353 to 0.695)
+        0.500 (95% CI 0.355 to 0.696)
         """
         study, (measure, name) = self.study, self._asked(metric, model)
         warn_of_leaks(study)

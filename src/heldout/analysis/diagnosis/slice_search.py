@@ -14,7 +14,7 @@ _MOST_CANDIDATES = 6
 _MOST_COLUMNS_PAIRED = 30
 
 
-class Condition(NamedTuple):
+class SliceCondition(NamedTuple):
     binning: Binning
     first: int
     last: int
@@ -24,7 +24,7 @@ class Candidate(NamedTuple):
     """`evidence` is a log likelihood ratio, less the log of the number of slices of its kind that were tried."""
 
     evidence: float
-    conditions: tuple[Condition, ...]
+    conditions: tuple[SliceCondition, ...]
 
     @property
     def words(self) -> str:
@@ -111,8 +111,8 @@ class SliceSearch:
             columns = zip(self._pairs[pair], places, strict=True)
             yield Candidate(evidence, tuple(self._condition(singles, column, at) for column, at in columns))
 
-    def _condition(self, runs: _Runs, column: int, at: int) -> Condition:
-        return Condition(self._binnings[column], *runs.runs[column][at])
+    def _condition(self, runs: _Runs, column: int, at: int) -> SliceCondition:
+        return SliceCondition(self._binnings[column], *runs.runs[column][at])
 
     def _evidence(self, sums: Array) -> Array:
         """Bernstein's exponent: z² / 2, tempered where skewed harm gives small slices high means by luck."""

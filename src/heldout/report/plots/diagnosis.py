@@ -1,5 +1,6 @@
 """A plot for each part of a diagnosis."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
@@ -15,9 +16,10 @@ from heldout.report.plots.registry import Plot, PlotRequest, plot
 from heldout.report.plots.style import COLOURS, label
 
 MOST_SHOWN = 20
+_LONGEST_NAME, _JOINT = 30, re.compile(" (?=and |[−/] )")
 
 
-class Lines(NamedTuple):
+class NamedEstimates(NamedTuple):
     """Some named estimates on one axis. `mark` is a value to compare them with."""
 
     names: list[str]
@@ -27,20 +29,22 @@ class Lines(NamedTuple):
     caption: str
 
     def figure(self) -> Figure:
-        return forest_figure(self.caption, {"": self.estimates}, self.names, self.axis, self.mark)
+        """A slice's two conditions, or a gap's two segments, take a line each if they are long."""
+        names = [name if len(name) <= _LONGEST_NAME else tuple(_JOINT.split(name, maxsplit=1)) for name in self.names]
+        return forest_figure(self.caption, {"": self.estimates}, names, self.axis, self.mark)
 
 
-def gap_lines(diagnosis: Diagnosis, most: int = MOST_SHOWN) -> Lines:
+def gap_lines(diagnosis: Diagnosis, most: int = MOST_SHOWN) -> NamedEstimates:
     gaps = (diagnosis.gaps or [])[:most]
     is_ratio = gaps[0].scale == "ratio"
     names = [f"{gap.a} {'/' if is_ratio else '−'} {gap.b}" for gap in gaps]
     which = "The gaps" if len(gaps) == diagnosis.n_gaps else f"The {len(gaps)} clearest of {diagnosis.n_gaps:,} gaps"
     caption = f"{which}. Each interval is for its pair alone, without Holm's correction."
     axis = f"{'Ratio of' if is_ratio else 'Difference in'} {diagnosis.metric}"
-    return Lines(names, [gap.difference for gap in gaps], axis, float(is_ratio), caption)
+    return NamedEstimates(names, [gap.difference for gap in gaps], axis, float(is_ratio), caption)
 
 
-def pooled_lines(diagnosis: Diagnosis, most: int = 2 * MOST_SHOWN) -> Lines:
+def pooled_lines(diagnosis: Diagnosis, most: int = 2 * MOST_SHOWN) -> NamedEstimates:
     assert diagnosis.pooled is not None
     pooled, segments = diagnosis.pooled, diagnosis.segments
     largest = sorted(segments, key=lambda name: -segments[name].n)[:most]
@@ -48,31 +52,35 @@ def pooled_lines(diagnosis: Diagnosis, most: int = 2 * MOST_SHOWN) -> Lines:
     which = "Each segment" if len(names) == len(segments) else f"The {len(names)} largest segments"
     caption = f"{which}, the typical one (the line), and the range that a new one should lie in."
     estimates = [*map(segments.__getitem__, names), pooled, pooled.prediction]
-    return Lines([*names, "typical segment", "new segment"], estimates, diagnosis.metric, pooled.value, caption)
+    return NamedEstimates(
+        [*names, "typical segment", "new segment"], estimates, diagnosis.metric, pooled.value, caption
+    )
 
 
-def slice_lines(diagnosis: Diagnosis) -> Lines:
+def slice_lines(diagnosis: Diagnosis) -> NamedEstimates:
     assert diagnosis.slices is not None
     metric, found, *_ = diagnosis.slices
     caption = "Each slice on the rows that confirmed it, which the search had not seen."
     names, estimates = [each.words for each in found], [each.estimate for each in found]
     outside = "all other rows" if len(found) == 1 else "outside the first"
-    return Lines([*names, outside], [*estimates, found[0].rest], metric, found[0].rest.value, caption)
+    return NamedEstimates([*names, outside], [*estimates, found[0].rest], metric, found[0].rest.value, caption)
 
 
-def importance_lines(diagnosis: Diagnosis, most: int = MOST_SHOWN) -> Lines:
+def importance_lines(diagnosis: Diagnosis, most: int = MOST_SHOWN) -> NamedEstimates:
     every = diagnosis.importance or []
     which = "each feature" if len(every) <= most else f"each of the top {most} of {len(every):,} features"
     caption = f"How much worse {diagnosis.metric} gets on held-out rows when {which} is shuffled."
     names, losses = [each.feature for each in every[:most]], [each.loss for each in every[:most]]
-    return Lines(names, losses, f"Loss in {diagnosis.metric}", 0, caption)
+    return NamedEstimates(names, losses, f"Loss in {diagnosis.metric}", 0, caption)
 
 
-def learning_lines(diagnosis: Diagnosis) -> Lines:
+def learning_lines(diagnosis: Diagnosis) -> NamedEstimates:
     assert diagnosis.learning_curve is not None
     points = diagnosis.learning_curve.points
     caption = "The same held-out rows, after fits to growing parts of each training set."
-    return Lines([f"{n:,}" for n, _ in points], [estimate for _, estimate in points], diagnosis.metric, None, caption)
+    return NamedEstimates(
+        [f"{n:,}" for n, _ in points], [estimate for _, estimate in points], diagnosis.metric, None, caption
+    )
 
 
 def slices_figure(diagnosis: Diagnosis) -> Figure:

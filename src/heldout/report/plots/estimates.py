@@ -8,7 +8,7 @@ from heldout.analysis.ranking import MeanRanks
 from heldout.estimate import Comparison, Estimate
 from heldout.hints import Json
 from heldout.report.document import Axes, Figure, percent
-from heldout.report.plots.forest import forest, forest_size
+from heldout.report.plots.forest import Name, forest, forest_size
 from heldout.report.plots.registry import PlotRequest, plot
 from heldout.report.plots.style import COLOURS, DASHED, label
 
@@ -17,7 +17,7 @@ _BESIDE_THE_LINE: Json = {"textcoords": "offset points", "annotation_clip": Fals
 
 
 def forest_figure(
-    caption: str, series: Mapping[str, Sequence[Estimate]], names: Sequence[str], axis: str, mark: float | None = None
+    caption: str, series: Mapping[str, Sequence[Estimate]], names: Sequence[Name], axis: str, mark: float | None = None
 ) -> Figure:
     """`mark` is a value to draw a line at."""
     level = next(iter(series.values()))[0].level
@@ -27,7 +27,8 @@ def forest_figure(
         if mark is not None:
             ax.axvline(mark, **DASHED)
 
-    return Figure(caption, draw, forest_size(len(names), len(series)))
+    n_lines = max(1 if isinstance(name, str) else 2 * len(name) - 1 for name in names)
+    return Figure(caption, draw, forest_size(len(names), max(len(series), n_lines)))
 
 
 @plot("forest")

@@ -1,6 +1,5 @@
 """Estimates with their intervals, one line each."""
 
-import re
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -9,14 +8,16 @@ from heldout.estimate import Estimate
 from heldout.report.document import Axes
 from heldout.report.plots.style import label, legend_below, point_style
 
-_LONGEST_TICK = 30
+Name = str | tuple[str, ...]
+"""Or its lines."""
+_LONGEST_LINE = 40
 
 
 def forest_size(n_names: int, n_series: int) -> tuple[float, float]:
     return 4.4, 0.5 + n_names * (0.16 + 0.12 * n_series)
 
 
-def forest(ax: Axes, series: Mapping[str, Sequence[Estimate | None]], names: Sequence[str], axis_label: str) -> None:
+def forest(ax: Axes, series: Mapping[str, Sequence[Estimate | None]], names: Sequence[Name], axis_label: str) -> None:
     """Each series has one estimate for each name. Several series get colours and a legend."""
     step = 0.7 / len(series)
     for position, (title, estimates) in enumerate(series.items()):
@@ -35,7 +36,5 @@ def forest(ax: Axes, series: Mapping[str, Sequence[Estimate | None]], names: Seq
     legend_below(ax)
 
 
-def _tick(name: str) -> str:
-    """A slice's two conditions, or a gap's two segments, take a line each if they are long."""
-    parts = [name] if len(name) <= _LONGEST_TICK else re.split(r" (?=and |[−/] )", name, maxsplit=1)
-    return "\n".join(label(part, _LONGEST_TICK + 10 * (len(parts) > 1)) for part in parts)
+def _tick(name: Name) -> str:
+    return label(name) if isinstance(name, str) else "\n".join(label(line, _LONGEST_LINE) for line in name)
