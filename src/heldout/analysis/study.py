@@ -1,7 +1,7 @@
 """Answers questions about one set of predictions, computing each thing once."""
 
 import copy
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -37,7 +37,7 @@ class Study:
     training
         The features and the models, if they were fitted in this process.
     columns
-        Reads what else is known of the sample's rows, if that is at hand.
+        Reads what else is known of the sample's rows, if that is at hand: all columns, or at least those named.
     diagnosis
         What reports show beside the estimates, if it was asked for.
     """
@@ -48,7 +48,7 @@ class Study:
         metrics: MetricsLike | None,
         settings: Settings,
         training: "Training | None" = None,
-        columns: Callable[[], dict[str, Column]] | None = None,
+        columns: Callable[[Sequence[str] | None], dict[str, Column]] | None = None,
     ) -> None:
         self.columns = columns if training is None else training.dataset.columns_of_tested_rows
         self.diagnosis: Diagnosis | None = None

@@ -54,7 +54,7 @@ def evaluation_of(
     predictions = detached(given.predictions(), given.arguments.borrowed)
     if not independent:
         predictions = _with_dependence(predictions, given, {"data": data, "y_true": request.y_true})
-    columns = dict if table is None else OtherColumns(table, given, predictions.sample.source_rows)
+    columns = OtherColumns(table, given, predictions.sample.source_rows)
     return Evaluation(Study(InMemory(predictions), metrics, settings, columns=columns))
 
 

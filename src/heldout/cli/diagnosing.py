@@ -19,6 +19,7 @@ def add_diagnosis(parser: Parser) -> None:
     add("--diagnose-model NAME", "another model than the best")
     add("--diagnose-metric NAME", "another metric than the leading one, such as selection_rate")
     add("--gap-scale", "of the gaps between the segments of --by", choices=get_args(GapScale))
+    add.repeated("--slice-by COL,...", "search only these columns for weak slices", default=[])
     add.repeated("--feature-set NAME=COL,...", "columns to permute together; repeatable", type=_named_set, default=[])
 
 
@@ -42,6 +43,7 @@ def diagnosed(options: Options, result: Result) -> Result:
         "parts": [part for parts in options.diagnose_only for part in parts],
         "scale": options.gap_scale,
         "features": dict(options.feature_set),
+        "columns": with_commas(*options.slice_by),
         "model": options.diagnose_model,
     }
     arguments = {name: value for name, value in arguments.items() if value}

@@ -2,6 +2,7 @@
 
 import copy
 import math
+import sys
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
@@ -62,10 +63,11 @@ class FrameTable(Table):
         return bool(values.n_unique() < len(values))
 
     def frozen(self, names: Sequence[str]) -> "FrameTable":
-        """pandas 3 and Polars copy nothing until the caller changes a column."""
+        """Polars and Arrow tables never change, and pandas 3 copies a column only when the caller changes it."""
         if isinstance(self.frame, Mapping):
             return FrameTable({name: copy.copy(self.series(name)) for name in names})
-        return FrameTable(self.select(names))
+        copies_on_write = is_pandas(self.frame) and not sys.modules["pandas"].__version__.startswith("2.")
+        return FrameTable(self.frame.copy(deep=False) if copies_on_write else self.select(names))
 
     def series(self, name: str) -> Any:
         """The column as the frame's own library holds it."""

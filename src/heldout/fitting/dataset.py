@@ -115,8 +115,8 @@ class Dataset:
         prefix = "" if is_frame(self.X) else "x"
         return {prefix + name: column for name, column in self.feature_columns.items()}
 
-    def columns_of_tested_rows(self) -> dict[str, Column]:
-        """The features and the dropped columns, of any separate test rows or else of all."""
+    def columns_of_tested_rows(self, asked: Sequence[str] | None = None) -> dict[str, Column]:
+        """The features and the dropped columns, whichever are asked for, of any separate test rows or else of all."""
         rows = None if self.first_test_row is None else np.flatnonzero(self.is_test)
         return {name: pick(column, rows) for name, column in {**self.named_features, **self.dropped_columns}.items()}
 

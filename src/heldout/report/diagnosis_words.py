@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from heldout.analysis.diagnosis.learning import FALLING, FLAT, RISING, UNCLEAR
 from heldout.analysis.findings import Diagnosis, Importance, LearningCurve, Slices
 from heldout.estimate import Estimate
+from heldout.inference.quantiles import z_quantile
 from heldout.inference.references import Reference
 from heldout.metrics.names import in_prose
 from heldout.segment_estimates import Gap, Pooled
@@ -55,13 +56,19 @@ def slices_sentence(slices: Slices) -> str:
 def importance_sentence(importances: list[Importance], metric: str) -> str:
     top = importances[0]
     if math.isnan(top.loss.low):
-        return f"The losses in {metric} have no interval: {top.loss.note}."
-    if not (clear := [each for each in importances if each.loss.low > 0]):
-        return f"No single feature clearly matters: shuffling any one may cost no {metric}."
-    others = [each.feature for each in clear if each is not top]
-    opening = "The model relies most on" if top in clear else "The largest loss is unclear: it is for"
-    sentence = f"{opening} {quoted(top.feature)}, as shuffling it makes {metric} worse by {top.loss}"
+        return f"The loss in {metric} from shuffling {quoted(top.feature)} is {top.loss}."
+    if not (clear := [each for each in importances if _is_clear(each.loss, len(importances))]):
+        return f"The model does not clearly rely on any one of these: shuffling it may leave {metric} as it is."
+    first, others = clear[0], [each.feature for each in clear[1:]]
+    relies = "relies most" if first is top and len(importances) > 1 else "relies"
+    sentence = f"The model {relies} on {quoted(first.feature)}, as shuffling it makes {metric} worse by {first.loss}"
     return f"{sentence}; it also relies on {listing(others, _MOST_NAMED)}." if others else f"{sentence}."
+
+
+def _is_clear(loss: Estimate, n_features: int) -> bool:
+    """With Bonferroni's correction, or one useless feature in forty would be named."""
+    stretch = z_quantile(1 - (1 - loss.level) / n_features) / z_quantile(loss.level)
+    return loss.value > stretch * (loss.value - loss.low)
 
 
 def stand_ins_sentence(importances: list[Importance]) -> Iterator[str]:

@@ -350,6 +350,7 @@ class Diagnosing(Reported):
         parts: DiagnosisPart | Sequence[DiagnosisPart] | None = None,
         scale: GapScale = "difference",
         features: FeatureSets | None = None,
+        columns: str | Sequence[str] | None = None,
     ) -> Self:
         """The same result, with a diagnosis of one model in what it prints, reports and saves.
 
@@ -366,6 +367,8 @@ class Diagnosing(Reported):
             "ratio" gives a over b, for a metric that is never negative.
         features : list or mapping, optional
             As for `importance`.
+        columns : str or list of str, optional
+            As for `slices`.
 
         Returns
         -------
@@ -384,7 +387,7 @@ class Diagnosing(Reported):
         >>> result.to_dict()["diagnosis"]["sentences"]["learning_curve"]  # doctest: +ELLIPSIS
         'More rows should still help: ...'
         """
-        request = diagnosis_request(self.study, metric, model, parts, scale, features)
+        request = diagnosis_request(self.study, metric, model, parts, scale, features, columns)
         with guarding(self._inputs):
             return replace(self, study=self.study.with_diagnosis(diagnosed(self.study, request)))
 

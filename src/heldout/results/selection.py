@@ -179,6 +179,7 @@ class Selection(Reported):
         parts: DiagnosisPart | Sequence[DiagnosisPart] | None = None,
         scale: GapScale = "difference",
         features: FeatureSets | None = None,
+        columns: str | Sequence[str] | None = None,
     ) -> Selection:
         """The same selection, with a diagnosis of the chosen model in what it prints, reports and saves.
 
@@ -194,6 +195,8 @@ class Selection(Reported):
             That of the gaps between segments.
         features : list or mapping, optional
             As for `Evaluation.importance`.
+        columns : str or list of str, optional
+            As for `Evaluation.slices`.
 
         Returns
         -------
@@ -209,7 +212,7 @@ class Selection(Reported):
         """
         study = copy.copy(self._study)
         study.candidates = self.candidates.diagnose(
-            metric, self.chosen, parts=parts, scale=scale, features=features
+            metric, self.chosen, parts=parts, scale=scale, features=features, columns=columns
         ).study
         with guarding(self._inputs):
             return selection_of(study)

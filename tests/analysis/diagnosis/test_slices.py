@@ -166,3 +166,11 @@ def test_the_worst_rows_of_other_outputs():
     assert heldout.measure([3.0, 9.0, 5.0], best="low").worst().row.tolist() == [1, 2, 0]
     assert heldout.measure([3.0, 9.0, 5.0], sample_weight=[0, 1, 2]).worst().row.tolist() == [2, 1]
     assert heldout.score([[1, 1], [0, 1], [1, 0]], [[1, 1], [1, 0], [1, 1]]).worst().loss.tolist() == [1, 0.5, 0]
+
+
+def test_a_column_that_is_unclear_in_a_file_is_a_question_and_not_passed_over(cli):
+    ROWS.assign(street=["S7", *ROWS.street[1:]]).to_csv("rows.csv", index=False)
+    command = "score rows.csv --target y --pred said --diagnose-only slices"
+    assert "--case" in cli(command)[2]
+    assert "shop = R" in cli(f"{command} --slice-by shop,age")[1]
+    assert "shop = R" in cli(f"{command} --case fold")[1]

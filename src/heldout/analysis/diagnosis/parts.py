@@ -34,6 +34,7 @@ class DiagnosisRequest:
     parts: Sequence[str] | None = None
     scale: GapScale = "difference"
     features: FeatureSets | None = None
+    columns: Sequence[str] | None = None
 
 
 def diagnosis_request(
@@ -43,6 +44,7 @@ def diagnosis_request(
     parts: str | Sequence[str] | None,
     scale: GapScale,
     features: FeatureSets | None,
+    columns: str | Sequence[str] | None,
 ) -> DiagnosisRequest:
     """From a user's arguments."""
     require_choice("scale of a gap", scale, get_args(GapScale))
@@ -50,11 +52,11 @@ def diagnosis_request(
     for part in parts or ():
         require_choice("part of a diagnosis", part, PARTS)
     measure, name = None if metric is None else study.metric(metric), None if model is None else study.model(model)
-    return DiagnosisRequest(measure, name, parts, scale, features)
+    return DiagnosisRequest(measure, name, parts, scale, features, [columns] if isinstance(columns, str) else columns)
 
 
 def diagnosed(study: Study, request: DiagnosisRequest) -> Diagnosis:
-    """A part that was named must be made. Of the others, those that cannot be say why."""
+    """A part that was named, or given options, must be made. Of the others, those that cannot be say why."""
     metric = request.metric or study.lead
     model = request.model or best_model(study, metric)
     study.require(metric, model)
@@ -63,7 +65,7 @@ def diagnosed(study: Study, request: DiagnosisRequest) -> Diagnosis:
         try:
             found |= getattr(maker, part)()
         except InputError as error:
-            if request.parts or (part == "importance" and request.features is not None):
+            if request.parts or {"importance": request.features, "slices": request.columns}.get(part) is not None:
                 raise
             left_out[part] = str(error)
     return Diagnosis(model, metric.name, left_out, **found)  # type: ignore[arg-type]
@@ -101,7 +103,7 @@ class _Parts:
 
     def slices(self) -> Json:
         metric = self.request.metric or slice_metric(self.study, self.model)
-        return {"slices": weak_slices(self.study, metric, self.model)}
+        return {"slices": weak_slices(self.study, metric, self.model, self.request.columns)}
 
     def worst(self) -> Json:
         columns = worst_rows(self.study, self.model, _WORST_ROWS, with_columns=False)

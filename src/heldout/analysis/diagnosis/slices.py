@@ -78,7 +78,7 @@ def _columns(study: Study, names: Sequence[str] | None) -> Mapping[str, Column]:
             "Slices need the rows' other columns, and this result holds only predictions. Run evaluate or score again. "
             "A saved result keeps the slices that diagnose() (--diagnose) found."
         )
-    columns, sample = study.columns(), study.predictions.sample
+    columns, sample = study.columns(names), study.predictions.sample
     if sample.segments is not None and not _has_segment_columns(sample, columns):
         columns[sample.segmented_by or "segment"] = sample.segments
     if not columns:

@@ -1,5 +1,7 @@
 """The rows on which a model did worst."""
 
+from contextlib import suppress
+
 import numpy as np
 
 from heldout.analysis.study import Study
@@ -45,7 +47,9 @@ def worst_rows(study: Study, model: str, n: int, *, with_columns: bool = True) -
     own = prediction_columns(study, model, entries)
     columns = {"row": own["row"], "loss": means[0][rows]}
     columns |= {name: values for name, values in own.items() if name not in _OF_ENTRIES and values is not None}
-    others = study.columns() if with_columns and study.columns else {}
+    others = {}
+    with suppress(InputError):  # they only help to recognise the rows
+        others = study.columns(None) if with_columns and study.columns else {}
     return columns | {_unused(name, columns): _plain(column[rows]) for name, column in others.items()}
 
 
