@@ -9,7 +9,9 @@ from benchmarks.coverage import cells
 from benchmarks.coverage.first.varied import fitting, truths
 from benchmarks.coverage.second.learners import (
     BoostedStumps,
+    DecisionTable,
     Lasso,
+    Neighbours,
     PartialLeastSquares,
     Poisson,
     Probit,
@@ -27,7 +29,7 @@ def true_losses(metric, model, fresh, columns, rng):
         X[:, column] = rng.permutation(X[:, column])
         losses.append(truths.of_model(metric, model, fresh | {"X": X}) - intact)
         X[:, column] = fresh["X"][:, column]
-    return np.array(losses) * (1 if metric in LOWER_IS_BETTER else -1)
+    return np.round(losses, 12) * (1 if metric in LOWER_IS_BETTER else -1)
 
 
 def _fresh(population, n, rng):
@@ -111,5 +113,24 @@ DESIGNS = [
         ),
         ("Hold-out, Poisson regression", "rentals", 240, Poisson(), "holdout", "r2", {0: "one of six alike"}),
         ("3 × 5-fold, boosted stumps", "surface", 130, BoostedStumps(), "3x5", "mae", {0: "one of four alike"}),
+        (
+            "4-fold, decision table",
+            "genes",
+            110,
+            DecisionTable(),
+            4,
+            "roc_auc",
+            {0: "strong", 5: "weak", 60: "useless"},
+        ),
+        ("Rolling origin, lasso", "sales", 160, Lasso(), "rolling", "rmse", {1: "strong", 2: "weak", 3: "useless"}),
+        (
+            "4-fold, 15 neighbours",
+            "cancellations",
+            90,
+            Neighbours(15),
+            4,
+            "log_loss",
+            {0: "tenure", 1: "monthly charges"},
+        ),
     ]
 ]
