@@ -2,7 +2,14 @@
 
 from benchmarks.coverage import first, second
 
-_TUNED_ON = ("decision table", "centroids or a table", "a model that overuses them", "2 unsteady runs or 5")
+_TUNED_ON = (
+    "decision table",
+    "centroids or a table",
+    "a model that overuses them",
+    "2 unsteady runs or 5",
+    "5-fold, lasso, genotypes, n = 120",
+    "10-fold, shrunken centroids, genes, n = 90",
+)
 
 
 def _of_second(family, *, tuned_on):

@@ -53,6 +53,8 @@ class Gap(Comparison):
 
     def __str__(self) -> str:
         no_gap, gap = float(self.scale == "ratio"), self.difference
+        if math.isnan(self.p_value):
+            return f"{self.metric} could not be compared between {self.a} and {self.b}: {self.scale} {gap}"
         relation = f"cannot be told apart in {self.a} and {self.b}"
         is_adjusted_away = self.p_adjusted is not None and self.p_adjusted >= 1 - gap.level
         if (gap.low > no_gap or gap.high < no_gap) and not is_adjusted_away:
@@ -80,6 +82,8 @@ class Pooled(Estimate):
         The number of rows in the segments that were pooled.
     note : str, optional
         Which segments were left out, or why there is no interval.
+    metric : str
+        The name of the metric.
     tau2 : float
         τ², the variance of the segments' true values, on `scale`.
     scale : {"logit", "log", "identity"}
@@ -100,6 +104,7 @@ class Pooled(Estimate):
     ('logit', True)
     """
 
+    metric: str = field(kw_only=True)
     tau2: float = field(kw_only=True)
     scale: str = field(kw_only=True)
     prediction_low: float = field(kw_only=True)
@@ -112,7 +117,8 @@ class Pooled(Estimate):
         return Estimate(self.value, self.prediction_low, self.prediction_high, self.level, self.method, self.n)
 
     def __str__(self) -> str:
+        typical = f"{self.metric} in a typical segment: {super().__str__()}"
         if math.isnan(self.prediction_low):
-            return super().__str__()
+            return typical
         _, low, high = self.prediction.texts()
-        return f"{super().__str__()}; a new segment: {low} to {high}; τ² = {self.tau2:.3g} on the {self.scale} scale"
+        return f"{typical}; in a new one: {low} to {high}; τ² = {self.tau2:.3g} on the {self.scale} scale"

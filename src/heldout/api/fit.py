@@ -16,7 +16,6 @@ from heldout.inference.settings import Settings, checked_level
 from heldout.inputs import guarding
 from heldout.metrics.names import MetricLike, MetricsLike, led_by
 from heldout.plans.base import to_seed
-from heldout.plans.choice import rolls
 from heldout.results.evaluation import Evaluation
 from heldout.results.selection import Selection, selection_of
 
@@ -173,7 +172,7 @@ def evaluate(
         )
     settings = Settings(checked_level(confidence_level), to_seed(random_state), intervals=intervals)
     rows = RowOptions(sample_weight, groups, by, time)
-    request = FitRequest(X, y, rows, drop, pos_label, missing, independent, rolls(cv), test, params)
+    request = FitRequest(X, y, rows, drop, pos_label, missing, independent, cv, test, params)
     named, dataset = make_problem(models, request, metrics, task)
     options = FitOptions(settings.seed, n_jobs, threshold, shortcuts, progress=True, checkpoint=checkpoint)
     with dataset.dependence.explained():
@@ -356,7 +355,7 @@ def select(
     metrics = led_by(metric, metrics)
     settings = Settings(checked_level(confidence_level), to_seed(random_state), intervals=intervals)
     rows = RowOptions(sample_weight, groups, by, time)
-    request = FitRequest(X, y, rows, drop, pos_label, missing, independent, rolls(cv), test, params)
+    request = FitRequest(X, y, rows, drop, pos_label, missing, independent, cv, test, params)
     named, dataset = make_problem(models, request, metrics, task)
     options = FitOptions(settings.seed, n_jobs, threshold, shortcuts, progress=True, checkpoint=checkpoint)
     selector = Selector(named, dataset, cv, metrics, rule, race, options, settings)

@@ -37,6 +37,7 @@ from heldout.fitting.features import FeatureData, Kind, as_features, has_infinit
 from heldout.fitting.params import FitParams
 from heldout.fitting.stacking import TrainAndTest, unseen_classes, with_test_rows
 from heldout.hints import FeaturesLike, Label, Missing, PerRow, TestRows
+from heldout.plans.choice import leaves_out_segments, rolls
 from heldout.words import counted, quoted
 
 _NEVER_FEATURES = ("y", "groups", "time", "sample_weight")
@@ -141,7 +142,7 @@ class FitRequest:
     pos_label: Label | None = None
     missing: Missing = "error"
     independent: bool = True
-    is_rolled: bool = False  # the plan trains on earlier rows only
+    cv: object = "auto"
     test: TestRows | None = None
     params: Mapping[str, object] | None = None
 
@@ -184,6 +185,12 @@ def make_dataset(
     else:
         dropped = [table.resolve(str(name)) for name in dropped]
         unused = [name for name in dropped if name not in arguments.own_names.values()]
+        site = _site_column(table, arguments, sample) if leaves_out_segments(request.cv) else None
+        if site is not None and site not in dropped and not is_picked(site):
+            arguments.notes.append(
+                f"Column {quoted(site)} is not a feature, as no model sees the segment it is tested on."
+            )
+            dropped.append(site)
         of_dropped = copy.deepcopy(plain_columns(table, unused, kept))
         features, dependence, infinite_at = _from_table(table, arguments, dropped, clues, is_picked)
     dataset = Dataset(
@@ -209,7 +216,7 @@ def _clues(request: FitRequest, arguments: Arguments, sample: Sample) -> Clues:
     indexes = index_columns(indexed, arguments.kept)
     target = Signal(sample.truth, sample.task.is_categorical) if sample.truth.ndim == 1 else None
     by = [name for argument, name in arguments.column_names.items() if argument.startswith("by")]
-    has_time, is_rolled = sample.time is not None, request.is_rolled
+    has_time, is_rolled = sample.time is not None, rolls(request.cv)
     return Clues(
         indexes, target, sample.groups, has_time, is_rolled=is_rolled, segmenting=by, is_split=request.test is not None
     )
@@ -269,6 +276,18 @@ def _columns_with_a_role(table: Table, arguments: Arguments) -> set[str]:
             arguments.notes.append(f"Column {quoted(name)} was passed as {role}, so it is not a feature.")
             used.add(name)
     return used
+
+
+def _site_column(table: Table, arguments: Arguments, sample: Sample) -> str | None:
+    """The one column whose values are the segments. Quartiles and crossed columns still mean something in a new one."""
+    by = {argument: name for argument, name in arguments.own_names.items() if argument.partition("[")[0] == "by"}
+    if len(by) != 1 or sample.segments is None:
+        return None
+    ((argument, name),) = by.items()
+    if name not in table.names or len(to_coded(arguments[argument]).levels) > len(sample.segments.levels):
+        return None
+    is_named = argument in arguments.column_names
+    return name if is_named or _is_passed_as_values(table.read({name: "key"})[name], arguments, argument) else None
 
 
 def _left_out(dependence: Dependence, target: Signal | None, is_picked: Callable[[str], bool]) -> set[str]:

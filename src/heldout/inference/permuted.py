@@ -24,7 +24,9 @@ from heldout.inference.skewed import stretches
 from heldout.inference.spread import independent_variance
 from heldout.inference.subsets import Subsets
 
+_SEEMS_TO_HARM = "shuffling it helped; refitting can cause that, so the interval reaches as far above 0"
 _JACKKNIFE_BLOCKS = 20
+_ROUNDING = 1e-6  # of the predictions' spread: a matrix product rounds differently in another batch of rows
 # Of the usual allowance for refitting, a loss with this z gets half, and none gets under this share. Both were set on
 # the first grid of the coverage benchmark.
 _CLEAR_Z, _LEAST_SHARE = 1.5, 0.15
@@ -71,10 +73,12 @@ class PermutationLoss:
         by_influence = own.metric.has_standard_error
         down, up = self._margins(permuted, value) if by_influence else self._jackknife_margins(permuted)
         low, high = value - down, value + up
-        if self._is_refitted:  # folds lean away from their test rows, which makes a weak feature seem to do harm
-            high = max(high, -value) if np.isfinite(high) else high
-        method = method_name("paired t over rows and their donors" if by_influence else "jackknife", own)
         note = f"{NO_INTERVAL} there is only one {own.sampling.units[0]}" if np.isnan(low) else None
+        # Folds lean away from their test rows, which makes a weak feature seem to do harm.
+        if self._is_refitted and high < -value:
+            note = _SEEMS_TO_HARM if high < 0 else None
+            high = -value
+        method = method_name("paired t over rows and their donors" if by_influence else "jackknife", own)
         return replace(bare, low=low, high=high, method=method, note=note)
 
     @property
@@ -137,4 +141,7 @@ class PermutationLoss:
 def _are_alike(a: RowsLinearized, b: RowsLinearized) -> bool:
     """Of scores or numbers. Labels may well change in rows that the sample lacks."""
     first, second = (stat.entries.predicted if stat.entries.scores is None else stat.entries.scores for stat in (a, b))
-    return a.metric.needs != "labels" and np.array_equal(np.asarray(first), np.asarray(second))
+    if a.metric.needs == "labels":
+        return False
+    own = np.asarray(second)
+    return np.allclose(np.asarray(first), own, rtol=1e-12, atol=_ROUNDING * np.std(own, where=np.isfinite(own)))

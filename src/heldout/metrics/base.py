@@ -63,6 +63,8 @@ class Metric(ABC):
         What it reads of the predictions. The task must list this in `provides`.
     best
         "high", "low", or the ideal value.
+    is_neutral
+        It says what a model does, and not how well. `best` then only orders its values.
     bounds
         Its range, to which intervals are cut.
     title, aliases
@@ -102,6 +104,7 @@ class Metric(ABC):
     terms: tuple[Term, ...] = ()
     needs: str
     best: Best
+    is_neutral: bool = False
     bounds: tuple[float, float] = (-np.inf, np.inf)
     title: str = ""
     aliases: tuple[str, ...] = ()
@@ -222,6 +225,16 @@ class Metric(ABC):
 
     def reported(self, values: ArrayLike) -> Array:
         return np.asarray(np.sqrt(values) if self.root else values)
+
+    @property
+    def has_good_end(self) -> bool:
+        """Whether a change in one direction always makes a model worse."""
+        return isinstance(self.best, str) and not self.is_neutral
+
+    def require_good_end(self) -> None:
+        if not self.has_good_end:
+            why = "is neither good nor bad" if self.is_neutral else "has an ideal value"
+            raise InputError(f"This needs a metric that is best high or low, and {self.name} {why}.")
 
     def utility(self, values: ArrayLike) -> Array:
         """The values on a scale where higher is better."""

@@ -270,7 +270,7 @@ true_negative_rate = tnr = specificity
 fpr, ppv = false_positive_rate, precision
 
 
-@of_labels(_SHARE)
+@of_labels(replace(_SHARE, is_neutral=True))
 def selection_rate(c: Margins) -> Proportion:
     """Share of the rows that were predicted positive, rightly or not.
 

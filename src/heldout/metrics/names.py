@@ -25,6 +25,15 @@ FAMILIES: dict[str, Callable[[float], Metric]] = {}
 """Metrics with a number in their names, by a pattern such as "f{}"."""
 
 
+_FAIRNESS = {
+    "demographic_parity": '"selection_rate"',
+    "disparate_impact": '"selection_rate", as a ratio',
+    "equal_opportunity": '"recall"',
+    "equalized_odds": '"recall" and "false_positive_rate"',
+    "predictive_parity": '"precision"',
+}
+
+
 def register(metric: Metric, name: str) -> Metric:
     if name in REGISTRY and REGISTRY[name].is_built_in:
         raise InputError(f'There is a built-in metric called "{name}". Give yours another name.')
@@ -51,6 +60,10 @@ def named_metric(name: str, task: Task | None = None) -> Metric:
         return named_metric(stem).averaged(suffix)
     if "@" in name and (task is None or task.unit == Task.unit):
         raise InputError(f"{quoted(name)} is a metric of search, which needs query= (--query), or of measure.")
+    if name in _FAIRNESS:
+        raise InputError(
+            f"{quoted(name)} is a gap between segments in {_FAIRNESS[name]}. Ask for that, with by= (--by)."
+        )
     serving = [known for known, metric in REGISTRY.items() if task is None or metric.needs in task.provides]
     aliases = [alias for alias, known in ALIASES.items() if known in serving]
     raise unknown("metric", name, dict.fromkeys([*serving, *aliases, *(task.usual_metrics({}) if task else ())]))

@@ -41,10 +41,18 @@ def named_plan(name: str) -> Plan:
     return _PLANS[known]
 
 
+def _plan_of(cv: object) -> object:
+    return named_plan(cv) if isinstance(cv, str) and cv != "auto" else cv
+
+
 def rolls(cv: object) -> bool:
     """Whether `cv` trains on earlier rows only, even without a time."""
-    plan = named_plan(cv) if isinstance(cv, str) and cv != "auto" else cv
+    plan = _plan_of(cv)
     return isinstance(plan, Rolling) or type(plan).__name__ == "TimeSeriesSplit"
+
+
+def leaves_out_segments(cv: object) -> bool:
+    return isinstance(_plan_of(cv), LeaveSegmentOut)
 
 
 def automatic_plan(units: Units) -> tuple[Plan, str]:

@@ -19,6 +19,7 @@ class LeaveSegmentOut(Plan):
 
     Rows, or the groups within a segment, stay the units of its interval. A group that lies in several segments is
     not trained on while one of those is tested. `Evaluation.pooled` then says what to expect of a new segment.
+    A column whose values are the segments is not a feature, unless a model picks it by name or position.
 
     Parameters
     ----------

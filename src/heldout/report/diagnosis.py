@@ -69,7 +69,8 @@ def _shown(diagnosis: Diagnosis, part: str, is_page: bool) -> Iterator[Block]:
         lines, header, more = _lines(diagnosis, part, plots.MOST_SHOWN if is_page else _MOST_LINES_PRINTED)
         columns: Mapping[str, Sequence[Cell]] = {lines.axis: lines.estimates, **more}
         if not is_page:
-            columns = {**columns, "": strips(lines.estimates, lines.mark)}
+            axis, drawn = strips(lines.estimates, lines.mark)
+            columns = {**columns, axis: drawn}
         table = TableBlock([header, *columns], list(zip(lines.names, *columns.values(), strict=True)))
         yield from (plots.FIGURES[part](diagnosis), replace(table, is_drawn=not more)) if is_page else (table,)
 
@@ -77,10 +78,13 @@ def _shown(diagnosis: Diagnosis, part: str, is_page: bool) -> Iterator[Block]:
 def _lines(diagnosis: Diagnosis, part: str, most: int) -> tuple[NamedEstimates, str, dict[str, list[str]]]:
     """With what its names are, and the columns that a figure does not show."""
     if part == "gaps":
-        p_values = [p_cell(gap.p_adjusted or 0.0) for gap in (diagnosis.gaps or [])[:most]]
+        p_values = [
+            p_cell(gap.p_value if gap.p_adjusted is None else gap.p_adjusted) for gap in (diagnosis.gaps or [])[:most]
+        ]
         return plots.gap_lines(diagnosis, most), "", {"p (Holm)": p_values}
     if part == "slices" and diagnosis.slices:
-        return plots.slice_lines(diagnosis), "", {"rows": [*(f"{each.n:,}" for each in diagnosis.slices.found), ""]}
+        sizes = [f"{each.estimate.n:,} of {each.n:,}" for each in diagnosis.slices.found]
+        return plots.slice_lines(diagnosis), "", {"rows tested": [*sizes, ""]}
     if part == "pooled":
         return plots.pooled_lines(diagnosis, most), "", {}
     if part == "importance":

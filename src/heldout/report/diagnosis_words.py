@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 from heldout.analysis.diagnosis.learning import FALLING, FLAT, RISING, UNCLEAR
 from heldout.analysis.findings import Diagnosis, Importance, LearningCurve, Slices
@@ -14,10 +15,10 @@ from heldout.words import counted, joined, listing, quoted
 
 _MOST_NAMED = 3
 _OUTLOOKS = {
-    RISING: "More rows should still help",
-    FLAT: "More rows would add little",
-    FALLING: "More rows of the same kind did harm",
-    UNCLEAR: "These rows cannot tell whether more would help",
+    RISING: "More training rows should still help",
+    FLAT: "More training rows would add little",
+    FALLING: "More training rows of the same kind did harm",
+    UNCLEAR: "It is unclear whether more training rows would help",
 }
 
 
@@ -58,7 +59,8 @@ def importance_sentence(importances: list[Importance], metric: str) -> str:
     if math.isnan(top.loss.low):
         return f"The loss in {metric} from shuffling {quoted(top.feature)} is {top.loss}."
     if not (clear := [each for each in importances if _is_clear(each.loss, len(importances))]):
-        return f"The model does not clearly rely on any one of these: shuffling it may leave {metric} as it is."
+        which = quoted(top.feature) if len(importances) == 1 else "any one of these"
+        return f"The model does not clearly rely on {which}: shuffling it may leave {metric} as it is."
     first, others = clear[0], [each.feature for each in clear[1:]]
     relies = "relies most" if first is top and len(importances) > 1 else "relies"
     sentence = f"The model {relies} on {quoted(first.feature)}, as shuffling it makes {metric} worse by {first.loss}"
@@ -83,7 +85,7 @@ def stand_ins_sentence(importances: list[Importance]) -> Iterator[str]:
         more = [counted(len(pairs) - len(shown), "more pair")] if len(pairs) > len(shown) else []
         yield (
             f"Correlated columns can hide each other's importance: {joined([*shown, *more])}. "
-            "Shuffle them together, with features= (--feature-set)."
+            "To shuffle them together, name them as a set in features= (--feature-set), with any others that you want."
         )
 
 
@@ -99,9 +101,10 @@ def importance_note(importance: Importance) -> str | None:
 
 def learning_sentence(curve: LearningCurve, metric: str) -> str:
     fewer, most = curve.points[curve.compared].n_train, curve.points[-1].n_train
-    return (
-        f"{_OUTLOOKS[curve.outlook]}: from {fewer:,} to {most:,} training rows, the gain in {metric} was {curve.gain}."
-    )
+    gain = curve.gain
+    loss = replace(gain, value=-gain.value, low=-gain.high, high=-gain.low)
+    change = f"got worse by {loss}" if gain.value < 0 else f"got better by {gain}"
+    return f"{_OUTLOOKS[curve.outlook]}: from {fewer:,} to {most:,} rows, {metric} {change}."
 
 
 def diagnosis_methods(diagnosis: Diagnosis | None, *, is_published: bool) -> tuple[list[str], list[Reference]]:

@@ -9,13 +9,13 @@ from heldout.estimate import Estimate
 _WIDTH = 21
 
 
-def strips(estimates: Sequence[Estimate], mark: float | None) -> list[str]:
-    """One for each, on a common axis. `mark` is a value to draw an upright at."""
+def strips(estimates: Sequence[Estimate], mark: float | None) -> tuple[str, list[str]]:
+    """Their common axis, and one for each. `mark` is a value to draw an upright at."""
     numbers = np.array([(each.low, each.value, each.high) for each in estimates])
     known = np.append(numbers, np.nan if mark is None else mark)
     known = known[np.isfinite(known)]
     if not len(known) or known.min() == known.max():
-        return [""] * len(estimates)
+        return "", [""] * len(estimates)
 
     def place(number: float) -> int:
         return round(float(np.interp(number, [known.min(), known.max()], [0, _WIDTH - 1])))
@@ -30,4 +30,5 @@ def strips(estimates: Sequence[Estimate], mark: float | None) -> list[str]:
             cells[place(value)] = "●"
         return "".join(cells)
 
-    return [strip(*ends) for ends in numbers.tolist()]
+    least, most = f"{known.min():.3g}", f"{known.max():.3g}"
+    return least + most.rjust(_WIDTH - len(least)), [strip(*ends) for ends in numbers.tolist()]

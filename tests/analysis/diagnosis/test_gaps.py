@@ -129,3 +129,22 @@ def test_an_undefined_segment_has_no_gap_and_says_why():
 def test_what_cannot_be_answered(call, message):
     with pytest.raises(heldout.InputError, match=message):
         call()
+
+
+def test_an_undefined_gap_is_not_counted_as_tested():
+    result = heldout.score(np.where(SITE == "c", 0, Y), SAID, by=SITE)
+    assert "could not be compared" in str(result.gap("recall", "a", "c"))
+    gaps = result.diagnose("recall", parts="gaps").to_dict()["diagnosis"]["gaps"]
+    assert [{gap["a"], gap["b"]} for gap in gaps] == [{"a", "b"}]
+
+
+def test_a_fairness_criterion_names_its_metric():
+    with pytest.raises(heldout.InputError, match="selection_rate"):
+        RESULT.gaps("demographic_parity")
+
+
+def test_the_model_that_selects_most_is_not_taken_for_the_best():
+    result = heldout.score(Y, {"always": np.ones(900, int), "good": SAID}, by=SITE)
+    diagnosis = result.diagnose("selection_rate").to_dict()["diagnosis"]
+    assert diagnosis["model"] == "good"
+    assert {each["metric"] for each in diagnosis["slices"]} == {"accuracy"}

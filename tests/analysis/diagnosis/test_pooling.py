@@ -1,9 +1,14 @@
 """Pooling over segments, and leaving one out at a time."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from fitting.spies import LOG, Spy
 from scipy import special, stats
+from sklearn.compose import make_column_transformer
+from sklearn.linear_model import LinearRegression
+from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
+from sklearn.pipeline import make_pipeline
 from statsmodels.stats.meta_analysis import combine_effects
 
 import heldout
@@ -78,3 +83,25 @@ def test_a_site_is_tested_by_a_fit_that_saw_none_of_its_patients():
 def test_leaving_segments_out_needs_some():
     with pytest.raises(heldout.InputError, match="by="):
         heldout.evaluate("lda", np.eye(20), [0, 1] * 10, cv="segments")
+
+
+def clinics():
+    rng = np.random.default_rng(3)
+    site, dose = np.repeat([1, 2, 3, 40], 50), rng.normal(size=200)
+    return pd.DataFrame({"site": site, "dose": dose, "y": dose + np.minimum(site, 3) + rng.normal(size=200)})
+
+
+@pytest.mark.parametrize("by", ["site", clinics().site])
+def test_the_site_that_is_left_out_is_no_feature(by):
+    rows = clinics()
+    expected = cross_val_predict(LinearRegression(), rows[["dose"]], rows.y, groups=rows.site, cv=LeaveOneGroupOut())
+    result = heldout.evaluate(LinearRegression(), rows, "y", by=by, cv="segments", independent=True)
+    assert result.predictions.sort_values("row").y_pred.tolist() == pytest.approx(expected)
+    assert '"site" is not a feature' in " ".join(str(result).split())
+
+
+def test_a_column_that_is_cut_into_quartiles_or_picked_stays_a_feature():
+    options = {"cv": "segments", "independent": True}
+    assert "dose" in set(heldout.evaluate("ridge", clinics(), "y", by="dose", **options).importance().feature)
+    picking = make_pipeline(make_column_transformer(("passthrough", ["site", "dose"])), LinearRegression())
+    assert "site" in set(heldout.evaluate(picking, clinics(), "y", by="site", **options).importance().feature)

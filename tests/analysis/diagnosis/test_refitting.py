@@ -199,9 +199,9 @@ def test_the_verdict_on_more_rows():
     def verdict(model, X, y):
         return heldout.evaluate(model, X, y, cv=5).learning_curve().attrs["verdict"]
 
-    assert verdict("knn", X, X[:, 0] * X[:, 1]).startswith("More rows should still help")
-    assert verdict("linear", X, NUMBERS).startswith("More rows would add little")
-    assert verdict("tree", X[:60], Y[:60]).startswith("These rows cannot tell")
+    assert verdict("knn", X, X[:, 0] * X[:, 1]).startswith("More training rows should still help")
+    assert verdict("linear", X, NUMBERS).startswith("More training rows would add little")
+    assert verdict("tree", X[:60], Y[:60]).startswith("It is unclear")
 
 
 def test_a_size_that_cannot_be_fitted_is_left_out():
@@ -231,3 +231,18 @@ def test_a_size_that_cannot_be_fitted_is_left_out():
 def test_what_cannot_be_refitted(call, message):
     with pytest.raises(heldout.InputError, match=message):
         call(heldout.evaluate("logistic", X, Y, cv=3))
+
+
+class Rounding(RegressorMixin, BaseEstimator):
+    """It uses the first column. The last bit of a prediction depends on the batch, as in a matrix product."""
+
+    def fit(self, X, y):
+        return self
+
+    def predict(self, X):
+        return 2 * X[:, 0] * (1 + 2e-16 * (len(X) > 200))
+
+
+def test_rounding_is_no_importance():
+    table = heldout.evaluate(Rounding(), X, NUMBERS, cv=CV).importance("mae").set_index("feature")
+    assert table.loc["x3"].tolist() == [0, 0, 0, "no prediction changed"]

@@ -174,3 +174,12 @@ def test_a_column_that_is_unclear_in_a_file_is_a_question_and_not_passed_over(cl
     assert "--case" in cli(command)[2]
     assert "shop = R" in cli(f"{command} --slice-by shop,age")[1]
     assert "shop = R" in cli(f"{command} --case fold")[1]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_each_p_value_is_borne_out_by_the_numbers_beside_it(seed):
+    rows = table(seed=seed)
+    rate = np.where(rows.shop == "R", 0.6, 0.2)
+    rows = with_errors(rows, (rows.shop == "R") | (rows.rooms == 1), rate)
+    found = heldout.score("y", "said", data=rows).slices()
+    assert len(found) and (found.high < found.rest).all()

@@ -19,6 +19,7 @@ from heldout.errors import InputError, require_choice
 from heldout.hints import DiagnosisPart, FeatureSets, GapScale, Json
 from heldout.metrics.base import Metric
 from heldout.metrics.names import MetricLike
+from heldout.words import quoted
 
 PARTS: tuple[DiagnosisPart, ...] = get_args(DiagnosisPart)
 _MOST_GAPS, _MOST_SEGMENTS, _WORST_ROWS = 500, 200, 20
@@ -66,14 +67,14 @@ def diagnosed(study: Study, request: DiagnosisRequest) -> Diagnosis:
             found |= getattr(maker, part)()
         except InputError as error:
             if request.parts or {"importance": request.features, "slices": request.columns}.get(part) is not None:
-                raise
+                raise InputError(f"Cannot diagnose {quoted(part)}. {error}") from error
             left_out[part] = str(error)
     return Diagnosis(model, metric.name, left_out, **found)  # type: ignore[arg-type]
 
 
 def best_model(study: Study, metric: Metric) -> str:
     study.require_of_any(metric)
-    ranked = best_first(study, metric)
+    ranked = best_first(study, study.lead if metric.is_neutral else metric)
     return next((model for model in ranked if model != baseline_model(study)), ranked[0])
 
 
@@ -93,7 +94,7 @@ class _Parts:
 
     def gaps(self) -> Json:
         gaps = segment_gaps(self.study, self.metric, self.model, self.request.scale)
-        return {"gaps": gaps.clearest(_MOST_GAPS), "n_gaps": len(gaps.a)}
+        return {"gaps": gaps.clearest(_MOST_GAPS), "n_gaps": gaps.n_tested}
 
     def pooled(self) -> Json:
         study = self.study
@@ -102,7 +103,8 @@ class _Parts:
         return {"pooled": estimate, "segments": {str(study.levels()[at]): own[at] for at in largest}}
 
     def slices(self) -> Json:
-        metric = self.request.metric or slice_metric(self.study, self.model)
+        asked = self.request.metric
+        metric = asked if asked and asked.has_good_end else slice_metric(self.study, self.model)
         return {"slices": weak_slices(self.study, metric, self.model, self.request.columns)}
 
     def worst(self) -> Json:

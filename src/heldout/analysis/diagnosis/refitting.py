@@ -20,11 +20,10 @@ def saved_diagnosis(study: Study, metric: Metric, model: str) -> Diagnosis:
 def refits_of(study: Study, metric: Metric, model: str) -> "Refits":
     if study.training is None:
         raise InputError(
-            "This needs the features and the models, and the result holds only predictions. Run evaluate, "
-            "or ask a selection's candidates. A saved result keeps what diagnose() (--diagnose) found."
+            "This needs the features and the models, and the result holds only predictions. "
+            "Run evaluate. Before saving, diagnose() (--diagnose) keeps what it finds."
         )
-    if not isinstance(metric.best, str):
-        raise InputError(f"This needs a metric that is best high or low, and {metric.name} has an ideal value.")
+    metric.require_good_end()
     from heldout.fitting.refits import Refits  # this imports scikit-learn
 
     return Refits.of(study.training, model)

@@ -56,9 +56,14 @@ class Gaps:
             "verdict": self.verdicts,
         }
 
+    @property
+    def n_tested(self) -> int:
+        return int(np.count_nonzero(~np.isnan(self.found.p_value)))
+
     def clearest(self, most: int) -> list[Gap]:
-        """Those with the smallest p-values, each with its higher segment first."""
-        gaps = map(self.gap, np.argsort(self.found.p_value, kind="stable")[:most].tolist())
+        """Those with the smallest p-values, each with its higher segment first. If none has one, the first says why."""
+        order = np.argsort(self.found.p_value, kind="stable")
+        gaps = map(self.gap, order[: max(1, min(most, self.n_tested))].tolist())
         return [gap.reversed() if gap.difference.value < (self.scale == "ratio") else gap for gap in gaps]
 
     def gap(self, at: int) -> Gap:
@@ -131,17 +136,20 @@ def pooled(study: Study, metric: Metric, model: str) -> Pooled:
         overall = study.estimate(metric, model)
         note = joined_notes(*notes, "no segment shows any variation to pool by, so this is the value on all rows")
         lacking: Json = dict.fromkeys(("tau2", "prediction_low", "prediction_high"), math.nan)
-        return Pooled(**vars(replace(overall, note=note)), **lacking, scale="identity", n_segments=len(kept))
+        return Pooled(
+            **vars(replace(overall, note=note)), **lacking, metric=metric.name, scale="identity", n_segments=len(kept)
+        )
     if found.method == NONE:
         notes.append(f'{NO_INTERVAL} no published method fits these segments; intervals="auto" gives one')
     (low, high), (least, most) = found.ends.tolist(), found.prediction.tolist()
     estimate = Estimate(found.value, low, high, study.level, found.method, n, joined_notes(*notes))
     spread: Json = {"tau2": found.tau2, "prediction_low": least, "prediction_high": most}
-    return Pooled(**vars(estimate), **spread, scale=found.scale, n_segments=len(kept))
+    return Pooled(**vars(estimate), **spread, metric=metric.name, scale=found.scale, n_segments=len(kept))
 
 
 def _left_out(study: Study, metric: Metric, is_defined: Array) -> Iterator[str]:
-    if undefined := [level for level, has_value in zip(study.levels(), is_defined, strict=True) if not has_value]:
+    levels = zip(study.levels(), is_defined, strict=True)
+    if undefined := [level for level, has_value in levels if not has_value and level != EMPTY_SEGMENT]:
         yield f"left out, as {metric.name} is undefined there: {listing(undefined, 3)}"
     if EMPTY_SEGMENT in study.levels():
         yield "left out: the rows without a segment"

@@ -32,7 +32,7 @@ _USUAL_HARM = 0.99  # beyond this quantile, one row could make a slice
 
 def slice_metric(study: Study, model: str) -> Metric:
     """What slices are judged by if no metric is given."""
-    own = () if study.has_chosen_metrics else study.task.slice_metrics
+    own = () if study.has_chosen_metrics and study.lead.has_good_end else study.task.slice_metrics
     usual = (named_metric(name, study.task) for name in own)
     return next((metric for metric in usual if study.gives(model, metric)), study.lead)
 
@@ -43,8 +43,7 @@ def weak_slices(study: Study, metric: Metric, model: str, names: Sequence[str] |
     if saved and saved.slices and (saved.model, saved.slices.metric) == (model, metric.name):
         return saved.slices
     columns = _columns(study, names)
-    if not isinstance(metric.best, str):
-        raise InputError(f"Slices need a metric that is best high or low, and {metric.name} has an ideal value.")
+    metric.require_good_end()
     stat = study.linearize(metric, model).from_rows
     if study.settings.is_published and (design := unfit_design(stat)):
         raise InputError(f'No published method fits {design}, so no slice can be confirmed. Use intervals="auto".')
@@ -59,14 +58,11 @@ def weak_slices(study: Study, metric: Metric, model: str, names: Sequence[str] |
     )
     candidates = list(search.candidates())
     masks = [candidate.holds() for candidate in candidates]
-    # Each must hold outside those before it, or sharing their rows would be enough to confirm it.
-    p_values = [confirming.p_value(mask, ~np.any(masks[:at], axis=0)) for at, mask in enumerate(masks)]
+    p_values = [confirming.p_value(mask, masks[:at]) for at, mask in enumerate(masks)]
     tested, found = _all_copies(sample) * (np.bincount(stat.subsets.row, minlength=len(sample)) > 0), []
     for candidate, mask, p_adjusted in zip(candidates, masks, holm(np.array(p_values)).tolist(), strict=True):
         if p_adjusted < 1 - study.level:
-            inside, outside = confirming.estimates(mask)
-            if metric.utility(inside.value) < metric.utility(outside.value):
-                found.append(Slice(candidate.words, int(tested @ mask), inside, outside, p_adjusted))
+            found.append(Slice(candidate.words, int(tested @ mask), *confirming.estimates(mask), p_adjusted))
     return Slices(metric.name, found, len(columns), confirming.n_rows)
 
 
@@ -148,13 +144,20 @@ class Confirming:
         self._subsets, self._is_confirming = _with_copies(stat.subsets, copies), copies > 0
         self.n_rows = int(copies @ (np.bincount(stat.subsets.row, minlength=len(copies)) > 0))
 
-    def estimates(self, is_inside: Array) -> list[Estimate]:
+    def estimates(self, is_inside: Array) -> tuple[Estimate, Estimate]:
         """Inside the slice, and outside."""
-        return estimates(self._halves(is_inside, self._is_confirming), self._settings)
+        inside, outside = estimates(self._halves(is_inside, self._is_confirming), self._settings)
+        return inside, outside
 
-    def p_value(self, is_inside: Array, is_counted: Array) -> float:
+    def p_value(self, is_inside: Array, earlier: Sequence[Array]) -> float:
+        """It must also hold outside the earlier slices, or sharing their rows would be enough to confirm it."""
+        of_all = self._p_among(is_inside, self._is_confirming)
+        if not earlier:
+            return of_all
+        return max(of_all, self._p_among(is_inside, self._is_confirming & ~np.any(earlier, axis=0)))
+
+    def _p_among(self, is_inside: Array, is_counted: Array) -> float:
         """Two-sided, so that noise is confirmed at most half as often as the level allows. 1 if it is not weaker."""
-        is_counted = is_counted & self._is_confirming
         if not (is_inside & is_counted)[self._subsets.row].any():
             return 1.0
         stat = self._halves(is_inside, is_counted)

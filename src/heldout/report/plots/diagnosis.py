@@ -38,7 +38,7 @@ def gap_lines(diagnosis: Diagnosis, most: int = MOST_SHOWN) -> NamedEstimates:
     gaps = (diagnosis.gaps or [])[:most]
     is_ratio = gaps[0].scale == "ratio"
     names = [f"{gap.a} {'/' if is_ratio else '−'} {gap.b}" for gap in gaps]
-    which = "The gaps" if len(gaps) == diagnosis.n_gaps else f"The {len(gaps)} clearest of {diagnosis.n_gaps:,} gaps"
+    which = "The gaps" if len(gaps) >= diagnosis.n_gaps else f"The {len(gaps)} clearest of {diagnosis.n_gaps:,} gaps"
     caption = f"{which}. Each interval is for its pair alone, without Holm's correction."
     axis = f"{'Ratio of' if is_ratio else 'Difference in'} {diagnosis.metric}"
     return NamedEstimates(names, [gap.difference for gap in gaps], axis, float(is_ratio), caption)
@@ -62,7 +62,7 @@ def slice_lines(diagnosis: Diagnosis) -> NamedEstimates:
     metric, found, *_ = diagnosis.slices
     caption = "Each slice on the rows that confirmed it, which the search had not seen."
     names, estimates = [each.words for each in found], [each.estimate for each in found]
-    outside = "all other rows" if len(found) == 1 else "outside the first"
+    outside = "all other rows" if len(found) == 1 else "all but the first slice"
     return NamedEstimates([*names, outside], [*estimates, found[0].rest], metric, found[0].rest.value, caption)
 
 
