@@ -132,5 +132,32 @@ DESIGNS = [
             "log_loss",
             {0: "tenure", 1: "monthly charges"},
         ),
+        (
+            "Rolling origin, partial least squares",
+            "sales",
+            220,
+            PartialLeastSquares(2),
+            "rolling",
+            "mae",
+            {0: "promotion", 2: "weak", 3: "useless"},
+        ),
+        (
+            "4-fold, boosted stumps",
+            "genotypes",
+            140,
+            BoostedStumps(),
+            4,
+            "r2",
+            {0: "strong", 15: "moderate", 67: "useless"},
+        ),
+        (
+            "5-fold, probit",
+            "vibrations",
+            160,
+            Probit(),
+            5,
+            "brier",
+            {0: "first of eight alike", 7: "last of eight alike"},
+        ),
     ]
 ]
