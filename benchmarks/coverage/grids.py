@@ -8,6 +8,7 @@ _TUNED_ON = (
     "a model that overuses them",
     "2 unsteady runs or 5",
     "5-fold, lasso, genotypes, n = 120",
+    "Rolling origin, lasso, sales",
     "10-fold, shrunken centroids, genes, n = 90",
 )
 

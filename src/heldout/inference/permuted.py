@@ -68,11 +68,13 @@ class PermutationLoss:
             return replace(bare, note="the metric is infinite" if undefined is None else why_undefined(undefined, 0))
         if self._settings.is_published:
             return replace(bare, note=f'{NO_INTERVAL} no published method fits; intervals="auto" gives one')
-        if all(_are_alike(stat, own) for stat in permuted):
+        if not (share := self._share_of_fits_using(permuted)):
             return replace(bare, value=0.0, low=0.0, high=0.0, method="exact", note="no prediction changed")
         by_influence = own.metric.has_standard_error
         down, up = self._margins(permuted, value) if by_influence else self._jackknife_margins(permuted)
         low, high = value - down, value + up
+        if share <= level and self._is_refitted:  # so the model that is kept may not use it, or use it in full
+            low, high = np.minimum(low, 0).item(), high / share if high > 0 else high
         note = f"{NO_INTERVAL} there is only one {own.sampling.units[0]}" if np.isnan(low) else None
         # Folds lean away from their test rows, which makes a weak feature seem to do harm.
         if self._is_refitted and high < -value:
@@ -84,6 +86,17 @@ class PermutationLoss:
     @property
     def _is_refitted(self) -> bool:
         return not (self._own.resampling.is_one_test_set or self._own.output.is_fixed)
+
+    def _share_of_fits_using(self, permuted: list[RowsLinearized]) -> float:
+        """Of the entries: those whose fold had any prediction changed. Labels may change in rows that a fold lacks."""
+        own = self._own
+        if own.metric.needs == "labels":
+            return 1.0
+        before = _predictions(own)
+        rounding = _ROUNDING * np.std(before, where=np.isfinite(before))
+        is_kept = [np.isclose(_predictions(stat), before, rtol=1e-12, atol=rounding).all(axis=1) for stat in permuted]
+        is_changed, fold = ~np.all(is_kept, axis=0), own.subsets.resampling.fold
+        return float(is_changed.any() if fold is None else (np.bincount(fold, is_changed) > 0)[fold].mean())
 
     def _margins(self, permuted: list[RowsLinearized], value: float) -> tuple[float, float]:
         own, level, subsets = self._own, self._settings.level, self._unweighted
@@ -138,10 +151,7 @@ class PermutationLoss:
         return margin, margin
 
 
-def _are_alike(a: RowsLinearized, b: RowsLinearized) -> bool:
-    """Of scores or numbers. Labels may well change in rows that the sample lacks."""
-    first, second = (stat.entries.predicted if stat.entries.scores is None else stat.entries.scores for stat in (a, b))
-    if a.metric.needs == "labels":
-        return False
-    own = np.asarray(second)
-    return np.allclose(np.asarray(first), own, rtol=1e-12, atol=_ROUNDING * np.std(own, where=np.isfinite(own)))
+def _predictions(stat: RowsLinearized) -> Array:
+    """The scores, or else the numbers, with a row for each entry."""
+    entries = stat.entries
+    return np.asarray(entries.predicted if entries.scores is None else entries.scores).reshape(len(entries), -1)

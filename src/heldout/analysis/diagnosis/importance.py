@@ -108,10 +108,9 @@ def _repeats_needed(subsets: Subsets) -> int:
 
 
 def _donors(subsets: Subsets, n_repeats: int, seed: int) -> Array:
-    """Entries change places within a repeat, as a fold may hold one group. In time, they stay in their window."""
-    resampling, rng = subsets.resampling, np.random.default_rng([seed, len(subsets)])
-    pool = resampling.fold if resampling.design.follows_time else resampling.repeat
-    pool = np.zeros(len(subsets), np.intp) if pool is None else pool
+    """Entries change places within a repeat. A fold may hold one group or season, where a column hardly varies."""
+    repeat, rng = subsets.resampling.repeat, np.random.default_rng([seed, len(subsets)])
+    pool = np.zeros(len(subsets), np.intp) if repeat is None else repeat
     donors = np.empty((n_repeats, len(subsets)), np.intp)
     for members in np.split(np.argsort(pool, kind="stable"), np.cumsum(np.bincount(pool))[:-1]):
         donors[:, members] = rng.permuted(np.tile(members, (n_repeats, 1)), axis=1)
