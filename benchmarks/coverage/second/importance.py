@@ -144,7 +144,7 @@ DESIGNS = [
         (
             "4-fold, boosted stumps",
             "genotypes",
-            140,
+            90,
             BoostedStumps(),
             4,
             "r2",
