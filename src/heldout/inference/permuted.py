@@ -100,10 +100,11 @@ class PermutationLoss:
 
     def _margins(self, permuted: list[RowsLinearized], value: float) -> tuple[float, float]:
         own, level, subsets = self._own, self._settings.level, self._unweighted
-        change, counted_twice = np.zeros(len(own.entries)), 0.0
+        change, at_own_rows, counted_twice = np.zeros(len(own.entries)), np.zeros(len(own.entries)), 0.0
         for stat, donors in zip(permuted, self._donors, strict=True):
             lost = own.entries.weighted(self._own_influence - stat.influence_as_reported()) / len(permuted)
             change += self._sign * (lost + np.bincount(donors, lost, len(lost)))
+            at_own_rows += self._sign * lost
             counted_twice += float(lost @ lost) / own.sampling.n_repeats**2
         entries = subsets.entries(own.output)
         loss = _Loss(own.metric, entries, subsets.sampling, own.output, None, subsets, entries, change)
@@ -115,7 +116,16 @@ class PermutationLoss:
         df = np.minimum(inflation.df, loss.n - 1)
         margin = t_quantile(level, df) * np.sqrt(variance * self._refitting_factor(value, variance))
         down, up = stretches(loss, inflation)
-        return float((margin * down)[0]), float((margin * up)[0])
+        return float((margin * down)[0]), self._with_later_fits(float((margin * up)[0]), at_own_rows)
+
+    def _with_later_fits(self, margin: float, influence: Array) -> float:
+        """A rolling plan's early fits have learnt less than the final one, so the later half's upper end counts too."""
+        resampling = self._own.subsets.resampling
+        if not (self._is_refitted and resampling.design.follows_time) or resampling.fold is None:
+            return margin
+        is_late = resampling.fold >= np.median(resampling.fold)
+        share = is_late.mean()
+        return float(np.maximum(margin, influence[is_late].sum() / share + margin / np.sqrt(share)))
 
     def _refitting_factor(self, value: float, variance: Array) -> Array:
         """A weak feature's use is mostly the noise of each fit, and a strong one's hardly."""

@@ -246,3 +246,27 @@ class Rounding(RegressorMixin, BaseEstimator):
 def test_rounding_is_no_importance():
     table = heldout.evaluate(Rounding(), X, NUMBERS, cv=CV).importance("mae").set_index("feature")
     assert table.loc["x3"].tolist() == [0, 0, 0, "no prediction changed"]
+
+
+def test_a_column_that_is_constant_within_each_window_still_counts():
+    season = np.tile(np.repeat([0.0, 1.0], 50), 6)
+    rows, plan = np.column_stack([season, X[:, 3]]), heldout.Rolling(8, test_size=50)
+    result = heldout.evaluate(LinearRegression(), rows, 2 * season + X[:, 1] / 10, cv=plan, independent=True)
+    top = result.importance("mse").iloc[0]
+    assert (top.feature, top.value) == ("x0", pytest.approx(2, abs=0.3))  # half of the rows are then off by 2
+
+
+class Fickle(Rounding):
+    """It uses the first column only if it was trained on row 0."""
+
+    def fit(self, X, y):
+        self.slope_ = 2 * (X[0, 1] == 0)
+        return self
+
+    def predict(self, X):
+        return self.slope_ * X[:, 0]
+
+
+def test_a_feature_that_some_fits_ignore_may_be_unused_or_used_in_full():
+    found = heldout.evaluate(Fickle(), NUMBERED, NUMBERS, cv=CV, independent=True).importance("mse").iloc[0]
+    assert found.low == 0 < found.value < 8 < found.high  # in full: 2 × slope² × variance
