@@ -62,3 +62,11 @@ def test_as_text_keeps_every_value(cli):
     pd.DataFrame({"y": Y, "p": Y, "age": AGE}).to_csv("rows.csv", index=False)
     assert "Q1" in cli("score rows.csv --target y --pred p --by age")[1]
     assert "Q1" not in cli("score rows.csv --target y --pred p --by age --as-text age")[1]
+
+
+def test_a_stray_word_is_a_question_among_amounts_and_a_code_among_codes(cli):
+    typed = ["12a", *AGE[1:]]
+    pd.DataFrame({"y": Y, "p": Y, "age": typed, "store_id": typed}).to_csv("rows.csv", index=False)
+    code, _, message = cli("score rows.csv --target y --pred p --by age")
+    assert code == 2 and '"12a"' in message
+    assert "12a" in set(segments("store_id", data="rows.csv"))

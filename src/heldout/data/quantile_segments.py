@@ -1,5 +1,8 @@
 """Cuts a `by` column of many numbers, such as ages, into quartiles."""
 
+import re
+from collections.abc import Iterable
+
 import numpy as np
 
 from heldout.arrays import Array
@@ -34,6 +37,12 @@ def quartiles(column: Column, name: str) -> Coded | None:
     lowest = distinct[np.append(0, np.searchsorted(distinct, highest[:-1]) + 1)]
     levels = (f"Q{at}: {span}" for at, span in enumerate(_spans(lowest, highest), 1))
     return Coded(np.where(is_given, np.searchsorted(highest, values), -1), tuple(levels))
+
+
+def would_be_cut(texts: Iterable[object], name: str) -> bool:
+    """If only those of the texts were there that are numbers."""
+    numbers = [float(text.replace(",", ".")) for text in map(str, texts) if re.fullmatch(r"-?\d+([.,]\d+)?", text)]
+    return quartiles(np.array(numbers), name) is not None
 
 
 def _are_codes(distinct: Array, name: str) -> bool:

@@ -11,7 +11,7 @@ from heldout.data.arguments import COUNT, Arguments
 from heldout.data.columns import is_text, to_coded, to_numbers
 from heldout.data.dates import depends_on_order, parse_dates
 from heldout.data.items import Keys, LongTable
-from heldout.data.quantile_segments import MOST_SEGMENTS_OF_NUMBERS, quartiles
+from heldout.data.quantile_segments import MOST_SEGMENTS_OF_NUMBERS, quartiles, would_be_cut
 from heldout.data.table import Coded, Role
 from heldout.data.task import Coding, Task
 from heldout.errors import InputError, NoRowsError
@@ -201,8 +201,11 @@ class SampleArguments:
         if len(coded.levels) <= MOST_SEGMENTS_OF_NUMBERS or is_the_group:
             return coded
         if is_text(column) and arguments.table is not None and (own := arguments.column_names.get(argument)):
-            with suppress(InputError):  # a file's keys stay text unless all are whole numbers
+            try:  # a file's keys stay text unless all are whole numbers
                 column = pick(arguments.table.read({own: "feature"})[own], arguments.kept)
+            except InputError:  # a stray word among amounts is a question, and among codes one more code
+                if would_be_cut(coded.levels, own):
+                    raise
         if (cut := quartiles(column, name or "")) is None:
             return coded
         arguments.notes.append(

@@ -385,7 +385,7 @@ class Diagnosing(Reported):
         >>> import heldout
         >>> result = heldout.evaluate("knn", "examples/concrete.csv", "compressive_strength", cv=5).diagnose()
         >>> result.to_dict()["diagnosis"]["sentences"]["learning_curve"]  # doctest: +ELLIPSIS
-        'More rows should still help: ...'
+        'More training rows should still help: ...'
         """
         request = diagnosis_request(self.study, metric, model, parts, scale, features, columns)
         with guarding(self._inputs):
