@@ -270,11 +270,10 @@ def _columns_with_a_role(table: Table, arguments: Arguments) -> set[str]:
     for role, (argument, name) in product(_NEVER_FEATURES, arguments.own_names.items()):
         if argument.partition("[")[0] != role:  # one of several columns is named as in "time[0]"
             continue
-        if argument in arguments.column_names:
+        if _is_the_column(table, name, arguments, argument):
             used.add(name)
-        elif name in table.names and _is_passed_as_values(table.read({name: "key"})[name], arguments, argument):
-            arguments.notes.append(f"Column {quoted(name)} was passed as {role}, so it is not a feature.")
-            used.add(name)
+            if argument not in arguments.column_names:
+                arguments.notes.append(f"Column {quoted(name)} was passed as {role}, so it is not a feature.")
     return used
 
 
@@ -284,10 +283,8 @@ def _site_column(table: Table, arguments: Arguments, sample: Sample) -> str | No
     if len(by) != 1 or sample.segments is None:
         return None
     ((argument, name),) = by.items()
-    if name not in table.names or len(to_coded(arguments[argument]).levels) > len(sample.segments.levels):
-        return None
-    is_named = argument in arguments.column_names
-    return name if is_named or _is_passed_as_values(table.read({name: "key"})[name], arguments, argument) else None
+    is_cut = len(to_coded(arguments[argument]).levels) > len(sample.segments.levels)
+    return name if not is_cut and _is_the_column(table, name, arguments, argument) else None
 
 
 def _left_out(dependence: Dependence, target: Signal | None, is_picked: Callable[[str], bool]) -> set[str]:
@@ -302,8 +299,13 @@ def _left_out(dependence: Dependence, target: Signal | None, is_picked: Callable
     return {origin.name for origin in origins if not origin.is_index and not is_picked(origin.name)}
 
 
-def _is_passed_as_values(column: Column, arguments: Arguments, argument: str) -> bool:
-    """As in evaluate(model, frame, frame["target"]), which would hand the model its answers."""
+def _is_the_column(table: Table, name: str, arguments: Arguments, argument: str) -> bool:
+    """By its name, or by its values: evaluate(model, frame, frame["target"]) would hand the model its answers."""
+    if argument in arguments.column_names:
+        return True
+    if name not in table.names:
+        return False
+    column = table.read({name: "key"})[name]
     if len(column) != arguments.n_given:
         return False
     return np.array_equal(to_coded(pick(column, arguments.kept)).codes, to_coded(arguments[argument]).codes)

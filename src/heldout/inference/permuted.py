@@ -92,22 +92,21 @@ class PermutationLoss:
         own = self._own
         if own.metric.needs == "labels":
             return 1.0
-        before = _predictions(own)
-        rounding = _ROUNDING * np.std(before, where=np.isfinite(before))
+        before, rounding = _predictions(own), self._rounding
         is_kept = [np.isclose(_predictions(stat), before, rtol=1e-12, atol=rounding).all(axis=1) for stat in permuted]
         is_changed, fold = ~np.all(is_kept, axis=0), own.subsets.resampling.fold
         return float(is_changed.any() if fold is None else (np.bincount(fold, is_changed) > 0)[fold].mean())
 
     def _margins(self, permuted: list[RowsLinearized], value: float) -> tuple[float, float]:
         own, level, subsets = self._own, self._settings.level, self._unweighted
-        change, at_own_rows, counted_twice = np.zeros(len(own.entries)), np.zeros(len(own.entries)), 0.0
+        at_own_rows, at_donors, counted_twice = np.zeros(len(own.entries)), np.zeros(len(own.entries)), 0.0
         for stat, donors in zip(permuted, self._donors, strict=True):
-            lost = own.entries.weighted(self._own_influence - stat.influence_as_reported()) / len(permuted)
-            change += self._sign * (lost + np.bincount(donors, lost, len(lost)))
-            at_own_rows += self._sign * lost
+            lost = self._sign * own.entries.weighted(self._own_influence - stat.influence_as_reported()) / len(permuted)
+            at_own_rows += lost
+            at_donors += np.bincount(donors, lost, len(lost))
             counted_twice += float(lost @ lost) / own.sampling.n_repeats**2
         entries = subsets.entries(own.output)
-        loss = _Loss(own.metric, entries, subsets.sampling, own.output, None, subsets, entries, change)
+        loss = _Loss(own.metric, entries, subsets.sampling, own.output, None, subsets, entries, at_own_rows + at_donors)
         inflation = loss.inflation(level)
         variance = loss.variance * inflation.of_sampling(level)
         variance = np.maximum(variance - counted_twice, variance / 2)  # once at its row, and once at its donor
@@ -132,6 +131,11 @@ class PermutationLoss:
         most = bootstrap.refitting_factor(self._own) if self._is_refitted else 1
         clarity = np.nan_to_num(ratio(max(value, 0) ** 2, variance * _CLEAR_Z**2))
         return np.asarray(1 + (most - 1) * np.maximum(1 / (1 + clarity), _LEAST_SHARE))
+
+    @cached_property
+    def _rounding(self) -> float:
+        predictions = _predictions(self._own)
+        return float(_ROUNDING * np.std(predictions, where=np.isfinite(predictions)))
 
     @cached_property
     def _own_influence(self) -> Array:

@@ -49,7 +49,7 @@ def sentences(diagnosis: Diagnosis) -> dict[str, list[str]]:
         said["gaps"] = [words.gaps_sentence(diagnosis.gaps, diagnosis.n_gaps)]
     if pooled := diagnosis.pooled:
         remarks = [f"Note: {pooled.note}."] if pooled.note and pooled.low <= pooled.high else []
-        said["pooled"] = [words.pooled_sentence(pooled, metric), *remarks]
+        said["pooled"] = [words.pooled_sentence(pooled), *remarks]
     if diagnosis.slices:
         said["slices"] = [words.slices_sentence(diagnosis.slices)]
     if diagnosis.worst:

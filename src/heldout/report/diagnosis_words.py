@@ -36,9 +36,9 @@ def gaps_sentence(gaps: list[Gap], n_gaps: int) -> str:
     return f"None of the {n_gaps:,} gaps in {gap.metric} is clear; the nearest is between {between}: {size}."
 
 
-def pooled_sentence(pooled: Pooled, metric: str) -> str:
+def pooled_sentence(pooled: Pooled) -> str:
     own = Estimate(pooled.value, pooled.low, pooled.high, pooled.level, pooled.method, pooled.n, pooled.note)
-    sentence = f"In a typical one of the {pooled.n_segments:,} segments, {metric} is {own}"
+    sentence = f"In a typical one of the {pooled.n_segments:,} segments, {pooled.metric} is {own}"
     if math.isnan(pooled.prediction_low):
         return f"{sentence}."
     return f"{sentence}; in a new one, expect {' to '.join(pooled.prediction.texts()[1:])}."
