@@ -8,6 +8,7 @@ from heldout.analysis.checks import training_checks
 from heldout.analysis.findings import Diagnosis
 from heldout.analysis.study import Study
 from heldout.check import Check
+from heldout.data.naming import DataNames
 from heldout.data.output import Output
 from heldout.data.predictions import Predictions, Provenance
 from heldout.data.resampling import DESIGNS, PlanRecord, Resampling
@@ -47,6 +48,7 @@ def save_study(study: Study, path: FilePath, more_notes: tuple[str, ...] = ()) -
         "notes": study.provenance.notes + more_notes,
         **_picked(study.provenance, *_FACTS),
         "descriptions": study.descriptions,
+        "origin": asdict(study.provenance.origin),
         "checks": [vars(check) for check in training_checks(study)],
         "diagnosis": study.diagnosis and study.diagnosis.to_saved(),
     }
@@ -104,11 +106,15 @@ def _predictions(saved: Json) -> Predictions:
     keys: Json = {name: Coded(**_with_tuples(key)) for name, key in saved["parts"].items() if key}
     layout |= {"design": DESIGNS[layout["design"]], "plan": PlanRecord.from_dict(layout["plan"])}
     facts = {name: saved[name] for name in ("notes", *_FACTS, "descriptions")}
+    checks, origin = (
+        tuple(Check(**data) for data in saved["checks"]),
+        DataNames(**_with_tuples(saved.get("origin", {}))),
+    )
     return Predictions(
         Sample(TASKS[saved["task"]](**target), truth, **saved["rows"], **keys),
         Resampling(**layout),
         {model.pop("name"): _output(model) for model in saved["models"]},
-        Provenance(**_with_tuples(facts), checks=tuple(Check(**data) for data in saved["checks"])),
+        Provenance(**_with_tuples(facts), checks=checks, origin=origin),
     )
 
 

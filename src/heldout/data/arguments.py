@@ -9,6 +9,7 @@ from heldout.arrays import Array, count_rows
 from heldout.data.columns import is_pandas, missing_rows, to_coded, to_column, to_numbers
 from heldout.data.frames import FrameTable, NamedColumns, matrix_columns, numeric_matrix, one_hot_labels
 from heldout.data.labels import find_class
+from heldout.data.naming import DataNames, file_titles
 from heldout.data.table import Coded, Column, Role, Table
 from heldout.data.tensors import without_tensors
 from heldout.errors import InputError, NoRowsError, require_choice
@@ -172,6 +173,11 @@ class Arguments:
     def own_names(self) -> dict[str, str]:
         """Those of all the arguments that have one."""
         return {argument: name for argument in self._given if (name := self.own_name(argument))}
+
+    def origin(self, target: str) -> DataNames:
+        """`target` is the argument of the truth, which may stand for several columns."""
+        names = [name for argument, name in self.own_names.items() if argument.partition("[")[0] == target]
+        return DataNames(file_titles(self.table.paths if self.table else ()), tuple(names))
 
     def numbers(self, argument: str, *, finite: bool = True) -> Array:
         """The argument as floats."""

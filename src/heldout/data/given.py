@@ -97,11 +97,11 @@ class Given:
                 self._require_one_kind_of_scores(table)
             coding, rows = task.folded(table, truth, outputs)
             sample, outputs, folds = folded_sample(sample, table, rows, coding), coding.outputs, pick(folds, rows)
-        resampling = _given_folds(folds, sample)
+        resampling, arguments = _given_folds(folds, sample), self.arguments
         if (threshold := self.request.labelling.threshold) is not None:
             plan = replace(resampling.plan, threshold=float(threshold))
             resampling = replace(resampling, plan=plan)
-        provenance = Provenance(tuple(self.arguments.notes), self.arguments.n_dropped)
+        provenance = Provenance(tuple(arguments.notes), arguments.n_dropped, origin=arguments.origin("y_true"))
         return Predictions(sample, resampling, outputs, provenance)
 
     def _require_one_kind_of_scores(self, table: LongTable) -> None:

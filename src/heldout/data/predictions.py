@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from heldout.check import Check
+from heldout.data.naming import DataNames
 from heldout.data.output import Output
 from heldout.data.resampling import Resampling
 from heldout.data.sample import Sample
@@ -32,6 +33,7 @@ class Provenance:
     versions: Mapping[str, str] = field(default_factory=versions_in_use)
     checks: tuple[Check, ...] = ()
     descriptions: Mapping[str, str] = field(default_factory=dict)
+    origin: DataNames = field(default_factory=DataNames)
 
 
 @dataclass(frozen=True)

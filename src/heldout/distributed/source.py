@@ -7,12 +7,14 @@ from itertools import combinations, product
 import numpy as np
 
 from heldout.data.given import ScoreRequest
+from heldout.data.naming import file_titles
 from heldout.data.resampling import PlanRecord, Resampling
 from heldout.dependence.finder import Dependence, subject_finding
 from heldout.dependence.predictions import subject_of_partitions
 from heldout.distributed.bins import ScoreBins
 from heldout.distributed.partitions import Partitions, first_partition, requested_columns
 from heldout.distributed.passes import Bins, Passes, Question, Totals
+from heldout.distributed.patterns import Pattern
 from heldout.distributed.summed import InfluenceSums, SummedLinearized, SummedTallies
 from heldout.distributed.survey import MOST_CELLS, Survey, survey
 from heldout.hints import TableLike
@@ -44,7 +46,8 @@ class InPartitions(PredictionSource):
         stated = request.labelling.threshold
         threshold = None if stated is None else float(stated)
         plan = dependence.in_plan(PlanRecord(description=description, threshold=threshold))
-        self.resampling, self.provenance = Resampling(plan=plan), seen.provenance
+        origin = replace(seen.provenance.origin, files=file_titles(data.paths if isinstance(data, Pattern) else ()))
+        self.resampling, self.provenance = Resampling(plan=plan), replace(seen.provenance, origin=origin)
         self._shown, self._lead = shown_metrics(metrics, self.example, self.outputs, self.resampling.design)
         self._passes, self._memo = Passes(replace(seen, samples={}), _bins(seen)), Memo()
         self._cuts: list[By] = [None, "segment"] if seen.segments else [None]

@@ -242,7 +242,7 @@ def survey(partitions: Partitions, seed: int) -> Survey:
         _ordered(look.segments),
         summary,
         {},
-        Provenance(tuple(notes), dropped),
+        Provenance(tuple(notes), dropped, origin=examples.arguments.origin("y_true")),
     )
     if _RESCALED.intersection(seen.score_kinds.values()):
         samples |= partitions.total(partial(_sample_again, seen=seen, seed=seed))[0]

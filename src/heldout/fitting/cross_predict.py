@@ -58,7 +58,7 @@ def trained(run: Run, splits: Splits, plan: PlanRecord) -> Training:
     versions = versions_in_use(["sklearn", *(module.partition(".")[0] for module in modules)])
     unweighted = () if fitter.sample.weight is None else tuple(_weight_notes(fitter.learners))
     notes = (*provenance.notes, *unweighted, *run.notes())
-    provenance = Provenance(notes, provenance.n_dropped, unweighted, versions)
+    provenance = replace(provenance, notes=notes, unweighted=unweighted, versions=versions)
     resampling = splits.resampling(replace(plan, shortcuts=fitter.log.shortcuts))
     return Training(Predictions(fitter.dataset.sample, resampling, outputs, provenance), fitter, job, run.cuts)
 
@@ -108,4 +108,8 @@ def of_test_rows(dataset: Dataset, outputs: dict[str, Output], plan: PlanRecord)
     sample = replace(sample, source_rows=np.asarray(sample.source_rows) - (dataset.first_test_row or 0))
     description = f"a separate test table, after one fit to {counted(int((~dataset.is_test).sum()), 'training row')}"
     plan = replace(plan, name=TEST_TABLE, description=description, design=None)
-    return Predictions(sample, Resampling(plan=plan), outputs, Provenance(versions=versions_in_use(["sklearn"])))
+    return Predictions(sample, Resampling(plan=plan), outputs, of_final_test(dataset))
+
+
+def of_final_test(dataset: Dataset) -> Provenance:
+    return Provenance(versions=versions_in_use(["sklearn"]), origin=dataset.provenance.origin)

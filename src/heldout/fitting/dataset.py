@@ -197,7 +197,9 @@ def make_dataset(
         features, dependence.applied_to(sample), Provenance(), dependence, infinite_at, {}, first_test_row, of_dropped
     )
     notes = arguments.notes if first_test_row is None else arguments.notes + unseen_classes(sample, dataset.is_test)
-    return replace(dataset, provenance=Provenance(tuple(notes), arguments.n_dropped))
+    names = dataset.feature_names
+    origin = replace(arguments.origin("y"), features=tuple(names) if table else (), n_features=len(names))
+    return replace(dataset, provenance=Provenance(tuple(notes), arguments.n_dropped, origin=origin))
 
 
 def _require_values_for_both(rows: RowOptions, n_training: int, n_rows: int) -> None:

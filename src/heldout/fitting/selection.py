@@ -8,12 +8,12 @@ import numpy as np
 
 from heldout.arrays import Array
 from heldout.data.output import Output, concatenated
-from heldout.data.predictions import Predictions, Provenance
+from heldout.data.predictions import Predictions
 from heldout.data.resampling import HOLDOUT, ROLLING, PlanRecord
 from heldout.errors import InputError
 from heldout.estimate import Estimate
 from heldout.fitting.choosing import Contest, first_within
-from heldout.fitting.cross_predict import cross_predict, given_split, of_test_rows, started, trained
+from heldout.fitting.cross_predict import cross_predict, given_split, of_final_test, of_test_rows, started, trained
 from heldout.fitting.dataset import Dataset
 from heldout.fitting.final import FinalModel
 from heldout.fitting.fitter import Choosing, Fitter, Winners
@@ -36,7 +36,6 @@ from heldout.plans.partitions import KFold
 from heldout.plans.splits import ALL_ROWS, Splits
 from heldout.plans.three_way import three_way
 from heldout.plans.units import Units
-from heldout.version import versions_in_use
 
 _RESAMPLES = 500
 _CAUTION = "slightly optimistic when no candidate has any signal, and pessimistic when one stands out on few rows"
@@ -151,8 +150,7 @@ class Selector:
             return replace(choice, honest=of_test_rows(self.dataset, {chosen: output}, PlanRecord()))
         splits = Splits.of_tests(HOLDOUT if sample.time is None else ROLLING, len(sample), [test], [0])
         plan = PlanRecord("holdout", f"{len(test):,} test rows that played no part in the choice")
-        provenance = Provenance(versions=versions_in_use(["sklearn"]))
-        honest = Predictions(sample, splits.resampling(plan), {chosen: output}, provenance)
+        honest = Predictions(sample, splits.resampling(plan), {chosen: output}, of_final_test(self.dataset))
         return replace(choice, honest=honest)
 
     def _bbc(self) -> Choice:

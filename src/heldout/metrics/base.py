@@ -21,6 +21,7 @@ Best = Literal["high", "low"] | float
 SCORE_NEEDS = ("scores", "probabilities")
 Average = Literal["macro", "weighted", "micro"]
 Formula = Callable[..., Any]
+_LONGEST_ACRONYM = 5
 IntervalKind = Literal[
     "proportion",
     "f1",
@@ -67,8 +68,8 @@ class Metric(ABC):
         It says what a model does, and not how well. `best` then only orders its values.
     bounds
         Its range, to which intervals are cut.
-    title, aliases
-        What prose calls it, if not by its name, and its other names.
+    title, meaning, aliases
+        What people call it, if not by its name; what it tells them, in about forty letters; and its other names.
     interval, test
         Its default interval and paired test. "proportion" suits the mean of a term that is 0 or 1, "loss" a mean that
         is never negative, "normal" any other smooth formula, and "bootstrap" the rest.
@@ -107,6 +108,7 @@ class Metric(ABC):
     is_neutral: bool = False
     bounds: tuple[float, float] = (-np.inf, np.inf)
     title: str = ""
+    meaning: str = ""
     aliases: tuple[str, ...] = ()
     interval: IntervalKind = "normal"
     test: PairedTest = "t"
@@ -203,6 +205,13 @@ class Metric(ABC):
         return self.undefined
 
     @property
+    def in_words(self) -> str:
+        """What prose and tables call it. An alias, or a name that the user gave it, goes before its title."""
+        if self.name in self.aliases:
+            return self.name.upper() if len(self.name) <= _LONGEST_ACRONYM else self.name.replace("_", " ")
+        return self.title if self.title and self.key.startswith(self.name) else self.name
+
+    @property
     def has_standard_error(self) -> bool:
         """A plain function has none, as it gives no influence."""
         return self.interval != "bootstrap"
@@ -219,7 +228,7 @@ class Metric(ABC):
         for known in self.averages:
             if known == average:
                 name, key = f"{self.name}_{known}", f"{self.key}_{known}"
-                return replace(self, name=name, key=key, average=known)
+                return replace(self, name=name, key=key, title=f"{known} {self.in_words}", average=known)
         ways = f"It takes {listing(self.averages)}." if self.averages else "It already covers all classes."
         raise InputError(f"{self.name} has no {quoted(average)} average. {ways}")
 

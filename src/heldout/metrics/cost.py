@@ -82,6 +82,7 @@ def cost(*, fn: float = 1, fp: float = 1) -> Metric:
         name="cost",
         key=f"cost(fn={fn:.15g}, fp={fp:.15g})",
         formula=_MeanCost(fn, fp),
+        meaning="average cost of mistakes, for each row",
         best="low",
         bounds=(0, max(fn, fp)),
         is_built_in=True,

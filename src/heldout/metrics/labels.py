@@ -36,7 +36,7 @@ def _chance_accuracy(entries: Entries, share: Array) -> float:
     return float(np.bincount(entries.truth, share, size) @ np.bincount(predicted, share, size))
 
 
-@of_labels(replace(_OF_ALL_ROWS, no_information=_chance_accuracy))
+@of_labels(replace(_OF_ALL_ROWS, no_information=_chance_accuracy, meaning="share of predictions that are right"))
 def accuracy(c: Margins) -> Proportion:
     """Share of the rows that were labelled rightly.
 
@@ -63,7 +63,15 @@ def accuracy(c: Margins) -> Proportion:
     return Proportion(c.over_classes(c.tp), c.n)
 
 
-@of_labels(replace(_OF_ALL_ROWS, best="low", no_information=lambda *pairings: 1 - _chance_accuracy(*pairings)))
+@of_labels(
+    replace(
+        _OF_ALL_ROWS,
+        best="low",
+        no_information=lambda *pairings: 1 - _chance_accuracy(*pairings),
+        title="error rate",
+        meaning="share of predictions that are wrong",
+    )
+)
 def error_rate(c: Margins) -> Proportion:
     """Share of the rows that were labelled wrongly.
 
@@ -89,7 +97,16 @@ def error_rate(c: Margins) -> Proportion:
     return Proportion(c.over_classes(c.fn), c.n)
 
 
-@of_labels(replace(_SHARE, average="macro", true_classes_only=True, has_known_chance=True))
+@of_labels(
+    replace(
+        _SHARE,
+        average="macro",
+        true_classes_only=True,
+        has_known_chance=True,
+        title="balanced accuracy",
+        meaning="accuracy if all classes count alike",
+    )
+)
 def balanced_accuracy(c: Margins) -> Array:
     """Mean recall over the classes that occur.
 
@@ -116,7 +133,14 @@ def balanced_accuracy(c: Margins) -> Array:
     return ratio(c.tp, c.actual)
 
 
-@of_labels(replace(_SHARE, aliases=("ppv",), undefined="no row was predicted to be of that class"))
+@of_labels(
+    replace(
+        _SHARE,
+        aliases=("ppv",),
+        undefined="no row was predicted to be of that class",
+        meaning="share of positive calls that are right",
+    )
+)
 def precision(c: Margins) -> Proportion:
     """Share of the predicted positives that are right.
 
@@ -148,7 +172,13 @@ def precision(c: Margins) -> Proportion:
     return Proportion(c.tp, c.predicted)
 
 
-@of_labels(replace(_OF_POSITIVES, aliases=("sensitivity", "true_positive_rate", "tpr")))
+@of_labels(
+    replace(
+        _OF_POSITIVES,
+        aliases=("sensitivity", "true_positive_rate", "tpr"),
+        meaning="share of real positives that it finds",
+    )
+)
 def recall(c: Margins) -> Proportion:
     """Share of the actual positives that were found.
 
@@ -181,7 +211,9 @@ def recall(c: Margins) -> Proportion:
     return Proportion(c.tp, c.actual)
 
 
-@of_labels(replace(_OF_NEGATIVES, aliases=("true_negative_rate", "tnr")))
+@of_labels(
+    replace(_OF_NEGATIVES, aliases=("true_negative_rate", "tnr"), meaning="share of real negatives that it clears")
+)
 def specificity(c: Margins) -> Proportion:
     """Share of the actual negatives that were cleared.
 
@@ -210,7 +242,15 @@ def specificity(c: Margins) -> Proportion:
     return Proportion(c.tn, c.tn + c.fp)
 
 
-@of_labels(replace(_OF_NEGATIVES, best="low", aliases=("fpr",)))
+@of_labels(
+    replace(
+        _OF_NEGATIVES,
+        best="low",
+        aliases=("fpr",),
+        title="false positive rate",
+        meaning="share of real negatives that it flags",
+    )
+)
 def false_positive_rate(c: Margins) -> Proportion:
     """Share of the actual negatives that were called positive: 1 − specificity.
 
@@ -238,7 +278,14 @@ def false_positive_rate(c: Margins) -> Proportion:
     return Proportion(c.fp, c.tn + c.fp)
 
 
-@of_labels(replace(_SHARE, title="NPV", undefined="every row was predicted to be of that class"))
+@of_labels(
+    replace(
+        _SHARE,
+        title="NPV",
+        undefined="every row was predicted to be of that class",
+        meaning="share of negative calls that are right",
+    )
+)
 def npv(c: Margins) -> Proportion:
     """Share of the predicted negatives that are right.
 
@@ -270,7 +317,7 @@ true_negative_rate = tnr = specificity
 fpr, ppv = false_positive_rate, precision
 
 
-@of_labels(replace(_SHARE, is_neutral=True))
+@of_labels(replace(_SHARE, is_neutral=True, title="selection rate", meaning="share of rows that it calls positive"))
 def selection_rate(c: Margins) -> Proportion:
     """Share of the rows that were predicted positive, rightly or not.
 
@@ -299,7 +346,15 @@ def _f_score(beta: float, c: Margins) -> Array:
     return ratio((1 + beta**2) * c.tp, beta**2 * c.actual + c.predicted)
 
 
-@of_labels(replace(_SHARE, title="F1", interval="f1", undefined="no row is, or was predicted, of that class"))
+@of_labels(
+    replace(
+        _SHARE,
+        title="F1",
+        interval="f1",
+        undefined="no row is, or was predicted, of that class",
+        meaning="precision and recall in one; 1 is best",
+    )
+)
 def f1(c: Margins) -> Array:
     """Harmonic mean of precision and recall.
 
@@ -336,7 +391,7 @@ def _f_beta(beta: float) -> Metric:
     if beta == 1:
         return REGISTRY["f1"]
     name, formula = f"f{beta:g}", partial(_f_score, beta)
-    return replace(REGISTRY["f1"], name=name, key=name, formula=formula, interval="confusion")
+    return replace(REGISTRY["f1"], name=name, key=name, title=name.upper(), formula=formula, interval="confusion")
 
 
 FAMILIES["f{}"] = _f_beta
@@ -431,7 +486,14 @@ def _covariance(c: Margins) -> Array:
     return c.over_classes(c.tp * c.n - c.actual * c.predicted)
 
 
-@of_labels(replace(_AGREEMENT, title="MCC", undefined="the truth or the predictions hold only one class"))
+@of_labels(
+    replace(
+        _AGREEMENT,
+        title="MCC",
+        undefined="the truth or the predictions hold only one class",
+        meaning="1 is perfect, and 0 is guessing",
+    )
+)
 def mcc(c: Margins) -> Array:
     """Matthews correlation between truth and prediction.
 
@@ -462,7 +524,14 @@ def mcc(c: Margins) -> Array:
     return ratio(_covariance(c), np.sqrt(np.abs(spreads)))
 
 
-@of_labels(replace(_AGREEMENT, title="Cohen's kappa", undefined="only one class occurs"))
+@of_labels(
+    replace(
+        _AGREEMENT,
+        title="Cohen's kappa",
+        undefined="only one class occurs",
+        meaning="agreement beyond chance; 1 is perfect",
+    )
+)
 def kappa(c: Margins) -> Array:
     """Cohen's kappa: agreement beyond chance.
 

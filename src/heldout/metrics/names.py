@@ -75,8 +75,12 @@ def renamed(key: str, name: str, task: Task | None = None) -> Metric:
     return metric if name == metric.name else replace(metric, name=name)
 
 
-def in_prose(name: str) -> str:
-    return (REGISTRY[name].title or name.replace("_", " ")) if name in REGISTRY else name
+def in_prose(name: str, task: Task | None = None) -> str:
+    """`Metric.in_words`, where only the name is at hand."""
+    try:
+        return named_metric(name, task).in_words
+    except InputError:  # the name is the user's
+        return name
 
 
 def find_metric(given: MetricLike, sample: Sample) -> Metric:

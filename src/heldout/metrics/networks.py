@@ -58,7 +58,8 @@ class TopAccuracy(MeanMetric):
 def _top_accuracy(k: float) -> Metric:
     if k < 1 or k != int(k):
         raise InputError(f"k must be a whole number from 1, but it is {k:g}.")
-    return mean_of(_InTop(int(k)), f"top_{int(k)}_accuracy", is_binary=True, kind=TopAccuracy, needs="scores")
+    words: Json = {"title": f"top-{k:.0f} accuracy", "meaning": f"the truth is among its first {k:.0f} guesses"}
+    return mean_of(_InTop(int(k)), f"top_{int(k)}_accuracy", is_binary=True, kind=TopAccuracy, needs="scores", **words)
 
 
 def top_k_accuracy(
@@ -156,7 +157,9 @@ def _calibration_error(n_bins: float) -> Metric:
         raise InputError(f"The number of bins must be a whole number from 1 to {_MOST_BINS:,}, but it is {n_bins:g}.")
     name, terms = f"ece_{int(n_bins)}", (_BinTotals(int(n_bins)),)
     facts: Json = {"needs": "probabilities", "best": "low", "bounds": (0, 1), "interval": "ece", "test": "debiased z"}
-    return CalibrationError(name=name, key=name, terms=terms, title="the calibration error", is_built_in=True, **facts)
+    bins = "" if n_bins == _USUAL_BINS else f" in {n_bins:,.0f} bins"
+    facts |= {"title": f"calibration error{bins}", "meaning": "gap between confidence and being right"}
+    return CalibrationError(name=name, key=name, terms=terms, is_built_in=True, **facts)
 
 
 def ece(

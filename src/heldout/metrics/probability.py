@@ -71,7 +71,16 @@ def _chance_brier(entries: Entries, share: Array) -> float:
 _LOSS = SumsMetric(needs="probabilities", best="low", bounds=(0, np.inf))
 
 
-@of_scores(replace(_LOSS, terms=(_surprise,), interval="log loss", no_information=_chance_log_loss))
+@of_scores(
+    replace(
+        _LOSS,
+        terms=(_surprise,),
+        interval="log loss",
+        no_information=_chance_log_loss,
+        title="log loss",
+        meaning="penalty for confident mistakes; 0 is best",
+    )
+)
 def log_loss(mean: Array) -> Array:
     """Mean of −ln(probability given to the true class).
 
@@ -102,7 +111,9 @@ def log_loss(mean: Array) -> Array:
 _BRIER = replace(_LOSS, terms=(_squared_miss,), bounds=(0, 2), interval="brier")
 
 
-@of_scores(replace(_BRIER, title="the Brier score", no_information=_chance_brier))
+@of_scores(
+    replace(_BRIER, title="Brier score", no_information=_chance_brier, meaning="error of the probabilities; 0 is best")
+)
 def brier(mean: Array) -> Array:
     """Mean squared error of the probability. Beyond two classes it is summed over them, and reaches 2.
 
@@ -174,7 +185,14 @@ def _calibration_slopes(r: Ranked, fit_slope: bool = True) -> Slopes:
 _CALIBRATION = RankedMetric(slopes=_calibration_slopes, needs="probabilities", best=1.0, every_score=True)
 
 
-@of_scores(replace(_CALIBRATION, undefined="the probabilities are constant, or separate the classes perfectly"))
+@of_scores(
+    replace(
+        _CALIBRATION,
+        undefined="the probabilities are constant, or separate the classes perfectly",
+        title="calibration slope",
+        meaning="1 is ideal; under 1 is overconfident",
+    )
+)
 def calibration_slope(r: Ranked) -> Array:
     """Slope of the truth on logit(probability). Under 1, the probabilities are too extreme.
 
@@ -207,7 +225,15 @@ def calibration_slope(r: Ranked) -> Array:
     return _Recalibration(r, fit_slope=True).slope
 
 
-@of_scores(replace(_CALIBRATION, slopes=partial(_calibration_slopes, fit_slope=False), best=0.0))
+@of_scores(
+    replace(
+        _CALIBRATION,
+        slopes=partial(_calibration_slopes, fit_slope=False),
+        best=0.0,
+        title="calibration intercept",
+        meaning="0 is ideal; under 0, risks are too high",
+    )
+)
 def calibration_intercept(r: Ranked) -> Array:
     """Intercept of the same regression with its slope held at 1. Under 0, the probabilities are too high.
 

@@ -38,7 +38,7 @@ _AREA = replace(_RANKING, counts_pairs=True, has_known_chance=True)
 _AUC = replace(_AREA, interval="auc", test="delong", within_folds=True, reads_only_pairs=True)
 
 
-@of_scores(replace(_AUC, title="the AUC", aliases=("auc", "auroc")))
+@of_scores(replace(_AUC, title="AUC", aliases=("auc", "auroc"), meaning="ranks cases: 1 perfectly, 0.5 by chance"))
 def roc_auc(r: Ranked) -> Array:
     """Chance that a positive outscores a negative: the area under the ROC curve.
 
@@ -68,7 +68,9 @@ def roc_auc(r: Ranked) -> Array:
     return ratio(r.concordant, r.pairs)
 
 
-@of_scores(replace(_AUC, class_pairs=True, needs_rows=True))
+@of_scores(
+    replace(_AUC, class_pairs=True, needs_rows=True, title="pairwise AUC", meaning="the AUC, over all pairs of classes")
+)
 def roc_auc_ovo(r: Ranked) -> Array:
     """Hand and Till's AUC: the mean over all pairs of classes.
 
@@ -118,7 +120,15 @@ def _counting_itself(r: Ranked) -> Array:
     return ratio(r.total(r.pos * np.nan_to_num(ratio(1 - _precision(r), r.tp + r.fp))), r.positives)
 
 
-@of_scores(replace(_RANKING, slopes=_average_precision_slopes, optimism=_counting_itself))
+@of_scores(
+    replace(
+        _RANKING,
+        slopes=_average_precision_slopes,
+        optimism=_counting_itself,
+        title="average precision",
+        meaning="precision over all thresholds; 1 is best",
+    )
+)
 def average_precision(r: Ranked) -> Array:
     """Mean precision at the positives' scores: the step area under the precision-recall curve.
 
@@ -179,6 +189,7 @@ def _partial_auc_to(max_fpr: float) -> Metric:
         raise InputError(f"max_fpr must be above 0 and at most 1, but it is {max_fpr}.")
     name, least = f"partial_auc_{max_fpr:g}", (1 - max_fpr) / (2 - max_fpr)
     facts = replace(_AREA, name=name, key=name, bounds=(least, 1), max_fpr=max_fpr)
+    facts = replace(facts, title=f"partial AUC to {max_fpr:g}", meaning="the AUC where false alarms are few")
     formula, slopes = partial(_partial_auc, max_fpr), partial(_partial_auc_slopes, max_fpr)
     return replace(facts, formula=formula, slopes=slopes, is_built_in=True)
 

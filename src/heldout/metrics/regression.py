@@ -36,7 +36,9 @@ _LOSS = SumsMetric(terms=(_absolute_error,), best="low", bounds=(0, np.inf), int
 _MAE = replace(_LOSS, title="MAE", no_information=_chance_absolute_error)
 
 
-@of_numbers(replace(_MAE, best_constant=Constant("the median", _median)))
+@of_numbers(
+    replace(_MAE, best_constant=Constant("the median", _median), meaning="average miss, in the outcome's units")
+)
 def mae(mean: Array) -> Array:
     """Mean absolute error.
 
@@ -74,7 +76,7 @@ def _chance_squared_error(entries: Entries, share: Array) -> float:
 _SQUARED_LOSS = replace(_LOSS, terms=(_squared_error,), squares_errors=True, no_information=_chance_squared_error)
 
 
-@of_numbers(replace(_SQUARED_LOSS, title="MSE"))
+@of_numbers(replace(_SQUARED_LOSS, title="MSE", meaning="average squared miss"))
 def mse(mean: Array) -> Array:
     """Mean squared error.
 
@@ -99,7 +101,7 @@ def mse(mean: Array) -> Array:
     return mean
 
 
-@of_numbers(replace(_SQUARED_LOSS, title="RMSE", root=True))
+@of_numbers(replace(_SQUARED_LOSS, title="RMSE", root=True, meaning="typical miss; large ones count for more"))
 def rmse(mean: Array) -> Array:
     """Root of the mean squared error.
 
@@ -157,7 +159,16 @@ _R2 = SumsMetric(
 )
 
 
-@of_numbers(replace(_R2, title="R²", interval="r2", squares_errors=True, undefined="the truth does not vary"))
+@of_numbers(
+    replace(
+        _R2,
+        title="R²",
+        interval="r2",
+        squares_errors=True,
+        undefined="the truth does not vary",
+        meaning="share of variation explained; 1 is best",
+    )
+)
 def r2(error: Array, mean: Array, mean_square: Array) -> Array:
     """1 − MSE / variance of the truth. Under 0, the mean would predict better.
 
@@ -199,7 +210,11 @@ def _count_zeros(_: Array, is_zero: Array) -> str:
 _MAPE = replace(_LOSS, terms=(_relative_error, _is_zero), explain=_count_zeros)
 
 
-@of_numbers(replace(_MAPE, title="MAPE", undefined="the truth is 0 in some rows"))
+@of_numbers(
+    replace(
+        _MAPE, title="MAPE", undefined="the truth is 0 in some rows", meaning="average miss, as a share of the truth"
+    )
+)
 def mape(mean: Array, share_of_zeros: Array) -> Array:
     """Mean absolute error relative to the truth, as a fraction.
 

@@ -139,14 +139,23 @@ def _success(entries: Entries, cutoff: float) -> Array:
 
 
 _OfQueries = Callable[[Entries, float], Array]
-_FORMULAS: dict[str, tuple[_OfQueries, _OfQueries | None]] = {  # each with its best value, if that can be under 1
-    "ndcg": (_ndcg, None),
-    "precision": (_precision, _best_precision),
-    "recall": (_recall, _best_recall),
-    "map": (_average_precision, _best_recall),
-    "mrr": (_reciprocal_rank, None),
-    "success": (_success, None),
-    "r_precision": (_r_precision, None),
+
+
+class _Measure(NamedTuple):
+    title: str
+    meaning: str
+    formula: _OfQueries
+    best: _OfQueries | None = None  # its best value, if that can be under 1
+
+
+_MEASURES = {
+    "ndcg": _Measure("nDCG", "how near the order is to ideal, which is 1", _ndcg),
+    "precision": _Measure("precision", "share of the top results that are relevant", _precision, _best_precision),
+    "recall": _Measure("recall", "share of the relevant ones that it finds", _recall, _best_recall),
+    "map": _Measure("MAP", "relevant results come early; 1 is best", _average_precision, _best_recall),
+    "mrr": _Measure("MRR", "1 / rank of the first relevant result", _reciprocal_rank),
+    "success": _Measure("success", "share of queries with a relevant result", _success),
+    "r_precision": _Measure("R-precision", "precision at the number that are relevant", _r_precision),
 }
 
 
@@ -162,11 +171,12 @@ class _AtCutoff:
 
 def search_metric(name: str) -> Metric | None:
     """Such as "map" or "ndcg@10"."""
-    if not (parts := _NAME.fullmatch(name)) or parts[1] not in _FORMULAS:
+    if not (parts := _NAME.fullmatch(name)) or parts[1] not in _MEASURES:
         return None
     if parts[1] in ("precision", "success") and not parts[2]:
         raise InputError(f'Say how many documents count, as in "{name}@10".')
     if parts[1] == "r_precision" and parts[2]:
         raise InputError("r_precision takes no cutoff, as that is each query's number of relevant documents.")
-    (formula, best), cutoff = _FORMULAS[parts[1]], float(parts[2] or np.inf)
-    return mean_of(_AtCutoff(formula, cutoff), name, reach=best and _AtCutoff(best, cutoff), needs="ranks")
+    (title, meaning, formula, best), cutoff = _MEASURES[parts[1]], float(parts[2] or np.inf)
+    title, reach = name.replace(parts[1], title), best and _AtCutoff(best, cutoff)
+    return mean_of(_AtCutoff(formula, cutoff), name, reach=reach, needs="ranks", title=title, meaning=meaning)

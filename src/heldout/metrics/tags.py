@@ -51,9 +51,19 @@ def _all_swapped(entries: Entries) -> Array:
     return np.asarray(((2 * c.actual + 1) / c.n).clip(max=1))
 
 
-_HAMMING_LOSS = mean_of(_wrong_tags, "hamming_loss", reach=_all_swapped, needs=LABELS, best="low")
+_HAMMING_LOSS = mean_of(
+    _wrong_tags,
+    "hamming_loss",
+    reach=_all_swapped,
+    needs=LABELS,
+    best="low",
+    title="Hamming loss",
+    meaning="share of tags that are decided wrongly",
+)
 _OF_WHOLE_ROWS = {
-    "accuracy": mean_of(_all_right, "accuracy", is_binary=True, needs=LABELS),
+    "accuracy": mean_of(
+        _all_right, "accuracy", is_binary=True, needs=LABELS, meaning="share of rows with every tag right"
+    ),
     "hamming_loss": _HAMMING_LOSS,
 }
 
@@ -68,9 +78,11 @@ def tag_metric(name: str) -> Metric | None:
         return None
     of_tag = named_metric(stem)
     facts: Json = {"name": name, "key": name, "average": average, "of_tag": of_tag, "undefined": of_tag.undefined}
+    words: Json = {"title": f"{average} {of_tag.in_words}".replace("samples", "per-row"), "meaning": of_tag.meaning}
+    facts |= words
     if isinstance(of_tag, LabelMetric):
         if average == "samples":
-            return mean_of(OfRow(of_tag), name, kind=RowAverage, needs=LABELS)
+            return mean_of(OfRow(of_tag), name, kind=RowAverage, needs=LABELS, **words)
         return TagAverage(takes_label=stem == name, **facts)
     if average == "samples":
         raise InputError(f'{stem} has no "samples" average. It takes {listing(_AVERAGES[:-1])}.')

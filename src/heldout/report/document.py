@@ -2,9 +2,9 @@
 
 import math
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeAlias
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from heldout.estimate import Estimate
 
@@ -19,6 +19,7 @@ Cell = str | Estimate
 @dataclass(frozen=True)
 class Paragraph:
     text: str
+    is_aside: bool = False  # small print, such as how to read the table above it
 
 
 @dataclass(frozen=True)
@@ -27,11 +28,23 @@ class Bullets:
 
 
 @dataclass(frozen=True)
+class References:
+    """The works that a methods paragraph cites, each as a whole entry."""
+
+    items: Sequence[str]
+
+
+@dataclass(frozen=True)
 class TableBlock:
     header: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     labels: int = 1  # how many leading columns name the row; the others hold numbers
+    remarks: int = 0  # how many last columns hold words, which may wrap
     is_drawn: bool = False  # a figure beside it shows the same, so a page leaves it out
+    shades: Sequence[Sequence[float]] = ()  # from 0 to 1, for the first columns of numbers, as in a heat map
+
+    def is_text(self, column: int) -> bool:
+        return not self.labels <= column < len(self.header) - self.remarks
 
     def texts(self) -> list[list[str]]:
         """The header and the rows."""
@@ -40,7 +53,7 @@ class TableBlock:
 
 @dataclass(frozen=True)
 class Figure:
-    """Only HTML draws it."""
+    """Text and Markdown leave it out."""
 
     caption: str
     draw: Draw
@@ -48,7 +61,7 @@ class Figure:
     title: str = ""  # stands in for the caption when it is drawn alone
 
 
-Block = Paragraph | Bullets | TableBlock | Figure
+Block = Paragraph | Bullets | References | TableBlock | Figure
 
 
 @dataclass(frozen=True)
@@ -56,17 +69,40 @@ class Section:
     title: str
     blocks: Sequence[Block] = ()
     is_warning: bool = False
+    is_folded: bool = False  # a detail, which a page shows on a click, and in print
 
     @property
     def short_title(self) -> str:
         return re.split(r", | \(", self.title)[0]
 
 
+class KeyNumber(NamedTuple):
+    name: str
+    value: Cell
+    meaning: str = ""
+
+
 @dataclass(frozen=True)
 class Document:
+    """All but the sections make the first screen, which must give the answer by itself.
+
+    Attributes
+    ----------
+    title
+        What was measured.
+    lead
+        Paragraphs, of which the first is the verdict.
+    facts
+        Short answers by their headings, such as "Data" and "Threshold".
+    key_numbers
+        Up to four, which a page shows large. The sections hold them too, so other formats leave them out.
+    """
+
     title: str
-    lead: Sequence[str]  # what was done, and the verdict
+    lead: Sequence[str]
     sections: Sequence[Section]
+    facts: Mapping[str, str] = field(default_factory=dict)
+    key_numbers: Sequence[KeyNumber] = ()
 
 
 def percent(level: float) -> str:

@@ -16,7 +16,7 @@ from heldout.report.text import as_text
 from heldout.words import listing, quoted
 from heldout.writing.atomic import replacing, require_no_data
 
-_FORMATS = {".html": "html", ".htm": "html", ".md": "markdown", ".csv": "csv", ".json": "json", ".txt": "text"}
+_FORMATS = {".html": "html", ".htm": "html", ".md": "markdown", ".csv": "csv", ".json": "json", ".txt": "full text"}
 
 
 def report_format(path: FilePath) -> str:
@@ -34,6 +34,7 @@ class Views:
     data: Callable[[], Json]
     rows: str = "estimates"  # the list in the data that CSV shows
     cautions: Callable[[], list[str]] = list  # shown even if a program reads the result
+    full: Callable[[], Document] | None = None  # all that a terminal can show, if that is more than the summary
 
     def rendered(self, kind: str) -> str:
         if kind in ("json", "flat"):
@@ -44,6 +45,8 @@ class Views:
             return as_csv(self.data()[self.rows]).removesuffix("\n")
         if kind == "text":
             return as_text(self.summary())
+        if kind == "full text":
+            return as_text((self.full or self.summary)())
         return (as_html if kind == "html" else as_markdown)(self.page())
 
     def for_notebook(self) -> str:

@@ -142,6 +142,9 @@ class Values(Task, name="values"):
         least, most = self.least[at], self.most[at]
         bounds = (-np.inf if least is None else least, np.inf if most is None else most)
         facts: Json = {"needs": "values", "best": self.best[at] or "high", "bounds": bounds}
+        facts["meaning"] = f"{facts['best']}er is better"
+        if self.names[at] == _MEAN and self.columns[at]:
+            facts["title"] = f"mean {self.columns[at]}"
         if self.has_gold and at == 0:
             totals = GoldTotals(InColumn(0), InColumn(len(self.names)))
             return CorrectedMean(
@@ -160,7 +163,8 @@ class Values(Task, name="values"):
             return replace(self._mean(able[0]), name=name, key=name)
         if not self.has_samples:
             raise InputError(f"{name} needs {k} samples of each item. Say which rows they are with item= (--item).")
-        return mean_of(PassAt(k, InColumn(able[0]), InColumn(-1)), name, kind=PassMetric, needs="values")
+        passes, meaning = PassAt(k, InColumn(able[0]), InColumn(-1)), f"chance that one of {k} tries is right"
+        return mean_of(passes, name, kind=PassMetric, needs="values", meaning=meaning)
 
     def usual_metrics(self, outputs: Mapping[str, Output]) -> tuple[str, ...]:
         return self.names
