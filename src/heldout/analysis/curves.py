@@ -11,13 +11,14 @@ from heldout.errors import require_choice
 from heldout.inference.bands import band_around
 from heldout.inference.estimates import chosen_intervals
 from heldout.inference.linearized import Linearized, RowsLinearized, linearize
+from heldout.inference.risk_bands import benefit_band, calibration_curve
 from heldout.inference.settings import Settings
 from heldout.metrics import curves
 from heldout.metrics.base import Metric
 from heldout.metrics.names import REGISTRY
 from heldout.metrics.tallies.ranked import Ranked
 
-CurveName = Literal["roc", "pr", "threshold", "net_benefit", "calibration"]
+CurveName = Literal["roc", "pr", "threshold", "net_benefit", "calibration", "smooth_calibration"]
 _OF_A_RANKING = {
     "roc": curves.roc,
     "pr": curves.precision_recall,
@@ -31,7 +32,7 @@ _POINTS = 200
 def needed_metric(kind: str) -> Metric:
     """A metric that needs of the predictions what this curve needs."""
     require_choice("curve", kind, get_args(CurveName))
-    alike = "brier" if kind in {"calibration", "net_benefit"} else "roc_auc"
+    alike = "brier" if kind in {"calibration", "smooth_calibration", "net_benefit"} else "roc_auc"
     return replace(REGISTRY[alike], name=f"the {kind} curve")
 
 
@@ -45,6 +46,8 @@ def curve_columns(study: Study, kind: str, model: str, position: int, *, thinned
     auc = study.linearize(REGISTRY["roc_auc"], model, label=position)
     if kind == "calibration":
         return _calibration(auc.from_rows, study.settings)
+    if kind == "smooth_calibration":
+        return smooth_calibration(study, model, position)
     if thinned and kind != "net_benefit":
         tally = study.memo((Ranked, model, position), lambda: curves.thinned(_pooled(auc), _POINTS))
         return _OF_A_RANKING[kind](tally)
@@ -54,7 +57,23 @@ def curve_columns(study: Study, kind: str, model: str, position: int, *, thinned
         low, high = (np.interp(columns["fpr"], rates, end) for end in ends)
         columns["tpr_low"] = np.minimum(low, columns["tpr"])
         columns["tpr_high"] = np.maximum(high, columns["tpr"])
+    if kind == "net_benefit":
+        arguments = auc, _pooled(auc), columns["threshold"], study.settings
+        columns["low"], columns["high"] = study.memo((kind, model, position), lambda: benefit_band(*arguments))
     return columns
+
+
+def smooth_calibration(study: Study, model: str, position: int) -> dict[str, Array]:
+    """The share that is "observed" at each "predicted" probability, with a pointwise band from "low" to "high"."""
+    auc = study.linearize(REGISTRY["roc_auc"], model, label=position)
+    key = "smooth_calibration", model, position
+    return dict(study.memo(key, lambda: calibration_curve(auc, _pooled(auc), study.settings)))
+
+
+def risk_histogram(study: Study, model: str, position: int) -> dict[str, Array]:
+    """The "positives" and "negatives" between "edges". With weights or repeats, they still add up to the rows."""
+    auc = study.linearize(REGISTRY["roc_auc"], model, label=position)
+    return curves.histogram(_pooled(auc), float(auc.n[0]))
 
 
 def roc_band(study: Study, model: str, position: int) -> tuple[Array, Array, Array]:
@@ -70,11 +89,15 @@ def roc_band(study: Study, model: str, position: int) -> tuple[Array, Array, Arr
 
 def _pooled(stat: Linearized) -> Ranked:
     """Every distinct score with any weight. Counts are per repeat."""
-    tallies, n_repeats = stat.tallies, stat.tallies.n_test_sets
-    if n_repeats > 1:
-        tallies = stat.from_rows.entries.altered(test_set=None, n_test_sets=1)
-    tally = tallies.ranked(every_score=True).occupied()
-    return replace(tally, pos=tally.pos / n_repeats, neg=tally.neg / n_repeats)
+
+    def compute() -> Ranked:
+        tallies, n_repeats = stat.tallies, stat.tallies.n_test_sets
+        if n_repeats > 1:
+            tallies = stat.from_rows.entries.altered(test_set=None, n_test_sets=1)
+        tally = tallies.ranked(every_score=True).occupied()
+        return replace(tally, pos=tally.pos / n_repeats, neg=tally.neg / n_repeats)
+
+    return stat.tallies.memo(_pooled, compute)
 
 
 def _calibration(stat: RowsLinearized, settings: Settings) -> dict[str, Array]:

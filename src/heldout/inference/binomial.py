@@ -32,6 +32,19 @@ def guarded_wilson(share: Array, trials: Array, level: float) -> Ends:
     return np.minimum(low, poisson_bound(hits)), np.maximum(high, 1 - poisson_bound(misses))
 
 
+def weighted_difference(gains: Array, losses: Array, price: Array | float, trials: Array | float, level: float) -> Ends:
+    """For gains − price × losses, two shares of the same trials, from the ends of each (Zou and Donner, 2008)."""
+    shares, trials = np.array([gains, losses]), np.broadcast_to(trials, np.shape(gains))
+    low, high = guarded_wilson(shares, trials, level)
+    opposed = np.sqrt(np.nan_to_num(ratio(gains * losses, (1 - gains) * (1 - losses))).clip(0, 1))
+
+    def margin(of_gains: Array, of_losses: Array) -> Array:
+        return np.asarray(np.sqrt(of_gains**2 + (price * of_losses) ** 2 + 2 * opposed * price * of_gains * of_losses))
+
+    value = gains - price * losses
+    return value - margin(gains - low[0], high[1] - losses), value + margin(high[0] - gains, losses - low[1])
+
+
 def clopper_pearson(share: Array, trials: Array, level: float) -> Ends:
     hits = np.clip(share * trials, 0, trials)
     low = special.betaincinv(hits, trials - hits + 1, (1 - level) / 2)

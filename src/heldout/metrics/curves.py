@@ -10,6 +10,7 @@ from heldout.metrics.tallies.ranked import Ranked
 
 _BY_THRESHOLD = ("accuracy", "precision", "recall", "specificity", "npv", "f1", "mcc")
 _RISK_THRESHOLDS = np.arange(1, 100) / 100
+_MOST_BINS, _ROUND_WIDTHS = 50, np.array([1, 2, 2.5, 5, 10])
 
 
 def thinned(r: Ranked, points: int) -> Ranked:
@@ -51,13 +52,33 @@ def by_threshold(r: Ranked) -> dict[str, Array]:
     return {**columns, "youden": columns["recall"] + columns["specificity"] - 1}
 
 
+def treated_shares(r: Ranked, thresholds: Array) -> tuple[Array, Array]:
+    """The true and the false positives at each threshold, as shares of all rows."""
+    called = np.searchsorted(-r.scores, -thresholds.astype(r.scores.dtype), side="right")
+    tp, fp = (np.append(0, counts)[called] / (r.tp[-1] + r.fp[-1]) for counts in (r.tp, r.fp))
+    return tp, fp
+
+
 def net_benefit(r: Ranked) -> dict[str, Array]:
     """Vickers and Elkin's decision curve: true positives a row, less false positives at the threshold's odds."""
-    called = np.searchsorted(-r.scores, -_RISK_THRESHOLDS.astype(r.scores.dtype), side="right")
-    tp, fp = (np.append(0, counts) / (r.tp[-1] + r.fp[-1]) for counts in (r.tp, r.fp))
-    odds = _RISK_THRESHOLDS / (1 - _RISK_THRESHOLDS)
-    benefits = {"net_benefit": tp[called] - fp[called] * odds, "treat_all": tp[-1] - fp[-1] * odds}
+    tp, fp = treated_shares(r, _RISK_THRESHOLDS)
+    odds, prevalence = _RISK_THRESHOLDS / (1 - _RISK_THRESHOLDS), r.tp[-1] / (r.tp[-1] + r.fp[-1])
+    benefits = {"net_benefit": tp - fp * odds, "treat_all": prevalence - (1 - prevalence) * odds}
     return {"threshold": _RISK_THRESHOLDS, **benefits, "treat_none": np.zeros_like(odds)}
+
+
+def histogram(r: Ranked, rows: float) -> dict[str, Array]:
+    """Each class's rows, in at most 50 bins of a round width that span the scores. A bin holds its lower edge."""
+    least, most = float(r.scores[-1]), float(r.scores[0])
+    finest = max((most - least or most or 1) / min(_MOST_BINS, max(10, 2 * np.sqrt(rows))), 1e-12)
+    widths = _ROUND_WIDTHS * 10 ** np.floor(np.log10(finest))
+    width = widths[np.searchsorted(widths, finest * (1 - 1e-9))]
+    first = min(np.floor(least / width + 1e-6), np.ceil(1 / width - 1e-6) - 1)
+    edges = (np.arange(first, max(np.ceil(most / width - 1e-6), first + 1) + 1) * width).round(13)
+    from_edge_up = np.array(treated_shares(r, edges[:-1]))
+    from_edge_up[:, 0] = np.array([r.tp[-1], r.fp[-1]]) / (r.tp[-1] + r.fp[-1])  # whatever the rounding of that edge
+    positives, negatives = np.abs(np.diff(from_edge_up, append=0) * rows).round(6)
+    return {"edges": edges, "positives": positives, "negatives": negatives}
 
 
 def convex_hull(fpr: Array, tpr: Array) -> Array:

@@ -454,8 +454,8 @@ class Evaluation(Diagnosing):
 
         Parameters
         ----------
-        kind : {"roc", "pr", "calibration", "threshold", "net_benefit"}
-            The curve. "calibration" and "net_benefit" need probabilities, and the others any scores.
+        kind : {"roc", "pr", "calibration", "smooth_calibration", "threshold", "net_benefit"}
+            The curve. Those of calibration and "net_benefit" need probabilities, and the others any scores.
         model : str, optional
             The model's name. By default, every model that has the scores for it.
 
@@ -469,9 +469,11 @@ class Evaluation(Diagnosing):
             - "pr": threshold, recall and precision.
             - "calibration": bin_low and bin_high of each tenth that has rows, n, the mean predicted
               probability, and the observed share with its interval from low to high.
+            - "smooth_calibration": predicted, over the range of the predictions, and the observed share by a
+              spline, with its pointwise band from low to high.
             - "threshold": threshold, tp, fp, fn, tn, accuracy, precision, recall, specificity, npv, f1, mcc
               and youden.
-            - "net_benefit": threshold, net_benefit, treat_all and treat_none.
+            - "net_benefit": threshold, net_benefit, treat_all, treat_none, and the pointwise band low and high.
 
         Raises
         ------
