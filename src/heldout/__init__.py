@@ -4,12 +4,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from heldout import metrics, tasks  # noqa: F401 - importing the tasks registers them
+from heldout.api.confusion import from_confusion
 from heldout.api.fit import evaluate, select
 from heldout.api.gate import gate
 from heldout.api.measure import measure
 from heldout.api.open import load, read
 from heldout.api.rank import rank
-from heldout.api.score import from_confusion, score
+from heldout.api.roc_space import roc_space
+from heldout.api.score import score
 from heldout.api.split import split
 from heldout.check import Check
 from heldout.errors import FitError, InputError, LeakWarning, UndefinedMetricWarning
@@ -37,7 +39,7 @@ if TYPE_CHECKING:
     from heldout.fitting.tuned import Tuned
 
 __all__ = ["evaluate", "from_confusion", "gate", "load", "measure", "rank", "read", "score", "select", "split"]
-__all__ += ["EarlyStopped", "Fitted", "Tuned", "__version__", "cost", "grid", "metric", "metrics", "ux"]
+__all__ += ["EarlyStopped", "Fitted", "Tuned", "__version__", "cost", "grid", "metric", "metrics", "roc_space", "ux"]
 __all__ += ["Bootstrap", "Holdout", "KFold", "LeaveOneOut", "LeavePairOut", "LeaveSegmentOut", "Rolling"]
 __all__ += ["Check", "Comparison", "Estimate", "Evaluation", "Gap", "Gate", "Pooled", "Ranking", "Selection", "Split"]
 __all__ += ["FitError", "InputError", "LeakWarning", "UndefinedMetricWarning"]
