@@ -257,7 +257,7 @@ class Comparison:
             "better": "is better than",
             "worse": "is worse than",
             "equivalent": "is equivalent to",
-            "inconclusive": "cannot be told from",
+            "inconclusive": "is not clearly different from",
         }[self.verdict]
         evidence = f"difference {self.difference}, {p_text(self.p_value)}"
         return f"{self.a} {relation} {self.b} on {self.metric}: {evidence}"

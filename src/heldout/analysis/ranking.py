@@ -11,6 +11,7 @@ from heldout.arrays import Array
 from heldout.data.arguments import Arguments
 from heldout.data.columns import are_whole, is_pandas, is_text, to_numbers
 from heldout.data.frames import FrameTable
+from heldout.data.naming import file_titles
 from heldout.data.table import Coded, Column
 from heldout.errors import InputError, require_choice
 from heldout.estimate import Comparison, Estimate, Verdict
@@ -35,6 +36,7 @@ class MeanRanks:
     level: float
     test: Friedman
     other_columns: tuple[str, ...]
+    files: tuple[str, ...] = ()
 
     @property
     def mean_ranks(self) -> dict[str, float]:
@@ -173,7 +175,7 @@ def rank_table(scores: TableLike | ArrayLike, higher_is_better: bool, level: flo
         if _SUMMARY.fullmatch(model) and np.allclose(values[:, at], others.mean(axis=1), rtol=0.01):
             raise InputError(f"Column {quoted(model)} is the mean of the others, so it is not a model. Remove it.")
     test = friedman(values if higher_is_better else -values, level)
-    return MeanRanks(models, len(values), level, test, tuple(naming))
+    return MeanRanks(models, len(values), level, test, tuple(naming), file_titles(table.paths))
 
 
 def _is_no_model(name: str, column: Column, position: int) -> bool:

@@ -25,6 +25,7 @@ class SelectionStudy:
         metrics = list(dict.fromkeys([study.lead, *able]))
         dataset = training.dataset if training.set_aside is None else training.set_aside[0]
         self.honest = Study(InMemory(choice.honest), metrics, settings, columns=dataset.columns_of_tested_rows)
+        self.honest.has_chosen_metrics = study.has_chosen_metrics
         self.estimate = self.honest.estimate(self.honest.lead, name)
 
     @property

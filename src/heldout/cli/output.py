@@ -21,6 +21,7 @@ def add_output(parser: Parser, *, saves: bool = False, report_flags: str = "--re
     add = Adder(parser, "output")
     formats = ("text", "json", "flat", "csv", "markdown")
     add("--format", "of what goes to stdout; flat is JSON of names and numbers only", default="text", choices=formats)
+    add.switch("--all", "print every table and note, and not only a screenful")
     add(f"{report_flags} PATH", "write a report: .html, .md, .csv, .json or .txt", dest="report")
     if saves:
         add("--save PATH", 'keep the predictions and settings, for "heldout report"')
@@ -61,7 +62,7 @@ def keep_and_show(options: Options, result: Result, views: Views | None = None) 
 
 
 def show(options: Options, views: Views) -> None:
-    printed = views.rendered(options.format)
+    printed = views.rendered("full text" if options.all and options.format == "text" else options.format)
     if options.format == "csv" and sys.stdout.isatty():  # control characters steer a terminal
         printed = "\n".join(map(printable, printed.split("\n")))
     if options.format in {"csv", "json", "flat"}:  # programs read these, so warn people beside them

@@ -126,6 +126,8 @@ class Task(ABC):
         As in "a baseline that always predicts the mean". None if no constant is a fair rival.
     default_metrics
         Those that a result shows unless the user names others.
+    main_metrics
+        The few of those that a first screen has room for, foremost first. By default, the first of them.
     fit_metric
         One whose best value is 1, for the check that compares it on training and on test rows.
     row_losses
@@ -152,6 +154,7 @@ class Task(ABC):
     estimator_type: ClassVar[EstimatorType] = "regressor"
     baseline: ClassVar[str | None] = "the mean"
     default_metrics: ClassVar[tuple[str, ...]]
+    main_metrics: ClassVar[tuple[str, ...]] = ()
     fit_metric: ClassVar[str | None] = None
     row_losses: ClassVar[tuple[str, ...]] = ()
     slice_metrics: ClassVar[tuple[str, ...]] = ()
@@ -283,9 +286,14 @@ class Task(ABC):
         """
         return self.lead_metrics(has_pairs)[:1]
 
-    def headline(self, rows: str) -> str:
-        """A report's title, given a phrase such as "200 rows in 40 groups"."""
-        return f"{self.name.capitalize()} on {rows}"
+    def headline(self, target: str) -> str:
+        """A report's title. `target` is the quoted name of the truth, or empty."""
+        return f"Predicting {target}: {self.outcome}" if target else f"Predicting {self.outcome}"
+
+    @property
+    def outcome(self) -> str:
+        """What is predicted for a row."""
+        return self.noun
 
     @property
     def description(self) -> str:

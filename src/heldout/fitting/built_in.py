@@ -1,8 +1,6 @@
 """The models that can be asked for by name."""
 
 import importlib
-import math
-import re
 from collections.abc import Callable, Iterable
 
 from sklearn.pipeline import Pipeline
@@ -14,7 +12,7 @@ from heldout.errors import InputError, unknown
 from heldout.fitting.dataset import Dataset
 from heldout.fitting.encoding import TableEncoder
 from heldout.fitting.features import Tabular
-from heldout.fitting.nesting import Estimator, is_a, is_estimator
+from heldout.fitting.nesting import Estimator, is_a
 
 BASELINE = "baseline"
 
@@ -42,7 +40,6 @@ _INSTEAD = {"classifier": 'classes. Use "logistic"', "regressor": 'numbers. Use 
 _SCALE_FREE = frozenset({BASELINE, "tree", "forest", "boosting"})
 _DENSE_ONLY = frozenset({"lda", "naive-bayes", "boosting"})
 _MOST_COEFFICIENTS_FOR_NEWTON = 600
-_LONGEST_DESCRIPTION = 200
 
 
 class NamedPipeline(Pipeline):  # type: ignore[misc]
@@ -136,39 +133,3 @@ def _imported(path: str) -> Callable[..., Estimator]:
 
 def _dense(matrix: Tabular) -> object:
     return matrix.toarray()
-
-
-def described(estimator: Estimator) -> str:
-    """Any estimator in words for a methods paragraph: its steps, with the settings that are not defaults."""
-    if isinstance(estimator, Pipeline):
-        return ", then ".join(described(step) for _, step in estimator.steps if hasattr(step, "fit"))
-    if isinstance(estimator, TableEncoder):
-        return "median imputation and encoding of text"
-    if is_a(estimator, "Fitted"):
-        return f"{described(estimator.model)}, fitted beforehand to other rows and never refitted"
-    if is_a(estimator, "EarlyStopped"):
-        model = described(estimator.model) if is_estimator(estimator.model) else "histogram gradient boosting"
-        size = estimator.validation_size
-        rows = f"{size:.0%}" if size < 1 else f"{size:,}"
-        return f"{model}, stopped after {estimator.patience} rounds without gain on {rows} of its training rows"
-    if not hasattr(estimator, "get_params"):
-        return type(estimator).__name__
-    text = re.sub(r" at 0x\w+", "", " ".join(repr(estimator).split())).removesuffix("()")
-    if len(text) > _LONGEST_DESCRIPTION:  # XGBoost also prints each setting that is not set
-        values = estimator.get_params(deep=False).items()
-        shown = (f"{name}={value!r}" for name, value in values if isinstance(value, str | int | float))
-        text = f"{type(estimator).__name__}({', '.join(shown)}, …)"
-    return text + _penalty(estimator)
-
-
-def _penalty(estimator: Estimator) -> str:
-    """scikit-learn penalises logistic regression by default, which a statistician would not assume."""
-    if type(estimator).__name__ != "LogisticRegression" or not hasattr(estimator, "C"):
-        return ""
-    penalty = getattr(estimator, "penalty", "deprecated")
-    if penalty is None or math.isinf(estimator.C):
-        return ""
-    if penalty == "deprecated":  # from scikit-learn 1.8, l1_ratio alone decides
-        penalty = {None: "l2", 0: "l2", 1: "l1"}.get(estimator.l1_ratio, "elasticnet")
-    kind = "elastic net" if penalty == "elasticnet" else penalty.upper()
-    return f", a penalised logistic regression ({kind} penalty, C = {estimator.C:g})"

@@ -12,7 +12,7 @@ from heldout.fitting.job import FoldResult
 from heldout.words import counted
 
 _QUIET_SECONDS = 2.0
-_SECONDS_BETWEEN_LOG_LINES = 10.0
+_SECONDS_BETWEEN_LOG_ENTRIES = 10.0
 _SECONDS_BETWEEN_FRAMES = 0.2
 _UNITS = (("day", 86_400), ("hour", 3600), ("minute", 60))
 
@@ -91,7 +91,7 @@ def _duration(seconds: float) -> str:
 def _tell(progress: Progress, over: threading.Event) -> None:
     while not over.wait(_QUIET_SECONDS) and sys.stderr is not None:
         if progress.total:  # or shortcuts are doing all the work
-            show = _show_bar if sys.stderr.isatty() else _write_log_lines
+            show = _show_bar if sys.stderr.isatty() else _write_log
             show(progress, over)
 
 
@@ -107,10 +107,14 @@ def _show_bar(progress: Progress, over: threading.Event) -> None:
             bar.update(task, completed=progress.done, total=progress.total, description=outlook)
 
 
-def _write_log_lines(progress: Progress, over: threading.Event) -> None:
-    while not over.is_set():
-        outlook = progress.outlook(time.monotonic() - progress.start)
-        print(f"Fitted {progress.done:,} of {progress.total:,}; {outlook}", file=sys.stderr, flush=True)
-        over.wait(_SECONDS_BETWEEN_LOG_LINES)
-    if progress.done == progress.total:
-        print(f"Fitted {progress.done:,} of {progress.total:,}", file=sys.stderr, flush=True)
+def _write_log(progress: Progress, over: threading.Event) -> None:
+    """A log cannot be redrawn. It gets the outlook at once and, if the work goes on, one line that grows by tenths."""
+    outlook = progress.outlook(time.monotonic() - progress.start)
+    print(f"Fitted {progress.done:,} of {progress.total:,}; {outlook}", file=sys.stderr, flush=True)
+    told = 0
+    while not over.wait(_SECONDS_BETWEEN_LOG_ENTRIES):
+        if told < (tenths := 10 * progress.done // max(1, progress.total)):
+            told, outlook = tenths, progress.outlook(time.monotonic() - progress.start)
+            print(f"{tenths}0%, {outlook}. ", end="", file=sys.stderr, flush=True)
+    if told:
+        print("Done." if progress.done == progress.total else "", file=sys.stderr, flush=True)

@@ -11,8 +11,8 @@ from heldout.arrays import Array
 from heldout.data.output import Output
 from heldout.data.predictions import Predictions
 from heldout.errors import FitError
-from heldout.fitting.built_in import described
 from heldout.fitting.dataset import Dataset
+from heldout.fitting.describing import described
 from heldout.fitting.features import FeatureData
 from heldout.fitting.final import FinalModel, final_model
 from heldout.fitting.fitter import Fitter

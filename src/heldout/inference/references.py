@@ -34,6 +34,7 @@ class Reference(Enum):
         "DeLong, DeLong and Clarke-Pearson, 1988",
         "Comparing the areas under two or more correlated receiver operating characteristic curves. Biometrics 44, 837",
     )
+    DEMSAR = ("Demšar, 2006", "Statistical comparisons of classifiers over multiple data sets. JMLR 7, 1")
     DONNER_ZOU = (
         "Donner and Zou, 2012",
         "Closed-form confidence intervals for functions of the normal mean and standard deviation. "
@@ -46,6 +47,10 @@ class Reference(Enum):
     )
     HALL = ("Hall, 1992", "On the removal of skewness by transformation. JRSS B 54, 221")
     HALL_WILSON = ("Hall and Wilson, 1991", "Two guidelines for bootstrap hypothesis testing. Biometrics 47, 757")
+    HANLEY_MCNEIL = (
+        "Hanley and McNeil, 1982",
+        "The meaning and use of the area under a receiver operating characteristic (ROC) curve. Radiology 143, 29",
+    )
     HIGGINS = (
         "Higgins, Thompson and Spiegelhalter, 2009",
         "A re-evaluation of random-effects meta-analysis. JRSS A 172, 137",
@@ -72,11 +77,13 @@ class Reference(Enum):
         "Paule and Mandel, 1982",
         "Consensus values and weighting factors. Journal of Research of the National Bureau of Standards 87, 377",
     )
+    PEDREGOSA = ("Pedregosa et al., 2011", "Scikit-learn: machine learning in Python. JMLR 12, 2825")
     QIN_HOTILOVAC = (
         "Qin and Hotilovac, 2008",
         "Comparison of non-parametric confidence intervals for the area under the ROC curve of a continuous-scale "
         "diagnostic test. Statistical Methods in Medical Research 17, 207",
     )
+    STONE = ("Stone, 1974", "Cross-validatory choice and assessment of statistical predictions. JRSS B 36, 111")
     STUDENT = ("Student, 1908", "The probable error of a mean. Biometrika 6, 1")
     TANGO = (
         "Tango, 1998",
@@ -87,6 +94,10 @@ class Reference(Enum):
         "Tsamardinos, Greasidou and Borboudakis, 2018",
         "Bootstrapping the out-of-sample predictions for efficient and accurate cross-validation. "
         "Machine Learning 107, 1895",
+    )
+    VICKERS_ELKIN = (
+        "Vickers and Elkin, 2006",
+        "Decision curve analysis: a novel method for evaluating prediction models. Medical Decision Making 26, 565",
     )
     WILSON = ("Wilson, 1927", "Probable inference, the law of succession, and statistical inference. JASA 22, 209")
 

@@ -352,7 +352,7 @@ def _f_score(beta: float, c: Margins) -> Array:
         title="F1",
         interval="f1",
         undefined="no row is, or was predicted, of that class",
-        meaning="precision and recall in one; 1 is best",
+        meaning="precision and recall in one number",
     )
 )
 def f1(c: Margins) -> Array:

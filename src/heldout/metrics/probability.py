@@ -112,7 +112,7 @@ _BRIER = replace(_LOSS, terms=(_squared_miss,), bounds=(0, 2), interval="brier")
 
 
 @of_scores(
-    replace(_BRIER, title="Brier score", no_information=_chance_brier, meaning="error of the probabilities; 0 is best")
+    replace(_BRIER, title="Brier score", no_information=_chance_brier, meaning="error of probabilities; 0 is best")
 )
 def brier(mean: Array) -> Array:
     """Mean squared error of the probability. Beyond two classes it is summed over them, and reaches 2.

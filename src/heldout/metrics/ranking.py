@@ -38,7 +38,7 @@ _AREA = replace(_RANKING, counts_pairs=True, has_known_chance=True)
 _AUC = replace(_AREA, interval="auc", test="delong", within_folds=True, reads_only_pairs=True)
 
 
-@of_scores(replace(_AUC, title="AUC", aliases=("auc", "auroc"), meaning="ranks cases: 1 perfectly, 0.5 by chance"))
+@of_scores(replace(_AUC, title="AUC", aliases=("auc", "auroc"), meaning="1 ranks perfectly; 0.5 is guessing"))
 def roc_auc(r: Ranked) -> Array:
     """Chance that a positive outscores a negative: the area under the ROC curve.
 

@@ -9,11 +9,10 @@ from heldout.analysis.study import Study
 from heldout.estimate import Estimate, formatted, p_cell
 from heldout.hints import Json
 from heldout.report import diagnosis_words as words
-from heldout.report.document import Block, Bullets, Cell, Paragraph, Section, TableBlock
+from heldout.report.document import Block, Bullets, Cell, Paragraph, Section, Strips, TableBlock
 from heldout.report.plots import diagnosis as plots
 from heldout.report.plots.diagnosis import NamedEstimates
 from heldout.report.plots.registry import of_model
-from heldout.report.strips import strips
 from heldout.segment_estimates import Gap
 from heldout.words import capitalised, joined
 
@@ -34,12 +33,13 @@ def diagnosis_sections(study: Study, *, is_page: bool = False) -> list[Section]:
     sections, owner = [], of_model(study, diagnosis.model, ", for")
     for part, (sentence, *remarks) in sentences(diagnosis).items():
         shown = list(_shown(diagnosis, part, is_page))
-        sections.append(Section(_TITLES[part] + owner, [Paragraph(sentence), *shown, *map(Paragraph, remarks)]))
+        blocks = [Paragraph(sentence), *shown, *(Paragraph(remark, is_aside=True) for remark in remarks)]
+        sections.append(Section(_TITLES[part] + owner, blocks))
     by_reason = defaultdict(list)
     for part, reason in diagnosis.left_out.items():
         by_reason[reason].append(_TITLES[part].lower())
     reasons = [f"{capitalised(joined(titles))}: {reason}" for reason, titles in by_reason.items()]
-    return [*sections, Section("Not diagnosed", [Bullets(reasons)] if reasons else [])]
+    return [*sections, Section("Not diagnosed", [Bullets(reasons)] if reasons else [], is_folded=True)]
 
 
 def sentences(diagnosis: Diagnosis) -> dict[str, list[str]]:
@@ -62,17 +62,17 @@ def sentences(diagnosis: Diagnosis) -> dict[str, list[str]]:
 
 
 def _shown(diagnosis: Diagnosis, part: str, is_page: bool) -> Iterator[Block]:
-    """A page has a figure, and a table for formats that cannot draw it. A terminal has the two in one."""
     if part == "worst":
         yield _worst_table((diagnosis.worst or [])[: _WORST_ON_A_PAGE if is_page else _WORST_PRINTED])
     elif part != "slices" or (diagnosis.slices and diagnosis.slices.found):
         lines, header, more = _lines(diagnosis, part, plots.MOST_SHOWN if is_page else _MOST_LINES_PRINTED)
         columns: Mapping[str, Sequence[Cell]] = {lines.axis: lines.estimates, **more}
-        if not is_page:
-            axis, drawn = strips(lines.estimates, lines.mark)
-            columns = {**columns, axis: drawn}
-        table = TableBlock([header, *columns], list(zip(lines.names, *columns.values(), strict=True)))
-        yield from (plots.FIGURES[part](diagnosis), replace(table, is_drawn=not more)) if is_page else (table,)
+        rows = list(zip(lines.names, *columns.values(), strict=True))
+        table = TableBlock([header, *columns], rows, strips=Strips(1, lines.mark))
+        if is_page and part == "learning_curve":
+            yield from (plots.FIGURES[part](diagnosis), replace(table, is_drawn=True))
+        else:
+            yield from (table, Paragraph(lines.caption, is_aside=True)) if is_page else (table,)
 
 
 def _lines(diagnosis: Diagnosis, part: str, most: int) -> tuple[NamedEstimates, str, dict[str, list[str]]]:

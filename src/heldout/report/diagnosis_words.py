@@ -25,20 +25,21 @@ _OUTLOOKS = {
 def gaps_sentence(gaps: list[Gap], n_gaps: int) -> str:
     """`gaps` has the clearest first."""
     gap, size = gaps[0], f"a {gaps[0].scale} of {gaps[0].difference}"
+    metric = in_prose(gap.metric)
     if math.isnan(gap.p_value):
-        return f"No gap in {gap.metric} could be tested: {gap.difference.note}."
+        return f"No gap in {metric} could be tested: {gap.difference.note}."
     if (gap.p_adjusted or 0) < 1 - gap.difference.level:
         clearest = "" if n_gaps == 1 else f", the clearest gap of {n_gaps:,}"
-        return f"{gap.metric} is higher in {quoted(gap.a)} than in {quoted(gap.b)}{clearest}: {size}."
+        return f"The {metric} is higher in {quoted(gap.a)} than in {quoted(gap.b)}{clearest}: {size}."
     between = f"{quoted(gap.a)} and {quoted(gap.b)}"
     if n_gaps == 1:
-        return f"These rows show no clear gap in {gap.metric} between {between}: {size}."
-    return f"None of the {n_gaps:,} gaps in {gap.metric} is clear; the nearest is between {between}: {size}."
+        return f"These rows show no clear gap in {metric} between {between}: {size}."
+    return f"None of the {n_gaps:,} gaps in {metric} is clear; the nearest is between {between}: {size}."
 
 
 def pooled_sentence(pooled: Pooled) -> str:
     own = Estimate(pooled.value, pooled.low, pooled.high, pooled.level, pooled.method, pooled.n, pooled.note)
-    sentence = f"In a typical one of the {pooled.n_segments:,} segments, {pooled.metric} is {own}"
+    sentence = f"In a typical one of the {pooled.n_segments:,} segments, the {in_prose(pooled.metric)} is {own}"
     if math.isnan(pooled.prediction_low):
         return f"{sentence}."
     return f"{sentence}; in a new one, expect {' to '.join(pooled.prediction.texts()[1:])}."
@@ -50,12 +51,12 @@ def slices_sentence(slices: Slices) -> str:
         return f"No weak slice was found: the best from {searched} did not hold up on {tested} that were kept apart."
     first, n_others = slices.found[0], len(slices.found) - 1
     others = f", and in {counted(n_others, 'other slice')}" if n_others else ""
-    contrast = f"{slices.metric} {first.estimate.texts()[0]}, against {first.rest.texts()[0]} elsewhere"
+    contrast = f"{in_prose(slices.metric)} {first.estimate.texts()[0]}, against {first.rest.texts()[0]} elsewhere"
     return f"The model does worse where {first.words} ({contrast}){others}."
 
 
 def importance_sentence(importances: list[Importance], metric: str) -> str:
-    top = importances[0]
+    top, metric = importances[0], in_prose(metric)
     if math.isnan(top.loss.low):
         return f"The loss in {metric} from shuffling {quoted(top.feature)} is {top.loss}."
     if not (clear := [each for each in importances if _is_clear(each.loss, len(importances))]):
@@ -104,21 +105,19 @@ def learning_sentence(curve: LearningCurve, metric: str) -> str:
     gain = curve.gain
     loss = replace(gain, value=-gain.value, low=-gain.high, high=-gain.low)
     change = f"got worse by {loss}" if gain.value < 0 else f"got better by {gain}"
-    return f"{_OUTLOOKS[curve.outlook]}: from {fewer:,} to {most:,} rows, {metric} {change}."
+    return f"{_OUTLOOKS[curve.outlook]}: from {fewer:,} to {most:,} rows, {in_prose(metric)} {change}."
 
 
-def diagnosis_methods(diagnosis: Diagnosis | None, *, is_published: bool) -> tuple[list[str], list[Reference]]:
+def diagnosis_methods(diagnosis: Diagnosis | None, *, is_published: bool) -> list[str]:
     if diagnosis is None:
-        return [], []
-    sentences, references, metric = [], [], in_prose(diagnosis.metric)
-    if diagnosis.gaps or diagnosis.slices:
-        references += [Reference.DONNER_ZOU, Reference.HOLM]
-    method = f"MOVER ({Reference.DONNER_ZOU.citation}), with Holm's adjustment"
+        return []
+    sentences, metric = [], in_prose(diagnosis.metric)
+    method = f"MOVER ({Reference.DONNER_ZOU.citation}), with Holm's adjustment ({Reference.HOLM.citation})"
     if diagnosis.gaps:
         sentences.append(f"Gaps in {metric} between segments were tested by {method}.")
     if diagnosis.pooled:
-        references += [Reference.PAULE_MANDEL, Reference.KNAPP_HARTUNG, *[Reference.HIGGINS] * is_published]
-        own = "" if is_published else ", in a variant of heldout's own for small segments"
+        own = ", in a variant of heldout's own for small segments"
+        own = f", with a prediction interval ({Reference.HIGGINS.citation})" if is_published else own
         sentences.append(
             f"Segments were pooled as random effects on the {diagnosis.pooled.scale} scale "
             f"({Reference.PAULE_MANDEL.citation}; {Reference.KNAPP_HARTUNG.citation}){own}."
@@ -128,7 +127,6 @@ def diagnosis_methods(diagnosis: Diagnosis | None, *, is_published: bool) -> tup
             f"Weak slices were searched for on half of the units, and tested on the other half by {method}."
         )
     if diagnosis.importance:
-        references.append(Reference.BREIMAN)
         own = "" if is_published else ", with an interval of heldout's own"
         sentences.append(
             f"A feature's importance is the held-out loss in {metric} from permuting it "
@@ -136,4 +134,4 @@ def diagnosis_methods(diagnosis: Diagnosis | None, *, is_published: bool) -> tup
         )
     if diagnosis.learning_curve:
         sentences.append("The learning curve refitted the model to nested parts of each training set.")
-    return [f"We diagnosed {quoted(diagnosis.model)}.", *sentences] if sentences else [], references
+    return [f"We diagnosed {quoted(diagnosis.model)}.", *sentences] if sentences else []

@@ -1,7 +1,6 @@
 """A report as plain data. Every string in it is text, never markup; each format does its own escaping."""
 
 import math
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
@@ -34,6 +33,13 @@ class References:
     items: Sequence[str]
 
 
+class Strips(NamedTuple):
+    """A column of estimates that a page or a terminal also draws, on one axis. `mark` gets an upright line."""
+
+    column: int
+    mark: float | None = None
+
+
 @dataclass(frozen=True)
 class TableBlock:
     header: Sequence[str]
@@ -42,6 +48,7 @@ class TableBlock:
     remarks: int = 0  # how many last columns hold words, which may wrap
     is_drawn: bool = False  # a figure beside it shows the same, so a page leaves it out
     shades: Sequence[Sequence[float]] = ()  # from 0 to 1, for the first columns of numbers, as in a heat map
+    strips: Strips | None = None
 
     def is_text(self, column: int) -> bool:
         return not self.labels <= column < len(self.header) - self.remarks
@@ -71,15 +78,12 @@ class Section:
     is_warning: bool = False
     is_folded: bool = False  # a detail, which a page shows on a click, and in print
 
-    @property
-    def short_title(self) -> str:
-        return re.split(r", | \(", self.title)[0]
-
 
 class KeyNumber(NamedTuple):
     name: str
     value: Cell
     meaning: str = ""
+    rival: str = ""  # what to hold it against, such as "Baseline: 0.705"
 
 
 @dataclass(frozen=True)

@@ -2,41 +2,85 @@
 
 import math
 
-from heldout.analysis.gate import POWER, Decision, Judgement
+from heldout.analysis.checks import run_checks
+from heldout.analysis.gate import POWER, Condition, Decision, Judgement
 from heldout.analysis.study import Study
 from heldout.hints import Json
-from heldout.report.checks import cautions, checks_section
+from heldout.report import summary
+from heldout.report.advice import advice
 from heldout.report.data import evaluation_data, strict
-from heldout.report.document import Bullets, Cell, Document, Paragraph, Section, TableBlock
+from heldout.report.document import Cell, Document, Paragraph, Section, TableBlock
+from heldout.report.metric_words import meaning, metric_title
+from heldout.report.opening import facts, headline
 from heldout.report.page import page
-from heldout.report.summary import level_text, metrics_section, notes_section
-from heldout.report.verdict import headline
+from heldout.report.sections.checks import cautions, checks_section
+from heldout.report.sections.metrics import with_intervals
+from heldout.report.sections.notes import notes_section
 from heldout.report.views import Views
-from heldout.words import counted
+from heldout.words import counted, joined, listing, quoted
 
 _OUTCOMES = {"pass": "passed", "fail": "failed", "inconclusive": "inconclusive"}
+_RELATIONS = {">=": "at least", ">": "above", "<=": "at most", "<": "under"}
 
 
 def gate_views(study: Study, decision: Decision) -> Views:
     def document(*sections: Section) -> Document:
-        lead = [" ".join([f"{headline(study)}.", *study.resampling.plan.dependence])]
+        lead = [_verdict(study, decision), _next_step(study, decision)]
         decided = [_conditions(study, decision), _segments(study, decision)]
-        return Document(f"Gate {_OUTCOMES[decision.outcome]}", lead, [*decided, *sections])
+        found = {"Task": headline(study), **facts(study, is_brief=True)}
+        return Document(f"Gate {_OUTCOMES[decision.outcome]}", lead, [*decided, *sections], found)
 
+    judged = {each.condition.metric for each in decision.overall}
     return Views(
-        lambda: document(metrics_section(study), notes_section(study), checks_section(study)),
+        lambda: document(notes_section(study, lambda metric, _: metric in judged), checks_section(study), summary.MORE),
         lambda: document(*page(study).sections),
         lambda: _data(study, decision),
         rows="conditions",
         cautions=lambda: cautions(study),
+        full=lambda: document(*summary.everything(study).sections),
     )
+
+
+def _in_words(study: Study, condition: Condition) -> str:
+    title, bound = metric_title(study, condition.metric), condition.bound
+    if condition.baseline is None:
+        return f"{title} {_RELATIONS[condition.relation]} {bound:g}"
+    slack = f"at most {abs(bound):g} worse" if bound else "no worse"
+    return f"{title} {slack} than that of {quoted(condition.baseline)}"
+
+
+def _verdict(study: Study, decision: Decision) -> str:
+    openings = {
+        "fail": "The model clearly falls short of",
+        "inconclusive": f"These {study.task.unit[1]} cannot tell whether the model has",
+        "pass": "The model clearly has",
+    }
+    sentences: list[str] = []
+    for outcome, opening in openings.items():
+        if met := [_in_words(study, each.condition) for each in decision.overall if each.outcome == outcome]:
+            sentences.append(f"{opening.replace('The model', 'It') if sentences else opening} {joined(met)}.")
+    if failed := dict.fromkeys(each.segment for each in decision.failed_segments):
+        where = f"The model clearly falls short in {'segments' if len(failed) > 1 else 'segment'} {listing(failed)}."
+        overall = " ".join(sentences).replace("The model", "it", 1).replace("These", "these", 1)
+        return f"{where} Overall, {overall}"
+    return " ".join(sentences)
+
+
+def _next_step(study: Study, decision: Decision) -> str:
+    if decision.outcome == "inconclusive":
+        unclear = (judged for judged in decision.overall if judged.outcome == "inconclusive")
+        return advice(["Do not release it on this evidence.", *(_advice(study, judged) for judged in unclear)])
+    step = "Nothing in these conditions holds it back." if decision.outcome == "pass" else "Do not release it."
+    return advice([step], run_checks(study))
 
 
 def _conditions(study: Study, decision: Decision) -> Section:
     rows: list[list[Cell]] = [[str(judged.condition), judged.estimate, judged.outcome] for judged in decision.overall]
-    advice = [_advice(study, judged) for judged in decision.overall if judged.outcome == "inconclusive"]
-    table = TableBlock(["", f"value ({level_text(study)} interval)", ""], rows)
-    return Section("Conditions", [table, Bullets(advice)])
+    metrics = dict.fromkeys(judged.condition.metric for judged in decision.overall)
+    glossary = " ".join(f"{metric.name}: {text}." for metric in metrics if (text := meaning(study, metric)))
+    rule = "A condition passes if its whole interval meets it, and fails if none of it does."
+    table = TableBlock(["", "value", "outcome"], rows, remarks=1)
+    return Section(with_intervals(study, "Conditions"), [table, Paragraph(f"{rule} {glossary}".strip(), is_aside=True)])
 
 
 def _advice(study: Study, judgement: Judgement) -> str:

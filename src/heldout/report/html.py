@@ -1,5 +1,6 @@
 """A Document as HTML that needs no network and runs no script. The markup is in document.html.jinja."""
 
+import math
 import re
 from dataclasses import replace
 from functools import cache
@@ -7,9 +8,10 @@ from html import escape
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from heldout.report.document import Document, Figure, Paragraph, Section, TableBlock, cell_parts
+from heldout.report.document import Document, Figure, Paragraph, References, Section, TableBlock, cell_parts
+from heldout.report.strips import axis_of
 from heldout.version import __version__
-from heldout.words import printable
+from heldout.words import capitalised, printable
 
 if TYPE_CHECKING:
     from jinja2 import Template
@@ -37,9 +39,11 @@ def _template() -> "Template":
     jinja.trim_blocks = jinja.lstrip_blocks = jinja.keep_trailing_newline = True
     jinja.filters["text"] = lambda text: Markup(escape(printable(text)))
     jinja.filters["prose"] = lambda text: Markup(_prose(text))
-    jinja.tests["instance"] = isinstance
-    jinja.globals.update({kind.__name__: kind for kind in (Figure, Paragraph, TableBlock)})
-    jinja.globals.update(cell_parts=cell_parts, svg=_svg, version=__version__)
+    jinja.filters["share"] = "{:.1%}".format
+    jinja.filters["capitalised"] = capitalised
+    jinja.tests.update(instance=isinstance, known=math.isfinite)
+    jinja.globals.update({kind.__name__: kind for kind in (Figure, Paragraph, References, TableBlock)})
+    jinja.globals.update(axis_of=axis_of, cell_parts=cell_parts, svg=_svg, version=__version__)
     jinja.globals["figure_runs"] = lambda run: groupby(run, lambda block: isinstance(block, Figure))
     return jinja.get_template("document.html.jinja")
 

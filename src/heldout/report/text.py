@@ -1,57 +1,45 @@
 """A Document as plain text for a terminal."""
 
 import shutil
-import textwrap
-from collections.abc import Iterator
+from collections.abc import Mapping
 
-from rich.cells import cell_len
-
-from heldout.report.document import Block, Bullets, Document, Paragraph, TableBlock
+from heldout.report.document import Block, Bullets, Document, Paragraph, References, Section, TableBlock
+from heldout.report.text_table import table_text
+from heldout.report.wrapping import wrapped
 from heldout.words import printable
 
-_WIDEST_PROSE = 110
-_GAP = "   "
+_USUAL_WIDTH, _WIDEST_PROSE = 80, 100
 
 
 def as_text(document: Document) -> str:
-    width = shutil.get_terminal_size((120, 24)).columns
-    parts = [_wrapped(text, width) for text in (document.title, *document.lead)]
-    for section in document.sections:
-        if blocks := "\n\n".join(filter(None, (_block(block, width) for block in section.blocks))):
-            parts.append(f"{printable(section.title)}\n{blocks}")
-    return "\n\n".join(parts)
+    width = shutil.get_terminal_size((_USUAL_WIDTH, 24)).columns
+    parts = [*(_prose(text, width) for text in (document.title, *document.lead)), _facts(document.facts, width)]
+    parts += [_section(section, width) for section in document.sections]
+    return "\n\n".join(filter(None, parts))
 
 
-def _wrapped(text: str, width: int, first: str = "") -> str:
-    wrapper = textwrap.TextWrapper(min(width, _WIDEST_PROSE), first, " " * len(first))
-    wrapper.break_on_hyphens = wrapper.break_long_words = False
-    return wrapper.fill(printable(text))
+def _section(section: Section, width: int) -> str:
+    """Small print stays with what it is about."""
+    body = ""
+    for block in section.blocks:
+        if text := _block(block, width):
+            body += ("\n" if not body or getattr(block, "is_aside", False) else "\n\n") + text
+    return body and (_prose(section.title, width) + body).lstrip("\n")
+
+
+def _prose(text: str, width: int, first: str = "") -> str:
+    lines = wrapped(printable(text), min(width, _WIDEST_PROSE) - len(first))
+    return first + f"\n{' ' * len(first)}".join(lines)
+
+
+def _facts(facts: Mapping[str, str], width: int) -> str:
+    indent = max(map(len, facts), default=0) + 2
+    return "\n".join(_prose(text, width, heading.ljust(indent)) for heading, text in facts.items())
 
 
 def _block(block: Block, width: int) -> str:
     if isinstance(block, Paragraph):
-        return _wrapped(block.text, width)
-    if isinstance(block, Bullets):
-        return "\n".join(_wrapped(item, width, "- ") for item in block.items)
-    return "\n\n".join(_table_pages(block, width)) if isinstance(block, TableBlock) else ""
-
-
-def _table_pages(table: TableBlock, width: int) -> Iterator[str]:
-    """Columns that do not fit go into further tables, so that no number is cut or wrapped."""
-    rows = [list(map(printable, row)) for row in table.texts()]
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    naming = list(range(table.labels))
-    pages = [list(naming)]
-    for column in range(table.labels, len(widths)):
-        used = sum(widths[shown] + len(_GAP) for shown in pages[-1])
-        if len(pages[-1]) > table.labels and used + widths[column] > width:
-            pages.append(list(naming))
-        pages[-1].append(column)
-
-    def padded(text: str, column: int) -> str:
-        padding = " " * (widths[column] - cell_len(text))
-        return text + padding if column < table.labels else padding + text
-
-    for page in pages:
-        lines = [_GAP.join(padded(row[column], column) for column in page).rstrip() for row in rows]
-        yield "\n".join([lines[0], _GAP.join("-" * widths[column] for column in page), *lines[1:]])
+        return _prose(block.text, width)
+    if isinstance(block, Bullets | References):
+        return "\n".join(_prose(item, width, "- ") for item in block.items)
+    return table_text(block, width) if isinstance(block, TableBlock) else ""

@@ -1,76 +1,88 @@
-"""What was evaluated, and what came of it, in plain words."""
+"""What came of an evaluation, in plain words."""
 
 import math
+from collections.abc import Sequence
 
 from heldout.analysis.checks import leak_checks
 from heldout.analysis.standing import Standing, baseline_model, has_one_class, standing
 from heldout.analysis.study import Study
 from heldout.analysis.thresholds import applied_threshold
 from heldout.estimate import Comparison
-from heldout.inference.sampling import TIME_BLOCK
 from heldout.metrics.base import SCORE_NEEDS
 from heldout.metrics.names import named_metric
-from heldout.words import counted, joined, listing, quoted
+from heldout.report.metric_words import metric_title
+from heldout.words import capitalised, joined, listing, quoted
 
-_MOST_NAMES = 5
+MOST_NAMES = 5
 _MANY_MODELS = 4
-
-
-def headline(study: Study) -> str:
-    """It counts the rows that the numbers rest on, which are not all rows if the plan tests only some."""
-    overview = study.overview
-    rows = counted(study.n_tested, *("weighted " * overview.is_weighted + noun for noun in study.task.unit))
-    groups = f" in {counted(len(overview.groups), 'group')}" if overview.groups else ""
-    if study.n_tested == overview.n_rows:
-        return study.task.headline(rows + groups)
-    return study.task.headline(f"{rows} (tested, of {overview.n_rows:,}{groups})")
-
-
-def plan_sentence(study: Study) -> str:
-    plan = study.resampling.plan
-    reason = f", chosen because {plan.reason}" if plan.reason else ""
-    sentence = f"Plan: {plan.description}{reason}."
-    if (threshold := applied_threshold(study)) is not None:
-        sentence += f" A row is called positive from a threshold of {threshold:g}."
-    if isinstance(plan.threshold, str):
-        sentence += f" Thresholds follow the rule {quoted(plan.threshold)}."
-    if TIME_BLOCK in study.sampling().units and not study.design.follows_time:
-        sentence += " Intervals allow for errors that are alike when near in time."
-    if study.has_runs:
-        sentence += f" {runs_sentence(study)}"
-    if study.settings.is_published:
-        sentence += " Intervals and tests are published ones only."
-    return " ".join([sentence, *plan.dependence])
-
-
-def runs_sentence(study: Study) -> str:
-    counts = sorted({len(output.runs) for output in study.outputs.values()} - {0})
-    number = f"{counts[0]:,}" if len(counts) == 1 else f"{counts[0]:,} to {counts[-1]:,}"
-    sentence = f"Values are means over {number} training runs, and intervals allow for how runs differ."
-    single = [model for model, output in study.outputs.items() if not output.runs]
-    return f"{sentence} The only run of {listing(single, _MOST_NAMES)} is taken as it is." if single else sentence
 
 
 def verdict(study: Study) -> str:
     ranks = standing(study)
+    title = metric_title(study, ranks.metric)
     if not ranks.ranked:
         reason = study.estimate(ranks.metric, study.models_with(ranks.metric)[0]).note
-        undefined = f"{ranks.metric.name} is undefined: {reason}."
-        return " ".join([undefined, *_against_the_baseline(study, ranks), *leak_warning(study)])
-    best = ranks.ranked[0]
-    result = f"{ranks.metric.name} {study.estimate(ranks.metric, best)}"
-    if len(ranks.ranked) == 1:
-        sentences = [f"{'The model' if best == 'model' else quoted(best)} has {result}."]
+        return " ".join([f"The {title} is undefined: {reason}.", *against_the_baseline(study), *leak_warning(study)])
+    best = leader(study)
+    result = f"{title} is {study.estimate(ranks.metric, best)}."
+    if len(contenders(study)) < 2:
+        sentences = [f"The model's {result}" if best == "model" else f"For {quoted(best)}, the {result}"]
     else:
-        sentences = [f"{quoted(best)} is best, with {result}.", *_against_the_best(study, ranks)]
-    sentences += _against_the_baseline(study, ranks)
+        sentences = [f"{_against_the_others(study, ranks)}.", f"Its {result}"]
+    of_baseline = against_the_baseline(study)
+    is_useless = of_baseline and len(ranks.against_baseline) > 1 and not beat_the_baseline(study)
+    sentences = of_baseline + sentences if is_useless else sentences + of_baseline
+    sentences += missed_events(study)
     if has_one_class(study):
         sentences.append("The truth holds only one class, so this cannot show that classes are told apart.")
-    if (rivals := sum(model != baseline_model(study) for model in ranks.ranked)) >= _MANY_MODELS:
+    if (rivals := len(contenders(study))) >= _MANY_MODELS:
         remedy = "; heldout.select (heldout select) gives the score that the winner will really reach"
         remedy = remedy if study.task.baseline else ""  # nothing is fitted for the other tasks
         sentences.append(f"The top score of {rivals} models is optimistic, as luck helped it to the top{remedy}.")
     return " ".join([*sentences, *leak_warning(study)])
+
+
+def contenders(study: Study) -> list[str]:
+    """Best first, without the baseline unless it is alone."""
+    ranked = standing(study).ranked
+    return [model for model in ranked if model != baseline_model(study)] or ranked
+
+
+def leader(study: Study) -> str:
+    """The model that a first screen is about."""
+    return (contenders(study) or study.models_with(study.lead))[0]
+
+
+def against_the_leader(study: Study) -> dict[str, Comparison]:
+    """Each other model's comparison with it, where one was made."""
+    best, pairs = leader(study), standing(study).between_models
+    facing = (pair if pair.b == best else pair.reversed() for pair in pairs if best in (pair.a, pair.b))
+    return {pair.a: pair for pair in facing}
+
+
+def close_rivals(study: Study) -> list[Comparison]:
+    """Of the models that a test could not separate from the leader, best first."""
+    pairs = against_the_leader(study)
+    tested = (pairs[model] for model in contenders(study)[1:] if model in pairs)
+    return [pair for pair in tested if pair.verdict != "worse" and not math.isnan(pair.p_value)]
+
+
+def beat_the_baseline(study: Study) -> list[str]:
+    return [test.a for test in standing(study).against_baseline if test.verdict == "better"]
+
+
+def missed_events(study: Study) -> list[str]:
+    """A good AUC hides that the usual threshold can miss most of a rare class."""
+    model, task = leader(study), study.task
+    if task.positive is None or study.resampling.plan.threshold is not None or model not in beat_the_baseline(study):
+        return []
+    if (threshold := applied_threshold(study, model)) is None:
+        return []
+    if not (found := study.estimate(named_metric("recall", task), model).value) < 0.5:
+        return []
+    share = f"only {found:.0%}" if found >= 0.01 else "almost none" if found else "none"
+    who, events = "it" if len(study.models) == 1 else quoted(model), quoted(task.positive_class)
+    return [f"But at the threshold of {threshold:g}, {who} finds {share} of the {events} rows."]
 
 
 def leak_warning(study: Study) -> list[str]:
@@ -78,55 +90,63 @@ def leak_warning(study: Study) -> list[str]:
     return [f"But these scores may be too good: see the checks ({joined(codes)})."] if codes else []
 
 
-def _against_the_best(study: Study, ranks: Standing) -> list[str]:
-    rivals = [model for model in ranks.ranked[1:] if model != baseline_model(study)]
-    beaten = [model for model in rivals if model in ranks.beaten]
-    pairs = ({pair.a, pair.b} for pair in ranks.between_models if math.isnan(pair.p_value))
-    without_test = {model for pair in pairs if ranks.ranked[0] in pair for model in pair}
-    untested = [model for model in rivals if model in without_test]
-    tied = [model for model in rivals if model not in beaten and model not in untested]
-    phrases = [f"cannot be told from {listing(tied, _MOST_NAMES)}"] if tied else []
-    phrases += [f"is clearly better than {listing(beaten, _MOST_NAMES)}"] if beaten else []
-    phrases += [f"could not be tested against {listing(untested, _MOST_NAMES)}"] if untested else []
-    return [f"It {', but '.join(phrases)}."] if phrases else []
+def lead_in_words(best: str, beaten: Sequence[str], tied: Sequence[str], evidence: str, verb: str = "leads") -> str:
+    """`evidence` is what cannot separate the `tied` from it, such as "these rows"."""
+    clear = f"is clearly better than {listing(beaten, MOST_NAMES)}"
+    if not tied:
+        return f"{quoted(best)} {clear if beaten else verb}"
+    ahead = f"{verb} and {clear}" if beaten else verb
+    return f"{quoted(best)} {ahead}, but {evidence} cannot separate it from {listing(tied, MOST_NAMES)}"
 
 
-def _against_the_baseline(study: Study, ranks: Standing) -> list[str]:
-    tested = [test for test in ranks.against_baseline if not math.isnan(test.p_value)]
-    if not tested:
+def _against_the_others(study: Study, ranks: Standing) -> str:
+    (best, *others), pairs, close = contenders(study), against_the_leader(study), close_rivals(study)
+    beaten = [model for model in others if model in pairs and pairs[model].verdict == "worse"]
+    tied = [pair.a for pair in close]
+    is_level = study.estimate(ranks.metric, others[0]).value == study.estimate(ranks.metric, best).value
+    verb = "shares the lead" if is_level else "leads"
+    sentence = lead_in_words(best, beaten, tied, f"these {study.task.unit[1]}", verb)
+    untested = [model for model in others if model not in beaten and model not in tied]
+    return f"{sentence}, but could not be tested against {listing(untested, MOST_NAMES)}" if untested else sentence
+
+
+def against_the_baseline(study: Study) -> list[str]:
+    ranks = standing(study)
+    if not (tested := [test for test in ranks.against_baseline if not math.isnan(test.p_value)]):
         return []
     metrics = list(dict.fromkeys(test.metric for test in tested))
-    baseline = "the baseline" if baseline_model(study) else f"a baseline that {_guess(study, metrics)}"
-    judged = "" if metrics == [ranks.metric.name] else f", judged by {joined(metrics)}"
+    guess = "ignores the predictors" if baseline_model(study) else _guess(study, metrics)
+    baseline = f"the baseline, which {guess}" if baseline_model(study) else f"a baseline that {guess}"
+    judged = "" if metrics == [ranks.metric.name] else f", judged by {joined(metric_title(study, m) for m in metrics)}"
     better = [test.a for test in tested if test.verdict == "better"]
     others = [test.a for test in tested if test.verdict != "better"]
-    if len(study.models) == 1:
-        return [f"It {_relation(study, tested[0])} {baseline}{judged}."]
+    if len(tested) == 1 and tested[0].a == leader(study):
+        return [f"{_relation(study, tested[0])} {baseline}{judged}."]
     if len(tested) > 1 and (not better or not others):
-        return [f"{'Every model' if better else 'No model clearly'} beats {baseline}{judged}."]
+        every, none = ("Both models beat", "Neither model") if len(tested) == 2 else ("Every model beats", "No model")
+        return [f"{every} {baseline}{judged}." if better else f"{none} clearly beats {baseline}{judged}."]
     clauses = []
     if better:
-        verb = "beats" if len(better) == 1 else "beat"
-        clauses.append(f"{listing(better, _MOST_NAMES)} {verb} {baseline}")
+        clauses.append(f"{listing(better, MOST_NAMES)} {'beats' if len(better) == 1 else 'beat'} {baseline}")
     if others:
         verb, rival = "does" if len(others) == 1 else "do", "it" if better else baseline
-        clauses.append(f"{listing(others, _MOST_NAMES)} {verb} not clearly beat {rival}")
-    return [f"{joined(clauses)}{judged}."]
+        clauses.append(f"{listing(others, MOST_NAMES)} {verb} not clearly beat {rival}")
+    return [f"{'; '.join(clauses)}{judged}."]
 
 
 def _relation(study: Study, comparison: Comparison) -> str:
     scores = study.outputs[comparison.a].scores
     has_varying_scores = scores is not None and not (scores == scores[:1]).all()
     if abs(comparison.difference.value) < 1e-12 and not has_varying_scores:
-        return "is useless: it does no better than"
-    relations = {"better": "beats", "worse": "is worse than"}
-    return relations.get(comparison.verdict, "cannot be told from")
+        return "It is useless: it does no better than"
+    relations = {"better": "It beats", "worse": "It is worse than"}
+    return relations.get(comparison.verdict, capitalised(f"these {study.task.unit[1]} cannot separate it from"))
 
 
 def _guess(study: Study, names: list[str]) -> str:
     """What the baseline does under these metrics."""
     if len(names) > 1:
-        return "ignores the features"
+        return "ignores the predictors"
     metric = study.lead if names == [study.lead.name] else named_metric(names[0])
     if metric.needs in SCORE_NEEDS:
         return "gives every row the same score"

@@ -73,6 +73,23 @@ class Reported(ABC):
         with guarding(self._inputs):
             self.views.write(path)
 
+    def full_text(self) -> str:
+        """Every table and note as text, of which `print` shows a screenful.
+
+        Returns
+        -------
+        str
+            What ``--all`` prints, and what a report in .txt holds.
+
+        Examples
+        --------
+        >>> import heldout
+        >>> result = heldout.score([1, 1, 0, 0], [1, 0, 0, 0])
+        >>> "MCC" in str(result), "MCC" in result.full_text()
+        (False, True)
+        """
+        return self.views.rendered("full text")
+
     def __repr__(self) -> str:
         return self.views.rendered("text")
 

@@ -25,7 +25,7 @@ from heldout.inference.settings import Settings
 from heldout.inputs import guarding
 from heldout.metrics.names import MetricLike
 from heldout.plans.base import require_count
-from heldout.report.methods import methods_paragraph
+from heldout.report.methods import methods_of
 from heldout.report.page import evaluation_views
 from heldout.report.plots.kinds import PLOTS, drawn
 from heldout.report.plots.registry import PlotRequest
@@ -569,22 +569,22 @@ class Evaluation(Diagnosing):
         return training.final_model(self.study.model(model)).model
 
     def methods(self) -> str:
-        """A methods paragraph for a paper, written from what really ran.
+        """The methods for a paper, written from what really ran.
 
         Returns
         -------
         str
-            The data, the models, the plan, the intervals and tests, and the versions of the software. It says
-            which methods are heldout's own, and not published.
+            A paragraph on the data, the models and the plan, one on the intervals, tests and software, and the
+            references. It says which methods are heldout's own, and not published.
 
         Examples
         --------
         >>> import heldout
         >>> result = heldout.evaluate(["lda", "knn"], "examples/sonar.csv", "Class", cv=5)
         >>> print(result.methods())  # doctest: +ELLIPSIS
-        We evaluated 2 models ("lda" and "knn") on 208 rows, ... stratified 5-fold cross-validation, ...
+        We evaluated 2 models ("lda" and "knn") in a binary classification task: to predict "Class" from 60 ...
         """
-        return methods_paragraph(self.study)
+        return str(methods_of(self.study))
 
     def plot(
         self,

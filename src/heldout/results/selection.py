@@ -232,7 +232,7 @@ class Selection(Reported):
         >>> "nested cross-validation" in selection.methods()
         True
         """
-        return selection_methods(self._study)
+        return str(selection_methods(self._study))
 
     def plot(self, kind: Literal["forest"] = "forest", *, ax: Axes | None = None) -> Axes:
         """Draw the honest estimate above the candidates' own. `evaluation.plot` has the other kinds.

@@ -103,17 +103,15 @@ class Classification(Task, name="classification", priority=10):
 
     @property
     def description(self) -> str:
-        task = f"a classification task with {len(self.classes):,} classes"
-        if self.positive is None:
-            return task
-        return f"{task}, with {quoted(self.classes[self.positive])} as the positive class"
+        return f"a classification task with {counted(len(self.classes), 'class', 'classes')}"
 
 
 class Binary(Classification, name="binary"):
     """Scores are those of the positive class."""
 
     default_metrics = ("accuracy", "balanced_accuracy", "precision", "recall", "specificity", "f1", "mcc", *_OF_SCORES)
-    plots = ("roc", "pr", "calibration", "threshold", "net_benefit")
+    main_metrics = ("roc_auc", "accuracy", "recall", "precision", "f1")
+    plots = ("roc", "calibration", "net_benefit", "pr", "threshold")
 
     @classmethod
     def of(cls, classes: tuple[Label, ...], positive: int | None) -> Task:
@@ -121,16 +119,23 @@ class Binary(Classification, name="binary"):
             raise InputError(f'The task is "binary", but there are {len(classes)} classes: {listing(classes)}.')
         return cls(classes, positive)
 
-    def headline(self, rows: str) -> str:
+    @property
+    def outcome(self) -> str:
         negative, positive = map(quoted, self.classes if self.positive else reversed(self.classes))
-        return f"Binary classification of {rows}; positive class {positive}, against {negative}"
+        return f"{positive} or {negative}"
+
+    @property
+    def description(self) -> str:
+        return "a binary classification task"
 
 
 class Multiclass(Classification, name="multiclass"):
     """Scores have a column for each class."""
 
     default_metrics = ("accuracy", "balanced_accuracy", "precision", "recall", "f1", "mcc", *_OF_SCORES)
+    main_metrics = ("accuracy", "balanced_accuracy", "top_5_accuracy", "f1", "roc_auc")
     plots = ("roc", "pr", "calibration")
 
-    def headline(self, rows: str) -> str:
-        return f"Classification of {rows} into {counted(len(self.classes), 'class', 'classes')}"
+    @property
+    def outcome(self) -> str:
+        return f"one of {counted(len(self.classes), 'class', 'classes')}"

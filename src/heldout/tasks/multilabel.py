@@ -103,8 +103,9 @@ class Multilabel(Task, name="multilabel"):
     def lead_metrics(self, has_pairs: bool) -> tuple[str, ...]:
         return ("f1_micro", "average_precision")
 
-    def headline(self, rows: str) -> str:
-        return f"Multi-label classification of {rows} with {counted(len(self.classes), 'tag')}"
+    @property
+    def outcome(self) -> str:
+        return f"any of {counted(len(self.classes), 'tag')}"
 
     @property
     def description(self) -> str:

@@ -16,11 +16,16 @@ class Regression(Task, name="regression", priority=0):
     noun = "regression"
     provides = ("numbers",)
     default_metrics = ("mae", "rmse", "r2")
+    main_metrics = ("rmse", "mae", "r2")
     fit_metric = "r2"
     row_losses = ("mae",)
     checks = (*Task.checks, "heavy_tails")
     plots = ("predicted", "residuals")
     plots_title = "Errors"
+
+    @property
+    def outcome(self) -> str:
+        return "a number"
 
     @classmethod
     def recognises(cls, inputs: Inputs) -> bool:

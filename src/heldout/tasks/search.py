@@ -88,8 +88,8 @@ class Search(Task, name="search"):
         columns = {"grades": truth.tolist(), "ranks": ranks.tolist()}
         return {name: [row[:size] for row, size in zip(rows, sizes, strict=True)] for name, rows in columns.items()}
 
-    def headline(self, rows: str) -> str:
-        return f"Ranking of documents for {rows}"
+    def headline(self, target: str) -> str:
+        return "Ranking documents by their relevance to a query"
 
 
 def _notes(table: LongTable, grades: Array, models: Mapping[str, Output]) -> Iterator[str]:

@@ -180,11 +180,11 @@ class Values(Task, name="values"):
         names += ["gold"] * self.has_gold + ["samples"] * self.has_samples
         return dict(zip(names, np.asarray(output.predicted).T, strict=True))
 
-    def headline(self, rows: str) -> str:
+    def headline(self, target: str) -> str:
         titles = [quoted(column) if column else "the value" for column in self.columns]
         ways = [f"{title} ({best or 'high'}er is better)" for title, best in zip(titles, self.best, strict=True)]
         corrected = f"; gold values correct {titles[0]}" if self.has_gold else ""
-        return f"Mean of {joined(ways)} over {rows}{corrected}"
+        return f"Mean of {joined(ways)}{corrected}"
 
     @property
     def description(self) -> str:

@@ -38,7 +38,7 @@ def overfitting(study: Study, training: Training) -> Iterator[Check]:
         least_gap = max(_MOST_SKILL_LOST * (trained - baseline), _LEAST_GAP * (1 - baseline))
         if trained > held_out.high and trained - held_out.value > least_gap:
             seen[model] = (
-                f"has {metric.name} {formatted(trained, 0.5)} on its own training rows, "
+                f"has {metric.in_words} {formatted(trained, 0.5)} on its own training rows, "
                 f"but {formatted(held_out.value, 0.5)} on held-out ones."
             )
     advice = (

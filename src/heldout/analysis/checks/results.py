@@ -101,8 +101,8 @@ def no_better_than_baseline(study: Study) -> Iterator[Check]:
             if not is_worse and (gap.low > 0 or gap.high < 0):
                 caveat = ", which is not significant once the other comparisons are allowed for"
             seen[pair.a] = (
-                f"{'is worse than' if is_worse else 'cannot be told from'} a baseline that "
-                f"ignores the features: the difference in {pair.metric} is {gap}{caveat}."
+                f"{'is worse than' if is_worse else 'does not clearly beat'} a baseline that "
+                f"ignores the predictors: the difference in {study.metric(pair.metric).in_words} is {gap}{caveat}."
             )
             is_ahead |= bool(study.metric(pair.metric).utility(gap.value) > 0)
     remedy = "More rows would tell." if is_ahead else "Look for better features before using it."

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from heldout.analysis import tables
 from heldout.arrays import Array, ratio
 from heldout.hints import Json
+from heldout.report.counts import count_remark, shown_counts
 from heldout.report.document import Axes, Figure
 from heldout.report.plots.registry import PlotRequest, of_model, plot
 from heldout.report.plots.style import label
@@ -19,7 +19,7 @@ def confusion(request: PlotRequest) -> Figure:
     size = len(study.task.classes)
 
     def draw(ax: Axes) -> None:
-        counts = tables.confusion_counts(study, model)
+        counts = shown_counts(study, model)
         shares = np.nan_to_num(ratio(counts, counts.sum(axis=1, keepdims=True)))
         ax.imshow(shares, cmap="Blues", vmin=0, vmax=1, interpolation="none")
         ax.set(xlabel="Prediction", ylabel="Truth")
@@ -32,7 +32,7 @@ def confusion(request: PlotRequest) -> Figure:
             _write_counts(ax, counts, shares)
 
     reading = "The darker a cell, the more of its row it holds."
-    caption = f"Confusion matrix{of_model(study, model)}. {reading}"
+    caption = f"Confusion matrix{of_model(study, model)}. {reading} {count_remark(study, model)}".rstrip()
     inches = min(7.5, 2.6 + 0.2 * size)
     return Figure(caption, draw, (inches, inches), request.title(model))
 

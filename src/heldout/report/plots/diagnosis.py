@@ -10,6 +10,7 @@ import numpy as np
 from heldout.analysis.diagnosis.parts import DiagnosisRequest, diagnosed
 from heldout.analysis.findings import Diagnosis
 from heldout.estimate import Estimate
+from heldout.metrics.names import in_prose
 from heldout.report.document import Axes, Figure, percent
 from heldout.report.plots.estimates import forest_figure
 from heldout.report.plots.registry import Plot, PlotRequest, plot
@@ -40,7 +41,7 @@ def gap_lines(diagnosis: Diagnosis, most: int = MOST_SHOWN) -> NamedEstimates:
     names = [f"{gap.a} {'/' if is_ratio else '−'} {gap.b}" for gap in gaps]
     which = "The gaps" if len(gaps) >= diagnosis.n_gaps else f"The {len(gaps)} clearest of {diagnosis.n_gaps:,} gaps"
     caption = f"{which}. Each interval is for its pair alone, without Holm's correction."
-    axis = f"{'Ratio of' if is_ratio else 'Difference in'} {diagnosis.metric}"
+    axis = f"{'Ratio of' if is_ratio else 'Difference in'} {in_prose(diagnosis.metric)}"
     return NamedEstimates(names, [gap.difference for gap in gaps], axis, float(is_ratio), caption)
 
 
@@ -53,7 +54,7 @@ def pooled_lines(diagnosis: Diagnosis, most: int = 2 * MOST_SHOWN) -> NamedEstim
     caption = f"{which}, the typical one (the line), and the range that a new one should lie in."
     estimates = [*map(segments.__getitem__, names), pooled, pooled.prediction]
     return NamedEstimates(
-        [*names, "typical segment", "new segment"], estimates, diagnosis.metric, pooled.value, caption
+        [*names, "typical segment", "new segment"], estimates, in_prose(diagnosis.metric), pooled.value, caption
     )
 
 
@@ -63,15 +64,17 @@ def slice_lines(diagnosis: Diagnosis) -> NamedEstimates:
     caption = "Each slice on the rows that confirmed it, which the search had not seen."
     names, estimates = [each.words for each in found], [each.estimate for each in found]
     outside = "all other rows" if len(found) == 1 else "all but the first slice"
-    return NamedEstimates([*names, outside], [*estimates, found[0].rest], metric, found[0].rest.value, caption)
+    return NamedEstimates(
+        [*names, outside], [*estimates, found[0].rest], in_prose(metric), found[0].rest.value, caption
+    )
 
 
 def importance_lines(diagnosis: Diagnosis, most: int = MOST_SHOWN) -> NamedEstimates:
     every = diagnosis.importance or []
     which = "each feature" if len(every) <= most else f"each of the top {most} of {len(every):,} features"
-    caption = f"How much worse {diagnosis.metric} gets on held-out rows when {which} is shuffled."
+    caption = f"How much worse {in_prose(diagnosis.metric)} gets on held-out rows when {which} is shuffled."
     names, losses = [each.feature for each in every[:most]], [each.loss for each in every[:most]]
-    return NamedEstimates(names, losses, f"Loss in {diagnosis.metric}", 0, caption)
+    return NamedEstimates(names, losses, f"Loss in {in_prose(diagnosis.metric)}", 0, caption)
 
 
 def learning_lines(diagnosis: Diagnosis) -> NamedEstimates:
@@ -79,7 +82,7 @@ def learning_lines(diagnosis: Diagnosis) -> NamedEstimates:
     points = diagnosis.learning_curve.points
     caption = "The same held-out rows, after fits to growing parts of each training set."
     return NamedEstimates(
-        [f"{n:,}" for n, _ in points], [estimate for _, estimate in points], diagnosis.metric, None, caption
+        [f"{n:,}" for n, _ in points], [estimate for _, estimate in points], in_prose(diagnosis.metric), None, caption
     )
 
 
@@ -117,7 +120,7 @@ def learning_figure(diagnosis: Diagnosis) -> Figure:
         n_train, value, low, high = np.array([(n, each.value, each.low, each.high) for n, each in points]).T
         ax.fill_between(n_train, low, high, color=COLOURS[0], alpha=0.15, linewidth=0)
         ax.plot(n_train, value, "o-", color=COLOURS[0], markersize=4.5)
-        axis = f"{diagnosis.metric}, with {percent(points[0].estimate.level)} intervals"
+        axis = f"{in_prose(diagnosis.metric)}, with {percent(points[0].estimate.level)} intervals"
         ax.set(xlim=(0, None), xlabel="Training rows", ylabel=label(axis, 45))
         ax.grid(alpha=0.3)
 

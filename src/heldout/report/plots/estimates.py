@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from heldout.analysis.leaderboard import leaderboard
 from heldout.analysis.ranking import MeanRanks
-from heldout.estimate import Comparison, Estimate
+from heldout.estimate import Estimate
 from heldout.hints import Json
 from heldout.report.document import Axes, Figure, percent
-from heldout.report.plots.forest import Name, forest, forest_size
+from heldout.report.plots.forest import Name, forest, forest_size, n_lines
 from heldout.report.plots.registry import PlotRequest, plot
 from heldout.report.plots.style import COLOURS, DASHED, label
 
@@ -27,8 +27,8 @@ def forest_figure(
         if mark is not None:
             ax.axvline(mark, **DASHED)
 
-    n_lines = max(1 if isinstance(name, str) else 2 * len(name) - 1 for name in names)
-    return Figure(caption, draw, forest_size(len(names), max(len(series), n_lines)))
+    height = 2 * max(map(n_lines, names)) - 1
+    return Figure(caption, draw, forest_size(len(names), max(len(series), height)))
 
 
 @plot("forest")
@@ -40,13 +40,13 @@ def models_forest(request: PlotRequest) -> Figure:
         alike = [other for other in study.metrics if (other.best, other.bounds[1]) == scale]
         alike = [other for other in alike if study.gives(models[0], other)]
         estimates = [study.estimate(other, models[0], label=request.position) for other in alike]
-        names = [other.name for other in alike]
+        names = [other.in_words for other in alike]
         return forest_figure("The metrics that share a scale.", {"": estimates}, names, "Value")
     names = models[:MOST_LINES]
     estimates = [study.estimate(metric, model, label=request.position) for model in names]
     which = "The models" if names == models else f"The {MOST_LINES} best models"
     caption = f"{which}, best first. Two can differ although their intervals overlap: judge by their difference."
-    return forest_figure(caption, {"": estimates}, names, metric.name)
+    return forest_figure(caption, {"": estimates}, names, metric.in_words)
 
 
 @plot("leaderboard")
@@ -58,7 +58,7 @@ def leaderboard_figure(request: PlotRequest) -> Figure:
     which = "The models" if shown == places else f"The {MOST_LINES} best of {len(places):,} models"
     caption = f"{which}, with the ranks that each may have. These ranges hold for all models at once."
     series, names = {"": [place.estimate for place in shown]}, [place.model for place in shown]
-    values = forest_figure(caption, series, names, metric.name)
+    values = forest_figure(caption, series, names, metric.in_words)
 
     def draw(ax: Axes) -> None:
         values.draw(ax)
@@ -67,14 +67,6 @@ def leaderboard_figure(request: PlotRequest) -> Figure:
         ranks.tick_params(length=0)
 
     return replace(values, draw=draw)
-
-
-def differences_forest(comparisons: Sequence[Comparison]) -> Figure:
-    shown = comparisons[:MOST_LINES]
-    names = [f"{pair.a} − {pair.b}" for pair in shown]
-    caption = "The differences. Each interval is for its pair alone, without Holm's correction."
-    series = {"": [pair.difference for pair in shown]}
-    return forest_figure(caption, series, names, f"Difference in {shown[0].metric}", 0)
 
 
 def critical_difference(ranking: MeanRanks) -> Figure:
@@ -103,5 +95,5 @@ def critical_difference(ranking: MeanRanks) -> Figure:
         ax.spines[["left", "bottom"]].set_visible(False)
         ax.axhline(0, color="black", linewidth=1.5)
 
-    caption = "Critical-difference diagram. Models that a bar joins cannot be told apart."
+    caption = "Critical-difference diagram. The data sets cannot separate models that a bar joins."
     return Figure(caption, draw, (4.2, 0.3 * (under_bars + left)))

@@ -36,5 +36,9 @@ def forest(ax: Axes, series: Mapping[str, Sequence[Estimate | None]], names: Seq
     legend_below(ax)
 
 
+def n_lines(name: Name) -> int:
+    return _tick(name).count("\n") + 1
+
+
 def _tick(name: Name) -> str:
-    return label(name) if isinstance(name, str) else "\n".join(label(line, _LONGEST_LINE) for line in name)
+    return "\n".join(label(line, _LONGEST_LINE) for line in ([name] if isinstance(name, str) else name))

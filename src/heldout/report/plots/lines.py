@@ -28,7 +28,11 @@ class Line:
     model: str
     position: int
     order: int  # picks the colour
-    name: str
+    subject: object  # the model or the class, whichever tells the lines apart
+
+    @property
+    def name(self) -> str:
+        return label(self.subject)
 
     @property
     def has_scores(self) -> bool:
@@ -45,8 +49,8 @@ class Line:
         position = None if self.position == self.study.task.positive else self.position
         return self.study.estimate(named_metric(metric), self.model, label=position)
 
-    def name_with(self, abbreviation: str, metric: str) -> str:
-        if math.isnan((estimate := self.estimate(metric)).low):
+    def name_with(self, request: PlotRequest, abbreviation: str, metric: str) -> str:
+        if request.is_beside_tables or math.isnan((estimate := self.estimate(metric)).low):
             return self.name
         return f"{self.name}: {abbreviation} {cell_text(estimate)}"
 
@@ -70,13 +74,13 @@ def chosen_lines(request: PlotRequest, kind: str, hardest_by: str = "roc_auc") -
         # A model keeps its colour from plot to plot, while there are enough colours for all.
         baseline_last = sorted(study.models, key=lambda model: model == baseline_model(study))
         order = baseline_last if len(study.models) <= most else models
-        return [Line(study, name, position, order.index(name), label(name)) for name in models[:most]]
+        return [Line(study, name, position, order.index(name), name) for name in models[:most]]
     best, classes = models[0], task.classes
     metric = named_metric(hardest_by)
     metric = metric if study.gives(best, metric) else recall
     values = [point_values(study.linearize(metric, best, label=at))[0] for at in range(len(classes))]
     hardest = np.argsort(values, kind="stable")[:most].tolist()
-    return [Line(study, best, at, order, label(classes[at])) for order, at in enumerate(hardest)]
+    return [Line(study, best, at, order, classes[at]) for order, at in enumerate(hardest)]
 
 
 def lines_figure(request: PlotRequest, lines: list[Line], draw: Draw, name: str, *notes: str) -> Figure:

@@ -20,6 +20,7 @@ class PlotRequest:
     model: str | None = None
     position: int | None = None  # of the class
     metric: Metric | None = None
+    is_beside_tables: bool = False  # which hold the numbers that a legend would
 
     def ranked(self, metric: Metric) -> list[str]:
         """The model that was asked for, or else those that can give this metric, best first."""

@@ -3,10 +3,11 @@
 from functools import cache
 
 from numpy.typing import ArrayLike
-from rich.cells import cell_len, set_cell_size
+from rich.cells import cell_len, chop_cells
 
 from heldout.hints import Json
 from heldout.report.document import Axes
+from heldout.report.wrapping import wrapped
 from heldout.words import printable
 
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
@@ -22,12 +23,9 @@ _WIDE_SCRIPT_FONTS = (
 
 
 def label(text: object, longest: int = 30) -> str:
-    """A user's text, which Matplotlib must not read as a formula. A long one loses its middle."""
-    shown = printable(text)
-    if cell_len(shown) > longest:
-        half = longest // 2
-        end = set_cell_size(shown[::-1], half - 1).rstrip()[::-1]
-        shown = f"{set_cell_size(shown, half).rstrip()}…{end}"
+    """A user's text, which Matplotlib must not read as a formula, in lines of at most `longest` letters."""
+    lines = [part for line in wrapped(printable(text), longest) for part in chop_cells(line, longest)]
+    shown = "\n".join(lines)
     # A legend would leave out a label that starts with an underscore.
     return ("\u200b" if shown.startswith("_") else "") + shown.replace("$", r"\$")
 
@@ -46,7 +44,7 @@ def legend_below(ax: Axes) -> None:
     from matplotlib.transforms import ScaledTranslation
 
     if names := ax.get_legend_handles_labels()[1]:
-        columns = max(1, min(3, 56 // (max(map(cell_len, names)) + 6)))
+        columns = max(1, min(3, 56 // (max(cell_len(line) for name in names for line in name.split("\n")) + 6)))
         below = ax.transAxes + ScaledTranslation(0, -0.45, ax.figure.dpi_scale_trans)
         place: Json = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "bbox_transform": below}
         ax.legend(frameon=False, fontsize="small", ncols=columns, columnspacing=1.2, **place)

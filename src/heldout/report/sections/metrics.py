@@ -1,0 +1,50 @@
+"""The tables of metrics."""
+
+from collections.abc import Sequence
+
+from heldout.analysis.comparisons import best_first
+from heldout.analysis.study import Study
+from heldout.metrics.base import Metric
+from heldout.report.document import Block, Cell, Paragraph, Section, TableBlock, percent
+from heldout.report.metric_words import main_metrics, meaning, metric_title
+from heldout.report.verdict import leader
+from heldout.words import quoted
+
+_MOST_MODELS_AS_COLUMNS = 6
+
+
+def with_intervals(study: Study, title: str) -> str:
+    return f"{title}, with {percent(study.level)} intervals"
+
+
+def metric_cell(study: Study, metric: Metric, model: str) -> Cell:
+    return study.estimate(metric, model) if study.gives(model, metric) else "n/a"
+
+
+def ordered_models(study: Study) -> list[str]:
+    return list(dict.fromkeys([*best_first(study, study.lead), *study.models]))
+
+
+def main_metrics_section(study: Study) -> Section:
+    model = leader(study)
+    title = f"Main metrics of {quoted(model)}" if len(study.models) > 1 else "Main metrics"
+    return Section(with_intervals(study, title), _tables(study, [model], main_metrics(study, model), 1))
+
+
+def metrics_section(study: Study, most_beside_meanings: int = 1) -> Section:
+    """With more models than `most_beside_meanings`, the meanings follow the table."""
+    blocks = _tables(study, ordered_models(study), study.metrics, most_beside_meanings)
+    return Section(with_intervals(study, "Metrics"), blocks)
+
+
+def _tables(study: Study, models: list[str], metrics: Sequence[Metric], most_beside_meanings: int) -> list[Block]:
+    titles, meanings = [metric_title(study, each) for each in metrics], [meaning(study, each) for each in metrics]
+    cells = [[metric_cell(study, metric, model) for metric in metrics] for model in models]
+    header = ["", *(models if len(models) > 1 else [""])]
+    if len(models) <= most_beside_meanings and any(meanings):
+        return [TableBlock([*header, ""], list(zip(titles, *cells, meanings, strict=True)), remarks=1)]
+    table = TableBlock(header, list(zip(titles, *cells, strict=True)))
+    if len(models) > _MOST_MODELS_AS_COLUMNS:
+        table = TableBlock(["", *titles], [[model, *row] for model, row in zip(models, cells, strict=True)])
+    glossary = " ".join(f"{title}: {text}." for title, text in zip(titles, meanings, strict=True) if text)
+    return [table, Paragraph(glossary, is_aside=True)] if glossary else [table]
