@@ -60,6 +60,7 @@ GapScale: TypeAlias = Literal["difference", "ratio"]
 DiagnosisPart: TypeAlias = Literal["gaps", "pooled", "slices", "worst", "importance", "learning_curve"]
 FeatureSets: TypeAlias = str | Sequence[str | int] | Mapping[str, str | int | Sequence[str | int]]
 IntervalFamily: TypeAlias = Literal["auto", "published"]
+MatrixAxis: TypeAlias = Literal["rows", "columns"]
 Missing: TypeAlias = Literal["error", "drop"]
 TableLike: TypeAlias = Frame | Mapping[str, ArrayLike] | FilePath | OpenFile
 FeaturesLike: TypeAlias = TableLike | Matrix | Sequence[object]

@@ -11,7 +11,7 @@ from heldout.data.predictions import Predictions
 from heldout.data.resampling import Resampling
 from heldout.data.scores import require_fitting_threshold
 from heldout.data.table import Column
-from heldout.errors import InputError, unknown
+from heldout.errors import InputError, NeedsRowsError, unknown
 from heldout.estimate import Estimate
 from heldout.hints import Label
 from heldout.inference.estimates import estimates, joined_notes
@@ -77,8 +77,20 @@ class Study:
     def predictions(self) -> Predictions:
         """The single rows, which a study of partitions lacks."""
         if self.source.predictions is None:
-            raise needs_rows()
+            raise self.lacks_rows()
         return self.source.predictions
+
+    def lacks_rows(self, what: str = "This") -> NeedsRowsError:
+        if self.provenance.from_matrices:
+            return NeedsRowsError(
+                f"{what} needs the single rows, which a confusion matrix lacks. Score the predictions."
+            )
+        return needs_rows(what)
+
+    @property
+    def one_for_each_sample(self) -> list[str]:
+        """Of the models that share their rows, the first."""
+        return self.models[:1] if self.source.is_paired else self.models
 
     @property
     def descriptions(self) -> Mapping[str, str]:

@@ -121,10 +121,11 @@ def commonest_mistakes(study: Study, model: str, most: int) -> list[tuple[Label,
     return [(classes[truth[at]], classes[predicted[at]], float(counts[at])) for at in order]
 
 
-def class_rows(study: Study) -> Array:
-    """How many rows each class has."""
+def class_rows(study: Study, model: str | None = None) -> Array:
+    """How many rows each class has. Unpaired models have their own, and by default it is the fewest."""
     if study.source.predictions is None:
-        return np.asarray(study.tallies(study.models[0]).class_totals("rows")[0])
+        models = study.one_for_each_sample if model is None else [model]
+        return np.asarray(np.min([study.tallies(name).class_totals("rows")[0] for name in models], axis=0))
     return study.task.summarise(study.predictions.sample.truth, study.predictions.sample.count)
 
 

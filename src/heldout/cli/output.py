@@ -29,7 +29,8 @@ def add_output(parser: Parser, *, saves: bool = False, report_flags: str = "--re
 def require_writable(options: Options) -> None:
     """Finds a bad output path before the work is done, and never lets one output replace another."""
     typed = vars(options)
-    for source in filter(None, [*typed.get("files", []), *typed.get("fitted", []), *map(typed.get, _INPUTS)]):
+    listed = [path for name in ("files", "fitted", "confusion") for path in typed.get(name) or []]
+    for source in filter(None, [*listed, *map(typed.get, _INPUTS)]):
         for path in Pattern(source).paths if is_pattern(source) else [source]:
             note_input(path)
     taken = {Path(options.out).resolve()} if typed.get("out") else set()

@@ -25,6 +25,8 @@ class Provenance:
         What was found while the features or the table were at hand.
     descriptions
         Of models that are no longer at hand.
+    from_matrices
+        The rows only stand for the counts of confusion matrices, so none is a row of the user's.
     """
 
     notes: tuple[str, ...] = ()
@@ -34,6 +36,7 @@ class Provenance:
     checks: tuple[Check, ...] = ()
     descriptions: Mapping[str, str] = field(default_factory=dict)
     origin: DataNames = field(default_factory=DataNames)
+    from_matrices: bool = False
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ _REFUSED = {
     rb"BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd": "packed with bzip2, xz or Zstandard. Unpack it, or in R use write.csv()",
     rb"FEA1": "in version 1 of Feather. Save it in version 2, or as Parquet",
 }
+WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _JSON_START = re.compile(r'\s*(?:\[\s*)?\{\s*"')
 _ARFF_START = re.compile(r"(?:[ \t]*+(?:%[^\r\n]*+)?[\r\n])*+[ \t]*@relation\s", re.IGNORECASE)
 
@@ -35,7 +36,7 @@ def open_source(stored: Stored, options: ReadOptions) -> Source:
         if re.match(start, signature, re.DOTALL) or (kind, stored.suffix) == ("Parquet", ".parquet"):
             with reading_as(kind, stored):
                 return read(stored)
-    if signature.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+    if signature.startswith(WORKBOOK_STARTS):
         from heldout.files.workbook import read_sheet
 
         return read_sheet(stored, options)

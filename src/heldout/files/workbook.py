@@ -17,15 +17,8 @@ from heldout.words import listing, quoted
 
 def read_sheet(stored: Stored, options: ReadOptions) -> Source:
     """The table on the chosen sheet, or on the only one that has a table. A formula gives its saved value."""
-    with reading_as("a workbook", stored):
-        limits.require_small_zip(stored)
-        with stored.path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
-            sheet = _choose(book, options.sheet, stored.title)
-            limits.require_few("cells", (sheet.total_height + 1) * (sheet.total_width + 1), stored)
-            rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-    margin, place = sheet.start[1] if sheet.start else 0, f"sheet {quoted(sheet.name)}"
-    shown = ([getattr(cell, "value", cell) for cell in row[margin:]] for row in rows)  # of an error, such as #N/A
-    lines = [(number, [cell_text(cell, options.decimal) for cell in row]) for number, row in enumerate(shown, 1)]
+    place, rows = sheet_cells(stored, options)
+    lines = [(number, [cell_text(cell, options.decimal) for cell in row]) for number, row in enumerate(rows, 1)]
     head = lines[: (options.header_line or 0) + HEAD_ROWS]
     layout = find_layout(head, options.header_line, f"{place} of {stored.title}", "row")
     body, width = {number: cells for number, cells in lines[layout.line :] if extent(cells)}, len(layout.header)
@@ -39,6 +32,19 @@ def read_sheet(stored: Stored, options: ReadOptions) -> Source:
     is_pasted = not any(isinstance(cell, float) and cell % 1 for row in rows for cell in row)
     top = [cells for _, cells in head[layout.line :] if shows_decimal_comma(cells)]
     return replace(source, top=[*source.top, *top], separator=";") if is_pasted and top else source
+
+
+def sheet_cells(stored: Stored, options: ReadOptions) -> tuple[str, list[list[object]]]:
+    """What to call the sheet, and its rows from the first, without any empty columns on the left."""
+    with reading_as("a workbook", stored):
+        limits.require_small_zip(stored)
+        with stored.path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
+            sheet = _choose(book, options.sheet, stored.title)
+            limits.require_few("cells", (sheet.total_height + 1) * (sheet.total_width + 1), stored)
+            rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    margin = sheet.start[1] if sheet.start else 0
+    shown = [[getattr(cell, "value", cell) for cell in row[margin:]] for row in rows]  # of an error, such as #N/A
+    return f"sheet {quoted(sheet.name)}", shown
 
 
 def _choose(book: CalamineWorkbook, asked: str | int | None, title: str) -> CalamineSheet:

@@ -41,15 +41,26 @@ def gaps_between(
         shared = np.zeros(len(a.value)) if between is None else between[pairs]
         if (shared > 0).any() and not settings.is_published:
             a, b, shared = _as_paired(stat, (a, b), pairs, shared, level)
-        gap, below, above = a.value - b.value, _margin(a.down, b.up, shared), _margin(a.up, b.down, shared)
         df = np.minimum(*_degrees_of_freedom(stat, level)[np.array(pairs)])
-        statistic = t_quantile(level, df) * gap / np.where(gap > 0, below, above)
-        p_value = np.where(np.isnan(below + above), np.nan, np.where(gap == 0, 1, two_sided_p(statistic, df)))
-        method = f"MOVER on {own.method}"
+        found = _difference(a, b, shared, df, level, f"MOVER on {own.method}")
         if scale == "difference":
-            return Differences(gap, gap - below, gap + above, p_value, method)
+            return found
         low, high = _least_ratio(a, b, shared), 1 / _least_ratio(b, a, shared)
-        return Differences(a.value / b.value, low, high, p_value, method)
+        return found._replace(value=a.value / b.value, low=low, high=high)
+
+
+def independent_gap(first: Intervals, second: Intervals, level: float, method: str) -> Differences:
+    """Between values from two samples of independent rows."""
+    with np.errstate(invalid="ignore", divide="ignore"):
+        a, b = (_Side(own.value, own.value - own.low, own.high - own.value) for own in (first, second))
+        return _difference(a, b, np.zeros_like(a.value), np.inf, level, method)
+
+
+def _difference(a: _Side, b: _Side, shared: Array, df: Array | float, level: float, method: str) -> Differences:
+    gap, below, above = a.value - b.value, _margin(a.down, b.up, shared), _margin(a.up, b.down, shared)
+    statistic = t_quantile(level, df) * gap / np.where(gap > 0, below, above)
+    p_value = np.where(np.isnan(below + above), np.nan, np.where(gap == 0, 1, two_sided_p(statistic, df)))
+    return Differences(gap, gap - below, gap + above, p_value, method)
 
 
 def _as_paired(

@@ -36,6 +36,8 @@ class PredictionSource(ABC):
         At least what kind of output each model gives.
     predictions
         All the rows, if they are in memory.
+    is_paired
+        Whether the models share their rows.
     """
 
     overview: Overview
@@ -44,6 +46,11 @@ class PredictionSource(ABC):
     resampling: Resampling
     provenance: Provenance
     predictions: Predictions | None = None
+    is_paired = True
+
+    def of_model(self, model: str) -> "PredictionSource":
+        """That of the model's own rows, which have their own baseline."""
+        return self
 
     @abstractmethod
     def sampling(self, by: By) -> Sampling: ...

@@ -87,7 +87,7 @@ def _classes(study: Study) -> Section:
         return Section("")
     model = best_first(study, metrics[0])[0]
     metrics = [metric for metric in metrics if study.gives(model, metric)][:5]
-    classes, sizes = study.task.classes, tables.class_rows(study)
+    classes, sizes = study.task.classes, tables.class_rows(study, model)
     rows: list[list[Cell]] = []
     for at in summary.largest(sizes, _MOST_TABLE_ROWS):
         estimates = [study.estimate(metric, model, label=at) for metric in metrics]

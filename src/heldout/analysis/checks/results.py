@@ -138,7 +138,7 @@ def reversed_score(study: Study) -> Iterator[Check]:
 @check
 def too_few_rows(study: Study) -> Iterator[Check]:
     if study.task.is_categorical and shows_classes(study):
-        sizes = study.tallies(study.models[0]).class_totals("rows")[0].round()
+        sizes = np.min([study.tallies(one).class_totals("rows")[0] for one in study.one_for_each_sample], 0).round()
         if study.design.draws_test_rows and study.resampling.n_repeats > 1:
             tested = np.unique(np.asarray(study.resampling.row))
             sizes = np.bincount(study.predictions.sample.truth[tested])

@@ -18,7 +18,7 @@ from heldout.estimate import Estimate
 from heldout.inference.differences import holm
 from heldout.inference.estimates import estimates
 from heldout.inference.gaps import gaps_between
-from heldout.inference.linearized import RowsLinearized, linearize, needs_rows
+from heldout.inference.linearized import RowsLinearized, linearize
 from heldout.inference.published import unfit_design
 from heldout.inference.subsets import Subsets
 from heldout.metrics.base import Metric
@@ -68,7 +68,7 @@ def weak_slices(study: Study, metric: Metric, model: str, names: Sequence[str] |
 
 def _columns(study: Study, names: Sequence[str] | None) -> Mapping[str, Column]:
     if study.source.predictions is None:
-        raise needs_rows("The search for slices")
+        raise study.lacks_rows("The search for slices")
     if study.columns is None:
         raise InputError(
             "Slices need the rows' other columns, and this result holds only predictions. Run evaluate or score again. "

@@ -10,7 +10,7 @@ from heldout.arrays import Array, first_rows, ratio, spread_to
 from heldout.data.table import Coded, Column
 from heldout.errors import InputError
 from heldout.hints import Json
-from heldout.inference.linearized import RowsLinearized, needs_rows
+from heldout.inference.linearized import RowsLinearized
 from heldout.metrics.base import Metric
 from heldout.metrics.mean_kind import MeanMetric
 from heldout.metrics.names import named_metric
@@ -32,8 +32,8 @@ def row_losses(study: Study, model: str) -> list[Metric]:
 def worst_rows(study: Study, model: str, n: int, *, with_columns: bool = True) -> Json:
     """As columns. A row that was tested several times has its mean loss, and the prediction that is nearest to it."""
     require_count("n", n, 1)
-    if study.source.predictions is None:
-        raise needs_rows("Listing the worst rows")
+    if study.source.predictions is None or study.provenance.from_matrices:
+        raise study.lacks_rows("Listing the worst rows")
     sample, row = study.predictions.sample, study.subsets_of(model).row
     losses = [_loss_of_entries(study.linearize(metric, model).from_rows) for metric in row_losses(study, model)]
     times_tested = np.bincount(row, minlength=len(sample))
