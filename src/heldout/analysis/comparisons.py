@@ -24,6 +24,7 @@ from heldout.inference.runs import run_variance
 from heldout.inference.sampling import GROUP
 from heldout.inference.settings import Settings
 from heldout.inference.subsets import By
+from heldout.inference.unpaired import unpaired_differences
 from heldout.metrics.base import Metric
 
 MOST_MODELS_FOR_ALL_PAIRS, _MOST_GIVEN_MODELS = 8, 60
@@ -88,14 +89,20 @@ def _compared(
     margin: float,
 ) -> list[PairRow]:
     """`places` has the two models and the segment of each subset."""
-    metric, found = first.metric, chosen_differences(first, second, settings, test)
+    metric = first.metric
+    if study.source.is_paired:
+        found = chosen_differences(first, second, settings, test)
+        n_rows, precision = first.sampling.n_rows, _precision(first, second, found, settings)
+    else:
+        found, precision = unpaired_differences(first, second, settings, test)
+        n_rows = first.sampling.n_rows + second.sampling.n_rows
     if isinstance(metric.best, str):
         leads = metric.utility(found.value)
     else:
         # On opposite sides of the ideal, a difference does not show which model is closer to it.
         off_a, off_b = point_values(first) - metric.best, point_values(second) - metric.best
         leads = np.where(off_a * off_b >= 0, np.sign(abs(off_b) - abs(off_a)), 0)
-    rows = np.column_stack([*found[:4], leads, first.sampling.n_rows, *_precision(first, second, found, settings)])
+    rows = np.column_stack([*found[:4], leads, n_rows, *precision])
     comparisons = []
     for subset, ((a, b, segment), numbers) in enumerate(zip(places, rows.tolist(), strict=True)):
         (value, low, high, p_value, lead, n), note = numbers[:6], None
@@ -121,7 +128,8 @@ def _compare_pairs(
     study: Study, pairs: list[tuple[str, str]], metric: Metric, by: By, test: TestName, margin: float
 ) -> list[PairRow]:
     position = {model: at for at, model in enumerate(dict.fromkeys(chain(*pairs)))}
-    if len(pairs) > len(position) and by is None and test == "auto" and not study.settings.is_published:
+    is_usual = by is None and test == "auto" and study.source.is_paired and not study.settings.is_published
+    if len(pairs) > len(position) and is_usual:
         positions = np.array([(position[a], position[b]) for a, b in pairs])
         if both := side_by_side([study.linearize(metric, model) for model in position], positions):
             return _compared(study, *both, [(a, b, None) for a, b in pairs], by, study.settings, test, margin)

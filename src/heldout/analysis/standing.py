@@ -47,8 +47,8 @@ def standing(study: Study) -> Standing:
 
 
 def has_one_class(study: Study) -> bool:
-    tallies = study.tallies(study.models[0])
-    return study.task.is_categorical and bool(tallies.class_totals("rows").any(axis=0).sum() < 2)
+    sizes = (study.tallies(model).class_totals("rows") for model in study.one_for_each_sample)
+    return study.task.is_categorical and any(own.any(axis=0).sum() < 2 for own in sizes)
 
 
 def baseline_model(study: Study) -> str | None:
@@ -103,7 +103,7 @@ def _skill_metrics(study: Study, model: str) -> list[Metric]:
 
 
 def _second_chance(study: Study, first: Comparison, others: list[Metric], n_models: int) -> Comparison:
-    if first.verdict != "better" and others and not _has_single_rows(study):
+    if first.verdict != "better" and others and not _has_single_rows(study, first.a):
         error_rate = (1 - study.level) * _SHARE_FOR_A_SECOND_TEST / n_models
         with suppress(NeedsRowsError):
             second = _against_constant(study, first.a, others[0])
@@ -111,14 +111,14 @@ def _second_chance(study: Study, first: Comparison, others: list[Metric], n_mode
     return first
 
 
-def _has_single_rows(study: Study) -> bool:
+def _has_single_rows(study: Study, model: str) -> bool:
     """A class of one row shows no variance in its AUC, so many of them would let chance pass for skill."""
-    rows = class_rows(study) if study.task.averages_classes else np.zeros(0)
+    rows = class_rows(study, model) if study.task.averages_classes else np.zeros(0)
     return bool(np.count_nonzero(rows == 1) > MANY_SINGLES * np.count_nonzero(rows))
 
 
 def _against_constant(study: Study, model: str, metric: Metric) -> Comparison:
-    constant, alone = study.linearize(metric, None), study.estimate(metric, model)
+    constant, alone = study.source.of_model(model).linearize(metric, None, None, None), study.estimate(metric, model)
     *numbers, method, _ = chosen_differences(study.linearize(metric, model), constant, study.settings)
     value, low, high, p_value = np.ravel(numbers).tolist()
     if metric.has_known_chance:  # so the verdict must agree with the interval printed beside it
@@ -128,9 +128,9 @@ def _against_constant(study: Study, model: str, metric: Metric) -> Comparison:
     gap = Estimate(value, low, high, study.level, method, alone.n, note)
     verdict = comparisons.verdict_of(low, high, float(metric.utility(value)))
     is_perfect = value > 0 and alone.value == metric.bounds[1]
-    if is_perfect and (math.isnan(p_value) or not study.sampling().is_plain):
+    if is_perfect and (math.isnan(p_value) or not constant.sampling.is_plain):
         # Without a mistake an interval has nothing to go by, but the units can pass a sign test.
-        units = min(counts[0] for counts in study.sampling().unit_counts.values())
+        units = min(counts[0] for counts in constant.sampling.unit_counts.values())
         if (sign_p := 2.0 ** (1 - units)) < 1 - study.level:
             p_value, verdict = float(np.fmin(p_value, sign_p)), "better"
     return Comparison(model, "constant baseline", metric.name, gap, p_value, method, verdict)

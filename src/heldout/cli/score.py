@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 from functools import partial
 from itertools import chain
+from typing import get_args
 
+from heldout.api.confusion import from_confusion
 from heldout.api.score import score
 from heldout.cli import options as shared
 from heldout.cli.diagnosing import add_diagnosis
@@ -18,9 +20,12 @@ from heldout.errors import InputError
 from heldout.files.joining import unique_ids
 from heldout.files.table import FileTable
 from heldout.harnesses.opening import file_names
+from heldout.hints import MatrixAxis
 from heldout.results.evaluation import Evaluation
 from heldout.words import joined, listing
 
+_OF_ROWS = {"target", "pred", "score", "proba", "logits", "ignore", "threshold", "task", "id", "truth", "fold", "time"}
+_OF_ROWS |= {"count", "model_column", "item", "run_column", "query", "qrels", "group", "weight", "by"}
 _Columns = dict[str, list[str]]
 _Outputs = tuple[Mapping[str, object], Mapping[str, object]]
 """Each model's column of predictions, and its columns of scores."""
@@ -28,7 +33,10 @@ _Outputs = tuple[Mapping[str, object], Mapping[str, object]]
 
 def add_options(parser: Parser) -> None:
     summary = "predictions; several files are joined on --id; a quoted pattern is one table"
-    Adder(parser)("files FILE", summary, nargs="+")
+    Adder(parser)("files FILE", summary, nargs="*")
+    add = Adder(parser, "confusion matrices, in place of predictions")
+    add("--confusion FILE", "a table of counts; several are models, compared unpaired", nargs="+", action="extend")
+    add("--truth-in", "the axis that holds the truth, if its labels do not say", choices=get_args(MatrixAxis))
     add_prediction_options(parser)
     add_diagnosis(parser)
 
@@ -58,7 +66,27 @@ def add_prediction_options(parser: Parser) -> None:
 
 
 def run(options: Options) -> None:
-    keep_and_show(options, scoring(options.files, options)())
+    if options.confusion:
+        return keep_and_show(options, _of_matrices(options))
+    if options.truth_in or not options.files:
+        raise InputError("Name a file of predictions or, with --confusion, one of counts. Only that takes --truth-in.")
+    return keep_and_show(options, scoring(options.files, options)())
+
+
+def _of_matrices(options: Options) -> Evaluation:
+    from heldout.files.confusion import read_counts
+
+    if options.files:
+        raise InputError(f"Pass predictions ({listing(options.files)}) or --confusion, but not both.")
+    add_options(bare := Parser())
+    typed = [name for name, usual in vars(bare.parse_args([])).items() if getattr(options, name) != usual]
+    if strays := [name.replace("_", "-").replace("run-column", "run") for name in typed if name in _OF_ROWS]:
+        raise InputError(f"A confusion matrix has no columns of data, so it does not go with --{strays[0]}.")
+    names = file_names(options.confusion) if options.confusion[1:] else ["model"]
+    tables = [read_counts(path, shared.read_options(options)) for path in options.confusion]
+    arguments = shared.passed(options, "truth_in", "intervals") | {"pos_label": options.positive}
+    arguments |= {"metrics": shared.with_commas(*options.metric or []) or None, "random_state": options.seed}
+    return from_confusion(dict(zip(names, tables, strict=True)), _classes(options), **arguments)
 
 
 def scoring(paths: list[str], options: Options, names: list[str] | None = None) -> "partial[Evaluation]":

@@ -56,7 +56,11 @@ def name_points(ax: Axes, names: Sequence[object], x: ArrayLike, y: ArrayLike) -
     """
     data = np.column_stack([x, y]).astype(np.float64)
     shown = np.flatnonzero(np.isfinite(data).all(axis=1))
-    points, frame, lines = _in_points(ax, data[shown]), ax.bbox.extents * 72 / ax.figure.dpi, _dots_of_lines(ax)
+    points, frame, lines = (
+        _in_points(ax, data[shown]),
+        np.array(ax.bbox.extents) * 72 / ax.figure.dpi,
+        _dots_of_lines(ax),
+    )
     markers = np.hstack([points - _MARKER_RADIUS, points + _MARKER_RADIUS])
     angle, distance = (np.ravel(part) for part in np.meshgrid(_ANGLES, _DISTANCES))
     offsets = np.column_stack([np.cos(angle), np.sin(angle)]) * distance[:, None]
@@ -97,7 +101,7 @@ def _size(ax: Axes, text: str) -> Array:
     probe = ax.text(0, 0, text, size="small")
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # of letters that only the fonts which are added later have
-        width, height = probe.get_window_extent().size * 72 / ax.figure.dpi
+        width, height = np.array(probe.get_window_extent().size) * 72 / ax.figure.dpi
     probe.remove()
     return np.array([width if text.isascii() else max(width, 0.55 * height * cell_len(text)), height])
 
