@@ -17,8 +17,8 @@ from heldout.data.table import Coded
 from heldout.data.task import TASKS
 from heldout.errors import InputError, NeedsRowsError
 from heldout.hints import FilePath, Json
-from heldout.inference.in_memory import InMemory
 from heldout.inference.settings import Settings
+from heldout.inference.unpaired import Unpaired, source_of
 from heldout.metrics.names import renamed
 from heldout.words import listing, quoted
 from heldout.writing.archive import read_archive, write_archive
@@ -28,31 +28,41 @@ _FACTS = ("n_dropped", "unweighted", "versions")
 
 
 def save_study(study: Study, path: FilePath, more_notes: tuple[str, ...] = ()) -> None:
-    if study.source.predictions is None:
+    if isinstance(source := study.source, Unpaired):
+        rows = {"unpaired": list(map(_rows_data, source.samples))}
+    elif source.predictions is None:
         raise NeedsRowsError("A result from partitions holds no predictions to save. Write its JSON or its report.")
-    sample, resampling = study.predictions.sample, study.resampling
+    else:
+        rows = _rows_data(source.predictions)
     metrics = [{"name": metric.name, "metric": metric.key or None} for metric in study.metrics]
-    layout = _picked(resampling, "row", "fold", "repeat_of_fold", "train_sizes", "fold_names")
-    keys = _picked(sample, "groups", "segments", "items")
     saved = {
         "heldout": "evaluation",
         "format": FORMAT,
         "task": study.task.name,
-        "target": {"values": sample.truth, **asdict(study.task)},
-        "rows": _picked(sample, "weight", "time", "source_rows", "segmented_by", "count"),
-        "parts": {name: None if key is None else vars(key) for name, key in keys.items()},
-        "layout": {"design": study.design.name, **layout, "plan": resampling.plan.to_dict()},
-        "models": [{"name": name, **_output_data(output)} for name, output in study.outputs.items()],
+        **rows,
         "metrics": metrics if study.has_chosen_metrics else None,
         "settings": _picked(study.settings, "level", "seed", "intervals"),
         "notes": study.provenance.notes + more_notes,
-        **_picked(study.provenance, *_FACTS),
+        **_picked(study.provenance, *_FACTS, "from_matrices"),
         "descriptions": study.descriptions,
         "origin": asdict(study.provenance.origin),
         "checks": [vars(check) for check in training_checks(study)],
         "diagnosis": study.diagnosis and study.diagnosis.to_saved(),
     }
     write_archive(path, saved)
+
+
+def _rows_data(predictions: Predictions) -> Json:
+    sample, resampling = predictions.sample, predictions.resampling
+    layout = _picked(resampling, "row", "fold", "repeat_of_fold", "train_sizes", "fold_names")
+    keys = _picked(sample, "groups", "segments", "items")
+    return {
+        "target": {"values": sample.truth, **asdict(sample.task)},
+        "rows": _picked(sample, "weight", "time", "source_rows", "segmented_by", "count"),
+        "parts": {name: None if key is None else vars(key) for name, key in keys.items()},
+        "layout": {"design": resampling.design.name, **layout, "plan": resampling.plan.to_dict()},
+        "models": [{"name": name, **_output_data(output)} for name, output in predictions.outputs.items()],
+    }
 
 
 def _picked(record: object, *names: str) -> Json:
@@ -72,7 +82,8 @@ def load_study(path: FilePath) -> Study:
         raise InputError(f"{title} has format {version}, but this heldout reads format {FORMAT}. Upgrade it.")
     metrics, lost = [], []
     try:
-        predictions = _predictions(_from_format_1(saved) if version == 1 else saved)
+        saved = _from_format_1(saved) if version == 1 else saved
+        predictions, *others = (_predictions(saved | rows) for rows in saved.get("unpaired") or [{}])
         settings = Settings(**saved["settings"])
         diagnosis = Diagnosis.from_saved(saved["diagnosis"]) if saved.get("diagnosis") else None
         for entry in saved["metrics"] or []:
@@ -86,7 +97,7 @@ def load_study(path: FilePath) -> Study:
         note = f"Code is not saved, so these metrics of your own are left out: {listing(lost)}."
         notes = (*predictions.provenance.notes, f"{note} Pass them to estimate().")
         predictions = replace(predictions, provenance=replace(predictions.provenance, notes=notes))
-    return Study(InMemory(predictions), metrics or None, settings).with_diagnosis(diagnosis)
+    return Study(source_of([predictions, *others]), metrics or None, settings).with_diagnosis(diagnosis)
 
 
 def _from_format_1(saved: Json) -> Json:
@@ -114,7 +125,9 @@ def _predictions(saved: Json) -> Predictions:
         Sample(TASKS[saved["task"]](**target), truth, **saved["rows"], **keys),
         Resampling(**layout),
         {model.pop("name"): _output(model) for model in saved["models"]},
-        Provenance(**_with_tuples(facts), checks=checks, origin=origin),
+        Provenance(
+            **_with_tuples(facts), checks=checks, origin=origin, from_matrices=saved.get("from_matrices", False)
+        ),
     )
 
 

@@ -9,6 +9,7 @@ from heldout.inference.linearized import Linearized
 from heldout.inference.published import is_over_folds, published_interval, published_test, unfit_design
 from heldout.inference.references import Reference
 from heldout.inference.sampling import TIME_BLOCK
+from heldout.inference.unpaired import unpaired_test
 from heldout.metrics.base import Metric
 from heldout.metrics.names import in_prose
 from heldout.report.document import percent
@@ -66,7 +67,8 @@ def _tests(study: Study) -> tuple[list[str], list[Reference]]:
     families = {"with each other": ranks.between_models, "with a constant baseline": ranks.against_baseline}
     for rivals, pairs in families.items():
         for name in dict.fromkeys(pair.metric for pair in pairs if not math.isnan(pair.p_value)):
-            if method := published_test(_first_model(study, study.metric(name))):
+            is_paired = study.source.is_paired or pairs is ranks.against_baseline
+            if method := (published_test if is_paired else unpaired_test)(_first_model(study, study.metric(name))):
                 references += [*method.references, *[Reference.HOLM] * (len(pairs) > 1)]
                 adjusted = f", with Holm's adjustment ({Reference.HOLM.citation})" if len(pairs) > 1 else ""
                 sentences.append(
