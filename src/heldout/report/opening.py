@@ -79,9 +79,9 @@ def _percentage(share: float) -> str:
     return f"{share:.{max(0, -1 - math.floor(math.log10(rarer))) if rarer else 0}%}"
 
 
-def tested_class_rows(study: Study) -> Array:
+def tested_class_rows(study: Study, model: str | None = None) -> Array:
     if study.n_tested == study.overview.n_rows or (row := study.resampling.row) is None:
-        return tables.class_rows(study)
+        return tables.class_rows(study, model)
     sample, tested = study.predictions.sample, np.unique(row)
     return study.task.summarise(sample.truth[tested], pick(sample.count, tested))
 

@@ -85,7 +85,7 @@ def classes_section(study: Study, most: int, *, beside_matrix: bool) -> Section:
     model, metrics = found
     if beside_matrix and not (metrics := [metric for metric in metrics if metric.key not in _OF_A_MATRIX]):
         return Section("")
-    table = _class_table(study, model, metrics[:5], largest(tables.class_rows(study), most))
+    table = _class_table(study, model, metrics[:5], largest(tables.class_rows(study, model), most))
     cut = cut_remarks(most, len(study.task.classes), "classes")
     return Section("By class" + of_model(study, model, ", for"), [table, *cut], is_folded=study.task.is_categorical)
 
@@ -111,6 +111,6 @@ def _class_metrics(study: Study) -> tuple[str, list[Metric]] | None:
 
 
 def _class_table(study: Study, model: str, metrics: Sequence[Metric], shown: Sequence[int]) -> TableBlock:
-    classes, sizes = study.task.classes, tested_class_rows(study)
+    classes, sizes = study.task.classes, tested_class_rows(study, model)
     rows = [[str(classes[at]), f"{sizes[at]:,.0f}", *_of_class(study, model, metrics, at)] for at in shown]
     return TableBlock(["", "rows", *(metric.in_words for metric in metrics)], rows, strips=Strips(2))
