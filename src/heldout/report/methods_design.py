@@ -33,8 +33,9 @@ def _data(study: Study) -> Iterator[str]:
     aim = f": to predict {listing(origin.targets) or 'the outcome'}{inputs}" if origin.targets or inputs else ""
     yield f"We evaluated {models} in {task.description}{aim}."
     source = f", from {file_names(origin.files)}," if origin.files else ""
-    positive = ", which we took as the positive class" if task.is_categorical and task.positive is not None else ""
-    yield f"The data{source} were {rows_in_words(study, is_past=True)}{positive}."
+    yield f"The data{source} were {rows_in_words(study, is_past=True)}."
+    if task.is_categorical and task.positive is not None:
+        yield f"We took {quoted(task.positive_class)} as the positive class."
     if dropped := study.provenance.n_dropped:
         yield f"Before that, we left out {counted(dropped, 'row')} with missing values."
 

@@ -1,6 +1,7 @@
 """The sentences of the methods on the default intervals and tests, and on the curves."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
@@ -19,6 +20,7 @@ _SOURCES = {
     "percentile bootstrap": Reference.DAVISON_HINKLEY,
     "paired DeLong": Reference.DELONG,
     "McNemar's score": Reference.TANGO,
+    "unpaired MOVER": Reference.DONNER_ZOU,
     "paired bootstrap": Reference.HALL_WILSON,
 }
 """By how a method's name starts."""
@@ -74,12 +76,13 @@ def testing_sentences(study: Study) -> Iterator[str]:
             if not math.isnan(pair.p_value) and (pair.metric, pair.method) not in said:
                 said.add((pair.metric, pair.method))
                 who = rivals.replace("each", "the") if len(pairs) == 1 else rivals
-                test, comma, allowing = pair.method.partition(", allowing")
+                test, *qualifier = re.split("(, allowing| on )", pair.method, maxsplit=1)
                 test += "" if "test" in test else " test"
+                rest = "".join(qualifier) + " intervals" * (" on " in qualifier)
                 adjusted = f", and adjusted the p-values by Holm's method ({Reference.HOLM.citation})"
                 yield (
                     f"We compared {who} on {study.metric(pair.metric).in_words} by a two-sided "
-                    f"{test}{_cited(test)}{comma}{allowing}{adjusted * (len(pairs) > 1)}."
+                    f"{test}{_cited(test)}{rest}{adjusted * (len(pairs) > 1)}."
                 )
 
 

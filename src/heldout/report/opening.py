@@ -52,6 +52,8 @@ def predictors(study: Study, most: int) -> str:
 def rows_in_words(study: Study, *, is_past: bool = False) -> str:
     """It counts the rows that the numbers rest on, which are not all rows if the plan tests only some."""
     overview = study.overview
+    if not study.source.is_paired and len({tuple(tables.class_rows(study, model)) for model in study.models}) > 1:
+        return f"{_span([tables.class_rows(study, model).sum() for model in study.models])} rows for each model"
     rows = counted(study.n_tested, *("weighted " * overview.is_weighted + noun for noun in study.task.unit))
     if study.n_tested != overview.n_rows:
         rows += f" held out of {overview.n_rows:,}"
@@ -65,12 +67,15 @@ def _classes_in_words(study: Study, is_past: bool) -> str:
     if not task.is_categorical or not (sizes := tested_class_rows(study)).any():
         return ""
     if task.positive is None:
-        least, most = int(sizes[sizes > 0].min()), int(sizes.max())
-        return f", with {least:,}{f' to {most:,}' * (most > least)} in each class"
+        return f", with {_span(sizes[sizes > 0].tolist())} in each class"
     events = int(sizes[task.positive])
     rows = counted(events, *("tested " * (study.n_tested != study.overview.n_rows) + noun for noun in task.unit))
     verb = (("are", "is"), ("were", "was"))[is_past][events == 1]
     return f"; {rows} ({_percentage(events / sizes.sum())}) {verb} {quoted(task.positive_class)}"
+
+
+def _span(counts: list[float]) -> str:
+    return " to ".join(dict.fromkeys(f"{end(counts):,.0f}" for end in (min, max)))
 
 
 def _percentage(share: float) -> str:
@@ -88,7 +93,7 @@ def tested_class_rows(study: Study, model: str | None = None) -> Array:
 
 def _test(study: Study) -> Iterator[str]:
     plan = study.resampling.plan
-    elsewhere = ", with predictions made elsewhere" if plan.is_given and study.task.baseline else ""
+    elsewhere = ", with predictions made elsewhere" if plan.is_given and study.task.baseline and study.source.is_paired else ""
     yield capitalised(f"{plan.description}{elsewhere}.")
     if TIME_BLOCK in study.sampling().units and not study.design.follows_time:
         yield "Intervals allow for errors that are alike when near in time."
