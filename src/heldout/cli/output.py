@@ -21,7 +21,7 @@ def add_output(parser: Parser, *, saves: bool = False, report_flags: str = "--re
     add = Adder(parser, "output")
     formats = ("text", "json", "flat", "csv", "markdown")
     add("--format", "of what goes to stdout; flat is JSON of names and numbers only", default="text", choices=formats)
-    add(f"{report_flags} PATH", "write a report: .html, .md, .csv, .json or .txt", dest="report")
+    add(f"{report_flags} PATH", "write a report: .html, .docx, .tex, .md, .csv, .json or .txt", dest="report")
     if saves:
         add("--save PATH", 'keep the predictions and settings, for "heldout report"')
 
