@@ -14,14 +14,18 @@ from heldout.report.html import as_html
 from heldout.report.markdown import as_markdown
 from heldout.report.text import as_text
 from heldout.words import listing, quoted
-from heldout.writing.atomic import replacing, require_no_data
+from heldout.writing.atomic import replacing, require_no_data, write_files
+from heldout.writing.contents import signed_tex
 
 _FORMATS = {".html": "html", ".htm": "html", ".md": "markdown", ".csv": "csv", ".json": "json", ".txt": "full text"}
+_FORMATS |= {".docx": "word", ".tex": "latex"}
 
 
 def report_format(path: FilePath) -> str:
     if (suffix := Path(path).suffix.lower()) not in _FORMATS:
-        raise InputError(f"Cannot tell the format of the report {quoted(path)}. End it in one of {listing(_FORMATS)}.")
+        raise InputError(
+            f"Cannot tell the format of the report {quoted(path)}. End it in one of {listing(_FORMATS, 9)}."
+        )
     return _FORMATS[suffix]
 
 
@@ -53,7 +57,19 @@ class Views:
         return as_html(self.summary(), is_page=False)
 
     def write(self, path: FilePath) -> None:
-        write_text(path, self.rendered(report_format(path)))
+        # Word and LaTeX need python-docx and Matplotlib, which are slow to import.
+        if (kind := report_format(path)) == "word":
+            from heldout.report.word import as_word
+
+            write_files({Path(path): as_word(self.page())})
+        elif kind == "latex":
+            from heldout.report.latex import as_latex
+
+            source, figures = as_latex(self.page(), Path(path).stem)
+            beside = {Path(path).with_name(name): data for name, data in figures.items()}
+            write_files({Path(path): signed_tex(source).encode()} | beside)
+        else:
+            write_text(path, self.rendered(kind))
 
 
 def write_text(path: FilePath, text: str) -> None:

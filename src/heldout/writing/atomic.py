@@ -2,14 +2,14 @@
 
 import os
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from heldout.errors import InputError
 from heldout.inputs import is_input
 from heldout.words import printable, quoted
-from heldout.writing.contents import holds_data
+from heldout.writing.contents import holds_data, holds_writing
 
 
 def require_no_input(path: str | os.PathLike[str]) -> None:
@@ -25,6 +25,20 @@ def require_no_data(path: str | os.PathLike[str], own_header: str | None = None)
             raise InputError(
                 f"{quoted(os.fspath(path))} holds a table that is not a report. Choose another name, or remove it."
             )
+        if holds_writing(Path(path)):
+            raise InputError(
+                f"{quoted(os.fspath(path))} was not written by heldout, or was edited since. "
+                "Choose another name for the report, or remove that file."
+            )
+
+
+def write_files(contents: Mapping[Path, bytes]) -> None:
+    """None is put in place until all are written, and the first is put last."""
+    for path in contents:
+        require_no_data(path)
+    with ExitStack() as stack:
+        for path, data in contents.items():
+            stack.enter_context(replacing(path)).write_bytes(data)
 
 
 @contextmanager

@@ -1,0 +1,132 @@
+"""Fits a Document's tables and figures to a printed page, for Word and LaTeX alike."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+from rich.cells import cell_len
+
+from heldout.arrays import Array
+from heldout.report.document import Bullets, Figure, Paragraph, References, Section, TableBlock, cell_parts
+from heldout.report.plots.image import as_image
+from heldout.words import printable
+
+TEXT_WIDTH, _TALLEST_FIGURE = 6.27, 8.0  # in inches, on A4 with margins of one
+# A table's lengths are in digits of its 9-point type.
+_LINE, _GAP = 97, 2.7
+_NARROWEST_TEXT, _LONGEST_NUMBER, _LONGEST_WORD = 18, 44, 16
+_MOST_LINES_KEPT_TOGETHER = 30
+_MINUS = re.compile(r"(?<![^\s(])-(?=\d|inf)")
+_NO_FONT = " Boxes stand for letters that no installed font has: install one, such as Noto Sans CJK."
+
+
+class PaperColumn(NamedTuple):
+    """`share` is of the line's width, with the gaps at its sides. Unless it `wraps`, every cell fits on one line."""
+
+    share: float
+    is_text: bool
+    wraps: bool
+
+
+class PaperTable(NamedTuple):
+    """The first row is the header. A cell is one or two lines. A table that `is_long` may run over pages."""
+
+    caption: str
+    columns: list[PaperColumn]
+    rows: list[list[list[str]]]
+    is_long: bool
+
+
+class PaperFigure(NamedTuple):
+    """`share` is of the line's width."""
+
+    caption: str
+    data: bytes
+    share: float
+
+
+PaperBlock = Paragraph | Bullets | References | PaperTable | PaperFigure
+
+
+def paper_blocks(section: Section, kind: Literal["pdf", "png"]) -> Iterator[PaperBlock]:
+    for block in section.blocks:
+        if isinstance(block, TableBlock):
+            yield from _tables(block, section.title)
+        elif isinstance(block, Figure):
+            image = as_image(block, kind)
+            share = min(1, image.width / TEXT_WIDTH * min(1, _TALLEST_FIGURE / image.height))
+            yield PaperFigure(block.caption + _NO_FONT * image.lacks_letters, image.data, share)
+        elif isinstance(block, Paragraph) or block.items:
+            yield block
+
+
+def _tables(table: TableBlock, caption: str) -> Iterator[PaperTable]:
+    """If it is too wide, intervals go under their values. If it still is, it is cut, and each part has the labels."""
+    everything, labels = range(len(table.header)), list(range(min(table.labels, len(table.header))))
+    cells = _cells(table, is_stacked=False)
+    least, most = _widths(table, cells)
+    if least.sum() > _LINE:
+        cells = _cells(table, is_stacked=True)
+        least, most = _widths(table, cells)
+    for n_parts in range(1, len(table.header) + 1):
+        parts = [labels + part.tolist() for part in np.array_split(everything[len(labels) :], n_parts)]
+        if all(least[part].sum() <= _LINE or len(part) <= len(labels) + 1 for part in parts):
+            break
+    for number, part in enumerate(parts, 1):
+        wanted = most[part] - least[part]
+        widths = least[part] + wanted * np.clip((_LINE - least[part].sum()) / max(wanted.sum(), 1e-9), 0, 1)
+        widths *= min(1, _LINE / widths.sum())
+        rows = [[row[at] for at in part] for row in cells]
+        columns = [
+            PaperColumn(width / _LINE, _is_text(table, cells, at), width < most[at] - 0.01 or _is_stacked(cells, at))
+            for at, width in zip(part, widths.tolist(), strict=True)
+        ]
+        n_lines = sum(max(map(_n_lines, row, widths)) for row in rows)
+        which = f" (part {number} of {len(parts)})" if len(parts) > 1 else ""
+        yield PaperTable(caption + which, columns, rows, n_lines > _MOST_LINES_KEPT_TOGETHER)
+
+
+def _cells(table: TableBlock, *, is_stacked: bool) -> list[list[list[str]]]:
+    rows = [[[printable(name)] for name in table.header]]
+    for row in table.rows:
+        rows.append([])
+        for column, cell in enumerate(row):
+            parts = [printable(part) for part in cell_parts(cell) if part]
+            parts = parts if table.is_text(column) else [_MINUS.sub("−", part) for part in parts]
+            rows[-1].append(parts if is_stacked and parts else [" ".join(parts)])
+    return rows
+
+
+def _widths(table: TableBlock, cells: list[list[list[str]]]) -> Array:
+    """The least that each column can do with, and the most that it can use."""
+    widths = []
+    for at, ([name], *body) in enumerate(zip(*cells, strict=True)):
+        longest = max(map(_cell_width, body), default=0)
+        of_name = min(_LONGEST_WORD, max(map(_width, name.split()), default=0))
+        least = min(longest, _NARROWEST_TEXT) if _is_text(table, cells, at) else longest
+        widths.append((max(least, of_name), max(min(longest, _LINE), _width(name))))
+    return np.array(widths, np.float64).T + _GAP
+
+
+def _is_text(table: TableBlock, cells: list[list[list[str]]], column: int) -> bool:
+    return table.is_text(column) or any(_cell_width(row[column]) > _LONGEST_NUMBER for row in cells[1:])
+
+
+def _is_stacked(cells: list[list[list[str]]], column: int) -> bool:
+    return any(len(row[column]) > 1 for row in cells)
+
+
+def _n_lines(cell: Sequence[str], width: float) -> int:
+    return sum(max(1, math.ceil(_width(line) / max(1, width - _GAP) - 0.01)) for line in cell)
+
+
+def _cell_width(cell: Sequence[str]) -> float:
+    return max(map(_width, cell))
+
+
+def _width(text: str) -> float:
+    """A little more than Times or Latin Modern needs."""
+    broad, narrow = len(re.findall(r"[A-Zmw%−+<>=&@#_…—]", text)), len(re.findall(r"[ .,()iljft]", text))
+    return cell_len(text) + 0.65 * broad + 0.4 * len(re.findall("[MW]", text)) - 0.25 * narrow + 0.3
