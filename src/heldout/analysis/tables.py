@@ -122,10 +122,11 @@ def commonest_mistakes(study: Study, model: str, most: int) -> list[tuple[Label,
 
 
 def class_rows(study: Study, model: str | None = None) -> Array:
-    """How many rows each class has. Unpaired models have their own, and by default it is the fewest."""
+    """How many rows each class has. Unpaired models have their own, and by default these add up as `n_rows` does."""
     if study.source.predictions is None:
         models = study.one_for_each_sample if model is None else [model]
-        return np.asarray(np.min([study.tallies(name).class_totals("rows")[0] for name in models], axis=0))
+        sizes = np.array([study.tallies(name).class_totals("rows")[0] for name in models])
+        return np.asarray(sizes[0] if (sizes == sizes[0]).all() else sizes.sum(axis=0))
     return study.task.summarise(study.predictions.sample.truth, study.predictions.sample.count)
 
 

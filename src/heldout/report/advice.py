@@ -75,6 +75,8 @@ def _rows_to_separate(study: Study, pair: Comparison) -> Iterator[str]:
     """For a test that allows for the other pairs, as the one that fell short did."""
     groups = study.overview.groups
     unit, now = ("groups", len(groups)) if groups else (study.task.unit[1], study.n_tested)
+    if not study.source.is_paired:
+        unit, now = "rows for each model", min(study.estimate(study.lead, model).n for model in (pair.a, pair.b))
     level = 1 - (1 - study.level) / max(1, len(close_rivals(study)))
     try:
         needed = replace(pair, difference=replace(pair.difference, level=level)).rows_needed()

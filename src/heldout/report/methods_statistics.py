@@ -20,6 +20,7 @@ _SOURCES = {
     "paired DeLong": Reference.DELONG,
     "McNemar's score": Reference.TANGO,
     "paired bootstrap": Reference.HALL_WILSON,
+    "unpaired MOVER": Reference.DONNER_ZOU,
 }
 """By how a method's name starts."""
 

@@ -144,7 +144,8 @@ def _baseline_value(study: Study, metric: Metric, model: str) -> str:
         if baseline and study.gives(baseline, metric):
             value = study.estimate(metric, baseline).value
         else:
-            value = float(point_values(study.linearize(metric, None))[0]) if metric.is_built_in else math.nan
+            rows = study.source.of_model(model)
+            value = float(point_values(rows.linearize(metric, None, None, None))[0]) if metric.is_built_in else math.nan
         if math.isfinite(value):
             return f"Without predictors: {formatted(value, max(abs(value), 0.1) if metric.bounds[1] == 1 else None)}"
     return ""
