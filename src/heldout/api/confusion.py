@@ -67,7 +67,7 @@ def from_confusion(
     -------
     Evaluation
         On independent rows. A single matrix is named "model". It gives every metric of labels, and none of scores.
-        Its `n` is the size of each matrix or, if those differ, their sum.
+        Its `n` counts the rows of all matrices, or of one if each class has as many rows in all of them.
 
     Raises
     ------

@@ -26,7 +26,7 @@ from heldout.words import quoted
 
 
 class Unpaired(PredictionSource):
-    """Each sample is a test set of independent rows. `overview` counts those of each or, if they differ, of all."""
+    """Each sample is a test set of independent rows. Those with the same class sizes may be one, and count once."""
 
     is_paired = False
 
@@ -36,8 +36,8 @@ class Unpaired(PredictionSource):
         self.outputs = {model: source.outputs[model] for model, source in self._sources.items()}
         self._first = first = next(iter(self._sources.values()))
         self.example, self.resampling, self.provenance = first.example, first.resampling, first.provenance
-        sizes = [sample.sample.n_rows for sample in samples]
-        self.overview = first.overview._replace(n_rows=sizes[0] if len(set(sizes)) == 1 else sum(sizes))
+        sizes = np.array([own.sample.task.summarise(own.sample.truth, own.sample.count) for own in samples])
+        self.overview = first.overview._replace(n_rows=int((sizes[0] if (sizes == sizes[0]).all() else sizes).sum()))
 
     def of_model(self, model: str | None) -> PredictionSource:
         assert model is not None, "each model has a baseline of its own"
@@ -68,7 +68,7 @@ def unpaired_differences(
         )
     first, second = chosen_intervals(a, settings), chosen_intervals(b, settings)
     published = unpaired_test(a) if settings.is_published else None
-    method = f"unpaired MOVER on {first.method}" if published is None else published.name
+    method = f"unpaired MOVER test on {first.method} intervals" if published is None else published.name
     with np.errstate(invalid="ignore"):  # an end may be infinite
         of_a, of_b = (((own.high - own.low) / (2 * z_quantile(settings.level))) ** 2 for own in (first, second))
         precision = np.sqrt(of_a + of_b), ratio(of_a * a.n + of_b * b.n, of_a + of_b), np.zeros_like(of_a)
@@ -78,4 +78,6 @@ def unpaired_differences(
 def unpaired_test(stat: Linearized) -> Published[None] | None:
     """Its name and sources."""
     own = published_interval(stat)
-    return own and Published(f"unpaired MOVER on {own.title}", (Reference.DONNER_ZOU, *own.references), None)
+    return own and Published(
+        f"unpaired MOVER test on {own.title} intervals", (Reference.DONNER_ZOU, *own.references), None
+    )

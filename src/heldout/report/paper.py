@@ -9,7 +9,9 @@ import numpy as np
 from rich.cells import cell_len
 
 from heldout.arrays import Array
-from heldout.report.document import Bullets, Figure, Paragraph, References, Section, TableBlock, cell_parts
+from heldout.estimate import Estimate
+from heldout.report.document import Bullets, Figure, Paragraph, References, Section, TableBlock, cell_parts, cell_text
+from heldout.report.plots.estimates import MOST_LINES, forest_figure
 from heldout.report.plots.image import as_image
 from heldout.words import printable
 
@@ -18,6 +20,16 @@ TEXT_WIDTH, _TALLEST_FIGURE = 6.27, 8.0  # in inches, on A4 with margins of one
 _LINE, _GAP = 97, 2.7
 _NARROWEST_TEXT, _LONGEST_NUMBER, _LONGEST_WORD = 18, 44, 16
 _MOST_LINES_KEPT_TOGETHER = 30
+_WIDER_THAN_A_DIGIT = [
+    (re.compile(f"[{letters}]"), extra)
+    for letters, extra in {
+        "MW…—@": 1,
+        "A-HK-VX-Zmw%−+<>=&#_": 0.6,
+        "bdhknpqu": 0.1,
+        "()frst": -0.2,
+        " .,:;il": -0.38,
+    }.items()
+]
 _MINUS = re.compile(r"(?<![^\s(])-(?=\d|inf)")
 _NO_FONT = " Boxes stand for letters that no installed font has: install one, such as Noto Sans CJK."
 
@@ -55,37 +67,59 @@ def paper_blocks(section: Section, kind: Literal["pdf", "png"]) -> Iterator[Pape
         if isinstance(block, TableBlock):
             yield from _tables(block, section.title)
         elif isinstance(block, Figure):
-            image = as_image(block, kind)
-            share = min(1, image.width / TEXT_WIDTH * min(1, _TALLEST_FIGURE / image.height))
-            yield PaperFigure(block.caption + _NO_FONT * image.lacks_letters, image.data, share)
+            yield _figure(block, kind)
         elif isinstance(block, Paragraph) or block.items:
             yield block
+    for block in section.blocks:  # last, so that a table's remarks stay under it
+        if isinstance(block, TableBlock) and (figure := _strips_figure(block, section.title)):
+            yield _figure(figure, kind)
+
+
+def _strips_figure(table: TableBlock, title: str) -> Figure | None:
+    """What a page draws within the table."""
+    if table.strips is None or table.is_drawn or not 1 < len(table.rows) <= MOST_LINES:
+        return None
+    column, mark = table.strips
+    lines = [(cell_text(row[0]), cell) for row in table.rows if isinstance(cell := row[column], Estimate)]
+    if len(lines) < 2:
+        return None
+    names, estimates = zip(*lines, strict=True)
+    axis, line = table.header[column], "" if mark is None else f" The dashed line is at {mark:.3g}."
+    return forest_figure(f"{title}: {axis}.{line}", {axis: estimates}, names, axis, mark)
+
+
+def _figure(figure: Figure, kind: Literal["pdf", "png"]) -> PaperFigure:
+    image = as_image(figure, kind)
+    share = min(1, image.width / TEXT_WIDTH * min(1, _TALLEST_FIGURE / image.height))
+    return PaperFigure(figure.caption + _NO_FONT * image.lacks_letters, image.data, share)
 
 
 def _tables(table: TableBlock, caption: str) -> Iterator[PaperTable]:
     """If it is too wide, intervals go under their values. If it still is, it is cut, and each part has the labels."""
-    everything, labels = range(len(table.header)), list(range(min(table.labels, len(table.header))))
-    cells = _cells(table, is_stacked=False)
-    least, most = _widths(table, cells)
-    if least.sum() > _LINE:
-        cells = _cells(table, is_stacked=True)
-        least, most = _widths(table, cells)
-    for n_parts in range(1, len(table.header) + 1):
-        parts = [labels + part.tolist() for part in np.array_split(everything[len(labels) :], n_parts)]
+    flat, stacked = _cells(table, is_stacked=False), _cells(table, is_stacked=True)
+    everything, least = list(range(len(table.header))), _widths(table, stacked)[0]
+    labels, others = everything[: table.labels], everything[table.labels :]
+    for n_parts in range(1, len(everything) + 1):
+        parts = [labels + part.tolist() for part in np.array_split(np.array(others, int), n_parts)]
         if all(least[part].sum() <= _LINE or len(part) <= len(labels) + 1 for part in parts):
             break
+    cells = flat if all(_widths(table, flat)[0][part].sum() <= _LINE for part in parts) else stacked
     for number, part in enumerate(parts, 1):
-        wanted = most[part] - least[part]
-        widths = least[part] + wanted * np.clip((_LINE - least[part].sum()) / max(wanted.sum(), 1e-9), 0, 1)
-        widths *= min(1, _LINE / widths.sum())
-        rows = [[row[at] for at in part] for row in cells]
-        columns = [
-            PaperColumn(width / _LINE, _is_text(table, cells, at), width < most[at] - 0.01 or _is_stacked(cells, at))
-            for at, width in zip(part, widths.tolist(), strict=True)
-        ]
-        n_lines = sum(max(map(_n_lines, row, widths)) for row in rows)
-        which = f" (part {number} of {len(parts)})" if len(parts) > 1 else ""
-        yield PaperTable(caption + which, columns, rows, n_lines > _MOST_LINES_KEPT_TOGETHER)
+        yield _fitted(table, cells, part, caption + f" (part {number} of {len(parts)})" * (len(parts) > 1))
+
+
+def _fitted(table: TableBlock, cells: list[list[list[str]]], part: list[int], caption: str) -> PaperTable:
+    """Each column gets the least that it needs, and the same share of what more it could use."""
+    least, most = _widths(table, cells)[:, part]
+    widths = least + (most - least) * np.clip((_LINE - least.sum()) / max((most - least).sum(), 1e-9), 0, 1)
+    widths *= min(1, _LINE / widths.sum())
+    columns = [
+        PaperColumn(width / _LINE, _is_text(table, cells, at), is_short or any(row[at][1:] for row in cells))
+        for at, width, is_short in zip(part, widths.tolist(), (widths < most - 0.01).tolist(), strict=True)
+    ]
+    rows = [[row[at] for at in part] for row in cells]
+    n_lines = sum(max(map(_n_lines, row, widths)) for row in rows)
+    return PaperTable(caption, columns, rows, n_lines > _MOST_LINES_KEPT_TOGETHER)
 
 
 def _cells(table: TableBlock, *, is_stacked: bool) -> list[list[list[str]]]:
@@ -114,10 +148,6 @@ def _is_text(table: TableBlock, cells: list[list[list[str]]], column: int) -> bo
     return table.is_text(column) or any(_cell_width(row[column]) > _LONGEST_NUMBER for row in cells[1:])
 
 
-def _is_stacked(cells: list[list[list[str]]], column: int) -> bool:
-    return any(len(row[column]) > 1 for row in cells)
-
-
 def _n_lines(cell: Sequence[str], width: float) -> int:
     return sum(max(1, math.ceil(_width(line) / max(1, width - _GAP) - 0.01)) for line in cell)
 
@@ -128,5 +158,4 @@ def _cell_width(cell: Sequence[str]) -> float:
 
 def _width(text: str) -> float:
     """A little more than Times or Latin Modern needs."""
-    broad, narrow = len(re.findall(r"[A-Zmw%−+<>=&@#_…—]", text)), len(re.findall(r"[ .,()iljft]", text))
-    return cell_len(text) + 0.65 * broad + 0.4 * len(re.findall("[MW]", text)) - 0.25 * narrow + 0.3
+    return cell_len(text) + 0.2 + sum(extra * len(letters.findall(text)) for letters, extra in _WIDER_THAN_A_DIGIT)
