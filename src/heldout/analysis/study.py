@@ -113,8 +113,9 @@ class Study:
     def models_with(self, metric: Metric) -> list[str]:
         return models_with(metric, self.task, self.outputs)
 
-    def require(self, metric: Metric, model: str) -> None:
-        require_metric(metric, self.task, model, self.outputs[model])
+    def require(self, metric: Metric, model: str, label: int | None = None) -> None:
+        task = self.task.against_rest(label) if label is not None and metric.needs_two_classes else self.task
+        require_metric(metric, task, model, self.outputs[model])
 
     def require_of_any(self, metric: Metric) -> None:
         """If no model can give the metric, the first says why."""

@@ -35,6 +35,7 @@ def evaluate(
     sample_weight: PerRow | None = None,
     by: PerRow | None = None,
     drop: str | Sequence[str] | None = None,
+    classes: Sequence[Label] | None = None,
     pos_label: Label | None = None,
     threshold: float | MetricLike | None = None,
     params: Mapping[str, object] | None = None,
@@ -77,7 +78,7 @@ def evaluate(
         The metrics to show: names such as "f1" or "roc_auc" (see `heldout.metrics`), or functions of the truth
         and the predictions. A mapping gives them names of your own. The first leads comparisons. By default the
         usual ones for the task, led by "roc_auc" for scores of two classes, by "balanced_accuracy" for other
-        classes and by "rmse" for numbers.
+        classes and by "rmse" for numbers. "clinical" stands for those that a TRIPOD paper reports.
     groups : array-like, str or list of str, optional
         Rows with one value, such as a patient, stay on one side of each split, and count as one unit in
         intervals. A list of columns is one key. Under a rolling plan, groups may recur in time.
@@ -95,6 +96,9 @@ def evaluate(
         crossed, and a column of many numbers is cut into quartiles.
     drop : str or list of str, optional
         Columns of `X` that are not features.
+    classes : sequence, optional
+        The classes from the lowest to the highest, for the weighted kappas. An ordered categorical needs none, and
+        nor do evenly spaced numbers.
     pos_label : str, int or float, optional
         The positive one of two classes. By default the obvious one, as of 0 and 1 or yes and no, or else the
         rarer one.
@@ -172,7 +176,7 @@ def evaluate(
         )
     settings = Settings(checked_level(confidence_level), to_seed(random_state), intervals=intervals)
     rows = RowOptions(sample_weight, groups, by, time)
-    request = FitRequest(X, y, rows, drop, pos_label, missing, independent, cv, test, params)
+    request = FitRequest(X, y, rows, drop, pos_label, missing, independent, cv, test, params, classes)
     named, dataset = make_problem(models, request, metrics, task)
     options = FitOptions(settings.seed, n_jobs, threshold, shortcuts, progress=True, checkpoint=checkpoint)
     with dataset.dependence.explained():
@@ -204,6 +208,7 @@ def select(
     sample_weight: PerRow | None = None,
     by: PerRow | None = None,
     drop: str | Sequence[str] | None = None,
+    classes: Sequence[Label] | None = None,
     pos_label: Label | None = None,
     threshold: float | MetricLike | None = None,
     params: Mapping[str, object] | None = None,
@@ -262,7 +267,7 @@ def select(
         The metrics to show: names such as "f1" or "roc_auc" (see `heldout.metrics`), or functions of the truth
         and the predictions. A mapping gives them names of your own. The first leads comparisons. By default the
         usual ones for the task, led by "roc_auc" for scores of two classes, by "balanced_accuracy" for other
-        classes and by "rmse" for numbers.
+        classes and by "rmse" for numbers. "clinical" stands for those that a TRIPOD paper reports.
     groups : array-like, str or list of str, optional
         Rows with one value, such as a patient, stay on one side of each split, and count as one unit in
         intervals. A list of columns is one key. Under a rolling plan, groups may recur in time.
@@ -280,6 +285,9 @@ def select(
         crossed, and a column of many numbers is cut into quartiles.
     drop : str or list of str, optional
         Columns of `X` that are not features.
+    classes : sequence, optional
+        The classes from the lowest to the highest, for the weighted kappas. An ordered categorical needs none, and
+        nor do evenly spaced numbers.
     pos_label : str, int or float, optional
         The positive one of two classes. By default the obvious one, as of 0 and 1 or yes and no, or else the
         rarer one.
@@ -355,7 +363,7 @@ def select(
     metrics = led_by(metric, metrics)
     settings = Settings(checked_level(confidence_level), to_seed(random_state), intervals=intervals)
     rows = RowOptions(sample_weight, groups, by, time)
-    request = FitRequest(X, y, rows, drop, pos_label, missing, independent, cv, test, params)
+    request = FitRequest(X, y, rows, drop, pos_label, missing, independent, cv, test, params, classes)
     named, dataset = make_problem(models, request, metrics, task)
     options = FitOptions(settings.seed, n_jobs, threshold, shortcuts, progress=True, checkpoint=checkpoint)
     selector = Selector(named, dataset, cv, metrics, rule, race, options, settings)

@@ -90,7 +90,8 @@ def score(
         A true label that marks padding, such as -100. Those rows are left out, and counted.
     classes : sequence, optional
         The class of each score column, unless the columns are named after them. By default, unnamed columns
-        follow the sorted classes if those are numbers or like no and yes.
+        follow the sorted classes if those are numbers or like no and yes. For the weighted kappas, all the
+        grades from the lowest to the highest, unless the truth is an ordered categorical.
     folds : array-like, str or list of str, optional
         The cross-validation fold that each prediction came from, so that intervals allow for refitting. A list
         of columns is one key. By default the rows are one test set of one fitted model.
@@ -98,7 +99,7 @@ def score(
         The metrics to show: names such as "f1" or "roc_auc" (see `heldout.metrics`), or functions of the truth
         and the predictions. A mapping gives them names of your own. The first leads comparisons. By default the
         usual ones for the task, led by "roc_auc" for scores of two classes, by "balanced_accuracy" for other
-        classes and by "rmse" for numbers.
+        classes and by "rmse" for numbers. "clinical" stands for those that a TRIPOD paper reports.
     groups : array-like, str or list of str, optional
         Rows with one value, such as a patient, count as one unit in intervals and tests. A list of columns is
         one key.

@@ -45,6 +45,7 @@ def add_options(parser: Parser) -> None:
     add.repeated("--param NAME=VALUE", "a keyword for the fit of your own models", default=[])
     add.repeated("--param-column NAME=COL", "the same with a value a row; the column is no feature", default=[])
     add.repeated("--drop COL", "a column that is not a feature; repeatable")
+    add("--classes A,B,...", "the classes from the lowest to the highest, for a weighted kappa")
     add("--save-model PATH", "write the model, fitted to all rows, for joblib.load")
     add = Adder(parser, "plans")
     add.repeated("--time COL", "the order in time, so that models train on the past only")
@@ -74,6 +75,7 @@ def arguments(options: Options, table: FileTable) -> dict[str, Any]:
         "drop": [*shared.column_list(options.drop, table), *columns.values()],
         "time": shared.key_columns(options.time, table),
         "test": options.test_file and shared.open_file(options, options.test_file),
+        "classes": shared.listed_classes(options),
         "params": params or None,
         "n_jobs": options.jobs,
         "checkpoint": options.checkpoint,

@@ -10,10 +10,12 @@ from typing import Any, get_args
 from heldout.data.table import Table, has_column
 from heldout.data.task import TASKS, Task
 from heldout.distributed.patterns import Pattern
+from heldout.errors import InputError
 from heldout.files import ReadOptions, open_table
 from heldout.files.table import FileTable
 from heldout.hints import IntervalFamily, Missing
-from heldout.metrics.names import REGISTRY
+from heldout.metrics.names import FAMILIES, REGISTRY, is_preset, named_metric
+from heldout.metrics.rates_kind import at_prevalence
 
 Parser = argparse.ArgumentParser
 Options = argparse.Namespace
@@ -73,7 +75,10 @@ def add_measuring(parser: Parser, *, needs_target: bool = True) -> None:
     add("--positive LABEL", "the positive class")
     rules = "when fitting, also a rule such as f1, recall>=0.9 or cost(fn=10,fp=1)"
     add("--threshold", f"a score from which rows are positive; {rules}", type=_threshold)
-    add.repeated("--metric NAME", f"repeatable; the first leads. {', '.join(REGISTRY)}")
+    numbered = (pattern.format("N") for pattern in FAMILIES)
+    names = f"clinical for those of a TRIPOD paper, or {', '.join([*REGISTRY, *numbered])}"
+    add.repeated("--metric/--metrics NAME", f"repeatable; the first leads. {names}")
+    add("--prevalence SHARE", "give each --metric, or else PPV and NPV, where this share is positive", type=share)
     add("--task", default="auto", choices=("auto", *TASKS))
     add_estimating(add)
 
@@ -122,9 +127,12 @@ def size(text: str) -> float:
     """A share of the rows, or a whole number of them."""
     if os.path.isfile(text) and not text.isdigit():
         raise argparse.ArgumentTypeError("this takes a share or a number of rows. For a file, use --test-file")
-    if text.endswith("%"):
-        return float(text[:-1]) / 100
-    return int(text) if text.isdigit() else float(text)
+    return int(text) if text.isdigit() else share(text)
+
+
+def share(text: str) -> float:
+    """Such as 0.05 or 5%."""
+    return float(f"{text[:-1]}e-2") if text.endswith("%") else float(text)
 
 
 def passed(options: Options, *names: str) -> dict[str, Any]:
@@ -133,7 +141,27 @@ def passed(options: Options, *names: str) -> dict[str, Any]:
 
 
 def measuring_arguments(options: Options, table: Table | Pattern) -> dict[str, Any]:
-    return estimating_arguments(options, table) | passed(options, "threshold", "task") | {"pos_label": options.positive}
+    arguments = estimating_arguments(options, table) | passed(options, "threshold", "task")
+    if options.prevalence is not None:
+        if "require" in options:  # a gate must not pass on other terms than were meant
+            raise InputError("A gate takes no --prevalence. Name it in the metric, as in ppv_at_prevalence_0.05>=0.5.")
+        arguments["metrics"] = _at_prevalence(arguments["metrics"] or ["default"], options.prevalence)
+    return arguments | {"pos_label": options.positive}
+
+
+def _at_prevalence(names: list[str], prevalence: float) -> list[object]:
+    """A preset keeps the values of the sample, and gains the predictive values at the prevalence."""
+    moved: list[object] = [name if is_preset(name) else at_prevalence(named_metric(name), prevalence) for name in names]
+    gained = ("ppv", "npv") if any(map(is_preset, names)) else ()
+    return moved + [at_prevalence(named_metric(name), prevalence) for name in gained]
+
+
+def listed_classes(options: Options) -> list[int] | list[str] | None:
+    if options.classes is None:
+        return None
+    labels = with_commas(options.classes)
+    are_whole = all(label.removeprefix("-").isdigit() for label in labels)
+    return list(map(int, labels)) if are_whole else labels
 
 
 def estimating_arguments(options: Options, table: Table | Pattern) -> dict[str, Any]:

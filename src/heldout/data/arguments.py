@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from heldout.arrays import Array, count_rows
-from heldout.data.columns import is_pandas, missing_rows, to_coded, to_column, to_numbers
+from heldout.data.columns import declared_order, is_pandas, missing_rows, to_coded, to_column, to_numbers
 from heldout.data.frames import FrameTable, NamedColumns, matrix_columns, numeric_matrix, one_hot_labels
 from heldout.data.labels import find_class
 from heldout.data.naming import DataNames, file_titles
@@ -168,6 +168,13 @@ class Arguments:
         """The name of the column or series behind the argument, if it has one."""
         name = self.column_names.get(argument) or getattr(self._given.get(argument), "name", None)
         return name if isinstance(name, str) and name else None
+
+    def order_of(self, argument: str) -> tuple[Label, ...]:
+        """The categories of an ordered categorical, from the lowest up. Other columns have none."""
+        if self.table is not None and argument in self.column_names:
+            return self.table.order_of(self.column_names[argument])
+        given = self._given.get(argument)
+        return given.table.order_of(given.name) if isinstance(given, Joined) else declared_order(given)
 
     @property
     def own_names(self) -> dict[str, str]:

@@ -59,6 +59,8 @@ def code_learnable_classes(inputs: Inputs) -> tuple[Classes, int | None, Array]:
         raise InputError(f"{title} holds fractions, but the models, metrics or task call for classes.")
     coded = to_coded(column)
     classes = labels.shared_classes({title: coded})
+    if inputs.labelling.classes is not None:
+        class_codes(coded, labels.declared_classes(inputs.labelling.classes), title)  # which refuses other labels
     truth = class_codes(coded, classes, title)
     if truth.min() == truth.max():
         raise InputError(f"{title} holds only the class {quoted(coded.levels[0])}, so there is nothing to learn.")

@@ -187,6 +187,28 @@ def _typed(codes: Array, levels: Sequence[object], name: str) -> Column:
     return Coded(codes, tuple(map(str, present)))
 
 
+def declared_order(values: Any) -> tuple[Any, ...]:
+    """The categories of pandas' ordered categorical, Polars' Enum or Arrow's ordered dictionary. Or else none."""
+    values = values.to_native() if hasattr(type(values), "to_native") else values
+    library, is_table = recognise(values)
+    if is_table:
+        return declared_order(values.iloc[:, 0]) if library == "pandas" and values.shape[1] == 1 else ()
+    if library == "pyarrow":
+        if not getattr(values.type, "ordered", False):
+            return ()
+        chunks = getattr(values, "chunks", [values])
+        return shared_order([tuple(chunk.dictionary.to_pylist()) for chunk in chunks])
+    kind = getattr(values, "dtype", None)
+    is_ordered = type(kind).__name__ == "Enum" if library == "polars" else getattr(kind, "ordered", False)
+    return tuple(cast(Any, kind).categories.to_list()) if is_ordered else ()
+
+
+def shared_order(orders: list[tuple[Any, ...]]) -> tuple[Any, ...]:
+    """Of the orders of a column's parts, if all the others agree with it."""
+    longest = max(orders, key=len, default=())
+    return longest if all(tuple(filter(set(order).__contains__, longest)) == order for order in orders) else ()
+
+
 def is_text(column: Column) -> bool:
     """Whether the column holds words."""
     return isinstance(column, Coded) and any(isinstance(level, str) for level in column.levels[:1])

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from heldout.arrays import Array
-from heldout.data.columns import is_pandas, is_text, recognise, to_column, to_numbers
+from heldout.data.columns import declared_order, is_pandas, is_text, recognise, to_column, to_numbers
 from heldout.data.table import Categories, Coded, Column, Role, Table
 from heldout.errors import InputError, require_choice
 from heldout.hints import Frame
@@ -49,6 +49,9 @@ class FrameTable(Table):
 
     def read(self, roles: Mapping[str, Role]) -> dict[str, Column]:
         return {name: to_column(self.series(name), f"Column {quoted(name)}") for name in roles}
+
+    def order_of(self, name: str) -> tuple[Any, ...]:
+        return declared_order(self.series(name))
 
     def locate(self, row: int) -> str:
         return f"row {row}"

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from heldout.arrays import Array
-from heldout.data.columns import is_text, to_coded
+from heldout.data.columns import is_text, shared_order, to_coded
 from heldout.data.table import Coded, Column, Role, Table, has_column
 from heldout.hints import Label
 
@@ -44,6 +44,9 @@ class StackedTable(Table):
             levels = tuple(dict.fromkeys(self._models))
             stacked[_WHICH_TABLE] = Coded(np.repeat(list(map(levels.index, self._models)), sizes), levels)
         return stacked
+
+    def order_of(self, name: str) -> tuple[Label, ...]:
+        return shared_order([table.order_of(table.resolve(name)) for table in self._tables])
 
     def frozen(self, names: Sequence[str]) -> "StackedTable":
         return StackedTable([table.frozen(list(map(table.resolve, names))) for table in self._tables])

@@ -83,6 +83,10 @@ class Table(ABC):
     def read(self, roles: Mapping[str, Role]) -> dict[str, Column]:
         """The columns with these resolved names, read in one pass."""
 
+    def order_of(self, name: str) -> tuple[Any, ...]:
+        """The categories of a column whose type orders them, from the lowest up. Other columns have none."""
+        return ()
+
     def keeping_text(self, names: Sequence[str]) -> "Table":
         """The same table, in which these columns are text whatever their cells look like."""
         return self

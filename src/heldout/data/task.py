@@ -36,7 +36,7 @@ class ModelArguments:
 
 @dataclass(frozen=True)
 class Labelling:
-    """What the user said about classes."""
+    """What the user said about classes. `order` is that of the truth's type, where the arguments no longer show it."""
 
     classes: Sequence[Label] | None = None
     pos_label: Label | None = None
@@ -44,6 +44,7 @@ class Labelling:
     may_guess_positive: bool = True
     logits: bool = False
     ignore: Label | None = None
+    order: tuple[Label, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -126,6 +127,8 @@ class Task(ABC):
         As in "a baseline that always predicts the mean". None if no constant is a fair rival.
     default_metrics
         Those that a result shows unless the user names others.
+    clinical_metrics
+        Those of the preset "clinical": what a paper that follows TRIPOD or STARD reports.
     fit_metric
         One whose best value is 1, for the check that compares it on training and on test rows.
     row_losses
@@ -140,6 +143,8 @@ class Task(ABC):
         The truth holds positions in `classes`, and plans stratify by it.
     positive
         The position of the positive class, if there are two.
+    order
+        All the grades from the lowest to the highest, if the user or the column's type gave them.
     """
 
     name: ClassVar[str]
@@ -152,6 +157,7 @@ class Task(ABC):
     estimator_type: ClassVar[EstimatorType] = "regressor"
     baseline: ClassVar[str | None] = "the mean"
     default_metrics: ClassVar[tuple[str, ...]]
+    clinical_metrics: ClassVar[tuple[str, ...]] = ()
     fit_metric: ClassVar[str | None] = None
     row_losses: ClassVar[tuple[str, ...]] = ()
     slice_metrics: ClassVar[tuple[str, ...]] = ()
@@ -162,6 +168,7 @@ class Task(ABC):
 
     classes: tuple[Label, ...] = ()
     positive: int | None = None
+    order: tuple[Label, ...] = field(default=(), kw_only=True)
 
     def __init_subclass__(cls, name: str, priority: int | None = None) -> None:
         cls.name, TASKS[name] = name, cls
@@ -217,7 +224,7 @@ class Task(ABC):
         """The task of telling one class from all the others."""
         if self.positive is not None:
             return replace(self, positive=position)
-        return replace(self, classes=("the rest", self.classes[position]), positive=1)
+        return replace(self, classes=("the rest", self.classes[position]), positive=1, order=())
 
     def named_columns(self, truth: Array, output: Output) -> dict[str, object]:
         """The entries as users see them in `Evaluation.predictions`."""

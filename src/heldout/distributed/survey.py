@@ -10,7 +10,7 @@ import numpy as np
 from heldout.arrays import Array, product
 from heldout.data import labels
 from heldout.data.class_coding import scores_by_class
-from heldout.data.columns import are_whole, is_text, to_coded
+from heldout.data.columns import are_whole, is_text, shared_order, to_coded
 from heldout.data.frames import FrameTable
 from heldout.data.given import Given
 from heldout.data.output import Output
@@ -64,7 +64,7 @@ class Survey:
         task, labelling = self.example.task, given.request.labelling
         for name, kind in self.score_kinds.items():
             given.models[name].kind = kind  # one partition's scores may look like another kind
-        labelling = replace(labelling, classes=task.classes, pos_label=task.positive_class)
+        labelling = replace(labelling, classes=task.classes, pos_label=task.positive_class, order=task.order)
         _, truth, outputs = given.coding(type(task), labelling)
         groups = _recoded(given.rows.groups(), self.groups, self._group_positions)
         segments = _recoded(given.rows.segments(), self.segments, _positions(self.segments))
@@ -108,6 +108,7 @@ class _Look(NamedTuple):
     groups: frozenset[str]
     segments: frozenset[Label]
     samples: dict[str, ScoreSample]
+    orders: frozenset[tuple[Label, ...]]
 
 
 def _look(given: Given, number: int, *, seed: int) -> _Look:
@@ -141,6 +142,7 @@ def _look(given: Given, number: int, *, seed: int) -> _Look:
         frozenset(() if groups is None else map(str, groups.levels)),
         frozenset(() if segments is None else segments.levels),
         {column_of[name]: ScoreSample.of(scores[name], weight, size, rng) for name in scores},
+        frozenset([arguments.order_of("y_true")]),
     )
 
 
@@ -209,7 +211,8 @@ def survey(partitions: Partitions, seed: int) -> Survey:
     look, dropped = partitions.total(partial(_look, seed=seed))
     if look.total_weight == 0:
         raise InputError("The weight is 0 in every row, so no row would count.")
-    examples = Given(replace(partitions.request, rows=RowOptions()), _Examples(look.examples))
+    labelling = replace(partitions.request.labelling, order=shared_order(list(look.orders)))
+    examples = Given(replace(partitions.request, rows=RowOptions(), labelling=labelling), _Examples(look.examples))
     task, truth, outputs = examples.coding()
     if task.needs_rows:
         raise InputError(

@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from heldout.arrays import Array
+from heldout.data.columns import declared_order
 from heldout.errors import InputError
 from heldout.files.limits import require_small_zip
 from heldout.files.source import Source
@@ -44,6 +45,22 @@ def read_feather(stored: Stored) -> Source:
     """Polars' own parser rejects the categories with gaps that pyarrow writes, so it is asked to use pyarrow's."""
     read = pl.read_ipc if stored.bytes_at(0, 1) == b"A" else pl.read_ipc_stream
     return _typed(stored, read(io.BytesIO(stored.path.read_bytes()), use_pyarrow=bool(find_spec("pyarrow"))).lazy())
+
+
+def arrow_order(stored: Stored, name: str) -> tuple[str, ...]:
+    """The categories of an ordered dictionary in a Parquet or Feather file. Polars drops their order."""
+    if find_spec("pyarrow") is None:
+        return ()
+    from pyarrow import ipc, parquet
+
+    if (first := stored.bytes_at(0, 1)) == b"P":
+        with parquet.ParquetFile(stored.path) as file:
+            is_ordered = getattr(file.schema_arrow.field(name).type, "ordered", False)
+            return declared_order(file.read([name])[name]) if is_ordered else ()
+    with (ipc.open_file if first == b"A" else ipc.open_stream)(stored.path) as reader:
+        return (
+            declared_order(reader.read_all()[name]) if getattr(reader.schema.field(name).type, "ordered", False) else ()
+        )
 
 
 def read_numpy(stored: Stored) -> Source:

@@ -10,6 +10,7 @@ import polars as pl
 from heldout.data.table import Categories, Coded, Column, Role, Table
 from heldout.errors import InputError, NoRowsError, unknown
 from heldout.files.cells import Wanted, read_cells
+from heldout.files.columnar import arrow_order
 from heldout.files.layout import is_totals_row
 from heldout.files.options import ReadOptions
 from heldout.files.roles import Interpreter, missing_texts
@@ -66,6 +67,15 @@ class FileTable(Table):
         kinds = self.source.frame.collect_schema().dtypes() if self.source.declared_text else []
         declared = (name for name in roles if kinds and wanted[name].as_text)
         return columns | {name: _as_declared(columns[name], kinds[positions[name]]) for name in declared}
+
+    def order_of(self, name: str) -> tuple[str, ...]:
+        if (position := self._position(name)) not in self.source.declared_text:
+            return ()
+        kind = self.source.frame.collect_schema().dtypes()[position]
+        if isinstance(kind, pl.Enum):
+            return tuple(map(tidy, kind.categories))
+        is_dictionary = kind == pl.Categorical
+        return tuple(map(tidy, arrow_order(self.source.stored, self.source.header[position]))) if is_dictionary else ()
 
     def keeping_text(self, names: Sequence[str]) -> "FileTable":
         return FileTable(self.source, replace(self.options, as_text=[*(self.options.as_text or ()), *names]))

@@ -12,7 +12,7 @@ from scipy import sparse
 
 from heldout.arrays import Array, count_rows, pick
 from heldout.data.arguments import Arguments
-from heldout.data.columns import to_coded
+from heldout.data.columns import declared_order, to_coded
 from heldout.data.frames import FrameTable, is_frame, to_frame
 from heldout.data.owning import copied_features, detached
 from heldout.data.predictions import Provenance
@@ -145,6 +145,7 @@ class FitRequest:
     cv: object = "auto"
     test: TestRows | None = None
     params: Mapping[str, object] | None = None
+    classes: Sequence[Label] | None = None
 
 
 def make_dataset(
@@ -171,9 +172,13 @@ def make_dataset(
     if table is None and dropped:
         raise InputError("drop names columns, but X is not a table with named columns.")
     arguments.load(request.missing, beside=features)
-    labelling = Labelling(pos_label=request.pos_label)
+    labelling = Labelling(request.classes, request.pos_label, order=declared_order(request.y))
     inputs = Inputs(arguments, "y", labelling, is_task_stated=is_task_stated)
     coding = (task or recognised_task(inputs)).code_target(inputs)
+    if request.classes is not None and not coding.task.is_categorical:
+        raise InputError(
+            f"classes= (--classes) lists classes, but the models, metrics or task call for {coding.task.noun}."
+        )
     kept = arguments.kept
     sample = detached(sample_arguments.sample(coding.task, coding.truth), arguments.borrowed)
     clues = None if request.independent else _clues(request, arguments, sample)

@@ -15,7 +15,7 @@ from heldout.fitting.models import BuiltIn, Candidates, common_type, named_model
 from heldout.fitting.nesting import Estimator, contents, feature_names, is_a, settings, walk
 from heldout.fitting.params import FitParams
 from heldout.hints import Models
-from heldout.metrics.names import MetricsLike, find_metrics, implied_task
+from heldout.metrics.names import MetricsLike, find_metrics, implied_task, is_preset, listed_metrics
 
 
 def make_problem(
@@ -29,6 +29,9 @@ def make_problem(
     sample = dataset.sample
     # The models may give probabilities or other scores, so a metric needs only one of them.
     outputs = [Output(sample.truth, sample.truth, kind) for kind in (True, False)]
+    listed = [] if metrics is None else listed_metrics(metrics)
+    if any(map(is_preset, listed)) and not isinstance(metrics, Mapping):  # a preset keeps to what the models give
+        metrics = [item for item in listed if not is_preset(item)] or None
     for metric in [] if metrics is None else find_metrics(metrics, sample):
         needs = [metric.unmet_need(sample.task, output) for output in outputs]
         if all(needs):

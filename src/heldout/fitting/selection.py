@@ -29,7 +29,7 @@ from heldout.inference.references import Reference
 from heldout.inference.settings import Settings
 from heldout.inference.subsets import Subsets
 from heldout.metrics.base import Metric
-from heldout.metrics.names import MetricsLike, find_metrics, shown_metrics
+from heldout.metrics.names import MetricsLike, shown_metrics
 from heldout.plans.choice import automatic_plan, rolls
 from heldout.plans.nest import Nest, replayed
 from heldout.plans.partitions import KFold
@@ -179,7 +179,8 @@ class Selector:
     def _choice(self, training: Training, chosen: str, method: SelectionMethod) -> Choice:
         """Each method then puts its own in place of the naive `honest`."""
         naive, fits = training.predictions, FitCount(training.job.n_fits)
-        named = None if self.metrics is None else find_metrics(self.metrics, naive.sample)
+        shown, _ = shown_metrics(self.metrics, naive.sample, naive.outputs, naive.resampling.design)
+        named = None if self.metrics is None else shown
         final = training.final_model(chosen)
         return Choice(training, named, chosen, final, self._wins({chosen: 1}), naive, method, self.rule, fits)
 

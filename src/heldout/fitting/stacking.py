@@ -40,6 +40,9 @@ class TrainAndTest(Table):
         second = read_like(self.test, strict, roles)
         return {name: stacked_column([first[name], second[name]]) for name in roles}
 
+    def order_of(self, name: str) -> tuple[Any, ...]:
+        return self.training.order_of(name)
+
     def locate(self, row: int) -> str:
         if row < self.n_training:
             return self.training.locate(row)

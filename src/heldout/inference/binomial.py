@@ -11,7 +11,11 @@ _FEW_EVENTS = 3 + 1e-9
 
 
 def wilson(share: Array, trials: Array | float, level: float) -> Ends:
-    pseudo = ratio(z_quantile(level) ** 2, trials)
+    return wilson_at(share, ratio(z_quantile(level) ** 2, trials))
+
+
+def wilson_at(share: Array, pseudo: Array) -> Ends:
+    """`pseudo` is z² over the trials."""
     centre = (share + pseudo / 2) / (1 + pseudo)
     half = np.sqrt(pseudo * np.clip(share * (1 - share), 0, None) + pseudo**2 / 4) / (1 + pseudo)
     return np.minimum(centre - half, share).clip(min=0), np.maximum(centre + half, share).clip(max=1)

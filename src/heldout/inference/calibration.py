@@ -1,4 +1,4 @@
-"""The interval of the expected calibration error, which chance alone keeps above 0."""
+"""The interval of the calibration errors, which chance alone keeps above 0."""
 
 import math
 from typing import cast
@@ -11,13 +11,14 @@ from heldout.inference.inflation import Inflation
 from heldout.inference.linearized import Linearized
 from heldout.inference.quantiles import z_quantile
 from heldout.metrics.networks import CalibrationError
+from heldout.metrics.risks import CalibrationIndex
 
 _BIAS_AT_NO_GAP = 2 / math.sqrt(math.pi)
 
 
 def calibration_bias(stat: Linearized, inflation: Inflation) -> Array:
     """Each bin's term has a mean that is at least its bias, whatever its true gap, and is exact where it has none."""
-    gaps, variances = cast(CalibrationError, stat.metric).by_bin(stat.tallies)
+    gaps, variances = cast(CalibrationError | CalibrationIndex, stat.metric).by_bin(stat.tallies)
     rows = np.repeat(ratio(stat.n, np.fmax(inflation.factor, 1)), stat.sampling.n_repeats)
     errors = np.sqrt(ratio(variances, rows[:, None]))
     by_bin = _BIAS_AT_NO_GAP * errors * np.exp(-(ratio(gaps, errors) ** 2) / 2)

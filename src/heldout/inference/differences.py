@@ -50,7 +50,8 @@ def differences(a: Linearized, b: Linearized, settings: Settings, test: TestName
 
 
 def _over_rows(a: Linearized, b: Linearized, settings: Settings, test: TestName) -> Differences:
-    value = point_values(a) - point_values(b)
+    with np.errstate(invalid="ignore"):  # two infinite values have no difference
+        value = point_values(a) - point_values(b)
     level, total, seed = settings.level, settings.n_resamples, settings.seed
     if test == "corrected-t":
         mean, low, high, p_value = folds.named_corrected_t(a, level, b)
@@ -69,7 +70,11 @@ def _over_rows(a: Linearized, b: Linearized, settings: Settings, test: TestName)
         )
     if a.metric.test != "bootstrap":
         inflation = (a - b).inflation(level)
-        found, reach = _by_influence(a, b, value, inflation, level), reach_of_a_group(a, inflation, level)
+        with np.errstate(invalid="ignore"):  # an infinite value has no slope, and so no test
+            found = _by_influence(a, b, np.where(np.isinf(value), np.nan, value), inflation, level)._replace(
+                value=value
+            )
+        reach = reach_of_a_group(a, inflation, level)
         low = np.where(value <= 0, np.minimum(found.low, -reach), found.low)
         return found._replace(low=low, high=np.where(value >= 0, np.maximum(found.high, reach), found.high))
     null = bootstrap.centred_differences(a, b, settings) * bootstrap.stretch(a, level)
@@ -121,6 +126,7 @@ _OF_LABELS = Wald("paired z", is_discrete=True, is_skewed=True)
 PAIRED_TESTS: dict[PairedTest, Wald] = {
     "mcnemar": _OF_LABELS,  # where the value is not a single proportion
     "z": _OF_LABELS,
+    "z of counts": _OF_LABELS._replace(has_floor=lambda _: True),
     "delong": Wald("paired DeLong"),
     "t": Wald("skew-corrected paired t", lambda a: ratio(np.abs(a.reported), a.n), lambda a: a.n - 1, is_skewed=True),
     "t of values": Wald(

@@ -77,7 +77,7 @@ def why_undefined(stat: Linearized, subset: int) -> str:
 
 def _why_no_interval(stat: Linearized, subset: int, value: float, level: float) -> str:
     if math.isinf(value):
-        return "no interval, as the value is infinite in every resample"
+        return f"no interval, as the value is infinite{'' if stat.metric.has_standard_error else ' in every resample'}"
     for unit in stat.sampling.units:
         if stat.sampling.unit_counts[unit][subset] < 2:
             return f"no interval, as there is only one {unit}"

@@ -13,8 +13,9 @@ from heldout.inference.bounded import delong_variance
 from heldout.inference.inflation import Inflation
 from heldout.inference.linearized import Linearized
 from heldout.inference.methods import default_method
-from heldout.inference.optimism import blend
+from heldout.inference.optimism import Blend, blend
 from heldout.inference.quantiles import z_quantile
+from heldout.inference.rates import both_rates, combined_ends, correlation_of
 from heldout.inference.runs import run_variance
 from heldout.inference.sampling import refuse
 from heldout.inference.settings import Settings
@@ -52,23 +53,37 @@ def default_intervals(stat: Linearized, level: float) -> Intervals:
     """The bootstrap's rules err in opposite directions, so their interval holds those around each."""
     metric, method = stat.metric, default_method(stat)
     rule = stat.resampling.plan.bootstrap_rule or "oob"
+    if metric.interval == "rates":
+        return _of_rates(stat, level)
     assert method.ends is not None
-    value, centres, notes = stat.value, [stat.value], {}
+    value, centres = stat.value, [stat.value]
     if blended := blend(stat):
         value = blended.by_rule[rule]
         centres += [value, blended.by_rule[".632+"]]
-        named = [(name, metric.reported(values)) for name, values in blended.ingredients.items()]
-        for subset in range(len(value)):
-            notes[subset] = ", ".join(f"{name} {formatted(float(by[subset]))}" for name, by in named)
-    elif rule != "oob":
-        note = f"from the out-of-bag rows, as {rule} applies only to mean losses"
-        notes = dict.fromkeys(range(len(value)), note)
     inflation = stat.inflation(level)
     ends = np.array([method.ends(stat, centre, inflation, level) for centre in centres])
     low, high = _with_a_group_wrong(stat, ends[:, 0].min(axis=0), ends[:, 1].max(axis=0), inflation, level)
     low, high = np.minimum(low.clip(min=metric.bounds[0]), value), np.maximum(high.clip(max=metric.bounds[1]), value)
     value, low, high = map(metric.reported, (value, low, high))
-    return Intervals(value, low, high, method_name(method.name, stat), notes)
+    return Intervals(value, low, high, method_name(method.name, stat), _bootstrap_notes(stat, blended))
+
+
+def _of_rates(stat: Linearized, level: float) -> Intervals:
+    """Each rate has its own interval, as the design inflates the variances of the two classes differently."""
+    rates, value = both_rates(stat), point_values(stat)
+    found = [default_intervals(rate, level) for rate in rates]
+    low, high = combined_ends(stat.metric.formula, np.array([own[:3] for own in found]), correlation_of(*rates))
+    name, notes = method_name(default_method(stat).name, stat), _bootstrap_notes(stat, blend(stat))
+    return Intervals(value, np.minimum(low, value), np.maximum(high, value), name, notes)
+
+
+def _bootstrap_notes(stat: Linearized, blended: Blend | None) -> dict[int, str]:
+    rule, subsets = stat.resampling.plan.bootstrap_rule or "oob", range(stat.sampling.n_subsets)
+    if blended is None:
+        note = f"from the out-of-bag rows, as {rule} applies only to mean losses"
+        return {} if rule == "oob" else dict.fromkeys(subsets, note)
+    named = [(name, stat.metric.reported(values)) for name, values in blended.ingredients.items()]
+    return {subset: ", ".join(f"{name} {formatted(float(by[subset]))}" for name, by in named) for subset in subsets}
 
 
 def _with_a_group_wrong(stat: Linearized, low: Array, high: Array, inflation: Inflation, level: float) -> Ends:

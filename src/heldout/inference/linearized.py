@@ -103,7 +103,7 @@ class Linearized(ABC):
     @cached_property
     def value(self) -> Array:
         """The model's own: pooled within a repeat, then averaged over repeats. A root is not yet taken."""
-        return self.sampling.over_repeats(self.metric.values(self.tallies))
+        return self.metric.over_repeats(self.tallies, self.sampling.over_repeats)
 
     @property
     def reported(self) -> Array:

@@ -10,9 +10,11 @@ from heldout.inference import skewed
 from heldout.inference.binomial import Ends, guarded_wilson, wilson
 from heldout.inference.bounded import bounded_ends
 from heldout.inference.calibration import calibration_ends
+from heldout.inference.counts import benefit_ends, count_ends
 from heldout.inference.inflation import Inflation
 from heldout.inference.linearized import Linearized
 from heldout.inference.means import corrected_ends, mean_ends
+from heldout.inference.rates import operating_point_ends
 from heldout.metrics.base import IntervalKind
 
 
@@ -44,7 +46,8 @@ class Method(NamedTuple):
     Attributes
     ----------
     ends
-        Around a value, given the inflation and the level. The bootstrap has none, as it reads resamples.
+        Around a value, given the inflation and the level. The bootstrap has none, as it reads resamples, and
+        nor has a metric of two rates, which reads their intervals.
     construction
         What a paper must call it, if it is heldout's own.
     """
@@ -55,6 +58,7 @@ class Method(NamedTuple):
 
 
 _BOUNDED, _LOG_T, _DEBIASED = "extended Wilson", "skew-corrected t", "debiased z"
+_JOINT, _OF_A_COUNT = "two-rate score", "extended Poisson score"
 METHODS: dict[IntervalKind, Method] = {
     "proportion": Method("Wilson", _proportion),
     "f1": Method("Wilson on TP/(TP+FP+FN)", _f1),
@@ -69,6 +73,10 @@ METHODS: dict[IntervalKind, Method] = {
     "mean": Method(_LOG_T, mean_ends, _LOG_T),
     "ppi": Method(f"PPI++ with a {_LOG_T}", corrected_ends, _LOG_T),
     "ece": Method(_DEBIASED, calibration_ends, _DEBIASED),
+    "rates": Method("MOVER on Wilson's of both rates", None),
+    "operating point": Method(_JOINT, operating_point_ends, _JOINT),
+    "benefit": Method("MOVER on Wilson's of both counts", benefit_ends),
+    "count": Method(_OF_A_COUNT, count_ends, _OF_A_COUNT),
     "bootstrap": Method("percentile bootstrap", None),
 }
 

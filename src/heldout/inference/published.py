@@ -14,6 +14,7 @@ from heldout.inference.linearized import Linearized, RowsLinearized
 from heldout.inference.references import Reference
 from heldout.inference.sampling import GROUP, ROW, TIME_BLOCK
 from heldout.inference.settings import Settings
+from heldout.metrics.rates_kind import RatesMetric
 
 Compute = TypeVar("Compute")
 _Interval = Callable[[Linearized, Settings], tuple[Array, ...]]
@@ -106,6 +107,11 @@ def published_interval(stat: Linearized) -> Published[_Interval] | None:
         if is_plain:
             return Published("Wilson", (Reference.WILSON,), textbook.wilson)
         return Published(f"Korn-Graubard with {variance}", (Reference.KORN_GRAUBARD, *sources), textbook.korn_graubard)
+    if isinstance(stat.metric, RatesMetric) and (scale := stat.metric.published_scale):
+        title, paper = f"Wald on the {scale} scale", Reference.SIMEL if scale == "log" else Reference.MERCALDO
+        if is_plain:
+            return Published(title, (paper,), textbook.on_own_scale)
+        return Published(f"{title} with {variance}", (paper, *sources), textbook.on_own_scale)
     if stat.metric.interval == "ppi":
         return _prediction_powered(stat, textbook.prediction_powered)
     if is_plain and stat.metric.interval == "mean":

@@ -46,6 +46,11 @@ class Reference(Enum):
     )
     HALL = ("Hall, 1992", "On the removal of skewness by transformation. JRSS B 54, 221")
     HALL_WILSON = ("Hall and Wilson, 1991", "Two guidelines for bootstrap hypothesis testing. Biometrics 47, 757")
+    HARRELL = (
+        "Harrell, Lee and Mark, 1996",
+        "Multivariable prognostic models: issues in developing models, evaluating assumptions and adequacy, and "
+        "measuring and reducing errors. Statistics in Medicine 15, 361",
+    )
     HIGGINS = (
         "Higgins, Thompson and Spiegelhalter, 2009",
         "A re-evaluation of random-effects meta-analysis. JRSS A 172, 137",
@@ -67,6 +72,11 @@ class Reference(Enum):
         "Lam, Gopal and Qian, 2023",
         "Confidence intervals for the F1 score: a comparison of four methods. arXiv:2309.14621",
     )
+    MERCALDO = (
+        "Mercaldo, Lau and Zhou, 2007",
+        "Confidence intervals for predictive values with an emphasis to case-control studies. "
+        "Statistics in Medicine 26, 2170",
+    )
     NADEAU_BENGIO = ("Nadeau and Bengio, 2003", "Inference for the generalization error. Machine Learning 52, 239")
     PAULE_MANDEL = (
         "Paule and Mandel, 1982",
@@ -76,6 +86,11 @@ class Reference(Enum):
         "Qin and Hotilovac, 2008",
         "Comparison of non-parametric confidence intervals for the area under the ROC curve of a continuous-scale "
         "diagnostic test. Statistical Methods in Medical Research 17, 207",
+    )
+    SIMEL = (
+        "Simel, Samsa and Matchar, 1991",
+        "Likelihood ratios with confidence: sample size estimation for diagnostic test studies. "
+        "Journal of Clinical Epidemiology 44, 763",
     )
     STUDENT = ("Student, 1908", "The probable error of a mean. Biometrika 6, 1")
     TANGO = (

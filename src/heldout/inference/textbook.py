@@ -67,6 +67,16 @@ def linearised_t(stat: Linearized, settings: Settings) -> tuple[Array, ...]:
     return stat.reported, *stat.metric.reported((stat.value + np.array([-half, half])).clip(min=stat.metric.bounds[0]))
 
 
+def on_own_scale(stat: Linearized, settings: Settings) -> tuple[Array, ...]:
+    """The delta method on the log of a likelihood ratio, or on the logit of a predictive value."""
+    variance, df = (stat.variance, np.inf) if stat.sampling.is_plain else design_variance(stat)
+    value, is_share = stat.value, np.isfinite(stat.metric.bounds[1])
+    inner = np.where((value > 0) & (value < stat.metric.bounds[1]), value, np.nan)
+    half = t_quantile(settings.level, df) * np.sqrt(variance) / (inner * (1 - inner) if is_share else inner)
+    margins = np.array([-half, half])
+    return value, *(special.expit(special.logit(inner) + margins) if is_share else inner * np.exp(margins))
+
+
 def prediction_powered(stat: Linearized, settings: Settings) -> tuple[Array, ...]:
     return _large_sample(stat.value, stat, settings)[:3]
 

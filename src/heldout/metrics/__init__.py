@@ -7,14 +7,32 @@
 
 # ruff: noqa: F401, F403
 from heldout.arrays import ratio
-from heldout.metrics import labels, networks, pickling, probability, ranking, regression, tags
+from heldout.metrics import (
+    decisions,
+    labels,
+    likelihood_ratios,
+    networks,
+    operating_points,
+    ordinal,
+    pickling,
+    probability,
+    ranking,
+    regression,
+    risks,
+    tags,
+)
+from heldout.metrics.decisions import *
 from heldout.metrics.declare import metric
 from heldout.metrics.label_kind import Proportion
 from heldout.metrics.labels import *
+from heldout.metrics.likelihood_ratios import *
 from heldout.metrics.networks import *
+from heldout.metrics.operating_points import *
+from heldout.metrics.ordinal import *
 from heldout.metrics.probability import *
 from heldout.metrics.ranking import *
 from heldout.metrics.regression import *
+from heldout.metrics.risks import *
 from heldout.metrics.sums_kind import Sums
 from heldout.metrics.tags import *
 from heldout.metrics.tallies.confusion import Confusion
@@ -27,3 +45,8 @@ __all__ += tags.__all__
 __all__ += probability.__all__
 __all__ += ranking.__all__
 __all__ += regression.__all__
+__all__ += decisions.__all__
+__all__ += likelihood_ratios.__all__
+__all__ += operating_points.__all__
+__all__ += ordinal.__all__
+__all__ += risks.__all__

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from numbers import Real
 from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
@@ -36,10 +37,16 @@ IntervalKind = Literal[
     "mean",
     "ppi",
     "ece",
+    "rates",
+    "operating point",
+    "benefit",
+    "count",
     "bootstrap",
 ]
 """Keys of `inference.methods.METHODS`."""
-PairedTest = Literal["mcnemar", "z", "delong", "t", "t by class", "t of values", "t of gold", "debiased z", "bootstrap"]
+PairedTest = Literal[
+    "mcnemar", "z", "z of counts", "delong", "t", "t by class", "t of values", "t of gold", "debiased z", "bootstrap"
+]
 """Keys of `inference.differences.PAIRED_TESTS`, and the bootstrap."""
 
 
@@ -95,6 +102,8 @@ class Metric(ABC):
         The constant that does best on it, if the task's baseline is not that.
     needs_rows
         Sums over partitions cannot give it.
+    needs_two_classes
+        It has no average over classes, so beyond two it scores only one against the rest.
     """
 
     reads_ranking: ClassVar[bool] = False
@@ -123,6 +132,7 @@ class Metric(ABC):
     no_information: Callable[[Entries, Array], float] | None = None
     best_constant: Constant | None = None
     needs_rows: bool = False
+    needs_two_classes: bool = False
     is_built_in: bool = False
 
     @abstractmethod
@@ -132,6 +142,10 @@ class Metric(ABC):
     @abstractmethod
     def influence(self, tallies: Tallies, entries: Entries) -> Array:
         """The slope of that value in the weight of each of these entries, which may be only some of those tallied."""
+
+    def over_repeats(self, tallies: Tallies, mean: Callable[[Array], Array]) -> Array:
+        """The value of each subset, given what averages its test sets."""
+        return mean(self.values(tallies))
 
     def cached_influence(self, tallies: Tallies, entries: Entries) -> Array:
         """`influence`, remembered until another metric's is asked for, which bounds the memory held."""
@@ -256,6 +270,9 @@ class Metric(ABC):
         if self.needs not in task.provides:
             wanted = task_providing(self.needs).noun
             return f"it is a metric for {wanted}, and the target was taken as {task.noun} (see task=)"
+        if self.needs_two_classes and task.positive is None:
+            count = f"it is for two classes, and there are {len(task.classes):,}"
+            return f"{count}; estimate(label=...) takes one against the rest"
         needs_scores = self.needs.endswith(SCORE_NEEDS)
         if not needs_scores and output.predicted is None:
             return "it needs labels, and scores outside [0, 1] give none without a threshold"
@@ -273,3 +290,13 @@ def typical_effect(effects: Array, rows: Array) -> Array:
 
 def class_names(task: Task, mask: ArrayLike) -> str:
     return listing([task.classes[position] for position in np.flatnonzero(mask)], most=3)
+
+
+def in_name(number: float) -> str:
+    """With all its digits and no exponent, so that the name finds the metric again."""
+    return np.format_float_positional(float(number), trim="-")
+
+
+def require_share(what: str, share: object, example: float) -> None:
+    if not isinstance(share, Real) or not 0 < float(share) < 1:
+        raise InputError(f"{what} must be a share between 0 and 1, such as {example}, but it is {share!r}.")

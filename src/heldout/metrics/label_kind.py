@@ -68,7 +68,7 @@ class LabelMetric(Metric):
 
     @property
     def averages(self) -> tuple[Average, ...]:
-        return get_args(Average) if self.per_class and not self.true_classes_only else ()
+        return get_args(Average) if self.per_class and not (self.true_classes_only or self.needs_two_classes) else ()
 
     def is_averaged(self, task: Task) -> bool:
         return self._averaging(task.positive) is not None

@@ -13,6 +13,7 @@ from heldout.errors import InputError, unknown
 from heldout.metrics.base import Average, Metric
 from heldout.metrics.cost import written_cost
 from heldout.metrics.probing import callable_metric
+from heldout.metrics.rates_kind import at_prevalence
 from heldout.words import quoted
 
 MetricLike: TypeAlias = str | Metric | Callable[..., SupportsFloat]
@@ -23,8 +24,10 @@ REGISTRY: dict[str, Metric] = {}
 ALIASES: dict[str, str] = {}
 FAMILIES: dict[str, Callable[[float], Metric]] = {}
 """Metrics with a number in their names, by a pattern such as "f{}"."""
+PRESETS = ("default", "clinical")
+"""Names that stand for several metrics."""
 
-
+_NUMBER = r"(\d+(?:\.\d+)?)"
 _FAIRNESS = {
     "demographic_parity": '"selection_rate"',
     "disparate_impact": '"selection_rate", as a ratio',
@@ -48,25 +51,35 @@ def named_metric(name: str, task: Task | None = None) -> Metric:
         return own
     if name in REGISTRY:
         return REGISTRY[name]
+    if moved := re.fullmatch(f"(.+)_at_prevalence_{_NUMBER}", name):
+        return at_prevalence(named_metric(moved[1], task), float(moved[2]))
     if name.partition("(")[0].strip() == "cost":
         return written_cost(name)
     if name in ALIASES:
         return renamed(ALIASES[name], name)
     for pattern, make in FAMILIES.items():
-        if numbered := re.fullmatch(pattern.format(r"(\d+(?:\.\d+)?)"), name):
+        if numbered := re.fullmatch(pattern.format(_NUMBER), name):
             return make(float(numbered[1]))
+    if f"{name}_{{}}" in FAMILIES or name.endswith("_at_prevalence"):
+        raise InputError(
+            f'{quoted(name)} needs a number in its name, as in "{name}_{0.1 if name.endswith(("benefit", "prevalence")) else 0.9}".'
+        )
     stem, _, suffix = name.rpartition("_")
     if suffix in get_args(Average):
         return named_metric(stem).averaged(suffix)
     if "@" in name and (task is None or task.unit == Task.unit):
         raise InputError(f"{quoted(name)} is a metric of search, which needs query= (--query), or of measure.")
+    if name in PRESETS:
+        raise InputError(f"{quoted(name)} stands for several metrics, so it goes only in metrics= (--metrics).")
     if name in _FAIRNESS:
         raise InputError(
             f"{quoted(name)} is a gap between segments in {_FAIRNESS[name]}. Ask for that, with by= (--by)."
         )
     serving = [known for known, metric in REGISTRY.items() if task is None or metric.needs in task.provides]
     aliases = [alias for alias, known in ALIASES.items() if known in serving]
-    raise unknown("metric", name, dict.fromkeys([*serving, *aliases, *(task.usual_metrics({}) if task else ())]))
+    raise unknown(
+        "metric", name, dict.fromkeys([*serving, *aliases, *PRESETS, *(task.usual_metrics({}) if task else ())])
+    )
 
 
 def renamed(key: str, name: str, task: Task | None = None) -> Metric:
@@ -152,11 +165,29 @@ def shown_metrics(
         usual = [named_metric(name, task) for name in task.usual_metrics(outputs)]
         shown = [metric for metric in usual if models_with(metric, task, outputs)]
         return shown, default_lead(task, outputs, design)
+    if any(map(is_preset, listed := listed_metrics(given))) and not isinstance(given, Mapping):
+        given = [
+            name
+            for item in listed
+            for name in (_preset(str(item), task, outputs, design) if is_preset(item) else [item])
+        ]
     metrics = find_metrics(given, sample)
     for metric in metrics:
         if not models_with(metric, task, outputs):
             require_metric(metric, task, first, outputs[first])
     return metrics, metrics[0]
+
+
+def is_preset(given: MetricLike) -> bool:
+    return isinstance(given, str) and given in PRESETS and given not in REGISTRY
+
+
+def _preset(name: str, task: Task, outputs: Mapping[str, Output], design: Design) -> list[str]:
+    """Those of its metrics that some model gives, after the one that would lead without it."""
+    if not (names := task.usual_metrics(outputs) if name == "default" else task.clinical_metrics):
+        raise InputError(f"The preset {quoted(name)} is for classes and for regression, not for {task.noun}.")
+    given = [own for own in names if models_with(named_metric(own, task), task, outputs)]
+    return [default_lead(task, outputs, design).name, *given]
 
 
 def require_metric(metric: Metric, task: Task, model: str, output: Output) -> None:

@@ -7,8 +7,11 @@ from typing import Any
 from heldout.metrics.base import Metric
 from heldout.metrics.label_kind import LabelMetric
 from heldout.metrics.names import renamed
+from heldout.metrics.ordinal import WeightedKappa
 from heldout.metrics.probing import Described
 from heldout.metrics.ranked_kind import RankedMetric
+from heldout.metrics.rates_kind import RatesMetric
+from heldout.metrics.risks import CalibrationIndex
 from heldout.metrics.sums_kind import Sums, SumsMetric  # noqa: F401 - for the pickles of 0.1.0
 
 
@@ -25,7 +28,7 @@ def _reduced(metric: object) -> str | tuple[Any, ...]:
     return metric.__reduce_ex__(4)
 
 
-for _kind in (LabelMetric, RankedMetric, SumsMetric, Described):
+for _kind in (LabelMetric, RankedMetric, SumsMetric, RatesMetric, WeightedKappa, CalibrationIndex, Described):
     copyreg.pickle(_kind, _reduced)
 # Models that 0.1.0 saved look for these classes under other names.
 sys.modules["heldout.metrics.kinds"] = sys.modules["heldout.tallies.sums"] = sys.modules[__name__]

@@ -87,6 +87,29 @@ def of_labels(
 
 
 @declarer
+def of_ordered_labels(
+    metric: Metric,
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    *,
+    classes: Sequence[Label] | None = None,
+    sample_weight: ArrayLike | None = None,
+) -> float:
+    """Parameters
+    ----------
+    y_true : array-like
+        The true grades: evenly spaced numbers, an ordered categorical, or labels that `classes` orders.
+    y_pred : array-like
+        The predicted grades.
+    classes : sequence, optional
+        All the grades, from the lowest to the highest, whether they occur or not. Each counts as one step.
+    sample_weight : array-like, optional
+        How much each row counts.
+    """
+    return value_of(metric, y_true, y_pred, classes=classes, sample_weight=sample_weight)
+
+
+@declarer
 def of_scores(
     metric: Metric,
     y_true: ArrayLike,

@@ -43,7 +43,7 @@ class RankedMetric(Metric):
 
     @property
     def averages(self) -> tuple[Average, ...]:
-        return () if self.class_pairs or self.every_score else ("macro", "weighted")
+        return () if self.class_pairs or self.every_score or self.needs_two_classes else ("macro", "weighted")
 
     def is_averaged(self, task: Task) -> bool:
         return task.positive is None or self.average is not None
@@ -105,7 +105,7 @@ class RankedMetric(Metric):
 
         def compute() -> Array:
             tally = tallies.ranked(every_score=self.every_score)
-            positive, negative = self.slopes(tally)
+            positive, negative = self.cell_slopes(tally, tallies)
             return np.array([tally.total(tally.pos * positive**2), tally.total(tally.neg * negative**2)])
 
         return tallies.memo((self, "squares by class"), compute)
@@ -129,6 +129,9 @@ class RankedMetric(Metric):
             return values, normalised(self.class_shares(tallies, values))
 
         return tallies.memo((self, "by class"), compute)
+
+    def cell_slopes(self, tally: Ranked, tallies: Tallies) -> Slopes:
+        return self.slopes(tally)
 
     def step_of_a_row(self, tallies: Tallies) -> Array | float:
         """The factor on each class's slopes."""
@@ -157,7 +160,7 @@ class RankedMetric(Metric):
     def _two_class_influence(self, tallies: Tallies, entries: Entries) -> Array:
         """Placements come from the whole test set: centred within small folds, they lose most of their variance."""
         tally, slot = tallies.ranked_with_slots(entries, every_score=self.every_score)
-        positive, negative = self.slopes(tally)
+        positive, negative = self.cell_slopes(tally, tallies)
         return np.column_stack([negative, positive]).ravel()[slot]
 
     def remark(self, tallies: Tallies, test_sets: slice) -> str | None:

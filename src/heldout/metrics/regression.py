@@ -1,17 +1,22 @@
 """Metrics of predicted numbers."""
 
-from dataclasses import replace
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cache, partial
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from heldout.arrays import Array, ratio, spread_to, sum_by
-from heldout.metrics.base import Constant
-from heldout.metrics.plain import of_numbers
+from heldout.metrics.base import Constant, Metric, in_name, require_share
+from heldout.metrics.names import FAMILIES
+from heldout.metrics.plain import of_numbers, value_of
 from heldout.metrics.sums_kind import SumsMetric
 from heldout.metrics.tallies.entries import Entries, count_by
 from heldout.words import counted
 
-__all__ = ["mae", "mape", "mse", "r2", "rmse"]
+__all__ = ["mae", "mape", "mse", "pinball", "r2", "rmse", "wape"]
 
 
 def _absolute_error(entries: Entries) -> Array:
@@ -28,8 +33,8 @@ def _chance_absolute_error(entries: Entries, share: Array) -> float:
     return float(np.diff(values[order]) @ (truths * (1 - predictions) + predictions * (1 - truths)))
 
 
-def _median(truth: Array, weight: Array | None) -> Array:
-    return np.asarray(np.quantile(truth, 0.5, axis=0, weights=weight, method="inverted_cdf"))
+def _quantile(truth: Array, weight: Array | None, share: float = 0.5) -> Array:
+    return np.asarray(np.quantile(truth, share, axis=0, weights=weight, method="inverted_cdf"))
 
 
 _LOSS = SumsMetric(terms=(_absolute_error,), best="low", bounds=(0, np.inf), interval="loss")
@@ -37,7 +42,7 @@ _MAE = replace(_LOSS, title="MAE", no_information=_chance_absolute_error)
 
 
 @of_numbers(
-    replace(_MAE, best_constant=Constant("the median", _median), meaning="average miss, in the outcome's units")
+    replace(_MAE, best_constant=Constant("the median", _quantile), meaning="average miss, in the outcome's units")
 )
 def mae(mean: Array) -> Array:
     """Mean absolute error.
@@ -237,3 +242,119 @@ def mape(mean: Array, share_of_zeros: Array) -> Array:
     0.375
     """
     return np.where(share_of_zeros > 0, np.nan, mean)
+
+
+def _size_of_truth(entries: Entries) -> Array:
+    return np.abs(entries.truth)
+
+
+def _chance_wape(entries: Entries, share: Array) -> float:
+    return float(ratio(_chance_absolute_error(entries, share), share @ _size_of_truth(entries)))
+
+
+@of_numbers(
+    replace(
+        _LOSS,
+        terms=(_absolute_error, _size_of_truth),
+        no_information=_chance_wape,
+        title="WAPE",
+        undefined="the truth is 0 in every row",
+        meaning="total miss, as a share of the total truth",
+    )
+)
+def wape(error: Array, size: Array) -> Array:
+    """Sum of the absolute errors over that of the absolute truths, as a fraction.
+
+    Notes
+    -----
+    WAPE = Σ |y_true − y_pred| / Σ |y_true|, so 0.1 means 10%. Lower is better. Unlike `mape`, it allows truths of 0,
+    and small ones cannot decide it. With `sample_weight`, both sums are weighted.
+
+    In an `Evaluation`, it gets a skew-corrected t interval by default, and models are compared by a paired t test.
+
+    References
+    ----------
+    .. [1] Kolassa, S. and Schütz, W. (2007). Advantages of the MAD/Mean ratio over the MAPE. Foresight 6, 40-43.
+
+    Examples
+    --------
+    >>> from heldout import metrics
+    >>> metrics.wape([0, 10, 30], [2, 12, 24])  # (2 + 2 + 6) / 40
+    0.25
+    """
+    return ratio(error, size)
+
+
+@dataclass(frozen=True)
+class _Pinball:
+    quantile: float
+
+    def __call__(self, entries: Entries) -> Array:
+        error = _signed_error(entries)
+        return np.asarray(
+            np.maximum(self.quantile * error, np.multiply(error, self.quantile - 1, out=error), out=error)
+        )
+
+    def by_chance(self, entries: Entries, share: Array) -> float:
+        mean_error = float(share @ _signed_error(entries))
+        return _chance_absolute_error(entries, share) / 2 + (self.quantile - 0.5) * mean_error
+
+
+@cache
+def _pinball_at(quantile: float) -> Metric:
+    require_share("The quantile", quantile, 0.9)
+    number, loss = in_name(quantile), _Pinball(float(quantile))
+    return replace(
+        _LOSS,
+        name=f"pinball_{number}",
+        key=f"pinball_{number}",
+        terms=(loss,),
+        no_information=loss.by_chance,
+        best_constant=Constant(f"the {number} quantile", partial(_quantile, share=quantile)),
+        title=f"pinball loss at {number}",
+        meaning="error of a predicted quantile; 0 is best",
+        is_built_in=True,
+    )
+
+
+def pinball(y_true: ArrayLike, y_pred: ArrayLike, *, quantile: float, sample_weight: ArrayLike | None = None) -> float:
+    """Mean pinball loss of a predicted quantile.
+
+    Parameters
+    ----------
+    y_true : array-like
+        The true values.
+    y_pred : array-like
+        The predicted quantile of each.
+    quantile : float
+        Which quantile was predicted, between 0 and 1.
+    sample_weight : array-like, optional
+        How much each row counts.
+
+    Returns
+    -------
+    float
+        The value.
+
+    Notes
+    -----
+    A prediction that is too low by e costs q·e, and one that is too high costs (1 − q)·e, so the true q quantile
+    does best. At 0.5 it is half the MAE. Where a metric is named, write "pinball_0.9".
+
+    In an `Evaluation`, it gets a skew-corrected t interval by default, and models are compared by a paired t test.
+
+    References
+    ----------
+    .. [1] Gneiting, T. and Raftery, A. E. (2007). Strictly proper scoring rules, prediction, and estimation.
+       Journal of the American Statistical Association 102(477), 359-378.
+
+    Examples
+    --------
+    >>> from heldout import metrics
+    >>> metrics.pinball([10, 20], [14, 12], quantile=0.75)  # (0.25·4 + 0.75·8) / 2
+    3.5
+    """
+    return value_of(_pinball_at(quantile), y_true, y_pred, sample_weight=sample_weight)
+
+
+FAMILIES["pinball_{}"] = _pinball_at

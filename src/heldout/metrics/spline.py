@@ -34,6 +34,7 @@ class Risks:
         Predictions of 0 and 1 have no logit, so they count as halfway to the nearest other one.
     """
 
+    chance: Array
     logit: Array
     pos: Array
     neg: Array
@@ -46,7 +47,7 @@ class Risks:
         inner = chance[np.searchsorted(chance, 0, side="right") : np.searchsorted(chance, 1)]
         least, most = (inner[0], inner[-1]) if len(inner) else (0.5, 0.5)
         limits = max(least / 2, _LEAST_CHANCE), min((1 + most) / 2, 1 - _LEAST_CHANCE)
-        return cls(_logit(chance, limits), r.pos[::-1], r.neg[::-1], limits)
+        return cls(chance, _logit(chance, limits), r.pos[::-1], r.neg[::-1], limits)
 
     @property
     def weight(self) -> Array:
@@ -62,8 +63,9 @@ class Risks:
             return self
         evenly_spaced = np.searchsorted(logit, np.linspace(logit[0], logit[-1], half, endpoint=False))
         starts = np.union1d(evenly_spaced, np.arange(half) * len(logit) // half)
-        pos, neg, moment = (np.add.reduceat(each, starts) for each in (self.pos, self.neg, self.weight * logit))
-        return Risks(moment / (pos + neg), pos, neg, self.limits)
+        pos, neg, weight = np.add.reduceat(self.pos, starts), np.add.reduceat(self.neg, starts), self.weight
+        chance, logit = (np.add.reduceat(weight * each, starts) / (pos + neg) for each in (self.chance, logit))
+        return Risks(chance, logit, pos, neg, self.limits)
 
 
 def _logit(chance: Array, limits: tuple[float, float]) -> Array:

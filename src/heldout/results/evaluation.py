@@ -24,6 +24,7 @@ from heldout.inference.intervals import IntervalName
 from heldout.inference.settings import Settings
 from heldout.inputs import guarding
 from heldout.metrics.names import MetricLike
+from heldout.metrics.rates_kind import at_prevalence
 from heldout.plans.base import require_count
 from heldout.report.methods import methods_paragraph
 from heldout.report.page import evaluation_views
@@ -164,6 +165,7 @@ class Evaluation(Diagnosing):
         *,
         label: Label | None = None,
         segment: Label | None = None,
+        prevalence: float | None = None,
         interval: IntervalName = "auto",
         n_resamples: int = 2000,
     ) -> Estimate:
@@ -181,6 +183,9 @@ class Evaluation(Diagnosing):
             or, beyond two classes, the macro average.
         segment : str, int or float, optional
             One of the segments that `by` made, to measure on its rows alone.
+        prevalence : float, optional
+            The share of positives where the model is to be used. A metric of labels, such as "ppv" or "npv", is then
+            worked out for it from the recall and the specificity. The prevalence counts as known.
         interval : {"auto", "wilson", "exact", "delong", "bootstrap", "bca", "corrected-t", "none"}, default "auto"
             "auto" takes the metric's own interval, which allows for groups, weights and refitting. "wilson" and
             "exact" (Clopper-Pearson), for proportions, and "delong", for the AUC, need one test set of
@@ -211,9 +216,12 @@ class Evaluation(Diagnosing):
         >>> recall.value, round(recall.low, 3), round(recall.high, 3)
         (0.9375, 0.698, 0.998)
         """
-        study, (measure, name) = self.study, self._asked(metric, model)
-        warn_of_leaks(study)
+        study = self.study
+        measure, name = study.metric(metric), study.model(model)
+        measure = measure if prevalence is None else at_prevalence(measure, prevalence)
         position = study.class_of(measure, label)
+        study.require(measure, name, position)
+        warn_of_leaks(study)
         by, settings = study.segment_position(segment), self._settings(n_resamples)
         if interval == "auto" and settings == study.settings:
             return study.estimates(measure, name, by, position)[0]

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from heldout.arrays import Array, code_type
 from heldout.data import labels
 from heldout.data.amounts import amounts_or_classes, may_be_amounts, misses_narrowly
 from heldout.data.class_coding import code_classes, code_learnable_classes, code_outputs
+from heldout.data.class_order import class_order
 from heldout.data.columns import are_whole, is_text, to_coded
 from heldout.data.output import Output
 from heldout.data.task import Coding, Inputs, Task
@@ -17,6 +19,7 @@ from heldout.hints import Label
 from heldout.words import counted, listing, quoted
 
 _OF_SCORES = ("roc_auc", "average_precision", "log_loss", "brier")
+_OF_RISKS = ("roc_auc", "calibration_slope", "calibration_intercept", "oe_ratio", "ici", "brier")
 
 
 class Classification(Task, name="classification", priority=10):
@@ -28,6 +31,7 @@ class Classification(Task, name="classification", priority=10):
     baseline = "the commonest class"
     row_losses = ("log_loss", "error_rate", "roc_auc")
     slice_metrics = ("accuracy", "roc_auc")  # a slice may hold one class, or rank badly only as its rows are alike
+    clinical_metrics = (*_OF_RISKS, "sensitivity", "specificity", "ppv", "npv", "lr_positive", "lr_negative")
     fit_metric = "balanced_accuracy"
     checks = ("accuracy_paradox", "reversed_score", "no_better_than_baseline", "miscalibrated", "too_few_rows")
     plots_title = "Curves"
@@ -56,13 +60,13 @@ class Classification(Task, name="classification", priority=10):
     @classmethod
     def code_predictions(cls, inputs: Inputs) -> Coding:
         classes, positive, codes = code_classes(inputs)
-        task = cls.of(classes, positive)
+        task = replace(cls.of(classes, positive), order=class_order(inputs, classes))
         return Coding(task, codes[inputs.truth], code_outputs(inputs, task, codes))
 
     @classmethod
     def code_target(cls, inputs: Inputs) -> Coding:
         classes, positive, truth = code_learnable_classes(inputs)
-        return Coding(cls.of(classes, positive), truth, {})
+        return Coding(replace(cls.of(classes, positive), order=class_order(inputs, classes)), truth, {})
 
     def usual_metrics(self, outputs: Mapping[str, Output]) -> tuple[str, ...]:
         if not any(output.log_odds is not None for output in outputs.values()):

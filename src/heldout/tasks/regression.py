@@ -16,6 +16,7 @@ class Regression(Task, name="regression", priority=0):
     noun = "regression"
     provides = ("numbers",)
     default_metrics = ("mae", "rmse", "r2")
+    clinical_metrics = ("rmse", "mae", "r2")
     fit_metric = "r2"
     row_losses = ("mae",)
     checks = (*Task.checks, "heavy_tails")
