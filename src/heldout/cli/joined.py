@@ -60,6 +60,9 @@ class JoinedTable(Table):
                 columns |= self.columns_of(table, own)
         return {name: columns[name].column for name in roles}
 
+    def order_of(self, name: str) -> tuple[str, ...]:
+        return self._owner(name).order_of(name)
+
     def locate(self, row: int) -> str:
         return " and ".join(table.locate(self._rows[table][row]) for table in self._shown)
 

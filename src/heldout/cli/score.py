@@ -43,7 +43,7 @@ def add_prediction_options(parser: Parser) -> None:
     )
     add.switch("--logits", "the scores are logits")
     add("--ignore LABEL", "a true label that marks padding, such as -100")
-    add("--classes A,B,...", "the classes, in the order of the --proba columns")
+    add("--classes A,B,...", "the classes, in the order of the --proba columns, or of the grades for a weighted kappa")
     add("--id COL", "names each row; several files are joined on it")
     add("--truth FILE", "the file that holds --target, if the predictions' files do not; joined on --id")
     add.repeated("--fold COL", "the cross-validation fold that each prediction came from")
@@ -117,7 +117,9 @@ def _call(table: Table | Pattern, target: object, outputs: _Outputs, options: Op
     arguments |= {"y_true": target, "y_pred": outputs[0] or None, "y_score": outputs[1] or None, "data": table}
     arguments |= shared.item_arguments(options, table) | shared.passed(options, "count", "logits", "ignore")
     arguments["query"] = shared.key_columns(options.query, table)
-    return partial(score, folds=shared.key_columns(options.fold, table), classes=_classes(options), **arguments)
+    return partial(
+        score, folds=shared.key_columns(options.fold, table), classes=shared.listed_classes(options), **arguments
+    )
 
 
 def _models_in(table: Table | Pattern, options: Options, *, has_lists: bool) -> tuple[_Columns, _Columns]:
@@ -179,11 +181,3 @@ def _require_same_counts(table: JoinedTable, files: list[FileTable], name: str) 
     counts = [column for file in owners for column in table.columns_of(file, {file.resolve(name): "number"}).values()]
     for other in counts[1:]:
         require_same("the counts", counts[0], other)
-
-
-def _classes(options: Options) -> list[int] | list[str] | None:
-    if options.classes is None:
-        return None
-    labels = shared.with_commas(options.classes)
-    are_whole = all(label.removeprefix("-").isdigit() for label in labels)
-    return list(map(int, labels)) if are_whole else labels

@@ -27,6 +27,7 @@ MOST_ROWS = 1_000_000_000
 def matrix_predictions(matrix: object, classes: Labels | None, pos_label: Label | None) -> Predictions:
     """One entry for each count in a matrix whose rows are the truth, unless its axes are named otherwise."""
     notes: list[str] = []
+    is_ordered = classes is not None  # a frame's own labels are mostly just sorted
     if is_pandas(matrix) and matrix.ndim == 2:
         frame = _with_truth_in_rows(_with_plain_labels(matrix), notes)
         matrix, classes = _by_labels(_without_margins(frame, classes, notes), classes)
@@ -53,7 +54,8 @@ def matrix_predictions(matrix: object, classes: Labels | None, pos_label: Label 
     positive = labels.stated_positive(names, pos_label)
     if positive is None and len(names) == 2:
         positive = labels.rarer_class(truth)
-    sample = Sample(TASKS["binary" if len(names) == 2 else "multiclass"](names, positive), truth)
+    order = names if is_ordered and len(names) > 2 else ()
+    sample = Sample(TASKS["binary" if len(names) == 2 else "multiclass"](names, positive, order=order), truth)
     return Predictions(sample, Resampling(), {"model": Output(predicted)}, Provenance(tuple(notes)))
 
 
