@@ -25,6 +25,7 @@ from heldout.writing.archive import read_archive, write_archive
 
 FORMAT = 2
 _FACTS = ("n_dropped", "unweighted", "versions")
+_FURTHER_OUTPUTS = ("apparent", "refitted")
 
 
 def save_study(study: Study, path: FilePath, more_notes: tuple[str, ...] = ()) -> None:
@@ -32,7 +33,7 @@ def save_study(study: Study, path: FilePath, more_notes: tuple[str, ...] = ()) -
         raise NeedsRowsError("A result from partitions holds no predictions to save. Write its JSON or its report.")
     sample, resampling = study.predictions.sample, study.resampling
     metrics = [{"name": metric.name, "metric": metric.key or None} for metric in study.metrics]
-    layout = _picked(resampling, "row", "fold", "repeat_of_fold", "train_sizes", "fold_names")
+    layout = _picked(resampling, "row", "fold", "repeat_of_fold", "train_sizes", "fold_names", "copies")
     keys = _picked(sample, "groups", "segments", "items")
     saved = {
         "heldout": "evaluation",
@@ -61,7 +62,7 @@ def _picked(record: object, *names: str) -> Json:
 
 def _output_data(output: Output) -> Json:
     data = _picked(output, "predicted", "scores", "are_probabilities", "selected", "log_odds", "runs", "is_fixed")
-    return data | {"apparent": None if output.apparent is None else _output_data(output.apparent)}
+    return data | {name: part and _output_data(part) for name, part in _picked(output, *_FURTHER_OUTPUTS).items()}
 
 
 def load_study(path: FilePath) -> Study:
@@ -123,5 +124,5 @@ def _with_tuples(data: Json) -> Json:
 
 
 def _output(data: Json) -> Output:
-    apparent = data.pop("apparent")
-    return Output(**_with_tuples(data), apparent=_output(apparent) if apparent else None)
+    further = {name: _output(data[name]) for name in _FURTHER_OUTPUTS if data.get(name)}
+    return Output(**_with_tuples(data) | further)

@@ -54,7 +54,7 @@ def add_options(parser: Parser) -> None:
     add("--test-file FILE", "separate test rows, with the same columns")
     add("--repeats N", "the repeats of a hold-out, k-fold or bootstrap", type=int)
     add("--max-train-size N", "a rolling plan trains on only the last N times", type=int)
-    add("--bootstrap-rule", "default: .632+", choices=get_args(BootstrapRule))
+    add("--bootstrap-rule", "default: .632+; optimism is Harrell's", choices=get_args(BootstrapRule))
     add("--jobs N", "parallel fits (default: all cores, when that pays)", type=int)
     add("--checkpoint DIR", "keep finished fits here, so that the same command resumes")
     shared.add_scheduler(add)

@@ -21,6 +21,8 @@ class Output:
         Of the positive class, or a column for each class.
     apparent
         On all rows, from a fit to all rows.
+    refitted
+        For Harrell's bootstrap: on all rows, from each resample's fit, one resample after another.
     selected
         Each fold chose among candidates, which adds to the uncertainty.
     is_fixed
@@ -42,6 +44,7 @@ class Output:
     log_odds: Array | None = None
     runs: tuple[Label, ...] = ()
     is_fixed: bool = False
+    refitted: "Output | None" = None
 
     def __getitem__(self, entries: Array | slice | None) -> "Output":
         predicted, scores = pick(self.predicted, entries), pick(self.scores, entries)

@@ -93,6 +93,11 @@ class PlanRecord:
         return self.name in (TEST_SET, GIVEN_FOLDS)
 
     @property
+    def corrects_optimism(self) -> bool:
+        """Whether it is Harrell's bootstrap."""
+        return self.bootstrap_rule == "optimism"
+
+    @property
     def dependence(self) -> list[str]:
         return [*self.findings, self.remedy] if self.findings else []
 
@@ -130,6 +135,8 @@ class Resampling:
         None if entry i is row i.
     fold
         Numbered through all repeats.
+    copies
+        For Harrell's bootstrap: how often each resample that left any row out drew each row.
     """
 
     design: Design = FIXED
@@ -139,6 +146,7 @@ class Resampling:
     train_sizes: Array | None = None
     fold_names: tuple[Label, ...] | None = None
     plan: PlanRecord = field(default_factory=PlanRecord)
+    copies: Array | None = None
 
     @property
     def n_folds(self) -> int:

@@ -12,6 +12,7 @@ from heldout.data.resampling import TEST_TABLE, PlanRecord, Resampling
 from heldout.errors import InputError
 from heldout.fitting.dataset import Dataset
 from heldout.fitting.fitter import Fitter, Run
+from heldout.fitting.memorising import require_no_memorising
 from heldout.fitting.models import Candidates, Learner, own_name
 from heldout.fitting.nesting import final_step
 from heldout.fitting.options import FitOptions
@@ -44,12 +45,14 @@ def cross_predict(
 
 def started(fitter: Fitter, splits: Splits, plan: PlanRecord) -> Run:
     hooks = [FirstFits()] if len(fitter.learners) <= MOST_MODELS_KEPT else []
-    return fitter.start(splits, hooks, apparent=plan.bootstrap_rule is not None)
+    return fitter.start(splits, hooks, apparent=plan.bootstrap_rule is not None, refitted=plan.corrects_optimism)
 
 
 def trained(run: Run, splits: Splits, plan: PlanRecord) -> Training:
     """`splits` are the run's, or its first repeats."""
     fitter, job = run.fitter, run.job
+    if plan.corrects_optimism:
+        require_no_memorising(run, plan)
     job = replace(
         job, splits=splits, folds=[fold for fold in job.folds if fold < len(splits)], winners=run.fits.winners
     )

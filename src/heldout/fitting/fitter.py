@@ -26,6 +26,7 @@ from heldout.fitting.racing import FitCount, Race
 from heldout.fitting.rows import has_related_rows
 from heldout.fitting.schedule import count_workers
 from heldout.fitting.thresholds import Cut, Threshold, ThresholdRule, checked_threshold, cut, scores_of
+from heldout.fitting.whole_sample import WholeSampleFits
 from heldout.hints import CrossValidation, Racing
 from heldout.metrics.base import Metric
 from heldout.metrics.names import MetricLike, default_lead, find_metric
@@ -98,10 +99,15 @@ class Fitter:
         seed, shortcuts, size = self.options.seed, self.options.shortcuts, self.dataset.n_values
         return Job(self.learners, self.sample, splits, folds, seed, size, shortcuts, hooks)
 
-    def start(self, splits: Splits, hooks: Sequence[Hook] = (), *, apparent: bool = False) -> "Run":
-        """Nothing is fitted until the run is asked."""
+    def start(
+        self, splits: Splits, hooks: Sequence[Hook] = (), *, apparent: bool = False, refitted: bool = False
+    ) -> "Run":
+        """Nothing is fitted until the run is asked. The flags ask for those parts of each `Output`."""
         job = self.job(splits, hooks, apparent=apparent)
-        return Run(self, job, job.folds)
+        run = Run(self, job, job.folds)
+        if refitted:
+            run.fits = WholeSampleFits(job, self.options, self.log)
+        return run
 
 
 class Run:
@@ -144,7 +150,9 @@ class Run:
             if apparent := outputs[name].apparent:
                 apparent = cut(name, apparent, cuts.pop(), positive)
             output = cut(name, outputs[name], np.repeat(cuts, sizes[folds[: len(cuts)]]), positive)
-            outputs[name] = replace(output, apparent=apparent)
+            if refitted := output.refitted:
+                refitted = cut(name, refitted, np.repeat(cuts, job.splits.n_rows), positive)
+            outputs[name] = replace(output, apparent=apparent, refitted=refitted)
         return {
             learner.name: replace(outputs[learner.name], selected=learner.selects, is_fixed=learner.is_fixed)
             for learner in job.learners

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import cast
 
 import numpy as np
 
@@ -97,6 +98,10 @@ class Selector:
             len(outputs) == 1 and outputs[chosen].is_fixed,
         )
         picked = replace(picked, apparent=outputs[chosen].apparent, selected=is_selected, is_fixed=is_fixed)
+        if plan.corrects_optimism:
+            refits = [cast(Output, outputs[inner.by_fold[fold]].refitted) for fold in folds]
+            own = [each[at * splits.n_rows : (at + 1) * splits.n_rows] for at, each in enumerate(refits)]
+            picked = replace(picked, refitted=concatenated(own))
         choice = self._choice(training, chosen, "nested")
         return replace(
             choice,

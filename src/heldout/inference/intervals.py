@@ -19,7 +19,7 @@ from heldout.inference.rates import both_rates, combined_ends, correlation_of
 from heldout.inference.runs import run_variance
 from heldout.inference.sampling import refuse
 from heldout.inference.settings import Settings
-from heldout.words import joined
+from heldout.words import counted, joined
 
 IntervalName = Literal["auto", "wilson", "exact", "delong", "bootstrap", "bca", "corrected-t", "none"]
 
@@ -56,11 +56,10 @@ def default_intervals(stat: Linearized, level: float) -> Intervals:
     if metric.interval == "rates":
         return _of_rates(stat, level)
     assert method.ends is not None
-    value, centres = stat.value, [stat.value]
+    value, centres, inflation = stat.value, [stat.value], stat.inflation(level)
     if blended := blend(stat):
         value = blended.by_rule[rule]
-        centres += [value, blended.by_rule[".632+"]]
-    inflation = stat.inflation(level)
+        centres, inflation = blended.centres(rule), blended.allowing(inflation)
     ends = np.array([method.ends(stat, centre, inflation, level) for centre in centres])
     low, high = _with_a_group_wrong(stat, ends[:, 0].min(axis=0), ends[:, 1].max(axis=0), inflation, level)
     low, high = np.minimum(low.clip(min=metric.bounds[0]), value), np.maximum(high.clip(max=metric.bounds[1]), value)
@@ -83,7 +82,10 @@ def _bootstrap_notes(stat: Linearized, blended: Blend | None) -> dict[int, str]:
         note = f"from the out-of-bag rows, as {rule} applies only to mean losses"
         return {} if rule == "oob" else dict.fromkeys(subsets, note)
     named = [(name, stat.metric.reported(values)) for name, values in blended.ingredients.items()]
-    return {subset: ", ".join(f"{name} {formatted(float(by[subset]))}" for name, by in named) for subset in subsets}
+    notes = {subset: ", ".join(f"{name} {formatted(float(by[subset]))}" for name, by in named) for subset in subsets}
+    for subset, count in enumerate(() if blended.n_undefined is None else blended.n_undefined):
+        notes[subset] += f"; undefined in {counted(int(count), 'resample')}" if count else ""
+    return notes
 
 
 def _with_a_group_wrong(stat: Linearized, low: Array, high: Array, inflation: Inflation, level: float) -> Ends:
@@ -121,6 +123,10 @@ def _bootstrapped(stat: Linearized, settings: Settings, interval: IntervalName) 
     stretch = np.where(np.isinf(value), 1, bootstrap.stretch(stat, level))
     low, high = bootstrap.percentile_ends(centre + (drawn - centre) * stretch, level)
     low, high = np.where(high > low, [low, high], np.nan)
+    if stat.resampling.plan.corrects_optimism and (blended := blend(stat)):
+        shifts = np.array(blended.centres("optimism")) - value
+        value, low, high = blended.by_rule["optimism"], low + shifts.min(axis=0), high + shifts.max(axis=0)
+        notes = _bootstrap_notes(stat, blended)
     return Intervals(value, low, high, method_name(default_method(stat).name, stat), notes)
 
 

@@ -1,4 +1,4 @@
-"""The .632 and .632+ bootstrap estimates of Efron and Tibshirani (1997)."""
+"""The bootstrap's estimates: .632 and .632+ of Efron and Tibshirani (1997), and Harrell's."""
 
 from typing import NamedTuple
 
@@ -7,9 +7,14 @@ import numpy as np
 from heldout.arrays import Array, pick, ratio
 from heldout.data.output import Output
 from heldout.data.resampling import Resampling
+from heldout.inference.harrell import optimism
+from heldout.inference.inflation import Inflation
 from heldout.inference.linearized import Linearized, RowsLinearized, linearize
+from heldout.inference.rates import both_rates
 from heldout.inference.subsets import Subsets
 from heldout.metrics.tallies.entries import Entries
+
+_TOWARDS_OUT_OF_BAG, _REFITTING = 0.5, 1.2  # both set on the first grid of the coverage benchmark
 
 
 class Blend(NamedTuple):
@@ -17,6 +22,21 @@ class Blend(NamedTuple):
 
     ingredients: dict[str, Array]
     by_rule: dict[str, Array]
+    n_undefined: Array | None = None  # the resamples that were left out, as they gave no value
+
+    def centres(self, rule: str) -> list[Array]:
+        """The interval holds those around each. Harrell's rule flatters a model that is flexible enough."""
+        value, out_of_bag = self.by_rule[rule], self.ingredients["out-of-bag"]
+        if rule == "optimism":
+            return [value, value + _TOWARDS_OUT_OF_BAG * np.nan_to_num(out_of_bag - value)]
+        return [out_of_bag, value, self.by_rule[".632+"]]
+
+    def allowing(self, inflation: Inflation) -> Inflation:
+        """Harrell's value rests on the fit to all rows, so it varies less than one from fits to a part of them."""
+        if "optimism" not in self.by_rule:
+            return inflation
+        refitting = np.minimum(inflation.of_refitting, _REFITTING)
+        return inflation._replace(factor=inflation.factor / inflation.of_refitting * refitting, of_refitting=refitting)
 
 
 def blend(stat: Linearized) -> Blend | None:
@@ -24,6 +44,8 @@ def blend(stat: Linearized) -> Blend | None:
     metric, rate, on_all_rows = stat.metric, stat.metric.no_information, stat.output.apparent
     if on_all_rows is None or stat.resampling.plan.bootstrap_rule is None:
         return None
+    if stat.resampling.plan.corrects_optimism:
+        return None if stat.output.refitted is None else _less_optimism(stat.from_rows, on_all_rows)
     if rate is None:
         return None if isinstance(metric.best, str) else _towards_ideal(stat, on_all_rows, metric.best)
     in_sample = _in_sample(stat.from_rows, on_all_rows)
@@ -42,6 +64,19 @@ def blend(stat: Linearized) -> Blend | None:
     overfitting = np.where(gap > 0, ratio(gap, chance - apparent), 0)
     plus = plain + gap * 0.368 * 0.632 * overfitting / (1 - 0.368 * overfitting)
     return Blend(ingredients, {"oob": stat.value, ".632": sign * plain, ".632+": sign * plus})
+
+
+def _less_optimism(stat: RowsLinearized, on_all_rows: Output) -> Blend:
+    """A metric of two rates follows from the corrected rates, as one resample could make a ratio infinite."""
+    in_sample = _in_sample(stat, on_all_rows)
+    apparent, out_of_bag = in_sample.value, stat.value
+    ingredients = {"apparent": apparent, "out-of-bag": out_of_bag}
+    if stat.metric.interval == "rates":
+        rates = (_less_optimism(rate.from_rows, on_all_rows).by_rule["optimism"] for rate in both_rates(stat))
+        return Blend(ingredients, {"optimism": np.asarray(stat.metric.formula(*rates))})
+    found = optimism(stat, in_sample)
+    corrected = np.clip(apparent - found.value, *stat.metric.bounds)
+    return Blend(ingredients, {"optimism": corrected}, found.n_undefined)
 
 
 def _towards_ideal(stat: Linearized, on_all_rows: Output, ideal: float) -> Blend:

@@ -191,8 +191,9 @@ def published_differences(a: Linearized, b: Linearized, settings: Settings) -> D
 
 
 def _pooled_value(stat: Linearized) -> Array:
-    """The bootstrap's correction of a calibration is heldout's own."""
-    return point_values(stat) if isinstance(stat.metric.best, str) else stat.reported
+    """The .632 rules' correction of a calibration is heldout's own."""
+    is_published = isinstance(stat.metric.best, str) or stat.resampling.plan.corrects_optimism
+    return point_values(stat) if is_published else stat.reported
 
 
 def _none_fits(stat: Linearized) -> str:

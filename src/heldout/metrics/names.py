@@ -61,9 +61,8 @@ def named_metric(name: str, task: Task | None = None) -> Metric:
         if numbered := re.fullmatch(pattern.format(_NUMBER), name):
             return make(float(numbered[1]))
     if f"{name}_{{}}" in FAMILIES or name.endswith("_at_prevalence"):
-        raise InputError(
-            f'{quoted(name)} needs a number in its name, as in "{name}_{0.1 if name.endswith(("benefit", "prevalence")) else 0.9}".'
-        )
+        example = 0.1 if name.endswith(("benefit", "prevalence")) else 0.9
+        raise InputError(f'{quoted(name)} needs a number in its name, as in "{name}_{example}".')
     stem, _, suffix = name.rpartition("_")
     if suffix in get_args(Average):
         return named_metric(stem).averaged(suffix)

@@ -16,7 +16,7 @@ from heldout.plans.given import checked_rows, require_whole_groups
 from heldout.plans.splits import Splits
 from heldout.plans.units import Units
 
-BootstrapRule = Literal[".632+", ".632", "oob"]
+BootstrapRule = Literal[".632+", ".632", "oob", "optimism"]
 _REDRAWS = 100
 
 
@@ -28,10 +28,12 @@ class Bootstrap(Plan):
     ----------
     n_repeats : int, default 200
         The number of resamples.
-    rule : {".632+", ".632", "oob"}, default ".632+"
-        How the out-of-bag loss is mixed with the loss on the training rows; "oob" uses the first alone. The other two
+    rule : {".632+", ".632", "oob", "optimism"}, default ".632+"
+        How the out-of-bag loss is mixed with the loss on the training rows; "oob" uses the first alone. The first two
         apply to mean losses: accuracy, error rate, MAE, MSE, RMSE, Brier and log loss. Other metrics use the
-        out-of-bag rows, and say so.
+        out-of-bag rows, and say so. "optimism" is Harrell's bootstrap, for every metric: the value of a fit to all
+        rows on those rows, less what each resample's fit gains on its own rows over the whole sample. It is refused
+        for a model that memorises its rows, such as a forest.
     resamples : iterable of array-like, optional
         Your own draws in place of random ones, each an array of row numbers. They set `n_repeats`.
     random_state : int, optional
@@ -40,6 +42,8 @@ class Bootstrap(Plan):
     References
     ----------
     Efron and Tibshirani (1997). Improvements on cross-validation: the .632+ bootstrap method.
+
+    Harrell, Lee and Mark (1996). Multivariable prognostic models.
 
     Examples
     --------
@@ -72,7 +76,7 @@ class Bootstrap(Plan):
         splits = Splits.of_tests(BOOTSTRAP, units.n_rows, tests, train=partial(_drawn_rows, copies))
         if self.resamples is not None:
             require_whole_groups(splits, units)
-        rule = "out-of-bag" if self.rule == "oob" else self.rule
+        rule = {"oob": "out-of-bag", "optimism": "optimism-corrected"}.get(self.rule, self.rule)
         return splits, f"{rule} bootstrap with {self.n_repeats:,} resamples"
 
     def _record(self, description: str, seed: int) -> PlanRecord:

@@ -126,4 +126,9 @@ class Splits:
         complement = self.training_rows is None
         trained = self.n_rows - sizes if complement else np.array([len(train) for train, _ in self])
         fold = np.repeat(np.arange(len(self)), sizes)
-        return Resampling(self.design, self.test_rows, fold, self.repeat_of_fold, trained, plan=plan)
+        copies = self.copies(self.tested_folds) if plan.corrects_optimism else None
+        return Resampling(self.design, self.test_rows, fold, self.repeat_of_fold, trained, plan=plan, copies=copies)
+
+    def copies(self, folds: Sequence[int]) -> Array:
+        """How often each of these folds trains on each row."""
+        return np.array([np.bincount(self.train(fold), minlength=self.n_rows).astype(np.uint8) for fold in folds])
