@@ -127,6 +127,8 @@ class Task(ABC):
         As in "a baseline that always predicts the mean". None if no constant is a fair rival.
     default_metrics
         Those that a result shows unless the user names others.
+    main_metrics
+        The few of those that a first screen has room for, foremost first. By default, the first of them.
     clinical_metrics
         Those of the preset "clinical": what a paper that follows TRIPOD or STARD reports.
     fit_metric
@@ -157,6 +159,7 @@ class Task(ABC):
     estimator_type: ClassVar[EstimatorType] = "regressor"
     baseline: ClassVar[str | None] = "the mean"
     default_metrics: ClassVar[tuple[str, ...]]
+    main_metrics: ClassVar[tuple[str, ...]] = ()
     clinical_metrics: ClassVar[tuple[str, ...]] = ()
     fit_metric: ClassVar[str | None] = None
     row_losses: ClassVar[tuple[str, ...]] = ()
@@ -290,9 +293,14 @@ class Task(ABC):
         """
         return self.lead_metrics(has_pairs)[:1]
 
-    def headline(self, rows: str) -> str:
-        """A report's title, given a phrase such as "200 rows in 40 groups"."""
-        return f"{self.name.capitalize()} on {rows}"
+    def headline(self, target: str) -> str:
+        """A report's title. `target` is the quoted name of the truth, or empty."""
+        return f"Predicting {target}: {self.outcome}" if target else f"Predicting {self.outcome}"
+
+    @property
+    def outcome(self) -> str:
+        """What is predicted for a row."""
+        return self.noun
 
     @property
     def description(self) -> str:

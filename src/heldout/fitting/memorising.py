@@ -54,11 +54,11 @@ def _evidence(subsets: Subsets, output: Output) -> str | None:
     values = _Values(blended.ingredients["apparent"][0], blended.by_rule["optimism"][0], stat.value[0])
     loss = _Values(*np.abs(np.subtract(values, metric.best == "high")) ** _JUDGED_BY[metric.name])
     is_far = abs(values.out_of_bag - values.corrected) > _MOST_ERRORS_LEFT * np.sqrt(stat.variance[0])
-    corrects_little = loss.corrected - loss.apparent < _LEAST_GAP_CORRECTED * (loss.out_of_bag - loss.apparent)
-    if loss.apparent < _LEAST_LOSS_KEPT * loss.out_of_bag or (
-        is_far and corrects_little and loss.out_of_bag > loss.apparent
-    ):
-        return f"its {metric.in_words} is {formatted(values.apparent)} on them, and {formatted(values.out_of_bag)} on others"
+    gap = loss.out_of_bag - loss.apparent
+    corrects_little = gap > 0 and loss.corrected - loss.apparent < _LEAST_GAP_CORRECTED * gap
+    if loss.apparent < _LEAST_LOSS_KEPT * loss.out_of_bag or (is_far and corrects_little):
+        on_them, on_others = formatted(values.apparent), formatted(values.out_of_bag)
+        return f"its {metric.in_words} is {on_them} on them, and {on_others} on others"
     return None
 
 

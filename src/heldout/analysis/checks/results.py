@@ -101,8 +101,8 @@ def no_better_than_baseline(study: Study) -> Iterator[Check]:
             if not is_worse and (gap.low > 0 or gap.high < 0):
                 caveat = ", which is not significant once the other comparisons are allowed for"
             seen[pair.a] = (
-                f"{'is worse than' if is_worse else 'cannot be told from'} a baseline that "
-                f"ignores the features: the difference in {pair.metric} is {gap}{caveat}."
+                f"{'is worse than' if is_worse else 'does not clearly beat'} a baseline that "
+                f"ignores the predictors: the difference in {study.metric(pair.metric).in_words} is {gap}{caveat}."
             )
             is_ahead |= bool(study.metric(pair.metric).utility(gap.value) > 0)
     remedy = "More rows would tell." if is_ahead else "Look for better features before using it."
@@ -138,7 +138,7 @@ def reversed_score(study: Study) -> Iterator[Check]:
 @check
 def too_few_rows(study: Study) -> Iterator[Check]:
     if study.task.is_categorical and shows_classes(study):
-        sizes = study.tallies(study.models[0]).class_totals("rows")[0].round()
+        sizes = np.min([study.tallies(one).class_totals("rows")[0] for one in study.one_for_each_sample], 0).round()
         if study.design.draws_test_rows and study.resampling.n_repeats > 1:
             tested = np.unique(np.asarray(study.resampling.row))
             sizes = np.bincount(study.predictions.sample.truth[tested])
