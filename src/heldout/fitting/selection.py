@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import cast
 
 import numpy as np
 
@@ -29,7 +30,7 @@ from heldout.inference.references import Reference
 from heldout.inference.settings import Settings
 from heldout.inference.subsets import Subsets
 from heldout.metrics.base import Metric
-from heldout.metrics.names import MetricsLike, find_metrics, shown_metrics
+from heldout.metrics.names import MetricsLike, shown_metrics
 from heldout.plans.choice import automatic_plan, rolls
 from heldout.plans.nest import Nest, replayed
 from heldout.plans.partitions import KFold
@@ -97,6 +98,10 @@ class Selector:
             len(outputs) == 1 and outputs[chosen].is_fixed,
         )
         picked = replace(picked, apparent=outputs[chosen].apparent, selected=is_selected, is_fixed=is_fixed)
+        if plan.corrects_optimism:
+            refits = [cast(Output, outputs[inner.by_fold[fold]].refitted) for fold in folds]
+            own = [each[at * splits.n_rows : (at + 1) * splits.n_rows] for at, each in enumerate(refits)]
+            picked = replace(picked, refitted=concatenated(own))
         choice = self._choice(training, chosen, "nested")
         return replace(
             choice,
@@ -179,7 +184,8 @@ class Selector:
     def _choice(self, training: Training, chosen: str, method: SelectionMethod) -> Choice:
         """Each method then puts its own in place of the naive `honest`."""
         naive, fits = training.predictions, FitCount(training.job.n_fits)
-        named = None if self.metrics is None else find_metrics(self.metrics, naive.sample)
+        shown, _ = shown_metrics(self.metrics, naive.sample, naive.outputs, naive.resampling.design)
+        named = None if self.metrics is None else shown
         final = training.final_model(chosen)
         return Choice(training, named, chosen, final, self._wins({chosen: 1}), naive, method, self.rule, fits)
 

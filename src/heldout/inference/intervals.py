@@ -13,12 +13,13 @@ from heldout.inference.bounded import delong_variance
 from heldout.inference.inflation import Inflation
 from heldout.inference.linearized import Linearized
 from heldout.inference.methods import default_method
-from heldout.inference.optimism import blend
+from heldout.inference.optimism import Blend, blend
 from heldout.inference.quantiles import z_quantile
+from heldout.inference.rates import both_rates, combined_ends, correlation_of
 from heldout.inference.runs import run_variance
 from heldout.inference.sampling import refuse
 from heldout.inference.settings import Settings
-from heldout.words import joined
+from heldout.words import counted, joined
 
 IntervalName = Literal["auto", "wilson", "exact", "delong", "bootstrap", "bca", "corrected-t", "none"]
 
@@ -52,23 +53,39 @@ def default_intervals(stat: Linearized, level: float) -> Intervals:
     """The bootstrap's rules err in opposite directions, so their interval holds those around each."""
     metric, method = stat.metric, default_method(stat)
     rule = stat.resampling.plan.bootstrap_rule or "oob"
+    if metric.interval == "rates":
+        return _of_rates(stat, level)
     assert method.ends is not None
-    value, centres, notes = stat.value, [stat.value], {}
+    value, centres, inflation = stat.value, [stat.value], stat.inflation(level)
     if blended := blend(stat):
         value = blended.by_rule[rule]
-        centres += [value, blended.by_rule[".632+"]]
-        named = [(name, metric.reported(values)) for name, values in blended.ingredients.items()]
-        for subset in range(len(value)):
-            notes[subset] = ", ".join(f"{name} {formatted(float(by[subset]))}" for name, by in named)
-    elif rule != "oob":
-        note = f"from the out-of-bag rows, as {rule} applies only to mean losses"
-        notes = dict.fromkeys(range(len(value)), note)
-    inflation = stat.inflation(level)
+        centres, inflation = blended.centres(rule), blended.allowing(inflation)
     ends = np.array([method.ends(stat, centre, inflation, level) for centre in centres])
     low, high = _with_a_group_wrong(stat, ends[:, 0].min(axis=0), ends[:, 1].max(axis=0), inflation, level)
     low, high = np.minimum(low.clip(min=metric.bounds[0]), value), np.maximum(high.clip(max=metric.bounds[1]), value)
     value, low, high = map(metric.reported, (value, low, high))
-    return Intervals(value, low, high, method_name(method.name, stat), notes)
+    return Intervals(value, low, high, method_name(method.name, stat), _bootstrap_notes(stat, blended))
+
+
+def _of_rates(stat: Linearized, level: float) -> Intervals:
+    """Each rate has its own interval, as the design inflates the variances of the two classes differently."""
+    rates, value = both_rates(stat), point_values(stat)
+    found = [default_intervals(rate, level) for rate in rates]
+    low, high = combined_ends(stat.metric.formula, np.array([own[:3] for own in found]), correlation_of(*rates))
+    name, notes = method_name(default_method(stat).name, stat), _bootstrap_notes(stat, blend(stat))
+    return Intervals(value, np.minimum(low, value), np.maximum(high, value), name, notes)
+
+
+def _bootstrap_notes(stat: Linearized, blended: Blend | None) -> dict[int, str]:
+    rule, subsets = stat.resampling.plan.bootstrap_rule or "oob", range(stat.sampling.n_subsets)
+    if blended is None:
+        note = f"from the out-of-bag rows, as {rule} applies only to mean losses"
+        return {} if rule == "oob" else dict.fromkeys(subsets, note)
+    named = [(name, stat.metric.reported(values)) for name, values in blended.ingredients.items()]
+    notes = {subset: ", ".join(f"{name} {formatted(float(by[subset]))}" for name, by in named) for subset in subsets}
+    for subset, count in enumerate(() if blended.n_undefined is None else blended.n_undefined):
+        notes[subset] += f"; undefined in {counted(int(count), 'resample')}" if count else ""
+    return notes
 
 
 def _with_a_group_wrong(stat: Linearized, low: Array, high: Array, inflation: Inflation, level: float) -> Ends:
@@ -106,6 +123,10 @@ def _bootstrapped(stat: Linearized, settings: Settings, interval: IntervalName) 
     stretch = np.where(np.isinf(value), 1, bootstrap.stretch(stat, level))
     low, high = bootstrap.percentile_ends(centre + (drawn - centre) * stretch, level)
     low, high = np.where(high > low, [low, high], np.nan)
+    if stat.resampling.plan.corrects_optimism and (blended := blend(stat)):
+        shifts = np.array(blended.centres("optimism")) - value
+        value, low, high = blended.by_rule["optimism"], low + shifts.min(axis=0), high + shifts.max(axis=0)
+        notes = _bootstrap_notes(stat, blended)
     return Intervals(value, low, high, method_name(default_method(stat).name, stat), notes)
 
 
