@@ -45,8 +45,8 @@ def test_the_verdict_sorts_the_models():
     for name, rows in wrong.items():
         said[name][rows] ^= 1
     verdict = heldout.score(truth, said).to_dict()["verdict"]
-    assert verdict.startswith('"best" is best')
-    assert 'cannot be told from "close", but is clearly better than "poor" and "coin"' in verdict
+    assert verdict.startswith('"best" leads and is clearly better than "poor" and "coin", but')
+    assert 'these rows cannot separate it from "close".' in verdict
     assert '"coin" does not clearly beat' in verdict
 
 

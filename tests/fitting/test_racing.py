@@ -102,7 +102,7 @@ def test_a_race_drops_the_hopeless_and_counts_its_fits(cv, metric):
     assert raced.n_fits < 0.75 * full.n_fits
     assert raced.n_fits + raced.n_fits_saved == full.n_fits + full.n_fits_saved
     assert raced.candidates.table().equals(full.candidates.table())
-    assert f"racing saved {full.n_fits - raced.n_fits}" in " ".join(str(raced).split())
+    assert f"racing saved {full.n_fits - raced.n_fits}" in " ".join(raced.full_text().split())
     assert ("race" in raced.methods(), "race" in full.methods()) == (True, False)
 
 

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 import time
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -87,7 +88,19 @@ def test_the_size_of_the_work_is_told_while_the_first_fit_still_runs(monkeypatch
     monkeypatch.setattr(progress, "print", lambda line, **_: (lines.append(line), told.set()), raising=False)
     evaluate(Slow(), X, Y, cv="loo", n_jobs=1)
     assert lines[0].startswith("Fitted 0 of 80; perhaps ")
-    assert lines[-1] == "Fitted 80 of 80"
+
+
+def test_a_log_gets_all_further_progress_on_one_line(capsys):
+    work = progress.Progress(workers=1, total=100)
+
+    def wait(seconds):
+        work.done, work.fitting_seconds = work.done + 4, work.fitting_seconds + 4
+        return work.done == 100
+
+    progress.write_log(work, SimpleNamespace(wait=wait))
+    _, further = capsys.readouterr().err.splitlines()
+    assert further.startswith("10%, about 88 seconds left. 20%, ")
+    assert further.endswith("90%, about 8 seconds left. Done.")
 
 
 def test_the_expected_time():

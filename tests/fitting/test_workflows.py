@@ -174,7 +174,7 @@ def test_case_can_be_folded_across_files(cli):
     TEST.replace({"yes": "Ill.", "no": "WELL", "A1": "a1"}).to_csv("other.csv", index=False)
     command = "evaluate train.csv --target y --model lda --test-file"
     assert "--case fold" in cli(f"{command} other.csv")[2]
-    assert cli(f"{command} other.csv --case fold") == cli(f"{command} same.csv")
+    assert cli(f"{command} other.csv --case fold --format json") == cli(f"{command} same.csv --format json")
     assert "use --test-file" in cli("evaluate train.csv --target y --test same.csv")[2]
 
 

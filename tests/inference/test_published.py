@@ -1,6 +1,7 @@
 """`intervals="published"`. R's values are from clubSandwich 0.5.8 and survey 4.1.1."""
 
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -150,7 +151,8 @@ def test_the_whole_result_cites_its_methods_and_survives_saving(design, tmp_path
         assert all(citation in references for citation in method[method.rindex(" (") + 2 : -1].split("; "))
     result.report(tmp_path / "page.html")
     page = (tmp_path / "page.html").read_text(encoding="utf-8")
-    assert not any(text in page for text in ("heldout's own", "heldout&#x27;s own", "Shaded"))
+    assert not any(text in page for text in ("heldout's own", "heldout&#x27;s own"))
+    assert not re.search("ROC curve[^<]*Shaded", page)
     assert result.curve("roc").tpr_low.isna().all()
 
 

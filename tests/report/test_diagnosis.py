@@ -90,7 +90,7 @@ def test_the_commands(cli, rows):
     chosen = json.loads(cli(f"select {fit} --model baseline --feature-set all=site,<i>signal --format json")[1])
     assert (chosen["diagnosis"]["model"], chosen["diagnosis"]["importance"][0]["feature"]) == ("lda", "all")
     printed = cli("score rows.csv --target y --score p --by site --diagnose-metric selection_rate --gap-scale ratio")[1]
-    assert "Ratio of selection_rate" in printed and "needs the features" in " ".join(printed.split())
+    assert "Ratio of selection rate" in printed and "needs the features" in " ".join(printed.split())
     assert "Worst rows" in cli("measure rows.csv --value p --diagnose")[1]
 
 

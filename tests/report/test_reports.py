@@ -72,7 +72,7 @@ def test_a_page_is_whole_and_offline(kind, tmp_path):
     result.report(tmp_path / "report.html")
     page = Page(tmp_path / "report.html")
     assert result.to_dict()["verdict"][:12] in "".join(page.texts)
-    assert "svg" in page.tags
+    assert ("svg" in page.tags) == (kind not in ("labels only", "matrix"))  # one point is no plot
     assert all(link.startswith(("#", "data:")) for link in page.links)
     assert "<table>" in result._repr_html_()
 
@@ -80,7 +80,7 @@ def test_a_page_is_whole_and_offline(kind, tmp_path):
 def test_the_order_of_a_report(tmp_path):
     RESULTS["two classes"]().report(tmp_path / "report.md")
     titles = [line[3:] for line in (tmp_path / "report.md").read_text().splitlines() if line.startswith("## ")]
-    firsts = ["Checks", "Metrics,", "Ranks", "Differences", "Confusion", "By", "roc_auc", "How", "Notes", "Methods"]
+    firsts = ["Checks", "Each", "Confusion", "Metrics,", "AUC", "Notes", "Methods", "The", "How"]
     assert [title.split()[0] for title in titles] == firsts
 
 
@@ -119,8 +119,9 @@ def test_the_roc_plot():
     lines = {line.get_label().partition(":")[0]: line.get_xydata() for line in ax.lines}
     curve = np.column_stack(roc_curve(Y, P, drop_intermediate=False)[:2])
     assert lines["scorer"] == approx(curve)
-    assert lines["rule"] == approx(np.array([[guess[Y == 0].mean(), guess[Y == 1].mean()]]))
-    hull = ConvexHull([*curve, *lines["rule"], [1, 0]])
+    ((name, point),) = ((text.get_text(), text.xy) for text in ax.texts)
+    assert (name, point) == ("rule", approx((guess[Y == 0].mean(), guess[Y == 1].mean())))
+    hull = ConvexHull([*curve, point, [1, 0]])
     assert np.trapezoid(*lines["convex hull"].T[::-1]) == approx(hull.volume)
     assert len(ax.collections) == 1  # the band
 
@@ -191,7 +192,7 @@ def test_in_a_browser(tmp_path):
         page.on("request", lambda request: requests.append(request.url))
         page.set_viewport_size({"width": 390, "height": 800})
         page.goto(path.as_uri())
-        assert page.locator("h1").inner_text() == "Classification of 120 rows into 5 classes"
+        assert page.locator("h1").inner_text() == "Predicting one of 5 classes"
         assert page.evaluate("document.documentElement.scrollWidth") <= 390
     assert problems == []
     assert [url for url in requests if not url.startswith("data:")] == [path.as_uri()]

@@ -20,7 +20,7 @@ def test_the_unlisted_baseline_does_not_know_the_future():
     errors = [rising[start : start + 10] - rising[:start].mean() for start in range(10, 60, 10)]
     difference = result.estimate("rmse").value - np.sqrt(np.mean(np.square(errors)))
     (message,) = (check.message for check in result.checks if check.code == "no-better-than-baseline")
-    assert float(message.partition("in rmse is ")[2].split()[0]) == approx(difference, abs=0.01)
+    assert float(message.partition("in RMSE is ")[2].split()[0]) == approx(difference, abs=0.01)
 
 
 def test_a_model_beats_chance_only_if_its_own_interval_does():
@@ -41,7 +41,7 @@ def test_a_signed_error_is_best_at_zero():
 
     truth = np.arange(60) + 0.5
     models = {"low": truth - 20 + X[:, 0], "good": truth + X[:, 1], "high": truth + 20 + X[:, 0]}
-    assert score(truth, models, metrics=bias).to_dict()["verdict"].startswith('"good" is best')
+    assert score(truth, models, metrics=bias).to_dict()["verdict"].startswith('"good" leads')
 
 
 def test_a_function_gets_the_positive_class():

@@ -97,7 +97,7 @@ def test_a_coin_flip_does_not(lead):
 
 def test_a_fitted_baseline_is_judged_alike():
     result = evaluate(["baseline", "logistic"], special.logit(RISK)[:, None], EVENT, cv=3, metrics="specificity")
-    assert '"logistic" beats the baseline' in verdict(result)
+    assert "It beats the baseline" in verdict(result)
 
 
 def test_a_constant_median_does_not_beat_the_baseline_and_a_good_median_does():
@@ -122,7 +122,7 @@ def test_the_threshold_is_shown_and_named_as_the_cause():
     result = score(EVENT, y_score=RISK)
     assert "cause is the threshold of 0.5" in messages(result)["accuracy-paradox"]
     assert "useless" not in str(result)
-    assert "threshold of 0.5" in " ".join(str(score(Y, y_score=special.expit(X[:, 0]))).split())
+    assert '"1" from a probability of 0.5' in " ".join(str(score(Y, y_score=special.expit(X[:, 0]))).split())
 
 
 @pytest.mark.parametrize(
@@ -155,8 +155,8 @@ def test_few_periods_are_blamed_for_a_wide_interval():
 
 def test_only_tested_rows_are_counted():
     result = evaluate("lda", X[:200], Y[:200], cv=PredefinedSplit(np.where(np.arange(200) < 40, 0, -1)))
-    assert str(result).startswith("Binary classification of 40 rows")
-    assert "on 40 rows" in result.methods()
+    assert f"40 rows held out of 200; {Y[:40].sum()} tested rows" in str(result)
+    assert "were 40 rows held out" in result.methods()
 
 
 @pytest.mark.parametrize("name", ["a.csv", "*.csv"])

@@ -119,7 +119,7 @@ def test_reports_hold_the_value(kind, tmp_path):
         result.report(path := tmp_path / f"report.{suffix}")
         if suffix in {"md", "html"}:
             assert f"{want:.3f}" in path.read_text("utf-8")
-            assert "Ranks" in path.read_text("utf-8")
+            assert "The ranges of ranks" in path.read_text("utf-8")
     assert json.loads((tmp_path / "report.json").read_text())["estimates"][0]["value"] == approx(want)
     assert pd.read_csv(tmp_path / "report.csv").value[0] == approx(want)
 

@@ -70,7 +70,8 @@ def test_it_is_reported_saved_and_loaded():
     result.report("report.html")
     result.save("saved")
     assert heldout.load("saved").to_dict() == result.to_dict()
-    assert "Points on 120 weighted rows in 20 groups" in str(result)
+    assert str(result).startswith('Predicting "u" and "v": points')
+    assert "120 weighted rows in 20 groups" in str(result)
     assert "in a points task" in result.methods()
     assert result.predictions.y_true[0] == list(TRUTH[0])
 
@@ -95,7 +96,7 @@ def test_models_are_fitted_for_it():
     result = heldout.evaluate(LinearRegression(), X, TRUTH, task="points", cv=KFold(3))
     predicted = cross_val_predict(LinearRegression(), X, TRUTH, cv=KFold(3))
     assert result.estimate("squared_miss").value == approx(2 * sk.mean_squared_error(TRUTH, predicted))
-    assert "Points on 120 rows" in str(result)
+    assert str(result).startswith("Predicting points")
 
 
 def test_columns_with_the_truths_names_are_matched_by_name():

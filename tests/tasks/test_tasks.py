@@ -82,4 +82,4 @@ def test_a_metrics_needs_imply_the_task():
 
 def test_classes_are_named_as_the_user_wrote_them():
     assert list(MULTICLASS.decoded(np.array([2, 0]))) == ["c", "a"]
-    assert Binary(("no", "yes"), 0).headline("6 rows").endswith('6 rows; positive class "no", against "yes"')
+    assert Binary(("no", "yes"), 0).headline('"ill"') == 'Predicting "ill": "no" or "yes"'

@@ -86,7 +86,7 @@ def _of_matrices(options: Options) -> Evaluation:
     tables = [read_counts(path, shared.read_options(options)) for path in options.confusion]
     arguments = shared.passed(options, "truth_in", "intervals") | {"pos_label": options.positive}
     arguments |= {"metrics": shared.with_commas(*options.metric or []) or None, "random_state": options.seed}
-    return from_confusion(dict(zip(names, tables, strict=True)), _classes(options), **arguments)
+    return from_confusion(dict(zip(names, tables, strict=True)), shared.listed_classes(options), **arguments)
 
 
 def scoring(paths: list[str], options: Options, names: list[str] | None = None) -> "partial[Evaluation]":

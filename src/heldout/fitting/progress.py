@@ -91,7 +91,7 @@ def _duration(seconds: float) -> str:
 def _tell(progress: Progress, over: threading.Event) -> None:
     while not over.wait(_QUIET_SECONDS) and sys.stderr is not None:
         if progress.total:  # or shortcuts are doing all the work
-            show = _show_bar if sys.stderr.isatty() else _write_log
+            show = _show_bar if sys.stderr.isatty() else write_log
             show(progress, over)
 
 
@@ -107,7 +107,7 @@ def _show_bar(progress: Progress, over: threading.Event) -> None:
             bar.update(task, completed=progress.done, total=progress.total, description=outlook)
 
 
-def _write_log(progress: Progress, over: threading.Event) -> None:
+def write_log(progress: Progress, over: threading.Event) -> None:
     """A log cannot be redrawn. It gets the outlook at once and, if the work goes on, one line that grows by tenths."""
     outlook = progress.outlook(time.monotonic() - progress.start)
     print(f"Fitted {progress.done:,} of {progress.total:,}; {outlook}", file=sys.stderr, flush=True)

@@ -22,7 +22,6 @@ _SOURCES = {
     "McNemar's score": Reference.TANGO,
     "unpaired MOVER": Reference.DONNER_ZOU,
     "paired bootstrap": Reference.HALL_WILSON,
-    "unpaired MOVER": Reference.DONNER_ZOU,
 }
 """By how a method's name starts."""
 

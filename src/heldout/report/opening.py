@@ -93,7 +93,9 @@ def tested_class_rows(study: Study, model: str | None = None) -> Array:
 
 def _test(study: Study) -> Iterator[str]:
     plan = study.resampling.plan
-    elsewhere = ", with predictions made elsewhere" if plan.is_given and study.task.baseline and study.source.is_paired else ""
+    elsewhere = (
+        ", with predictions made elsewhere" if plan.is_given and study.task.baseline and study.source.is_paired else ""
+    )
     yield capitalised(f"{plan.description}{elsewhere}.")
     if TIME_BLOCK in study.sampling().units and not study.design.follows_time:
         yield "Intervals allow for errors that are alike when near in time."
