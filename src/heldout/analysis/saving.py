@@ -137,5 +137,5 @@ def _with_tuples(data: Json) -> Json:
 
 
 def _output(data: Json) -> Output:
-    further = {name: _output(data[name]) for name in _FURTHER_OUTPUTS if data.get(name)}
+    further: Json = {name: _output(data[name]) for name in _FURTHER_OUTPUTS if data.get(name)}
     return Output(**_with_tuples(data) | further)

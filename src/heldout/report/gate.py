@@ -17,7 +17,7 @@ from heldout.report.sections.checks import cautions, checks_section
 from heldout.report.sections.metrics import with_intervals
 from heldout.report.sections.notes import notes_section
 from heldout.report.views import Views
-from heldout.words import counted, joined, listing, quoted
+from heldout.words import counted, listing, quoted
 
 _OUTCOMES = {"pass": "passed", "fail": "failed", "inconclusive": "inconclusive"}
 _RELATIONS = {">=": "at least", ">": "above", "<=": "at most", "<": "under"}
@@ -45,24 +45,21 @@ def _in_words(study: Study, condition: Condition) -> str:
     title, bound = metric_title(study, condition.metric), condition.bound
     if condition.baseline is None:
         return f"{title} {_RELATIONS[condition.relation]} {bound:g}"
-    slack = f"at most {abs(bound):g} worse" if bound else "no worse"
-    return f"{title} {slack} than that of {quoted(condition.baseline)}"
+    slack = f" by more than {abs(bound):g}" if bound else ""
+    return f"{title} not worse than that of {quoted(condition.baseline)}{slack}"
 
 
 def _verdict(study: Study, decision: Decision) -> str:
-    openings = {
-        "fail": "The model clearly falls short of",
-        "inconclusive": f"These {study.task.unit[1]} cannot tell whether the model has",
-        "pass": "The model clearly has",
-    }
-    sentences: list[str] = []
+    unclear = f"These {study.task.unit[1]} cannot tell whether the model meets"
+    openings = {"fail": "The model clearly fails", "inconclusive": unclear, "pass": "The model clearly meets"}
+    sentences, overall = [], ""
+    if failed := dict.fromkeys(each.segment for each in decision.failed_segments):
+        sentences = [f"The model clearly fails in {'segments' if len(failed) > 1 else 'segment'} {listing(failed)}."]
+        overall = f", over all {study.task.unit[1]}"
     for outcome, opening in openings.items():
         if met := [_in_words(study, each.condition) for each in decision.overall if each.outcome == outcome]:
-            sentences.append(f"{opening.replace('The model', 'It') if sentences else opening} {joined(met)}.")
-    if failed := dict.fromkeys(each.segment for each in decision.failed_segments):
-        where = f"The model clearly falls short in {'segments' if len(failed) > 1 else 'segment'} {listing(failed)}."
-        overall = " ".join(sentences).replace("The model", "it", 1).replace("These", "these", 1)
-        return f"{where} Overall, {overall}"
+            which = "this condition" if len(met) == 1 else "these conditions"
+            sentences.append(f"{opening} {which}{overall}: {'; '.join(met)}.")
     return " ".join(sentences)
 
 
