@@ -64,6 +64,8 @@ def sentences(diagnosis: Diagnosis) -> dict[str, list[str]]:
 def _shown(diagnosis: Diagnosis, part: str, is_page: bool) -> Iterator[Block]:
     if part == "worst":
         yield _worst_table((diagnosis.worst or [])[: _WORST_ON_A_PAGE if is_page else _WORST_PRINTED])
+    elif part == "gaps" and diagnosis.n_gaps == 1:  # its sentence says it all
+        return
     elif part != "slices" or (diagnosis.slices and diagnosis.slices.found):
         lines, header, more = _lines(diagnosis, part, plots.MOST_SHOWN if is_page else _MOST_LINES_PRINTED)
         columns: Mapping[str, Sequence[Cell]] = {lines.axis: lines.estimates, **more}

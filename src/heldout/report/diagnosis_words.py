@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from heldout.analysis.diagnosis.learning import FALLING, FLAT, RISING, UNCLEAR
 from heldout.analysis.findings import Diagnosis, Importance, LearningCurve, Slices
-from heldout.estimate import Estimate
+from heldout.estimate import Estimate, p_text
 from heldout.inference.quantiles import z_quantile
 from heldout.inference.references import Reference
 from heldout.metrics.names import in_prose
@@ -25,6 +25,7 @@ _OUTLOOKS = {
 def gaps_sentence(gaps: list[Gap], n_gaps: int) -> str:
     """`gaps` has the clearest first."""
     gap, size = gaps[0], f"a {gaps[0].scale} of {gaps[0].difference}"
+    size += f", {p_text(gap.p_value)}" if n_gaps == 1 else ""
     metric = in_prose(gap.metric)
     if math.isnan(gap.p_value):
         return f"No gap in {metric} could be tested: {gap.difference.note}."

@@ -32,9 +32,8 @@ def summary(study: Study) -> Document:
     def is_shown(metric: Metric, model: str) -> bool:
         return is_asked or (model == best and metric in main) or (model in models and metric is study.lead)
 
-    is_repeat = len(main) == 1 and len(study.models) > 1  # of the table of models
     sections = [
-        metrics_section(study) if is_asked else Section("") if is_repeat else main_metrics_section(study),
+        metrics_section(study) if is_asked else main_metrics_section(study),
         models_section(study, MOST_MODELS_IN_BRIEF),
         *brief_details(study),
         *diagnosis_sections(study),

@@ -27,14 +27,22 @@ def ordered_models(study: Study) -> list[str]:
 
 def main_metrics_section(study: Study) -> Section:
     model = leader(study)
+    if _is_in_the_models_table(study, main_metrics(study, model)):
+        return Section("")
     title = f"Main metrics of {quoted(model)}" if len(study.models) > 1 else "Main metrics"
     return Section(with_intervals(study, title), _tables(study, [model], main_metrics(study, model), 1))
 
 
 def metrics_section(study: Study, most_beside_meanings: int = 1) -> Section:
     """With more models than `most_beside_meanings`, the meanings follow the table."""
+    if _is_in_the_models_table(study, study.metrics):
+        return Section("")
     blocks = _tables(study, ordered_models(study), study.metrics, most_beside_meanings)
     return Section(with_intervals(study, "Metrics"), blocks)
+
+
+def _is_in_the_models_table(study: Study, metrics: Sequence[Metric]) -> bool:
+    return len(study.models) > 1 and list(metrics) == [study.lead]
 
 
 def _tables(study: Study, models: list[str], metrics: Sequence[Metric], most_beside_meanings: int) -> list[Block]:
