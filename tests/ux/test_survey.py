@@ -1,44 +1,20 @@
 """Questionnaires, as survey tools export them."""
 
-import csv
 import json
 from pathlib import Path
 
 import openpyxl
-import pandas as pd
 import pytest
+from survey_forms import LABELS, NUMBERED, WORDING, frame, save
 
 from heldout import InputError, ux
 
 ANSWERS = [4, 2, 4, 1, 4, 2, 5, 2, 4, 2]  # scores 80
 NEUTRAL = [3] * 10
-LABELS = ["", "Strongly Disagree", "disagree", "Neither agree nor disagree", "Agree", "STRONGLY AGREE"]
-WORDING = [
-    "I think that I would like to use the app frequently.",
-    "I found the app unnecessarily complex.",
-    "I thought the app was easy to use.",
-    "I think that I would need the support of a technical person to be able to use the app.",
-    "I found the various functions in the app were well integrated.",
-    "I thought there was too much inconsistency in the app.",
-    "I would imagine that most people would learn to use the app very quickly.",
-    "I found the app very cumbersome to use.",
-    "I felt very confident using the app.",
-    "I needed to learn a lot of things before I could get going with the app.",
-]
-NUMBERED = [f"sus_{at:02}" for at in range(1, 11)]
-
-
-def frame(header, *rows):
-    return pd.DataFrame(rows, columns=header)
 
 
 def scores(result, metric="sus"):
     return [row[metric] for row in result.to_dict()["scores"]]
-
-
-def save(path, rows):
-    with open(path, "w", newline="", encoding="utf-8") as out:
-        csv.writer(out).writerows(rows)
 
 
 @pytest.mark.parametrize(
@@ -140,7 +116,7 @@ def test_a_seq_column_for_each_task():
 
 def test_other_scales(cli):
     save("t.csv", [[f"tlx_{at}" for at in range(1, 7)], [1, 21, 11, 11, 6, 16]])
-    assert "doubtful-scale" in cli("ux survey t.csv")[1]
+    assert "--scale tlx=1-21" in cli("ux survey t.csv")[2]
     assert json.loads(cli("ux survey t.csv --scale 1-21 --format json")[1])["scores"][0]["tlx"] == 50
     assert scores(ux.survey(frame(NUMBERED, [at - 1 for at in ANSWERS]), scale=(0, 4))) == [80]
 
@@ -175,7 +151,10 @@ def test_bad_answers_are_named(cli, cell, message):
         (frame(["participant", *NUMBERED], ["P1", *ANSWERS], ["P1", *NEUTRAL]), "twice, on row 0 and row 1"),
         (frame(NUMBERED, ["Agree", "Somewhat agree"] * 5), "7-point"),
         (frame([f"Q{at}" for at in range(1, 12)], [3] * 11), "--items"),
-        (frame([f"{side}_{name}" for side in "ab" for name in NUMBERED], ANSWERS * 2), "could each be SUS item 1"),
+        (
+            frame([f"{side}_{name}" for side in ("raw", "scored") for name in NUMBERED], ANSWERS * 2),
+            "could each be SUS item 1",
+        ),
     ],
 )
 def test_doubtful_files_are_refused(data, message):

@@ -6,13 +6,13 @@ from itertools import combinations
 
 import numpy as np
 
-from heldout.arrays import Array, renumber
+from heldout.arrays import Array
 from heldout.data.table import Coded
 from heldout.errors import InputError
+from heldout.ux.keys import crossed
 from heldout.ux.reading.account import Account
 from heldout.words import counted, listing, quoted
 
-EVERYONE = "all"
 _MOST_CONDITIONS = 30
 _ASK = "Pass --paired if the same id is the same person, or --unpaired if it is not."
 
@@ -32,32 +32,19 @@ class StudyDesign:
         return len(self.unit_of)
 
 
-def one_level(length: int) -> Coded:
-    return Coded(np.zeros(length, np.intp), (EVERYONE,))
-
-
-def in_natural_order(keys: Coded) -> Coded:
-    """Numbered levels by their numbers, as in T2 before T10. Others stay as they first appear."""
-    if not all(re.search(r"\d", level) for level in keys.levels):
-        return keys
-    padded = [re.sub(r"\d+", lambda digits: digits[0].zfill(20), level.casefold()) for level in keys.levels]
-    order = np.argsort(padded, kind="stable")
-    return Coded(np.append(np.argsort(order), -1)[keys.codes], tuple(keys.levels[level] for level in order))
-
-
-def crossed(*codes: Array) -> Array:
-    """One code for each combination that occurs."""
-    combined = np.zeros(len(codes[0]), np.int64)
-    for each in codes:
-        size = int(each.max()) + 2
-        combined = renumber(combined * size + each + 1, (int(combined.max()) + 1) * size)[1]
-    return combined
-
-
 def find_design(
-    ids: Coded, conditions: Coded, groups: Coded | None, paired: bool | None, account: Account
+    ids: Coded,
+    conditions: Coded,
+    groups: Coded | None,
+    paired: bool | None,
+    account: Account,
+    *,
+    share_rows: bool = False,
 ) -> StudyDesign:
-    """Ids that recur across conditions are the same people, unless `paired` is False."""
+    """Ids that recur across conditions are the same people, unless `paired` is False.
+
+    With `share_rows`, the conditions stood side by side in the table, so their ids cannot be separate counts.
+    """
     if len(conditions.levels) > _MOST_CONDITIONS:
         raise InputError(
             f"There are {len(conditions.levels):,} conditions, and at most {_MOST_CONDITIONS} are compared. "
@@ -73,7 +60,7 @@ def find_design(
     for a, b in combinations(range(len(members)), 2):
         shared = len(np.intersect1d(members[a], members[b], assume_unique=True))
         if shared and paired is None and groups is None:
-            _refuse_ambiguous(ids, conditions, (a, b), shared)
+            _refuse_ambiguous(ids, conditions, (a, b), shared, share_rows)
         if shared and paired is not False:
             pairs.add((a, b))
     if paired and not pairs:
@@ -83,11 +70,12 @@ def find_design(
     return design
 
 
-def _refuse_ambiguous(ids: Coded, conditions: Coded, pair: tuple[int, int], shared: int) -> None:
+def _refuse_ambiguous(ids: Coded, conditions: Coded, pair: tuple[int, int], shared: int, share_rows: bool) -> None:
     a, b = ([str(ids.levels[code]) for code in np.unique(ids.codes[conditions.codes == side])] for side in pair)
     names = listing(conditions.levels[side] for side in pair)
     # P1 to P12 in both is how a paired study is written down. Bare numbers, or P1 to P9 beside them, may be a count.
-    if min(len(a), len(b)) > 1 and _count_from_one(a) and _count_from_one(b) and (len(a) != len(b) or a[0].isdigit()):
+    may_be_counts = not share_rows and min(len(a), len(b)) > 1 and _count_from_one(a) and _count_from_one(b)
+    if may_be_counts and (len(a) != len(b) or a[0].isdigit()):
         raise InputError(f"The ids count from 1 in both {names}, so they may or may not be the same people. {_ASK}")
     if 2 * shared < min(len(a), len(b)):
         raise InputError(

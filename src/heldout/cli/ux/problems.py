@@ -7,7 +7,7 @@ from heldout.cli.options import Adder, Options, Parser, add_level, add_reading, 
 def add_options(parser: Parser) -> None:
     add = Adder(parser)
     add("file FILE", "a row for each problem and a column for each person, or a list of who met what")
-    add("--people COL,...", "the columns with marks, where their names do not tell", type=with_commas)
+    add("--people COL,...", "the columns with marks, where their names do not tell", type=with_commas, action="extend")
     add.switch("--transpose", "rows are people, and columns are problems")
     add_level(add)
     add_reading(parser)

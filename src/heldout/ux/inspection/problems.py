@@ -13,9 +13,9 @@ from heldout.files.table import FileTable
 from heldout.hints import Json, TableLike
 from heldout.inference.settings import checked_level
 from heldout.inputs import guarding
-from heldout.ux.design import crossed
 from heldout.ux.inspection import findings as written
 from heldout.ux.inspection.wide import finder_columns, read_marks
+from heldout.ux.keys import crossed
 from heldout.ux.measures import Measure, Measured
 from heldout.ux.pages.inspection import problems_document
 from heldout.ux.reading import columns

@@ -5,129 +5,185 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from heldout.errors import InputError, require_choice
-from heldout.ux.instruments import INSTRUMENTS, SEQ, SUS, Instrument
+from heldout.ux.instruments import INSTRUMENTS, SEQ, SUS, TLX, Instrument
+from heldout.ux.laboratory.blocks import Blocks, in_turn, labelled, split
+from heldout.ux.laboratory.ranges import named_columns
 from heldout.ux.reading.columns import plain_name
 from heldout.ux.reading.sheet import Sheet
 from heldout.words import counted, joined, listing, quoted
 
-SUS_SCORE = (r"sus(?: (?:score|total))?|system usability scale(?: score)?",)
+SUS_SCORE = r"sus(?: (?:score|total))?|system usability scale(?: score)?"
 _ITEM_NUMBER = r"(?:q|i|item|question)? ?0*(\d+)"
-_GRID_ROW = re.compile(r".*\[(.+)\]", re.DOTALL)
+_RUN = re.compile(rf"((?:\d+ )?(?:q|qid) \d+ |\D+ (?=(?:q|item|question) ))?{_ITEM_NUMBER}(?: \D.*)?")
+_GRID = re.compile(r"(.*)\[(.+)\]", re.DOTALL)
 _NAME_THEM = "name the items in order with --items"
+_Items = list[list[str]]
+"""The columns that could be each item."""
 
 
-def find_items(sheet: Sheet, instrument: str | None, typed: Sequence[str] | None) -> dict[str, list[str]]:
-    """Each instrument's columns, in the order of its items. SEQ may have one for each task."""
+def find_items(sheet: Sheet, instrument: str | None, typed: Sequence[str]) -> dict[str, Blocks]:
+    """Each instrument's blocks of columns. SEQ has one block, which may have a column for each task."""
     if instrument is not None:
         instrument = instrument.casefold().replace("-", "_")
         require_choice("instrument", instrument, INSTRUMENTS)
     if typed:
-        return _taken(sheet, _by_count(len(typed), instrument), [sheet.resolve(name) for name in typed])
-    found: dict[str, list[str]] = {}
+        names = named_columns(sheet, typed)
+        one = _by_count(len(names), instrument)
+        return {one.name: _typed_blocks(sheet, names, len(names) if one is SEQ else one.n_items)}
+    # Qualtrics can export the place at which each item was shown, under the item's own wording.
+    unwanted = set(sheet.matching(r".*\bdisplay order\b.*")) if sheet.wording else set()
+    free, found = [name for name in sheet.free() if name not in unwanted], dict[str, Blocks]()
     for one in INSTRUMENTS.values() if instrument is None else [INSTRUMENTS[instrument]]:
-        names = _worded(sheet, SEQ.wordings[0]) if one is SEQ else _by_stem(sheet, one) or _by_wording(sheet, one)
-        found |= _taken(sheet, one, names)
+        if blocks := _ease(sheet, free) if one is SEQ else _by_stem(sheet, free, one) or _by_wording(sheet, free, one):
+            found[one.name] = blocks
+            free = [name for name in free if not any(name in names for names in blocks.values())]
     fallback = INSTRUMENTS[instrument or SUS.name]
-    if fallback.name not in found and not (found and sheet.wording):
-        found |= _taken(sheet, fallback, _by_number(sheet, fallback))
+    if fallback.name not in found and not (found and sheet.wording) and (blocks := _by_number(sheet, free, fallback)):
+        found[fallback.name] = blocks
     return found
 
 
-def _taken(sheet: Sheet, instrument: Instrument, names: list[str]) -> dict[str, list[str]]:
-    if not names:
-        return {}
-    sheet.take(f"{instrument.measure.title} items", names)
-    return {instrument.name: names}
+def find_scores(sheet: Sheet, found: Sequence[str]) -> Blocks:
+    """Ready-made SUS scores: one column, or one for each condition. `found` are columns that are items."""
+    names = [name for name in sheet.matching(rf"(?:.* )?(?:{SUS_SCORE})(?: .*)?") if name not in found]
+    if len(names) > 1 and not sheet.matching(SUS_SCORE) and (blocks := split(sheet, [names])):
+        return blocks
+    name = sheet.find("SUS score", [SUS_SCORE])
+    return {"": [name]} if name else {}
 
 
 def _by_count(count: int, asked: str | None) -> Instrument:
-    fitting = [one for one in INSTRUMENTS.values() if asked in (None, one.name) and one.n_items == count]
-    if not fitting and asked != SEQ.name:
-        sizes = joined(f"{one.name} has {one.n_items}" for one in INSTRUMENTS.values() if asked in (None, one.name))
+    allowed = [one for one in INSTRUMENTS.values() if asked in (None, one.name)]
+    fitting = [one for one in allowed if one.n_items == count]
+    fitting = fitting or [one for one in allowed if count % one.n_items == 0 and (asked or one in (SUS, TLX))]
+    if len(fitting) > 1:
+        raise InputError(f"{count} columns could be blocks of SUS or of NASA-TLX. Say which with --instrument.")
+    if not fitting:
+        sizes = joined(f"{one.name} has {one.n_items}" for one in allowed)
         raise InputError(f"--items names {counted(count, 'column')}, but {sizes}.")
-    return next(iter(fitting), SEQ)
+    return fitting[0]
 
 
-def _by_stem(sheet: Sheet, instrument: Instrument) -> list[str]:
-    """Such as sus_01, SUS Q1 or post_sus1."""
-    items: list[list[str]] = [[] for _ in instrument.wordings]
-    for name in sheet.free():
-        if match := re.search(rf"\b(?:{instrument.stem}) {_ITEM_NUMBER}\b", plain_name(name)):
-            if not 1 <= int(match[1]) <= instrument.n_items:
-                problem = f"{instrument.measure.title} has items 1 to {instrument.n_items}"
-                raise InputError(f"{problem}, but {sheet.title} has a column {quoted(name)}. Please {_NAME_THEM}.")
-            items[int(match[1]) - 1].append(name)
-    if not any(items):
-        return []
-    # A form may number its items in its own order, and then the wording knows better.
-    numbered = _complete(sheet, instrument, items)
-    worded = [[name for name in _worded(sheet, wording) if name in numbered] for wording in instrument.wordings]
+def _typed_blocks(sheet: Sheet, names: list[str], size: int) -> Blocks:
+    """Block after block, unless the names show that they go item by item."""
+    if (count := len(names) // size) == 1:
+        return {"": names}
+    by_block, by_item = [names[at::size] for at in range(size)], [names[at * count :][:count] for at in range(size)]
+    blocks = labelled(sheet, by_block) or labelled(sheet, by_item)
+    return blocks if blocks and all(blocks) else in_turn(list(zip(*by_block, strict=True)))
+
+
+def _ease(sheet: Sheet, free: list[str]) -> Blocks:
+    return {"": names} if (names := _worded(sheet, free, SEQ.wordings[0])) else {}
+
+
+def _by_stem(sheet: Sheet, free: list[str], instrument: Instrument) -> Blocks:
+    """Such as sus_01, SUS Q1 or post_sus1 and, where those do not fit, SUS_new_1 or SUS2_1."""
+    usual = _numbers(free, rf"\b(?:{instrument.stem}) {_ITEM_NUMBER}\b")
+    last = _numbers(free, rf"\b(?:{instrument.stem}) .+ (\d+)$")
+    wanted = range(1, instrument.n_items + 1)
+    numbered = last if set(usual) != set(wanted) == set(last) else usual
+    if not numbered:
+        return {}
+    if strange := [names[0] for number, names in numbered.items() if number not in wanted]:
+        problem = f"{instrument.measure.title} has items 1 to {instrument.n_items}"
+        raise InputError(f"{problem}, but {sheet.title} has a column {quoted(strange[0])}. Please {_NAME_THEM}.")
+    blocks = _complete(sheet, instrument, [numbered.get(number, []) for number in wanted])
+    return {label: _in_worded_order(sheet, names, instrument) for label, names in blocks.items()}
+
+
+def _numbers(names: list[str], pattern: str) -> dict[int, list[str]]:
+    numbered = defaultdict(list)
+    for name in names:
+        if match := re.search(pattern, plain_name(name)):
+            numbered[int(match[1])].append(name)
+    return numbered
+
+
+def _in_worded_order(sheet: Sheet, numbered: list[str], instrument: Instrument) -> list[str]:
+    """A form may number its items in its own order, and then the wording knows better."""
+    worded = [_worded(sheet, numbered, wording) for wording in instrument.wordings]
     in_order = [names[0] for names in worded if len(names) == 1]
     return in_order if sorted(in_order) == sorted(numbered) else numbered
 
 
-def _worded(sheet: Sheet, wording: str) -> list[str]:
+def _worded(sheet: Sheet, names: list[str], wording: str, part: str = r"\2") -> list[str]:
+    """In a grid's "Question [row]", only one part is read: by default the row, as the question is the same for all."""
+
     def texts(name: str) -> list[str]:
-        # In a grid, the question before the brackets is the same for every item.
-        return [plain_name(_GRID_ROW.sub(r"\1", text)) for text in (name, sheet.wording.get(name, ""))]
+        return [plain_name(_GRID.sub(part, text)) for text in (name, sheet.wording.get(name, ""))]
 
-    return [name for name in sheet.free() if any(re.search(wording, text) for text in texts(name))]
+    return [name for name in names if any(re.search(wording, text) for text in texts(name))]
 
 
-def _by_wording(sheet: Sheet, instrument: Instrument) -> list[str]:
-    items = [_worded(sheet, wording) for wording in instrument.wordings]
-    # TLX's question on effort mentions performance, so a column that alone fits one item is no other item.
-    certain = {names[0] for names in items if len(names) == 1}
-    items = [names if len(names) == 1 else [name for name in names if name not in certain] for names in items]
+def _by_wording(sheet: Sheet, free: list[str], instrument: Instrument) -> Blocks:
+    in_rows, in_questions = (
+        [_worded(sheet, free, one, part) for one in instrument.wordings] for part in (r"\2", r"\1")
+    )
+    items = in_questions if all(in_questions) and not all(in_rows) else in_rows
     n_found = sum(map(bool, items))
     if n_found < max(2, instrument.n_items // 2):
-        return []
-    if n_found < instrument.n_items and (numbered := _by_number(sheet, instrument)):
+        return {}
+    if n_found < instrument.n_items and (numbered := _by_number(sheet, free, instrument)):
         return numbered
-    return _complete(sheet, instrument, [_nearest(sheet, names, items) for names in items])
+    return _complete(sheet, instrument, _without_strays(sheet, items))
 
 
-def _nearest(sheet: Sheet, names: list[str], items: list[list[str]]) -> list[str]:
-    """Of several columns that share an item's key word, those that stand among the other items."""
-    places = [sheet.names.index(others[0]) for others in items if len(others) == 1]
-    near = [name for name in names if places and min(places) - 1 <= sheet.names.index(name) <= max(places) + 1]
-    return near or names
+def _without_strays(sheet: Sheet, items: _Items) -> _Items:
+    """Of the columns that share an item's key word, those that are no other item, and stand among the others."""
+    fewest = min(map(len, filter(None, items)))
+    # TLX's question on effort mentions performance.
+    certain = {name for names in items if len(names) == fewest for name in names}
+    items = [names if len(names) == fewest else [name for name in names if name not in certain] for names in items]
+    places = [sheet.names.index(name) for names in items if len(names) == fewest for name in names]
+    near = set(sheet.names[max(0, min(places) - 1) : max(places) + 2])
+    return [[name for name in names if name in near] or names for names in items]
 
 
-def _complete(sheet: Sheet, instrument: Instrument, items: list[list[str]]) -> list[str]:
+def _complete(sheet: Sheet, instrument: Instrument, items: _Items) -> Blocks:
     title = instrument.measure.title
     if absent := [str(number) for number, names in enumerate(items, 1) if not names]:
         advice = f"Add what is missing, or {_NAME_THEM}"
         if instrument is SUS and absent == ["2", "4", "6", "8", "10"]:
             advice += ". For the positively worded SUS, also pass --all-positive"
         raise InputError(f"Found {title} items in {sheet.title}, but no column for item {joined(absent)}. {advice}.")
-    for number, names in enumerate(items, 1):
-        if len(names) > 1:
-            raise InputError(
-                f"Columns {listing(names)} of {sheet.title} could each be {title} item {number}. "
-                f"Put each condition's answers on rows of their own, or {_NAME_THEM}."
-            )
-    return [names[0] for names in items]
-
-
-def _by_number(sheet: Sheet, instrument: Instrument) -> list[str]:
-    """The only run such as Q1 to Q10, or Q3_1 to Q3_10, that is as long as the instrument."""
-    runs: dict[str, dict[int, str]] = defaultdict(dict)
-    for name in sheet.free():
-        if match := re.fullmatch(rf"((?:q|qid) \d+ )?{_ITEM_NUMBER}(?: \D.*)?", plain_name(name)):
-            runs[match[1] or ""][int(match[2])] = name
-    fitting = [run for run in runs.values() if sorted(run) == list(range(1, instrument.n_items + 1))]
-    if len(fitting) != 1:
-        return []
-    names = [name for _, name in sorted(fitting[0].items())]
-    title = instrument.measure.title
-    taken = (
-        f"Columns {quoted(names[0])} to {quoted(names[-1])} were taken for the {title} items by their numbers alone."
+    if blocks := split(sheet, items):
+        return blocks
+    number, names = max(enumerate(items, 1), key=lambda item: len(item[1]))
+    if len(names) == 1:
+        raise InputError(f"One column of {sheet.title} could be two of the {title} items. Please {_NAME_THEM}.")
+    raise InputError(
+        f"Columns {listing(names)} of {sheet.title} could each be {title} item {number}. "
+        f"Please {_NAME_THEM}, one condition after another if there are several."
     )
+
+
+def _by_number(sheet: Sheet, free: list[str], instrument: Instrument) -> Blocks:
+    """The runs such as Q1 to Q10, or Q3_1 to Q3_10, that are as long as the instrument."""
+    runs: dict[str, dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for name in free:
+        if match := _RUN.fullmatch(plain_name(name)):
+            runs[match[1] or ""][int(match[2])].append(name)
+    wanted = list(range(1, instrument.n_items + 1))
+    fitting = {prefix: run for prefix, run in runs.items() if sorted(run) == wanted}
+    if not fitting or (len(fitting) == 1 and not re.fullmatch(r"|(?:\d+ )?(?:q|qid) \d+ ", *fitting)):
+        return {}
+    items = [[name for run in fitting.values() for name in run[number]] for number in wanted]
+    blocks = _complete(sheet, instrument, items)
+    if len(blocks) > 1 and not _ask_the_same(sheet, items):
+        return {}
+    title = instrument.measure.title
+    spans = joined(f"{quoted(names[0])} to {quoted(names[-1])}" for names in blocks.values())
+    taken = f"Columns {spans} were taken for the {title} items by their numbers alone."
     if sheet.wording:
         sheet.account.warn(
             "unknown-wording", f"{taken} Their wording is not the usual one: check that they are {title}."
         )
     else:
         sheet.account.notes.append(taken)
-    return names
+    return blocks
+
+
+def _ask_the_same(sheet: Sheet, items: _Items) -> bool:
+    """Two runs of one length may be two questionnaires. Qualtrics puts an item's own words after a dash."""
+    return all(len({sheet.wording.get(name, "").rpartition(" - ")[2] for name in names}) == 1 for names in items)

@@ -3,36 +3,19 @@
 import numpy as np
 
 from heldout.arrays import Array
-from heldout.ux.instruments import SEQ, SUS, TLX, TLX_SCALES, UMUX_LITE, Instrument
+from heldout.ux.instruments import SUS, TLX, TLX_SCALES, Instrument
 from heldout.ux.reading.sheet import Sheet
 
-_SMALLER_TOPS = {UMUX_LITE.name: 5, SEQ.name: 5, TLX.name: 21}
-_ENOUGH_ANSWERS = 6
-_PERFORMANCE = [scale.title for scale in TLX_SCALES].index("performance")
+_PERFORMANCE = [scale.name for scale in TLX_SCALES].index("tlx_performance")
 
 
-def check(
-    sheet: Sheet, instrument: Instrument, answers: Array, points: Array, *, scale_given: bool, all_positive: bool
-) -> None:
-    if not scale_given:
-        check_scale(sheet, instrument, answers)
+def check(sheet: Sheet, instrument: Instrument, points: Array, *, all_positive: bool) -> None:
     if instrument is SUS and not all_positive:
         _check_sus(sheet, points)
     if instrument is SUS:
         _check_outliers(sheet, points.mean(axis=1))
     if instrument is TLX:
         _check_performance(sheet, points)
-
-
-def check_scale(sheet: Sheet, instrument: Instrument, answers: Array) -> None:
-    top, given = _SMALLER_TOPS.get(instrument.name), answers[~np.isnan(answers)]
-    if top and len(given) >= _ENOUGH_ANSWERS and given.max() <= top:
-        low, high = instrument.scale
-        sheet.account.warn(
-            "doubtful-scale",
-            f"{instrument.measure.title} was read on a scale from {low} to {high}, but no answer is above "
-            f"{given.max():g}. If the form had a shorter scale, pass it, as in --scale {instrument.name}=1-{top}.",
-        )
 
 
 def _check_sus(sheet: Sheet, points: Array) -> None:

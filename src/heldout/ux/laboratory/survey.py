@@ -9,7 +9,7 @@ import numpy as np
 
 from heldout.arrays import Array
 from heldout.data.table import Coded
-from heldout.errors import InputError, NoRowsError, require_choice
+from heldout.errors import NoRowsError
 from heldout.files.table import FileTable
 from heldout.hints import Json, TableLike
 from heldout.inference.settings import checked_level
@@ -26,35 +26,45 @@ from heldout.ux.instruments import (
     scores_of,
 )
 from heldout.ux.laboratory import response_checks
-from heldout.ux.laboratory.answers import read_answers
-from heldout.ux.laboratory.items import SUS_SCORE, find_items
-from heldout.ux.laboratory.people import Named, People, once_per_sitting, read_people, warn_of_groups
+from heldout.ux.laboratory.answers import Scale, checked_scales, read_answers
+from heldout.ux.laboratory.blocks import stack_blocks
+from heldout.ux.laboratory.items import find_items, find_scores
+from heldout.ux.laboratory.people import (
+    Named,
+    People,
+    condition_names,
+    once_per_sitting,
+    read_people,
+    refuse_repeats,
+    warn_of_groups,
+)
 from heldout.ux.measures import Analysis, Measure
 from heldout.ux.pages.laboratory import survey_document
 from heldout.ux.reading import columns
+from heldout.ux.reading.headers import differing_parts
 from heldout.ux.reading.privacy import participant_codes
 from heldout.ux.reading.sheet import Sheet
 from heldout.ux.result import Result
 from heldout.ux.stats.agreement import reliability
 from heldout.words import listing
 
-Scale = tuple[float, float]
 _RELIABILITY = Measure("sus_alpha", "Cronbach's alpha")
-_NOT_A_RESPONSE = frozenset({"survey preview", "survey test", "spam", "preview"})
+_READY_MADE = "SUS score"
 
 
 @guarding()
 def survey(
     data: TableLike | FileTable,
     *,
-    by: str | None = None,
-    group: str | None = None,
+    by: str | Sequence[str] | None = None,
+    conditions: str | Sequence[str] | None = None,
+    group: str | Sequence[str] | None = None,
     session: str | None = None,
     paired: bool | None = None,
-    participant: str | None = None,
+    participant: str | Sequence[str] | None = None,
     task: str | None = None,
     instrument: Literal["sus", "umux_lite", "seq", "tlx"] | None = None,
-    items: Sequence[str] | None = None,
+    items: str | Sequence[str] | None = None,
     scale: Scale | Mapping[str, Scale] | None = None,
     labels: Sequence[str] | None = None,
     all_positive: bool = False,
@@ -70,28 +80,37 @@ def survey(
     data : path, data frame or dict of columns
         A row for each response. Items are found by name ("sus_01"), by their English wording, or as a run such as "Q1"
         to "Q10". Answers are numbers, labels or both. Exports of Google Forms and Qualtrics need no options.
-    by : str, optional
-        The column of the condition. By default, one named like "condition", "design", "variant" or "version".
-    group : str, optional
+        A row may hold several blocks of one questionnaire, which are then paired conditions.
+    by : str or sequence of str, optional
+        The column of the condition. By default, one named like "condition", "design", "variant" or "version". With
+        several, each combination is a condition.
+    conditions : str or sequence of str, optional
+        The conditions, as a list or as "old,new". Each is compared with those before it. Blocks of columns whose
+        names do not tell are named from left to right. "" says that the blocks are tasks.
+    group : str or sequence of str, optional
         The column of a team, site or household whose people are not independent. Intervals and tests then count groups.
+        Several columns make one key.
     session : str, optional
         The column that tells a person's repeated responses apart.
     paired : bool, optional
         Whether an id in two conditions is one person. By default it is, and an InputError asks where the ids leave
         doubt: bare numbers that count from 1 in each condition, codes that count to different ends, or under half
         of the ids recurring.
-    participant : str, optional
-        The column of people's ids. Without one, each row is a different person.
+    participant : str or sequence of str, optional
+        The column of people's ids, or several that make one key. Without one, each row is a different person, and an
+        InputError asks if another column's values recur as ids do.
     task : str, optional
         The column of the task that a response is about. Each task is then a segment.
     instrument : {"sus", "umux_lite", "seq", "tlx"}, optional
         The only questionnaire to score. By default, all that are found.
-    items : sequence of str, optional
+    items : str or sequence of str, optional
         One questionnaire's columns, in the order of its items. Without `instrument`, their number says which it is:
-        10 for SUS, 2 for UMUX-Lite, 1 for SEQ and 6 for NASA-TLX.
+        10 for SUS, 2 for UMUX-Lite, 1 for SEQ and 6 for NASA-TLX, or a multiple for several blocks. "11-20",
+        "Q1_1-Q1_10" and "Q1_*" each stand for several columns.
     scale : (float, float) or dict of str to (float, float), optional
         The lowest and highest answer, such as (0, 4), or {"tlx": (1, 21)} where there are several questionnaires.
         Scores are converted to the usual scale: 1 to 5 for SUS, 1 to 7 for UMUX-Lite and SEQ, 0 to 100 for NASA-TLX.
+        Without it, an InputError asks where all answers would fit a shorter scale.
     labels : sequence of str, optional
         The answers' own wording, from lowest to highest.
     all_positive : bool, default False
@@ -125,23 +144,21 @@ def survey(
     'better'
     """
     level, sheet = checked_level(confidence_level), Sheet(data)
-    sheet.reserve(by, group, session, participant, task)
-    found = find_items(sheet, instrument, items)
-    ready_made = None if SUS.name in found or instrument or items else sheet.find("SUS score", SUS_SCORE)
-    if not found and not ready_made:
-        raise sheet.lacks("a questionnaire's items", "Name them in order with --items, and --instrument if need be")
-    _keep_responses(sheet, [*(name for names in found.values() for name in names), *filter(None, [ready_made])])
-    people = read_people(sheet, _ids(sheet, participant), Named(by, group, session, task), paired)
+    named = Named(participant, by, group, session, task, condition_names(conditions))
+    sheet.reserve(*named.columns())
+    sheet.drop_previews()
+    found, ready_made = _columns(sheet, named, instrument, columns.listed(items))
+    people = read_people(sheet, named, paired)
     if found:
         advice = "Remove one, or name what tells them apart with --by, --task or --session."
-        sheet.refuse_repeats(people.attempts(), "participant", advice)
+        refuse_repeats(sheet, people, "participant", advice)
     analysis, scales = Analysis(people.design, level), checked_scales(scale, list(found))
     scores: dict[str, Array] = {}
     for name, names in found.items():
-        one, ends = INSTRUMENTS[name], scales.get(name, INSTRUMENTS[name].scale)
-        answers = read_answers(sheet, names, one, ends, labels or ())
+        one = INSTRUMENTS[name]
+        answers, ends = read_answers(sheet, names, one, scales.get(name), labels or ())
         points = item_points(one, answers, ends, alternating=one is SUS and not all_positive)
-        response_checks.check(sheet, one, answers, points, scale_given=name in scales, all_positive=all_positive)
+        response_checks.check(sheet, one, points, all_positive=all_positive)
         scores |= _score(sheet, analysis, people, one, dict(zip(names, points.T, strict=True)))
     if ready_made:
         scores[SUS.name] = once_per_sitting(sheet, ready_made, people)
@@ -154,35 +171,22 @@ def survey(
     return Result("survey", n, sheet.finished(), survey_document, analysis.measured, details)
 
 
-def _keep_responses(sheet: Sheet, items: list[str]) -> None:
-    for name in sheet.matching("status|distribution channel") if sheet.wording else []:
-        is_trial = np.array([cell.casefold() in _NOT_A_RESPONSE for cell in sheet.cells(name)])
-        sheet.drop(is_trial, "Marked as a preview or as spam, so left out")
-    sheet.drop(np.all([sheet.answers(name).codes < 0 for name in items], axis=0), "No answers, so left out")
-
-
-def _ids(sheet: Sheet, typed: str | None) -> Coded:
-    name = sheet.find("participant", (*columns.PARTICIPANT, *columns.ANY_ID), typed, "--participant")
-    ids = Coded(np.full(len(sheet), -1), ()) if name is None else sheet.keys(name, may_be_blank=True)
-    blank = ids.codes < 0
-    if blank.any():
-        rows = "Each row" if blank.all() else f"With no participant id, each of {sheet.where(blank)}"
-        sheet.account.notes.append(f"{rows} was taken for a different person.")
-    stand_ins = tuple(f"response {row + 1}" for row in np.flatnonzero(blank))
-    return Coded(np.where(blank, len(ids.levels) + np.cumsum(blank) - 1, ids.codes), ids.levels + stand_ins)
-
-
-def checked_scales(given: Scale | Mapping[str, Scale] | None, found: list[str]) -> Mapping[str, Scale]:
-    if given is None:
-        return {}
-    if not isinstance(given, Mapping) and len(found) != 1:
-        raise InputError(f"Say which of {listing(found)} the scale is for, as in --scale tlx=1-21.")
-    scales = given if isinstance(given, Mapping) else {found[0]: given}
-    for name, ends in scales.items():
-        require_choice("questionnaire in the data", name, found)
-        if np.shape(ends) != (2,) or not ends[0] < ends[1]:
-            raise InputError(f"A scale is its lowest and its highest answer, such as (1, 7), but got {ends!r}.")
-    return scales
+def _columns(
+    sheet: Sheet, named: Named, instrument: str | None, typed: list[str]
+) -> tuple[dict[str, list[str]], str | None]:
+    """Each instrument's items, and any column of ready-made SUS scores. The sheet then has a row for each response."""
+    items = find_items(sheet, instrument, typed)
+    roles = {name: f"{INSTRUMENTS[name].measure.title} items" for name in items}
+    found = {roles[name]: blocks for name, blocks in items.items()}
+    if SUS.name not in items and not instrument and not typed:
+        used = [name for blocks in items.values() for names in blocks.values() for name in names]
+        found |= {_READY_MADE: scores} if (scores := find_scores(sheet, used)) else {}
+    if not found:
+        raise sheet.lacks("a questionnaire's items", "Name them in order with --items, and --instrument if need be")
+    stacked = stack_blocks(sheet, found, named)
+    sheet.drop_unanswered([name for names in stacked.values() for name in names])
+    ready_made = stacked[_READY_MADE][0] if _READY_MADE in stacked else None
+    return {name: stacked[role] for name, role in roles.items() if role in stacked}, ready_made
 
 
 def _score(
@@ -194,7 +198,9 @@ def _score(
         for name, values in items.items():
             sheet.leave_out(np.isnan(values), f"No answer in {listing([name])}, so left out of that task's SEQ")
         analysis.add(SEQ.measure, scores := scores_of(SEQ, points))
-        analysis.add_parts(SEQ.measure, items)
+        analysis.add_parts(
+            SEQ.measure, dict(zip(differing_parts(list(items)), points.T, strict=True)) if sheet.blocks else items
+        )
         return {SEQ.name: scores}
     scores = scores_of(instrument, points)
     complete = ~np.isnan(points).any(axis=1)

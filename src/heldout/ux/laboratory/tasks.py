@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
 import numpy as np
@@ -13,13 +13,19 @@ from heldout.files.table import FileTable
 from heldout.hints import TableLike
 from heldout.inference.settings import checked_level
 from heldout.inputs import guarding
-from heldout.ux.design import crossed
 from heldout.ux.instruments import SEQ, SUS, grade_records, item_points
-from heldout.ux.laboratory.answers import read_answers
-from heldout.ux.laboratory.items import SUS_SCORE
-from heldout.ux.laboratory.people import Named, People, once_per_sitting, read_people, warn_of_groups
-from heldout.ux.laboratory.response_checks import check_scale
-from heldout.ux.laboratory.survey import Scale, checked_scales
+from heldout.ux.keys import crossed, one_level
+from heldout.ux.laboratory.answers import Scale, checked_scales, read_answers
+from heldout.ux.laboratory.people import (
+    Named,
+    People,
+    condition_names,
+    once_per_sitting,
+    read_people,
+    refuse_repeats,
+    warn_of_groups,
+)
+from heldout.ux.laboratory.task_columns import find_measures
 from heldout.ux.measures import Analysis, Measure, Measured
 from heldout.ux.pages.laboratory import tasks_document
 from heldout.ux.reading import columns
@@ -32,17 +38,6 @@ from heldout.words import listing
 COMPLETION = Measure("completion", "Completion", "rate", bounds=(0, 1))
 TIME = Measure("time", "Time (s)", "time", "low")
 ERRORS = Measure("errors", "Errors", "count", "low", (0, np.inf))
-_UNIT = r"(?: (?:in )?(?:s|secs?|seconds|ms|msec|milliseconds|mins?|minutes|m+ ss|min sec|h+ mm ss))?"
-_SUCCESS = (
-    r"(?:task |is )?(?:success(?:ful)?|succeeded|complet(?:ed?|ion)|pass(?:ed)?|solved)"
-    r"(?: (?:y n|yes no|1 0|0 1|fail))?",
-    r"(?:task )?(?:outcome|result|status)",
-)
-_TIME = (
-    rf"(?:(?:task |completion |elapsed )?(?:time|duration)(?: on task| taken| spent| to complete)?|tot){_UNIT}",
-    r"seconds|secs|elapsed",
-)
-_ERRORS = (r"(?:(?:n|no|num|number) )?(?:of )?(?:errors?|mistakes)(?: count| made)?",)
 _IMPLAUSIBLY_FAST = 0.05  # of the task's median time
 _MOST_SESSIONS = 12
 
@@ -51,12 +46,13 @@ _MOST_SESSIONS = 12
 def tasks(
     data: TableLike | FileTable,
     *,
-    by: str | None = None,
-    group: str | None = None,
+    by: str | Sequence[str] | None = None,
+    conditions: str | Sequence[str] | None = None,
+    group: str | Sequence[str] | None = None,
     session: str | None = None,
     paired: bool | None = None,
     all_times: bool = False,
-    participant: str | None = None,
+    participant: str | Sequence[str] | None = None,
     task: str | None = None,
     success: str | None = None,
     time: str | None = None,
@@ -64,7 +60,7 @@ def tasks(
     seq: str | None = None,
     success_values: Sequence[str] | None = None,
     time_unit: Literal["s", "ms", "min", "days", "m:ss", "h:mm:ss"] | None = None,
-    scale: Scale | None = None,
+    scale: Scale | Mapping[str, Scale] | None = None,
     confidence_level: float = 0.95,
 ) -> Result:
     """Estimate completion, time, errors and ease in a laboratory study, by task and condition.
@@ -76,11 +72,17 @@ def tasks(
     ----------
     data : path, data frame or dict of columns
         A row for each attempt at a task, with the participant, the task, and success or time. A column of ready-made
-        SUS scores is used too. A blank is never 0.
-    by : str, optional
-        The column of the condition. By default, one named like "condition", "design", "variant" or "version".
-    group : str, optional
+        SUS scores is used too. A blank is never 0. Or a row for each person, with columns such as "T1_success" and
+        "New_T1_time_s". `success`, `time`, `errors` and `seq` then give the word that their columns share.
+    by : str or sequence of str, optional
+        The column of the condition. By default, one named like "condition", "design", "variant" or "version". With
+        several, each combination is a condition.
+    conditions : str or sequence of str, optional
+        The conditions, as a list or as "old,new". Each is compared with those before it. In column names such as
+        "old_search_time", they tell the condition from the task. "" says that such names hold only tasks.
+    group : str or sequence of str, optional
         The column of a team, site or household whose people are not independent. Intervals and tests then count groups.
+        Several columns make one key.
     session : str, optional
         The column that tells a person's repeated attempts apart. Up to 12 sessions also get results of their own.
     paired : bool, optional
@@ -90,8 +92,8 @@ def tasks(
     all_times : bool, default False
         Whether the times of failed attempts count too. Without them, a design that fails its slowest users can look
         fast.
-    participant : str, optional
-        The column of people's ids.
+    participant : str or sequence of str, optional
+        The column of people's ids, or several that make one key.
     task : str, optional
         The column of the tasks. Each task is a segment.
     success : str, optional
@@ -108,7 +110,8 @@ def tasks(
         The unit of plain numbers: by default the one in the column's name, or else seconds. The last two say what was
         typed where a spreadsheet may have turned 1:05 into 1:05:00. Results are always in seconds.
     scale : (float, float), optional
-        The lowest and highest SEQ answer, if not 1 and 7. Scores are converted to that scale.
+        The lowest and highest SEQ answer, if not 1 and 7. Scores are converted to that scale. Without it, an
+        InputError asks where no answer is above 5.
     confidence_level : float, default 0.95
         The level of every interval, from 0.5 up to but not including 1.
 
@@ -139,34 +142,39 @@ def tasks(
     0.720 (95% CI 0.576 to 0.900)
     """
     level, sheet = checked_level(confidence_level), Sheet(data)
-    sheet.reserve(by, group, session, participant, task, success, time, errors, seq)
-    who = sheet.need("participant", (*columns.PARTICIPANT, *columns.ANY_ID), participant, "--participant")
-    task = sheet.need("task", columns.TASK, task, "--task")
-    people = read_people(sheet, sheet.keys(who), Named(by, group, session, task), paired)
-    if participant is None and columns.plain_name(who) == "id":
-        _refuse_row_numbers(sheet, people)
-    advice = "Remove one, or name what tells them apart with --by (a condition) or --session (a repeat)."
-    sheet.refuse_repeats(people.attempts(), "attempt", advice)
+    named = Named(participant, by, group, session, task, condition_names(conditions))
+    sheet.reserve(*named.columns())
+    sheet.drop_previews()
+    found = find_measures(sheet, named, {"success": success, "time": time, "errors": errors, "SEQ": seq})
+    people = _people(sheet, named, paired)
     values: dict[Measure, Array] = {}
-    if name := sheet.find("success", _SUCCESS, success, "--success"):
+    if name := found.get("success"):
         values[COMPLETION] = _successes(sheet, name, success_values)
-    if name := sheet.find("time", _TIME, time, "--time"):
+    if name := found.get("time"):
         successes = None if all_times else values.get(COMPLETION)
         values[TIME] = _times(sheet, read_seconds(sheet, name, time_unit), successes, people)
-    if not values:
-        raise sheet.lacks("success or time", "Name one with --success or --time")
-    if name := sheet.find("errors", _ERRORS, errors, "--errors"):
+    if name := found.get("errors"):
         values[ERRORS] = _errors(sheet, name)
-    if name := sheet.find("SEQ", [rf".*(?:{SEQ.wordings[0]}).*"], seq, "--seq"):
+    if name := found.get("SEQ"):
         values[SEQ.measure] = _ease(sheet, name, scale)
-    if name := sheet.find("SUS score", SUS_SCORE):
+    if name := found.get("SUS score"):
         values[SUS.measure] = once_per_sitting(sheet, name, people)
     return _result(sheet, people, values, level)
 
 
-def _refuse_row_numbers(sheet: Sheet, people: People) -> None:
-    if len(people.ids.levels) == len(sheet) and people.tasks and len(people.tasks.levels) > 1:
-        raise sheet.lacks("the participant", 'No "id" recurs, so it may number the rows. Name one with --participant')
+def _people(sheet: Sheet, named: Named, paired: bool | None) -> People:
+    people = read_people(sheet, named, paired)
+    if not sheet.blocks:
+        if not (who := columns.listed(sheet.account.columns.get("participant"))):
+            raise sheet.lacks("the participant", "Name it with --participant")
+        sheet.keys(who[0])  # refuses a blank
+        may_number_rows = named.participant is None and columns.plain_name(who[0]) == "id"
+        if may_number_rows and len(people.ids.levels) == len(sheet) and people.tasks and len(people.tasks.levels) > 1:
+            advice = 'No "id" recurs, so it may number the rows. Name one with --participant'
+            raise sheet.lacks("the participant", advice)
+    advice = "Remove one, or name what tells them apart with --by (a condition) or --session (a repeat)."
+    refuse_repeats(sheet, people, "attempt", advice)
+    return people
 
 
 def _result(sheet: Sheet, people: People, values: dict[Measure, Array], level: float) -> Result:
@@ -219,11 +227,11 @@ def _times(sheet: Sheet, seconds: Array, successes: Array | None, people: People
     sheet.leave_out(counts & np.isnan(seconds), "No time, so left out of time")
     sheet.leave_out(counts & (seconds == 0), "A time of 0, so left out of time")
     seconds = np.where(counts & (seconds > 0), seconds, np.nan)
-    assert people.tasks is not None
-    usual = np.full(len(people.tasks.levels), np.nan)
-    for code in np.unique(people.tasks.codes[seconds > 0]):
-        usual[code] = np.nanmedian(seconds[people.tasks.codes == code])
-    if (hasty := seconds < _IMPLAUSIBLY_FAST * usual[people.tasks.codes]).any():
+    task_of = (people.tasks or one_level(len(sheet))).codes
+    usual = np.full(task_of.max() + 1, np.nan)
+    for code in np.unique(task_of[seconds > 0]):
+        usual[code] = np.nanmedian(seconds[task_of == code])
+    if (hasty := seconds < _IMPLAUSIBLY_FAST * usual[task_of]).any():
         message = f"The time is under a twentieth of the task's median in {sheet.where(hasty)}. They were kept."
         sheet.account.warn("implausible-times", f"{message} Blank them if the task was skipped.")
     return seconds
@@ -237,18 +245,14 @@ def _errors(sheet: Sheet, name: str) -> Array:
     return counts
 
 
-def _ease(sheet: Sheet, name: str, scale: Scale | None) -> Array:
-    ends = checked_scales(scale, [SEQ.name]).get(SEQ.name, SEQ.scale)
-    answers = read_answers(sheet, [name], SEQ, ends)
-    if scale is None:
-        check_scale(sheet, SEQ, answers)
+def _ease(sheet: Sheet, name: str, scale: Scale | Mapping[str, Scale] | None) -> Array:
+    answers, ends = read_answers(sheet, [name], SEQ, checked_scales(scale, [SEQ.name]).get(SEQ.name))
     sheet.leave_out(np.isnan(answers[:, 0]), "No SEQ answer, so left out of SEQ")
     return item_points(SEQ, answers, ends, alternating=False)[:, 0]
 
 
 def _warn_of_other_tasks(sheet: Sheet, people: People) -> None:
-    assert people.tasks is not None
-    conditions = people.design.conditions
-    if crossed(conditions.codes, people.tasks.codes).max() + 1 < len(conditions.levels) * len(people.tasks.levels):
+    conditions, tasks = people.design.conditions, people.tasks or one_level(len(sheet))
+    if crossed(conditions.codes, tasks.codes).max() + 1 < len(conditions.levels) * len(tasks.levels):
         message = "Not every task was tried in every condition, so a difference over all tasks may be due to the tasks."
         sheet.account.warn("different-tasks", f"{message} Compare task by task.")

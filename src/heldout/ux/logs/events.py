@@ -11,9 +11,9 @@ from heldout.errors import InputError, NoRowsError, require_choice
 from heldout.files.roles import missing_texts
 from heldout.files.texts import Texts, settle_case, tidy
 from heldout.files.values import level_dates, not_a
-from heldout.ux.design import in_natural_order, one_level
+from heldout.ux.keys import combined, in_natural_order, one_level
 from heldout.ux.reading import columns
-from heldout.ux.reading.columns import Columns
+from heldout.ux.reading.columns import Columns, Typed
 from heldout.ux.reading.privacy import refuse_addresses
 from heldout.words import quoted
 
@@ -38,31 +38,36 @@ class Events:
     values: Array | None
 
 
-def read_events(source: Columns, named: dict[str, str | None], time_unit: str | None) -> Events:
-    source.reserve(*named.values())
+def read_events(
+    source: Columns, named: dict[str, str | None], by: Typed, group: Typed, time_unit: str | None
+) -> Events:
+    source.reserve(*named.values(), by, group)
     people = (*columns.PARTICIPANT, *columns.BY_ADDRESS)
+    who = source.need("participant", people, named["participant"], "--participant")
+    when = source.need("timestamp", _TIMESTAMP, named["timestamp"], "--timestamp")
     names = {
-        "participant": source.need("participant", people, named["participant"], "--participant"),
-        "timestamp": source.need("timestamp", _TIMESTAMP, named["timestamp"], "--timestamp"),
-        "event": source.need("event", _EVENT, named["event"], "--event"),
-        "condition": source.find("condition", columns.CONDITION[:2], named["by"], "--by"),
-        "group": source.find("group", (), named["group"]),
-        "value": source.find("value", ("(?:event )?value",), named["value"], "--value"),
+        "participant": [who],
+        "event": [source.need("event", _EVENT, named["event"], "--event")],
+        "condition": source.find_all("condition", columns.CONDITION[:2], by, "--by"),
+        "group": source.find_all("group", (), group),
     }
-    roles: dict[str, Role] = {"timestamp": "time", "value": "number"}
-    read = source.read({name: roles.get(role, "key") for role, name in names.items() if name})
-    keys = {role: _keys(source, role, name, read[name]) for role, name in names.items() if name and role not in roles}
-    moments = _moments(source, str(names["timestamp"]), read[str(names["timestamp"])], time_unit)
+    name = source.find("value", ("(?:event )?value",), named["value"], "--value")
+    roles: dict[str, Role] = {one: "key" for of_role in names.values() for one in of_role}
+    read = source.read(roles | {when: "time"} | ({name: "number"} if name else {}))
+    parts = {(role, one): _keys(source, role, one, read[one]) for role in names for one in names[role]}
+    moments = _moments(source, when, read[when], time_unit)
     kept = np.ones(len(moments), bool)
-    for role, blank in ({role: key.codes < 0 for role, key in keys.items()} | {"timestamp": np.isnat(moments)}).items():
+    for role, blank in [*((role, key.codes < 0) for (role, _), key in parts.items()), ("timestamp", np.isnat(moments))]:
         source.leave_out(blank & kept, f"No {role}, so left out")
         kept &= ~blank
     if not kept.any():
         raise NoRowsError(f"No row of {source.title} has a participant, a timestamp and an event.")
-    keys = keys if kept.all() else {role: to_coded(key[kept]) for role, key in keys.items()}
-    for role in {"event", "condition"} & set(keys):
-        refuse_addresses(str(names[role]), keys[role].levels)
-    values = to_numbers(read[name], f"Column {quoted(name)}") if (name := names["value"]) else None
+    parts = parts if kept.all() else {column: to_coded(key[kept]) for column, key in parts.items()}
+    for role in ("event", "condition"):
+        for one in names[role]:
+            refuse_addresses(one, parts[role, one].levels)
+    keys = {role: key for role in names if (key := combined([parts[role, one] for one in names[role]]))}
+    values = to_numbers(read[name], f"Column {quoted(name)}") if name else None
     if values is not None and np.isinf(values).any():
         raise InputError(f"Column {quoted(name)} is infinite in {source.where(np.isinf(values))}. Correct it.")
     return Events(

@@ -17,7 +17,8 @@ from heldout.files.table import FileTable
 from heldout.hints import Json, TableLike
 from heldout.inference.settings import checked_level
 from heldout.inputs import guarding
-from heldout.ux.design import crossed, find_design
+from heldout.ux.design import find_design
+from heldout.ux.keys import crossed
 from heldout.ux.logs.events import DAY, Events, read_events
 from heldout.ux.logs.journeys import Journeys, journey_order
 from heldout.ux.measures import Analysis, Measure
@@ -53,8 +54,8 @@ def field(
     *,
     funnel: str | Sequence[str] | None = None,
     retention: int | Sequence[int] | None = None,
-    by: str | None = None,
-    group: str | None = None,
+    by: str | Sequence[str] | None = None,
+    group: str | Sequence[str] | None = None,
     paired: bool | None = None,
     participant: str | None = None,
     timestamp: str | None = None,
@@ -80,10 +81,12 @@ def field(
         between them, and steps with one timestamp count as in order.
     retention : int or sequence of int, optional
         Calendar days after each person's first, from 1. A person counts only if that day is not after `end`.
-    by : str, optional
-        The column of the condition. By default, one named like "condition", "design" or "variant".
-    group : str, optional
+    by : str or sequence of str, optional
+        The column of the condition. By default, one named like "condition", "design" or "variant". With several, each
+        combination is a condition.
+    group : str or sequence of str, optional
         The column of a team, site or household whose people are not independent. Intervals and tests then count groups.
+        Several columns make one key.
     paired : bool, optional
         Whether an id in two conditions is one person. By default it is, and an InputError asks where the ids leave
         doubt: bare numbers that count from 1 in each condition, codes that count to different ends, or under half
@@ -137,7 +140,7 @@ def field(
     if not session_gap > 0 or not abs(utc_offset) <= 24:
         raise InputError("The session gap must be above 0 minutes, and the UTC offset within 24 hours.")
     named = {"participant": participant, "timestamp": timestamp, "event": event, "value": value}
-    events = read_events(source, named | {"by": by, "group": group}, time_unit)
+    events = read_events(source, named, by, group, time_unit)
     steps = _funnel_steps(funnel, events.kinds)
     journeys, order = _journeys(events, steps, round(utc_offset * DAY / 24))
     firsts = order[journeys.starts]

@@ -41,6 +41,7 @@ class Account:
     left_out: list[LeftOut] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     checks: list[Check] = field(default_factory=list)
+    scales: dict[str, tuple[float, float]] = field(default_factory=dict)  # of answers, where not the usual ones
 
     def leave_out(self, rows: Array, reason: str, place: Callable[[int], str]) -> None:
         """Record the rows of a mask, if there are any."""

@@ -26,7 +26,10 @@ PARTICIPANT = (
     rf"(?:participant|{_PERSON}) name",
 )
 BY_ADDRESS = (r"e ?mail(?: address)?|username",)
-ANY_ID = (r"id", r"response id", *BY_ADDRESS, r"(?:full )?name")
+_YOUR = r"(?:what is )?(?:your )?"
+ROW_ID = (r"id", r"response id")
+FIRST_NAME, LAST_NAME = rf"{_YOUR}(?:first|given|fore) ?name", rf"{_YOUR}(?:last|family|sur) ?name"
+ANY_ID = (*ROW_ID, *BY_ADDRESS, rf"{_YOUR}(?:full )?name", FIRST_NAME, LAST_NAME, rf"{_YOUR}(?:nick ?name|pseudonym)")
 CONDITION = (r"conditions?|cond", r"design|variant|treatment|arm", r"version|prototype|interface|system|product")
 TASK = (r"tasks?", rf"(?:task|scenario){_ID}")
 SESSION = (r"(?:session|trial|round|attempt|repetition)(?: (?:id|no|nr|number))?",)
@@ -35,6 +38,13 @@ EVALUATOR = (
     r"(?:found|reported|seen) by|finders?|evaluators",
 )
 _ROWS_IN_A_MESSAGE = 5
+
+Typed = str | Sequence[str] | None
+"""One or more columns that a user named. None leaves them to be found, and an empty name says that there is none."""
+
+
+def listed(typed: Typed) -> list[str]:
+    return list(filter(None, [typed] if isinstance(typed, str) else typed or []))
 
 
 def plain_name(name: str) -> str:
@@ -100,9 +110,17 @@ class Columns:
         self.account.columns[role] = names
         self.taken.update([names] if isinstance(names, str) else names)
 
-    def reserve(self, *typed: str | None) -> None:
+    def reserve(self, *typed: Typed) -> None:
         """Keep columns that the user named from being found for another role."""
-        self.taken.update(self.resolve(name) for name in typed if name)
+        self.taken.update(self.resolve(name) for names in typed for name in listed(names))
+
+    def find_all(self, role: str, patterns: Sequence[str], typed: Typed, flag: str | None = None) -> list[str]:
+        """As `find`, for a key that the user may make of several columns."""
+        if typed is None:
+            return listed(self.find(role, patterns, None, flag))
+        if names := list(dict.fromkeys(map(self.resolve, listed(typed)))):
+            self.take(role, names if len(names) > 1 else names[0])
+        return names
 
     def find(self, role: str, patterns: Sequence[str], typed: str | None = None, flag: str | None = None) -> str | None:
         """The column that the user named, or else the one that fits the earliest pattern. An empty name says none."""

@@ -12,7 +12,10 @@ from heldout.words import quoted
 
 _SECONDS_IN = {"s": 1, "ms": 0.001, "min": 60, "days": 86_400}
 TIME_UNITS = (*_SECONDS_IN, "m:ss", "h:mm:ss")
-_UNIT_IN_NAME = {"ms": r"\b(?:ms|msec|millis|milliseconds)\b", "min": r"\b(?:min|mins|minutes)\b(?! s)"}
+_UNIT_IN_NAME = {
+    "ms": r"\b(?:ms|msec|millis|milliseconds)\b",
+    "min": r"\b(?:min|mins|minutes)\b(?! s(?:ecs?|econds)?\b)",
+}
 _NUMBER = r"\d+(?:[.,]\d+)?"
 _CLOCK = re.compile(r"(?:(\d+) days?,? )?(?:(\d+):(?=[0-5]?\d:))?(\d+):([0-5]\d(?:[.,]\d+)?)")
 _SPELLED = re.compile(
@@ -49,12 +52,21 @@ def read_seconds(sheet: Sheet, name: str, unit: str | None) -> Array:
     whole_minutes = np.array([bool(_WHOLE_MINUTES.fullmatch(cell)) for cell in cells])
     if unit is None:
         _refuse_doubtful(name, cells, seconds, spelled, whole_minutes)
-        unit = next((key for key, word in _UNIT_IN_NAME.items() if re.search(word, plain_name(name))), "s")
     if unit == "m:ss":
         return np.where(whole_minutes, seconds / 60, seconds)
-    if (factor := _SECONDS_IN.get(unit, 1)) != 1:
-        sheet.account.notes.append(f"Plain numbers in column {quoted(name)} were read as {unit}, and shown as seconds.")
-    return np.where(spelled, seconds, seconds * factor)
+    sources = sheet.sources(name)
+    units = {source: unit or _unit_of(sheet, source) for source in dict.fromkeys(sources) if source}
+    for source, own in units.items():
+        if _SECONDS_IN.get(own, 1) != 1:
+            note = f"Plain numbers in column {quoted(source)} were read as {own}, and shown as seconds."
+            sheet.account.notes.append(note)
+    factors = [_SECONDS_IN.get(units[source], 1) if source else 1 for source in sources]
+    return np.where(spelled, seconds, seconds * factors)
+
+
+def _unit_of(sheet: Sheet, name: str) -> str:
+    header = plain_name(f"{name} {sheet.wording.get(name, '')}")
+    return next((unit for unit, word in _UNIT_IN_NAME.items() if re.search(word, header)), "s")
 
 
 def _refuse_doubtful(name: str, cells: list[str], seconds: Array, spelled: Array, whole_minutes: Array) -> None:

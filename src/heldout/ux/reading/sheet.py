@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from itertools import compress
+from typing import Literal
 
 import numpy as np
 
@@ -16,11 +18,14 @@ from heldout.files.table import FileTable
 from heldout.files.texts import Texts, tidy
 from heldout.files.values import level_numbers
 from heldout.report.data import spreadsheet_safe
+from heldout.ux.keys import reordered
 from heldout.ux.reading.account import Account
 from heldout.ux.reading.columns import Columns, plain_name
+from heldout.ux.reading.headers import ColumnBlock
 from heldout.words import quoted
 
 _FILL_IT = "Fill it in on every row, also under merged cells."
+_NOT_A_RESPONSE = frozenset({"survey preview", "survey test", "spam", "preview"})
 _FRAME_GAPS = frozenset({"nan", "<NA>", "NaT"})
 
 
@@ -35,7 +40,10 @@ class Sheet(Columns):
             self.wording = dict(zip(self.names, map(tidy, rows[0]), strict=True))
             self.account.notes.append(f"The export's first {skipped + 1} rows were read as its header.")
         self.rows = rows[skipped:]
-        self._origins = np.arange(skipped, len(rows))
+        self.origins = np.arange(skipped, len(rows))
+        self.blocks: list[ColumnBlock] = []
+        self._block_of = np.zeros(len(self.rows), np.intp)
+        self._stacked: dict[str, Sequence[str | None]] = {}
         if not self.rows and not may_be_empty:
             raise NoRowsError(f"There are column names but no rows in {self.title}.")
 
@@ -43,12 +51,47 @@ class Sheet(Columns):
         return len(self.rows)
 
     def locate(self, row: int) -> str:
-        return super().locate(int(self._origins[row]))
+        return super().locate(int(self.origins[row]))
+
+    def place(self, row: int) -> str:
+        return super().place(row) + (f" for {quoted(self.blocks[self._block_of[row]])}" if self.blocks else "")
+
+    def stack(self, blocks: Sequence[ColumnBlock], columns: Sequence[Sequence[str | None]]) -> None:
+        """Make a row of each block of each row.
+
+        Each of `columns` lists one column for each block, or None. They are then read under the first one's name.
+        """
+        self.blocks, self._block_of = list(blocks), np.tile(np.arange(len(blocks)), len(self))
+        self.rows, self.origins = [row for row in self.rows for _ in blocks], np.repeat(self.origins, len(blocks))
+        self._stacked = {next(filter(None, names)): names for names in columns}
+
+    def block_keys(self, part: Literal["condition", "task"]) -> Coded | None:
+        """Each row's condition or task, if the names of its columns gave one."""
+        names = [getattr(self.blocks[block], part) for block in self._block_of] if self.blocks else [""]
+        if not all(names):
+            return None
+        texts = self.folded(Texts.of(part, names, self.locate))
+        in_block_order = texts.codes[np.argsort(self._block_of, stable=True)]
+        return reordered(Coded(texts.codes, texts.levels), list(dict.fromkeys(in_block_order.tolist())))
+
+    def sources(self, name: str) -> list[str | None]:
+        """The column of the table that each row's cell is in."""
+        names = self._stacked.get(name)
+        return [name] * len(self) if names is None else [names[block] for block in self._block_of]
+
+    def drop_previews(self) -> None:
+        for name in self.matching("status|distribution channel") if self.wording else []:
+            is_trial = np.array([cell.casefold() in _NOT_A_RESPONSE for cell in self.cells(name)])
+            self.drop(is_trial, "Marked as a preview or as spam, so left out")
+
+    def drop_unanswered(self, names: Sequence[str]) -> None:
+        self.drop(np.all([self.answers(name).codes < 0 for name in names], axis=0), "No answers, so left out")
 
     def drop(self, rows: Array, reason: str) -> None:
         """Leave the rows of a mask out of everything that is read from now on."""
         self.leave_out(rows, reason)
-        self.rows, self._origins = list(compress(self.rows, ~rows)), self._origins[~rows]
+        self.rows = list(compress(self.rows, ~rows))
+        self.origins, self._block_of = self.origins[~rows], self._block_of[~rows]
         if not self.rows:
             raise NoRowsError(f"No row of {self.title} is left. {self.account.left_out[-1].text(3)}")
 
@@ -56,8 +99,9 @@ class Sheet(Columns):
         """A column as its author typed it. No column gives empty cells."""
         if name is None:
             return [""] * len(self)
-        position = self.names.index(name)
-        return [_unguarded(tidy(row[position])) for row in self.rows]
+        position = {source: self.names.index(source) for source in self._stacked.get(name, [name]) if source}
+        cells = zip(self.rows, self.sources(name), strict=True)
+        return [_unguarded(tidy(row[position[source]])) if source else "" for row, source in cells]
 
     def required(self, name: str) -> list[str]:
         cells = self.cells(name)
@@ -82,7 +126,9 @@ class Sheet(Columns):
         for level in np.flatnonzero(np.isnan(numbers)):
             numbers[level] = from_words(texts.levels[level])
         if not np.isfinite(numbers).all():
-            raise texts.error(~np.isfinite(numbers), f"is not {expected}", advice)
+            source, rows = self._first_source(name, texts.spread(1.0 * ~np.isfinite(numbers)) == 1)
+            own = replace(texts, name=source, codes=np.where(rows, texts.codes, -1))
+            raise own.error(~np.isfinite(numbers), f"is not {expected}", advice)
         return texts.spread(numbers)
 
     def labelled(self, name: str, meanings: Mapping[str, float], expected: str, advice: str) -> Array:
@@ -98,9 +144,15 @@ class Sheet(Columns):
         if rows.any():
             first = self.cells(name)[rows.argmax()]
             example = f", such as {quoted(first)}" if first else ""
+            source, rows = self._first_source(name, rows)
             raise InputError(
-                f"Column {quoted(name)} of {self.title} {problem} in {self.where(rows)}{example}. {advice}"
+                f"Column {quoted(source)} of {self.title} {problem} in {self.where(rows)}{example}. {advice}"
             )
+
+    def _first_source(self, name: str, rows: Array) -> tuple[str, Array]:
+        """The table's column of a mask's first row, and the rows of the mask that are in it."""
+        sources = np.array(self.sources(name), object)
+        return sources[rows.argmax()] or name, rows & (sources == sources[rows.argmax()])
 
     def keys(self, name: str, *, may_be_blank: bool = False) -> Coded:
         """Ids or names, in order of first appearance."""
