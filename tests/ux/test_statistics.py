@@ -24,7 +24,7 @@ def test_adjusted_wald(hits, trials, level):
 
 
 def test_n_minus_one():
-    found, p_value = differences.n_minus_one(np.arange(12) < 10, np.arange(13) < 4, 0.95)
+    found, p_value = differences.n_minus_one(np.arange(12) < 10, np.arange(13) < 4, 0.95)[:2]
     assert (p_value, *ends(found)) == pytest.approx((0.0095483, 0.1334268, 0.77636), rel=1e-5)
 
 
@@ -40,7 +40,7 @@ def test_t_tests_match_scipy():
         (differences.paired_t(a, b, 0.9), stats.ttest_rel(a, b)),
         (differences.welch_t(a, b[:6], 0.9), stats.ttest_ind(a, b[:6], equal_var=False)),
     ]
-    for (found, p_value), want in pairs:
+    for (found, p_value, *_), want in pairs:
         assert (p_value, *ends(found)) == pytest.approx((want.pvalue, *want.confidence_interval(0.9)))
 
 

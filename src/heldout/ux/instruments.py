@@ -76,8 +76,8 @@ TLX = Instrument(
 )
 INSTRUMENTS = {one.name: one for one in (SUS, UMUX_LITE, SEQ, TLX)}
 TLX_SCALES = [
-    Measure(f"tlx_{name}", name, best="low", bounds=(0, 100))
-    for name in ("mental", "physical", "temporal", "performance", "effort", "frustration")
+    Measure(f"tlx_{title.split()[0].lower()}", title, best="low", bounds=(0, 100))
+    for title in ("Mental demand", "Physical demand", "Temporal demand", "Performance", "Effort", "Frustration")
 ]
 GRADES = {
     "A+": 84.1,

@@ -1,20 +1,25 @@
 """From a value for each row to estimates and comparisons that count people."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations
-from typing import Literal
+from typing import Literal, cast, get_args
 
 import numpy as np
 
 from heldout.analysis.comparisons import adjusted, verdict_of
 from heldout.arrays import Array, ratio
 from heldout.data.table import Coded
+from heldout.errors import InputError, require_choice
 from heldout.estimate import Comparison, Estimate
+from heldout.ux.contrast import Contrast
 from heldout.ux.design import StudyDesign
-from heldout.ux.stats import differences, intervals
+from heldout.ux.stats import differences, intervals, wilcoxon
+from heldout.ux.stats.effects import RANK_BISERIAL
 from heldout.ux.stats.intervals import UNBOUNDED, Bounds
+from heldout.words import listing
 
+TestName = Literal["t", "wilcoxon", "signed-rank", "rank-sum"]
 Key = tuple[str, str | None, str | None]
 """A metric, a condition and a segment."""
 
@@ -35,21 +40,15 @@ class Measure:
         return name.lower() if name[1:].islower() else name
 
 
-class Ratio(Comparison):
-    """`difference` holds a over b."""
-
-    def _opposite(self, difference: float) -> float:
-        return 1 / difference
-
-    def __str__(self) -> str:
-        return super().__str__().replace(f"difference {self.difference}", f"ratio {self.difference}")
-
-
 @dataclass
 class Measured:
+    """`values` has each unit's mean over all segments, by metric and condition, and `unit` says what a unit is."""
+
     measures: dict[str, Measure] = field(default_factory=dict)
     estimates: dict[Key, Estimate] = field(default_factory=dict)
-    comparisons: list[Comparison] = field(default_factory=list)
+    comparisons: list[Contrast] = field(default_factory=list)
+    values: dict[tuple[str, str], Array] = field(default_factory=dict)
+    unit: str = "participant"
 
     def add(self, measure: Measure, found: Estimate, model: str | None = None, segment: str | None = None) -> None:
         self.measures[measure.name] = measure
@@ -77,7 +76,23 @@ class Analysis:
 
     design: StudyDesign
     level: float
+    test: TestName = "t"
     measured: Measured = field(default_factory=Measured)
+
+    def __post_init__(self) -> None:
+        require_choice("test", self.test, get_args(TestName))
+        self.measured.unit = self.design.unit
+        names = self.design.conditions.levels
+        if self.test != "t" and len(names) < 2:
+            raise InputError("--test compares conditions, but there is only one. Name their column with --by.")
+        for pair in combinations(range(len(names)), 2):
+            is_paired = pair in self.design.paired
+            if self.test == ("rank-sum" if is_paired else "signed-rank"):
+                who, other = ("the same", "--unpaired") if is_paired else ("different", "correct the ids")
+                raise InputError(
+                    f"The {self.test} test does not suit {listing(names[at] for at in pair)}, which have {who} "
+                    f"{self.design.unit}s. Pass --test wilcoxon for the one that does or, if that is wrong, {other}."
+                )
 
     def add(self, measure: Measure, values: Array, segments: Coded | None = None, *, compare: bool = True) -> None:
         """Estimates over all rows, and for each segment."""
@@ -90,15 +105,22 @@ class Analysis:
         self, measure: Measure, parts: Mapping[str, Array] | Mapping[None, Array], *, compare: bool = True
     ) -> None:
         """The parts' comparisons are one family for Holm's adjustment."""
+        self.add_family([(measure, segment, values) for segment, values in parts.items()], compare=compare)
+
+    def add_family(self, members: Sequence[tuple[Measure, str | None, Array]], *, compare: bool = True) -> None:
+        """Each member is a measure, a segment and the values. Holm's method adjusts their comparisons together."""
         family: list[Comparison] = []
         conditions = self.design.conditions
-        for segment, values in parts.items():
-            values = np.log(values) if measure.kind == "time" else values
+        for measure, segment, values in members:
+            is_time = measure.kind == "time"
+            values = np.log(values) if is_time else values
             samples = [self._sample(values, conditions.codes == code) for code in range(len(conditions.levels))]
             for condition, sample in zip(conditions.levels, samples, strict=True):
                 self.measured.add(measure, self._estimate(measure, sample), condition, segment)
+                if segment is None:
+                    self.measured.values[measure.name, condition] = np.exp(sample.means) if is_time else sample.means
             family += self._comparisons(measure, samples, segment) if compare else []
-        self.measured.comparisons += adjusted(family, self.level)
+        self.measured.comparisons += cast(list[Contrast], adjusted(family, self.level))
 
     def _sample(self, values: Array, rows: Array) -> _Sample:
         rows = rows & ~np.isnan(values)
@@ -114,16 +136,22 @@ class Analysis:
             return intervals.mean_count(sample.means, sample.n_rows, self.level)
         return intervals.within(intervals.mean(sample.means, self.level), measure.bounds)
 
-    def _comparisons(self, measure: Measure, samples: list[_Sample], segment: str | None) -> Iterator[Comparison]:
+    def _comparisons(self, measure: Measure, samples: list[_Sample], segment: str | None) -> Iterator[Contrast]:
         """Each condition against those before it, as the first is mostly the one in use."""
         names = self.design.conditions.levels
         for b, a in combinations(range(len(samples)), 2):
-            found, p_value = self._test(measure, samples[a], samples[b], (b, a) in self.design.paired)
-            verdict = verdict_of(found.low, found.high, found.value if measure.best == "high" else -found.value)
-            if measure.kind == "time":
+            found, p_value, statistic, effect = self._test(
+                measure, samples[a], samples[b], (b, a) in self.design.paired
+            )
+            sign = 1 if measure.best == "high" else -1
+            verdict = verdict_of(found.low, found.high, sign * found.value)
+            if effect and effect.name == RANK_BISERIAL:
+                # With ties the shift's interval may reach 0 although the test rejects. `adjusted` then reads p alone.
+                verdict = "better" if sign * effect.size.value > 0 else "worse"
+            if is_ratio := measure.kind == "time":
                 found = replace(intervals.exponential(found), method=f"ratio, {found.method} on logs")
-            kind = Ratio if measure.kind == "time" else Comparison
-            yield kind(names[a], names[b], measure.name, found, p_value, found.method, verdict, segment)
+            names_and_result = names[a], names[b], measure.name, found, p_value, found.method, verdict, segment
+            yield Contrast(*names_and_result, is_ratio=is_ratio, statistic=statistic, effect=effect)
 
     def _test(self, measure: Measure, a: _Sample, b: _Sample, paired: bool) -> differences.Tested:
         first, second = a.means, b.means
@@ -131,12 +159,16 @@ class Analysis:
             _, in_a, in_b = np.intersect1d(a.units, b.units, assume_unique=True, return_indices=True)
             first, second = first[in_a], second[in_b]
         if not len(first) or not len(second):
-            return intervals.without_interval(np.nan, self.level, "none", 0, "no values to compare"), np.nan
+            return differences.Tested(
+                intervals.without_interval(np.nan, self.level, "none", 0, "no values to compare"), np.nan
+            )
         if measure.kind == "rate" and np.isin(np.append(first, second), (0, 1)).all():
             return (differences.mid_p_mcnemar if paired else differences.n_minus_one)(first, second, self.level)
-        found, p_value = (differences.paired_t if paired else differences.welch_t)(first, second, self.level)
+        if self.test != "t":
+            return (wilcoxon.signed_rank if paired else wilcoxon.rank_sum)(first, second, self.level)
+        tested = (differences.paired_t if paired else differences.welch_t)(first, second, self.level)
         span = 1 if measure.kind == "rate" else measure.bounds[1] - measure.bounds[0]
-        return intervals.within(found, (-span, span)), p_value
+        return tested._replace(difference=intervals.within(tested.difference, (-span, span)))
 
 
 def _means(keys: Array, values: Array) -> tuple[Array, Array]:

@@ -5,16 +5,19 @@ from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING
 
 from heldout.analysis.comparisons import comparison_record
+from heldout.arrays import Array
 from heldout.check import Check
 from heldout.errors import InputError, require_choice, unknown
-from heldout.estimate import Comparison, Estimate
+from heldout.estimate import Estimate
 from heldout.hints import Json, Label
 from heldout.report.data import JSON_FORMAT, strict
 from heldout.report.document import Document
 from heldout.report.views import Views
 from heldout.results.base import Reported
-from heldout.ux.measures import Measured, Ratio
+from heldout.ux.contrast import Contrast
+from heldout.ux.measures import Measured
 from heldout.ux.reading.account import Account
+from heldout.ux.stats.intervals import described
 from heldout.words import listing, quoted
 
 if TYPE_CHECKING:
@@ -104,7 +107,7 @@ class Result(Reported):
 
     def compare(
         self, a: Label, b: Label, metric: str, *, segment: Label | None = None, session: Label | None = None
-    ) -> Comparison:
+    ) -> Contrast:
         """The difference between two conditions on one metric, with its test.
 
         Parameters
@@ -125,7 +128,8 @@ class Result(Reported):
         -------
         Comparison
             Its `difference` is a minus b or, for "time", a over b. It also has `p_value`, Holm's `p_adjusted` and a
-            `verdict`.
+            `verdict`. `effect_size` is an Estimate of what `effect_name` says: "d_z", "Hedges' g" or "rank-biserial r".
+            Both are None for an outcome of yes or no, and for values without spread.
 
         Raises
         ------
@@ -140,6 +144,8 @@ class Result(Reported):
         17.92 (95% CI 7.85 to 27.98)
         >>> comparison.verdict
         'better'
+        >>> print(comparison.effect_name, f"{comparison.effect_size:.2f}")
+        d_z 1.13
         """
         measured = self._of(session, metric)
         pair = [_chosen("condition", name, measured.models()) for name in (a, b)]
@@ -241,13 +247,26 @@ def _records(measured: Measured) -> dict[str, list[Json]]:
         {"model": model, "metric": metric, "label": None, "segment": segment, **vars(found)}
         for (metric, model, segment), found in measured.estimates.items()
     ]
-    comparisons = [
-        {
-            **comparison_record(one),
-            "scale": "ratio" if isinstance(one, Ratio) else "difference",
-            "n": one.difference.n,
-            "note": one.difference.note,
-        }
-        for one in measured.comparisons
-    ]
-    return {"estimates": estimates, "comparisons": comparisons}
+    comparisons = list(map(_comparison_record, measured.comparisons))
+    spreads = [_described(metric, model, values) for (metric, model), values in measured.values.items() if len(values)]
+    return {"estimates": estimates, "comparisons": comparisons} | ({"descriptives": spreads} if spreads else {})
+
+
+def _comparison_record(one: Contrast) -> Json:
+    statistic, size = one.statistic, one.effect_size
+    return {
+        **comparison_record(one),
+        "scale": "ratio" if one.is_ratio else "difference",
+        "n": one.difference.n,
+        "note": one.difference.note,
+        "statistic": statistic and statistic.value,
+        "df": statistic and statistic.df,
+        "effect": one.effect_name,
+        "effect_size": size and size.value,
+        "effect_low": size and size.low,
+        "effect_high": size and size.high,
+    }
+
+
+def _described(metric: str, model: str, values: Array) -> Json:
+    return {"model": model, "metric": metric, **described(values)._asdict()}

@@ -4,12 +4,13 @@ import argparse
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, get_args
 
 from heldout.cli.options import Adder, Options, Parser, add_level, add_reading, passed, with_commas
 from heldout.cli.output import add_output
 from heldout.files.table import FileTable
 from heldout.ux import Result
+from heldout.ux.measures import TestName
 
 _Analyse = Callable[[Options], Result]
 
@@ -42,6 +43,8 @@ def add_study(parser: Parser, roles: tuple[str, ...], *, has_blocks: bool = True
     either = partial(group.add_mutually_exclusive_group().add_argument, dest="paired", default=None)
     either("--paired", action="store_true", help="the same id in two conditions is the same person")
     either("--unpaired", action="store_false", help="each condition has its own people")
+    tests = "wilcoxon is the signed-rank test for the same people, and the rank-sum (Mann-Whitney) test for others"
+    group.add_argument("--test", default="t", choices=get_args(TestName), help=f"{tests} (default: t)")
     columns = Adder(parser, "columns, where their names do not tell")
     for role in roles:
         columns(f"--{role} COL", action="append" if has_blocks and role == "participant" else _Once)
@@ -57,7 +60,7 @@ def listed_columns(typed: Sequence[str] | None, table: FileTable) -> list[str] |
 
 def study_arguments(options: Options, table: FileTable, *names: str) -> dict[str, Any]:
     """The design, and the options that the Python function takes under these names."""
-    arguments = passed(options, "by", "group", "paired", *names)
+    arguments = passed(options, "by", "group", "paired", "test", *names)
     for name in ("by", "group", "participant", "conditions", "items"):
         if isinstance(arguments.get(name), list):
             arguments[name] = listed_columns(arguments[name], table)

@@ -38,7 +38,7 @@ from heldout.ux.laboratory.people import (
     refuse_repeats,
     warn_of_groups,
 )
-from heldout.ux.measures import Analysis, Measure
+from heldout.ux.measures import Analysis, Measure, TestName
 from heldout.ux.pages.laboratory import survey_document
 from heldout.ux.reading import columns
 from heldout.ux.reading.headers import differing_parts
@@ -61,6 +61,7 @@ def survey(
     group: str | Sequence[str] | None = None,
     session: str | None = None,
     paired: bool | None = None,
+    test: TestName = "t",
     participant: str | Sequence[str] | None = None,
     task: str | None = None,
     instrument: Literal["sus", "umux_lite", "seq", "tlx"] | None = None,
@@ -96,6 +97,11 @@ def survey(
         Whether an id in two conditions is one person. By default it is, and an InputError asks where the ids leave
         doubt: bare numbers that count from 1 in each condition, codes that count to different ends, or under half
         of the ids recurring.
+    test : {"t", "wilcoxon", "signed-rank", "rank-sum"}, default "t"
+        How conditions are compared. "t" is the paired or Welch's t test, with d_z or Hedges' g. "wilcoxon" is the
+        signed-rank test for the same people and the rank-sum (Mann-Whitney) test for different ones, with Hodges and
+        Lehmann's shift and the rank-biserial correlation. Those two names also check that the design suits.
+        An outcome of yes or no for each person keeps its own test.
     participant : str or sequence of str, optional
         The column of people's ids, or several that make one key. Without one, each row is a different person, and an
         InputError asks if another column's values recur as ids do.
@@ -123,7 +129,8 @@ def survey(
     Result
         With the metrics "sus", "umux_lite" and "tlx" from 0 to 100 and "seq" from 1 to 7, as far as they were asked,
         each a mean with a t interval. SUS adds "sus_alpha" (Cronbach's), and NASA-TLX its six scales, such as
-        "tlx_mental". The table "scores" has each response's, and "grades" the mean SUS on Sauro and Lewis's curve.
+        "tlx_mental", whose comparisons are adjusted together by Holm's method.
+        The table "scores" has each response's, and "grades" the mean SUS on Sauro and Lewis's curve.
 
     Raises
     ------
@@ -152,7 +159,7 @@ def survey(
     if found:
         advice = "Remove one, or name what tells them apart with --by, --task or --session."
         refuse_repeats(sheet, people, "participant", advice)
-    analysis, scales = Analysis(people.design, level), checked_scales(scale, list(found))
+    analysis, scales = Analysis(people.design, level, test), checked_scales(scale, list(found))
     scores: dict[str, Array] = {}
     for name, names in found.items():
         one = INSTRUMENTS[name]
@@ -209,8 +216,8 @@ def _score(
         sheet.account.warn("prorated", f"{title} was scored from the other nine items in {sheet.where(prorated)}.")
     analysis.add(instrument.measure, scores, people.tasks)
     if instrument is TLX:
-        for measure, values in zip(TLX_SCALES, points.T, strict=True):
-            analysis.add(measure, np.where(complete, values, np.nan), compare=False)
+        scales = np.where(complete, points.T, np.nan)
+        analysis.add_family([(measure, None, values) for measure, values in zip(TLX_SCALES, scales, strict=True)])
     if instrument is SUS:
         _add_reliability(analysis, points, complete)
     return {instrument.name: scores}

@@ -26,7 +26,7 @@ from heldout.ux.laboratory.people import (
     warn_of_groups,
 )
 from heldout.ux.laboratory.task_columns import find_measures
-from heldout.ux.measures import Analysis, Measure, Measured
+from heldout.ux.measures import Analysis, Measure, Measured, TestName
 from heldout.ux.pages.laboratory import tasks_document
 from heldout.ux.reading import columns
 from heldout.ux.reading.durations import read_seconds
@@ -51,6 +51,7 @@ def tasks(
     group: str | Sequence[str] | None = None,
     session: str | None = None,
     paired: bool | None = None,
+    test: TestName = "t",
     all_times: bool = False,
     participant: str | Sequence[str] | None = None,
     task: str | None = None,
@@ -89,6 +90,11 @@ def tasks(
         Whether an id in two conditions is one person. By default it is, and an InputError asks where the ids leave
         doubt: bare numbers that count from 1 in each condition, codes that count to different ends, or under half
         of the ids recurring.
+    test : {"t", "wilcoxon", "signed-rank", "rank-sum"}, default "t"
+        How conditions are compared. "t" is the paired or Welch's t test, with d_z or Hedges' g. "wilcoxon" is the
+        signed-rank test for the same people and the rank-sum (Mann-Whitney) test for different ones, with Hodges and
+        Lehmann's shift and the rank-biserial correlation. Those two names also check that the design suits.
+        An outcome of yes or no for each person keeps its own test.
     all_times : bool, default False
         Whether the times of failed attempts count too. Without them, a design that fails its slowest users can look
         fast.
@@ -159,7 +165,7 @@ def tasks(
         values[SEQ.measure] = _ease(sheet, name, scale)
     if name := found.get("SUS score"):
         values[SUS.measure] = once_per_sitting(sheet, name, people)
-    return _result(sheet, people, values, level)
+    return _result(sheet, people, values, level, test)
 
 
 def _people(sheet: Sheet, named: Named, paired: bool | None) -> People:
@@ -177,13 +183,13 @@ def _people(sheet: Sheet, named: Named, paired: bool | None) -> People:
     return people
 
 
-def _result(sheet: Sheet, people: People, values: dict[Measure, Array], level: float) -> Result:
+def _result(sheet: Sheet, people: People, values: dict[Measure, Array], level: float, test: TestName) -> Result:
     values = {measure: column for measure, column in values.items() if not np.isnan(column).all()}
     if not values:
         raise NoRowsError(f"No row of {sheet.title} has an outcome or a time that can be used.")
 
     def measured(rows: Array) -> Measured:
-        analysis = Analysis(people.design, level)
+        analysis = Analysis(people.design, level, test)
         for measure, column in values.items():
             analysis.add(measure, np.where(rows, column, np.nan), None if measure is SUS.measure else people.tasks)
         return analysis.measured

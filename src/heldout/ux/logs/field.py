@@ -21,7 +21,7 @@ from heldout.ux.design import find_design
 from heldout.ux.keys import crossed
 from heldout.ux.logs.events import DAY, Events, read_events
 from heldout.ux.logs.journeys import Journeys, journey_order
-from heldout.ux.measures import Analysis, Measure
+from heldout.ux.measures import Analysis, Measure, TestName
 from heldout.ux.pages.field import field_document
 from heldout.ux.reading.account import Account
 from heldout.ux.reading.columns import Columns
@@ -57,6 +57,7 @@ def field(
     by: str | Sequence[str] | None = None,
     group: str | Sequence[str] | None = None,
     paired: bool | None = None,
+    test: TestName = "t",
     participant: str | None = None,
     timestamp: str | None = None,
     event: str | None = None,
@@ -91,6 +92,11 @@ def field(
         Whether an id in two conditions is one person. By default it is, and an InputError asks where the ids leave
         doubt: bare numbers that count from 1 in each condition, codes that count to different ends, or under half
         of the ids recurring.
+    test : {"t", "wilcoxon", "signed-rank", "rank-sum"}, default "t"
+        How conditions are compared. "t" is the paired or Welch's t test, with d_z or Hedges' g. "wilcoxon" is the
+        signed-rank test for the same people and the rank-sum (Mann-Whitney) test for different ones, with Hodges and
+        Lehmann's shift and the rank-biserial correlation. Those two names also check that the design suits.
+        An outcome of yes or no for each person keeps its own test.
     participant : str, optional
         The column of people's ids.
     timestamp : str, optional
@@ -145,7 +151,8 @@ def field(
     journeys, order = _journeys(events, steps, round(utc_offset * DAY / 24))
     firsts = order[journeys.starts]
     ids, conditions = events.ids[firsts], events.conditions[firsts]
-    analysis = Analysis(find_design(ids, conditions, events.groups and events.groups[firsts], paired, account), level)
+    design = find_design(ids, conditions, events.groups and events.groups[firsts], paired, account)
+    analysis = Analysis(design, level, test)
     each = journeys.activity(session_gap)
     values = None if events.values is None or np.isnan(events.values).all() else events.values[order]
     each |= {} if values is None else {"value": journeys.mean(values)}

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from heldout.estimate import Comparison, p_cell
 from heldout.report.document import Block, Cell, Paragraph, Section, TableBlock
-from heldout.ux.measures import Measure, Measured, Ratio
+from heldout.ux.measures import Measure, Measured
 from heldout.ux.pages.common import Rounded, one_line, with_second_label
 from heldout.words import joined, quoted
 
@@ -20,7 +20,7 @@ def comparison_section(measured: Measured, heading: str, full: bool) -> Section:
             pairs[one.a, one.b].append(one)
     blocks: list[Block] = []
     for (a, b), chosen in pairs.items():
-        ratios = ", or for times their ratio" if any(isinstance(one, Ratio) for one in chosen) else ""
+        ratios = ", or for times their ratio" if any(one.is_ratio for one in chosen) else ""
         blocks += [Paragraph(f"{quoted(a)} minus {quoted(b)}{ratios}:"), _table(measured, chosen, heading, full)]
     if hidden := len(measured.comparisons) - sum(map(len, pairs.values())):
         blocks.append(Paragraph(f"Inconclusive, and only in --report and --format json: {hidden:,} more."))
@@ -37,7 +37,7 @@ def _table(measured: Measured, chosen: list[Comparison], heading: str, full: boo
 
 def _row(measure: Measure, one: Comparison) -> list[Cell]:
     found, title = one.difference, measure.title
-    if isinstance(one, Ratio):
+    if one.is_ratio:
         title = "Time, ratio"
     if measure.kind == "rate":
         title += ", points"

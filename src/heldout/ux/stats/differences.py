@@ -1,5 +1,8 @@
 """Two conditions, a minus b, each with an interval and a p-value."""
 
+from collections.abc import Callable
+from typing import NamedTuple, Self
+
 import numpy as np
 
 from heldout import special
@@ -7,26 +10,56 @@ from heldout.arrays import Array
 from heldout.estimate import Estimate
 from heldout.inference.binomial import exact_mcnemar
 from heldout.inference.quantiles import two_sided_p, z_quantile
+from heldout.ux.stats import effects
 from heldout.ux.stats.intervals import standard_error, t_interval, within
 
-Tested = tuple[Estimate, float]
+PAIRED_T, WELCH_T, N_MINUS_ONE, MCNEMAR = "paired t", "Welch's t", "N-1 test", "mid-p McNemar"
 
 
-def _t_test(value: float, error: float, df: float, level: float, method: str, n: int) -> Tested:
-    found = t_interval(value, error, df, level, method, n)
-    return found, np.nan if np.isnan(found.low) else float(two_sided_p(value / error, df))
+class Statistic(NamedTuple):
+    """`centre` is its value when neither condition leads."""
+
+    name: str
+    value: float
+    centre: float = 0.0
+    df: float | None = None
+
+    def reversed(self) -> Self:
+        return self._replace(value=2 * self.centre - self.value)
+
+    def __str__(self) -> str:
+        if self.df is None:
+            return f"{self.name} = {self.value:,.1f}".removesuffix(".0")
+        return f"{self.name}({round(self.df, 1):.10g}) = {self.value:z.2f}"
+
+
+class Tested(NamedTuple):
+    difference: Estimate
+    p_value: float
+    statistic: Statistic | None = None
+    effect: effects.Effect | None = None
+
+
+def _t_test(found: Estimate, error: float, df: float, effect: Callable[[float], effects.Effect]) -> Tested:
+    if np.isnan(found.low):
+        return Tested(found, np.nan)
+    t = found.value / error
+    return Tested(found, float(two_sided_p(t, df)), Statistic("t", t, df=df), effect(t))
 
 
 def paired_t(a: Array, b: Array, level: float) -> Tested:
-    return _t_test(float(np.mean(a - b)), standard_error(a - b), len(a) - 1, level, "paired t", len(a))
+    n, error = len(a), standard_error(a - b)
+    found = t_interval(float(np.mean(a - b)), error, n - 1, level, PAIRED_T, n)
+    return _t_test(found, error, n - 1, lambda t: effects.d_z(t, n, level))
 
 
 def welch_t(a: Array, b: Array, level: float) -> Tested:
     variances = np.array([standard_error(a), standard_error(b)]) ** 2
     with np.errstate(invalid="ignore", divide="ignore"):
-        df = variances.sum() ** 2 / (variances**2 / [len(a) - 1, len(b) - 1]).sum()
-    df = 1 if variances.sum() == 0 else df
-    return _t_test(a.mean() - b.mean(), np.sqrt(variances.sum()), df, level, "Welch's t", len(a) + len(b))
+        df = float(variances.sum() ** 2 / (variances**2 / [len(a) - 1, len(b) - 1]).sum())
+    error = float(np.sqrt(variances.sum()))
+    found = t_interval(a.mean() - b.mean(), error, df if error else 1, level, WELCH_T, len(a) + len(b))
+    return _t_test(found, error, df, lambda _: effects.hedges_g(a, b, error, df, level))
 
 
 def _rate_difference(value: float, centre: float, variance: float, level: float, method: str, n: int) -> Estimate:
@@ -44,7 +77,7 @@ def n_minus_one(a: Array, b: Array, level: float) -> Tested:
     added = z_quantile(level) ** 2 / 4
     rates = (hits + added) / (trials + 2 * added)
     variance = (rates * (1 - rates) / (trials + 2 * added)).sum()
-    return _rate_difference(value, rates[0] - rates[1], variance, level, "N-1 test", n), p_value
+    return Tested(_rate_difference(value, rates[0] - rates[1], variance, level, N_MINUS_ONE, n), p_value)
 
 
 def mid_p_mcnemar(a: Array, b: Array, level: float) -> Tested:
@@ -57,5 +90,5 @@ def mid_p_mcnemar(a: Array, b: Array, level: float) -> Tested:
     trials = len(a) + 4 * added
     centre = (only_a - only_b) / trials
     variance = ((discordant + 2 * added) / trials - centre**2) / trials
-    found = _rate_difference(float(np.mean(a - b)), centre, variance, level, "mid-p McNemar", len(a))
-    return found, float(p_value) if discordant else 1.0
+    found = _rate_difference(float(np.mean(a - b)), centre, variance, level, MCNEMAR, len(a))
+    return Tested(found, float(p_value) if discordant else 1.0)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +13,8 @@ from heldout.inference.quantiles import t_over_z, t_quantile, z_quantile
 
 Bounds = tuple[float, float]
 UNBOUNDED = (-np.inf, np.inf)
-_NO_SPREAD = 1e-9
+TOO_FEW, NO_SPREAD = "too few for an interval", "no spread, so no interval"
+_LEAST_SPREAD = 1e-9
 _FEW_EVENTS = 5
 _MOST_JACKKNIFE_GROUPS = 200
 
@@ -29,15 +31,29 @@ def within(found: Estimate, bounds: Bounds) -> Estimate:
 def t_interval(value: float, error: float, df: float, level: float, method: str, n: int) -> Estimate:
     """A sample without spread does not show that the population has none, so it gets no interval."""
     if not df > 0:
-        return without_interval(value, level, method, n, "too few for an interval")
-    if not error > _NO_SPREAD * max(1, abs(value)):
-        return without_interval(value, level, method, n, "no spread, so no interval")
+        return without_interval(value, level, method, n, TOO_FEW)
+    if not error > _LEAST_SPREAD * max(1, abs(value)):
+        return without_interval(value, level, method, n, NO_SPREAD)
     half = float(t_quantile(level, df) * error)
     return Estimate(float(value), float(value - half), float(value + half), level, method, n)
 
 
 def standard_error(values: Array) -> float:
     return float(np.std(values, ddof=1) / np.sqrt(len(values))) if len(values) > 1 else np.nan
+
+
+class Descriptives(NamedTuple):
+    n: int
+    mean: float
+    sd: float
+    q1: float
+    median: float
+    q3: float
+
+
+def described(values: Array) -> Descriptives:
+    sd = standard_error(values) * len(values) ** 0.5
+    return Descriptives(len(values), float(values.mean()), sd, *np.quantile(values, [0.25, 0.5, 0.75]).tolist())
 
 
 def mean(values: Array, level: float, method: str = "t") -> Estimate:
@@ -101,7 +117,7 @@ def jackknife(statistic: Callable[[Array], float], rows: Array, level: float, me
         if np.isnan(value):
             return without_interval(value, level, method, len(rows), "too few values, or no spread")
         if len(rows) < 3:
-            return without_interval(value, level, method, len(rows), "too few for an interval")
+            return without_interval(value, level, method, len(rows), TOO_FEW)
         group = np.random.default_rng(0).permutation(len(rows)) % groups
         partial = np.array([statistic(rows[group != left_out]) for left_out in range(groups)])
     return t_interval(value, float(np.sqrt((groups - 1) * partial.var())), groups - 1, level, method, len(rows))
