@@ -3,9 +3,14 @@
 from enum import Enum
 
 
-class Reference(Enum):
+class Work(Enum):
     """Each is a citation and its entry in a list of references."""
 
+    def __init__(self, citation: str, work: str) -> None:
+        self.citation, self.entry = citation, f"{citation}. {work}."
+
+
+class Reference(Work):
     ANGELOPOULOS = (
         "Angelopoulos, Duchi and Zrnic, 2023",
         "PPI++: efficient prediction-powered inference. arXiv:2311.01453",
@@ -100,6 +105,3 @@ class Reference(Enum):
         "Decision curve analysis: a novel method for evaluating prediction models. Medical Decision Making 26, 565",
     )
     WILSON = ("Wilson, 1927", "Probable inference, the law of succession, and statistical inference. JASA 22, 209")
-
-    def __init__(self, citation: str, work: str) -> None:
-        self.citation, self.entry = citation, f"{citation}. {work}."
