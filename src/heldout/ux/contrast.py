@@ -25,6 +25,10 @@ class Contrast(Comparison):
         return self.effect.name if self.effect else None
 
     @property
+    def test(self) -> str:
+        return self.method.removeprefix("ratio, ").removesuffix(" on logs")
+
+    @property
     def decisive_p(self) -> float:
         return self.p_value if self.p_adjusted is None else self.p_adjusted
 

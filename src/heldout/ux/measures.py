@@ -1,5 +1,6 @@
 """From a value for each row to estimates and comparisons that count people."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations
@@ -49,6 +50,7 @@ class Measured:
     comparisons: list[Contrast] = field(default_factory=list)
     values: dict[tuple[str, str], Array] = field(default_factory=dict)
     unit: str = "participant"
+    design: str = "between"  # or "within", or "within and between"
 
     def add(self, measure: Measure, found: Estimate, model: str | None = None, segment: str | None = None) -> None:
         self.measures[measure.name] = measure
@@ -82,7 +84,9 @@ class Analysis:
     def __post_init__(self) -> None:
         require_choice("test", self.test, get_args(TestName))
         self.measured.unit = self.design.unit
-        names = self.design.conditions.levels
+        names, n_paired = self.design.conditions.levels, len(self.design.paired)
+        kinds = {"within": n_paired, "between": math.comb(len(names), 2) - n_paired}
+        self.measured.design = " and ".join(kind for kind, count in kinds.items() if count)
         if self.test != "t" and len(names) < 2:
             raise InputError("--test compares conditions, but there is only one. Name their column with --by.")
         for pair in combinations(range(len(names)), 2):
@@ -131,7 +135,7 @@ class Analysis:
         if measure.kind == "rate":
             return intervals.mean_rate(sample.means, sample.n_rows, self.level)
         if measure.kind == "time":
-            return intervals.exponential(intervals.mean(sample.means, self.level, "geometric mean, t on logs"))
+            return intervals.exponential(intervals.mean(sample.means, self.level, intervals.T_ON_LOGS))
         if measure.kind == "count":
             return intervals.mean_count(sample.means, sample.n_rows, self.level)
         return intervals.within(intervals.mean(sample.means, self.level), measure.bounds)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from heldout.analysis.comparisons import comparison_record
 from heldout.arrays import Array
@@ -11,7 +11,9 @@ from heldout.errors import InputError, require_choice, unknown
 from heldout.estimate import Estimate
 from heldout.hints import Json, Label
 from heldout.report.data import JSON_FORMAT, strict
-from heldout.report.document import Document
+from heldout.report.document import Axes, Document, Figure
+from heldout.report.methods import Methods
+from heldout.report.plots.kinds import drawn
 from heldout.report.views import Views
 from heldout.results.base import Reported
 from heldout.ux.contrast import Contrast
@@ -22,6 +24,14 @@ from heldout.words import listing, quoted
 
 if TYPE_CHECKING:
     import pandas as pd
+
+
+class Pages(NamedTuple):
+    """How one kind of result shows itself."""
+
+    document: Callable[["Result", bool], Document]  # in full, or short enough for a terminal
+    plots: Callable[["Result"], dict[str, Figure]]  # the usual one first
+    methods: Callable[["Result"], Methods]
 
 
 @dataclass(frozen=True, repr=False)
@@ -51,7 +61,7 @@ class Result(Reported):
     task: str
     n: int
     account: Account
-    document: Callable[["Result", bool], Document]  # in full, or short enough for a terminal
+    pages: Pages
     measured: Measured = field(default_factory=Measured)
     details: Json = field(default_factory=dict)
     sessions: Mapping[str, Measured] = field(default_factory=dict)
@@ -161,8 +171,8 @@ class Result(Reported):
         Parameters
         ----------
         name : str, optional
-            "estimates", "comparisons", "left_out", "checks", or a table that the function which made the result lists.
-            By default, the one that a CSV report shows.
+            "estimates", "comparisons", "descriptives", "left_out", "checks", or a table that the function which made
+            the result lists. By default, the one that a CSV report shows.
 
         Returns
         -------
@@ -188,6 +198,60 @@ class Result(Reported):
         require_choice("table", name or self.csv_rows, lists)
         return pd.DataFrame(lists[name or self.csv_rows])
 
+    def methods(self) -> str:
+        """The methods for a paper, written from what really ran.
+
+        Returns
+        -------
+        str
+            The design and the measures, then the intervals, tests and software, and then the works that they cite.
+            It says which methods are heldout's own, and not published.
+
+        Examples
+        --------
+        >>> from heldout import ux
+        >>> print(ux.survey("examples/ux/survey.csv").methods())  # doctest: +ELLIPSIS
+        We analysed 24 responses from 12 participants, in a within-subjects design with 2 conditions ...
+        """
+        return str(self.pages.methods(self))
+
+    def plot(self, kind: str | None = None, *, ax: "Axes | None" = None) -> "Axes":
+        """Draw one figure with Matplotlib.
+
+        Parameters
+        ----------
+        kind : str, optional
+            What to draw. By default, the first of these that the result has:
+
+            - `tasks`, `survey`: a metric such as "time" or "sus", with a dot for each person; "time_by_task" and its
+              like; "effects", the effect sizes; "tlx_scales".
+            - `field`: "funnel", "retention", a metric such as "events" or "reach", or "effects".
+            - `debrief`: "severity", "heuristics" or "discovery". `problems`: "discovery" or "frequency".
+            - `walkthrough`: "answers" or "questions" and, for a blank sheet, "steps".
+            - `plan`: "precision" or "orders". `brief`: "discovery". `merge`: "findings".
+        ax : matplotlib.axes.Axes, optional
+            Where to draw. By default on a new figure.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+            The axes that were drawn on. Their `figure` can be saved.
+
+        Raises
+        ------
+        InputError
+            If the result has no such plot. The message lists those that it has.
+
+        Examples
+        --------
+        >>> from heldout import ux
+        >>> ux.tasks("examples/ux/tasks.csv").plot("time_by_task").figure.savefig("times.png")
+        """
+        plots = self.pages.plots(self)
+        kind = next(iter(plots)) if kind is None else kind
+        require_choice("plot", kind, plots)
+        return drawn(plots[kind], ax)
+
     def _of(self, session: object, metric: str) -> Measured:
         if session is not None and not self.sessions:
             raise InputError("This study does not have several sessions.")
@@ -198,8 +262,8 @@ class Result(Reported):
     @property
     def views(self) -> Views:
         return Views(
-            lambda: self.document(self, False),
-            lambda: self.document(self, True),
+            lambda: self.pages.document(self, False),
+            lambda: self.pages.document(self, True),
             self._data,
             self.csv_rows,
             cautions=lambda: list(map(str, self.checks)),

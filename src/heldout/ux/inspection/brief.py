@@ -14,7 +14,7 @@ from heldout.report.html import as_html
 from heldout.ux.criteria import NIELSEN, Criterion, read_criteria
 from heldout.ux.inspection import findings
 from heldout.ux.inspection.folder import FINDINGS, HEURISTICS, Folder
-from heldout.ux.pages.briefing import brief_document, briefing_page
+from heldout.ux.pages.briefing import BRIEF, briefing_page
 from heldout.ux.result import Result
 from heldout.ux.sheets import distinct_names, file_records, write_sheet
 from heldout.words import quoted
@@ -102,7 +102,7 @@ def brief(
         "heuristics": [asdict(one) for one in criteria],
         "files": file_records([page, *written], kept),
     }
-    return Result("brief", len(everyone), study.account, brief_document, details=details, csv_rows="files")
+    return Result("brief", len(everyone), study.account, BRIEF, details=details, csv_rows="files")
 
 
 def _settle_heuristics(study: Folder, chosen: list[Criterion] | None) -> list[Path]:

@@ -23,7 +23,7 @@ from heldout.ux.inspection.folder import Folder
 from heldout.ux.inspection.inventory import Problem, from_findings, from_folder
 from heldout.ux.inspection.problems import add_discovery
 from heldout.ux.measures import Measure, Measured
-from heldout.ux.pages.inspection import debrief_document
+from heldout.ux.pages.inspection import DEBRIEF
 from heldout.ux.reading.account import Account
 from heldout.ux.reading.privacy import evaluator_codes
 from heldout.ux.reading.sheet import Sheet
@@ -142,7 +142,7 @@ def _result(
         "heuristics": _by_heuristic(records),
         "evaluators": [_evaluator(code[name], name, problems) for name in everyone if name],
     }
-    return Result("debrief", len(details["evaluators"]), account, debrief_document, measured, details, {}, "problems")
+    return Result("debrief", len(details["evaluators"]), account, DEBRIEF, measured, details, {}, "problems")
 
 
 def _severities(ratings: Array, level: float) -> list[Estimate]:

@@ -8,7 +8,7 @@ from heldout.errors import InputError
 from heldout.hints import Json
 from heldout.ux.criteria import Criterion
 from heldout.ux.measures import Measure, Measured
-from heldout.ux.pages.walkthrough import failures_document
+from heldout.ux.pages.walkthrough import FAILURES
 from heldout.ux.reading.account import Account
 from heldout.ux.reading.privacy import evaluator_codes
 from heldout.ux.result import Result
@@ -50,7 +50,7 @@ def failures(answers: Sequence[Answer], asked: Sequence[Criterion], account: Acc
         "questions": [_question(at, one, steps) for at, one in enumerate(asked, 1)],
         "tasks": [_task(task, steps) for task in dict.fromkeys(step["task"] for step in steps)],
     }
-    return Result("walkthrough", len(names), account, failures_document, measured, details, csv_rows="steps")
+    return Result("walkthrough", len(names), account, FAILURES, measured, details, csv_rows="steps")
 
 
 def step_name(task: str, step: str) -> str:

@@ -14,7 +14,7 @@ from heldout.ux.inspection.folder import PROBLEMS, RATINGS, Folder
 from heldout.ux.inspection.listing import HEADER, Listing, grouped, open_suggestions, read_listing
 from heldout.ux.inspection.ratings import write_blank_ratings
 from heldout.ux.inspection.similarity import suggest
-from heldout.ux.pages.briefing import merge_document
+from heldout.ux.pages.briefing import MERGE
 from heldout.ux.reading.account import Account
 from heldout.ux.reading.columns import plain_name
 from heldout.ux.reading.privacy import evaluator_codes
@@ -88,7 +88,7 @@ def merge(folder: FilePath, *, reading: ReadOptions | None = None) -> Result:
     (written if added else kept).insert(0, problems.path)
     details = _details(problems, dict(zip(evaluator_codes(evaluators, study.account), evaluators, strict=True)), counts)
     details |= {"folder": str(study.path), "files": file_records(written, kept)}
-    return Result("merge", len(evaluators), study.account, merge_document, details=details, csv_rows="problems")
+    return Result("merge", len(evaluators), study.account, MERGE, details=details, csv_rows="problems")
 
 
 def _details(problems: Listing, evaluators: dict[str, str], counts: Counter[str]) -> Json:

@@ -17,7 +17,7 @@ from heldout.ux.inspection import findings as written
 from heldout.ux.inspection.wide import finder_columns, read_marks
 from heldout.ux.keys import crossed
 from heldout.ux.measures import Measure, Measured
-from heldout.ux.pages.inspection import problems_document
+from heldout.ux.pages.inspection import DISCOVERY
 from heldout.ux.reading import columns
 from heldout.ux.reading.account import Account
 from heldout.ux.reading.privacy import participant_codes
@@ -119,7 +119,7 @@ def problems(
         "problems": _frequencies(titles, found, level),
         "level": level,
     }
-    return Result("problems", len(names), sheet.finished(), problems_document, measured, details)
+    return Result("problems", len(names), sheet.finished(), DISCOVERY, measured, details)
 
 
 def _first_if_names(sheet: Sheet) -> str | None:

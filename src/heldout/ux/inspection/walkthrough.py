@@ -18,7 +18,7 @@ from heldout.inference.settings import checked_level
 from heldout.inputs import guarding
 from heldout.ux.criteria import SHIPPED, Criterion, read_criteria
 from heldout.ux.inspection.failures import NO, UNSURE, YES, Answer, failures
-from heldout.ux.pages.walkthrough import sheet_document
+from heldout.ux.pages.walkthrough import ANSWER_SHEET
 from heldout.ux.reading import columns
 from heldout.ux.reading.account import Account
 from heldout.ux.reading.marks import YES_OR_NO
@@ -197,6 +197,4 @@ def _write(part: _Steps, asked: list[Criterion], evaluators: str | Sequence[str]
         "steps": [dict(zip(("task", "step", "action"), step, strict=True)) for step in steps],
         "files": write_new_sheet(Path(out), header, rows),
     }
-    return Result(
-        "walkthrough sheet", len(names), part.sheet.account, sheet_document, details=details, csv_rows="steps"
-    )
+    return Result("walkthrough sheet", len(names), part.sheet.account, ANSWER_SHEET, details=details, csv_rows="steps")

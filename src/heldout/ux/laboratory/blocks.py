@@ -59,9 +59,10 @@ def stack_blocks(sheet: Sheet, found: Mapping[str, Blocks], named: Named) -> dic
     """Gives each block rows of its own. `found` and the result are by the questionnaire's title."""
     repeated = {title: blocks for title, blocks in found.items() if len(blocks) > 1}
     if not repeated:
-        for title, blocks in found.items():
-            sheet.take(title, blocks[""] if title.endswith("items") else blocks[""][0])
-        return {title: blocks[""] for title, blocks in found.items()}
+        for title, own in found.items():
+            if title not in sheet.account.columns:
+                sheet.take(title, own[""])
+        return {title: own[""] for title, own in found.items()}
     about = {
         title: dict(zip(_meanings(sheet, list(own), named), own.values(), strict=True))
         for title, own in repeated.items()

@@ -166,7 +166,7 @@ def _by_number(sheet: Sheet, free: list[str], instrument: Instrument) -> Blocks:
             runs[match[1] or ""][int(match[2])].append(name)
     wanted = list(range(1, instrument.n_items + 1))
     fitting = {prefix: run for prefix, run in runs.items() if sorted(run) == wanted}
-    if not fitting or (len(fitting) == 1 and not re.fullmatch(r"|(?:\d+ )?(?:q|qid) \d+ ", *fitting)):
+    if not fitting or (len(fitting) == 1 and not re.fullmatch(r"|(?:\d+ )?(?:q|qid) \d+ ", next(iter(fitting)))):
         return {}
     items = [[name for run in fitting.values() for name in run[number]] for number in wanted]
     blocks = _complete(sheet, instrument, items)

@@ -15,17 +15,18 @@ from heldout.hints import FilePath, Json
 from heldout.inference.quantiles import invert, t_quantile, z_quantile
 from heldout.inference.settings import checked_level
 from heldout.inputs import guarding
-from heldout.ux.pages.plan import METHODS, plan_document
+from heldout.ux.pages.plan import METHODS, PLAN
 from heldout.ux.reading.account import Account
 from heldout.ux.result import Result
 from heldout.ux.sheets import distinct_names, write_new_sheet
-from heldout.ux.stats.discovery import people_needed, share_found
+from heldout.ux.stats.discovery import TYPICAL_RATE, people_needed, share_found
+from heldout.ux.stats.intervals import t_margin
 
 _MOST_PARTICIPANTS = 100_000
 _POWER = 0.8
 _CORRELATION = 0.5
 _MARGINS = {"completion": (0.2, 0.15, 0.1, 0.05), "sus": (10, 7.5, 5, 2.5), "time": (0.3, 0.2, 0.1, 0.05)}
-_PROBLEM_RATES = (0.5, 0.31, 0.2, 0.1, 0.05)
+_PROBLEM_RATES = (0.5, TYPICAL_RATE, 0.2, 0.1, 0.05)
 
 
 def balanced_orders(count: int) -> Array:
@@ -130,7 +131,7 @@ def plan(
         "methods": METHODS,
         "files": [] if out is None else _write(Path(out), orders),
     }
-    return Result("plan", participants, account, plan_document, details=details, csv_rows="orders")
+    return Result("plan", participants, account, PLAN, details=details, csv_rows="orders")
 
 
 def _orders(names: list[str], tasks: list[str], count: int, between: bool, account: Account) -> list[Json]:
@@ -157,8 +158,8 @@ def _precision(people: int, spreads: dict[str, float], level: float) -> Json:
     z = z_quantile(level)
     margin_at: dict[str, Callable[[int], float | Array]] = {
         "completion": lambda n: z / 2 / np.sqrt(n + z**2),
-        "sus": lambda n: t_quantile(level, n - 1) * spreads["sus"] / np.sqrt(n),
-        "time": lambda n: np.expm1(t_quantile(level, n - 1) * spreads["time"] / np.sqrt(n)),
+        "sus": lambda n: t_margin(spreads["sus"], n, level),
+        "time": lambda n: np.expm1(t_margin(spreads["time"], n, level)),
     }
 
     def people_for(name: str, wanted: float) -> int:

@@ -39,7 +39,7 @@ from heldout.ux.laboratory.people import (
     warn_of_groups,
 )
 from heldout.ux.measures import Analysis, Measure, TestName
-from heldout.ux.pages.laboratory import survey_document
+from heldout.ux.pages.laboratory import SURVEY
 from heldout.ux.reading import columns
 from heldout.ux.reading.headers import differing_parts
 from heldout.ux.reading.privacy import participant_codes
@@ -171,11 +171,12 @@ def survey(
         scores[SUS.name] = once_per_sitting(sheet, ready_made, people)
         analysis.add(SUS.measure, scores[SUS.name])
     warn_of_groups(sheet, people.design)
-    details = {"grades": grade_records(analysis.measured), "scores": _records(sheet, people, scores)}
+    details: Json = {"grades": grade_records(analysis.measured), "scores": _records(sheet, people, scores)}
+    details["all_positive"] = all_positive
     n = len(np.unique(people.design.person[~np.isnan(list(scores.values())).all(axis=0)]))
     if not n:
         raise NoRowsError(f"No response in {sheet.title} has enough answers for a score.")
-    return Result("survey", n, sheet.finished(), survey_document, analysis.measured, details)
+    return Result("survey", n, sheet.finished(), SURVEY, analysis.measured, details)
 
 
 def _columns(

@@ -27,7 +27,7 @@ from heldout.ux.laboratory.people import (
 )
 from heldout.ux.laboratory.task_columns import find_measures
 from heldout.ux.measures import Analysis, Measure, Measured, TestName
-from heldout.ux.pages.laboratory import tasks_document
+from heldout.ux.pages.laboratory import TASKS
 from heldout.ux.reading import columns
 from heldout.ux.reading.durations import read_seconds
 from heldout.ux.reading.marks import SUCCESS
@@ -165,7 +165,7 @@ def tasks(
         values[SEQ.measure] = _ease(sheet, name, scale)
     if name := found.get("SUS score"):
         values[SUS.measure] = once_per_sitting(sheet, name, people)
-    return _result(sheet, people, values, level, test)
+    return _result(sheet, people, values, level, test, all_times or COMPLETION not in values)
 
 
 def _people(sheet: Sheet, named: Named, paired: bool | None) -> People:
@@ -183,7 +183,9 @@ def _people(sheet: Sheet, named: Named, paired: bool | None) -> People:
     return people
 
 
-def _result(sheet: Sheet, people: People, values: dict[Measure, Array], level: float, test: TestName) -> Result:
+def _result(
+    sheet: Sheet, people: People, values: dict[Measure, Array], level: float, test: TestName, all_times: bool
+) -> Result:
     values = {measure: column for measure, column in values.items() if not np.isnan(column).all()}
     if not values:
         raise NoRowsError(f"No row of {sheet.title} has an outcome or a time that can be used.")
@@ -203,8 +205,8 @@ def _result(sheet: Sheet, people: People, values: dict[Measure, Array], level: f
     warn_of_groups(sheet, people.design)
     _warn_of_other_tasks(sheet, people)
     overall = measured(np.ones(len(sheet), bool))
-    details = {"attempts": len(sheet), "grades": grade_records(overall)}
-    return Result("tasks", people.design.n_people, sheet.finished(), tasks_document, overall, details, sessions)
+    details = {"attempts": len(sheet), "all_times": all_times, "grades": grade_records(overall)}
+    return Result("tasks", people.design.n_people, sheet.finished(), TASKS, overall, details, sessions)
 
 
 def _successes(sheet: Sheet, name: str, success_values: Sequence[str] | None) -> Array:

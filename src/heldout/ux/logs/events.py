@@ -53,7 +53,10 @@ def read_events(
     }
     name = source.find("value", ("(?:event )?value",), named["value"], "--value")
     roles: dict[str, Role] = {one: "key" for of_role in names.values() for one in of_role}
-    read = source.read(roles | {when: "time"} | ({name: "number"} if name else {}))
+    roles[when] = "time"
+    if name:
+        roles[name] = "number"
+    read = source.read(roles)
     parts = {(role, one): _keys(source, role, one, read[one]) for role in names for one in names[role]}
     moments = _moments(source, when, read[when], time_unit)
     kept = np.ones(len(moments), bool)

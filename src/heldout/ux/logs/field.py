@@ -22,7 +22,7 @@ from heldout.ux.keys import crossed
 from heldout.ux.logs.events import DAY, Events, read_events
 from heldout.ux.logs.journeys import Journeys, journey_order
 from heldout.ux.measures import Analysis, Measure, TestName
-from heldout.ux.pages.field import field_document
+from heldout.ux.pages.field import FIELD
 from heldout.ux.reading.account import Account
 from heldout.ux.reading.columns import Columns
 from heldout.ux.reading.privacy import participant_codes
@@ -165,11 +165,13 @@ def field(
         "events": len(order),
         "first_day": str(np.datetime64(int(journeys.days.min()), "D")),
         "last_day": str(np.datetime64(last_day, "D")),
+        "session_gap": session_gap,
+        "utc_offset": utc_offset,
         "funnel": _add_funnel(analysis, each, journeys, steps, events.kinds.levels),
         "retention": _add_retention(analysis, journeys, days, last_day, account),
     }
     details["participants"] = _participants(ids, conditions, each, account)
-    return Result("field", analysis.design.n_people, source.finished(), field_document, analysis.measured, details)
+    return Result("field", analysis.design.n_people, source.finished(), FIELD, analysis.measured, details)
 
 
 def _checked_days(retention: int | Sequence[int] | None) -> list[int]:

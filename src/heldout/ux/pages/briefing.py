@@ -1,13 +1,18 @@
 """The documents of a heuristic evaluation's first two phases."""
 
+import math
 import shlex
 from collections.abc import Sequence
 
-from heldout.report.document import Bullets, Document, Paragraph, Section, TableBlock
+from heldout.estimate import Estimate
+from heldout.report.document import Block, Bullets, Document, Figure, Paragraph, Section, TableBlock
 from heldout.ux.criteria import SEVERITIES, Criterion
-from heldout.ux.pages.charts import bars
-from heldout.ux.pages.common import files_section, framed, one_line, shortened
-from heldout.ux.result import Result
+from heldout.ux.methods.inspection import brief_methods, merge_methods
+from heldout.ux.pages.charts import bars, discovery_curve
+from heldout.ux.pages.common import one_line, shortened
+from heldout.ux.pages.frame import Opening, files_section, framed
+from heldout.ux.result import Pages, Result
+from heldout.ux.stats.discovery import TYPICAL_RATE, share_found
 from heldout.words import counted
 
 _STEPS = (
@@ -58,23 +63,25 @@ def _command(phase: str, result: Result) -> str:
     return f"heldout ux heuristic {phase} {shlex.quote(result.details['folder'])}"
 
 
-def brief_document(result: Result, full: bool) -> Document:
+def _brief(result: Result, full: bool) -> Document:
     steps = [
         "Give each evaluator briefing.html and their own sheet. They work apart.",
         f"Put the filled sheets back in the folder, and run: {_command('merge', result)}",
     ]
-    title = (
-        f"Briefing for {counted(result.n, 'evaluator')}, with {counted(len(result.details['heuristics']), 'heuristic')}"
+    answer = (
+        f"With {counted(result.n, 'evaluator')}, expect to find about {share_found(TYPICAL_RATE, result.n):.0%} of the "
+        f"problems, if each finds the usual {TYPICAL_RATE:.0%}."
     )
-    return framed(result, title, [], [files_section(result), Section("Next", [Bullets(steps)])], full)
+    title = f"Heuristic evaluation: a briefing on {counted(len(result.details['heuristics']), 'heuristic')}"
+    return framed(result, Opening(title, [answer], steps), [files_section(result)], full)
 
 
-def merge_document(result: Result, full: bool) -> Document:
+def _merge(result: Result, full: bool) -> Document:
     details = result.details
     rows = [
         [
-            one_line(f"#{one['problem']} {one['title']}", full),
-            one_line(f"#{one['suggested']} {one['suggested_title']}", full),
+            one_line(f"#{one['problem']} {one['title']}"),
+            one_line(f"#{one['suggested']} {one['suggested_title']}"),
         ]
         for one in details["suggestions"]
     ]
@@ -84,17 +91,33 @@ def merge_document(result: Result, full: bool) -> Document:
         f"To take the duplicates off the blank rating sheets, run again: {_command('merge', result)}",
         f"Have each evaluator rate every problem alone, then run: {_command('debrief', result)}",
     ]
-    counts = {one["evaluator"]: one["findings"] for one in details["evaluators"]}
-    table = TableBlock(["Evaluator", "Findings"], [[name, f"{count:,}"] for name, count in counts.items()])
+    findings: list[Block] = [_findings(result)] if result.n > 1 else []
+    counts = [[one["evaluator"], f"{one['findings']:,}"] for one in details["evaluators"]]
+    duplicates = TableBlock(["Problem", "May be the same as"], rows, remarks=1)
     sections = [
-        Section("Findings", [table, bars("Findings by evaluator.", counts, "Findings")]),
-        Section(
-            "Likely duplicates", shortened(TableBlock(["Problem", "May be the same as"], rows, 2), full) if rows else []
-        ),
+        Section("What to do", [Bullets(steps)]),
+        Section("Likely duplicates", shortened(duplicates, full) if rows else []),
+        Section("Findings", [TableBlock(["Evaluator", "Findings"], counts, is_drawn=bool(findings)), *findings]),
         files_section(result),
-        Section("Next", [Bullets(steps)]),
     ]
-    listed = counted(len(details["problems"]), "problem")
-    lead = f"The list has {listed}, with {counted(len(rows), 'suggestion')} to decide."
-    title = f"Merge of {counted(details['findings'], 'finding')} from {counted(result.n, 'evaluator')}"
-    return framed(result, title, [lead], sections, full)
+    answer = (
+        f"The list has {counted(len(details['problems']), 'problem')} from {counted(details['findings'], 'finding')}, "
+        f"with {counted(len(rows), 'likely duplicate')} to decide."
+    )
+    first = "Decide the duplicates in problems.csv." if rows else "Read problems.csv for duplicates in other words."
+    opening = Opening("Heuristic evaluation: the merged list", [answer], [first], counted(result.n, "evaluator"))
+    return framed(result, opening, sections, full)
+
+
+def _findings(result: Result) -> Figure:
+    counts = {one["evaluator"]: one["findings"] for one in result.details["evaluators"]}
+    return bars("Findings by evaluator.", counts, "Findings")
+
+
+def _expected(result: Result) -> Figure:
+    rate = Estimate(TYPICAL_RATE, math.nan, math.nan, math.nan, "assumed", 0)
+    return discovery_curve("The share of the problems to expect.", rate, result.n)
+
+
+BRIEF = Pages(_brief, lambda result: {"discovery": _expected(result)}, brief_methods)
+MERGE = Pages(_merge, lambda result: {"findings": _findings(result)}, merge_methods)

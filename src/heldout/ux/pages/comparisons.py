@@ -1,63 +1,106 @@
-"""Comparisons of conditions, as tables and in words."""
+"""Comparisons of conditions, as tables."""
 
+import math
 from collections import defaultdict
-from dataclasses import replace
+from collections.abc import Sequence
 
-from heldout.estimate import Comparison, p_cell
-from heldout.report.document import Block, Cell, Paragraph, Section, TableBlock
-from heldout.ux.measures import Measure, Measured
-from heldout.ux.pages.common import Rounded, one_line, with_second_label
-from heldout.words import joined, quoted
+from heldout.estimate import p_cell
+from heldout.report.document import Cell, Section, Strips, TableBlock
+from heldout.ux.contrast import Contrast
+from heldout.ux.measures import Measured
+from heldout.ux.pages.common import Rounded, aside, one_line, scaled
+from heldout.ux.pages.headlines import condition_name
+from heldout.ux.stats.effects import RANK_BISERIAL
+from heldout.ux.stats.intervals import described
+from heldout.words import joined
 
-_ADJUSTED = "p is adjusted by Holm's method within each measure, and decides the verdict. Intervals are not adjusted."
+_ADJUSTED = "p is adjusted by Holm's method, and decides the verdict. Intervals are not adjusted."
+_MOST_PAIRS_UNFOLDED = 3
 
 
-def comparison_section(measured: Measured, heading: str, full: bool) -> Section:
-    """A table for each pair. A terminal gets the segments' comparisons only where they are clear."""
+def comparison_sections(measured: Measured, heading: str, full: bool) -> list[Section]:
+    """A section for each pair, and one for their segments, of which a terminal gets only the clear ones."""
     pairs = defaultdict(list)
     for one in measured.comparisons:
-        if full or one.segment is None or one.verdict != "inconclusive":
-            pairs[one.a, one.b].append(one)
-    blocks: list[Block] = []
+        pairs[one.a, one.b].append(one)
+    sections = []
     for (a, b), chosen in pairs.items():
-        ratios = ", or for times their ratio" if any(one.is_ratio for one in chosen) else ""
-        blocks += [Paragraph(f"{quoted(a)} minus {quoted(b)}{ratios}:"), _table(measured, chosen, heading, full)]
-    if hidden := len(measured.comparisons) - sum(map(len, pairs.values())):
-        blocks.append(Paragraph(f"Inconclusive, and only in --report and --format json: {hidden:,} more."))
-    if any(one.p_adjusted is not None and one.p_adjusted > one.p_value for one in measured.comparisons):
-        blocks.append(Paragraph(_ADJUSTED))
-    return Section("Comparisons", blocks)
+        title = f"{condition_name(measured, a)} against {condition_name(measured, b)}"
+        overall, parts = ([one for one in chosen if (one.segment is None) == wanted] for wanted in (True, False))
+        is_folded = len(pairs) > _MOST_PAIRS_UNFOLDED and all(one.verdict == "inconclusive" for one in overall)
+        sections.append(
+            Section(title, [_table(measured, overall), *aside(*_legend(measured, overall))], is_folded=is_folded)
+        )
+        if listed := [one for one in parts if full or one.verdict != "inconclusive"]:
+            hidden = len(parts) - len(listed)
+            rest = f"The other {hidden:,} are unclear, and in --report and --format json." * bool(hidden)
+            blocks = [
+                _table(measured, listed, heading, with_effects=full),
+                *aside(rest, *_legend(measured, listed) * full),
+            ]
+            sections.append(Section(f"{title}, by {heading.lower()}", blocks, is_folded=full or is_folded))
+    return [*sections, _statistics(measured, heading)] if full else sections
 
 
-def _table(measured: Measured, chosen: list[Comparison], heading: str, full: bool) -> TableBlock:
-    header = ["Measure", heading, "Difference", "Verdict", "p", "n", "Test"][: None if full else -2]
-    rows = [_row(measured.measures[one.metric], one)[: len(header)] for one in chosen]
-    return with_second_label(header, rows, is_needed=any(one.segment for one in chosen))
+def _title(measured: Measured, one: Contrast) -> str:
+    return "Time ratio" if one.is_ratio else measured.measures[one.metric].title
 
 
-def _row(measure: Measure, one: Comparison) -> list[Cell]:
-    found, title = one.difference, measure.title
-    if one.is_ratio:
-        title = "Time, ratio"
-    if measure.kind == "rate":
-        title += ", points"
-        found = replace(found, value=100 * found.value, low=100 * found.low, high=100 * found.high)
-    p_value = p_cell(one.p_value if one.p_adjusted is None else one.p_adjusted)
-    where, test = one_line(str(one.segment or "all")), one.method.removeprefix("ratio, ")
-    return [title, where, Rounded(**vars(found)), one.verdict, p_value, f"{found.n:,}", test]
+def _table(measured: Measured, chosen: list[Contrast], heading: str = "", *, with_effects: bool = True) -> TableBlock:
+    with_effects &= any(one.effect for one in chosen)
+    rows = []
+    for one in chosen:
+        points = scaled(one.difference, 100 if measured.measures[one.metric].kind == "rate" else 1)
+        is_tested = not math.isnan(one.p_value)
+        row: list[Cell] = [one_line(str(one.segment))] * bool(heading)
+        row += [_title(measured, one), "-" if math.isnan(points.value) else Rounded(**vars(points))]
+        row += [Rounded(**vars(one.effect_size)) if one.effect_size else "-"] * with_effects
+        row += (
+            [p_cell(one.decisive_p), one.verdict.replace("inconclusive", "unclear")] if is_tested else ["-", "untested"]
+        )
+        rows.append(row)
+    labels = [heading] * bool(heading) + ["Measure"]
+    header = [*labels, "Difference", *["Effect size"] * with_effects, "p", "It is"]
+    return TableBlock(header, rows, len(labels), 1, strips=Strips(len(labels) + 1, 0) if with_effects else None)
 
 
-def verdicts(measured: Measured) -> list[str]:
-    """The comparisons over all segments, in words."""
-    clear: dict[tuple[str, str], list[str]] = {}
-    overall = [one for one in measured.comparisons if one.segment is None]
-    for one in overall:
-        if one.verdict != "inconclusive":
-            pair = (one.a, one.b) if one.verdict == "better" else (one.b, one.a)
-            clear.setdefault(pair, []).append(measured.measures[one.metric].in_a_sentence)
-    said = [f"{quoted(a)} is ahead of {quoted(b)} on {joined(names)}." for (a, b), names in clear.items()]
-    if not said and any(one.verdict != "inconclusive" for one in measured.comparisons):
-        return ["Overall the conditions cannot be told apart, but they differ in parts: see the comparisons."]
-    if overall and not said:
-        return ["Overall the conditions cannot be told apart, which does not show that they are equal."]
-    return [" ".join(said)] if said else []
+def _legend(measured: Measured, chosen: Sequence[Contrast]) -> list[str]:
+    effects = dict.fromkeys(one.effect_name for one in chosen if one.effect_name)
+    has_rates = any(measured.measures[one.metric].kind == "rate" for one in chosen)
+    return [
+        "Rates differ in percentage points." * has_rates,
+        "Shifts are Hodges and Lehmann's." * (RANK_BISERIAL in effects),
+        f"The effect size is {joined(effects)}." * bool(effects),
+        _ADJUSTED * any(one.decisive_p > one.p_value for one in chosen),
+    ]
+
+
+def _statistics(measured: Measured, heading: str) -> Section:
+    """What a paper reports beside the intervals."""
+    tested = [one for one in measured.comparisons if not math.isnan(one.p_value)]
+    columns: dict[str, list[Cell]] = {
+        "Conditions": [one_line(f"{one.a} − {one.b}") for one in tested],
+        heading: [one_line(str(one.segment or "all")) for one in tested],
+    }
+    columns = {name: cells for name, cells in columns.items() if len(set(cells)) > 1}
+    columns["Measure"] = [_title(measured, one) for one in tested]
+    labels = len(columns)
+    columns["n"] = [f"{one.difference.n:,}" for one in tested]
+    columns["Statistic"] = [str(one.statistic or "-") for one in tested]
+    columns["Unadjusted p"] = [p_cell(one.p_value) for one in tested]
+    columns["Test"] = [one.method.removeprefix("ratio, ") for one in tested]
+    table = TableBlock(list(columns), list(zip(*columns.values(), strict=True)), labels, 1)
+    return Section("Test statistics", [table] if tested else [], is_folded=True)
+
+
+def descriptives_section(measured: Measured) -> Section:
+    rows: list[list[Cell]] = []
+    for (metric, model), values in measured.values.items():
+        measure = measured.measures[metric]
+        if len(values) > 1:
+            title, factor = (f"{measure.title} (%)", 100) if measure.kind == "rate" else (measure.title, 1)
+            n, *numbers = described(values * factor)
+            rows.append([title, one_line(model), f"{n:,}", *(f"{number:z,.2f}" for number in numbers)])
+    table = TableBlock(["Measure", "Condition", "n", "Mean", "SD", "Q1", "Median", "Q3"], rows, 2)
+    remark = aside(f"Each {measured.unit} gives one value. The means here are arithmetic.")
+    return Section("Standard deviations and quartiles", [table, *remark] if rows else [], is_folded=True)

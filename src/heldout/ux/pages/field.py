@@ -2,64 +2,139 @@
 
 from collections.abc import Sequence
 
-from heldout.report.document import Block, Cell, Document, Paragraph, Section
+from heldout.report.document import Block, Cell, Document, Figure, KeyNumber, Section, TableBlock
 from heldout.ux.measures import Measured
-from heldout.ux.pages.charts import by_segment
-from heldout.ux.pages.common import cell, estimate_table, framed, one_line, shortened, with_second_label
-from heldout.ux.pages.comparisons import comparison_section, verdicts
-from heldout.ux.result import Result
+from heldout.ux.methods.field import field_methods
+from heldout.ux.pages import headlines
+from heldout.ux.pages.charts import by_person, measure_plots, shows_a_spread
+from heldout.ux.pages.common import by_condition, cell, one_line, overall_rows, shortened, side_by_side, value_text
+from heldout.ux.pages.comparisons import comparison_sections, descriptives_section
+from heldout.ux.pages.frame import Opening, framed
+from heldout.ux.result import Pages, Result
 from heldout.words import counted, quoted
 
 _PER_PERSON = ("events", "active_days", "sessions", "session_minutes", "value")
 _BY_KIND = ("reach", "events_of_kind", "value_of_kind")
 
 
-def field_document(result: Result, full: bool) -> Document:
-    measured, details = result.measured, result.details
-    each, by_kind = ([name for name in names if name in measured.measures] for names in (_PER_PERSON, _BY_KIND))
-    kinds = estimate_table(measured, by_kind, measured.segments("reach"), "Event")
+def _present(measured: Measured, metrics: Sequence[str]) -> list[str]:
+    return [name for name in metrics if name in measured.measures]
+
+
+def _document(result: Result, full: bool) -> Document:
+    measured = result.measured
+    overall = overall_rows(measured, _present(measured, ("conversion", *_PER_PERSON)))
+    dots = [by_person(measured, name) for name in ("events", "session_minutes") if shows_a_spread(measured, name)]
     sections = [
-        Section("Per participant", [estimate_table(measured, each)]),
+        Section("Per participant", [side_by_side(measured, "Measure", overall)]),
+        *comparison_sections(measured, "Step or day", full),
         Section("Funnel", _funnel(result)),
         Section("Retention", _retention(result)),
-        Section("Events", [*shortened(kinds, full, 16), by_segment(measured, "reach", "People who did each thing.")]),
-        comparison_section(measured, "At", full),
+        Section("Events", shortened(_kinds(measured), full, 16)),
+        Section(f"Each {measured.unit}", dots),
+        descriptives_section(measured),
     ]
-    lead = [f"The log has {counted(details['events'], 'event')} from {details['first_day']} to {details['last_day']}."]
-    if details["funnel"] and len(measured.models()) == 1:
-        first, last = (quoted(details["funnel"][at]["step"]) for at in (0, -1))
-        lead.append(
-            f"Of those who did {first}, {cell(measured, 'conversion', measured.models()[0])} went on to {last}."
+    return framed(result, _opening(result), sections, full)
+
+
+def _opening(result: Result) -> Opening:
+    measured, details = result.measured, result.details
+    model, *others = measured.models()
+    observed = [day for day in measured.segments("retention") if measured.estimates["retention", model, day].n]
+    topics: list[headlines.Topic] = [(name, None) for name in _present(measured, ["conversion"])]
+    topics += [("retention", day) for day in observed[-1:]]
+    topics += [(name, None) for name in _present(measured, ["active_days", "events", "value"])]
+    if others:
+        answer, keys = headlines.answer(measured, topics), headlines.key_differences(measured, topics)
+        steps = ["Unless the conditions were assigned at random, a difference may be due to who chose them."]
+    else:
+        first, *rest = (_statement(result, *topic) for topic in topics)
+        answer, steps = [first, " ".join(rest)], []
+        keys = [
+            KeyNumber(", ".join(filter(None, [measured.measures[name].title, day])), cell(measured, name, model, day))
+            for name, day in topics
+        ]
+    span = f"from {details['first_day']} to {details['last_day']}"
+    data = f"{counted(result.n, 'participant')}, {counted(details['events'], 'event')} {span}"
+    title = "Field study: " + ("conversion and activity" if details["funnel"] else "activity")
+    return Opening(title, answer, [*_leak(result), *steps], data, headlines.design_facts(measured), keys)
+
+
+def _statement(result: Result, metric: str, day: str | None) -> str:
+    found = cell(result.measured, metric, result.measured.models()[0], day)
+    if metric == "conversion":
+        first, last = (quoted(result.details["funnel"][at]["step"]) for at in (0, -1))
+        return f"Of those who do {first}, {found} go on to {last}."
+    return {
+        "retention": f"Retention on {day} is {found}.",
+        "active_days": f"The average participant has {found} active days.",
+        "events": f"They make {value_text(found)} events each.",
+        "value": f"Their mean value is {value_text(found)}.",
+    }[metric]
+
+
+def _leak(result: Result) -> list[str]:
+    """The step at which the funnel loses most."""
+    measured = result.measured
+    shares = {key: one.value for key, one in measured.estimates.items() if key[0] == "funnel_step" and one.value < 1}
+    if not shares:
+        return (
+            []
+            if result.details["funnel"]
+            else ["Pass --funnel with the events that lead to a goal, to see where people stop."]
         )
-    title = f"Field study: {counted(result.n, 'participant')}"
-    return framed(result, title, [*lead, *verdicts(measured)], sections, full)
+    metric, model, step = min(shares, key=shares.__getitem__)
+    where = f" with {headlines.condition_name(measured, model)}" if len(measured.models()) > 1 else ""
+    share = value_text(cell(measured, metric, model, step))
+    return [f"Look into step {quoted(step)}{where}, which only {share} reach from the one before."]
 
 
-def _row(measured: Measured, name: str, model: str, people: int, segment: str, metrics: Sequence[str]) -> list[Cell]:
-    return [name, model, f"{people:,}", *(cell(measured, metric, model, segment) for metric in metrics)]
+def _cells(measured: Measured, model: str | None, segment: str, metrics: Sequence[str]) -> list[Cell]:
+    return [cell(measured, metric, model, segment) for metric in metrics]
+
+
+def _kinds(measured: Measured) -> TableBlock:
+    metrics = _present(measured, _BY_KIND)
+    rows = [
+        [one_line(kind), one_line(str(model)), *_cells(measured, model, kind, metrics)]
+        for kind in measured.segments("reach")
+        for model in measured.models()
+    ]
+    return by_condition(["Event", "Condition", *(measured.measures[name].title for name in metrics)], rows, 2)
 
 
 def _funnel(result: Result) -> list[Block]:
     measured, metrics = result.measured, ("funnel", "funnel_step")
-    steps = result.details["funnel"]
-    rows = [_row(measured, one_line(one["step"]), one["model"], one["people"], one["step"], metrics) for one in steps]
-    if not rows:
-        return []
-    header = ["Step", "Condition", "People", *(measured.measures[name].title for name in metrics)]
-    table = with_second_label(header, rows, is_needed=len(measured.models()) > 1)
-    whole = "; ".join(f"{model}: {cell(measured, 'conversion', model)}" for model in measured.models())
-    conversion = [Paragraph(f"Conversion from the first step to the last. {whole}.")] if table.labels > 1 else []
-    return [table, *conversion, by_segment(measured, "funnel", "People who took each step, after all those before it.")]
+    rows = [
+        [
+            one_line(one["step"]),
+            one["model"],
+            f"{one['people']:,}",
+            *_cells(measured, one["model"], one["step"], metrics),
+        ]
+        for one in result.details["funnel"]
+    ]
+    return [by_condition(["Step", "Condition", "People", "Reached", "Of the step before"], rows, 3)] if rows else []
 
 
 def _retention(result: Result) -> list[Block]:
     measured, metrics = result.measured, ("retention", "rolling_retention")
-    days = result.details["retention"]
     rows = [
-        _row(measured, str(one["day"]), one["model"], one["eligible"], f"day {one['day']}", metrics) for one in days
+        [
+            str(one["day"]),
+            one["model"],
+            f"{one['eligible']:,}",
+            *_cells(measured, one["model"], f"day {one['day']}", metrics),
+        ]
+        for one in result.details["retention"]
     ]
-    if not rows:
-        return []
     header = ["Day", "Condition", "Observed", "Active on the day", "On it or later"]
-    table = with_second_label(header, rows, is_needed=len(measured.models()) > 1)
-    return [table, by_segment(measured, "retention", "People active so many days after their first.")]
+    return [by_condition(header, rows, 3)] if rows else []
+
+
+def _plots(result: Result) -> dict[str, Figure]:
+    metrics = _present(result.measured, ("funnel", "retention", *_PER_PERSON, *_BY_KIND))
+    return measure_plots(result.measured, metrics, "")
+
+
+FIELD = Pages(_document, _plots, field_methods)

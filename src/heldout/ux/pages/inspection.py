@@ -1,36 +1,33 @@
 """The documents of a debriefing and of problem discovery."""
 
-from collections import Counter
-from functools import partial
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from heldout.estimate import Estimate
 from heldout.hints import Json
-from heldout.report.document import Block, Cell, Document, Figure, Paragraph, Section, TableBlock
-from heldout.report.plots.style import COLOURS, GREY, legend_below
-from heldout.ux.pages.charts import bars, severities
-from heldout.ux.pages.common import Percent, Rounded, cell, framed, one_line, shortened
-from heldout.ux.result import Result
+from heldout.report.document import (
+    Block,
+    Cell,
+    Document,
+    Figure,
+    KeyNumber,
+    Section,
+    Strips,
+    TableBlock,
+)
+from heldout.ux.methods.inspection import debrief_methods, problems_methods
+from heldout.ux.pages.charts import bars, discovery_curve, intervals
+from heldout.ux.pages.common import Rounded, as_percent, aside, cell, one_line, shortened
+from heldout.ux.pages.frame import Opening, framed
+from heldout.ux.result import Pages, Result
 from heldout.words import counted, joined
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 _DISCOVERY = ("share_found", "problems_unfound", "problems_total", "discovery_rate", "any_two_agreement")
 _MAJOR = 3
-_MOST_CHARTED = 15
+_WORTH_FINDING = 0.9
 
 
-def debrief_document(result: Result, full: bool) -> Document:
+def _debrief(result: Result, full: bool) -> Document:
     problems = result.details["problems"]
-    severe = sum(one["severity"] >= _MAJOR for one in problems)
-    lead = [
-        f"Of {counted(len(problems), 'problem')}, {severe:,} reached a mean severity of 3 (major) or more, and "
-        f"{len(result.details['disputes']):,} had ratings 2 or more apart.",
-        *_share_found(result),
-    ]
     sections = [
         Section("Problems, worst first (severity from 0 to 4)", _ranking(result, full)),
         Section("Disputes", _disputes(problems, full)),
@@ -38,39 +35,69 @@ def debrief_document(result: Result, full: bool) -> Document:
         Section("Evaluators", _evaluators(result)),
         Section("Agreement on severity", _agreement(result)),
         Section("Discovery", _discovery(result)),
-        Section("Details", _details(problems) if full else []),
+        Section("Details", _details(problems), is_folded=True),
     ]
-    return framed(result, f"Heuristic evaluation by {counted(result.n, 'evaluator')}", lead, sections, full)
+    return framed(result, _debrief_opening(result), sections, full)
 
 
-def problems_document(result: Result, full: bool) -> Document:
-    problems = result.details["problems"]
-    rows: list[list[Cell]] = [
-        [one_line(one["problem"], full), str(one["people"]), _share(one, result)] for one in problems
+def _debrief_opening(result: Result) -> Opening:
+    problems, n_disputes = result.details["problems"], len(result.details["disputes"])
+    worst, n_major = problems[0], sum(one["severity"] >= _MAJOR for one in problems)
+    listed = counted(len(problems), "problem")
+    answer, steps = f"The list has {listed}, and none is rated.", ["Have each evaluator rate every problem alone."]
+    keys = [KeyNumber("Problems", f"{len(problems):,}")]
+    if worst["n_ratings"]:
+        answer = (
+            f"Of {listed}, {n_major:,} {'is' if n_major == 1 else 'are'} major or worse. The worst is "
+            f'"{one_line(worst["title"])}", with a mean severity of {worst["severity"]:.1f} out of 4.'
+        )
+        steps = [f"Fix {'the ' + counted(n_major, 'major problem') if n_major else 'the worst problem'} first."]
+        steps += [f"Talk through the {counted(n_disputes, 'disputed rating')}."] * bool(n_disputes)
+        keys.append(KeyNumber("Major or worse", f"{n_major:,}", "a mean severity of 3 or more"))
+    keys += _discovery_keys(result)[:1]
+    if "krippendorff_ordinal" in result.measured.measures:
+        alpha = cell(result.measured, "krippendorff_ordinal")
+        keys.append(KeyNumber("Agreement on severity", alpha, "Krippendorff's alpha, where 1 is perfect"))
+    data = f"{listed}, {counted(result.n, 'evaluator')}" if result.n else listed
+    return Opening("Heuristic evaluation: problems by severity", [answer, _share_found(result)], steps, data, {}, keys)
+
+
+def _problems(result: Result, full: bool) -> Document:
+    problems, counts = result.details["problems"], result.details["discovery"]
+    rows: list[list[Cell]] = [[one_line(one["problem"]), str(one["people"]), _share(one, result)] for one in problems]
+    table = TableBlock(["Problem", "People", "Share of users"], rows, strips=Strips(2))
+    sections = [Section("Problems, commonest first", shortened(table, full)), Section("Discovery", _discovery(result))]
+    people = counted(result.n, "person", "people")
+    commonest = f'The commonest is "{one_line(problems[0]["problem"])}", met by {problems[0]["people"]:,} of {people}.'
+    steps = ["Fix the commonest problems first."] + [
+        f"To find {one['share']:.0%} of the problems, test {one['people'] - result.n:,} more."
+        for one in counts["people_needed"]
+        if one["share"] == _WORTH_FINDING and (one["people"] or 0) > result.n
     ]
-    times = Counter(one["people"] for one in problems)
-    spread = {counted(count, "person", "people"): times[count] for count in sorted(times)}
-    chart = bars("Problems, by how many people met them.", spread, "Problems")
-    sections = [
-        Section("Discovery", [*_discovery(result), chart]),
-        Section(
-            "Problems, commonest first", shortened(TableBlock(["Problem", "People", "Share of users"], rows), full)
-        ),
-    ]
-    title = f"Problem discovery: {counted(len(problems), 'problem')}, {counted(result.n, 'person', 'people')}"
-    return framed(result, title, _share_found(result), sections, full)
+    data = f"{counted(len(problems), 'problem')}, {people}"
+    opening = Opening("Problem discovery", [_share_found(result), commonest], steps, data, {}, _discovery_keys(result))
+    return framed(result, opening, sections, full)
 
 
-def _share_found(result: Result) -> list[str]:
+def _share_found(result: Result) -> str:
     if "discovery" not in result.details:
-        return []
+        return ""
     share, unfound = cell(result.measured, "share_found"), result.estimate("problems_unfound")
     left = f"about {unfound.value:,.0f} ({unfound.low:,.0f} to {unfound.high:,.0f})"
-    return [f"The study has probably found {share} of the problems, which leaves {left}."]
+    return f"The study has probably found {share} of the problems, which leaves {left}."
+
+
+def _discovery_keys(result: Result) -> list[KeyNumber]:
+    measured, names = result.measured, ("share_found", "problems_unfound", "discovery_rate")
+    return [
+        KeyNumber(measured.measures[name].title, cell(measured, name)) for name in names if name in measured.measures
+    ]
 
 
 def _share(problem: Json, result: Result) -> Estimate:
-    return Percent(problem["share"], problem["low"], problem["high"], result.details["level"], "", result.n)
+    return as_percent(
+        Estimate(problem["share"], problem["low"], problem["high"], result.details["level"], "", result.n)
+    )
 
 
 def _severity(problem: Json, result: Result) -> Estimate:
@@ -78,8 +105,8 @@ def _severity(problem: Json, result: Result) -> Estimate:
     return Rounded(problem["severity"], problem["low"], problem["high"], level, "", problem["n_ratings"])
 
 
-def _name(problem: Json, full: bool = True) -> str:
-    return one_line(f"#{problem['problem']} {problem['title']}", full)
+def _name(problem: Json) -> str:
+    return one_line(f"#{problem['problem']} {problem['title']}")
 
 
 def _number(value: float) -> str:
@@ -89,32 +116,28 @@ def _number(value: float) -> str:
 def _ranking(result: Result, full: bool) -> list[Block]:
     problems = result.details["problems"]
     rows: list[list[Cell]] = [
-        [_name(one, full), _severity(one, result) if one["n_ratings"] else "-", str(one["n_found"])] for one in problems
+        [_name(one), _severity(one, result) if one["n_ratings"] else "-", str(one["n_found"])] for one in problems
     ]
-    blocks = shortened(TableBlock(["Problem", "Severity", "Found by"], rows), full)
-    if not (worst := [one for one in problems[:_MOST_CHARTED] if one["n_ratings"]]):
-        return blocks
-    return [severities(list(map(_name, worst)), [_severity(one, result) for one in worst]), *blocks]
+    return shortened(TableBlock(["Problem", "Severity", "Found by"], rows, strips=Strips(1, _MAJOR)), full)
 
 
 def _disputes(problems: list[Json], full: bool) -> list[Block]:
     disputed = sorted((one for one in problems if one["disputed"]), key=lambda one: -np.ptp([*one["ratings"].values()]))
     names = list(dict.fromkeys(name for one in problems for name in one["ratings"]))
     rows = [
-        [_name(one, full), *(f"{one['ratings'][name]:g}" if name in one["ratings"] else "-" for name in names)]
+        [_name(one), *(f"{one['ratings'][name]:g}" if name in one["ratings"] else "-" for name in names)]
         for one in disputed
     ]
-    advice = Paragraph("Ratings 2 or more apart, widest first. Talk these through at the debriefing.")
-    return [advice, *shortened(TableBlock(["Problem", *names], rows), full, 6)] if rows else []
+    table = TableBlock(["Problem", *names], rows)
+    return [*shortened(table, full, 6), *aside("Ratings 2 or more apart, widest first.")] if rows else []
 
 
 def _heuristics(result: Result, full: bool) -> list[Block]:
-    listed = {one_line(one["heuristic"] or "none given", full): one for one in result.details["heuristics"]}
+    listed = {one_line(one["heuristic"] or "none given"): one for one in result.details["heuristics"]}
     if not any(one["heuristic"] for one in listed.values()):
         return []
     rows = [[name, str(one["problems"]), _number(one["severity"])] for name, one in listed.items()]
-    chart = bars("Problems by heuristic.", {name: one["problems"] for name, one in listed.items()}, "Problems")
-    return [*shortened(TableBlock(["Heuristic", "Problems", "Mean severity"], rows), full), chart]
+    return shortened(TableBlock(["Heuristic", "Problems", "Mean severity"], rows), full)
 
 
 def _evaluators(result: Result) -> list[Block]:
@@ -133,7 +156,7 @@ def _agreement(result: Result) -> list[Block]:
         if name not in _DISCOVERY
     ]
     reading = "1 is perfect agreement. With alpha under 0.67, trust the mean rating and not any single one."
-    return [TableBlock(["Measure", "Value", "Problems"], rows), Paragraph(reading)] if rows else []
+    return [TableBlock(["Measure", "Value", "Problems"], rows), *aside(reading)] if rows else []
 
 
 def _discovery(result: Result) -> list[Block]:
@@ -146,20 +169,12 @@ def _discovery(result: Result) -> list[Block]:
         f"adjusted for that, after Lewis: unadjusted it is {counts['raw_rate']:.0%}, and would claim "
         f"{counts['raw_share_found']:.0%} found. People needed in all: {needed}."
     )
+    return [TableBlock(["Measure", "Value"], rows), *aside(text), _curve(result)]
+
+
+def _curve(result: Result) -> Figure:
     caption = "The share of the problems that a study of each size would find, with its interval."
-    chart = Figure(caption, partial(_draw_discovery, result.estimate("discovery_rate"), counts["people"]), (4.4, 2.8))
-    return [TableBlock(["Measure", "Value"], rows), Paragraph(text), chart]
-
-
-def _draw_discovery(rate: Estimate, people: int, ax: "Axes") -> None:
-    sizes = np.arange(max(15, 2 * people) + 1)
-    value, low, high = (100 * (1 - (1 - end) ** sizes) for end in (rate.value, rate.low, rate.high))
-    ax.fill_between(sizes, low, high, color=COLOURS[0], alpha=0.15, linewidth=0)
-    ax.plot(sizes, value, color=COLOURS[0])
-    ax.axvline(people, color=GREY, linestyle=":", label="this study")
-    ax.set(xlabel="People", ylabel="Problems found (%)", xlim=(0, sizes[-1]), ylim=(0, 101))
-    ax.locator_params(axis="x", integer=True)
-    legend_below(ax)
+    return discovery_curve(caption, result.estimate("discovery_rate"), result.details["discovery"]["people"])
 
 
 def _details(problems: list[Json]) -> list[Block]:
@@ -173,4 +188,24 @@ def _details(problems: list[Json]) -> list[Block]:
     used = [key for key in keys if any(one[key] for one in problems)]
     texts = ([one[key] if isinstance(one[key], str) else "; ".join(one[key]) for key in used] for one in problems)
     rows = [[_name(one), *map(one_line, row)] for one, row in zip(problems, texts, strict=True)]
-    return [TableBlock(["Problem", *(keys[key] for key in used)], rows, 1 + len(used))] if used else []
+    return [TableBlock(["Problem", *(keys[key] for key in used)], rows, remarks=len(used))] if used else []
+
+
+def _debrief_plots(result: Result) -> dict[str, Figure]:
+    plots = {}
+    if rated := [one for one in result.details["problems"] if one["n_ratings"]]:
+        series = {"": [_severity(one, result) for one in rated]}
+        plots["severity"] = intervals(series, list(map(_name, rated)), "Mean severity", (0, 4))
+    counts = {one_line(one["heuristic"] or "none given"): one["problems"] for one in result.details["heuristics"]}
+    plots["heuristics"] = bars("Problems by heuristic.", counts, "Problems")
+    return plots | ({"discovery": _curve(result)} if "discovery" in result.details else {})
+
+
+def _problems_plots(result: Result) -> dict[str, Figure]:
+    problems = result.details["problems"]
+    series, names = {"": [_share(one, result) for one in problems]}, [one_line(one["problem"]) for one in problems]
+    return {"discovery": _curve(result), "frequency": intervals(series, names, "Share of users (%)", (0, 100))}
+
+
+DEBRIEF = Pages(_debrief, _debrief_plots, debrief_methods)
+DISCOVERY = Pages(_problems, _problems_plots, problems_methods)

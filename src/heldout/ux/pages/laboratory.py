@@ -1,93 +1,152 @@
 """The documents of task studies and of questionnaires."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
-
-import numpy as np
 
 from heldout.estimate import Estimate
-from heldout.report.document import Block, Cell, Document, Figure, Paragraph, Section, TableBlock
-from heldout.report.plots.style import label, point_style
+from heldout.report.document import Block, Cell, Document, Figure, KeyNumber, Section, TableBlock
 from heldout.ux.instruments import INSTRUMENTS, SUS, TLX, TLX_SCALES
-from heldout.ux.measures import Key, Measure, Measured
-from heldout.ux.pages.charts import by_segment, intervals
-from heldout.ux.pages.common import cell, estimate_table, framed
-from heldout.ux.pages.comparisons import comparison_section, verdicts
-from heldout.ux.result import Result
-from heldout.words import counted, quoted
+from heldout.ux.measures import Key, Measured
+from heldout.ux.methods.laboratory import survey_methods, tasks_methods
+from heldout.ux.pages import headlines
+from heldout.ux.pages.charts import by_person, intervals, measure_plots, shows_a_spread
+from heldout.ux.pages.common import aside, cell, on_one_scale, one_line, overall_rows, side_by_side
+from heldout.ux.pages.comparisons import comparison_sections, descriptives_section
+from heldout.ux.pages.frame import Opening, framed
+from heldout.ux.result import Pages, Result
+from heldout.words import counted, joined, quoted
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-_SCALES = {
-    "sus": "SUS runs from 0 to 100, and 68 is average.",
-    "umux_lite": "UMUX-Lite runs from 0 to 100.",
-    "seq": "SEQ runs from 1 (very difficult) to 7 (very easy).",
-    "tlx": "Raw TLX runs from 0 to 100, and lower means less workload.",
+_AVERAGE_SUS = 68
+_MEANINGS = {
+    "completion": "the share of attempts that succeed",
+    "time": "a typical attempt, as a geometric mean",
+    "errors": "in one attempt",
+    "sus": f"0 to 100, and {_AVERAGE_SUS} is average",
+    "umux_lite": "0 to 100",
+    "seq": "1 (very difficult) to 7 (very easy)",
+    "tlx": "0 to 100, and lower means less workload",
+}
+_STATEMENTS = {
+    "completion": "Participants complete {} of their attempts.",
+    "time": "A typical attempt takes {} seconds.",
+    "errors": "An attempt has {} errors on average.",
+    "sus": "SUS is {}.",
+    "umux_lite": "UMUX-Lite is {} of 100.",
+    "seq": "Ease is rated {} of 7.",
+    "tlx": "Workload is {} of 100 on Raw TLX.",
 }
 
 
-def tasks_document(result: Result, full: bool) -> Document:
-    measured, metrics = result.measured, list(result.measured.measures)
-    sections = [
-        Section("All tasks", [estimate_table(measured, metrics), *_legend(metrics)]),
-        _grades(result),
-        _by_task(measured, metrics),
-        comparison_section(measured, "Task", full),
-        *_by_session(result, metrics, full),
+def _metrics(result: Result) -> list[str]:
+    order = INSTRUMENTS if result.task == "survey" else result.measured.measures
+    return [name for name in order if name in result.measured.measures]
+
+
+def _document(result: Result, full: bool) -> Document:
+    measured, metrics = result.measured, _metrics(result)
+    scales = [
+        f"{measured.measures[name].title} runs from {_MEANINGS[name]}." for name in metrics if name in INSTRUMENTS
     ]
-    title = f"Task study: {counted(result.n, 'participant')}, {counted(result.details['attempts'], 'attempt')}"
-    return framed(result, title, [*_headline(measured, metrics), *_hardest(measured)], sections, full)
+    dots = [by_person(measured, name) for name in metrics if shows_a_spread(measured, name)]
+    table = side_by_side(measured, "Measure", overall_rows(measured, metrics))
+    sections = [
+        Section("All tasks" if result.task == "tasks" else "Scores", [table, *aside(*scales)]),
+        *comparison_sections(measured, "Task", full),
+        _grades(result),
+        _workload(measured, full),
+        *_by_task(measured, metrics, full),
+        *_by_session(result, metrics),
+        Section(f"Each {measured.unit}", dots),
+        descriptives_section(measured),
+    ]
+    return framed(result, _opening(result, metrics), sections, full)
 
 
-def survey_document(result: Result, full: bool) -> Document:
+def _opening(result: Result, metrics: list[str]) -> Opening:
+    measured, topics = result.measured, [(name, None) for name in metrics]
+    titles = joined(measured.measures[name].in_a_sentence for name in metrics)
+    data = counted(result.n, "participant")
+    if result.task == "tasks":
+        title, data = f"Task study: {titles}", f"{data}, {counted(result.details['attempts'], 'attempt')}"
+    else:
+        title, data = f"Questionnaires: {titles}", f"{data}, {counted(len(result.details['scores']), 'response')}"
+    if len(measured.models()) > 1:
+        first, *others = headlines.answer(measured, topics)
+        answer = [first, " ".join([*others, *_clear_scales(measured)]).strip()]
+        steps, keys = headlines.comparison_steps(measured, topics), headlines.key_differences(measured, topics)
+    else:
+        first, *others = (_statement(result, name) for name in metrics)
+        answer, steps, keys = [first, " ".join(others)], [], [_key_number(result, name) for name in metrics]
+    steps += _weakest(measured)
+    steps = steps or ["Keep this as the baseline, and measure the next design in the same way."]
+    return Opening(title, answer, steps, data, headlines.design_facts(measured), keys)
+
+
+def _grade(result: Result) -> str:
+    return next(f"grade {one['grade']}" for one in result.details["grades"] if one["segment"] is None)
+
+
+def _statement(result: Result, metric: str) -> str:
+    found = cell(result.measured, metric, result.measured.models()[0])
+    if isinstance(found, str):
+        return f"No response gives {result.measured.measures[metric].in_a_sentence}."
+    if metric == "time" and found.low == found.low:
+        value, _, interval = str(found).partition(" ")
+        return f"A typical attempt takes {value} seconds {interval}."
+    text = _STATEMENTS[metric].format(found)
+    if metric != SUS.name:
+        return text
+    standing = "above" if found.low > _AVERAGE_SUS else "below" if found.high < _AVERAGE_SUS else ""
+    against = f"and {standing}" if standing else f"but these {result.measured.unit}s cannot separate it from"
+    return f"{text} That is {_grade(result)}, {against} the average product's {_AVERAGE_SUS}."
+
+
+def _key_number(result: Result, metric: str) -> KeyNumber:
     measured = result.measured
-    metrics = [name for name in INSTRUMENTS if name in measured.measures]
-    charts = [_scores_chart(result, measured.measures[name]) for name in metrics]
-    sections = [
-        Section("Scores", [estimate_table(measured, metrics), *_legend(metrics), *charts]),
-        _grades(result),
-        _workload(measured),
-        _by_task(measured, metrics),
-        comparison_section(measured, "Task", full),
-    ]
-    title = f"Questionnaires: {counted(result.n, 'participant')}"
-    return framed(result, title, _headline(measured, metrics), sections, full)
+    found = cell(measured, metric, measured.models()[0])
+    rival = _grade(result) if metric == SUS.name and not isinstance(found, str) else ""
+    return KeyNumber(measured.measures[metric].title, found, _MEANINGS[metric], rival)
 
 
-def _headline(measured: Measured, metrics: Sequence[str]) -> list[str]:
-    model, *others = measured.models()
-    if others:
-        return verdicts(measured)
-    return [f"{'; '.join(f'{measured.measures[name].title}: {cell(measured, name, model)}' for name in metrics)}."]
-
-
-def _hardest(measured: Measured) -> list[str]:
-    rates = {key: one.value for key, one in measured.estimates.items() if key[0] == "completion" and key[2] and one.n}
-    if len(measured.segments("completion")) < 2 or min(rates.values()) == 1:
+def _clear_scales(measured: Measured) -> list[str]:
+    """The TLX scales on which two conditions differ. The tables tell those of more."""
+    if TLX.name not in measured.measures or len(measured.models()) != 2:
         return []
-    metric, model, task = min(rates, key=rates.__getitem__)
-    where = f" under {quoted(model)}" if len(measured.models()) > 1 else ""
-    return [f"Completion was lowest for task {quoted(task)}{where}: {cell(measured, metric, model, task)}."]
+    lower: dict[str, list[str]] = {}
+    for scale in TLX_SCALES:
+        for one in headlines.telling(measured, (scale.name, None)):
+            if one.verdict == "better":
+                lower.setdefault(headlines.condition_name(measured, one.a), []).append(scale.in_a_sentence)
+    said = joined(f"{name} does better on {joined(scales)}" for name, scales in lower.items())
+    return [f"Of the six TLX scales, {said}." if lower else "No single TLX scale separates them."]
 
 
-def _legend(metrics: Sequence[str]) -> list[Block]:
-    said = [_SCALES[name] for name in metrics if name in _SCALES]
-    return [Paragraph(" ".join(said))] if said else []
+def _weakest(measured: Measured) -> list[str]:
+    """The task that most people fail or, for one condition, the heaviest part of the workload."""
+    rates = {key: one.value for key, one in measured.estimates.items() if key[0] == "completion" and key[2] and one.n}
+    if len(measured.segments("completion")) > 1 and min(rates.values()) < 1:
+        metric, model, task = min(rates, key=rates.__getitem__)
+        where = f" with {headlines.condition_name(measured, model)}" if len(measured.models()) > 1 else ""
+        return [
+            f"Look into task {quoted(task)}{where}, where completion is lowest: {cell(measured, metric, model, task)}."
+        ]
+    model, *others = measured.models()
+    if TLX.name in measured.measures and not others and measured.estimates[TLX.name, model, None].n:
+        scale = max(TLX_SCALES, key=lambda one: measured.estimates[one.name, model, None].value)
+        return [f"Look into {scale.in_a_sentence}, the highest TLX scale: {cell(measured, scale.name, model)}."]
+    return []
 
 
-def _by_task(measured: Measured, metrics: Sequence[str]) -> Section:
-    metrics = [name for name in metrics if measured.segments(name)]
-    if not metrics:
-        return Section("By task")
-    tasks = list(dict.fromkeys(task for name in metrics for task in measured.segments(name)))
-    charts = [
-        by_segment(measured, name, f"{measured.measures[name].title.partition(' (')[0]} by task.") for name in metrics
+def _by_task(measured: Measured, metrics: Sequence[str], full: bool) -> list[Section]:
+    """A lone task would repeat the table of all."""
+    rows = {name: [(task, name, task) for task in measured.segments(name)] for name in metrics}
+    return [
+        Section(f"{measured.measures[name].title} by task", [on_one_scale(measured, "Task", rows[name], full)])
+        for name in metrics
+        if len(rows[name]) > 1
     ]
-    return Section("By task", [estimate_table(measured, metrics, tasks, "Task"), *charts])
 
 
-def _by_session(result: Result, metrics: Sequence[str], full: bool) -> list[Section]:
+def _by_session(result: Result, metrics: Sequence[str]) -> list[Section]:
     if not result.sessions:
         return []
     overall: dict[Key, Estimate] = {
@@ -96,60 +155,49 @@ def _by_session(result: Result, metrics: Sequence[str], full: bool) -> list[Sect
         for (metric, model, task), found in measured.estimates.items()
         if task is None
     }
-    table = estimate_table(Measured(result.measured.measures, overall), metrics, list(result.sessions), "Session")
-    sections = [Section("By session", [table])]
-    for name, measured in result.sessions.items() if full else ():
-        tables_only = [block for block in _by_task(measured, metrics).blocks if isinstance(block, TableBlock)]
-        sections.append(Section(f"Session {name}, by task", tables_only))
+    measures = result.measured.measures
+    rows = [(f"{measures[metric].title}, {name}", metric, name) for metric in metrics for name in result.sessions]
+    sections = [Section("By session", [side_by_side(Measured(measures, overall), "Measure, session", rows)])]
+    for name, measured in result.sessions.items():
+        rows = [(f"{measures[one].title}, {task}", one, task) for one in metrics for task in measured.segments(one)]
+        table = side_by_side(measured, "Measure, task", rows)
+        sections.append(Section(f"Session {name}, by task", [table] if rows else [], is_folded=True))
     return sections
 
 
 def _grades(result: Result) -> Section:
     measured = result.measured
     grades = [one for one in result.details["grades"] if one["segment"] is None and one["grade"]]
-    if not grades:
-        return Section("SUS grades")
     has_alpha = "sus_alpha" in measured.measures
     rows: list[list[Cell]] = [
         [
-            one["model"],
-            cell(measured, SUS.name, one["model"]),
+            one_line(one["model"]),
             f"{one['grade']} ({one['low']} to {one['high']})" if one["low"] else one["grade"],
             *([cell(measured, "sus_alpha", one["model"])] if has_alpha else []),
         ]
         for one in grades
     ]
-    table = TableBlock(["Condition", "SUS", "Grade", *(["Cronbach's alpha"] if has_alpha else [])], rows)
-    return Section("SUS grades", [table, Paragraph("Grades follow Sauro and Lewis's curve, from F to A+.")])
+    table = TableBlock(["Condition", "Grade", *(["Cronbach's alpha"] if has_alpha else [])], rows)
+    blocks: list[Block] = [table, *aside("Grades follow Sauro and Lewis's curve, from F to A+.")]
+    return Section("SUS grades", blocks if grades else [])
 
 
-def _workload(measured: Measured) -> Section:
+def _workload(measured: Measured, full: bool) -> Section:
     if TLX.name not in measured.measures:
         return Section("Workload")
-    models, names = measured.models(), [scale.title for scale in TLX_SCALES]
-    rows = [[scale.title, *(cell(measured, scale.name, model) for model in models)] for scale in TLX_SCALES]
-    series = {str(model): [measured.estimates[scale.name, model, None] for scale in TLX_SCALES] for model in models}
-    caption = "The six TLX scales. Performance runs from perfect to failure."
-    figure = intervals(caption, series, names, "Workload", TLX.measure.bounds)
-    return Section("Workload", [TableBlock(["TLX scale", *map(str, models)], rows), figure])
+    table = on_one_scale(measured, "TLX scale", overall_rows(measured, [scale.name for scale in TLX_SCALES]), full)
+    return Section("Workload", [table, *aside("Performance runs from perfect (0) to failure (100).")])
 
 
-def _scores_chart(result: Result, measure: Measure) -> Figure:
-    models = result.measured.models()
+def _plots(result: Result) -> dict[str, Figure]:
+    measured = result.measured
+    plots = measure_plots(measured, _metrics(result), "_by_task")
+    if TLX.name in measured.measures:
+        models = measured.models()
+        series = {str(model): [measured.estimates[scale.name, model, None] for scale in TLX_SCALES] for model in models}
+        plots["tlx_scales"] = intervals(series, [scale.title for scale in TLX_SCALES], "Workload", TLX.measure.bounds)
+    return plots
 
-    def draw(ax: "Axes") -> None:
-        jitter = np.random.default_rng(0)
-        for place, model in enumerate(models):
-            scores = [one[measure.name] for one in result.details["scores"] if one["model"] == model]
-            found, style = result.estimate(measure.name, model), point_style(place)
-            heights = place + jitter.uniform(0.12, 0.36, len(scores))
-            ax.plot(scores, heights, ".", color=style["color"], alpha=0.4, clip_on=False, rasterized=len(scores) > 2000)
-            ax.hlines(place - 0.1, found.low, found.high, color=style["color"], linewidth=2)
-            ax.plot(found.value, place - 0.1, markersize=6, clip_on=False, **style)
-        ax.set_yticks(range(len(models)), [label(model) for model in models])
-        ax.set(xlim=measure.bounds, ylim=(len(models) - 0.4, -0.5), xlabel=measure.title)
-        ax.grid(axis="x", alpha=0.3)
-        ax.tick_params(axis="y", length=0)
 
-    caption = f"Mean {measure.title} with its interval, and a dot for each response."
-    return Figure(caption, draw, (4.4, 0.7 + 0.6 * len(models)))
+TASKS = Pages(_document, _plots, tasks_methods)
+SURVEY = Pages(_document, _plots, survey_methods)

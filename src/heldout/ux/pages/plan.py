@@ -1,17 +1,29 @@
 """The document of a study's plan."""
 
 from functools import partial
-from typing import TYPE_CHECKING
+
+import numpy as np
 
 from heldout.hints import Json
-from heldout.report.document import Block, Bullets, Document, Figure, Paragraph, Section, TableBlock
-from heldout.report.plots.style import label, legend_below, point_style
-from heldout.ux.pages.common import files_section, framed, shortened
-from heldout.ux.result import Result
+from heldout.report.document import (
+    Axes,
+    Block,
+    Bullets,
+    Document,
+    Figure,
+    KeyNumber,
+    Section,
+    TableBlock,
+    percent,
+)
+from heldout.report.plots.style import COLOURS, label, legend_below, point_style
+from heldout.ux.methods.plan import plan_methods
+from heldout.ux.pages.charts import mark_this_study
+from heldout.ux.pages.common import aside, shortened
+from heldout.ux.pages.frame import Opening, files_section, framed
+from heldout.ux.result import Pages, Result
+from heldout.ux.stats.intervals import t_margin
 from heldout.words import counted
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 METHODS = [
     {"method": method, "suits": suits}
@@ -34,7 +46,7 @@ def _margin(metric: str, margin: float) -> str:
     ]
 
 
-def plan_document(result: Result, full: bool) -> Document:
+def _document(result: Result, full: bool) -> Document:
     details = result.details
     sizes = [
         [_TITLES[one["metric"]], _margin(one["metric"], one["margin"]), f"{one['people']:,}"]
@@ -45,19 +57,41 @@ def plan_document(result: Result, full: bool) -> Document:
         for one in details["discovery"]
     ]
     sections = [
-        Section("Orders", _orders(result, full)),
         Section("Precision to expect", _precision(result)),
+        Section("Orders", _orders(result, full)),
         Section("Sample sizes", [TableBlock(["Measure", "Margin", "People in each condition"], sizes)]),
         Section(
             "Problems to expect", [TableBlock(["A problem that hits", "Chance to see it", "People for 85%"], found)]
         ),
-        Section("Which method suits", [Bullets([f"{one['method']}: {one['suits']}." for one in details["methods"]])]),
+        Section(
+            "Which method suits",
+            [Bullets([f"{one['method']}: {one['suits']}." for one in details["methods"]])],
+            is_folded=full,
+        ),
         files_section(result),
     ]
-    meets = "one condition" if details["design"] == "between" else "every condition"
-    lead = f"Each participant meets {meets}. Give out the rows in the order in which people come, not by choice."
-    title = f"Plan for {counted(result.n, 'participant')} and {counted(len(details['conditions']), 'condition')}"
-    return framed(result, title, [lead], sections, full)
+    return framed(result, _opening(result), sections, full)
+
+
+def _opening(result: Result) -> Opening:
+    details, people = result.details, counted(result.n, "participant")
+    margins = {one["metric"]: _margin(one["metric"], one["margin"]) for one in details["precision"]}
+    answer = [
+        f"With {people}, expect to know SUS to {margins['sus']} points, and completion to {margins['completion']}."
+    ]
+    facts = {}
+    if details["detectable"]:
+        sus, time = details["detectable"]
+        answer.append(
+            f"Four times in five, the study will show a true difference of {sus['difference']:.1f} SUS points, or of "
+            f"{1 - 1 / time['ratio']:.0%} less time."
+        )
+        facts["Design"] = f"Each participant meets {'one' if details['design'] == 'between' else 'every'} condition."
+    steps = ["If these margins are too wide, take a larger size from the table."]
+    steps += ["Give out the orders as people come, not by choice."] * bool(_orders(result, False))
+    keys = [KeyNumber(_TITLES[metric], margin, "the margin of error to expect") for metric, margin in margins.items()]
+    title = f"Plan for {people} and {counted(len(details['conditions']), 'condition')}"
+    return Opening(title, answer, steps, "", facts, keys)
 
 
 def _orders(result: Result, full: bool) -> list[Block]:
@@ -67,15 +101,27 @@ def _orders(result: Result, full: bool) -> list[Block]:
     if not shown:
         return []
     rows = [[one["participant"], *(", ".join(one[key]) for key in shown.values())] for one in orders]
-    blocks = shortened(TableBlock(["Participant", *shown], rows, 1 + len(shown)), full, 60)
+    return shortened(TableBlock(["Participant", *shown], rows, remarks=len(shown)), full, 60)
+
+
+def _plots(result: Result) -> dict[str, Figure]:
+    orders, conditions = result.details["orders"][:_MOST_CHARTED], result.details["conditions"]
+    plots = {"precision": Figure("The margin of SUS, by the study's size.", partial(_draw_margins, result), (3.5, 2.2))}
     if len(orders[0]["order"]) > 1:
-        charted = orders[:_MOST_CHARTED]
-        size = (min(4.4, 1 + 0.5 * len(conditions)), 0.7 + 0.2 * len(charted))
-        blocks.append(Figure("Who meets which condition when.", partial(_draw_orders, charted, conditions), size))
-    return blocks
+        size = (min(4.4, 1 + 0.5 * len(conditions)), 0.7 + 0.2 * len(orders))
+        plots["orders"] = Figure("Who meets which condition when.", partial(_draw_orders, orders, conditions), size)
+    return plots
 
 
-def _draw_orders(orders: list[Json], conditions: list[str], ax: "Axes") -> None:
+def _draw_margins(result: Result, ax: Axes) -> None:
+    details, each = result.details, result.details["per_condition"]
+    sizes = np.arange(min(4, each), max(40, 2 * each) + 1)
+    ax.plot(sizes, t_margin(details["assumed"]["sus_sd"], sizes, details["level"]), color=COLOURS[0])
+    ax.set(xlabel="People in each condition", ylabel="Margin of SUS (±)", ylim=(0, None))
+    mark_this_study(ax, each)
+
+
+def _draw_orders(orders: list[Json], conditions: list[str], ax: Axes) -> None:
     for at, name in enumerate(conditions):
         places = [one["order"].index(name) + 1 for one in orders]
         ax.plot(places, range(len(orders)), linestyle="", markersize=7, label=label(name), **point_style(at))
@@ -92,13 +138,10 @@ def _precision(result: Result) -> list[Block]:
         f"With {details['per_condition']:,} people in each condition. This takes completion at 50%, and standard "
         f"deviations of {assumed['sus_sd']:g} for SUS and {assumed['log_time_sd']:g} for log times."
     )
-    if details["detectable"]:
-        sus, time = details["detectable"]
-        text += (
-            f" Two conditions are told apart four times in five if they truly differ by {sus['difference']:.1f} SUS "
-            f"points, or by a factor of {time['ratio']:.2f} in time"
-        )
-        text += (
-            "." if details["design"] == "between" else f", and a person's results correlate {assumed['correlation']}."
-        )
-    return [TableBlock(["Measure", f"Margin at {details['level'] * 100:g}%"], rows), Paragraph(text)]
+    if details["detectable"] and details["design"] == "within":
+        text += f" For differences, a person's results are taken to correlate {assumed['correlation']}."
+    table = TableBlock(["Measure", f"Margin at {percent(details['level'])}"], rows)
+    return [table, *aside(text), _plots(result)["precision"]]
+
+
+PLAN = Pages(_document, _plots, plan_methods)

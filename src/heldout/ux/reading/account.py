@@ -37,6 +37,7 @@ def rows_text(count: int, places: list[str]) -> str:
 @dataclass
 class Account:
     columns: dict[str, str | list[str]] = field(default_factory=dict)
+    files: list[str] = field(default_factory=list)
     unused: list[str] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)

@@ -69,6 +69,7 @@ class Columns:
         self.account = account or Account()
         self.title = table.title if isinstance(table, FileTable) else "the table"
         self.options = table.options if isinstance(table, FileTable) else ReadOptions()
+        self.account.files += [path.name for path in table.paths if path.name not in self.account.files]
         uses = Counter(table.names)
         self.names = [name if uses[name] == 1 else f"{name} (column {at})" for at, name in enumerate(table.names, 1)]
         self.wording: dict[str, str] = {}

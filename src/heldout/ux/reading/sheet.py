@@ -77,7 +77,7 @@ class Sheet(Columns):
     def sources(self, name: str) -> list[str | None]:
         """The column of the table that each row's cell is in."""
         names = self._stacked.get(name)
-        return [name] * len(self) if names is None else [names[block] for block in self._block_of]
+        return [name] * len(self) if names is None else [names[block] for block in self._block_of.tolist()]
 
     def drop_previews(self) -> None:
         for name in self.matching("status|distribution channel") if self.wording else []:

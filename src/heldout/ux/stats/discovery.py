@@ -10,6 +10,7 @@ from heldout.estimate import Estimate
 from heldout.inference.quantiles import z_quantile
 from heldout.ux.stats.intervals import jackknife, within
 
+TYPICAL_RATE = 0.31  # the mean of the studies in Nielsen and Landauer (1993)
 _METHOD = "Lewis; jackknife, widened to Chao2"
 _UNSEEN_FOR_ONE, _MOST_UNSEEN_FOR_ONE = 2.5, 3
 

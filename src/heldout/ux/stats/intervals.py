@@ -13,6 +13,8 @@ from heldout.inference.quantiles import t_over_z, t_quantile, z_quantile
 
 Bounds = tuple[float, float]
 UNBOUNDED = (-np.inf, np.inf)
+T, T_ON_LOGS, WALD = "t", "geometric mean, t on logs", "adjusted Wald"
+T_OR_WALD, GAMMA = "t, widened to adjusted Wald", "gamma, for clumped counts"
 TOO_FEW, NO_SPREAD = "too few for an interval", "no spread, so no interval"
 _LEAST_SPREAD = 1e-9
 _FEW_EVENTS = 5
@@ -38,6 +40,11 @@ def t_interval(value: float, error: float, df: float, level: float, method: str,
     return Estimate(float(value), float(value - half), float(value + half), level, method, n)
 
 
+def t_margin(sd: float, n: int | Array, level: float) -> Array:
+    """Half the width that a mean's interval is expected to have."""
+    return np.asarray(t_quantile(level, n - 1) * sd / np.sqrt(n))
+
+
 def standard_error(values: Array) -> float:
     return float(np.std(values, ddof=1) / np.sqrt(len(values))) if len(values) > 1 else np.nan
 
@@ -56,7 +63,7 @@ def described(values: Array) -> Descriptives:
     return Descriptives(len(values), float(values.mean()), sd, *np.quantile(values, [0.25, 0.5, 0.75]).tolist())
 
 
-def mean(values: Array, level: float, method: str = "t") -> Estimate:
+def mean(values: Array, level: float, method: str = T) -> Estimate:
     if not len(values):
         return without_interval(np.nan, level, method, 0, "no values")
     return t_interval(values.mean(), standard_error(values), len(values) - 1, level, method, len(values))
@@ -75,11 +82,11 @@ def adjusted_wald(hits: float, trials: int, level: float) -> Estimate:
     0.800 (95% CI 0.360 to 0.980)
     """
     if not trials:
-        return without_interval(np.nan, level, "adjusted Wald", 0, "no values")
+        return without_interval(np.nan, level, WALD, 0, "no values")
     z = z_quantile(level)
     centre = (hits + z**2 / 2) / (trials + z**2)
     half = z * np.sqrt(centre * (1 - centre) / (trials + z**2))
-    return within(Estimate(float(hits / trials), centre - half, centre + half, level, "adjusted Wald", trials), (0, 1))
+    return within(Estimate(float(hits / trials), centre - half, centre + half, level, WALD, trials), (0, 1))
 
 
 def mean_rate(rates: Array, attempts: int, level: float) -> Estimate:
@@ -92,7 +99,7 @@ def mean_rate(rates: Array, attempts: int, level: float) -> Estimate:
     # A handful of failures says little about how people differ, and t alone would be too narrow.
     floor = adjusted_wald(found.value * attempts, attempts, level)
     low, high = min(found.low, floor.low), max(found.high, floor.high)
-    return within(replace(found, low=low, high=high, method="t, widened to adjusted Wald"), (0, 1))
+    return within(replace(found, low=low, high=high, method=T_OR_WALD), (0, 1))
 
 
 def mean_count(means: Array, attempts: int, level: float) -> Estimate:
@@ -106,7 +113,7 @@ def mean_count(means: Array, attempts: int, level: float) -> Estimate:
     clump = max(float(variance) / value if value else 0, 1 / attempts)
     low = special.gammaincinv(value / clump, (1 - level) / 2) if value else 0.0
     high = special.gammaincinv(value / clump + 1, (1 + level) / 2)
-    return Estimate(value, float(low * clump), float(high * clump), level, "gamma, for clumped counts", len(means))
+    return Estimate(value, float(low * clump), float(high * clump), level, GAMMA, len(means))
 
 
 def jackknife(statistic: Callable[[Array], float], rows: Array, level: float, method: str) -> Estimate:
