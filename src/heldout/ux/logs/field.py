@@ -17,11 +17,12 @@ from heldout.files.table import FileTable
 from heldout.hints import Json, TableLike
 from heldout.inference.settings import checked_level
 from heldout.inputs import guarding
-from heldout.ux.design import crossed, find_design
+from heldout.ux.design import find_design
+from heldout.ux.keys import crossed
 from heldout.ux.logs.events import DAY, Events, read_events
 from heldout.ux.logs.journeys import Journeys, journey_order
-from heldout.ux.measures import Analysis, Measure
-from heldout.ux.pages.field import field_document
+from heldout.ux.measures import Analysis, Measure, TestName
+from heldout.ux.pages.field import FIELD
 from heldout.ux.reading.account import Account
 from heldout.ux.reading.columns import Columns
 from heldout.ux.reading.privacy import participant_codes
@@ -53,9 +54,10 @@ def field(
     *,
     funnel: str | Sequence[str] | None = None,
     retention: int | Sequence[int] | None = None,
-    by: str | None = None,
-    group: str | None = None,
+    by: str | Sequence[str] | None = None,
+    group: str | Sequence[str] | None = None,
     paired: bool | None = None,
+    test: TestName = "t",
     participant: str | None = None,
     timestamp: str | None = None,
     event: str | None = None,
@@ -80,14 +82,21 @@ def field(
         between them, and steps with one timestamp count as in order.
     retention : int or sequence of int, optional
         Calendar days after each person's first, from 1. A person counts only if that day is not after `end`.
-    by : str, optional
-        The column of the condition. By default, one named like "condition", "design" or "variant".
-    group : str, optional
+    by : str or sequence of str, optional
+        The column of the condition. By default, one named like "condition", "design" or "variant". With several, each
+        combination is a condition.
+    group : str or sequence of str, optional
         The column of a team, site or household whose people are not independent. Intervals and tests then count groups.
+        Several columns make one key.
     paired : bool, optional
         Whether an id in two conditions is one person. By default it is, and an InputError asks where the ids leave
         doubt: bare numbers that count from 1 in each condition, codes that count to different ends, or under half
         of the ids recurring.
+    test : {"t", "wilcoxon", "signed-rank", "rank-sum"}, default "t"
+        How conditions are compared. "t" is the paired or Welch's t test, with d_z or Hedges' g. "wilcoxon" is the
+        signed-rank test for the same people and the rank-sum (Mann-Whitney) test for different ones, with Hodges and
+        Lehmann's shift and the rank-biserial correlation. Those two names also check that the design suits.
+        An outcome of yes or no for each person keeps its own test.
     participant : str, optional
         The column of people's ids.
     timestamp : str, optional
@@ -137,12 +146,13 @@ def field(
     if not session_gap > 0 or not abs(utc_offset) <= 24:
         raise InputError("The session gap must be above 0 minutes, and the UTC offset within 24 hours.")
     named = {"participant": participant, "timestamp": timestamp, "event": event, "value": value}
-    events = read_events(source, named | {"by": by, "group": group}, time_unit)
+    events = read_events(source, named, by, group, time_unit)
     steps = _funnel_steps(funnel, events.kinds)
     journeys, order = _journeys(events, steps, round(utc_offset * DAY / 24))
     firsts = order[journeys.starts]
     ids, conditions = events.ids[firsts], events.conditions[firsts]
-    analysis = Analysis(find_design(ids, conditions, events.groups and events.groups[firsts], paired, account), level)
+    design = find_design(ids, conditions, events.groups and events.groups[firsts], paired, account)
+    analysis = Analysis(design, level, test)
     each = journeys.activity(session_gap)
     values = None if events.values is None or np.isnan(events.values).all() else events.values[order]
     each |= {} if values is None else {"value": journeys.mean(values)}
@@ -155,11 +165,13 @@ def field(
         "events": len(order),
         "first_day": str(np.datetime64(int(journeys.days.min()), "D")),
         "last_day": str(np.datetime64(last_day, "D")),
+        "session_gap": session_gap,
+        "utc_offset": utc_offset,
         "funnel": _add_funnel(analysis, each, journeys, steps, events.kinds.levels),
         "retention": _add_retention(analysis, journeys, days, last_day, account),
     }
     details["participants"] = _participants(ids, conditions, each, account)
-    return Result("field", analysis.design.n_people, source.finished(), field_document, analysis.measured, details)
+    return Result("field", analysis.design.n_people, source.finished(), FIELD, analysis.measured, details)
 
 
 def _checked_days(retention: int | Sequence[int] | None) -> list[int]:
