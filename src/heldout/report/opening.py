@@ -139,7 +139,7 @@ def key_numbers(study: Study, model: str) -> list[KeyNumber]:
 
 def _opening_capital(title: str, metric: Metric) -> str:
     """Not for nDCG, or a name of the user's."""
-    return capitalised(title) if metric.is_built_in and title.split()[0].islower() else title
+    return capitalised(title) if metric.meaning and title.split()[0].islower() else title
 
 
 def _baseline_value(study: Study, metric: Metric, model: str) -> str:

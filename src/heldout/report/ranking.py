@@ -52,7 +52,7 @@ def _document(ranking: MeanRanks, *sections: Section) -> Document:
     step = f"{take_the_simplest(len(tied))} More data sets may separate them."
     differ = "differ" if ranking.p_value < 1 - ranking.level else "do not clearly differ"
     facts = {
-        "Data": ": ".join([*ranking.files, f"a score for each model on each of {counted(ranking.n, 'data set')}"]),
+        "Data": ": ".join([*ranking.files, f"{counted(ranking.n, 'data set')}, with a score for each model"]),
         "Test": f"The models {differ}: Friedman's {friedman}, {p_text(ranking.p_value)}.",
     }
     if ranking.other_columns:

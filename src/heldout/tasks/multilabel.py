@@ -31,6 +31,7 @@ class Multilabel(Task, name="multilabel"):
     provides = (LABELS, SCORES)
     has_several_columns = is_unmistakable = needs_rows = True
     baseline = None  # each metric has another constant answer that does best on it
+    main_metrics = ("f1_micro", "precision_micro", "recall_micro", "accuracy", "f1_macro")
     default_metrics = (*_OF_LABELS, "roc_auc", "average_precision")
     row_losses = ("hamming_loss",)
     checks = ("too_few_rows",)

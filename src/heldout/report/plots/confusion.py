@@ -28,7 +28,7 @@ def confusion(request: PlotRequest) -> Figure:
             is_crowded = size * max(len(name.encode()) for name in names) > 30 + 2 * size
             ax.set_xticks(range(size), names, **(_SLANTED if is_crowded else {}))
             ax.set_yticks(range(size), names)
-            ax.tick_params(length=0)
+            ax.tick_params(length=0, labelsize="medium" if size <= 24 else "x-small")
             _write_counts(ax, counts, shares)
 
     reading = "The darker a cell, the more of its row it holds."

@@ -113,4 +113,5 @@ def _class_metrics(study: Study) -> tuple[str, list[Metric]] | None:
 def _class_table(study: Study, model: str, metrics: Sequence[Metric], shown: Sequence[int]) -> TableBlock:
     classes, sizes = study.task.classes, tested_class_rows(study, model)
     rows = [[str(classes[at]), f"{sizes[at]:,.0f}", *_of_class(study, model, metrics, at)] for at in shown]
-    return TableBlock(["", "rows", *(metric.in_words for metric in metrics)], rows, strips=Strips(2))
+    titles = [metric.in_words.removeprefix(f"{metric.average} ") for metric in metrics]  # a class is no average
+    return TableBlock(["", "rows", *titles], rows, strips=Strips(2))
