@@ -22,13 +22,13 @@ _LONG_WORD, _BREAK = re.compile(r"\S{17,}"), r"\penalty500{}"
 
 _FOR_ANY_LETTER = r"""% A letter that the font lacks prints as its code, such as [U+D55C].
 % For the letters themselves, use LuaLaTeX, and name a font that has them below.
-\newcommand\lackingletter[1]{\penalty0{}{\scriptsize[U+#1]}\penalty0{}}
+\newcommand\lackingletter[1]{{\scriptsize[U+#1]}\penalty0{}}
 \ifPDFTeX
   \newcommand\anyletter[2]{\ifcsname u8:\detokenize{#2}\endcsname\else
     \DeclareUnicodeCharacter{#1}{\lackingletter{#1}}\fi}
 \else
   \usepackage{fontspec}
-  \IfFontExistsTF{Noto Serif CJK KR}{\setmainfont{Noto Serif CJK KR}[Ligatures=TeXOff]}{}
+  \IfFontExistsTF{FONT}{\setmainfont{FONT}[Scale=MatchLowercase]}{}
   \newcommand\anyletter[2]{\begingroup\lccode`~="#1 \lowercase{\endgroup\protected\def~}{%
     \iffontchar\font"#1 \char"#1\relax\hspace{0pt}\else\lackingletter{#1}\fi}\catcode"#1=\active}
 \fi"""
@@ -47,14 +47,19 @@ def as_tex(text: str) -> str:
 
 
 def _break_points(word: re.Match[str]) -> list[int]:
-    """After a sign, or else after 12 letters of a run that is longer than any word."""
-    points = [found.end() for found in re.finditer(r"[_/=(,](?=\D)|[^_/=(,]{12}(?=[^_/=(,]{9})", word[0])]
+    """After a sign, before a capital, and every few letters of a run that is longer than any word."""
+    points = [found.end() for found in re.finditer(r"[_/=(,](?=[A-Za-z])|[a-z](?=[A-Z])", word[0])]
+    for run in re.finditer(r"[^_/=(,]{25,}", word[0]):
+        points += range(run.start() + 6, run.end(), 6)
     return [word.start() + point - 1 for point in points]
 
 
+def other_letters(tex: str) -> list[str]:
+    """Every engine has those of western Europe."""
+    return sorted({letter for letter in tex if ord(letter) > 0xFF})
+
+
 def letter_setup(tex: str) -> list[str]:
-    """Every engine has the letters of western Europe."""
-    letters = sorted({letter for letter in tex if ord(letter) > 0xFF})
-    return (
-        [_FOR_ANY_LETTER, *(rf"\anyletter{{{ord(letter):04X}}}{{{letter}}}" for letter in letters)] if letters else []
-    )
+    lines = [rf"\anyletter{{{ord(letter):04X}}}{{{letter}}}" for letter in other_letters(tex)]
+    font = "Noto Serif CJK KR" if "W" in map(unicodedata.east_asian_width, other_letters(tex)) else "DejaVu Serif"
+    return [_FOR_ANY_LETTER.replace("FONT", font), *lines] if lines else []

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -10,26 +11,28 @@ from rich.cells import cell_len
 
 from heldout.arrays import Array
 from heldout.estimate import Estimate
-from heldout.report.document import Bullets, Figure, Paragraph, References, Section, TableBlock, cell_parts, cell_text
+from heldout.report.document import (
+    Bullets,
+    Figure,
+    Paragraph,
+    References,
+    Section,
+    TableBlock,
+    cell_parts,
+    cell_text,
+    percent,
+)
 from heldout.report.plots.estimates import MOST_LINES, forest_figure
 from heldout.report.plots.image import as_image
 from heldout.words import printable
 
 TEXT_WIDTH, _TALLEST_FIGURE = 6.27, 8.0  # in inches, on A4 with margins of one
 # A table's lengths are in digits of its 9-point type.
-_LINE, _GAP = 97, 2.7
-_NARROWEST_TEXT, _LONGEST_NUMBER, _LONGEST_WORD = 18, 44, 16
+_LINE, _GAP, _NARROW = 97, 2.7, 10
+_NARROWEST_TEXT, _LONGEST_NUMBER, _LONGEST_WORD = 18, 44, 24
+_LETTER_CODE = 8  # what pdflatex prints for a letter that it lacks
 _MOST_LINES_KEPT_TOGETHER = 30
-_WIDER_THAN_A_DIGIT = [
-    (re.compile(f"[{letters}]"), extra)
-    for letters, extra in {
-        "MW…—@": 1,
-        "A-HK-VX-Zmw%−+<>=&#_": 0.6,
-        "bdhknpqu": 0.1,
-        "()frst": -0.2,
-        " .,:;il": -0.38,
-    }.items()
-]
+_WIDER_THAN_A_DIGIT = {"MW…—@": 1, "A-HK-VX-Zmw%−+<>=&#_": 0.6, "bdhknpqu": 0.1, "()frst": -0.2, " .,:;il": -0.38}
 _MINUS = re.compile(r"(?<![^\s(])-(?=\d|inf)")
 _NO_FONT = " Boxes stand for letters that no installed font has: install one, such as Noto Sans CJK."
 
@@ -97,15 +100,21 @@ def _figure(figure: Figure, kind: Literal["pdf", "png"]) -> PaperFigure:
 def _tables(table: TableBlock, caption: str) -> Iterator[PaperTable]:
     """If it is too wide, intervals go under their values. If it still is, it is cut, and each part has the labels."""
     flat, stacked = _cells(table, is_stacked=False), _cells(table, is_stacked=True)
-    everything, least = list(range(len(table.header))), _widths(table, stacked)[0]
-    labels, others = everything[: table.labels], everything[table.labels :]
-    for n_parts in range(1, len(everything) + 1):
-        parts = [labels + part.tolist() for part in np.array_split(np.array(others, int), n_parts)]
-        if all(least[part].sum() <= _LINE or len(part) <= len(labels) + 1 for part in parts):
-            break
+    parts = _parts(_widths(table, stacked)[0], table.labels)
     cells = flat if all(_widths(table, flat)[0][part].sum() <= _LINE for part in parts) else stacked
     for number, part in enumerate(parts, 1):
         yield _fitted(table, cells, part, caption + f" (part {number} of {len(parts)})" * (len(parts) > 1))
+
+
+def _parts(widths: Array, n_labels: int) -> list[list[int]]:
+    """The fewest of about equal size. A narrow column, such as a count, stays with a wide one before it."""
+    columns, is_narrow = list(range(len(widths))), widths < _NARROW
+    starts = [at for at in columns[n_labels:] if at == n_labels or not is_narrow[at] or is_narrow[at - 1]]
+    parts = [columns]
+    while len(parts) < len(starts) and any(widths[part].sum() > _LINE for part in parts):
+        cuts = [int(group[0]) for group in np.array_split(starts, len(parts) + 1)]
+        parts = [columns[:n_labels] + columns[start:end] for start, end in pairwise([*cuts, len(columns)])]
+    return parts
 
 
 def _fitted(table: TableBlock, cells: list[list[list[str]]], part: list[int], caption: str) -> PaperTable:
@@ -123,7 +132,7 @@ def _fitted(table: TableBlock, cells: list[list[list[str]]], part: list[int], ca
 
 
 def _cells(table: TableBlock, *, is_stacked: bool) -> list[list[list[str]]]:
-    rows = [[[printable(name)] for name in table.header]]
+    rows = [[[printable(name) or _heading(table, at)] for at, name in enumerate(table.header)]]
     for row in table.rows:
         rows.append([])
         for column, cell in enumerate(row):
@@ -133,14 +142,22 @@ def _cells(table: TableBlock, *, is_stacked: bool) -> list[list[list[str]]]:
     return rows
 
 
+def _heading(table: TableBlock, column: int) -> str:
+    """For a column that has none."""
+    levels = (cell.level for row in table.rows if isinstance(cell := row[column], Estimate))
+    return next((f"value ({percent(level)} CI)" for level in levels), "")
+
+
 def _widths(table: TableBlock, cells: list[list[list[str]]]) -> Array:
     """The least that each column can do with, and the most that it can use."""
     widths = []
     for at, ([name], *body) in enumerate(zip(*cells, strict=True)):
         longest = max(map(_cell_width, body), default=0)
-        of_name = min(_LONGEST_WORD, max(map(_width, name.split()), default=0))
+        words = {word for cell in ([name], *body) for line in cell for word in line.split()}
+        of_words = min(_LONGEST_WORD, max(map(_width, words), default=0))
+        of_words = max(of_words, _LETTER_CODE) if any(re.search(r"[^\0-ſ−]", word) for word in words) else of_words
         least = min(longest, _NARROWEST_TEXT) if _is_text(table, cells, at) else longest
-        widths.append((max(least, of_name), max(min(longest, _LINE), _width(name))))
+        widths.append((max(least, of_words), max(min(longest, _LINE), _width(name), of_words)))
     return np.array(widths, np.float64).T + _GAP
 
 
@@ -158,4 +175,5 @@ def _cell_width(cell: Sequence[str]) -> float:
 
 def _width(text: str) -> float:
     """A little more than Times or Latin Modern needs."""
-    return cell_len(text) + 0.2 + sum(extra * len(letters.findall(text)) for letters, extra in _WIDER_THAN_A_DIGIT)
+    extras = (extra * len(re.findall(f"[{letters}]", text)) for letters, extra in _WIDER_THAN_A_DIGIT.items())
+    return cell_len(text) + sum(extras) + 0.2

@@ -19,10 +19,12 @@ from heldout.words import printable
 from heldout.writing.contents import MAKER
 
 _W, _TWIPS_A_LINE = nsdecls("w"), TEXT_WIDTH * 1440
+_ROOM_FOR_OTHER_FONTS = 1.3
 _STYLES = {  # in points: the size, and the space before and after
     "Normal": (11, 0, 6),
     "Title": (17, 0, 12),
     "Heading 1": (13, 16, 6),
+    "Heading 2": (11, 10, 4),
     "Caption": (10, 8, 6),
     "List Bullet": (11, 0, 3),
     "Bibliography": (10, 0, 3),
@@ -98,6 +100,8 @@ class _WordWriter:
             paragraph.add_run(_plain(text))
 
     def add(self, block: PaperBlock) -> None:
+        if isinstance(block, References):
+            self.file.add_heading("References", 2)
         follows_table = self.file.element.body.sectPr.getprevious().tag.endswith("}tbl")
         if isinstance(block, PaperTable):
             self._caption("Table", block.caption)
@@ -113,6 +117,7 @@ class _WordWriter:
             else:
                 texts, style = list(block.items), "Bibliography" if isinstance(block, References) else "List Bullet"
             first, *_ = [self.file.add_paragraph(_plain(text), style) for text in texts]
+            first.paragraph_format.keep_with_next = texts[0].endswith(":") or None
             if follows_table:  # a table has no space of its own below it
                 first.paragraph_format.space_before = Pt(6)
 
@@ -129,7 +134,8 @@ class _WordWriter:
 
 def _table(table: PaperTable) -> str:
     """As XML, since python-docx has no call for header rows."""
-    widths, rows = [round(column.share * _TWIPS_A_LINE) for column in table.columns], []
+    scale = min(_ROOM_FOR_OTHER_FONTS, 1 / sum(column.share for column in table.columns)) * _TWIPS_A_LINE
+    widths, rows = [round(column.share * scale) for column in table.columns], []
     for number, row in enumerate(table.rows, 1):
         keep = "<w:keepNext/>" * (number < (2 if table.is_long else len(table.rows)))
         cells, align = [], '<w:vAlign w:val="bottom"/>' * (number == 1)

@@ -47,20 +47,20 @@ class Reported(ABC):
         return flattened(self.views.data()) if flat else self.views.data()
 
     def report(self, path: FilePath) -> None:
-        """Write a report, as one file that needs no network.
+        """Write a report, which needs no network.
 
         Parameters
         ----------
         path : str or path-like
-            Its suffix picks the format: .html for the whole report with figures, .md for the same without them,
-            .csv or .json for the numbers at full precision, or .txt for what `print` shows. An earlier report
-            there is replaced.
+            Its suffix picks the format: .html, .docx or .tex for the whole report with figures, .md for the same
+            without them, .csv or .json for the numbers at full precision, or .txt for `full_text`. The figures of
+            a .tex are PDF files beside it. An earlier report there is replaced.
 
         Raises
         ------
         InputError
-            If the suffix is none of these, or the path is one of the result's inputs or holds another table of
-            data.
+            If the suffix is none of these, or the path is one of the result's inputs, holds another table of data,
+            or is a Word or LaTeX file that someone wrote or edited.
 
         Examples
         --------

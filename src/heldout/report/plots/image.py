@@ -7,6 +7,8 @@ from typing import Literal, NamedTuple
 
 import matplotlib.figure
 import matplotlib.style
+from matplotlib.text import Text
+from rich.cells import cell_len
 
 from heldout.hints import Json
 from heldout.report.document import Figure
@@ -43,6 +45,8 @@ def as_image(figure: Figure, kind: Literal["svg", "pdf", "png"]) -> Image:
         ax = page.add_axes((0.14, 0.14, 0.82, 0.82))
         figure.draw(ax)
         finish(ax)
+        if any(cell_len(text.get_text()) > len(text.get_text()) for text in ax.findobj(Text)):
+            matplotlib.rcParams["pdf.fonttype"] = 3  # Matplotlib embeds Noto's East Asian fonts wrongly as Type 42
         box = page.get_tightbbox().padded(_PADDING)
         page.savefig(written, format=kind, bbox_inches=box, **_OPTIONS[kind])
     others = [warning for warning in caught if not _NO_GLYPH.match(str(warning.message))]
