@@ -25,6 +25,7 @@ from heldout.writing.archive import read_archive, write_archive
 
 FORMAT = 2
 _FACTS = ("n_dropped", "unweighted", "versions")
+_FURTHER_OUTPUTS = ("apparent", "refitted")
 
 
 def save_study(study: Study, path: FilePath, more_notes: tuple[str, ...] = ()) -> None:
@@ -54,7 +55,7 @@ def save_study(study: Study, path: FilePath, more_notes: tuple[str, ...] = ()) -
 
 def _rows_data(predictions: Predictions) -> Json:
     sample, resampling = predictions.sample, predictions.resampling
-    layout = _picked(resampling, "row", "fold", "repeat_of_fold", "train_sizes", "fold_names")
+    layout = _picked(resampling, "row", "fold", "repeat_of_fold", "train_sizes", "fold_names", "copies")
     keys = _picked(sample, "groups", "segments", "items")
     return {
         "target": {"values": sample.truth, **asdict(sample.task)},
@@ -71,7 +72,7 @@ def _picked(record: object, *names: str) -> Json:
 
 def _output_data(output: Output) -> Json:
     data = _picked(output, "predicted", "scores", "are_probabilities", "selected", "log_odds", "runs", "is_fixed")
-    return data | {"apparent": None if output.apparent is None else _output_data(output.apparent)}
+    return data | {name: part and _output_data(part) for name, part in _picked(output, *_FURTHER_OUTPUTS).items()}
 
 
 def load_study(path: FilePath) -> Study:
@@ -136,5 +137,5 @@ def _with_tuples(data: Json) -> Json:
 
 
 def _output(data: Json) -> Output:
-    apparent = data.pop("apparent")
-    return Output(**_with_tuples(data), apparent=_output(apparent) if apparent else None)
+    further: Json = {name: _output(data[name]) for name in _FURTHER_OUTPUTS if data.get(name)}
+    return Output(**_with_tuples(data) | further)
