@@ -102,7 +102,7 @@ def test_users_text_stays_text(tmp_path):
 
 
 def test_a_bad_report_path_is_found_before_the_work(cli):
-    for path, cause in (("report.docx", ".html"), ("absent/report.html", "folder"), ("data.csv", "replace")):
+    for path, cause in (("report.pptx", ".html"), ("absent/report.html", "folder"), ("data.csv", "replace")):
         code, _, message = cli(f"evaluate data.csv --target y --report {path}")
         assert (code, cause in message) == (2, True)
 
