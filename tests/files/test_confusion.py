@@ -85,6 +85,14 @@ def test_a_pivot_table_leaves_out_zeros(tmp_path):
     assert from_confusion(tmp_path / "pivot.xlsx").confusion().to_numpy().tolist() == [[7, 0, 0], [1, 8, 0], [0, 2, 9]]
 
 
+@pytest.mark.parametrize("classes", [["on_target", "off_target"], ["real news", "real ads"]])
+def test_a_class_may_be_named_like_an_axis(classes, saved):
+    frame = pd.DataFrame(COUNTS, classes, classes)
+    assert from_confusion(frame).confusion().to_dict() == frame.to_dict()
+    with pytest.raises(InputError, match="which axis holds the truth"):
+        from_confusion(saved(frame.to_csv(index=False)))
+
+
 def test_an_array_file(tmp_path):
     np.save(tmp_path / "matrix.npy", COUNTS)
     assert_is_the_matrix(from_confusion(tmp_path / "matrix.npy", truth_in="rows"))
@@ -104,6 +112,7 @@ def test_a_first_row_like_the_first_column_is_no_header(saved):
         (",no,yes\nno,55,5\nyes,l2,28", '"l2" on line 3 is not a count'),
         ("9,1,2\n1,9,3\n2,x,y", "shape is|not a count"),
         ("no,yes,class\n55,5,no\n12,28,yes", '"no" on line 2 is not a count'),
+        ("   dog big cat\nbig cat  5  55\ndog  28  12", "run together"),
         ("9,1,2\n1,9\n2,3,9", "missing on line 2"),
         (",no,yes\nno,55,\nyes,12,28", "missing on line 2"),
         (",no,yes\nno,55,5\nyes,12,", "missing on line 3"),

@@ -87,9 +87,11 @@ def test_methods_name_no_paired_test_between_the_models():
     assert "with each other on recall, two-sided, by unpaired MOVER test on Wilson intervals (Donner and Zou" in text
 
 
-@pytest.mark.parametrize(("other", "data"), [(B, "420 rows; 150 rows"), ([[50, 20], [10, 60]], "140 rows; 70 rows")])
+@pytest.mark.parametrize(
+    ("other", "data"), [(B, "140 to 280 rows for each model"), ([[50, 20], [10, 60]], "140 rows; 70 rows")]
+)
 @pytest.mark.parametrize("suffix", ["html", "md", "txt"])
-def test_reports_count_the_rows_of_one_test_set_once(other, data, suffix, tmp_path):
+def test_reports_say_how_many_rows_each_model_had(other, data, suffix, tmp_path):
     from_confusion({"A": A, "B": other}).diagnose().report(path := tmp_path / f"report.{suffix}")
     assert data in path.read_text("utf-8")
 

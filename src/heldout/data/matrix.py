@@ -92,7 +92,10 @@ def squared(
         raise InputError("A confusion matrix must hold counts: whole numbers, 0 or more. Shares give no interval.")
     if not 0 < table.counts.sum() <= MOST_ROWS:
         raise InputError(f"The matrix counts {table.counts.sum():,.0f} rows. It must count from 1 to {MOST_ROWS:,}.")
-    rows, columns = _spelled_alike(table.rows.plain(), table.columns.plain(), classes)
+    rows, columns = table.rows, table.columns
+    if rows.classes and columns.classes and set(rows.classes).isdisjoint(columns.classes):  # "on target" may be a class
+        rows, columns = rows.plain(), columns.plain()
+    rows, columns = _spelled_alike(rows, columns, classes)
     if rows.classes and columns.classes:
         _require_same_classes(rows.classes, columns.classes, classes, is_strict=bool(table.file))
     elif table.counts.shape[0] != table.counts.shape[1] or len(table.counts) < 2:

@@ -132,18 +132,22 @@ class _Grid:
         rows = list(cells[has_header:, 0]) if has_labels else []
         body, places = cells[has_header:, has_labels:], places[has_header:]
         counts = self._counts(body, places)
-        for names, of_rows in ((rows, counts), (columns, counts.T)):
-            if len(names) > 2 and is_totals_row([names[-1], "0"], ()) and not is_total(of_rows, -1):
-                raise self._error(
-                    f"{quoted(names[-1])} does not hold the sums of the other counts. Correct or remove the totals. "
-                    "If it is a class, rename it."
-                )
-        spelled = settle_case(
-            [Texts.of("labels", names, self._locate) for names in (rows, columns)], self._options.case
-        )
-        classes = [_as_labels([texts.levels[code] for code in texts.codes]) for texts in spelled]
-        sides = map(MatrixSide, classes, self._axes(corner, row_axis, above))
-        return CountTable(counts, next(sides), next(sides), self._stored.given)
+        self._require_sums(rows, counts)
+        self._require_sums(columns, counts.T)
+        if self._is_typed and rows and not columns and all(label in " ".join(above) for label in rows):
+            raise self._error("The labels of its columns run together. Put two spaces, or a comma, between all cells.")
+        edges = [Texts.of("labels", names, lambda _: f"an edge of {self._stored.title}") for names in (rows, columns)]
+        classes = [_as_labels([own.levels[at] for at in own.codes]) for own in settle_case(edges, self._options.case)]
+        of_rows, of_columns = map(MatrixSide, classes, self._axes(corner, row_axis, above))
+        return CountTable(counts, of_rows, of_columns, self._stored.given)
+
+    def _require_sums(self, labels: list[str], counts: Array) -> None:
+        """Or totals with a slip would pass for a class."""
+        if len(labels) > 2 and is_totals_row([labels[-1], "0"], ()) and not is_total(counts, -1):
+            raise self._error(
+                f"{quoted(labels[-1])} does not hold the sums of the other counts. Correct or remove the totals. "
+                "If it is a class, rename it."
+            )
 
     def _block(self) -> tuple[list[str], list[Line], str | None]:
         """The cells above the matrix, its lines with any header, and the rows' name if it has a line of its own."""
@@ -221,9 +225,6 @@ class _Grid:
             return row_axis and _axis(row_axis), _axis(corner)
         is_doubtful = self._is_typed and not over  # pandas prints the columns' name there, and R the rows'
         return _axis(row_axis or ("" if is_doubtful else corner)), column_axis
-
-    def _locate(self, _: int) -> str:
-        return f"an edge of {self._stored.title}"
 
     def _error(self, problem: str) -> InputError:
         return InputError(f"Cannot use {self._stored.title} as a confusion matrix. {problem}")

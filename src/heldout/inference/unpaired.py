@@ -68,7 +68,7 @@ def unpaired_differences(
         )
     first, second = chosen_intervals(a, settings), chosen_intervals(b, settings)
     published = unpaired_test(a) if settings.is_published else None
-    method = f"unpaired MOVER test on {first.method} intervals" if published is None else published.name
+    method = f"unpaired MOVER on {first.method}" if published is None else published.name
     with np.errstate(invalid="ignore"):  # an end may be infinite
         of_a, of_b = (((own.high - own.low) / (2 * z_quantile(settings.level))) ** 2 for own in (first, second))
         precision = np.sqrt(of_a + of_b), ratio(of_a * a.n + of_b * b.n, of_a + of_b), np.zeros_like(of_a)
