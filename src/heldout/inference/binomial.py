@@ -4,6 +4,7 @@ import numpy as np
 
 from heldout import special
 from heldout.arrays import Array, ratio
+from heldout.inference.mover import recovered_margin
 from heldout.inference.quantiles import invert, z_quantile
 
 Ends = tuple[Array, Array]
@@ -37,16 +38,13 @@ def guarded_wilson(share: Array, trials: Array, level: float) -> Ends:
 
 
 def weighted_difference(gains: Array, losses: Array, price: Array | float, trials: Array | float, level: float) -> Ends:
-    """For gains − price × losses, two shares of the same trials, from the ends of each (Zou and Donner, 2008)."""
+    """For gains − price × losses, two shares of the same trials, from the ends of each by MOVER."""
     shares, trials = np.array([gains, losses]), np.broadcast_to(trials, np.shape(gains))
     low, high = guarded_wilson(shares, trials, level)
-    opposed = np.sqrt(np.nan_to_num(ratio(gains * losses, (1 - gains) * (1 - losses))).clip(0, 1))
-
-    def margin(of_gains: Array, of_losses: Array) -> Array:
-        return np.asarray(np.sqrt(of_gains**2 + (price * of_losses) ** 2 + 2 * opposed * price * of_gains * of_losses))
-
-    value = gains - price * losses
-    return value - margin(gains - low[0], high[1] - losses), value + margin(high[0] - gains, losses - low[1])
+    correlation = -np.sqrt(np.nan_to_num(ratio(gains * losses, (1 - gains) * (1 - losses))).clip(0, 1))
+    below = recovered_margin(gains - low[0], price * (high[1] - losses), correlation)
+    above = recovered_margin(high[0] - gains, price * (losses - low[1]), correlation)
+    return gains - price * losses - below, gains - price * losses + above
 
 
 def clopper_pearson(share: Array, trials: Array, level: float) -> Ends:

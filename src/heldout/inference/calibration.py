@@ -21,7 +21,7 @@ def calibration_bias(stat: Linearized, inflation: Inflation) -> Array:
     gaps, variances = cast(CalibrationError | CalibrationIndex, stat.metric).by_bin(stat.tallies)
     rows = np.repeat(ratio(stat.n, np.fmax(inflation.factor, 1)), stat.sampling.n_repeats)
     errors = np.sqrt(ratio(variances, rows[:, None]))
-    by_bin = _BIAS_AT_NO_GAP * errors * np.exp(-(ratio(gaps, errors) ** 2) / 2)
+    by_bin = _BIAS_AT_NO_GAP * errors * np.exp(-(ratio(gaps, errors).clip(-40, 40) ** 2) / 2)
     return stat.sampling.over_repeats(np.nansum(by_bin, axis=-1))
 
 
@@ -30,4 +30,5 @@ def calibration_ends(stat: Linearized, value: Array, inflation: Inflation, level
     z = z_quantile(level)
     unseen = z**2 / (ratio(stat.n, inflation.of_unseen) + z**2)
     margin = np.sqrt(z**2 * stat.variance * inflation.factor + unseen**2)
-    return value - calibration_bias(stat, inflation) - margin, value + margin
+    least, most = np.minimum(value, value - stat.bias), np.maximum(value, value - stat.bias)
+    return least - calibration_bias(stat, inflation) - margin, most + margin

@@ -1,7 +1,7 @@
 """Paired comparisons of two models. An interval and its p-value always come from one method, so they agree."""
 
 from collections.abc import Callable
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from heldout.inference.sampling import refuse
 from heldout.inference.settings import Settings
 from heldout.inference.skewed import stretches
 from heldout.metrics.base import PairedTest
+from heldout.metrics.operating_points import OperatingPoint
 
 _ROUNDING = 1e-13
 TestName = Literal["auto", "mcnemar", "delong", "corrected-t", "permutation"]
@@ -92,6 +93,14 @@ def smallest_class(sizes: Array) -> Array:
     return np.asarray(np.where(sizes > 0, sizes, np.inf).min(axis=0))
 
 
+def _rows_beyond_threshold(a: Linearized) -> Array:
+    """The few rows that a fixed rate lets be wrong are all that shows how the threshold varies."""
+    crossing, positive = cast(OperatingPoint, a.metric).formula, a.task.positive or 0
+    return np.asarray(
+        a.class_counts[positive if crossing.fixes_recall else 1 - positive] * min(crossing.limit, 1 - crossing.limit)
+    ).clip(min=1)
+
+
 class Wald(NamedTuple):
     """A test of the difference over its standard error.
 
@@ -141,6 +150,7 @@ PAIRED_TESTS: dict[PairedTest, Wald] = {
         n_fitted=3,
     ),
     "debiased z": Wald("debiased paired z", bias=calibration_bias),
+    "t by tail": Wald("paired t", df=_rows_beyond_threshold),
     "t by class": Wald("paired t", df=lambda a: smallest_class(a.class_counts).clip(min=2) - 1),
 }
 

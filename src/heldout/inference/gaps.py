@@ -4,8 +4,6 @@ The margins of the two add as squares, less what groups that lie in both make th
 those intervals allow for. For two independent proportions, it is Newcombe's (1998) hybrid score interval.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from heldout.arrays import Array, ratio
@@ -13,22 +11,11 @@ from heldout.hints import GapScale
 from heldout.inference.differences import Differences
 from heldout.inference.intervals import Intervals
 from heldout.inference.linearized import Linearized
-from heldout.inference.quantiles import t_quantile, two_sided_p, z_quantile
+from heldout.inference.mover import Margined, recovered_difference
+from heldout.inference.quantiles import z_quantile
 from heldout.inference.runs import n_runs
 from heldout.inference.sampling import ROW, ClusterSums
 from heldout.inference.settings import Settings
-
-
-class _Side(NamedTuple):
-    """One subset of each pair: its value, and the margins below and above it."""
-
-    value: Array
-    down: Array
-    up: Array
-
-    def towards(self, margin: Array, share: Array) -> "_Side":
-        down, up = (np.where(share > 0, own + share * (margin - own), own) for own in (self.down, self.up))
-        return _Side(self.value, down, up)
 
 
 def gaps_between(
@@ -37,12 +24,12 @@ def gaps_between(
     """`own` has each subset's interval. `pairs` has the positions of each pair's first and second subset."""
     level, between = settings.level, correlations(stat)
     with np.errstate(invalid="ignore", divide="ignore"):  # a value or an end may be 0 or infinite
-        a, b = (_Side(own.value[at], (own.value - own.low)[at], (own.high - own.value)[at]) for at in pairs)
+        a, b = (Margined.between(own.value[at], own.low[at], own.high[at]) for at in pairs)
         shared = np.zeros(len(a.value)) if between is None else between[pairs]
         if (shared > 0).any() and not settings.is_published:
             a, b, shared = _as_paired(stat, (a, b), pairs, shared, level)
         df = np.minimum(*_degrees_of_freedom(stat, level)[np.array(pairs)])
-        found = _difference(a, b, shared, df, level, f"MOVER on {own.method}")
+        found = Differences(*recovered_difference(a, b, shared, df, level), f"MOVER on {own.method}")
         if scale == "difference":
             return found
         low, high = _least_ratio(a, b, shared), 1 / _least_ratio(b, a, shared)
@@ -52,20 +39,13 @@ def gaps_between(
 def independent_gap(first: Intervals, second: Intervals, level: float, method: str) -> Differences:
     """Between values from two samples of independent rows."""
     with np.errstate(invalid="ignore", divide="ignore"):
-        a, b = (_Side(own.value, own.value - own.low, own.high - own.value) for own in (first, second))
-        return _difference(a, b, np.zeros_like(a.value), np.inf, level, method)
-
-
-def _difference(a: _Side, b: _Side, shared: Array, df: Array | float, level: float, method: str) -> Differences:
-    gap, below, above = a.value - b.value, _margin(a.down, b.up, shared), _margin(a.up, b.down, shared)
-    statistic = t_quantile(level, df) * gap / np.where(gap > 0, below, above)
-    p_value = np.where(np.isnan(below + above), np.nan, np.where(gap == 0, 1, two_sided_p(statistic, df)))
-    return Differences(gap, gap - below, gap + above, p_value, method)
+        a, b = (Margined.between(*own[:3]) for own in (first, second))
+        return Differences(*recovered_difference(a, b, np.zeros_like(a.value), np.inf, level), method)
 
 
 def _as_paired(
-    stat: Linearized, sides: tuple[_Side, _Side], pairs: tuple[Array, Array], shared: Array, level: float
-) -> tuple[_Side, _Side, Array]:
+    stat: Linearized, sides: tuple[Margined, Margined], pairs: tuple[Array, Array], shared: Array, level: float
+) -> tuple[Margined, Margined, Array]:
     """Skew that two values share cancels in their gap, so the more they share, the nearer it comes to a paired t.
 
     Rows that the sample lacks may differ between them, which limits the correlation of counts.
@@ -80,11 +60,7 @@ def _as_paired(
     return a, b, shared
 
 
-def _margin(first: Array, second: Array, correlation: Array) -> Array:
-    return np.asarray(np.sqrt((first - second) ** 2 + 2 * (1 - correlation) * first * second))
-
-
-def _least_ratio(top: _Side, bottom: _Side, correlation: Array) -> Array:
+def _least_ratio(top: Margined, bottom: Margined, correlation: Array) -> Array:
     """The R at which the interval of top − R × bottom starts at 0. It is a root of a quadratic, as Fieller's is."""
     square, constant = bottom.value**2 - bottom.up**2, top.value**2 - top.down**2
     middle = top.value * bottom.value - correlation * top.down * bottom.up

@@ -66,6 +66,8 @@ METHODS: dict[IntervalKind, Method] = {
     "auc": Method(_BOUNDED, bounded_ends, _BOUNDED),
     "over positives": Method(_BOUNDED, bounded_ends, _BOUNDED),
     "loss": Method(_LOG_T, skewed.loss_ends, _LOG_T),
+    "ratio": Method(_LOG_T, skewed.ratio_ends, _LOG_T),
+    "pinball": Method(_LOG_T, skewed.pinball_ends, _LOG_T),
     "r2": Method(_LOG_T, skewed.r2_ends, _LOG_T),
     "brier": Method(_LOG_T, skewed.brier_ends, _LOG_T),
     "log loss": Method(_LOG_T, skewed.log_loss_ends, _LOG_T),

@@ -14,15 +14,24 @@ from heldout.inference.rates import both_rates
 from heldout.inference.subsets import Subsets
 from heldout.metrics.tallies.entries import Entries
 
-_TOWARDS_OUT_OF_BAG, _REFITTING = 0.5, 1.2  # both set on the first grid of the coverage benchmark
+_TOWARDS_OUT_OF_BAG, _REFITTING = 0.5, 1.1  # both set on the first grid of the coverage benchmark
 
 
 class Blend(NamedTuple):
-    """The ingredients of a bootstrap estimate, by their names, and the estimates by each rule."""
+    """The ingredients of a bootstrap estimate, by their names, and the estimates by each rule.
+
+    Attributes
+    ----------
+    n_undefined
+        The resamples that were left out, as they gave no value.
+    of_scale
+        A factor on the out-of-bag variance. A calibration slope's shrinks with the slope itself.
+    """
 
     ingredients: dict[str, Array]
     by_rule: dict[str, Array]
-    n_undefined: Array | None = None  # the resamples that were left out, as they gave no value
+    n_undefined: Array | None = None
+    of_scale: Array | float = 1.0
 
     def centres(self, rule: str) -> list[Array]:
         """The interval holds those around each. Harrell's rule flatters a model that is flexible enough."""
@@ -32,11 +41,12 @@ class Blend(NamedTuple):
         return [out_of_bag, value, self.by_rule[".632+"]]
 
     def allowing(self, inflation: Inflation) -> Inflation:
-        """Harrell's value rests on the fit to all rows, so it varies less than one from fits to a part of them."""
+        """Harrell's value rests on one fit to all rows, which is neither averaged nor as unstable as a resample's."""
         if "optimism" not in self.by_rule:
             return inflation
         refitting = np.minimum(inflation.of_refitting, _REFITTING)
-        return inflation._replace(factor=inflation.factor / inflation.of_refitting * refitting, of_refitting=refitting)
+        factor = np.maximum(inflation.factor / inflation.of_refitting, inflation.of_unseen) * self.of_scale
+        return inflation._replace(factor=factor * refitting, of_refitting=refitting)
 
 
 def blend(stat: Linearized) -> Blend | None:
@@ -76,7 +86,9 @@ def _less_optimism(stat: RowsLinearized, on_all_rows: Output) -> Blend:
         return Blend(ingredients, {"optimism": np.asarray(stat.metric.formula(*rates))})
     found = optimism(stat, in_sample)
     corrected = np.clip(apparent - found.value, *stat.metric.bounds)
-    return Blend(ingredients, {"optimism": corrected}, found.n_undefined)
+    is_calibration = stat.metric.has_standard_error and not isinstance(stat.metric.best, str)
+    of_scale = np.fmax(1, ratio(in_sample.variance, stat.variance)) if is_calibration else 1.0
+    return Blend(ingredients, {"optimism": corrected}, found.n_undefined, of_scale)
 
 
 def _towards_ideal(stat: Linearized, on_all_rows: Output, ideal: float) -> Blend:

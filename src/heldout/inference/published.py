@@ -19,7 +19,7 @@ from heldout.metrics.rates_kind import RatesMetric
 Compute = TypeVar("Compute")
 _Interval = Callable[[Linearized, Settings], tuple[Array, ...]]
 _Test = Callable[[Linearized, Linearized, Settings], tuple[Array, ...]]
-_MEANS = ("loss", "brier", "log loss")
+_MEANS = ("loss", "pinball", "brier", "log loss")
 _CORRECTED_T = (Reference.NADEAU_BENGIO, Reference.BOUCKAERT_FRANK)
 _MOST_UNEVEN = 2  # the corrected t takes the folds to be alike
 _MOST_ROWS_RESAMPLED = 100_000

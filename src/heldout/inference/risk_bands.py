@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from heldout import special
 from heldout.arrays import Array
 from heldout.inference.binomial import Ends, weighted_difference
 from heldout.inference.linearized import Linearized, RowsLinearized
@@ -15,11 +14,11 @@ from heldout.inference.settings import Settings
 from heldout.metrics.base import Metric
 from heldout.metrics.curves import treated_shares
 from heldout.metrics.decisions import net_benefit_at
-from heldout.metrics.spline import Risks, Spline, expit, quantiles
+from heldout.metrics.spline import Risks, Spline, expit, fitting_knots, quantiles
 from heldout.metrics.sums_kind import SumsMetric
 from heldout.metrics.tallies.ranked import Ranked
 
-_POINTS, _MOST_KNOTS, _MOST_ANCHORS = 100, 15, 7
+_POINTS, _MOST_ANCHORS = 100, 7
 _ROWS_BEYOND = 3  # a curve says nothing of the last few predictions at either end
 _BENEFIT_ANCHORS = np.array([0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.7, 0.9])
 
@@ -34,10 +33,8 @@ def benefit_band(stat: Linearized, tally: Ranked, thresholds: Array, settings: S
 
 def calibration_curve(stat: Linearized, tally: Ranked, settings: Settings) -> dict[str, Array]:
     """The spline, with Wald's band on the log odds. The arguments are those of `benefit_band`."""
-    scale = stat.n[0] / (tally.positives[0] + tally.negatives[0])
-    risks = Risks.of(tally).pooled()
-    risks = replace(risks, pos=risks.pos * scale, neg=risks.neg * scale)
-    spline = Spline(risks, _knots(risks))
+    risks = Risks.of(tally).pooled().of_rows(stat.n[0])
+    spline = Spline(risks, fitting_knots(risks))
     beyond = min(_ROWS_BEYOND / stat.n[0], 0.02)
     least, most = quantiles(tally.scores[::-1], (tally.pos + tally.neg)[::-1], np.array([beyond, 1 - beyond]))
     predicted = np.unique(np.linspace(float(least), float(most), _POINTS))
@@ -49,19 +46,6 @@ def calibration_curve(stat: Linearized, tally: Ranked, settings: Settings) -> di
     with np.errstate(invalid="ignore"):  # where there is no band
         low, high = expit(log_odds - margin), expit(log_odds + margin)
     return {"predicted": predicted, "observed": expit(log_odds), "low": low, "high": high}
-
-
-def _knots(risks: Risks) -> Array:
-    """Where both classes occur, and more of them as such rows grow, so that the bias stays inside the band."""
-    fitted = expit(Spline(risks, risks.logit[[0, -1]]).log_odds(risks.logit))
-    information = risks.weight * fitted * (1 - fitted)
-    total = information.sum()
-    count = min(round(1.6 * total**0.22), _MOST_KNOTS)
-    if count < 3:
-        return risks.logit[[0, -1]]
-    outermost = special.ndtri(min(3 / total, 0.1))
-    knots = quantiles(risks.logit, information, special.ndtr(np.linspace(outermost, -outermost, count)))
-    return knots if knots[0] < knots[-1] else risks.logit[[0, -1]]
 
 
 def _height_at(stat: Linearized, risks: Risks, spline: Spline) -> Callable[[float], Metric]:

@@ -3,6 +3,8 @@
 A sample that lacks the few large losses has a low mean and a low variance at once, so a plain t misses on that side.
 """
 
+from typing import cast
+
 import numpy as np
 
 from heldout.arrays import Array, ratio
@@ -10,6 +12,7 @@ from heldout.inference.binomial import Ends
 from heldout.inference.inflation import Inflation
 from heldout.inference.linearized import Linearized
 from heldout.inference.quantiles import t_quantile, z_quantile
+from heldout.metrics.regression import PinballLoss
 
 _PER_SKEWNESS = 1.5  # twice the Cornish-Fisher term, as the samples that miss show the least skewness
 _SMALL_SAMPLE_ROWS = 8.5  # Hazen's correction of a sample's skewness
@@ -53,6 +56,25 @@ def loss_ends(stat: Linearized, value: Array, inflation: Inflation, level: float
     if stat.metric.needs == "numbers" and not stat.metric.squares_errors:
         up = up + for_unseen_errors(stat)
     return value * np.exp(-margin), value * (1 + margin * up)
+
+
+def ratio_ends(stat: Linearized, value: Array, inflation: Inflation, level: float) -> Ends:
+    """For a loss over a total that is uncertain too, which puts the upper end on the log scale as well."""
+    margin, (down, up) = _relative(_margin(stat, inflation, level), stat.value), stretches(stat, inflation)
+    return value * np.exp(-margin * down), value * (np.exp(margin) + margin * (up - 1 + for_unseen_errors(stat)))
+
+
+def pinball_ends(stat: Linearized, value: Array, inflation: Inflation, level: float) -> Ends:
+    """The few rows beyond an outer quantile make most of the loss, and the sample may lack three of them.
+
+    They also explain a high kurtosis. At the median, this is the interval of the MAE.
+    """
+    quantile = cast(PinballLoss, stat.metric.terms[0]).quantile
+    tail = min(quantile, 1 - quantile)
+    margin, (_, up) = _relative(_margin(stat, inflation, level), stat.value), stretches(stat, inflation)
+    unseen = ratio(-np.log1p(-level) * (1 - 2 * tail) * inflation.of_unseen, stat.n * tail)
+    above = np.hypot(margin * (up + 2 * tail * for_unseen_errors(stat)), unseen)
+    return value * np.exp(-margin), value * (1 + above)
 
 
 def for_unseen_errors(stat: Linearized) -> Array:

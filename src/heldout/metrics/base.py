@@ -30,6 +30,8 @@ IntervalKind = Literal[
     "auc",
     "over positives",
     "loss",
+    "ratio",
+    "pinball",
     "r2",
     "brier",
     "log loss",
@@ -45,7 +47,17 @@ IntervalKind = Literal[
 ]
 """Keys of `inference.methods.METHODS`."""
 PairedTest = Literal[
-    "mcnemar", "z", "z of counts", "delong", "t", "t by class", "t of values", "t of gold", "debiased z", "bootstrap"
+    "mcnemar",
+    "z",
+    "z of counts",
+    "delong",
+    "t",
+    "t by class",
+    "t of values",
+    "t of gold",
+    "debiased z",
+    "t by tail",
+    "bootstrap",
 ]
 """Keys of `inference.differences.PAIRED_TESTS`, and the bootstrap."""
 

@@ -137,11 +137,16 @@ class LabelMetric(Metric):
         jackknife = self._jackknife(tallies)
         return super().bias(tallies) if jackknife is None else jackknife.bias()
 
+    @property
+    def is_tame_when_perfect(self) -> bool:
+        """Whether a perfect model's first mistake does about as much as any other's."""
+        return bool(np.isfinite(self.bounds).all())
+
     def mistake(self, tallies: Tallies) -> Array:
-        """Of a nearly perfect model, so that it does not hang on which mistakes were seen, unless that has no bound."""
+        """Of a nearly perfect model, so that it does not hang on which mistakes were seen, if that is tame."""
         c = tallies.confusion.margins
-        rows, is_bounded = c.actual, np.isfinite(self.bounds).all()
-        if is_bounded:
+        rows = c.actual
+        if self.is_tame_when_perfect:
             sizes = rows if self.true_classes_only else np.minimum(rows, (rows + c.predicted) / 2)
             c = Margins(sizes * (1 - _FEW_WRONG), sizes * _FEW_WRONG, sizes * _FEW_WRONG, c.n)
         else:

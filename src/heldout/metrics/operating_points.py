@@ -78,16 +78,20 @@ class Crossing:
 class OperatingPoint(RankedMetric):
     formula: Crossing
 
+    def _measured(self, tallies: Tallies) -> int:
+        """The position of the class whose rate is measured."""
+        return int(tallies.task.positive == (not self.formula.fixes_recall))
+
     def rows(self, tallies: Tallies) -> Array:
         """Those of the measured and of the fixed class, in each test set."""
-        measured = int(tallies.task.positive == (not self.formula.fixes_recall))
+        measured = self._measured(tallies)
         return tallies.class_totals("rows").T[[measured, 1 - measured]]
 
     def cell_slopes(self, tally: Ranked, tallies: Tallies) -> Slopes:
         return self.formula.slopes(tally, self.rows(tallies)[1])
 
     def mistake(self, tallies: Tallies) -> Array:
-        return ratio(1, tallies.class_totals()[:, int(tallies.task.positive == (not self.formula.fixes_recall))])
+        return ratio(1, tallies.class_totals()[:, self._measured(tallies)])
 
 
 @cache
@@ -108,6 +112,7 @@ def _operating_point(measured: str, fixed: str, rate: float) -> Metric:
         best="high",
         bounds=(0, 1),
         interval="operating point",
+        test="t by tail",
         counts_pairs=True,
         needs_two_classes=True,
         is_built_in=True,

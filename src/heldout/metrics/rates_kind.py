@@ -52,6 +52,10 @@ class RatesMetric(LabelMetric):
         with np.errstate(invalid="ignore"):
             return super().squares_by_class(tallies)
 
+    @property
+    def is_tame_when_perfect(self) -> bool:
+        return False
+
     def trials(self, tallies: Tallies) -> None:
         return None
 

@@ -257,6 +257,7 @@ def _chance_wape(entries: Entries, share: Array) -> float:
         _LOSS,
         terms=(_absolute_error, _size_of_truth),
         no_information=_chance_wape,
+        interval="ratio",
         title="WAPE",
         undefined="the truth is 0 in every row",
         meaning="total miss, as a share of the total truth",
@@ -286,7 +287,7 @@ def wape(error: Array, size: Array) -> Array:
 
 
 @dataclass(frozen=True)
-class _Pinball:
+class PinballLoss:
     quantile: float
 
     def __call__(self, entries: Entries) -> Array:
@@ -303,12 +304,13 @@ class _Pinball:
 @cache
 def _pinball_at(quantile: float) -> Metric:
     require_share("The quantile", quantile, 0.9)
-    number, loss = in_name(quantile), _Pinball(float(quantile))
+    number, loss = in_name(quantile), PinballLoss(float(quantile))
     return replace(
         _LOSS,
         name=f"pinball_{number}",
         key=f"pinball_{number}",
         terms=(loss,),
+        interval="pinball",
         no_information=loss.by_chance,
         best_constant=Constant(f"the {number} quantile", partial(_quantile, share=quantile)),
         title=f"pinball loss at {number}",

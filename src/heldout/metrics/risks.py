@@ -9,7 +9,7 @@ import numpy as np
 from heldout.arrays import Array, ratio
 from heldout.metrics.base import Metric
 from heldout.metrics.plain import of_scores
-from heldout.metrics.spline import Risks, Spline, expit, quantiles
+from heldout.metrics.spline import Risks, Spline, expit, fitting_knots, quantiles
 from heldout.metrics.sums_kind import SumsMetric
 from heldout.metrics.tallies.entries import Entries, Tallies
 from heldout.metrics.tallies.ranked import Ranked
@@ -89,6 +89,10 @@ def _curve(r: Ranked) -> _Curve | None:
     knots = exact.logit if distinct <= len(_KNOTS) else quantiles(exact.logit, exact.weight, _KNOTS)
     if len(np.unique(knots)) < min(3, distinct):  # most rows share one probability
         knots = np.append(knots, exact.logit[[0, -1]])
+    return _fitted(risks, knots)
+
+
+def _fitted(risks: Risks, knots: Array) -> _Curve:
     spline = Spline(risks, knots)
     return _Curve(risks, spline, expit(spline.log_odds(risks.logit)))
 
@@ -126,6 +130,15 @@ class CalibrationIndex(Metric):
                 direct = (np.abs(own - scores[rows]) - self.formula(curve.shares, curve.gaps)) / risks.weight.sum()
                 influence[rows] = direct + basis @ (spline.covariance @ pull) * (happened[rows] - own)
         return influence
+
+    def bias(self, tallies: Tallies) -> Array:
+        """Four knots may miss bends that many rows can show. This is the value less that from more knots."""
+        bias, rows = np.zeros(tallies.n_test_sets), tallies.class_totals("rows").sum(axis=-1)
+        for test_set, curve in enumerate(self._curves(tallies)):
+            if curve is not None and len(knots := fitting_knots(curve.risks.of_rows(rows[test_set]))) > len(_KNOTS):
+                closer = _fitted(curve.risks, knots)
+                bias[test_set] = self.formula(curve.shares, curve.gaps) - self.formula(closer.shares, closer.gaps)
+        return bias
 
     def by_bin(self, tallies: Tallies) -> tuple[Array, Array]:
         """By test set and cell: its part of the mean gap, and the variance of that for a single row."""

@@ -1,14 +1,15 @@
 """A smooth calibration curve: the logistic regression of the truth on a restricted cubic spline of logit(score)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
+from heldout import special
 from heldout.arrays import Array, ratio
 from heldout.metrics.tallies.ranked import Ranked
 
-_MOST_CELLS = 2000
+_MOST_CELLS, _MOST_KNOTS = 2000, 15
 _LEAST_CHANCE = 1e-12
 _NEWTON_STEPS, _HALVINGS = 60, 30
 _RIDGE = 1e-12  # for each unit of weight, which keeps the fit finite where the classes are separated
@@ -55,6 +56,11 @@ class Risks:
 
     def logit_of(self, chance: Array) -> Array:
         return _logit(chance, self.limits)
+
+    def of_rows(self, rows: float) -> Self:
+        """With weights that add up to so many rows."""
+        scale = rows / self.weight.sum()
+        return replace(self, pos=self.pos * scale, neg=self.neg * scale)
 
     def pooled(self) -> "Risks":
         """Narrow cells at their mean logit, so that a fit takes as long for millions of rows as for thousands."""
@@ -122,6 +128,19 @@ class Spline:
         """That of the log odds."""
         basis = self.basis(logit)
         return np.asarray(((basis @ self.covariance) * basis).sum(axis=-1).clip(min=0))
+
+
+def fitting_knots(risks: Risks) -> Array:
+    """Where both classes occur, and more of them as such rows grow, so that the bias stays inside the band."""
+    fitted = expit(Spline(risks, risks.logit[[0, -1]]).log_odds(risks.logit))
+    information = risks.weight * fitted * (1 - fitted)
+    total = information.sum()
+    count = min(round(1.6 * total**0.22), _MOST_KNOTS)
+    if count < 3:
+        return risks.logit[[0, -1]]
+    outermost = special.ndtri(min(3 / total, 0.1))
+    knots = quantiles(risks.logit, information, special.ndtr(np.linspace(outermost, -outermost, count)))
+    return knots if knots[0] < knots[-1] else risks.logit[[0, -1]]
 
 
 def _truncated_powers(logit: Array, knots: Array) -> Array:
