@@ -13,10 +13,10 @@ _MEASURED = {
     "completion": "task completion",
     "time": "time on task",
     "errors": "the number of errors",
-    SUS.name: f"perceived usability with the System Usability Scale, SUS {cited(Paper.BROOKE)}",
-    UMUX_LITE.name: f"user experience with UMUX-Lite {cited(Paper.LEWIS_UTESCH)}",
-    SEQ.name: f"ease with the Single Ease Question, SEQ {cited(Paper.SAURO_DUMAS)}",
-    TLX.name: f"workload with the NASA Task Load Index {cited(Paper.HART_STAVELAND)}",
+    SUS.name: f"perceived usability (System Usability Scale, SUS; {Paper.BROOKE.citation})",
+    UMUX_LITE.name: f"usefulness and ease of use (UMUX-Lite; {Paper.LEWIS_UTESCH.citation})",
+    SEQ.name: f"ease (Single Ease Question, SEQ; {Paper.SAURO_DUMAS.citation})",
+    TLX.name: f"workload (NASA Task Load Index, TLX; {Paper.HART_STAVELAND.citation})",
 }
 
 

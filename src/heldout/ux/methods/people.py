@@ -17,9 +17,14 @@ _INTERVALS = {
     intervals.T: f"t intervals {cited(Reference.STUDENT)}",
     intervals.T_ON_LOGS: f"t intervals on logarithms {cited(Paper.SAURO_LEWIS)}",
     intervals.WALD: f"adjusted Wald intervals {cited(Paper.AGRESTI_COULL)}",
-    intervals.T_OR_WALD: f"t intervals that were widened to adjusted Wald ones {cited(Paper.AGRESTI_COULL)}, "
-    "where successes or failures were fewer than five,",
-    intervals.GAMMA: f"gamma intervals, which heldout adapts from those for weighted counts {cited(Paper.FAY_FEUER)},",
+    intervals.T_OR_WALD: f"t intervals {cited(Reference.STUDENT)}",
+    intervals.GAMMA: "gamma intervals",
+}
+_OWN_INTERVALS = {
+    intervals.T_OR_WALD: "With fewer than five successes or failures, a t interval was widened to hold the adjusted "
+    f"Wald one {cited(Paper.AGRESTI_COULL)}.",
+    intervals.GAMMA: "The gamma intervals are heldout's adaptation of those for weighted counts "
+    f"{cited(Paper.FAY_FEUER)}.",
 }
 _TESTS = {
     differences.PAIRED_T: "the paired t test",
@@ -28,7 +33,7 @@ _TESTS = {
     f"{cited(Paper.AGRESTI_CAFFO)}",
     differences.MCNEMAR: f"McNemar's mid-p test {cited(Paper.FAGERLAND)}, with an adjusted Wald interval "
     f"{cited(Paper.AGRESTI_MIN)}",
-    wilcoxon.SIGNED_RANK: f"the Wilcoxon signed-rank test {cited(Paper.WILCOXON)}, without differences of zero",
+    wilcoxon.SIGNED_RANK: f"the Wilcoxon signed-rank test {cited(Paper.WILCOXON)}",
     wilcoxon.RANK_SUM: f"the Wilcoxon rank-sum test {cited(Paper.WILCOXON, Paper.MANN_WHITNEY)}",
 }
 _EFFECTS = {
@@ -89,15 +94,17 @@ def statistics_sentences(measured: Measured, segments: str = "tasks") -> Iterato
     if methods := _by_method(
         measured, ((metric, one.method, part) for (metric, _, part), one in estimates), _INTERVALS
     ):
-        listed = _series([f"{method} for {names}" for method, names in methods.items()])
-        yield f"We report {percent(estimates[0][1].level)} confidence intervals: {listed}."
+        listed = _series([f"{method} for {names}" for method, names in methods.items()], ",")
+        yield f"Our {percent(estimates[0][1].level)} confidence intervals are {listed}."
+        used = {one.method for _, one in estimates}
+        yield from (sentence for method, sentence in _OWN_INTERVALS.items() if method in used)
     if tested := [one for one in measured.comparisons if one.p_value == one.p_value]:
         yield from _test_sentences(measured, tested, segments)
 
 
-def _series(parts: list[str]) -> str:
-    """For phrases that have commas of their own."""
-    return "; ".join([*parts[:-1], f"and {parts[-1]}"]) if len(parts) > 1 else parts[0]
+def _series(parts: list[str], mark: str) -> str:
+    """For phrases that have an "and" of their own."""
+    return f"{mark} ".join([*parts[:-1], f"and {parts[-1]}"]) if len(parts) > 1 else parts[0]
 
 
 def _test_sentences(measured: Measured, tested: list[Contrast], segments: str) -> Iterator[str]:
@@ -106,6 +113,8 @@ def _test_sentences(measured: Measured, tested: list[Contrast], segments: str) -
         yield f"For {names} we used {method}." if at else f"We compared conditions on {names} with {method}."
     if any(one.is_ratio for one in tested):
         yield "Times were compared on logarithms, and so as ratios."
+    if any(one.test == wilcoxon.SIGNED_RANK for one in tested):
+        yield "The signed-rank test left out differences of zero."
     if any(one.effect_name == effects.RANK_BISERIAL for one in tested):
         yield (
             "Rank tests were exact for fewer than 50 values without ties, and otherwise used the normal approximation "
@@ -113,7 +122,7 @@ def _test_sentences(measured: Measured, tested: list[Contrast], segments: str) -
             f"Their differences are median shifts {cited(Paper.HODGES_LEHMANN)}."
         )
     if sizes := [_EFFECTS[method] for method in dict.fromkeys(one.effect.size.method for one in tested if one.effect)]:
-        yield f"The effect size is {_series(sizes)}."
+        yield f"The effect size is {_series(sizes, ';')}."
     yield f"All tests were two-sided, at a level of {1 - tested[0].difference.level:.3g}."
     scales = {scale.name for scale in TLX_SCALES}
     families = {

@@ -1,7 +1,9 @@
 """The cells and tables that the usability documents share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+
+from rich.cells import cell_len
 
 from heldout.estimate import Estimate
 from heldout.report.document import Block, Cell, Paragraph, Strips, TableBlock
@@ -9,6 +11,7 @@ from heldout.ux.measures import Measure, Measured
 
 ROWS_IN_A_TERMINAL = 12
 _MOST_SIDE_BY_SIDE = 3
+_LONGEST_IN_A_COLUMN = 24
 
 
 class Percent(Estimate):
@@ -70,13 +73,20 @@ def shortened(table: TableBlock, full: bool, most: int = ROWS_IN_A_TERMINAL) -> 
     return [replace(table, rows=table.rows[:most]), *aside(rest)]
 
 
-def by_condition(
-    header: Sequence[str], rows: Sequence[Sequence[Cell]], drawn: int, mark: float | None = None
-) -> TableBlock:
+def by_condition(header: Sequence[str], rows: Sequence[Sequence[Cell]], drawn: int) -> TableBlock:
     """The second column names the condition, and goes if there is only one. Column `drawn` gets strips."""
-    if len({row[1] for row in rows}) > 1:
-        return TableBlock(header, rows, 2, strips=Strips(drawn, mark))
-    return TableBlock([header[0], *header[2:]], [[row[0], *row[2:]] for row in rows], strips=Strips(drawn - 1, mark))
+    conditions = {str(row[1]) for row in rows}
+    if len(conditions) > 1 and _are_short(conditions):
+        names = ["" if at and row[0] == rows[at - 1][0] else row[0] for at, row in enumerate(rows)]
+        cells = [[name, *row[1:]] for name, row in zip(names, rows, strict=True)]
+        return TableBlock(header, cells, 2, strips=Strips(drawn))
+    # Only a table's first column can wrap.
+    cells = [[f"{row[0]}: {row[1]}" if len(conditions) > 1 else row[0], *row[2:]] for row in rows]
+    return TableBlock([header[0], *header[2:]], cells, strips=Strips(drawn - 1))
+
+
+def _are_short(names: Iterable[str | None]) -> bool:
+    return all(cell_len(str(name)) <= _LONGEST_IN_A_COLUMN for name in names)
 
 
 def _sizes(measured: Measured, keys: Sequence[tuple[str, str | None, str | None]]) -> str:
@@ -88,7 +98,7 @@ def _sizes(measured: Measured, keys: Sequence[tuple[str, str | None, str | None]
 def side_by_side(measured: Measured, heading: str, rows: Sequence[tuple[str, str, str | None]]) -> TableBlock:
     """Each row is a name, a metric and a segment. A few conditions get a column each, and more get rows."""
     models = measured.models()
-    if len(models) > _MOST_SIDE_BY_SIDE:
+    if len(models) > _MOST_SIDE_BY_SIDE or not _are_short(models):
         return replace(one_under_another(measured, heading, rows), strips=None)
     cells: list[list[Cell]] = [
         [
@@ -107,13 +117,13 @@ def one_under_another(measured: Measured, heading: str, rows: Sequence[tuple[str
     """The same rows, with a line for each condition, so that estimates on one scale can share an axis."""
     cells: list[list[Cell]] = [
         [
-            "" if at else one_line(name),
+            one_line(name),
             one_line(str(model)),
             cell(measured, metric, model, segment),
             _sizes(measured, [(metric, model, segment)]),
         ]
         for name, metric, segment in rows
-        for at, model in enumerate(measured.models())
+        for model in measured.models()
     ]
     return by_condition([heading, "Condition", "Value", "n"], cells, 2)
 

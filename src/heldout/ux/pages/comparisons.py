@@ -12,7 +12,7 @@ from heldout.ux.pages.common import Rounded, aside, one_line, scaled
 from heldout.ux.pages.headlines import condition_name
 from heldout.ux.stats.effects import RANK_BISERIAL
 from heldout.ux.stats.intervals import described
-from heldout.words import joined
+from heldout.words import counted, joined
 
 _ADJUSTED = "p is adjusted by Holm's method, and decides the verdict. Intervals are not adjusted."
 _MOST_PAIRS_UNFOLDED = 3
@@ -53,15 +53,15 @@ def _table(measured: Measured, chosen: list[Contrast], heading: str = "", *, wit
         points = scaled(one.difference, 100 if measured.measures[one.metric].kind == "rate" else 1)
         is_tested = not math.isnan(one.p_value)
         row: list[Cell] = [one_line(str(one.segment))] * bool(heading)
-        row += [_title(measured, one), "-" if math.isnan(points.value) else Rounded(**vars(points))]
-        row += [Rounded(**vars(one.effect_size)) if one.effect_size else "-"] * with_effects
-        row += (
-            [p_cell(one.decisive_p), one.verdict.replace("inconclusive", "unclear")] if is_tested else ["-", "untested"]
-        )
-        rows.append(row)
-    labels = [heading] * bool(heading) + ["Measure"]
-    header = [*labels, "Difference", *["Effect size"] * with_effects, "p", "It is"]
-    return TableBlock(header, rows, len(labels), 1, strips=Strips(len(labels) + 1, 0) if with_effects else None)
+        row += [_title(measured, one), one.verdict.replace("inconclusive", "unclear") if is_tested else "untested"]
+        row += [
+            "-" if math.isnan(points.value) else Rounded(**vars(points)),
+            p_cell(one.decisive_p) if is_tested else "-",
+        ]
+        rows.append(row + [Rounded(**vars(one.effect_size)) if one.effect_size else "-"] * with_effects)
+    labels = [heading] * bool(heading) + ["Measure", "It is"]
+    header = [*labels, "Difference", "p", *["Effect size"] * with_effects]
+    return TableBlock(header, rows, len(labels), strips=Strips(len(header) - 1, 0) if with_effects else None)
 
 
 def _legend(measured: Measured, chosen: Sequence[Contrast]) -> list[str]:
@@ -69,10 +69,18 @@ def _legend(measured: Measured, chosen: Sequence[Contrast]) -> list[str]:
     has_rates = any(measured.measures[one.metric].kind == "rate" for one in chosen)
     return [
         "Rates differ in percentage points." * has_rates,
+        *(_fewer_pairs(measured, one) for one in chosen if one.segment is None and not one.metric.startswith("tlx_")),
         "Shifts are Hodges and Lehmann's." * (RANK_BISERIAL in effects),
         f"The effect size is {joined(effects)}." * bool(effects),
         _ADJUSTED * any(one.decisive_p > one.p_value for one in chosen),
     ]
+
+
+def _fewer_pairs(measured: Measured, one: Contrast) -> str:
+    """Says why a paired difference is not that of the two estimates."""
+    most = max(measured.estimates[one.metric, name, None].n for name in (one.a, one.b))
+    units = counted(one.difference.n, measured.unit)
+    return f"{_title(measured, one)} rests on the {units} with both values." * (0 < one.difference.n < most)
 
 
 def _statistics(measured: Measured, heading: str) -> Section:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from heldout.hints import Json
 from heldout.report.document import Block, Cell, Document, Figure, KeyNumber, Section, TableBlock
 from heldout.ux.measures import Measured
 from heldout.ux.methods.field import field_methods
@@ -103,33 +104,20 @@ def _kinds(measured: Measured) -> TableBlock:
     return by_condition(["Event", "Condition", *(measured.measures[name].title for name in metrics)], rows, 2)
 
 
+def _row(measured: Measured, one: Json, segment: str, metrics: Sequence[str], people: int) -> list[Cell]:
+    return [one_line(segment), one_line(one["model"]), *_cells(measured, one["model"], segment, metrics), f"{people:,}"]
+
+
 def _funnel(result: Result) -> list[Block]:
-    measured, metrics = result.measured, ("funnel", "funnel_step")
-    rows = [
-        [
-            one_line(one["step"]),
-            one["model"],
-            f"{one['people']:,}",
-            *_cells(measured, one["model"], one["step"], metrics),
-        ]
-        for one in result.details["funnel"]
-    ]
-    return [by_condition(["Step", "Condition", "People", "Reached", "Of the step before"], rows, 3)] if rows else []
+    metrics = ("funnel", "funnel_step")
+    rows = [_row(result.measured, one, one["step"], metrics, one["people"]) for one in result.details["funnel"]]
+    return [by_condition(["Step", "Condition", "Reached", "Of the step before", "People"], rows, 2)] if rows else []
 
 
 def _retention(result: Result) -> list[Block]:
-    measured, metrics = result.measured, ("retention", "rolling_retention")
-    rows = [
-        [
-            str(one["day"]),
-            one["model"],
-            f"{one['eligible']:,}",
-            *_cells(measured, one["model"], f"day {one['day']}", metrics),
-        ]
-        for one in result.details["retention"]
-    ]
-    header = ["Day", "Condition", "Observed", "Active on the day", "On it or later"]
-    return [by_condition(header, rows, 3)] if rows else []
+    metrics, days = ("retention", "rolling_retention"), result.details["retention"]
+    rows = [_row(result.measured, one, f"day {one['day']}", metrics, one["eligible"]) for one in days]
+    return [by_condition(["When", "Condition", "Active on the day", "On it or later", "n"], rows, 2)] if rows else []
 
 
 def _plots(result: Result) -> dict[str, Figure]:

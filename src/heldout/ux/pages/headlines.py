@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from heldout.estimate import Estimate, Precision, p_text
 from heldout.report.document import KeyNumber, percent
@@ -10,26 +11,38 @@ from heldout.ux.contrast import Contrast
 from heldout.ux.measures import Measure, Measured
 from heldout.ux.pages.common import Percent, Rounded, cell, one_line, scaled, value_text
 from heldout.ux.stats.effects import RANK_BISERIAL
-from heldout.words import capitalised, joined, listing, quoted
+from heldout.words import joined, listing, quoted
 
-# For each metric: what a leader does, the unit of its lead, and the topic.
+
+class _Words(NamedTuple):
+    """What a measure is called, the unit of a lead on it, and what the condition that leads does."""
+
+    topic: str
+    unit: str
+    claim: str
+
+
+_POINTS = "percentage points"
 _WORDS = {
-    "completion": ("completes more tasks than {rival}, by {amount}", "percentage points", "completion"),
-    "time": ("takes {amount} less time than {rival}", "", "time"),
-    "errors": ("has {amount} fewer errors an attempt than {rival}", "", "errors"),
-    "seq": ("is rated {amount} easier than {rival} on the SEQ", "points", "ease"),
-    "sus": ("scores {amount} higher than {rival} on SUS", "points", "SUS"),
-    "umux_lite": ("scores {amount} higher than {rival} on UMUX-Lite", "points", "UMUX-Lite"),
-    "tlx": ("has {amount} less workload than {rival} on Raw TLX", "points", "workload"),
-    "conversion": ("converts more people than {rival}, by {amount}", "percentage points", "conversion"),
-    "retention": (
-        "keeps more people than {rival} on {segment}, by {amount}",
-        "percentage points",
-        "{segment} retention",
+    "completion": _Words("completion", _POINTS, "completes more tasks than {rival}, by {value} percentage points"),
+    "time": _Words("time", "", "takes {value} less time than {rival}"),
+    "errors": _Words("errors", "an attempt", "has {value} fewer errors an attempt than {rival}"),
+    "seq": _Words("ease", "points", "is rated {value} points easier than {rival} on the SEQ"),
+    "sus": _Words("SUS", "points", "scores {value} points higher than {rival} on SUS"),
+    "umux_lite": _Words("UMUX-Lite", "points", "scores {value} points higher than {rival} on UMUX-Lite"),
+    "tlx": _Words("workload", "points", "has {value} points less workload than {rival} on Raw TLX"),
+    "conversion": _Words("conversion", _POINTS, "converts more people than {rival}, by {value} percentage points"),
+    "retention": _Words(
+        "{day} retention", _POINTS, "keeps more people than {rival} on {day}, by {value} percentage points"
     ),
-    "active_days": ("has {amount} more active days a person than {rival}", "", "active days"),
-    "events": ("has {amount} more events a person than {rival}", "", "events a person"),
-    "value": ("has a mean value that is {amount} higher than {rival}", "", "mean value"),
+    "active_days": _Words("active days", "a person", "has {value} more active days a person than {rival}"),
+    "events": _Words("events", "a person", "has {value} more events a person than {rival}"),
+    "value": _Words("mean value", "", "has a mean value {value} higher than {rival}"),
+}
+_PAIRING = {
+    "within": "the same {} in each",
+    "between": "different {} in each",
+    "within and between": "some {} in several",
 }
 _MOST_TIMES_THE_PEOPLE = 50
 Topic = tuple[str, str | None]
@@ -67,12 +80,12 @@ def telling(measured: Measured, topic: Topic) -> list[Contrast]:
 
 
 def _topic_name(one: Contrast) -> str:
-    return _WORDS[one.metric][2].format(segment=one.segment)
+    return _WORDS[one.metric].topic.format(day=one.segment)
 
 
 def sentence(measured: Measured, one: Contrast, *, with_evidence: bool = True) -> str:
     """a must be the one that leads."""
-    claim, unit, _ = _WORDS[one.metric]
+    _, unit, claim = _WORDS[one.metric]
     gain, (leader, rival) = (
         _gain(measured.measures[one.metric], one),
         (condition_name(measured, name) for name in (one.a, one.b)),
@@ -85,7 +98,7 @@ def sentence(measured: Measured, one: Contrast, *, with_evidence: bool = True) -
         evidence.append(p_text(one.decisive_p))
     brackets = f" ({'; '.join(evidence)})" if evidence else ""
     if one.verdict == "better" and gain.value > 0:
-        return f"{leader} {claim.format(amount=amount, rival=rival, segment=one.segment)}{brackets}."
+        return f"{leader} {claim.format(value=value, rival=rival, day=one.segment)}{brackets}."
     opening, units = f"On {_topic_name(one)},", f"these {measured.unit}s"
     if one.verdict == "better":  # ties can make the shift 0
         return f"{opening} {leader} ranks above {rival}, although the typical difference is {amount}{brackets}."
@@ -95,40 +108,54 @@ def sentence(measured: Measured, one: Contrast, *, with_evidence: bool = True) -
 
 
 def answer(measured: Measured, topics: Sequence[Topic]) -> list[str]:
-    """The first topic with its evidence, and then the others in brief. Their order never follows the results."""
-    told = [pairs for topic in topics if (pairs := telling(measured, topic))]
+    """Every topic is told: first those with a clear result, and only the very first with its evidence."""
+    told = [sorted(pairs, key=_is_unclear) for topic in topics if (pairs := telling(measured, topic))]
     if not told:
         return ["No measure has values in two conditions, so none could be compared."]
-    first = " ".join(sentence(measured, one) for one in sorted(told[0], key=lambda one: one.verdict != "better"))
-    clearest = (next((one for one in pairs if one.verdict == "better"), pairs[0]) for pairs in told[1:])
-    return [first, " ".join(sentence(measured, one, with_evidence=False) for one in clearest)]
+    first, *others = sorted(told, key=lambda pairs: _is_unclear(pairs[0]))
+    clear = [pairs[0] for pairs in others if not _is_unclear(pairs[0])]
+    unclear = [pairs[0] for pairs in others if _is_unclear(pairs[0])]
+    n_spelled_out = 0 if _is_unclear(first[0]) else 1
+    rest = [sentence(measured, one, with_evidence=False) for one in clear + unclear[:n_spelled_out]]
+    if names := " or on ".join(map(_topic_name, unclear[n_spelled_out:])):
+        rest.append(f"Nor is there a clear leader on {names}.")
+    return [" ".join(sentence(measured, one) for one in first), " ".join(rest)]
+
+
+def _is_unclear(one: Contrast) -> bool:
+    return one.verdict != "better"
 
 
 def key_differences(measured: Measured, topics: Sequence[Topic]) -> list[KeyNumber]:
-    keys = []
-    for metric, segment in topics:
-        for one in telling(measured, (metric, segment))[:1]:
-            leader, rival = (condition_name(measured, name) for name in (one.a, one.b))
-            unit = "less time" if one.is_ratio else _WORDS[metric][1]
-            meaning = f"{unit} in favour of {leader}".strip() if not one.is_ratio else f"{unit} with {leader}"
-            meaning += "" if one.verdict == "better" else ", which may be chance"
-            a, b = (value_text(cell(measured, metric, name, segment)) + " s" * one.is_ratio for name in (one.a, one.b))
-            gain = _gain(measured.measures[metric], one)
-            keys.append(KeyNumber(capitalised(_topic_name(one)), gain, meaning, f"{a} against {b} for {rival}"))
-    return keys
+    """Each is the leader's value less that of its nearest rival."""
+    return [_key_difference(measured, one) for topic in topics for one in telling(measured, topic)[:1]]
+
+
+def _key_difference(measured: Measured, one: Contrast) -> KeyNumber:
+    measure = measured.measures[one.metric]
+    gain = _gain(measure, one)
+    change = gain if measure.best == "high" else scaled(gain, -1)
+    a, b = (
+        value_text(cell(measured, one.metric, name, None if one.segment is None else str(one.segment)))
+        + f"{' s' * one.is_ratio} for {condition_name(measured, name)}"
+        for name in (one.a, one.b)
+    )
+    unit = "percentage points" * (measure.kind == "rate")
+    remark = ", which ".join(filter(None, [unit, "may be chance" * _is_unclear(one)]))
+    return KeyNumber(f"Difference in {_topic_name(one)}", change, remark, f"{a}, {b}")
 
 
 def comparison_steps(measured: Measured, topics: Sequence[Topic]) -> list[str]:
     """What to do about the conditions."""
-    nearest = [pairs[0] for topic in topics if (pairs := telling(measured, topic))]
-    clear = [one for one in nearest if one.verdict == "better"]
+    told = [pairs for topic in topics if (pairs := telling(measured, topic))]
+    clear = [pairs[0] for pairs in told if not any(map(_is_unclear, pairs))]
     winners = list(dict.fromkeys(one.a for one in clear))
     if len(winners) > 1:
         leads = (f"{condition_name(measured, one.a)} leads on {_topic_name(one)}" for one in clear)
         return [f"Decide which measure matters most, as {joined(leads)}."]
     if winners:
         return [f"Prefer {condition_name(measured, winners[0])} on {joined(map(_topic_name, clear))}."]
-    return [_people_needed(measured, one) for one in nearest[:1]]
+    return [_people_needed(measured, next(filter(_is_unclear, pairs))) for pairs in told[:1]]
 
 
 def _people_needed(measured: Measured, one: Contrast) -> str:
@@ -146,5 +173,6 @@ def design_facts(measured: Measured) -> dict[str, str]:
     """Who is compared with whom, and how."""
     if len(models := measured.models()) < 2:
         return {}
-    tests = dict.fromkeys(one.test for one in measured.comparisons if one.difference.n)
-    return {"Design": f"{listing(models)}, {measured.design} {measured.unit}s", "Tests": joined(tests)}
+    overall = (one for one in measured.comparisons if one.difference.n and one.segment is None)
+    who = _PAIRING[measured.design].format(f"{measured.unit}s")
+    return {"Design": f"{listing(models)}, with {who}", "Tests": joined(dict.fromkeys(one.test for one in overall))}

@@ -30,9 +30,9 @@ _STATEMENTS = {
     "time": "A typical attempt takes {} seconds.",
     "errors": "An attempt has {} errors on average.",
     "sus": "SUS is {}.",
-    "umux_lite": "UMUX-Lite is {} of 100.",
-    "seq": "Ease is rated {} of 7.",
-    "tlx": "Workload is {} of 100 on Raw TLX.",
+    "umux_lite": "UMUX-Lite is {}, on a scale from 0 to 100.",
+    "seq": "Ease is rated {}, on a scale from 1 to 7.",
+    "tlx": "Workload on Raw TLX is {}, on a scale from 0 to 100.",
 }
 
 
@@ -96,8 +96,8 @@ def _statement(result: Result, metric: str) -> str:
     if metric != SUS.name:
         return text
     standing = "above" if found.low > _AVERAGE_SUS else "below" if found.high < _AVERAGE_SUS else ""
-    against = f"and {standing}" if standing else f"but these {result.measured.unit}s cannot separate it from"
-    return f"{text} That is {_grade(result)}, {against} the average product's {_AVERAGE_SUS}."
+    against = f"It is {standing}" if standing else f"These {result.measured.unit}s cannot separate it from"
+    return f"{text.removesuffix('.')}, which is {_grade(result)}. {against} the average product's {_AVERAGE_SUS}."
 
 
 def _key_number(result: Result, metric: str) -> KeyNumber:
@@ -178,6 +178,8 @@ def _grades(result: Result) -> Section:
         for one in grades
     ]
     table = TableBlock(["Condition", "Grade", *(["Cronbach's alpha"] if has_alpha else [])], rows)
+    if len(measured.models()) == 1:
+        table = TableBlock(table.header[1:], [row[1:] for row in rows], 0)
     blocks: list[Block] = [table, *aside("Grades follow Sauro and Lewis's curve, from F to A+.")]
     return Section("SUS grades", blocks if grades else [])
 
