@@ -129,3 +129,14 @@ def test_a_long_name_is_drawn_whole():
     name = "a gradient boosted ensemble with all of the laboratory values and vital signs"
     ax = score(Y, y_score={name: P, "b": P**2}).plot("forest", ax=Figure().add_subplot())
     assert ax.get_yticklabels()[0].get_text().split() == name.split()
+
+
+def test_a_metric_without_merit_names_no_winner():
+    text = prose(score(Y, {"eager": P > 0.1, "shy": P > 0.8}, metrics="selection_rate"))
+    assert "not how well" in text
+    assert not re.search('leads|is clearly better|use "', text)
+
+
+def test_harrells_bootstrap_is_cited_as_his():
+    methods = evaluate("logistic", TABLE, "ill", cv=heldout.Bootstrap(20, rule="optimism")).methods()
+    assert (Reference.HARRELL.entry in methods, "Efron" in methods) == (True, False)

@@ -34,7 +34,7 @@ def obstacle(study: Study, leaks: Sequence[Check]) -> list[str]:
     if has_one_class(study):
         return [f"Test on {rows} of every class."]
     if not ranks.ranked:
-        return ["Lead with another metric (--metrics), or test on other data."]
+        return ["Lead with another metric (--metric), or test on other data."]
     own = [test for test in ranks.against_baseline if test.a == leader(study) and not math.isnan(test.p_value)]
     if not own or own[0].verdict == "better":
         return []
@@ -45,7 +45,9 @@ def obstacle(study: Study, leaks: Sequence[Check]) -> list[str]:
 
 def _choice(study: Study) -> Iterator[str]:
     best, (_, *others), pairs = leader(study), contenders(study), against_the_leader(study)
-    if close := close_rivals(study):
+    if others and study.lead.is_neutral:
+        yield "To choose a model, lead with a metric of how well it does (--metric)."
+    elif close := close_rivals(study):
         yield take_the_simplest(len(close))
         yield from _rows_to_separate(study, close[0])
     elif others and all(model in pairs and pairs[model].verdict == "worse" for model in others):

@@ -27,6 +27,8 @@ def count_format(study: Study, counts: Array) -> str:
 
 def count_remark(study: Study, model: str) -> str:
     """Empty for plain counts."""
+    if study.resampling.plan.corrects_optimism:
+        return "The counts are means for out-of-bag rows, while recall and precision are corrected for optimism."
     kinds = ["sums of weights"] if study.overview.is_weighted else []
     kinds += ["means over the runs"] if study.outputs[model].runs else []
     if study.resampling.n_repeats > 1 or study.resampling.design.averages_rows_first:

@@ -24,8 +24,8 @@ def design_sentences(study: Study) -> list[str]:
 
 def _data(study: Study) -> Iterator[str]:
     origin, task = study.provenance.origin, study.task
-    models = f"{counted(len(study.models), 'model')} ({listing(study.models, _MOST_MODELS_NAMED)})"
-    models = "one model" if study.models == ["model"] else models
+    models = "one model" if len(study.models) == 1 else counted(len(study.models), "model")
+    models += "" if study.models == ["model"] else f" ({listing(study.models, _MOST_MODELS_NAMED)})"
     inputs = f" from {counted(origin.n_features, 'predictor')}" if origin.n_features else ""
     if origin.features:
         named = _MOST_PREDICTORS_NAMED if len(origin.features) <= _MOST_PREDICTORS_NAMED else 5
@@ -59,8 +59,10 @@ def _plan(study: Study) -> Iterator[str]:
         seed = study.settings.seed if plan.seed is None else plan.seed
         way = re.sub(r"^(\d+) × (.*cross-validation)", r"\1 repeats of \2", plan.description)
         way = way.replace("cross-validation", f"cross-validation ({Reference.STONE.citation})", 1)
+        way = f"the {way}" if plan.bootstrap_rule else way
         yield f"We estimated performance by {way}{same} (seed {seed})."
-        yield f"Each {kind}, with any preprocessing that it includes, was fitted to the training rows only."
+        rows = "each resample afresh" if plan.corrects_optimism else "the training rows only"
+        yield f"Each {kind}, with any preprocessing that it includes, was fitted to {rows}."
     if study.has_runs:
         yield "Values are means over training runs." if study.settings.is_published else runs_sentence(study)
     yield from (*plan.findings, *study.provenance.unweighted)
@@ -90,6 +92,12 @@ def _combining(study: Study) -> Iterator[str]:
     resampling = study.resampling
     if study.settings.is_published and is_over_folds(resampling):
         return  # that goes by metric
+    if resampling.plan.corrects_optimism:
+        yield (
+            "Each value is the apparent one, of a fit to all rows, less its optimism: the mean of what a resample's "
+            f"fit scored on that resample, less what it scored on all rows ({Reference.HARRELL.citation})."
+        )
+        return
     steps = ["pooled over folds"] if resampling.pools_folds else []
     steps += ["averaged over repeats"] if resampling.n_repeats > 1 else []
     if resampling.design.averages_rows_first:

@@ -18,6 +18,7 @@ _SOURCES = {
     "Wilson on": Reference.LAM,
     "Wilson": Reference.WILSON,
     "percentile bootstrap": Reference.DAVISON_HINKLEY,
+    "MOVER": Reference.DONNER_ZOU,
     "paired DeLong": Reference.DELONG,
     "McNemar's score": Reference.TANGO,
     "unpaired MOVER": Reference.DONNER_ZOU,
@@ -40,7 +41,7 @@ def interval_sentences(study: Study) -> list[str]:
         by_method[_method(study, metric).name].append(metric.in_words)
     ways = []
     for method, metrics in by_method.items():
-        name, on, scale = method.partition(" on ")
+        name, on, scale = method.replace("Wilson's of", "the Wilson intervals of").partition(" on ")
         ways.append(f"the {name} method{on}{scale}{_cited(method)} for {joined(metrics)}")
     ways[-1] = "and " * (len(ways) > 1) + ways[-1]
     sentences = [f"We computed {percent(study.level)} confidence intervals by {'; '.join(ways)}."]

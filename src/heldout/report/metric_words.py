@@ -22,6 +22,7 @@ def meaning(study: Study, metric: Metric) -> str:
     if task.positive is not None and len(task.classes) == 2:
         yes, no = quoted(task.classes[task.positive]), quoted(task.classes[1 - task.positive])
         names = {"real positives": f"{yes} rows", "real negatives": f"{no} rows", "positive calls": f"{yes} calls"}
+        names["negative calls"] = f"{no} calls"
     else:
         names = {"real positives": "a class", "real negatives": "other classes", "positive calls": "its calls"}
     return next((text.replace(term, name) for term, name in names.items() if term in text), text)

@@ -42,8 +42,7 @@ def _rivals(ranking: MeanRanks) -> tuple[list[str], list[str]]:
 
 def _verdict(ranking: MeanRanks) -> str:
     first, second, *_ = ranking.mean_ranks.values()
-    verb = "shares the lead" if first == second else "leads"
-    sentence = lead_in_words(ranking.best, *_rivals(ranking), "these data sets", verb)
+    sentence = lead_in_words(ranking.best, *_rivals(ranking), "these data sets", is_level=first == second)
     return f"{sentence}. Its mean rank is {first:.2f}, where 1 would be first place on every data set."
 
 

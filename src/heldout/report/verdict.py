@@ -13,7 +13,7 @@ from heldout.metrics.names import named_metric
 from heldout.report.metric_words import metric_title
 from heldout.words import capitalised, joined, listing, quoted
 
-MOST_NAMES = 5
+_MOST_NAMES = 4
 _MANY_MODELS = 4
 
 
@@ -25,20 +25,24 @@ def verdict(study: Study) -> str:
         return " ".join([f"The {title} is undefined: {reason}.", *against_the_baseline(study), *leak_warning(study)])
     best = leader(study)
     result = f"{title} is {study.estimate(ranks.metric, best)}."
-    if len(contenders(study)) < 2:
-        sentences = [f"The model's {result}" if best == "model" else f"For {quoted(best)}, the {result}"]
+    of_baseline, n_rivals = against_the_baseline(study), len(contenders(study))
+    is_useless = bool(of_baseline) and len(ranks.against_baseline) > 1 and not beat_the_baseline(study)
+    if n_rivals < 2:
+        sentences = [f"The model's {result}" if best == "model" else f"For {quoted(best)}, the {result}", *of_baseline]
+    elif ranks.metric.is_neutral:
+        caveat = "That says what a model does, and not how well."
+        sentences = [f"For {quoted(best)}, the {result}", caveat, *of_baseline]
+    elif is_useless:
+        sentences = [*of_baseline, f"For the best of them, {quoted(best)}, the {result}"]
     else:
-        sentences = [f"{_against_the_others(study, ranks)}.", f"Its {result}"]
-    of_baseline = against_the_baseline(study)
-    is_useless = of_baseline and len(ranks.against_baseline) > 1 and not beat_the_baseline(study)
-    sentences = of_baseline + sentences if is_useless else sentences + of_baseline
+        sentences = [f"{_against_the_others(study, ranks)}.", f"Its {result}", *of_baseline]
     sentences += missed_events(study)
     if has_one_class(study):
         sentences.append("The truth holds only one class, so this cannot show that classes are told apart.")
-    if (rivals := len(contenders(study))) >= _MANY_MODELS:
+    if n_rivals >= _MANY_MODELS and not is_useless:
         remedy = "; heldout.select (heldout select) gives the score that the winner will really reach"
         remedy = remedy if study.task.baseline else ""  # nothing is fitted for the other tasks
-        sentences.append(f"The top score of {rivals} models is optimistic, as luck helped it to the top{remedy}.")
+        sentences.append(f"The top score of {n_rivals} models is optimistic, as luck helped it to the top{remedy}.")
     return " ".join([*sentences, *leak_warning(study)])
 
 
@@ -90,13 +94,14 @@ def leak_warning(study: Study) -> list[str]:
     return [f"But these scores may be too good: see the checks ({joined(codes)})."] if codes else []
 
 
-def lead_in_words(best: str, beaten: Sequence[str], tied: Sequence[str], evidence: str, verb: str = "leads") -> str:
-    """`evidence` is what cannot separate the `tied` from it, such as "these rows"."""
-    clear = f"is clearly better than {listing(beaten, MOST_NAMES)}"
+def lead_in_words(best: str, beaten: Sequence[str], tied: Sequence[str], evidence: str, *, is_level: bool) -> str:
+    """`evidence` is what cannot separate the `tied` from it, such as "these rows". `is_level` with the second."""
+    verb, link = ("shares the lead", "and") if is_level else ("leads", "but")
+    clear = f"is clearly better than {listing(beaten, _MOST_NAMES)}"
     if not tied:
         return f"{quoted(best)} {clear if beaten else verb}"
-    ahead = f"{verb} and {clear}" if beaten else verb
-    return f"{quoted(best)} {ahead}, but {evidence} cannot separate it from {listing(tied, MOST_NAMES)}"
+    ahead = f"{verb} and {clear}, but" if beaten else f"{verb}, {link}"
+    return f"{quoted(best)} {ahead} {evidence} cannot separate it from {listing(tied, _MOST_NAMES)}"
 
 
 def _against_the_others(study: Study, ranks: Standing) -> str:
@@ -104,10 +109,9 @@ def _against_the_others(study: Study, ranks: Standing) -> str:
     beaten = [model for model in others if model in pairs and pairs[model].verdict == "worse"]
     tied = [pair.a for pair in close]
     is_level = study.estimate(ranks.metric, others[0]).value == study.estimate(ranks.metric, best).value
-    verb = "shares the lead" if is_level else "leads"
-    sentence = lead_in_words(best, beaten, tied, f"these {study.task.unit[1]}", verb)
+    sentence = lead_in_words(best, beaten, tied, f"these {study.task.unit[1]}", is_level=is_level)
     untested = [model for model in others if model not in beaten and model not in tied]
-    return f"{sentence}, but could not be tested against {listing(untested, MOST_NAMES)}" if untested else sentence
+    return f"{sentence}, but could not be tested against {listing(untested, _MOST_NAMES)}" if untested else sentence
 
 
 def against_the_baseline(study: Study) -> list[str]:
@@ -125,12 +129,15 @@ def against_the_baseline(study: Study) -> list[str]:
     if len(tested) > 1 and (not better or not others):
         every, none = ("Both models beat", "Neither model") if len(tested) == 2 else ("Every model beats", "No model")
         return [f"{every} {baseline}{judged}." if better else f"{none} clearly beats {baseline}{judged}."]
+    if len(tested) > _MOST_NAMES:
+        verb = "beats" if len(better) == 1 else "beat"
+        return [f"Of the {len(tested):,} models, {len(better):,} clearly {verb} {baseline}{judged}."]
     clauses = []
     if better:
-        clauses.append(f"{listing(better, MOST_NAMES)} {'beats' if len(better) == 1 else 'beat'} {baseline}")
+        clauses.append(f"{listing(better, _MOST_NAMES)} {'beats' if len(better) == 1 else 'beat'} {baseline}")
     if others:
         verb, rival = "does" if len(others) == 1 else "do", "it" if better else baseline
-        clauses.append(f"{listing(others, MOST_NAMES)} {verb} not clearly beat {rival}")
+        clauses.append(f"{listing(others, _MOST_NAMES)} {verb} not clearly beat {rival}")
     return [f"{'; '.join(clauses)}{judged}."]
 
 
