@@ -113,6 +113,7 @@ def test_a_first_row_like_the_first_column_is_no_header(saved):
         ("9,1,2\n1,9,3\n2,x,y", "shape is|not a count"),
         ("no,yes,class\n55,5,no\n12,28,yes", '"no" on line 2 is not a count'),
         ("   dog big cat\nbig cat  5  55\ndog  28  12", "run together"),
+        (",5\n12,28", "missing on line 1"),
         ("9,1,2\n1,9\n2,3,9", "missing on line 2"),
         (",no,yes\nno,55,\nyes,12,28", "missing on line 2"),
         (",no,yes\nno,55,5\nyes,12,", "missing on line 3"),

@@ -189,7 +189,9 @@ class _Grid:
         corner, top, side = cells[0, 0], list(cells[0, 1:]), list(cells[1:, 0])
         in_top, in_side = ([cell for cell in edge if cell and cell not in self._numbers] for edge in (top, side))
         agree = set(top) <= set(side) or set(side) <= set(top)
-        if not corner or (corner not in self._numbers and (agree or _axis(corner) or (in_top and in_side))):
+        if not corner:
+            return (len(top) > 1,) * 2  # in two columns, it is a count that is missing
+        if corner not in self._numbers and (agree or _axis(corner) or (in_top and in_side)):
             return True, True
         is_numbered = list(cells[0]) == list(map(str, range(len(top) + 1))) and len(side) == len(top) + 1
         has_header = is_numbered or 2 * len(in_top) + (corner not in self._numbers) > len(top) > 0 < len(in_top)
