@@ -24,7 +24,7 @@ def example_folder(tmp_path, monkeypatch):
     pyplot.switch_backend("agg")
     shutil.copytree(Path(__file__).parents[1] / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("COLUMNS", "120")
+    monkeypatch.setenv("COLUMNS", "80")
     registered, tasks = set(REGISTRY), set(TASKS)
     yield
     pyplot.close("all")

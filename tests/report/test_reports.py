@@ -80,7 +80,7 @@ def test_a_page_is_whole_and_offline(kind, tmp_path):
 def test_the_order_of_a_report(tmp_path):
     RESULTS["two classes"]().report(tmp_path / "report.md")
     titles = [line[3:] for line in (tmp_path / "report.md").read_text().splitlines() if line.startswith("## ")]
-    firsts = ["Checks", "Each", "Confusion", "Metrics,", "AUC", "Notes", "Methods", "The", "How"]
+    firsts = ["Checks", "Each", "Confusion", "Metrics,", "By", "Notes", "Methods", "The", "How"]
     assert [title.split()[0] for title in titles] == firsts
 
 

@@ -15,7 +15,7 @@ def segment_section(study: Study, most: int, most_metrics: int = 4) -> Section:
         title, shown = "By segment", main_metrics(study, study.models[0])[:most_metrics]
         columns = {metric_title(study, metric): (metric, study.models[0]) for metric in shown}
     else:
-        title = f"{metric_title(study, lead)} by segment"
+        title = f"By segment: {metric_title(study, lead)}"
         columns = {model: (lead, model) for model in best_first(study, lead)}
     estimates = [study.estimates(metric, model, "segment") for metric, model in columns.values()]
     body: list[list[Cell]] = [
