@@ -10,6 +10,8 @@ from benchmarks.coverage.second import (
     losses,
     many_classes,
     networks,
+    optimism,
+    papers,
     plans,
     pooling,
     ranks,
@@ -44,4 +46,6 @@ FAMILIES = {
     "pooling": pooling.DESIGNS,
     "importance": importance.DESIGNS,
     "slices": slices.DESIGNS,
+    "papers": papers.DESIGNS,
+    "optimism": optimism.DESIGNS,
 }
