@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from heldout.estimate import Estimate
@@ -49,9 +49,18 @@ class TableBlock:
     is_drawn: bool = False  # a figure beside it shows the same, so a page leaves it out
     shades: Sequence[Sequence[float]] = ()  # from 0 to 1, for the first columns of numbers, as in a heat map
     strips: Strips | None = None
+    has_meanings: bool = False  # its last column says what each row's name means
 
     def is_text(self, column: int) -> bool:
         return not self.labels <= column < len(self.header) - self.remarks
+
+    def with_meanings_below(self) -> list["TableBlock | Paragraph"]:
+        """As a note, where a column of them has no room."""
+        if not self.has_meanings:
+            return [self]
+        rows, note = [row[:-1] for row in self.rows], " ".join(f"{row[0]}: {row[-1]}." for row in self.rows if row[-1])
+        table = replace(self, header=self.header[:-1], rows=rows, remarks=self.remarks - 1, has_meanings=False)
+        return [table, Paragraph(note, is_aside=True)] if note else [table]
 
     def texts(self) -> list[list[str]]:
         """The header and the rows."""

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -66,7 +66,8 @@ PaperBlock = Paragraph | Bullets | References | PaperTable | PaperFigure
 
 
 def paper_blocks(section: Section, kind: Literal["pdf", "png"]) -> Iterator[PaperBlock]:
-    for block in section.blocks:
+    parts = (block.with_meanings_below() if isinstance(block, TableBlock) else [block] for block in section.blocks)
+    for block in chain.from_iterable(parts):
         if isinstance(block, TableBlock):
             yield from _tables(block, section.title)
         elif isinstance(block, Figure):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from heldout.analysis.comparisons import best_first
 from heldout.analysis.study import Study
 from heldout.metrics.base import Metric
-from heldout.report.document import Block, Cell, Paragraph, Section, TableBlock, percent
+from heldout.report.document import Block, Cell, Section, TableBlock, percent
 from heldout.report.metric_words import main_metrics, meaning, metric_title
 from heldout.report.verdict import leader
 from heldout.words import quoted
@@ -48,11 +48,10 @@ def _is_in_the_models_table(study: Study, metrics: Sequence[Metric]) -> bool:
 def _tables(study: Study, models: list[str], metrics: Sequence[Metric], most_beside_meanings: int) -> list[Block]:
     titles, meanings = [metric_title(study, each) for each in metrics], [meaning(study, each) for each in metrics]
     cells = [[metric_cell(study, metric, model) for metric in metrics] for model in models]
-    header = ["", *(models if len(models) > 1 else [""])]
+    header = ["", *(models if len(models) > 1 else [""]), ""]
+    table = TableBlock(header, list(zip(titles, *cells, meanings, strict=True)), remarks=1, has_meanings=True)
     if len(models) <= most_beside_meanings and any(meanings):
-        return [TableBlock([*header, ""], list(zip(titles, *cells, meanings, strict=True)), remarks=1)]
-    table = TableBlock(header, list(zip(titles, *cells, strict=True)))
-    if len(models) > _MOST_MODELS_AS_COLUMNS:
-        table = TableBlock(["", *titles], [[model, *row] for model, row in zip(models, cells, strict=True)])
-    glossary = " ".join(f"{title}: {text}." for title, text in zip(titles, meanings, strict=True) if text)
-    return [table, Paragraph(glossary, is_aside=True)] if glossary else [table]
+        return [table]
+    by_metric, *note = table.with_meanings_below()
+    by_model = TableBlock(["", *titles], [[model, *row] for model, row in zip(models, cells, strict=True)])
+    return [by_metric if len(models) <= _MOST_MODELS_AS_COLUMNS else by_model, *note]
