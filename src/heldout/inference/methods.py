@@ -75,9 +75,9 @@ METHODS: dict[IntervalKind, Method] = {
     "mean": Method(_LOG_T, mean_ends, _LOG_T),
     "ppi": Method(f"PPI++ with a {_LOG_T}", corrected_ends, _LOG_T),
     "ece": Method(_DEBIASED, calibration_ends, _DEBIASED),
-    "rates": Method("MOVER on Wilson's of both rates", None),
+    "rates": Method("MOVER on two Wilson intervals", None),
     "operating point": Method(_JOINT, operating_point_ends, _JOINT),
-    "benefit": Method("MOVER on Wilson's of both counts", benefit_ends),
+    "benefit": Method("MOVER on two Wilson intervals", benefit_ends),
     "count": Method(_OF_A_COUNT, count_ends, _OF_A_COUNT),
     "bootstrap": Method("percentile bootstrap", None),
 }

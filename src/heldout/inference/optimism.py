@@ -14,7 +14,7 @@ from heldout.inference.rates import both_rates
 from heldout.inference.subsets import Subsets
 from heldout.metrics.tallies.entries import Entries
 
-_TOWARDS_OUT_OF_BAG, _REFITTING = 0.5, 1.1  # both set on the first grid of the coverage benchmark
+_TOWARDS_OUT_OF_BAG, _REFITTING = 0.5, 1.2  # both set on the first grid of the coverage benchmark
 
 
 class Blend(NamedTuple):
@@ -25,7 +25,8 @@ class Blend(NamedTuple):
     n_undefined
         The resamples that were left out, as they gave no value.
     of_scale
-        A factor on the out-of-bag variance. A calibration slope's shrinks with the slope itself.
+        A factor on the out-of-bag variance. A calibration slope's grows with the slope, so it is taken midway to the
+        apparent one's.
     """
 
     ingredients: dict[str, Array]
@@ -87,7 +88,7 @@ def _less_optimism(stat: RowsLinearized, on_all_rows: Output) -> Blend:
     found = optimism(stat, in_sample)
     corrected = np.clip(apparent - found.value, *stat.metric.bounds)
     is_calibration = stat.metric.has_standard_error and not isinstance(stat.metric.best, str)
-    of_scale = np.fmax(1, ratio(in_sample.variance, stat.variance)) if is_calibration else 1.0
+    of_scale = np.sqrt(np.fmax(1, ratio(in_sample.variance, stat.variance))) if is_calibration else 1.0
     return Blend(ingredients, {"optimism": corrected}, found.n_undefined, of_scale)
 
 
