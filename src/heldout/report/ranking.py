@@ -42,8 +42,7 @@ def _rivals(ranking: MeanRanks) -> tuple[list[str], list[str]]:
 
 def _verdict(ranking: MeanRanks) -> str:
     first, second, *_ = ranking.mean_ranks.values()
-    verb = "shares the lead" if first == second else "leads"
-    sentence = lead_in_words(ranking.best, *_rivals(ranking), "these data sets", verb)
+    sentence = lead_in_words(ranking.best, *_rivals(ranking), "these data sets", is_level=first == second)
     return f"{sentence}. Its mean rank is {first:.2f}, where 1 would be first place on every data set."
 
 
@@ -52,7 +51,7 @@ def _document(ranking: MeanRanks, *sections: Section) -> Document:
     step = f"{take_the_simplest(len(tied))} More data sets may separate them."
     differ = "differ" if ranking.p_value < 1 - ranking.level else "do not clearly differ"
     facts = {
-        "Data": ": ".join([*ranking.files, f"a score for each model on each of {counted(ranking.n, 'data set')}"]),
+        "Data": ": ".join([*ranking.files, f"{counted(ranking.n, 'data set')}, with a score for each model"]),
         "Test": f"The models {differ}: Friedman's {friedman}, {p_text(ranking.p_value)}.",
     }
     if ranking.other_columns:
