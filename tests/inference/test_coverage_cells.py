@@ -8,7 +8,18 @@ from reference_files import MODELS, needs_reference
 
 import heldout
 from benchmarks.coverage import rules
-from benchmarks.coverage.first import comparisons, diagnosis, groups, labels, losses, plans, scores, usability
+from benchmarks.coverage.first import (
+    clinical,
+    clinical_plans,
+    comparisons,
+    diagnosis,
+    groups,
+    labels,
+    losses,
+    plans,
+    scores,
+    usability,
+)
 from benchmarks.coverage.first.worlds import Gaussian
 
 SEED = 11
@@ -34,6 +45,12 @@ DESIGNS = [
     (diagnosis.pooling_design, (40, 30, 0.4, 1, ["rmse"]), 150),
     (diagnosis.importance_design, ("ridge", diagnosis.Sloped(True), 200, "2x5", "rmse"), 120),
     (diagnosis.slice_design, (1000, "accuracy", 20, 2.5), 150),
+    (clinical.cohort_design, (400, clinical.Cohort(-1.5, 1.3, group_size=20)), 100),
+    (clinical.cohort_design, (500, clinical.Cohort(-4, 1.2)), 150),
+    (clinical.bands_design, (400, clinical.Cohort(-1.5, 1.3, group_size=20)), 100),
+    (clinical.equal_models_design, (1000, clinical.Cohort(-4.5, 1.2)), 150),
+    (clinical.forecast_design, (50, "mostly zero", 1), 300),
+    (clinical_plans.fitted_design, ("optimism", "least squares", 50, plans.numbers(1, columns=10)), 60),
     (usability.errors_design, (8, 3, 0.7), 300),
 ]
 

@@ -9,7 +9,7 @@ import pytest
 import statsmodels.api as sm
 from fairlearn.metrics import selection_rate
 from pytest import approx
-from scipy import special
+from scipy import interpolate, special
 from sklearn import metrics as sk
 
 import heldout
@@ -22,8 +22,11 @@ from heldout.metrics.tallies.entries import Entries
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 STEMS = [name for name in REGISTRY if name in heldout.metrics.__all__] + ["f2"]
+STEMS += ["recall_at_specificity_0.9", "specificity_at_recall_0.8", "net_benefit_0.3", "pinball_0.9"]
+STEMS += ["ppv_at_prevalence_0.05", "npv_at_prevalence_0.05", "mcc_at_prevalence_0.05"]
 NAMES = STEMS + [f"{stem}_{average}" for stem in STEMS for average in named_metric(stem).averages]
 CASES = [(name, k) for name in NAMES for k in ([0] if named_metric(name).needs == "numbers" else [2, 3])]
+CASES = [(name, k) for name, k in CASES if k < 3 or not named_metric(name).needs_two_classes]
 every_metric = pytest.mark.parametrize(("name", "k"), CASES)
 SHAPES = [(90, False), (90, True), (5200, False), (5200, True)]
 
@@ -92,12 +95,58 @@ def binned_gap(truth, scores, sample_weight):
     return pd.Series(sample_weight * (happened - chance)).groupby(bins).sum().abs().sum() / sample_weight.sum()
 
 
+def spline_gap(truth, scores, sample_weight):
+    logit = special.logit(scores)
+    knots = np.unique(np.quantile(logit, [0.05, 0.35, 0.65, 0.95], weights=sample_weight, method="inverted_cdf"))
+    natural, inside = interpolate.CubicSpline(knots, np.eye(len(knots)), bc_type="natural"), logit.clip(*knots[[0, -1]])
+    basis = natural(inside) + natural(inside, 1) * (logit - inside)[:, None]
+    fitted = sm.GLM(truth, basis, family=sm.families.Binomial(), var_weights=sample_weight).fit(tol=1e-12).mu
+    return np.average(np.abs(fitted - scores), weights=sample_weight)
+
+
+def height_of_roc(rate):
+    def height(truth, scores, sample_weight):
+        fpr, tpr, _ = sk.roc_curve(truth, scores, sample_weight=sample_weight)
+        return np.interp(1 - rate + 1e-12, fpr, tpr)
+
+    return height
+
+
+def benefit(truth, scores, sample_weight):
+    (_, fp), (_, tp) = sk.confusion_matrix(truth, scores >= 0.3, sample_weight=sample_weight, normalize="all")
+    return tp - fp * 3 / 7
+
+
+def when_rare(function):
+    """With each class's rows weighted up or down to a prevalence of 0.05."""
+
+    def reweighted(truth, said, sample_weight):
+        factors = np.array([0.95, 0.05]) / np.bincount(truth, sample_weight)
+        return function(truth, said, sample_weight=sample_weight * factors[truth])
+
+    return reweighted
+
+
 OF_ALL_CLASSES = {
     "accuracy": sk.accuracy_score,
     "error_rate": sk.zero_one_loss,
     "balanced_accuracy": sk.balanced_accuracy_score,
     "mcc": sk.matthews_corrcoef,
     "kappa": sk.cohen_kappa_score,
+    "kappa_linear": partial(sk.cohen_kappa_score, weights="linear"),
+    "kappa_quadratic": partial(sk.cohen_kappa_score, weights="quadratic"),
+    "lr_positive": lambda *given, **options: sk.class_likelihood_ratios(*given, **options)[0],
+    "lr_negative": lambda *given, **options: sk.class_likelihood_ratios(*given, **options)[1],
+    "ppv_at_prevalence_0.05": when_rare(sk.precision_score),
+    "npv_at_prevalence_0.05": when_rare(of_the_rest(sk.precision_score)),
+    "mcc_at_prevalence_0.05": when_rare(sk.matthews_corrcoef),
+    "recall_at_specificity_0.9": height_of_roc(0.9),
+    "specificity_at_recall_0.8": of_the_rest(height_of_roc(0.8)),
+    "net_benefit_0.3": benefit,
+    "oe_ratio": lambda truth, scores, sample_weight: (sample_weight @ truth) / (sample_weight @ scores),
+    "ici": spline_gap,
+    "pinball_0.9": partial(sk.mean_pinball_loss, alpha=0.9),
+    "wape": lambda truth, said, sample_weight: (sample_weight @ abs(truth - said)) / (sample_weight @ abs(truth)),
     "roc_auc_ovo": one_against_one,
     "log_loss": sk.log_loss,
     "brier": sk.brier_score_loss,
@@ -168,6 +217,8 @@ def test_row_order_does_not_matter(name, k):
 def test_label_type_does_not_matter(name, k):
     rows = drawn(k, ties=True)
     for labels in (["z", "m", "a"], [7, -3, 2], [0.0, 1.0, 2.0], *[[False, True]] * (k == 2)):
+        if name.startswith("kappa_") and labels == [7, -3, 2]:  # numbers have an order of their own
+            labels = [7, 2, -3]
         classes = np.array(labels[:k])
         options = {"pos_label": labels[1]} if k == 2 else {"classes": labels}
         renamed = replace(rows, truth=classes[rows.truth], said=classes[rows.said])
@@ -194,7 +245,8 @@ def test_tallies_of_partitions_give_the_value_and_influence_of_the_whole(name, k
     assert influence == approx(metric.influence(whole, whole), rel=1e-4, abs=1e-7)
 
 
-@every_metric
+# A point on the ROC curve moves in steps, so its influence is smoothed. test_clinical.py has its test.
+@pytest.mark.parametrize(("name", "k"), [case for case in CASES if named_metric(case[0]).interval != "operating point"])
 @pytest.mark.parametrize("ties", [False, True])
 def test_influence_is_the_slope_in_a_rows_weight(name, k, ties):
     metric, rows, weight = named_metric(name), drawn(k, ties=ties), np.random.default_rng(0).uniform(0.5, 2, 90)

@@ -21,7 +21,16 @@ from heldout.inference.settings import Settings
 from heldout.inference.source import PredictionSource
 from heldout.inference.subsets import By, Subsets
 from heldout.metrics.base import Metric
-from heldout.metrics.names import MetricLike, MetricsLike, find_metric, models_with, require_metric, shown_metrics
+from heldout.metrics.decisions import net_benefit_at
+from heldout.metrics.names import (
+    MetricLike,
+    MetricsLike,
+    find_metric,
+    listed_metrics,
+    models_with,
+    require_metric,
+    shown_metrics,
+)
 from heldout.metrics.tallies.entries import Memo, Tallies
 from heldout.words import listing
 
@@ -62,6 +71,9 @@ class Study:
         rule = self.resampling.plan.threshold
         if metrics is None and isinstance(rule, str) and rule.startswith("cost("):  # its prices were given to be met
             self.metrics.append(find_metric(rule, source.example))
+        if isinstance(rule, float) and 0 < rule < 1 and metrics is not None and "clinical" in listed_metrics(metrics):
+            benefit = net_benefit_at(rule)  # a threshold that was stated is the risk from which one acts
+            self.metrics += [benefit] if self.models_with(benefit) and benefit not in self.metrics else []
         require_fitting_threshold(self.resampling.plan.threshold, self.outputs.values())
         self.memo = Memo()
 

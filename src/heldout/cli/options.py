@@ -142,15 +142,17 @@ def passed(options: Options, *names: str) -> dict[str, Any]:
 
 def measuring_arguments(options: Options, table: Table | Pattern) -> dict[str, Any]:
     arguments = estimating_arguments(options, table) | passed(options, "threshold", "task")
-    if options.prevalence is not None:
-        if "require" in options:  # a gate must not pass on other terms than were meant
-            raise InputError("A gate takes no --prevalence. Name it in the metric, as in ppv_at_prevalence_0.05>=0.5.")
-        arguments["metrics"] = _at_prevalence(arguments["metrics"] or ["default"], options.prevalence)
     return arguments | {"pos_label": options.positive}
 
 
-def _at_prevalence(names: list[str], prevalence: float) -> list[object]:
-    """A preset keeps the values of the sample, and gains the predictive values at the prevalence."""
+def chosen_metrics(options: Options) -> list[Any] | None:
+    """With --prevalence, a preset keeps the values of the sample, and gains the predictive values at that."""
+    names = with_commas(*options.metric or [])
+    if (prevalence := getattr(options, "prevalence", None)) is None:
+        return names or None
+    if "require" in options:  # a gate must not pass on other terms than were meant
+        raise InputError("A gate takes no --prevalence. Name it in the metric, as in ppv_at_prevalence_0.05>=0.5.")
+    names = names or ["default"]
     moved: list[object] = [name if is_preset(name) else at_prevalence(named_metric(name), prevalence) for name in names]
     gained = ("ppv", "npv") if any(map(is_preset, names)) else ()
     return moved + [at_prevalence(named_metric(name), prevalence) for name in gained]
@@ -169,7 +171,7 @@ def estimating_arguments(options: Options, table: Table | Pattern) -> dict[str, 
         "groups": key_columns(options.group, table),
         "sample_weight": options.weight,
         "by": key_columns(options.by, table),
-        "metrics": with_commas(*options.metric or []) or None,
+        "metrics": chosen_metrics(options),
         "random_state": options.seed,
     }
 

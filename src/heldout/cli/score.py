@@ -85,7 +85,7 @@ def _of_matrices(options: Options) -> Evaluation:
     names = file_names(options.confusion) if options.confusion[1:] else ["model"]
     tables = [read_counts(path, shared.read_options(options)) for path in options.confusion]
     arguments = shared.passed(options, "truth_in", "intervals") | {"pos_label": options.positive}
-    arguments |= {"metrics": shared.with_commas(*options.metric or []) or None, "random_state": options.seed}
+    arguments |= {"metrics": shared.chosen_metrics(options), "random_state": options.seed}
     return from_confusion(dict(zip(names, tables, strict=True)), shared.listed_classes(options), **arguments)
 
 

@@ -51,7 +51,8 @@ def matrix_predictions(
     positive = labels.stated_positive(names, pos_label)
     if positive is None and len(names) == 2:
         positive = labels.rarer_class(np.arange(2), totals.sum(axis=0))
-    task, plan = TASKS["binary" if len(names) == 2 else "multiclass"](names, positive), PlanRecord()
+    grades = names if declared is not None and len(names) > 2 else ()  # a table's own labels are mostly just sorted
+    task, plan = TASKS["binary" if len(names) == 2 else "multiclass"](names, positive, order=grades), PlanRecord()
     if is_unpaired := len(squares) > 1:
         shares = totals / totals.sum(axis=1, keepdims=True)
         notes += [_UNPAIRED] if np.allclose(shares, shares[0]) else [_UNPAIRED, _OTHER_SHARES]

@@ -49,4 +49,6 @@ class Regression(Task, name="regression", priority=0):
         return ("rmse",)
 
     def skill_metrics(self, lead: str, value_of: Callable[[str], float | None], has_pairs: bool) -> tuple[str, ...]:
+        if lead.startswith("pinball_"):  # a quantile is meant to miss the mean
+            return (lead,)
         return ("rmse", "mae")  # a skewed target can hide skill from the RMSE
