@@ -136,3 +136,9 @@ def test_case_is_folded_in_events_but_asked_about_in_ids(cli):
     assert ux.field(pd.read_csv("e.csv")).estimate("reach", segment="Open").value == 1
     Path("e.csv").write_text("user,time,event\nP1,2026-01-01,Open\nP2,2026-01-01,open\n")
     assert ux.field("e.csv").estimate("reach", segment="Open").value == 1
+
+
+def test_several_groups_make_one_key():
+    log = {"participant": list("abcdefgh"), "timestamp": ["2026-01-01"] * 8, "event": ["open"] * 8}
+    log |= {"site": list("nnnnssss"), "team": [1, 1, 2, 2] * 2}
+    assert ux.field(log, group=["site", "team"]).estimate("events").n == 4

@@ -214,3 +214,12 @@ def test_several_groups_make_one_key(cli):
     found = json.loads(cli("ux survey s.csv --group site --group team --format json")[1])["estimates"][0]
     want = stats.ttest_1samp([15, 45, 60, 90], 0).confidence_interval()
     assert (found["n"], found["low"]) == (4, pytest.approx(want.low))
+
+
+@pytest.mark.parametrize(
+    ("pattern", "parts"),
+    [("TLX_{part}_{scale}", "12"), ("{scale} [{part}]", ("Mouse", "Pen")), ("{part} {scale}", "AB")],
+)
+def test_tlx_blocks(pattern, parts):
+    header = [pattern.format(part=part, scale=scale) for part in parts for scale in SCALES]
+    assert_paired(ux.survey(frame(header, *np.hstack(LOAD))), *parts, "tlx", LOAD.mean(axis=2))

@@ -129,3 +129,23 @@ def test_conditions_set_the_order_of_comparison():
     assert ux.tasks(data, conditions="y,x").to_dict()["comparisons"][0]["a"] == "x"
     with pytest.raises(InputError, match='no condition "z"'):
         ux.tasks(data, conditions="z,x")
+
+
+def test_people_who_recur_under_an_unknown_name_are_asked_about():
+    data = {"Wer": list("abcd") * 2, "condition": list("xxxxyyyy"), "T1_time": SECONDS[0, 0], "T2_time": SECONDS[0, 1]}
+    with pytest.raises(InputError, match='--participant "Wer"'):
+        ux.tasks(data)
+    assert ux.tasks(data, participant="Wer").n == 4
+
+
+def test_a_task_may_be_lettered_or_spelled_in_two_ways():
+    assert ux.tasks({"Task A success": [1, 0], "Task B success": [1, 1]}).estimate("completion").value == 0.75
+    result = ux.tasks({"Task1_success": [1, 0], "Task2_success": [1, 1], "T01_errors": [2, 4]})
+    assert result.estimate("errors", segment="Task1").value == 3
+
+
+def test_a_study_of_one_task_needs_no_column_for_it():
+    data = {"participant": list("ab"), "time": [2, 8]}
+    with pytest.raises(InputError, match='--task ""'):
+        ux.tasks(data)
+    assert ux.tasks(data, task="").estimate("time").value == pytest.approx(4)

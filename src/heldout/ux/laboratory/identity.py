@@ -20,7 +20,7 @@ _LIKE_A_CONDITION = re.compile(
     rf"\b(?:{'|'.join(columns.CONDITION)}|set ?up|technique|method|mode|modality|layout|device|configuration|ui)\b"
 )
 _LEAST_SHARE_OF_CELLS = 0.7  # of people by conditions, so that some may have dropped out
-_LEAST_ROWS_OF_RATINGS = 10  # fewer fall into a pattern by chance
+_LEAST_ROWS, _LEAST_ROWS_OF_RATINGS = 8, 10  # fewer fall into a pattern by chance
 
 
 def read_ids(sheet: Sheet, typed: Typed) -> Coded:
@@ -40,10 +40,10 @@ def read_ids(sheet: Sheet, typed: Typed) -> Coded:
     return Coded(codes, ids.levels + tuple(f"response {row + 1}" for row in unnamed))
 
 
-def _spare_keys(sheet: Sheet) -> dict[str, Array]:
+def _spare_keys(sheet: Sheet, rows: Array | slice = slice(None)) -> dict[str, Array]:
     """The codes of each free column that is filled in, and whose values both differ and recur."""
-    spare = {name: settle_case([sheet.texts(name)], "fold")[0] for name in sheet.free()}
-    return {name: one.codes for name, one in spare.items() if one.codes.min() >= 0 and 1 < len(one.levels) < len(sheet)}
+    spare = {name: settle_case([sheet.texts(name)], "fold")[0].codes[rows] for name in sheet.free()}
+    return {name: codes for name, codes in spare.items() if codes.min() >= 0 and 1 < _size(codes) < len(codes)}
 
 
 def _size(codes: Array) -> int:
@@ -60,21 +60,24 @@ def refuse_hidden_people(sheet: Sheet, ids: Coded, occasions: Sequence[Array]) -
     """Where each row would count as a person, asks about a column whose values recur as people's ids do."""
     taken = sheet.account.columns.get("participant")
     numbers_rows = taken is None or any(re.fullmatch(pattern, plain_name(str(taken))) for pattern in columns.ROW_ID)
-    if len(ids.levels) < len(sheet) or not numbers_rows:
+    rows = np.unique(sheet.origins, return_index=True)[1]  # the table's own, before any blocks were stacked
+    if len(ids.levels) < len(rows) or not numbers_rows:
         return
-    spare = _spare_keys(sheet)
-    known = [crossed(*occasions)] if occasions else []
+    spare = _spare_keys(sheet, rows)
+    known = [crossed(*(codes[rows] for codes in occasions))] if occasions else []
     worded = [name for name in spare if not _may_be_ratings(sheet, name)]
     for name in sorted(spare, key=lambda name: (name not in worded, -_size(spare[name]))):
         codes, counts = spare[name], np.bincount(spare[name])
-        if len(counts) < 3 or (name not in worded and len(sheet) < _LEAST_ROWS_OF_RATINGS):
+        if len(counts) < 3 or (name not in worded and len(rows) < _LEAST_ROWS_OF_RATINGS):
             continue
-        others = [spare[other] for other in worded if other != name] if name in worded else []
+        others = (
+            [spare[other] for other in worded if other != name] if name in worded and len(rows) >= _LEAST_ROWS else []
+        )
         recur_evenly = counts.min() == counts.max() < len(counts) > 3
         if recur_evenly or any(_form_a_grid(codes, other) for other in known + others):
             raise InputError(
                 f"Column {quoted(name)} of {sheet.title} has {len(counts):,} values that recur over its "
-                f"{len(sheet):,} rows, as people's ids do. Pass --participant {quoted(name)} if it says who answered, "
+                f"{len(rows):,} rows, as people's ids do. Pass --participant {quoted(name)} if it says who answered, "
                 'or --participant "" if each row is a different person.'
             )
 

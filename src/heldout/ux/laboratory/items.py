@@ -83,7 +83,8 @@ def _by_stem(sheet: Sheet, free: list[str], instrument: Instrument) -> Blocks:
     last = _numbers(free, rf"\b(?:{instrument.stem}) .+ (\d+)$")
     wanted = range(1, instrument.n_items + 1)
     numbered = last if set(usual) != set(wanted) == set(last) else usual
-    if not numbered:
+    # In TLX_1_mental, the number is that of the block.
+    if not numbered or (set(numbered) != set(wanted) and all(_worded(sheet, free, one) for one in instrument.wordings)):
         return {}
     if strange := [names[0] for number, names in numbered.items() if number not in wanted]:
         problem = f"{instrument.measure.title} has items 1 to {instrument.n_items}"

@@ -69,7 +69,7 @@ def read_people(sheet: Sheet, named: Named, paired: bool | None) -> People:
     sessions = _shown_keys(sheet, sheet.find("session", columns.SESSION, named.session, "--session"))
     groups = combined([sheet.keys(name) for name in sheet.find_all("group", (), named.group)])
     occasions = [keys.codes for keys in (conditions, tasks, sessions) if keys]
-    if named.participant is None and not sheet.blocks:
+    if named.participant is None:
         identity.refuse_hidden_people(sheet, ids, occasions)
     if conditions is None and named.by is None:
         keys = [ids.codes, *occasions, *([groups.codes] if groups else [])]

@@ -1,5 +1,6 @@
 """Finds a task study's measures: in one column each, or in one for each task and condition."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
@@ -51,21 +52,30 @@ _Labelled = dict[str, tuple[str, str]]
 
 def find_measures(sheet: Sheet, named: Named, typed: Mapping[str, str | None]) -> dict[str, str]:
     """Each role's column. A sheet with one for each task or condition is stacked first."""
-    has_tasks = bool(named.task) or any(map(sheet.matching, columns.TASK))
+    has_tasks = any(map(sheet.matching, columns.TASK)) if named.task is None else bool(named.task)
     outcomes = [pattern for role in ("success", "time") for pattern in _WHOLE_NAMES[role]]
     names_one = any(words_of(typed.get(role) or "") in map(words_of, sheet.names) for role in ("success", "time"))
     is_long = has_tasks and (names_one or any(map(sheet.matching, outcomes)))
+    is_long |= named.task == "" and names_one
     if not is_long and (stacked := _stack(sheet, named, typed, has_tasks)):
         return stacked
     sheet.reserve(*typed.values())
-    if not has_tasks or named.task == "":
-        advice = "Name it with --task or, with one row for each person, name columns as in T1_success and T1_time"
+    if not has_tasks and named.task is None:
+        advice = (
+            'Name it with --task, or pass --task "" if there was only one. With one row for each person, name the '
+            "columns as in T1_success and T1_time"
+        )
         raise sheet.lacks("the task", advice)
     flags = {role: f"--{role.lower()}" for role in typed}
     found = {role: sheet.find(role, names, typed.get(role), flags.get(role)) for role, names in _WHOLE_NAMES.items()}
     if not found["success"] and not found["time"]:
         raise sheet.lacks("success or time", "Name one with --success or --time")
     return {role: name for role, name in found.items() if name}
+
+
+def _key(label: str) -> str:
+    """T1, Task 1 and task_01 are one task."""
+    return re.sub(r"\b(?:t|task) 0*(?=\d)", "t ", words_of(label))
 
 
 def _labelled(sheet: Sheet, typed: Mapping[str, str | None]) -> dict[str, _Labelled]:
@@ -78,12 +88,12 @@ def _labelled(sheet: Sheet, typed: Mapping[str, str | None]) -> dict[str, _Label
                 continue
             label = ((filler and cut_out(filler, cut[1])) or cut)[1]
             if label and typed.get(role) != "" and not cut_out(_NO_ATTEMPT, label):
-                if other := found[role].get(words_of(label)):
+                if other := found[role].get(_key(label)):
                     raise InputError(
                         f"Columns {listing([other[0], name])} of {sheet.title} could each be the {role} of one task. "
                         "Rename one, or add each one's condition to its name."
                     )
-                found[role][words_of(label)] = name, label
+                found[role][_key(label)] = name, label
             break
     return defaultdict(dict, {role: _without_question(own) for role, own in found.items()})
 
@@ -93,7 +103,7 @@ def _without_question(own: _Labelled) -> _Labelled:
     if len(own) < 2 or min(len(words.split()) for words in own) < _WORDS_OF_A_QUESTION:
         return own
     labels = differing_parts([label for _, label in own.values()])
-    return {words_of(label): (name, label) for label, (name, _) in zip(labels, own.values(), strict=True)}
+    return {_key(label): (name, label) for label, (name, _) in zip(labels, own.values(), strict=True)}
 
 
 def _stack(sheet: Sheet, named: Named, typed: Mapping[str, str | None], has_tasks: bool) -> dict[str, str]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 _WORD = re.compile(r"\d+|[^\W\d_]+?(?:(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?![^\W\d_]))")
 _NOUNS = re.compile(r"q|qid|t|v|c|task|scenario|block|part|round|condition|design|version|system|prototype|variant|app")
-_NUMBERED_TASK = r"(?:t|task|scenario) \d+"
+_NUMBERED_TASK = r"t \d+|(?:task|scenario) (?:\d+|[a-z])"
 _USUAL_CONDITION = (
     r"(?:(?:condition|design|version|system|prototype|variant) \w+|v \d+|[a-d]|"
     r"current|new|old|original|baseline|control|treatment|redesign|before|after|pre|post)"
