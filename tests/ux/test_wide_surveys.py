@@ -223,3 +223,9 @@ def test_several_groups_make_one_key(cli):
 def test_tlx_blocks(pattern, parts):
     header = [pattern.format(part=part, scale=scale) for part in parts for scale in SCALES]
     assert_paired(ux.survey(frame(header, *np.hstack(LOAD))), *parts, "tlx", LOAD.mean(axis=2))
+
+
+def test_an_item_that_one_block_lacks_is_named():
+    data = frame([f"{part} [{text}]" for part in ("Old", "New") for text in WORDING], *BOTH)
+    with pytest.raises(InputError, match="fewer for item 4"):
+        ux.survey(data.drop(columns=f"New [{WORDING[3]}]"))

@@ -149,3 +149,9 @@ def test_a_study_of_one_task_needs_no_column_for_it():
     with pytest.raises(InputError, match='--task ""'):
         ux.tasks(data)
     assert ux.tasks(data, task="").estimate("time").value == pytest.approx(4)
+
+
+def test_a_measure_that_one_condition_lacks_for_a_task_is_reported():
+    data = both("{condition}_{task}_success", "{condition}_{task}_time", ("T1", "T2"), "AB")
+    del data["B_T2_time"]
+    assert [check.code for check in ux.tasks(data).checks] == ["different-tasks"]

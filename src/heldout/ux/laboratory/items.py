@@ -153,6 +153,12 @@ def _complete(sheet: Sheet, instrument: Instrument, items: _Items) -> Blocks:
     number, names = max(enumerate(items, 1), key=lambda item: len(item[1]))
     if len(names) == 1:
         raise InputError(f"One column of {sheet.title} could be two of the {title} items. Please {_NAME_THEM}.")
+    short = [str(at) for at, own in enumerate(items, 1) if len(own) < len(names)]
+    if 0 < 2 * len(short) < len(items):
+        raise InputError(
+            f"Most {title} items have {len(names)} columns in {sheet.title}, but there are fewer for item "
+            f"{joined(short)}. Add what is missing, or {_NAME_THEM}."
+        )
     raise InputError(
         f"Columns {listing(names)} of {sheet.title} could each be {title} item {number}. "
         f"Please {_NAME_THEM}, one condition after another if there are several."

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
@@ -33,7 +34,7 @@ from heldout.ux.reading.durations import read_seconds
 from heldout.ux.reading.marks import SUCCESS
 from heldout.ux.reading.sheet import Sheet
 from heldout.ux.result import Result
-from heldout.words import listing
+from heldout.words import joined, listing
 
 COMPLETION = Measure("completion", "Completion", "rate", bounds=(0, 1))
 TIME = Measure("time", "Time (s)", "time", "low")
@@ -203,8 +204,8 @@ def _result(
     if people.sessions and people_return and len(people.sessions.levels) <= _MOST_SESSIONS:
         sessions = {name: measured(people.sessions.codes == code) for code, name in enumerate(people.sessions.levels)}
     warn_of_groups(sheet, people.design)
-    _warn_of_other_tasks(sheet, people)
     overall = measured(np.ones(len(sheet), bool))
+    _warn_of_other_tasks(sheet, overall)
     details = {"attempts": len(sheet), "all_times": all_times, "grades": grade_records(overall)}
     return Result("tasks", people.design.n_people, sheet.finished(), TASKS, overall, details, sessions)
 
@@ -259,8 +260,16 @@ def _ease(sheet: Sheet, name: str, scale: Scale | Mapping[str, Scale] | None) ->
     return item_points(SEQ, answers, ends, alternating=False)[:, 0]
 
 
-def _warn_of_other_tasks(sheet: Sheet, people: People) -> None:
-    conditions, tasks = people.design.conditions, people.tasks or one_level(len(sheet))
-    if crossed(conditions.codes, tasks.codes).max() + 1 < len(conditions.levels) * len(tasks.levels):
-        message = "Not every task was tried in every condition, so a difference over all tasks may be due to the tasks."
-        sheet.account.warn("different-tasks", f"{message} Compare task by task.")
+def _warn_of_other_tasks(sheet: Sheet, measured: Measured) -> None:
+    """Where a task has values in one condition and none in another."""
+    has_values = defaultdict(set)
+    for (metric, _, task), found in measured.estimates.items():
+        has_values[metric, task].add(found.n > 0)
+    uneven = [key for key, seen in has_values.items() if key[1] is not None and len(seen) > 1]
+    if uneven:
+        names = joined(dict.fromkeys(measured.measures[metric].in_a_sentence for metric, _ in uneven))
+        sheet.account.warn(
+            "different-tasks",
+            f"Not every condition has {names} for task {listing(dict.fromkeys(task for _, task in uneven))}, so a "
+            "difference over all tasks may be due to the tasks. Compare task by task.",
+        )
