@@ -83,7 +83,8 @@ def _by_stem(sheet: Sheet, free: list[str], instrument: Instrument) -> Blocks:
     last = _numbers(free, rf"\b(?:{instrument.stem}) .+ (\d+)$")
     wanted = range(1, instrument.n_items + 1)
     numbered = last if set(usual) != set(wanted) == set(last) else usual
-    if not numbered:
+    # In TLX_1_mental, the number is that of the block.
+    if not numbered or (set(numbered) != set(wanted) and all(_worded(sheet, free, one) for one in instrument.wordings)):
         return {}
     if strange := [names[0] for number, names in numbered.items() if number not in wanted]:
         problem = f"{instrument.measure.title} has items 1 to {instrument.n_items}"
@@ -152,6 +153,12 @@ def _complete(sheet: Sheet, instrument: Instrument, items: _Items) -> Blocks:
     number, names = max(enumerate(items, 1), key=lambda item: len(item[1]))
     if len(names) == 1:
         raise InputError(f"One column of {sheet.title} could be two of the {title} items. Please {_NAME_THEM}.")
+    short = [str(at) for at, own in enumerate(items, 1) if len(own) < len(names)]
+    if 0 < 2 * len(short) < len(items):
+        raise InputError(
+            f"Most {title} items have {len(names)} columns in {sheet.title}, but there are fewer for item "
+            f"{joined(short)}. Add what is missing, or {_NAME_THEM}."
+        )
     raise InputError(
         f"Columns {listing(names)} of {sheet.title} could each be {title} item {number}. "
         f"Please {_NAME_THEM}, one condition after another if there are several."
