@@ -9,6 +9,7 @@ _TUNED_ON = (
     "2 unsteady runs or 5",
     "5-fold, lasso, genotypes, n = 120",
     "Rolling origin, lasso, sales",
+    "Deliveries",
     "10-fold, shrunken centroids, genes, n = 90",
 )
 
@@ -18,7 +19,11 @@ def _of_second(family, *, tuned_on):
     return [design for design in designs if any(name in design.args[0] for name in _TUNED_ON) == tuned_on]
 
 
+_MOVED_FROM = {"forecasts": "papers"}  # where the grids name a family differently
 GRIDS = {
-    "first": {family: designs + _of_second(family, tuned_on=True) for family, designs in first.FAMILIES.items()},
+    "first": {
+        family: designs + _of_second(_MOVED_FROM.get(family, family), tuned_on=True)
+        for family, designs in first.FAMILIES.items()
+    },
     "second": {family: _of_second(family, tuned_on=False) for family in second.FAMILIES},
 }

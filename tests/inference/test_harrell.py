@@ -33,9 +33,9 @@ def evaluated(model, y=Y, **options):
     return heldout.evaluate(model, X, y, **{"cv": PLAN, "independent": True, "n_jobs": 1} | options)
 
 
-def by_a_loop(model, measure, among=np.ones(150, bool)):
+def by_a_loop(model, measure, among=None):
     def value(train, rows):
-        rows = rows[among[rows]]
+        rows = rows if among is None else rows[among[rows]]
         return measure(Y[rows], clone(model).fit(X[train], Y[train]).predict_proba(X[rows])[:, 1])
 
     everyone = np.arange(150)

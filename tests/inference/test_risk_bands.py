@@ -25,7 +25,7 @@ def widths(result, kind):
 
 
 def test_few_positives_give_a_logistic_regression_with_walds_band():
-    truth, risk = cohort(300, -4.5)
+    truth, risk = cohort(300, -5)
     curve = heldout.score(truth, y_score=risk).curve("smooth_calibration")
     fit = sm.GLM(truth, sm.add_constant(special.logit(risk)), family=sm.families.Binomial()).fit(tol=1e-12)
     wanted = fit.get_prediction(sm.add_constant(special.logit(curve.predicted.to_numpy()))).summary_frame()
@@ -42,11 +42,11 @@ def test_many_rows_show_a_bend():
 
 @pytest.mark.parametrize("kind", ["smooth_calibration", "net_benefit"])
 def test_bands_allow_for_groups_and_weights(kind):
-    truth, risk = cohort(1000)
-    plain, rows = widths(heldout.score(truth, y_score=risk), kind), np.repeat(np.arange(1000), 2)
+    truth, risk = cohort(800)  # twice as many rows get no further knot
+    plain, rows = widths(heldout.score(truth, y_score=risk), kind), np.repeat(np.arange(800), 2)
     grouped = widths(heldout.score(truth[rows], y_score=risk[rows], groups=rows), kind)
     assert np.median(grouped / plain) == approx(1, abs=0.1)
-    weighted = widths(heldout.score(truth, y_score=risk, sample_weight=np.tile([100, 900], 500)), kind)
+    weighted = widths(heldout.score(truth, y_score=risk, sample_weight=np.tile([100, 900], 400)), kind)
     assert np.median(weighted / plain) == approx(np.sqrt(41) / 5, rel=0.1)  # Kish's
 
 

@@ -40,6 +40,7 @@ def test_calibration_is_that_of_rms():
     assert {name: result.estimate(name).value for name in R["rms"]["val.prob"]} == approx(
         R["rms"]["val.prob"], rel=1e-5
     )
+    assert result.estimate("roc_auc").value == approx(R["auc"])  # pROC's, as val.prob rounds the risks for its own
     ici = result.estimate("ici").value
     assert ici == approx(R["rms"]["ici"], rel=1e-6)
     assert ici == approx(R["rms"]["ici_by_default"], abs=5e-4)  # its knots lie between two rows

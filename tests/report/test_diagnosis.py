@@ -77,7 +77,9 @@ def test_any_metric_of_classes_is_diagnosed_or_says_why_not(rows, name):
     result = heldout.evaluate("lda", rows, "y", by="site", cv=2)
     if REGISTRY[name].needs in result.study.task.provides:
         data = result.diagnose(name).to_dict()["diagnosis"]
-        assert list(data["left_out"]) == (list(PARTS[-2:]) if name.startswith(("calibration", "selection")) else [])
+        assert list(data["left_out"]) == (
+            list(PARTS[-2:]) if name.startswith(("calibration", "oe_ratio", "selection")) else []
+        )
         assert data["pooled"]["low"] < data["pooled"]["value"] < data["pooled"]["high"]
 
 

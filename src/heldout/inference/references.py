@@ -3,14 +3,14 @@
 from enum import Enum
 
 
-class Work(Enum):
+class Publication(Enum):
     """Each is a citation and its entry in a list of references."""
 
     def __init__(self, citation: str, work: str) -> None:
         self.citation, self.entry = citation, f"{citation}. {work}."
 
 
-class Reference(Work):
+class Reference(Publication):
     ANGELOPOULOS = (
         "Angelopoulos, Duchi and Zrnic, 2023",
         "PPI++: efficient prediction-powered inference. arXiv:2311.01453",

@@ -17,6 +17,7 @@ from heldout.metrics.regression import PinballLoss
 _PER_SKEWNESS = 1.5  # twice the Cornish-Fisher term, as the samples that miss show the least skewness
 _SMALL_SAMPLE_ROWS = 8.5  # Hazen's correction of a sample's skewness
 _PER_KURTOSIS = 20
+_FOR_A_FAR_TAIL = 0.3
 
 
 def stretches(stat: Linearized, inflation: Inflation, slight: float = 0) -> tuple[Array, Array]:
@@ -67,13 +68,14 @@ def ratio_ends(stat: Linearized, value: Array, inflation: Inflation, level: floa
 def pinball_ends(stat: Linearized, value: Array, inflation: Inflation, level: float) -> Ends:
     """The few rows beyond an outer quantile make most of the loss, and the sample may lack three of them.
 
-    They also explain a high kurtosis. At the median, this is the interval of the MAE.
+    Those may lie twice as far out as the ones seen. The few rows also explain a high kurtosis. At the median, this is
+    the interval of the MAE.
     """
     quantile = cast(PinballLoss, stat.metric.terms[0]).quantile
     tail = min(quantile, 1 - quantile)
     margin, (_, up) = _relative(_margin(stat, inflation, level), stat.value), stretches(stat, inflation)
     unseen = ratio(-np.log1p(-level) * (1 - 2 * tail) * inflation.of_unseen, stat.n * tail)
-    above = np.hypot(margin * (up + 2 * tail * for_unseen_errors(stat)), unseen)
+    above = np.hypot(margin * (up + 2 * tail * for_unseen_errors(stat)), unseen + unseen.clip(max=_FOR_A_FAR_TAIL))
     return value * np.exp(-margin), value * (1 + above)
 
 

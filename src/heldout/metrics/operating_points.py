@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 
 import numpy as np
@@ -15,7 +15,7 @@ from heldout.metrics.base import Metric, in_name, require_share
 from heldout.metrics.names import FAMILIES
 from heldout.metrics.plain import value_of
 from heldout.metrics.ranked_kind import RankedMetric
-from heldout.metrics.tallies.entries import Tallies
+from heldout.metrics.tallies.entries import Entries, Tallies
 from heldout.metrics.tallies.ranked import Ranked, Slopes
 
 __all__ = ["recall_at_specificity", "specificity_at_recall"]
@@ -89,6 +89,10 @@ class OperatingPoint(RankedMetric):
 
     def cell_slopes(self, tally: Ranked, tallies: Tallies) -> Slopes:
         return self.formula.slopes(tally, self.rows(tallies)[1])
+
+    def influence(self, tallies: Tallies, entries: Entries) -> Array:
+        """The threshold may cut a run of negatives, whose rows then pull in opposite directions."""
+        return replace(self, every_score=True)._two_class_influence(tallies, entries)
 
     def mistake(self, tallies: Tallies) -> Array:
         return ratio(1, tallies.class_totals()[:, self._measured(tallies)])

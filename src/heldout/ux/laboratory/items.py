@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from statistics import mode
 
 from heldout.errors import InputError, require_choice
 from heldout.ux.instruments import INSTRUMENTS, SEQ, SUS, TLX, Instrument
@@ -132,11 +133,11 @@ def _by_wording(sheet: Sheet, free: list[str], instrument: Instrument) -> Blocks
 
 def _without_strays(sheet: Sheet, items: _Items) -> _Items:
     """Of the columns that share an item's key word, those that are no other item, and stand among the others."""
-    fewest = min(map(len, filter(None, items)))
+    usual = mode(sorted(map(len, filter(None, items))))
     # TLX's question on effort mentions performance.
-    certain = {name for names in items if len(names) == fewest for name in names}
-    items = [names if len(names) == fewest else [name for name in names if name not in certain] for names in items]
-    places = [sheet.names.index(name) for names in items if len(names) == fewest for name in names]
+    certain = {name for names in items if len(names) <= usual for name in names}
+    items = [names if len(names) <= usual else [name for name in names if name not in certain] for names in items]
+    places = [sheet.names.index(name) for names in items if len(names) <= usual for name in names]
     near = set(sheet.names[max(0, min(places) - 1) : max(places) + 2])
     return [[name for name in names if name in near] or names for names in items]
 

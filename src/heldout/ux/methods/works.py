@@ -1,12 +1,12 @@
 """The works that the methods of usability studies are cited from."""
 
-from heldout.inference.references import Reference, Work
+from heldout.inference.references import Publication, Reference
 from heldout.report.methods import Methods
 from heldout.version import versions_in_use
 from heldout.words import joined
 
 
-class Paper(Work):
+class Paper(Publication):
     AGRESTI_CAFFO = (
         "Agresti and Caffo, 2000",
         "Simple and effective confidence intervals for proportions and differences of proportions result from adding "
@@ -128,7 +128,7 @@ class Paper(Work):
     )
 
 
-def cited(*works: Work) -> str:
+def cited(*works: Publication) -> str:
     return f"({'; '.join(work.citation for work in works)})"
 
 
