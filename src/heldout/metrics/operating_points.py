@@ -92,7 +92,7 @@ class OperatingPoint(RankedMetric):
 
     def influence(self, tallies: Tallies, entries: Entries) -> Array:
         """The threshold may cut a run of negatives, whose rows then pull in opposite directions."""
-        return replace(self, every_score=True)._two_class_influence(tallies, entries)
+        return RankedMetric.influence(replace(self, every_score=True), tallies, entries)
 
     def mistake(self, tallies: Tallies) -> Array:
         return ratio(1, tallies.class_totals()[:, self._measured(tallies)])
