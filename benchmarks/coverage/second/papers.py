@@ -122,6 +122,21 @@ def deliveries(n, rng):
     return {"y_true": minutes, "y_pred": 1.33 * usual}
 
 
+def wind_farm(n, rng):
+    """A cautious bid, near the 0.2 quantile of a day's output in MWh. On 3% of days a fault cuts the output."""
+    expected = 0.05 + 0.85 * rng.beta(1.6, 2.6, n)
+    share = rng.beta(14 * expected, 14 * (1 - expected)) * np.where(rng.random(n) < 0.03, rng.uniform(0, 0.5, n), 1)
+    forecast = special.expit(rng.normal(special.logit(expected), 0.2))
+    return {"y_true": 1200 * share, "y_pred": 1200 * stats.beta.ppf(0.2, 14 * forecast, 14 * (1 - forecast))}
+
+
+def river_peaks(n, rng):
+    """The 0.95 quantile of a storm's peak flow. The forecast assumes Gumbel errors, but their tail is heavier."""
+    typical = rng.lognormal(4.5, 0.5, n)
+    flow = typical * (1 + 0.2 * stats.genextreme.rvs(-0.12, size=n, random_state=rng))
+    return {"y_true": flow, "y_pred": typical * rng.lognormal(0, 0.08, n) * (1 + 0.2 * stats.gumbel_r.ppf(0.95))}
+
+
 def stores(count, rng):
     """Thirteen weeks of each store. Stores differ in size, and the forecast is off for each by a lasting factor."""
     store = np.repeat(np.arange(count), 13)
@@ -234,6 +249,8 @@ ONE_MODEL = [
     ("Joints of {} patients, 5 grades", joints, 25, ["kappa_quadratic"]),
     ("Spare parts, n = {}", spare_parts, 100, ["wape"]),
     ("Deliveries, n = {}", deliveries, 80, ["pinball_0.9"]),
+    ("Wind farm bids, n = {}", wind_farm, 90, ["pinball_0.2"]),
+    ("River peaks, n = {}", river_peaks, 250, ["pinball_0.95"]),
     ("{} stores", stores, 20, ["wape", "pinball_0.5"]),
 ]
 UNEQUAL = [
