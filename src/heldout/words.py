@@ -26,10 +26,10 @@ def quoted(value: object) -> str:
     return f'"{text}"' if len(text) <= _LONGEST_QUOTE else f'"{text[:_LONGEST_QUOTE]}…"'
 
 
-def joined(phrases: Iterable[str]) -> str:
+def joined(phrases: Iterable[str], conjunction: str = "and") -> str:
     """The phrases as "a, b and c"."""
     *rest, last = list(phrases) or [""]
-    return f"{', '.join(rest)} and {last}" if rest else last
+    return f"{', '.join(rest)} {conjunction} {last}" if rest else last
 
 
 def listing(values: Iterable[object], most: int = 6) -> str:

@@ -60,3 +60,11 @@ sys.exit(" ".join({{"pandas", "scipy.stats", "sklearn", "matplotlib"}} & set(sys
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_a_screenful_leaves_the_tasks_and_the_methods_to_the_full_text():
+    result = ux.tasks(Path(__file__).parents[2] / "examples" / "ux" / "tasks.csv")
+    for part in ("Errors by task", "Test statistics", "We analysed 72 attempts"):
+        assert part in result.full_text()
+        assert part not in str(result)
+    assert "--all" in str(result).splitlines()[-1]

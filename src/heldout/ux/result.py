@@ -267,6 +267,7 @@ class Result(Reported):
             self._data,
             self.csv_rows,
             cautions=lambda: list(map(str, self.checks)),
+            full=lambda: self.pages.document(self, True),
         )
 
     def _data(self) -> Json:

@@ -69,7 +69,7 @@ def aside(*sentences: str) -> list[Block]:
 def shortened(table: TableBlock, full: bool, most: int = ROWS_IN_A_TERMINAL) -> list[Block]:
     if full or len(table.rows) <= most:
         return [table]
-    rest = f"The other {len(table.rows) - most:,} are in --report and --format json."
+    rest = f"The other {len(table.rows) - most:,} are in --all and --report."
     return [replace(table, rows=table.rows[:most]), *aside(rest)]
 
 

@@ -33,7 +33,7 @@ def comparison_sections(measured: Measured, heading: str, full: bool) -> list[Se
         )
         if listed := [one for one in parts if full or one.verdict != "inconclusive"]:
             hidden = len(parts) - len(listed)
-            rest = f"The other {hidden:,} are unclear, and in --report and --format json." * bool(hidden)
+            rest = f"The other {hidden:,} are unclear, and in --all and --report." * bool(hidden)
             blocks = [
                 _table(measured, listed, heading, with_effects=full),
                 *aside(rest, *_legend(measured, listed) * full),

@@ -31,7 +31,7 @@ def _document(result: Result, full: bool) -> Document:
         *comparison_sections(measured, "Step or day", full),
         Section("Funnel", _funnel(result)),
         Section("Retention", _retention(result)),
-        Section("Events", shortened(_kinds(measured), full, 16)),
+        Section("Events", shortened(_kinds(measured), full, 16), is_folded=not full and bool(_funnel(result))),
         Section(f"Each {measured.unit}", dots),
         descriptives_section(measured),
     ]

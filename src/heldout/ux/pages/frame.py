@@ -8,6 +8,7 @@ from heldout.report.advice import advice
 from heldout.report.document import Bullets, Document, KeyNumber, Section, TableBlock, percent
 from heldout.report.opening import file_names
 from heldout.report.page import folded_last
+from heldout.report.summary import MORE
 from heldout.ux.pages.common import ROWS_IN_A_TERMINAL, one_line
 from heldout.ux.reading.account import Account
 from heldout.ux.result import Result
@@ -42,6 +43,7 @@ def framed(result: Result, opening: Opening, sections: Sequence[Section], full: 
         parts = folded_last([warnings, *sections, result.pages.methods(result).section, *_account(account, full)])
     else:
         parts = [*(one for one in sections if not one.is_folded), warnings, *_account(account, full)]
+        parts += [MORE] if any(one.is_folded and one.blocks for one in sections) else []
     facts = {"Data": ": ".join(filter(None, [file_names(tuple(account.files)), opening.data])), **opening.facts}
     tables = [block for section in parts for block in section.blocks if isinstance(block, TableBlock)]
     for level in {one.level for table in tables for row in table.rows for one in row if isinstance(one, Estimate)}:

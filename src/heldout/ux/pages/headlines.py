@@ -117,7 +117,7 @@ def answer(measured: Measured, topics: Sequence[Topic]) -> list[str]:
     unclear = [pairs[0] for pairs in others if _is_unclear(pairs[0])]
     n_spelled_out = 0 if _is_unclear(first[0]) else 1
     rest = [sentence(measured, one, with_evidence=False) for one in clear + unclear[:n_spelled_out]]
-    if names := " or on ".join(map(_topic_name, unclear[n_spelled_out:])):
+    if names := joined(map(_topic_name, unclear[n_spelled_out:]), "or"):
         rest.append(f"Nor is there a clear leader on {names}.")
     return [" ".join(sentence(measured, one) for one in first), " ".join(rest)]
 

@@ -31,10 +31,10 @@ def _debrief(result: Result, full: bool) -> Document:
     sections = [
         Section("Problems, worst first (severity from 0 to 4)", _ranking(result, full)),
         Section("Disputes", _disputes(problems, full)),
-        Section("Heuristics", _heuristics(result, full)),
-        Section("Evaluators", _evaluators(result)),
+        Section("Heuristics", _heuristics(result, full), is_folded=not full),
+        Section("Evaluators", _evaluators(result), is_folded=not full),
         Section("Agreement on severity", _agreement(result)),
-        Section("Discovery", _discovery(result)),
+        Section("Discovery", _discovery(result), is_folded=not full),
         Section("Details", _details(problems), is_folded=True),
     ]
     return framed(result, _debrief_opening(result), sections, full)

@@ -137,10 +137,15 @@ def _weakest(measured: Measured) -> list[str]:
 
 
 def _by_task(measured: Measured, metrics: Sequence[str], full: bool) -> list[Section]:
-    """A lone task would repeat the table of all."""
+    """A lone task would repeat the table of all. A screenful has room only if there is nothing to compare."""
+    is_folded = not full and len(measured.models()) > 1
     rows = {name: [(task, name, task) for task in measured.segments(name)] for name in metrics}
     return [
-        Section(f"{measured.measures[name].title} by task", [on_one_scale(measured, "Task", rows[name], full)])
+        Section(
+            f"{measured.measures[name].title} by task",
+            [on_one_scale(measured, "Task", rows[name], full)],
+            is_folded=is_folded,
+        )
         for name in metrics
         if len(rows[name]) > 1
     ]
