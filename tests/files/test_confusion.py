@@ -24,6 +24,10 @@ TELLING = {
     "caret of numbers": "          Reference\nPrediction  0  1\n         0 55 12\n         1  5 28\n",
     "weka": "Kappa statistic   0.6352\n 0.917 0.300 0.821 no\n=== Confusion Matrix ===\n\n"
     "  a  b   <-- classified as\n 28 12 |  a = yes\n  5 55 |  b = no\n",
+    "R's table": "      pred\ntruth  no yes\n   no  55   5\n   yes 12  28\n",
+    "diagnostic table": ",No disease,Disease\nTest positive,5,28\nTest negative,55,12\n",
+    "epiR's table": "          Outcome +    Outcome -      Total\nTest +           28            5         33\n"
+    "Test -           12           55         67\nTotal            40           60        100\n",
     "corner": "Predicted \\ Actual;yes;no\nno;12;55\nyes;28;5\n",
     "corner with an arrow": "Predicted →,no,yes\nno,55,5\nyes,12,28\n",
     "in the labels": ",Actual: No,Actual: Yes,Total\nPredicted: No,55,12,67\nPredicted: Yes,5,28,33\nTotal,60,40,\n",
@@ -163,3 +167,8 @@ def test_the_command_refuses(command, message, cli, saved):
     saved(TELLING["crosstab"], "m.csv")
     code, _, error = cli(command)
     assert code == 2 and message in error
+
+
+def test_a_positive_class_that_the_labels_do_not_tell_is_stated():
+    assert 'Positive  "healthy". To look for "cancer"' in str(from_confusion([[9, 1], [3, 7]], ["cancer", "healthy"]))
+    assert "Positive " not in str(from_confusion([[9, 1], [3, 7]], ["no", "yes"]))

@@ -1,5 +1,7 @@
 """Harrell's bootstrap against a plain loop, and its refusal of models that memorise."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -144,3 +146,48 @@ def test_the_command_line_has_the_rule(tmp_path, capsys):
     assert "optimism-corrected bootstrap" in capsys.readouterr().out.lower()
     assert main([*command, "tree"]) != 0
     assert "memorises" in capsys.readouterr().err
+
+
+def test_the_decision_curve_and_the_matrix_are_corrected_as_the_table_is():
+    def benefit(truth, risk):
+        return np.mean((risk >= 0.3) * (truth - (1 - truth) * 3 / 7))
+
+    result = evaluated(LDA, threshold=0.3)
+    point = result.curve("net_benefit").query("abs(threshold - 0.3) < 1e-9").iloc[0]
+    assert point.low < point.net_benefit == approx(by_a_loop(LDA, benefit))
+    assert point.high > point.net_benefit
+    found = by_a_loop(LDA, lambda truth, risk: sk.recall_score(truth, risk >= 0.3)) * Y.sum()
+    assert re.search(rf"^1 +{round(Y.sum() - found)} +{round(found)} ", str(result), re.MULTILINE)
+
+
+def test_the_calibration_curve_is_corrected_and_captions_say_which_curves_are(tmp_path):
+    rng = np.random.default_rng(1)
+    noise, rare = rng.normal(size=(150, 2)), 1 * (np.arange(150) < 7)  # so few that the curve is a straight line
+    model = LogisticRegression(C=0.1)
+    result = heldout.evaluate(model, noise + rare[:, None] / 2, rare, cv=PLAN, independent=True, n_jobs=1)
+    curve, features = result.curve("smooth_calibration"), noise + rare[:, None] / 2
+
+    def heights(train, rows):
+        logit = clone(model).fit(features[train], rare[train]).decision_function(features[rows])
+        line = LogisticRegression(C=np.inf, tol=1e-10, max_iter=10_000).fit(logit[:, None], rare[rows])
+        return line.predict_proba(special.logit(curve.predicted.to_numpy())[:, None])[:, 1]
+
+    everyone = np.arange(150)
+    gains = np.mean([heights(rows, rows) - heights(rows, everyone) for rows in DRAWS], axis=0)
+    assert list(curve.observed) == approx(list((heights(everyone, everyone) - gains).clip(0, 1)), abs=1e-3)
+    result.report(tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text()
+    assert "Calibration, corrected for optimism." in page
+    assert "ROC curve, from the out-of-bag rows alone." in page
+
+
+@pytest.mark.parametrize("rule", ["optimism", ".632+"])
+def test_the_noise_of_resampled_fits_is_not_called_miscalibration(rule):
+    for seed in range(6):
+        rng = np.random.default_rng(seed)
+        features = rng.standard_t(3, size=(150, 9))
+        truth = 1 * (rng.random(150) < special.expit(0.6 * features[:, 0] - 0.8))
+        result = heldout.evaluate("logistic", features, truth, cv=Bootstrap(40, rule), independent=True, n_jobs=1)
+        slope, intercept = result.estimate("calibration_slope"), result.estimate("calibration_intercept")
+        if slope.high >= 1 and intercept.low <= 0 <= intercept.high:
+            assert "miscalibrated" not in [check.code for check in result.checks]

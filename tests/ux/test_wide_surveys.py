@@ -1,6 +1,8 @@
 """Questionnaires with one row for each person, and sheets in which people recur under unusual names."""
 
 import json
+import shutil
+import subprocess
 
 import numpy as np
 import pandas as pd
@@ -9,6 +11,7 @@ from scipy import stats
 from survey_forms import LABELS, NUMBERED, WORDING, frame, save
 
 from heldout import InputError, ux
+from heldout.report.paper import PaperFigure, paper_blocks
 
 SCALES = ["Mental Demand", "Physical Demand", "Temporal Demand", "Performance", "Effort", "Frustration"]
 RNG = np.random.default_rng(0)
@@ -229,3 +232,79 @@ def test_an_item_that_one_block_lacks_is_named():
     data = frame([f"{part} [{text}]" for part in ("Old", "New") for text in WORDING], *BOTH)
     with pytest.raises(InputError, match="fewer for item 4"):
         ux.survey(data.drop(columns=f"New [{WORDING[3]}]"))
+
+
+@pytest.mark.parametrize(
+    ("pattern", "parts", "given"),
+    [
+        ("SUS{at} {part}", ("L1", "L2"), ("L1", "L2")),
+        ("{text} [Game {part}]", "12", ("Game 1", "Game 2")),
+        ("Rate the {part} version [{text}]", ("Pen", "Touch"), ("Pen version", "Touch version")),
+        ("{part} [{text}]", ("Pen", "Touch"), ("With pen", "With touch")),
+    ],
+)
+def test_conditions_in_another_order_keep_their_own_columns(pattern, parts, given):
+    header = [pattern.format(part=part, at=at, text=WORDING[at - 1]) for part in parts for at in TEN]
+    assert_paired(ux.survey(frame(header, *BOTH), conditions=given[::-1]), *given)
+
+
+def test_names_that_cross_the_blocks_numbers_are_a_question():
+    data = frame([f"SUS{part}_{at}" for part in "12" for at in TEN], *BOTH)
+    assert_paired(ux.survey(data, conditions="Design 1,Design 2"), "Design 1", "Design 2")
+    with pytest.raises(InputError, match="Give those names"):
+        ux.survey(data, conditions="Design 2,Design 1")
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"Arm of the study": ["AB", "BA"] * 3},
+        {"Group": [1, 2] * 3},
+        {"Just used": ["Pen", "Mouse"] * 3, "Just used.1": ["Mouse", "Pen"] * 3},
+    ],
+)
+def test_unnamed_blocks_in_a_varying_order_are_a_question(columns):
+    data = frame([f"{text}{part}" for part in ("", ".1") for text in WORDING], *BOTH).assign(**columns)
+    with pytest.raises(InputError, match="different orders"):
+        ux.survey(data)
+
+
+@pytest.mark.parametrize("as_frame", [False, True])
+def test_merged_cells_above_the_conditions_make_one_header(tmp_path, as_frame):
+    rows = [[f"P{at}", *LOAD[:, at].T.ravel()] for at in range(6)]
+    lines = [["Participant", *(cell for scale in SCALES for cell in (scale, ""))], ["", *["L1", "L2"] * 6], *rows]
+    (path := tmp_path / "tlx.csv").write_text("\n".join(",".join(map(str, line)) for line in lines))
+    assert_paired(ux.survey(pd.read_csv(path) if as_frame else path), "L1", "L2", "tlx", LOAD.mean(axis=2))
+
+
+def test_ease_of_each_task_under_two_conditions():
+    ease = np.random.default_rng(1).integers(1, 8, (2, 2, 6))
+    question = "{} - Task {}: Overall, how difficult or easy was the task?"
+    data = {
+        question.format(name, task + 1): ease[at, task] for at, name in enumerate(("Old", "New")) for task in (0, 1)
+    }
+    assert_paired(ux.survey(data), "Old", "New", "seq", ease.mean(axis=1))
+
+
+def test_ranges_of_two_questionnaires_at_once():
+    data = pd.DataFrame(np.hstack([OLD, LOAD[0], NEW, LOAD[1]]), columns=[f"c{at}" for at in range(1, 33)])
+    result = ux.survey(data, items=["1-10", "11-16", "17-26", "27-32"], conditions="old,new")
+    assert_paired(result, "old", "new")
+    assert_paired(result, "old", "new", "tlx", LOAD.mean(axis=2))
+
+
+def test_people_who_recur_over_two_crossed_columns_are_a_question():
+    data = frame(NUMBERED, *np.random.default_rng(2).integers(1, 6, (16, 10)))
+    data = data.assign(who=np.repeat(list("wxyz"), 4), voice=["soft", "hard"] * 8, game=["a", "a", "b", "b"] * 4)
+    with pytest.raises(InputError, match='--participant "who"'):
+        ux.survey(data, by="voice")
+
+
+def test_a_printed_figure_names_each_lines_scale_and_condition():
+    result = ux.survey(frame([f"{scale} [{part}]" for part in ("Pen", "Mouse") for scale in SCALES], *np.hstack(LOAD)))
+    [section] = [one for one in result.views.page().sections if one.title == "Workload"]
+    [figure] = [block for block in paper_blocks(section, "pdf") if isinstance(block, PaperFigure)]
+    if not shutil.which("pdftotext"):
+        pytest.skip("needs pdftotext")
+    text = subprocess.run(["pdftotext", "-", "-"], input=figure.data, capture_output=True, check=True).stdout.decode()
+    assert {"Effort, Pen", "Effort, Mouse"} <= set(text.splitlines())

@@ -155,3 +155,12 @@ def test_a_measure_that_one_condition_lacks_for_a_task_is_reported():
     data = both("{condition}_{task}_success", "{condition}_{task}_time", ("T1", "T2"), "AB")
     del data["B_T2_time"]
     assert [check.code for check in ux.tasks(data).checks] == ["different-tasks"]
+
+
+@pytest.mark.parametrize("timer", ["{task}_time_", "{task}_Timer_", "{task}_"])
+def test_page_submit_is_the_time_of_a_qualtrics_timer(timer):
+    data = columns("{task}_success", timer + "Page Submit", ("T1", "T2"))
+    for click in ("First Click", "Last Click", "Click Count"):
+        data |= {timer.format(task=task) + click: np.arange(1, 9) for task in ("T1", "T2")}
+    found = ux.tasks(data).estimate("time", segment="T2").value
+    assert found == pytest.approx(stats.gmean(SECONDS[0, 1][SUCCESS[0, 1] == 1]))

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import special
 
 import heldout
-from benchmarks.coverage.cells import false_winners
+from benchmarks.coverage.cells import coverage, false_winners
 from benchmarks.coverage.first import clinical
 from benchmarks.coverage.first.learners import LEARNERS, Logistic
 from benchmarks.coverage.first.plans import PLANS, REPETITIONS, numbers, samples, true_score
@@ -97,6 +97,23 @@ def fitted_design(plan, learner, n, world, seed, repetitions=REPETITIONS):
     return clinical.outcomes(design, runs())
 
 
+def corrected_bands_design(n, world, seed, repetitions=REPETITIONS):
+    """The calibration and decision curves under Harrell's bootstrap, at two risks."""
+    design, risks, found, truths = f"optimism, curves, n={n}, {world}", np.array([0.2, 0.5]), [], []
+    for X, y, options, (fresh, _, risk) in samples(design, world, n, seed, repetitions):
+        with suppress(heldout.InputError):
+            result = heldout.evaluate(_LEARNERS["logistic"](), X, y, cv=_PLANS["optimism"], **options)
+            smooth, benefit = result.curve("smooth_calibration"), result.curve("net_benefit")
+            of_smooth = [np.interp(risks, smooth.predicted, smooth[end]) for end in ("observed", "low", "high")]
+            of_benefit = [np.interp(risks, benefit.threshold, benefit[end]) for end in ("net_benefit", "low", "high")]
+            found.append(np.hstack([of_smooth, of_benefit]))
+            predicted = _LEARNERS["logistic"]().fit(X, y).predict_proba(fresh)[:, 1]
+            near = [risk[np.abs(predicted - t) < 0.02].mean() for t in risks]
+            truths.append(near + [np.mean((predicted >= t) * (risk - (1 - risk) * t / (1 - t))) for t in risks])
+    names = [f"{curve} at {t}" for curve in ("calibration", "net benefit") for t in risks]
+    return [coverage(design, *cell) for cell in zip(names, np.moveaxis(found, 2, 0), np.transpose(truths), strict=True)]
+
+
 def equal_models_design(plan, n, world, seed, repetitions=REPETITIONS):
     """Each model has two of the features that matter, and they share a third."""
     design = f"equal models, {plan}, n={n}, {world}"
@@ -135,5 +152,7 @@ CROSS_VALIDATED = [
 ]
 OPTIMISM = [
     *(partial(fitted_design, "optimism", *design) for design in _CORRECTED),
+    partial(corrected_bands_design, 120, Patients(1.5, columns=10)),
+    partial(corrected_bands_design, 600, Patients(1.5)),
     partial(equal_models_design, "optimism", 300, Patients(1.5)),
 ]

@@ -11,7 +11,7 @@ from heldout.errors import require_choice
 from heldout.inference.bands import band_around
 from heldout.inference.estimates import chosen_intervals
 from heldout.inference.linearized import Linearized, RowsLinearized, linearize
-from heldout.inference.risk_bands import benefit_band, calibration_curve
+from heldout.inference.risk_bands import benefit_curve, calibration_curve
 from heldout.inference.settings import Settings
 from heldout.metrics import curves
 from heldout.metrics.base import Metric
@@ -23,7 +23,6 @@ _OF_A_RANKING = {
     "roc": curves.roc,
     "pr": curves.precision_recall,
     "threshold": curves.by_threshold,
-    "net_benefit": curves.net_benefit,
 }
 _BIN_EDGES = np.linspace(0, 1, 11)
 _POINTS = 200
@@ -48,7 +47,9 @@ def curve_columns(study: Study, kind: str, model: str, position: int, *, thinned
         return _calibration(auc.from_rows, study.settings)
     if kind == "smooth_calibration":
         return smooth_calibration(study, model, position)
-    if thinned and kind != "net_benefit":
+    if kind == "net_benefit":
+        return dict(study.memo((kind, model, position), lambda: benefit_curve(auc, _pooled(auc), study.settings)))
+    if thinned:
         tally = study.memo((Ranked, model, position), lambda: curves.thinned(_pooled(auc), _POINTS))
         return _OF_A_RANKING[kind](tally)
     columns = _OF_A_RANKING[kind](_pooled(auc))
@@ -57,9 +58,6 @@ def curve_columns(study: Study, kind: str, model: str, position: int, *, thinned
         low, high = (np.interp(columns["fpr"], rates, end) for end in ends)
         columns["tpr_low"] = np.minimum(low, columns["tpr"])
         columns["tpr_high"] = np.maximum(high, columns["tpr"])
-    if kind == "net_benefit":
-        arguments = auc, _pooled(auc), columns["threshold"], study.settings
-        columns["low"], columns["high"] = study.memo((kind, model, position), lambda: benefit_band(*arguments))
     return columns
 
 

@@ -22,6 +22,7 @@ _WITH_AXIS = (  # "Actual yes", "pred_1", "yes (predicted)"
     re.compile(r"(?P<axis>[^\W\d_]+)(?:[.:=]? +|[_:.=])(?P<label>.+)"),
     re.compile(r"(?P<label>.+?)[ _]\(?(?P<axis>[^\W\d_]+)\)?"),
 )
+_DENIAL = re.compile(r"(?i)(?<![^\W_])(?:no|not|non|without|absent|neg|negative)(?![^\W_])|[-−–]\)?$")
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,7 @@ def squared(
         raise InputError(f"The matrix counts {table.counts.sum():,.0f} rows. It must count from 1 to {MOST_ROWS:,}.")
     rows, columns = table.rows, table.columns
     if rows.classes and columns.classes and set(rows.classes).isdisjoint(columns.classes):  # "on target" may be a class
-        rows, columns = rows.plain(), columns.plain()
+        rows, columns = _as_test_and_condition(rows.plain(), columns.plain(), notes)
     rows, columns = _spelled_alike(rows, columns, classes)
     if rows.classes and columns.classes:
         _require_same_classes(rows.classes, columns.classes, classes, is_strict=bool(table.file))
@@ -111,6 +112,23 @@ def laid_out(counts: Array, rows: Labels, columns: Labels, order: Labels) -> Arr
     position, square = {label: at for at, label in enumerate(order)}, np.zeros((len(order), len(order)))
     square[np.ix_([position[label] for label in rows], [position[label] for label in columns])] = counts
     return square
+
+
+def _as_test_and_condition(rows: MatrixSide, columns: MatrixSide, notes: list[str]) -> list[MatrixSide]:
+    """A diagnostic table sets "Test positive" and "Test negative" against "Disease" and "No disease"."""
+    sides = [rows, columns]
+    denials = [[bool(_DENIAL.search(str(label))) for label in side.classes] for side in sides]
+    if not set(rows.classes).isdisjoint(columns.classes) or any(sorted(own) != [False, True] for own in denials):
+        return sides
+    positives = (side.classes[own.index(False)] for side, own in zip(sides, denials, strict=True))
+    notes.append(f"Took {listing(positives)} for the positive class.")
+    names = [
+        "prediction" if all("test" in name_words(str(one)) for one in side.classes) else side.name for side in sides
+    ]
+    return [
+        MatrixSide(["negative" if is_denied else "positive" for is_denied in own], name)
+        for own, name in zip(denials, names, strict=True)
+    ]
 
 
 def _not_square(counts: Array) -> InputError:
@@ -134,7 +152,9 @@ def _require_same_classes(rows: Labels, columns: Labels, classes: Labels | None,
     if set(rows) == set(columns) or {*rows, *columns} <= set(classes or ()):
         return
     if not (set(columns) <= set(rows) or set(rows) <= set(columns)):
-        raise InputError(f"The rows ({listing(rows)}) and columns ({listing(columns)}) must name the same classes.")
+        raise InputError(
+            f"The rows ({listing(rows)}) and columns ({listing(columns)}) must name the same classes. Rename some."
+        )
     if is_strict:
         lone = [label for label in (*rows, *columns) if (label in rows) != (label in columns)]
         raise InputError(

@@ -91,11 +91,13 @@ def _filled(cells: Sequence[str]) -> list[str]:
 
 
 def _fit(lines: list[Line]) -> tuple[int, int, int]:
-    """The rows of numbers that are equally wide, and then the rows that are about as wide, such as the header."""
+    """The rows of numbers that are equally wide, the rows that are about as wide, and the labels that head a column."""
     numbers, rows = _numbers_among(lines), [_filled(cells) for _, cells in lines]
     widths = Counter(len(row) for row in rows if len(row) > 1 and numbers.issuperset(row[-2:]))
     [(width, n_rows)] = widths.most_common(1) or [(0, 0)]
-    return n_rows, sum(max(2, width - 1) <= len(row) <= width for row in rows), 0 if n_rows else len(numbers)
+    labels = {row[0] for row in rows if 0 < len(row) == width and numbers.issuperset(row[1:])} - numbers
+    n_recurring = len(labels.intersection(cell for row in rows for cell in row[1:]))
+    return n_rows, sum(max(2, width - 1) <= len(row) <= width for row in rows), n_recurring if n_rows else len(numbers)
 
 
 def _axis(cell: str) -> str | None:
@@ -145,8 +147,8 @@ class _Grid:
         """Or totals with a slip would pass for a class."""
         if len(labels) > 2 and is_totals_row([labels[-1], "0"], ()) and not is_total(counts, -1):
             raise self._error(
-                f"{quoted(labels[-1])} does not hold the sums of the other counts. Correct or remove the totals. "
-                "If it is a class, rename it."
+                f"{quoted(labels[-1])} does not hold the sums of the other counts. Correct or remove the totals, "
+                "and remove any row or column of rates. If it is a class, rename it."
             )
 
     def _block(self) -> tuple[list[str], list[Line], str | None]:

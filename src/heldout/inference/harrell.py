@@ -1,5 +1,6 @@
 """Harrell's optimism-corrected bootstrap: the apparent value, less what a resample's fit gains on its own rows."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ import numpy as np
 from heldout.arrays import Array, pick, ratio
 from heldout.inference.linearized import RowsLinearized
 from heldout.metrics.tallies.entries import Entries
+from heldout.metrics.tallies.ranked import Ranked
 
 
 class Optimism(NamedTuple):
@@ -28,9 +30,7 @@ def optimism(stat: RowsLinearized, in_sample: RowsLinearized) -> Optimism:
     copies = np.asarray(stat.resampling.copies)
 
     def compute() -> Optimism:
-        both = stat.tallies.memo("resampled", lambda: _resampled(stat, in_sample))
-        if stat.label is not None:
-            both = [entries.against_rest(stat.label) for entries in both]
+        both = _on_resample_and_sample(stat, in_sample)
         on_resample, on_sample = (stat.metric.values(entries).reshape(-1, len(copies)) for entries in both)
         is_defined = np.isfinite(on_resample) & np.isfinite(on_sample)
         gains = np.where(is_defined, on_resample, 0) - np.where(is_defined, on_sample, 0)
@@ -39,6 +39,21 @@ def optimism(stat: RowsLinearized, in_sample: RowsLinearized) -> Optimism:
     if stat.output.is_fixed:
         return Optimism(*np.zeros((2, stat.sampling.n_subsets)))
     return stat.tallies.memo((Optimism, stat.metric), compute)
+
+
+def corrected_heights(stat: RowsLinearized, in_sample: RowsLinearized, heights: Callable[[Ranked], Array]) -> Array:
+    """Of a curve of the scores, at points that `heights` fixes. `stat` must have one subset."""
+    apparent = heights(in_sample.tallies.ranked(every_score=True).occupied())
+    if stat.output.is_fixed:
+        return apparent
+    own, whole = (entries.ranked(every_score=True) for entries in _on_resample_and_sample(stat, in_sample))
+    gains = [heights(own.occupied(at)) - heights(whole.occupied(at)) for at in range(own.n_blocks)]
+    return np.asarray(apparent - np.mean(gains, axis=0))
+
+
+def _on_resample_and_sample(stat: RowsLinearized, in_sample: RowsLinearized) -> list[Entries]:
+    both = stat.tallies.memo("resampled", lambda: _resampled(stat, in_sample))
+    return both if stat.label is None else [entries.against_rest(stat.label) for entries in both]
 
 
 def _resampled(stat: RowsLinearized, in_sample: RowsLinearized) -> list[Entries]:

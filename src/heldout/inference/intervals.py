@@ -82,7 +82,8 @@ def _bootstrap_notes(stat: Linearized, blended: Blend | None) -> dict[int, str]:
         note = f"from the out-of-bag rows, as {rule} applies only to mean losses"
         return {} if rule == "oob" else dict.fromkeys(subsets, note)
     named = [(name, stat.metric.reported(values)) for name, values in blended.ingredients.items()]
-    notes = {subset: ", ".join(f"{name} {formatted(float(by[subset]))}" for name, by in named) for subset in subsets}
+    sizes = np.fmax.reduce(np.abs([by for _, by in named]))  # so that a fit's own 0 is not shown as its rounding
+    notes = {at: ", ".join(f"{name} {formatted(float(by[at]), sizes[at])}" for name, by in named) for at in subsets}
     for subset, count in enumerate(() if blended.n_undefined is None else blended.n_undefined):
         notes[subset] += f"; undefined in {counted(int(count), 'resample')}" if count else ""
     return notes

@@ -1,5 +1,6 @@
 """The bootstrap's estimates: .632 and .632+ of Efron and Tibshirani (1997), and Harrell's."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -7,12 +8,13 @@ import numpy as np
 from heldout.arrays import Array, pick, ratio
 from heldout.data.output import Output
 from heldout.data.resampling import Resampling
-from heldout.inference.harrell import optimism
+from heldout.inference.harrell import corrected_heights, optimism
 from heldout.inference.inflation import Inflation
 from heldout.inference.linearized import Linearized, RowsLinearized, linearize
 from heldout.inference.rates import both_rates
 from heldout.inference.subsets import Subsets
 from heldout.metrics.tallies.entries import Entries
+from heldout.metrics.tallies.ranked import Ranked
 
 _TOWARDS_OUT_OF_BAG, _REFITTING = 0.5, 1.2  # both set on the first grid of the coverage benchmark
 
@@ -90,6 +92,17 @@ def _less_optimism(stat: RowsLinearized, on_all_rows: Output) -> Blend:
     is_calibration = stat.metric.has_standard_error and not isinstance(stat.metric.best, str)
     of_scale = np.sqrt(np.fmax(1, ratio(in_sample.variance, stat.variance))) if is_calibration else 1.0
     return Blend(ingredients, {"optimism": corrected}, found.n_undefined, of_scale)
+
+
+def corrected_curve(stat: Linearized, heights: Callable[[Ranked], Array], out_of_bag: Array) -> Array:
+    """A curve's heights, lower and upper ends, from those of the `out_of_bag` rows. Only Harrell's rule moves them."""
+    on_all_rows = stat.output.apparent if stat.resampling.plan.corrects_optimism else None
+    if on_all_rows is None or stat.output.refitted is None:
+        return out_of_bag
+    value, low, high = out_of_bag
+    corrected = corrected_heights(stat.from_rows, _in_sample(stat.from_rows, on_all_rows), heights)
+    shifts = np.array(Blend({"out-of-bag": value}, {"optimism": corrected}).centres("optimism")) - value
+    return np.array([corrected, low + shifts.min(axis=0), high + shifts.max(axis=0)])
 
 
 def _towards_ideal(stat: Linearized, on_all_rows: Output, ideal: float) -> Blend:

@@ -50,7 +50,7 @@ def unfit_design(stat: Linearized) -> str | None:
     if design.repeats_are_runs:
         return "several training runs"
     if stat.metric.interval == "ece":
-        return "a value with the bias of the calibration error"
+        return "a calibration error, whose estimate has an upward bias"
     if len(units) > 1:
         return "rows that depend on each other both in groups and in time"
     if not is_over_folds(stat.resampling):

@@ -6,13 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from heldout.arrays import Array
-from heldout.inference.binomial import Ends, weighted_difference
+from heldout.inference.binomial import weighted_difference
 from heldout.inference.linearized import Linearized, RowsLinearized
+from heldout.inference.optimism import corrected_curve
 from heldout.inference.quantiles import z_quantile
 from heldout.inference.runs import run_variance
 from heldout.inference.settings import Settings
 from heldout.metrics.base import Metric
-from heldout.metrics.curves import treated_shares
+from heldout.metrics.curves import net_benefit, treated_shares
 from heldout.metrics.decisions import net_benefit_at
 from heldout.metrics.spline import Risks, Spline, expit, fitting_knots, quantiles
 from heldout.metrics.sums_kind import SumsMetric
@@ -23,16 +24,21 @@ _ROWS_BEYOND = 3  # a curve says nothing of the last few predictions at either e
 _BENEFIT_ANCHORS = np.array([0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.7, 0.9])
 
 
-def benefit_band(stat: Linearized, tally: Ranked, thresholds: Array, settings: Settings) -> Ends:
+def benefit_curve(stat: Linearized, tally: Ranked, settings: Settings) -> dict[str, Array]:
     """`stat` is any metric of the model, and `tally` has its scores, pooled over repeats."""
+    columns = net_benefit(tally)
+    thresholds = columns["threshold"]
     factors = _factors(stat, _BENEFIT_ANCHORS, lambda threshold: net_benefit_at(float(threshold)), settings)
     rows = stat.n[0] / np.interp(thresholds, _BENEFIT_ANCHORS, factors.max(axis=0))
     odds = thresholds / (1 - thresholds)
-    return weighted_difference(*treated_shares(tally, thresholds), odds, rows, settings.level)
+    ends = weighted_difference(*treated_shares(tally, thresholds), odds, rows, settings.level)
+    found = np.array([columns["net_benefit"], *ends])
+    value, low, high = corrected_curve(stat, lambda own: net_benefit(own)["net_benefit"], found)
+    return columns | {"net_benefit": value, "low": low, "high": high}
 
 
 def calibration_curve(stat: Linearized, tally: Ranked, settings: Settings) -> dict[str, Array]:
-    """The spline, with Wald's band on the log odds. The arguments are those of `benefit_band`."""
+    """The spline, with Wald's band on the log odds. The arguments are those of `benefit_curve`."""
     risks = Risks.of(tally).pooled().of_rows(stat.n[0])
     spline = Spline(risks, fitting_knots(risks))
     beyond = min(_ROWS_BEYOND / stat.n[0], 0.02)
@@ -44,8 +50,13 @@ def calibration_curve(stat: Linearized, tally: Ranked, settings: Settings) -> di
     margin = z_quantile(settings.level) * np.sqrt(spline.variance(logit) * np.interp(logit, anchors, factors))
     log_odds = spline.log_odds(logit)
     with np.errstate(invalid="ignore"):  # where there is no band
-        low, high = expit(log_odds - margin), expit(log_odds + margin)
-    return {"predicted": predicted, "observed": expit(log_odds), "low": low, "high": high}
+        found = expit(np.array([log_odds, log_odds - margin, log_odds + margin]))
+
+    def heights(own: Ranked) -> Array:
+        return expit(Spline(Risks.of(own).pooled(), spline.knots).log_odds(logit))
+
+    observed, low, high = corrected_curve(stat, heights, found).clip(0, 1)
+    return {"predicted": predicted, "observed": observed, "low": low, "high": high}
 
 
 def _height_at(stat: Linearized, risks: Risks, spline: Spline) -> Callable[[float], Metric]:

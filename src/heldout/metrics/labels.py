@@ -282,7 +282,7 @@ def false_positive_rate(c: Margins) -> Proportion:
     replace(
         _SHARE,
         title="NPV",
-        undefined="every row was predicted to be of that class",
+        undefined="no row was called negative",
         meaning="share of negative calls that are right",
     )
 )

@@ -38,7 +38,9 @@ _AREA = replace(_RANKING, counts_pairs=True, has_known_chance=True)
 _AUC = replace(_AREA, interval="auc", test="delong", within_folds=True, reads_only_pairs=True)
 
 
-@of_scores(replace(_AUC, title="AUC", aliases=("auc", "auroc"), meaning="1 ranks perfectly; 0.5 is guessing"))
+@of_scores(
+    replace(_AUC, title="AUC", aliases=("auc", "auroc", "c_statistic"), meaning="1 ranks perfectly; 0.5 is guessing")
+)
 def roc_auc(r: Ranked) -> Array:
     """Chance that a positive outscores a negative: the area under the ROC curve.
 
@@ -46,7 +48,8 @@ def roc_auc(r: Ranked) -> Array:
     -----
     AUC = (pairs in the right order + tied pairs / 2) / (positives × negatives), over all pairs of a positive
     and a negative row. Chance is 0.5. Only the order of the scores matters, and they are never flipped. It is
-    undefined if the rows hold only one class. Where a metric is named, "auc" and "auroc" mean it too.
+    undefined if the rows hold only one class. Where a metric is named, "auc", "auroc" and "c_statistic"
+    mean it too.
 
     Beyond two classes, each class stands against the rest and the values are macro-averaged, unless `average`
     says otherwise. A class with no rows is left out.

@@ -106,7 +106,7 @@ def mse(mean: Array) -> Array:
     return mean
 
 
-@of_numbers(replace(_SQUARED_LOSS, title="RMSE", root=True, meaning="typical miss; large ones count for more"))
+@of_numbers(replace(_SQUARED_LOSS, title="RMSE", root=True, meaning="size of the misses; large ones count for more"))
 def rmse(mean: Array) -> Array:
     """Root of the mean squared error.
 

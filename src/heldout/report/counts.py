@@ -4,19 +4,31 @@ import numpy as np
 
 from heldout.analysis.study import Study
 from heldout.analysis.tables import confusion_counts
-from heldout.arrays import Array
+from heldout.arrays import Array, ratio
+from heldout.inference.intervals import point_values
+from heldout.metrics.names import named_metric
 from heldout.words import joined
 
 
 def shown_counts(study: Study, model: str) -> Array:
     """Whole numbers, unless they are weights. Means over repeats are rounded so that each row keeps its total."""
     counts = confusion_counts(study, model)
+    counts = _at_corrected_recalls(study, model, counts) if study.resampling.plan.corrects_optimism else counts
     if study.overview.is_weighted or counts.dtype.kind == "i":
         return counts
     whole = np.floor(counts)
     lacking = np.round(counts.sum(axis=1)) - whole.sum(axis=1)
     place = np.argsort(whole - counts, axis=1, kind="stable").argsort(axis=1)  # the largest remainder is first
     return np.asarray(whole + (place < lacking[:, None]), dtype=np.int64)
+
+
+def _at_corrected_recalls(study: Study, model: str, out_of_bag: Array) -> Array:
+    """Each class's mistakes are shared out as they are out of bag."""
+    recall, mistakes = named_metric("recall"), out_of_bag - np.diag(np.diag(out_of_bag))
+    recalls = np.nan_to_num([point_values(study.linearize(recall, model, label=at))[0] for at in range(len(mistakes))])
+    shares, rows = np.nan_to_num(ratio(mistakes, mistakes.sum(axis=1, keepdims=True))), out_of_bag.sum(axis=1)
+    mistakes = shares * (rows * (1 - recalls))[:, None]
+    return np.asarray(mistakes + np.diag(rows - mistakes.sum(axis=1)))
 
 
 def count_format(study: Study, counts: Array) -> str:
@@ -28,7 +40,7 @@ def count_format(study: Study, counts: Array) -> str:
 def count_remark(study: Study, model: str) -> str:
     """Empty for plain counts."""
     if study.resampling.plan.corrects_optimism:
-        return "The counts are means for out-of-bag rows, while recall and precision are corrected for optimism."
+        return "The counts follow from each class's recall, corrected for optimism."
     kinds = ["sums of weights"] if study.overview.is_weighted else []
     kinds += ["means over the runs"] if study.outputs[model].runs else []
     if study.resampling.n_repeats > 1 or study.resampling.design.averages_rows_first:

@@ -11,6 +11,7 @@ from heldout.analysis.standing import baseline_model
 from heldout.analysis.study import Study
 from heldout.analysis.thresholds import applied_threshold
 from heldout.arrays import Array, pick
+from heldout.data.labels import stated_positive
 from heldout.errors import NeedsRowsError
 from heldout.estimate import formatted
 from heldout.inference.intervals import point_values
@@ -33,10 +34,19 @@ def facts(study: Study, *, is_brief: bool = False) -> dict[str, str]:
         "Data": ": ".join(filter(None, [files, rows_in_words(study)])),
         "Predictors": "" if is_brief else predictors(study, _MOST_NAMES),
         "Test": " ".join(_test(study)),
+        "Positive": _positive_class(study),
         "Threshold": threshold_in_words(study),
         "Assumed": " ".join(plan.dependence),
     }
     return {heading: text for heading, text in found.items() if text}
+
+
+def _positive_class(study: Study) -> str:
+    """Unless the labels say it, as yes and no do."""
+    classes, positive = study.task.classes, study.task.positive
+    if positive is None or stated_positive(classes, None) is not None:
+        return ""
+    return f"{quoted(classes[positive])}. To look for {quoted(classes[1 - positive])}, pass pos_label= (--positive)."
 
 
 def file_names(files: tuple[str, ...]) -> str:
@@ -143,8 +153,13 @@ def _opening_capital(title: str, metric: Metric) -> str:
 
 
 def _baseline_value(study: Study, metric: Metric, model: str) -> str:
-    """One class's precision or recall has none, as a constant answer can make either perfect."""
+    """One class's precision or recall has none, as a constant answer can make either perfect.
+
+    Nor has a calibration, as the mean is calibrated.
+    """
     baseline = baseline_model(study)
+    if not isinstance(metric.best, str):
+        return ""
     if study.task.baseline is None or model == baseline or (metric.needs == "labels" and tables.per_class([metric])):
         return ""
     with suppress(NeedsRowsError):

@@ -84,12 +84,25 @@ def _strips_figure(table: TableBlock, title: str) -> Figure | None:
     if table.strips is None or table.is_drawn or not 1 < len(table.rows) <= MOST_LINES:
         return None
     column, mark = table.strips
-    lines = [(cell_text(row[0]), cell) for row in table.rows if isinstance(cell := row[column], Estimate)]
+    named = zip(_row_names(table), table.rows, strict=True)
+    lines = [(name, cell) for name, row in named if isinstance(cell := row[column], Estimate)]
     if len(lines) < 2:
         return None
     names, estimates = zip(*lines, strict=True)
     axis, line = table.header[column], "" if mark is None else f" The dashed line is at {mark:.3g}."
-    return forest_figure(f"{title}: {axis}.{line}", {axis: estimates}, names, axis, mark)
+    caption, axis = (title, title) if axis == "Value" else (f"{title}: {axis}", axis)
+    return forest_figure(f"{caption}.{line}", {axis: estimates}, names, axis, mark)
+
+
+def _row_names(table: TableBlock) -> list[str]:
+    """From as many labels as tell the rows apart. A table leaves out a first label that repeats the one above."""
+    names: list[str] = []
+    for row in table.rows:
+        names.append(cell_text(row[0]) or (names[-1] if names else ""))
+    for column in range(1, table.labels):
+        if len(set(names)) < len(names):
+            names = [f"{name}, {cell_text(row[column])}" for name, row in zip(names, table.rows, strict=True)]
+    return names
 
 
 def _figure(figure: Figure, kind: Literal["pdf", "png"]) -> PaperFigure:

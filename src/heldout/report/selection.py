@@ -46,10 +46,10 @@ def _findings(selection: SelectionStudy) -> list[str]:
     study, choice = selection.candidates, selection.choice
     honest, naive = selection.estimate, selection.naive
     answer = [
+        *leak_warning(study),
         f"{quoted(choice.chosen)} was chosen, of {counted(len(study.models), 'candidate')}.",
         f"On new data, expect its {metric_title(study, study.lead)} to be {honest}.",
         *([] if selection.honest is None else against_the_baseline(selection.honest) + missed_events(selection.honest)),
-        *leak_warning(study),
     ]
     contrast = f"is {naive.texts()[0]}: do not report it, as it was picked for being good"
     if abs(naive.value - honest.value) <= 1e-9 or naive.texts()[0] == honest.texts()[0]:

@@ -22,7 +22,7 @@ def verdict(study: Study) -> str:
     title = metric_title(study, ranks.metric)
     if not ranks.ranked:
         reason = study.estimate(ranks.metric, study.models_with(ranks.metric)[0]).note
-        return " ".join([f"The {title} is undefined: {reason}.", *against_the_baseline(study), *leak_warning(study)])
+        return " ".join([*leak_warning(study), f"The {title} is undefined: {reason}.", *against_the_baseline(study)])
     best = leader(study)
     result = f"{title} is {study.estimate(ranks.metric, best)}."
     of_baseline, n_rivals = against_the_baseline(study), len(contenders(study))
@@ -43,7 +43,7 @@ def verdict(study: Study) -> str:
         remedy = "; heldout.select (heldout select) gives the score that the winner will really reach"
         remedy = remedy if study.task.baseline else ""  # nothing is fitted for the other tasks
         sentences.append(f"The top score of {n_rivals} models is optimistic, as luck helped it to the top{remedy}.")
-    return " ".join([*sentences, *leak_warning(study)])
+    return " ".join([*leak_warning(study), *sentences])
 
 
 def contenders(study: Study) -> list[str]:
@@ -91,7 +91,9 @@ def missed_events(study: Study) -> list[str]:
 
 def leak_warning(study: Study) -> list[str]:
     codes = dict.fromkeys(check.code for check in leak_checks(study))
-    return [f"But these scores may be too good: see the checks ({joined(codes)})."] if codes else []
+    return (
+        [f"Do not trust these scores yet, as they may be too good: see the checks ({joined(codes)})."] if codes else []
+    )
 
 
 def lead_in_words(best: str, beaten: Sequence[str], tied: Sequence[str], evidence: str, *, is_level: bool) -> str:

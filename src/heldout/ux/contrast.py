@@ -41,6 +41,7 @@ class Contrast(Comparison):
 
     def __str__(self) -> str:
         evidence = [f"{'ratio' if self.is_ratio else 'difference'} {self.difference}", p_text(self.p_value)]
+        evidence += [f"adjusted {p_text(self.decisive_p)}"] if self.decisive_p > self.p_value else []
         evidence += [f"{self.effect.name} {self.effect.size}"] if self.effect else []
         claim = f"{self.a} is {self.verdict} than {self.b}"
         if self.verdict == "inconclusive":

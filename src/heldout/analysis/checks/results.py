@@ -196,16 +196,24 @@ def miscalibrated(study: Study) -> Iterator[Check]:
     seen = {}
     of_what = "its chosen class" if study.task.positive is None else "the positive class"
     for model in contenders(study, _BRIER):
-        if gap := _worst_gap(study, model):
+        if (gap := _worst_gap(study, model)) and not _is_noise_of_resamples(study, model):
             seen[model] = (
                 f"is miscalibrated: where it gives {of_what} about {100 * gap[0]:.3g}%, "
                 f"the true share is {100 * gap[1]:.3g}%."
             )
     advice = (
-        "Its ranking may still be good, but its scores should not be read as risks. "
+        "However well it ranks, its scores should not be read as risks. "
         "If they will be, recalibrate them, as scikit-learn's CalibratedClassifierCV does."
     )
     return one_check(study, "miscalibrated", seen, advice)
+
+
+def _is_noise_of_resamples(study: Study, model: str) -> bool:
+    """A bootstrap's fits are more extreme than the fit to all rows, which its calibration's intervals allow for."""
+    if study.resampling.plan.bootstrap_rule is None or study.task.positive is None:
+        return False
+    slope, intercept = (study.estimate(REGISTRY[f"calibration_{part}"], model) for part in ("slope", "intercept"))
+    return slope.low <= 1 <= slope.high and intercept.low <= 0 <= intercept.high
 
 
 def _worst_gap(study: Study, model: str) -> tuple[float, float] | None:

@@ -134,7 +134,7 @@ def calibration(request: PlotRequest) -> Figure:
     whose = " of the first" * (len(lines) > 1)
     reading = ["On the dotted line, probabilities mean what they say.", *_band_note(banded, lines)]
     bars = f"Bars: the predictions{whose}, upwards for the class and downwards for the rest, each to its own scale."
-    return lines_figure(request, lines, draw, "Calibration", *reading, bars)
+    return lines_figure(request, lines, draw, "Calibration", *reading, bars, is_corrected=True)
 
 
 def _risk_histogram(ax: Axes, line: Line, top: float) -> None:
@@ -185,4 +185,4 @@ def net_benefit(request: PlotRequest) -> Figure:
         legend_below(ax)
 
     reading = "A model helps at the thresholds where it lies above both grey lines."
-    return lines_figure(request, lines, draw, "Decision curve", reading, *_band_note(banded, lines))
+    return lines_figure(request, lines, draw, "Decision curve", reading, *_band_note(banded, lines), is_corrected=True)

@@ -83,8 +83,13 @@ def chosen_lines(request: PlotRequest, kind: str, hardest_by: str = "roc_auc") -
     return [Line(study, best, at, order, classes[at]) for order, at in enumerate(hardest)]
 
 
-def lines_figure(request: PlotRequest, lines: list[Line], draw: Draw, name: str, *notes: str) -> Figure:
-    """Its title names the model or the class that all lines share, unless the legend does."""
+def lines_figure(
+    request: PlotRequest, lines: list[Line], draw: Draw, name: str, *notes: str, is_corrected: bool = False
+) -> Figure:
+    """Its title names the model or the class that all lines share, unless the legend does.
+
+    `is_corrected` says that Harrell's bootstrap corrects this kind of curve.
+    """
     study, task, first = request.study, request.study.task, lines[0]
     models, n_classes = {line.model for line in lines}, len({line.position for line in lines})
     if len(models) == 1:
@@ -96,7 +101,12 @@ def lines_figure(request: PlotRequest, lines: list[Line], draw: Draw, name: str,
         name += f", {which} against the rest"
     elif len(task.classes) > 2:
         name += f", {quoted(task.classes[first.position])} against the rest"
-    name += ", pooled over the folds." if study.resampling.n_folds > 1 else "."
+    if study.resampling.plan.corrects_optimism and is_corrected:
+        name += ", corrected for optimism."
+    elif study.resampling.plan.bootstrap_rule:
+        name += ", from the out-of-bag rows alone."
+    else:
+        name += ", pooled over the folds." if study.resampling.n_folds > 1 else "."
     by_class = task.positive is None and request.position is None
     title = request.title(first.model) if by_class else class_title(first)
     return Figure(" ".join([name, *notes]), draw, SQUARE, title)

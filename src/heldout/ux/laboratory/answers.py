@@ -24,7 +24,7 @@ _STRENGTHS = {
 }
 _MIDDLE = re.compile(r"neutral|undecided|neither(?: \w+ n?or \w+)?")
 _NUMBER_AND_LABEL = re.compile(r"\(?(\d{1,3})\)?[\s=:.)–-]*([^\W\d]\D*)")
-_LABEL_AND_NUMBER = re.compile(r"([^\W\d]\D*?)[\s=:(–-]*(\d{1,3})\)?")
+_LABEL_AND_NUMBER = re.compile(r"([^\W\d]\D+?)[\s=:(–-]*(\d{1,3})\)?")
 
 
 def leaning(label: str) -> int | None:

@@ -2,10 +2,19 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from itertools import combinations
 
 from heldout.errors import InputError
 from heldout.ux.laboratory.people import Named, condition_column
-from heldout.ux.reading.headers import ColumnBlock, as_named, as_worded, differing_parts, is_numbered_task, words_of
+from heldout.ux.reading.headers import (
+    ColumnBlock,
+    as_named,
+    as_worded,
+    differing_parts,
+    holds,
+    is_numbered_task,
+    words_of,
+)
 from heldout.ux.reading.sheet import Sheet
 from heldout.words import counted, joined, listing, quoted
 
@@ -20,6 +29,7 @@ _DERIVED = re.compile(
 _A_PLACE = re.compile(r"(?:(?:q|qid|block|part|section|round) )?\d+|(?:first|second|third|fourth)(?: .*)?")
 _ORDER = (
     r"(?:.* )?(?:order|sequence|counterbalanc\w+)(?: .*)?|.* first|(?:condition|design|version|system) (?:column )?\d+"
+    r"|group(?: (?:id|no|nr|number))?"
 )
 
 
@@ -64,8 +74,7 @@ def stack_blocks(sheet: Sheet, found: Mapping[str, Blocks], named: Named) -> dic
                 sheet.take(title, own[""])
         return {title: own[""] for title, own in found.items()}
     about = {
-        title: dict(zip(_meanings(sheet, list(own), named), own.values(), strict=True))
-        for title, own in repeated.items()
+        title: dict(zip(_meanings(sheet, own, named), own.values(), strict=True)) for title, own in repeated.items()
     }
     blocks = list(next(iter(about.values())))
     aligned = {title: _aligned(sheet, blocks, own) for title, own in about.items()}
@@ -86,7 +95,8 @@ def stack_blocks(sheet: Sheet, found: Mapping[str, Blocks], named: Named) -> dic
     return {title: columns[0] for title, columns in aligned.items()}
 
 
-def _meanings(sheet: Sheet, labels: list[str], named: Named) -> list[ColumnBlock]:
+def _meanings(sheet: Sheet, own: Blocks, named: Named) -> list[ColumnBlock]:
+    labels = list(own)
     if named.conditions == []:
         return [ColumnBlock(task=label) for label in labels]
     if named.conditions:
@@ -96,31 +106,82 @@ def _meanings(sheet: Sheet, labels: list[str], named: Named) -> list[ColumnBlock
                 if len({block.condition for block in blocks}) < len(blocks)
                 else [ColumnBlock(one.condition) for one in blocks]
             )
-        if len(named.conditions) != len(labels) or any(
-            as_named([one], [name]) for one in labels for name in named.conditions
-        ):
-            raise InputError(
-                f"--conditions names {listing(named.conditions)}, but the blocks in {sheet.title} are "
-                f"{listing(labels)}. Give those names, or a new one for each block, from left to right."
-            )
-        return list(map(ColumnBlock, named.conditions))
+        return list(map(ColumnBlock, _given_names(sheet, own, named.conditions)))
     if all(map(is_numbered_task, labels)) and not all(map(str.isdecimal, labels)) and condition_column(sheet, named):
         return [ColumnBlock(task=label) for label in labels]
     if (blocks := as_worded(labels)) and all(map(all, blocks)) and len({block.task for block in blocks}) > 1:
         return blocks
     if all(_A_PLACE.fullmatch(words_of(label)) for label in labels):
-        _refuse_varying_order(sheet, labels)
+        _refuse_varying_order(sheet, own)
     return list(map(ColumnBlock, labels))
 
 
-def _refuse_varying_order(sheet: Sheet, labels: list[str]) -> None:
-    for name in sheet.matching(_ORDER):
-        if len(sheet.answers(name).levels) > 1:
-            raise InputError(
-                f"Column {quoted(name)} of {sheet.title} suggests that people met the conditions in different orders, "
-                f"so {joined(map(quoted, labels))} may each mix them. If each block is always about one condition, "
-                "name them with --conditions A,B. If not, put each block on a row of its own, with its condition."
-            )
+def _given_names(sheet: Sheet, blocks: Blocks, given: list[str]) -> list[str]:
+    """For each block, the name that its columns hold, or that holds its label. Only new names go from left to right."""
+    fitting = [
+        [name for name in given if _is_about(sheet, columns, name) or (len(label) > 2 and holds(name, label))]
+        for label, columns in blocks.items()
+    ]
+    if len(given) == len(blocks):
+        if all(len(names) == 1 for names in fitting) and len({names[0] for names in fitting}) == len(given):
+            return [names[0] for names in fitting]
+        hinted = ([name for name in given if holds(name, label)] for label in blocks)
+        if not any(fitting) and all(names in ([], [name]) for names, name in zip(hinted, given, strict=True)):
+            pairs = (f"{quoted(label)} is {quoted(name)}" for label, name in zip(blocks, given, strict=True))
+            sheet.account.notes.append(f"The blocks were named from left to right: {joined(pairs)}.")
+            return given
+    raise InputError(
+        f"--conditions names {listing(given)}, but the blocks in {sheet.title} are "
+        f"{listing(blocks)}. Give those names, or a new one for each block, from left to right."
+    )
+
+
+def _is_about(sheet: Sheet, columns: Sequence[str], phrase: str) -> bool:
+    return all(holds(name, phrase) or holds(sheet.wording.get(name, ""), phrase) for name in columns)
+
+
+def _refuse_varying_order(sheet: Sheet, own: Blocks) -> None:
+    items = {name for names in own.values() for name in names}
+    spare = {name: sheet.answers(name) for name in sheet.free() if name not in items}
+    spare = {name: texts for name, texts in spare.items() if len(texts.levels) > 1}
+    few = [name for name, texts in spare.items() if len(texts.levels) == len(own)]
+    suspects = [
+        *(name for name in sheet.matching(_ORDER) if name in spare),
+        *(name for name, texts in spare.items() if _are_orders(texts.levels)),
+        *(first for first, second in combinations(few, 2) if _take_turns(sheet.cells(first), sheet.cells(second))),
+    ]
+    if suspects:
+        raise InputError(
+            f"Column {quoted(suspects[0])} of {sheet.title} suggests that people met the conditions in different "
+            f"orders, so {joined(map(quoted, own))} may each mix them. If each block is always about one condition, "
+            "name them with --conditions A,B. If not, put each block on a row of its own, with its condition."
+        )
+
+
+def _are_orders(levels: Sequence[str]) -> bool:
+    """As AB and BA are, or "pen first" and "mouse first"."""
+    are_anagrams = len({tuple(sorted(level.casefold())) for level in levels}) == 1
+    return are_anagrams or all(holds(level, "first") for level in levels)
+
+
+def _take_turns(first: Sequence[str], second: Sequence[str]) -> bool:
+    """As the answers do to "Which one did you just use?", asked before each block."""
+    pairs = [pair for pair in zip(first, second, strict=True) if all(pair)]
+    return set(first) - {""} == set(second) - {""} and all(one != other for one, other in pairs)
+
+
+def by_condition(sheet: Sheet, names: list[str], named: Named) -> Blocks:
+    """Lone questions such as the SEQ, if their names set the same tasks under several conditions."""
+    labels = differing_parts([sheet.wording.get(name) or name for name in names])
+    labels = labels if len(set(labels)) == len(labels) else differing_parts(names)
+    parts = as_named(labels, named.conditions) if named.conditions else as_worded(labels)
+    if named.conditions == [] or not parts or not all(part.condition for part in parts):
+        return {"": names}
+    column = {(part.condition, words_of(part.task)): name for part, name in zip(parts, names, strict=True)}
+    conditions, tasks = (dict.fromkeys(keys) for keys in zip(*column, strict=True))
+    if len(conditions) < 2 or not len(names) == len(column) == len(conditions) * len(tasks):
+        return {"": names}
+    return {condition: [column[condition, task] for task in tasks] for condition in conditions}
 
 
 def _aligned(sheet: Sheet, blocks: list[ColumnBlock], own: Mapping[ColumnBlock, list[str]]) -> list[list[str]]:

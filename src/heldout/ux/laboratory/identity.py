@@ -73,6 +73,7 @@ def refuse_hidden_people(sheet: Sheet, ids: Coded, occasions: Sequence[Array]) -
         others = (
             [spare[other] for other in worded if other != name] if name in worded and len(rows) >= _LEAST_ROWS else []
         )
+        others += [crossed(one, other) for one in known for other in others]
         recur_evenly = counts.min() == counts.max() < len(counts) > 3
         if recur_evenly or any(_form_a_grid(codes, other) for other in known + others):
             raise InputError(

@@ -29,6 +29,10 @@ def find_items(sheet: Sheet, instrument: str | None, typed: Sequence[str]) -> di
         require_choice("instrument", instrument, INSTRUMENTS)
     if typed:
         names = named_columns(sheet, typed)
+        ranges = [named_columns(sheet, [text]) for text in typed]
+        if instrument is None and set(map(len, ranges)) == {SUS.n_items, TLX.n_items}:
+            of_each = {one: [name for own in ranges if len(own) == one.n_items for name in own] for one in (SUS, TLX)}
+            return {one.name: _typed_blocks(sheet, own, one.n_items) for one, own in of_each.items()}
         one = _by_count(len(names), instrument)
         return {one.name: _typed_blocks(sheet, names, len(names) if one is SEQ else one.n_items)}
     # Qualtrics can export the place at which each item was shown, under the item's own wording.

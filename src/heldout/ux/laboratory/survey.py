@@ -27,7 +27,7 @@ from heldout.ux.instruments import (
 )
 from heldout.ux.laboratory import response_checks
 from heldout.ux.laboratory.answers import Scale, checked_scales, read_answers
-from heldout.ux.laboratory.blocks import stack_blocks
+from heldout.ux.laboratory.blocks import by_condition, stack_blocks
 from heldout.ux.laboratory.items import find_items, find_scores
 from heldout.ux.laboratory.people import (
     Named,
@@ -189,6 +189,8 @@ def _columns(
     if SUS.name not in items and not instrument and not typed:
         used = [name for blocks in items.values() for names in blocks.values() for name in names]
         found |= {_READY_MADE: scores} if (scores := find_scores(sheet, used)) else {}
+    if len(found) == 1 and SEQ.name in items:
+        found = {roles[SEQ.name]: by_condition(sheet, items[SEQ.name][""], named)}
     if not found:
         raise sheet.lacks("a questionnaire's items", "Name them in order with --items, and --instrument if need be")
     stacked = stack_blocks(sheet, found, named)

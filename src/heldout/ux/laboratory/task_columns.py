@@ -38,13 +38,16 @@ _WITHIN_NAMES = {
     "time": (rf"{_TIME}|seconds|secs", _UNITS),
     "success": (rf"{_SUCCESS}|outcome|result", _CODES),
     "errors": (_ERRORS, ""),
-    "SEQ": (r"seq|ease", r"1 [57]$"),
+    "SEQ": (rf"seq|ease|{SEQ.wordings[0]}", r"1 [57]$"),
     "SUS score": (SUS_SCORE, ""),
 }
 _NO_ATTEMPT = (
     r"(?:start(?:ed)?|end(?:ed)?|stop|stamp|limit|modified|total|mean|average|avg|overall|sum|rate|notes?|comments?)"
     r"(?: (?:t|task) \d+)?$"
 )
+# Of the four columns of Qualtrics' timer, Page Submit is the time on the page.
+_TIMER = re.compile(r"(?:tim(?:e|er|ing)[\W_]*)?page[ _.]?submit", re.IGNORECASE)
+_OF_CLICKS = r"(?:first|last) click|click count"
 _WORDS_OF_A_QUESTION = 5
 _Labelled = dict[str, tuple[str, str]]
 """A measure's columns, each with the rest of its name, by the words of that rest."""
@@ -82,9 +85,12 @@ def _labelled(sheet: Sheet, typed: Mapping[str, str | None]) -> dict[str, _Label
     """What the user typed for a role is here the word that its columns share."""
     found: dict[str, _Labelled] = defaultdict(dict)
     for name in sheet.free():
+        header, wording = (_TIMER.sub("time", text) for text in (name, sheet.wording.get(name, "")))
+        if cut_out(_OF_CLICKS, header) and not any(cut_out(_OF_CLICKS, word or "") for word in typed.values()):
+            continue
         for role, (usual, filler) in _WITHIN_NAMES.items():
-            pattern = words_of(typed.get(role) or "") or usual
-            if not (cut := cut_out(pattern, name) or cut_out(pattern, sheet.wording.get(name, ""))):
+            pattern = words_of(_TIMER.sub("time", typed.get(role) or "")) or usual
+            if not (cut := cut_out(pattern, header) or cut_out(pattern, wording)):
                 continue
             label = ((filler and cut_out(filler, cut[1])) or cut)[1]
             if label and typed.get(role) != "" and not cut_out(_NO_ATTEMPT, label):

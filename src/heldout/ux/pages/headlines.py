@@ -91,7 +91,7 @@ def sentence(measured: Measured, one: Contrast, *, with_evidence: bool = True) -
         (condition_name(measured, name) for name in (one.a, one.b)),
     )
     value, low, high = gain.texts()
-    amount, evidence = f"{value} {unit}".strip(), []
+    amount, evidence = f"{value} {unit}".strip(), ["a median shift"] * (one.effect_name == RANK_BISERIAL)
     if with_evidence and not math.isnan(gain.low):
         evidence.append(f"{percent(gain.level)} CI {low} to {high}")
     if with_evidence and not math.isnan(one.decisive_p):
@@ -104,6 +104,8 @@ def sentence(measured: Measured, one: Contrast, *, with_evidence: bool = True) -
         return f"{opening} {leader} ranks above {rival}, although the typical difference is {amount}{brackets}."
     if not gain.value:
         return f"{opening} {leader} and {rival} are level, and {units} cannot separate them{brackets}."
+    if one.metric == "errors":  # to lead on errors sounds like making more
+        return f"{leader} {claim.format(value=value, rival=rival)}, but {units} cannot separate the two{brackets}."
     return f"{opening} {leader} leads by {amount}, but {units} cannot separate it from {rival}{brackets}."
 
 

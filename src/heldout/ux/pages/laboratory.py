@@ -121,9 +121,11 @@ def _clear_scales(measured: Measured) -> list[str]:
 
 
 def _weakest(measured: Measured) -> list[str]:
-    """The task that most people fail or, for one condition, the heaviest part of the workload."""
+    """The task that most people fail with the best design or, for one condition, the heaviest part of the workload."""
     rates = {key: one.value for key, one in measured.estimates.items() if key[0] == "completion" and key[2] and one.n}
-    if len(measured.segments("completion")) > 1 and min(rates.values()) < 1:
+    best = max(rates, key=lambda key: measured.estimates[key[0], key[1], None].value, default=None)
+    rates = {key: rate for key, rate in rates.items() if best and key[1] == best[1]}
+    if len(measured.segments("completion")) > 1 and min(rates.values(), default=1) < 1:
         metric, model, task = min(rates, key=rates.__getitem__)
         where = f" with {headlines.condition_name(measured, model)}" if len(measured.models()) > 1 else ""
         return [

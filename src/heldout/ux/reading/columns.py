@@ -29,7 +29,8 @@ BY_ADDRESS = (r"e ?mail(?: address)?|username",)
 _YOUR = r"(?:what is )?(?:your )?"
 ROW_ID = (r"id", r"response id")
 FIRST_NAME, LAST_NAME = rf"{_YOUR}(?:first|given|fore) ?name", rf"{_YOUR}(?:last|family|sur) ?name"
-ANY_ID = (*ROW_ID, *BY_ADDRESS, rf"{_YOUR}(?:full )?name", FIRST_NAME, LAST_NAME, rf"{_YOUR}(?:nick ?name|pseudonym)")
+_WHOLE_NAME = rf"{_YOUR}(?:full )?name(?: (?:and|or|first|second|last|surname|initials?|optional))*"
+ANY_ID = (*ROW_ID, *BY_ADDRESS, _WHOLE_NAME, FIRST_NAME, LAST_NAME, rf"{_YOUR}(?:nick ?name|pseudonym)")
 CONDITION = (r"conditions?|cond", r"design|variant|treatment|arm", r"version|prototype|interface|system|product")
 TASK = (r"tasks?", rf"(?:task|scenario){_ID}")
 SESSION = (r"(?:session|trial|round|attempt|repetition)(?: (?:id|no|nr|number))?",)
@@ -92,6 +93,8 @@ class Columns:
     def resolve(self, typed: str) -> str:
         matches = [name for name in self.names if name == typed]
         matches = matches or [name for name in self.names if plain_name(name) == plain_name(tidy(typed))]
+        # A form in two languages has a line for each.
+        matches = matches or [name for name in self.names if plain_name(name.partition("\n")[0]) == plain_name(typed)]
         if len(matches) != 1:
             raise InputError(f"Cannot use {self.title}. {unknown('column', typed, self.names)}")
         return matches[0]

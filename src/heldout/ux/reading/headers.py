@@ -2,16 +2,19 @@
 
 import re
 from collections.abc import Sequence
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 _WORD = re.compile(r"\d+|[^\W\d_]+?(?:(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?![^\W\d_]))")
-_NOUNS = re.compile(r"q|qid|t|v|c|task|scenario|block|part|round|condition|design|version|system|prototype|variant|app")
+_NOUNS = re.compile(
+    r"[a-z]|qid|task|scenario|block|part|round|level|condition|design|version|system|prototype|variant|app"
+)
 _NUMBERED_TASK = r"t \d+|(?:task|scenario) (?:\d+|[a-z])"
 _USUAL_CONDITION = (
     r"(?:(?:condition|design|version|system|prototype|variant) \w+|v \d+|[a-d]|"
     r"current|new|old|original|baseline|control|treatment|redesign|before|after|pre|post)"
 )
+_NO_NAME = re.compile(r"(?:\s*\(column \d+\))?|Unnamed: \d+|column \d+")
 _EDGES = " _-–.,:;/|()[]"
 
 
@@ -80,6 +83,26 @@ def as_named(labels: Sequence[str], conditions: Sequence[str]) -> list[ColumnBlo
         parts = ((name, cut_out(re.escape(words_of(name)), label)) for name in longest_first if words_of(name))
         blocks.append(next((ColumnBlock(name, cut[1]) for name, cut in parts if cut), ColumnBlock()))
     return blocks if {block.condition for block in blocks} == set(conditions) else None
+
+
+def holds(text: str, phrase: str) -> bool:
+    return bool(words_of(phrase)) and f" {words_of(phrase)} " in f" {words_of(text)} "
+
+
+def under_merged_cells(names: Sequence[str], below: Sequence[str]) -> list[str] | None:
+    """Whole names, if some stand over several columns, and the row `below` gives each the same parts.
+
+    >>> under_merged_cells(["Id", "Effort", "", "Frustration", ""], ["", "Pen", "Mouse", "Pen", "Mouse"])
+    ['Id', 'Effort Pen', 'Effort Mouse', 'Frustration Pen', 'Frustration Mouse']
+    """
+    starts = [at for at, name in enumerate(names) if not _NO_NAME.fullmatch(name)]
+    spans = [range(start, end) for start, end in pairwise([*starts, len(names)]) if end - start > 1]
+    parts = [[words_of(below[at]) for at in span] for span in spans]
+    are_names = all(len(set(own)) == len(own) and all(re.search(r"[^\W\d]", one) for one in own) for own in parts)
+    if not spans or not are_names or any(own != parts[0] for own in parts):
+        return None
+    whole = {at: f"{names[span[0]]} {below[at].strip()}" for span in spans for at in span}
+    return [whole.get(at, below[at].strip() or name if at not in starts else name) for at, name in enumerate(names)]
 
 
 def as_worded(labels: Sequence[str]) -> list[ColumnBlock] | None:

@@ -21,7 +21,7 @@ from heldout.report.data import spreadsheet_safe
 from heldout.ux.keys import reordered
 from heldout.ux.reading.account import Account
 from heldout.ux.reading.columns import Columns, plain_name
-from heldout.ux.reading.headers import ColumnBlock
+from heldout.ux.reading.headers import ColumnBlock, under_merged_cells
 from heldout.words import quoted
 
 _FILL_IT = "Fill it in on every row, also under merged cells."
@@ -38,6 +38,9 @@ class Sheet(Columns):
         skipped = _further_header_rows(self.names, rows)
         if skipped:
             self.wording = dict(zip(self.names, map(tidy, rows[0]), strict=True))
+        elif merged := _merged_header(self.names, rows):
+            self.names, skipped = merged, 1
+        if skipped:
             self.account.notes.append(f"The export's first {skipped + 1} rows were read as its header.")
         self.rows = rows[skipped:]
         self.origins = np.arange(skipped, len(rows))
@@ -196,6 +199,14 @@ def _frame_rows(table: Table) -> list[list[str]]:
     if len(set(map(len, columns))) > 1:
         raise InputError("The table's columns differ in length.")
     return [list(row) for row in zip(*columns, strict=True)]
+
+
+def _merged_header(names: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str] | None:
+    """A first row whose cells recur further down their columns holds answers."""
+    if len(rows) < 2 or not (merged := under_merged_cells(names, rows[0])) or len(set(merged)) < len(merged):
+        return None
+    renamed = [at for at, name in enumerate(names) if merged[at] != name and rows[0][at]]
+    return None if any(row[at] == rows[0][at] for row in rows[1:] for at in renamed) else merged
 
 
 def _further_header_rows(names: Sequence[str], rows: Sequence[Sequence[str]]) -> int:
