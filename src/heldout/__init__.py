@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING
 
 from heldout import metrics, tasks  # noqa: F401 - importing the tasks registers them
 from heldout.api.confusion import from_confusion
-from heldout.api.fit import evaluate, select
+from heldout.api.evaluate import evaluate
 from heldout.api.gate import gate
 from heldout.api.measure import measure
 from heldout.api.open import load, read
 from heldout.api.rank import rank
 from heldout.api.roc_space import roc_space
 from heldout.api.score import score
+from heldout.api.select import select
 from heldout.api.split import split
 from heldout.check import Check
 from heldout.errors import FitError, InputError, LeakWarning, UndefinedMetricWarning

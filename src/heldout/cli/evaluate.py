@@ -1,6 +1,6 @@
 """Fit models on a table, and measure them on held-out rows."""
 
-from heldout.api.fit import evaluate
+from heldout.api.evaluate import evaluate
 from heldout.cli import fitting
 from heldout.cli import options as shared
 from heldout.cli.fitting import add_options as add_options

@@ -3,7 +3,7 @@
 from argparse import BooleanOptionalAction
 from typing import get_args
 
-from heldout.api.fit import select
+from heldout.api.select import select
 from heldout.cli import fitting
 from heldout.cli import options as shared
 from heldout.cli.options import Adder, Options, Parser

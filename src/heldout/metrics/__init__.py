@@ -9,6 +9,8 @@
 from heldout.arrays import ratio
 from heldout.metrics import (
     decisions,
+    f_scores,
+    label_agreement,
     labels,
     likelihood_ratios,
     networks,
@@ -23,6 +25,8 @@ from heldout.metrics import (
 )
 from heldout.metrics.decisions import *
 from heldout.metrics.declare import metric
+from heldout.metrics.f_scores import *
+from heldout.metrics.label_agreement import *
 from heldout.metrics.label_kind import Proportion
 from heldout.metrics.labels import *
 from heldout.metrics.likelihood_ratios import *
@@ -40,6 +44,8 @@ from heldout.metrics.tallies.confusion import Margins as Margins
 
 __all__ = ["Confusion", "Proportion", "Sums", "metric", "ratio"]
 __all__ += labels.__all__
+__all__ += f_scores.__all__
+__all__ += label_agreement.__all__
 __all__ += networks.__all__
 __all__ += tags.__all__
 __all__ += probability.__all__

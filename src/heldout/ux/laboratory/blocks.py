@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from itertools import combinations
 
 from heldout.errors import InputError
+from heldout.ux.laboratory.counterbalancing import refuse_varying_order
 from heldout.ux.laboratory.people import Named, condition_column
 from heldout.ux.reading.headers import (
     ColumnBlock,
@@ -27,10 +27,6 @@ _DERIVED = re.compile(
     r"num(?:eric)?|text|labels?|comments?|why|grade|percentile|rank)(?: .*)?|"
 )
 _A_PLACE = re.compile(r"(?:(?:q|qid|block|part|section|round) )?\d+|(?:first|second|third|fourth)(?: .*)?")
-_ORDER = (
-    r"(?:.* )?(?:order|sequence|counterbalanc\w+)(?: .*)?|.* first|(?:condition|design|version|system) (?:column )?\d+"
-    r"|group(?: (?:id|no|nr|number))?"
-)
 
 
 def labelled(sheet: Sheet, items: Sequence[Sequence[str]]) -> Blocks | None:
@@ -112,7 +108,7 @@ def _meanings(sheet: Sheet, own: Blocks, named: Named) -> list[ColumnBlock]:
     if (blocks := as_worded(labels)) and all(map(all, blocks)) and len({block.task for block in blocks}) > 1:
         return blocks
     if all(_A_PLACE.fullmatch(words_of(label)) for label in labels):
-        _refuse_varying_order(sheet, own)
+        refuse_varying_order(sheet, own)
     return list(map(ColumnBlock, labels))
 
 
@@ -138,36 +134,6 @@ def _given_names(sheet: Sheet, blocks: Blocks, given: list[str]) -> list[str]:
 
 def _is_about(sheet: Sheet, columns: Sequence[str], phrase: str) -> bool:
     return all(holds(name, phrase) or holds(sheet.wording.get(name, ""), phrase) for name in columns)
-
-
-def _refuse_varying_order(sheet: Sheet, own: Blocks) -> None:
-    items = {name for names in own.values() for name in names}
-    spare = {name: sheet.answers(name) for name in sheet.free() if name not in items}
-    spare = {name: texts for name, texts in spare.items() if len(texts.levels) > 1}
-    few = [name for name, texts in spare.items() if len(texts.levels) == len(own)]
-    suspects = [
-        *(name for name in sheet.matching(_ORDER) if name in spare),
-        *(name for name, texts in spare.items() if _are_orders(texts.levels)),
-        *(first for first, second in combinations(few, 2) if _take_turns(sheet.cells(first), sheet.cells(second))),
-    ]
-    if suspects:
-        raise InputError(
-            f"Column {quoted(suspects[0])} of {sheet.title} suggests that people met the conditions in different "
-            f"orders, so {joined(map(quoted, own))} may each mix them. If each block is always about one condition, "
-            "name them with --conditions A,B. If not, put each block on a row of its own, with its condition."
-        )
-
-
-def _are_orders(levels: Sequence[str]) -> bool:
-    """As AB and BA are, or "pen first" and "mouse first"."""
-    are_anagrams = len({tuple(sorted(level.casefold())) for level in levels}) == 1
-    return are_anagrams or all(holds(level, "first") for level in levels)
-
-
-def _take_turns(first: Sequence[str], second: Sequence[str]) -> bool:
-    """As the answers do to "Which one did you just use?", asked before each block."""
-    pairs = [pair for pair in zip(first, second, strict=True) if all(pair)]
-    return set(first) - {""} == set(second) - {""} and all(one != other for one, other in pairs)
 
 
 def by_condition(sheet: Sheet, names: list[str], named: Named) -> Blocks:
