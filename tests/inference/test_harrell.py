@@ -183,6 +183,7 @@ def test_the_calibration_curve_is_corrected_and_captions_say_which_curves_are(tm
 
 @pytest.mark.parametrize("rule", ["optimism", ".632+"])
 def test_the_noise_of_resampled_fits_is_not_called_miscalibration(rule):
+    codes_if_calibrated = []
     for seed in range(6):
         rng = np.random.default_rng(seed)
         features = rng.standard_t(3, size=(150, 9))
@@ -190,4 +191,6 @@ def test_the_noise_of_resampled_fits_is_not_called_miscalibration(rule):
         result = heldout.evaluate("logistic", features, truth, cv=Bootstrap(40, rule), independent=True, n_jobs=1)
         slope, intercept = result.estimate("calibration_slope"), result.estimate("calibration_intercept")
         if slope.high >= 1 and intercept.low <= 0 <= intercept.high:
-            assert "miscalibrated" not in [check.code for check in result.checks]
+            codes_if_calibrated.append([check.code for check in result.checks])
+    assert codes_if_calibrated
+    assert all("miscalibrated" not in codes for codes in codes_if_calibrated)

@@ -59,6 +59,7 @@ class Method(NamedTuple):
 
 _BOUNDED, _LOG_T, _DEBIASED = "extended Wilson", "skew-corrected t", "debiased z"
 _JOINT, _OF_A_COUNT = "two-rate score", "extended Poisson score"
+_MOVER = "MOVER on two Wilson intervals"
 METHODS: dict[IntervalKind, Method] = {
     "proportion": Method("Wilson", _proportion),
     "f1": Method("Wilson on TP/(TP+FP+FN)", _f1),
@@ -75,9 +76,9 @@ METHODS: dict[IntervalKind, Method] = {
     "mean": Method(_LOG_T, mean_ends, _LOG_T),
     "ppi": Method(f"PPI++ with a {_LOG_T}", corrected_ends, _LOG_T),
     "ece": Method(_DEBIASED, calibration_ends, _DEBIASED),
-    "rates": Method("MOVER on two Wilson intervals", None),
+    "rates": Method(_MOVER, None),
     "operating point": Method(_JOINT, operating_point_ends, _JOINT),
-    "benefit": Method("MOVER on two Wilson intervals", benefit_ends),
+    "benefit": Method(_MOVER, benefit_ends),
     "count": Method(_OF_A_COUNT, count_ends, _OF_A_COUNT),
     "bootstrap": Method("percentile bootstrap", None),
 }

@@ -80,13 +80,17 @@ def as_named(labels: Sequence[str], conditions: Sequence[str]) -> list[ColumnBlo
     longest_first = sorted(conditions, key=len, reverse=True)
     blocks = []
     for label in labels:
-        parts = ((name, cut_out(re.escape(words_of(name)), label)) for name in longest_first if words_of(name))
+        parts = ((name, _cut_phrase(name, label)) for name in longest_first)
         blocks.append(next((ColumnBlock(name, cut[1]) for name, cut in parts if cut), ColumnBlock()))
     return blocks if {block.condition for block in blocks} == set(conditions) else None
 
 
 def holds(text: str, phrase: str) -> bool:
-    return bool(words_of(phrase)) and f" {words_of(phrase)} " in f" {words_of(text)} "
+    return _cut_phrase(phrase, text) is not None
+
+
+def _cut_phrase(phrase: str, text: str) -> tuple[str, str] | None:
+    return cut_out(re.escape(words), text) if (words := words_of(phrase)) else None
 
 
 def under_merged_cells(names: Sequence[str], below: Sequence[str]) -> list[str] | None:
@@ -102,7 +106,8 @@ def under_merged_cells(names: Sequence[str], below: Sequence[str]) -> list[str] 
     if not spans or not are_names or any(own != parts[0] for own in parts):
         return None
     whole = {at: f"{names[span[0]]} {below[at].strip()}" for span in spans for at in span}
-    return [whole.get(at, below[at].strip() or name if at not in starts else name) for at, name in enumerate(names)]
+    lone = [name if at in starts else below[at].strip() or name for at, name in enumerate(names)]
+    return [whole.get(at, name) for at, name in enumerate(lone)]
 
 
 def as_worded(labels: Sequence[str]) -> list[ColumnBlock] | None:
