@@ -140,3 +140,10 @@ def test_a_metric_without_merit_names_no_winner():
 def test_harrells_bootstrap_is_cited_as_his():
     methods = evaluate("logistic", TABLE, "ill", cv=heldout.Bootstrap(20, rule="optimism")).methods()
     assert (Reference.HARRELL.entry in methods, "Efron" in methods) == (True, False)
+
+
+@pytest.mark.parametrize("risk", [0.1, 0.6])
+def test_a_net_benefit_stands_beside_that_of_treating_all_or_none(risk):
+    rival = max(0, Y.mean() - (1 - Y.mean()) * risk / (1 - risk))
+    printed = " ".join(repr(score(Y, y_score=P, metrics=[f"net_benefit_{risk}"])).split())
+    assert f"{rival:.3f} without predictors" in printed

@@ -151,3 +151,10 @@ def test_methods_name_only_the_tests_that_ran():
     assert ("paired t test" in usual, "Wilcoxon" in usual) == (True, False)
     assert ("paired t test" in ranked, "Wilcoxon signed-rank test" in ranked) == (False, True)
     assert "12 participants, in a within-subjects design" in usual
+
+
+def test_the_first_screen_says_which_attempts_and_people_the_times_rest_on(tmp_path):
+    ux.tasks(EXAMPLES / "tasks.csv").report(tmp_path / "tasks.html")  # one of 12 people never succeeds with "current"
+    page = (tmp_path / "tasks.html").read_text()
+    assert "Geometric means of the successful attempts" in page
+    assert "Among the 11 participants with both values" in page

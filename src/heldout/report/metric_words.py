@@ -1,7 +1,14 @@
 """What a study's metrics are called and what they mean, and which of them come first."""
 
+import math
+from contextlib import suppress
+
+from heldout.analysis.standing import baseline_model
 from heldout.analysis.study import Study
 from heldout.analysis.tables import per_class
+from heldout.errors import NeedsRowsError
+from heldout.estimate import formatted
+from heldout.inference.intervals import point_values
 from heldout.metrics.base import Metric
 from heldout.metrics.names import in_prose
 from heldout.words import quoted
@@ -35,3 +42,25 @@ def main_metrics(study: Study, model: str) -> list[Metric]:
     rules = [metric for metric in study.metrics if metric.key == study.resampling.plan.threshold]
     main = dict.fromkeys([study.lead, *(study.metrics if study.has_chosen_metrics else usual), *rules])
     return [metric for metric in main if study.gives(model, metric)]
+
+
+def without_predictors(study: Study, metric: Metric, model: str) -> str:
+    """What a constant answer scores, or else "".
+
+    One class's precision or recall has none, as a constant can make either perfect. Nor has a calibration, as the
+    mean is calibrated.
+    """
+    baseline = baseline_model(study)
+    if not isinstance(metric.best, str):
+        return ""
+    if study.task.baseline is None or model == baseline or (metric.needs == "labels" and per_class([metric])):
+        return ""
+    with suppress(NeedsRowsError):
+        if baseline and study.gives(baseline, metric):
+            value = study.estimate(metric, baseline).value
+        else:
+            rows = study.source.of_model(model)
+            value = float(point_values(rows.linearize(metric, None, None, None))[0]) if metric.is_built_in else math.nan
+        if math.isfinite(value):
+            return formatted(value, max(abs(value), 0.1) if metric.bounds[1] == 1 else None)
+    return ""

@@ -2,23 +2,18 @@
 
 import math
 from collections.abc import Iterator
-from contextlib import suppress
 
 import numpy as np
 
 from heldout.analysis import tables
-from heldout.analysis.standing import baseline_model
 from heldout.analysis.study import Study
 from heldout.analysis.thresholds import applied_threshold
 from heldout.arrays import Array, pick
 from heldout.data.labels import stated_positive
-from heldout.errors import NeedsRowsError
-from heldout.estimate import formatted
-from heldout.inference.intervals import point_values
 from heldout.inference.sampling import TIME_BLOCK
 from heldout.metrics.base import Metric
 from heldout.report.document import KeyNumber
-from heldout.report.metric_words import main_metrics, meaning, metric_title
+from heldout.report.metric_words import main_metrics, meaning, metric_title, without_predictors
 from heldout.words import capitalised, counted, joined, listing, quoted
 
 _MOST_NAMES, _MOST_FILES, _MOST_KEY_NUMBERS = 5, 3, 4
@@ -153,21 +148,5 @@ def _opening_capital(title: str, metric: Metric) -> str:
 
 
 def _baseline_value(study: Study, metric: Metric, model: str) -> str:
-    """One class's precision or recall has none, as a constant answer can make either perfect.
-
-    Nor has a calibration, as the mean is calibrated.
-    """
-    baseline = baseline_model(study)
-    if not isinstance(metric.best, str):
-        return ""
-    if study.task.baseline is None or model == baseline or (metric.needs == "labels" and tables.per_class([metric])):
-        return ""
-    with suppress(NeedsRowsError):
-        if baseline and study.gives(baseline, metric):
-            value = study.estimate(metric, baseline).value
-        else:
-            rows = study.source.of_model(model)
-            value = float(point_values(rows.linearize(metric, None, None, None))[0]) if metric.is_built_in else math.nan
-        if math.isfinite(value):
-            return f"Without predictors: {formatted(value, max(abs(value), 0.1) if metric.bounds[1] == 1 else None)}"
-    return ""
+    value = without_predictors(study, metric, model)
+    return value and f"Without predictors: {value}"

@@ -54,6 +54,8 @@ def _findings(selection: SelectionStudy) -> list[str]:
     contrast = f"is {naive.texts()[0]}: do not report it, as it was picked for being good"
     if abs(naive.value - honest.value) <= 1e-9 or naive.texts()[0] == honest.texts()[0]:
         contrast = "happens to be the same"
+    elif study.lead.utility(naive.value) < study.lead.utility(honest.value):
+        contrast = f"is {naive.texts()[0]}: do not report it, as it tends to flatter, though here by chance it is worse"
     remarks = [
         f"That is the honest estimate, {_SOURCES[choice.method]}.",
         f"The naive one, the winner's own score among the candidates, {contrast}.",

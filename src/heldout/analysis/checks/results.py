@@ -46,7 +46,7 @@ def one_check(study: Study, code: str, seen: dict[str, str], advice: str) -> Ite
     """The first model with what was `seen` of it, the names of any others like it, and then the advice."""
     if seen:
         first, *others = seen
-        subject = "The model" if study.models == ["model"] else quoted(first)
+        subject = "The model" if study.models in (["model"], ["selected"]) else quoted(first)
         likewise = f" The same goes for {listing(others, 4)}." if others else ""
         yield Check(code, f"{subject} {seen[first]}{likewise} {advice}")
 

@@ -6,7 +6,7 @@ from heldout.analysis.comparisons import best_first
 from heldout.analysis.study import Study
 from heldout.metrics.base import Metric
 from heldout.report.document import Block, Cell, Section, TableBlock, percent
-from heldout.report.metric_words import main_metrics, meaning, metric_title
+from heldout.report.metric_words import main_metrics, meaning, metric_title, without_predictors
 from heldout.report.verdict import leader
 from heldout.words import quoted
 
@@ -45,8 +45,17 @@ def _is_in_the_models_table(study: Study, metrics: Sequence[Metric]) -> bool:
     return len(study.models) > 1 and list(metrics) == [study.lead]
 
 
+def _meaning(study: Study, metric: Metric, model: str) -> str:
+    """A net benefit says nothing without that of treating all rows, or none."""
+    rival = without_predictors(study, metric, model) if metric.interval == "benefit" else ""
+    return meaning(study, metric) + (rival and f"; {rival} without predictors")
+
+
 def _tables(study: Study, models: list[str], metrics: Sequence[Metric], most_beside_meanings: int) -> list[Block]:
-    titles, meanings = [metric_title(study, each) for each in metrics], [meaning(study, each) for each in metrics]
+    titles, meanings = (
+        [metric_title(study, each) for each in metrics],
+        [_meaning(study, each, models[0]) for each in metrics],
+    )
     cells = [[metric_cell(study, metric, model) for metric in metrics] for model in models]
     header = ["", *(models if len(models) > 1 else [""]), ""]
     table = TableBlock(header, list(zip(titles, *cells, meanings, strict=True)), remarks=1, has_meanings=True)

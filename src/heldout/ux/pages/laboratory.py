@@ -78,7 +78,10 @@ def _opening(result: Result, metrics: list[str]) -> Opening:
         answer, steps, keys = [first, " ".join(others)], [], [_key_number(result, name) for name in metrics]
     steps += _weakest(measured)
     steps = steps or ["Keep this as the baseline, and measure the next design in the same way."]
-    return Opening(title, answer, steps, data, headlines.design_facts(measured), keys)
+    facts = headlines.design_facts(measured)
+    if "time" in metrics:
+        facts["Times"] = f"Geometric means of {'all' if result.details['all_times'] else 'the successful'} attempts"
+    return Opening(title, answer, steps, data, facts, keys)
 
 
 def _grade(result: Result) -> str:
