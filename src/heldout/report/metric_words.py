@@ -50,10 +50,9 @@ def without_predictors(study: Study, metric: Metric, model: str) -> str:
     One class's precision or recall has none, as a constant can make either perfect. Nor has a calibration, as the
     mean is calibrated.
     """
-    baseline = baseline_model(study)
-    if not isinstance(metric.best, str):
+    if not isinstance(metric.best, str) or (metric.needs == "labels" and per_class([metric])):
         return ""
-    if study.task.baseline is None or model == baseline or (metric.needs == "labels" and per_class([metric])):
+    if study.task.baseline is None or model == (baseline := baseline_model(study)):
         return ""
     with suppress(NeedsRowsError):
         if baseline and study.gives(baseline, metric):

@@ -52,10 +52,8 @@ def _meaning(study: Study, metric: Metric, model: str) -> str:
 
 
 def _tables(study: Study, models: list[str], metrics: Sequence[Metric], most_beside_meanings: int) -> list[Block]:
-    titles, meanings = (
-        [metric_title(study, each) for each in metrics],
-        [_meaning(study, each, models[0]) for each in metrics],
-    )
+    titles = [metric_title(study, each) for each in metrics]
+    meanings = [_meaning(study, each, models[0]) for each in metrics]
     cells = [[metric_cell(study, metric, model) for metric in metrics] for model in models]
     header = ["", *(models if len(models) > 1 else [""]), ""]
     table = TableBlock(header, list(zip(titles, *cells, meanings, strict=True)), remarks=1, has_meanings=True)

@@ -137,18 +137,19 @@ def _key_difference(measured: Measured, one: Contrast) -> KeyNumber:
     measure = measured.measures[one.metric]
     gain = _gain(measure, one)
     change = gain if measure.best == "high" else scaled(gain, -1)
-    title, segment = f"Difference in {_topic_name(one)}", None if one.segment is None else str(one.segment)
-    a, b = (
-        value_text(cell(measured, one.metric, name, segment))
-        + f"{' s' * one.is_ratio} for {condition_name(measured, name)}"
-        for name in (one.a, one.b)
-    )
+    segment = None if one.segment is None else str(one.segment)
+    cells = {name: cell(measured, one.metric, name, segment) for name in (one.a, one.b)}
     unit = "percentage points" * (measure.kind == "rate")
     remark = ", which ".join(filter(None, [unit, "may be chance" * _is_unclear(one)]))
-    sizes = {getattr(cell(measured, one.metric, name, segment), "n", None) for name in (one.a, one.b)}
-    if measured.design == "within" and sizes != {one.difference.n}:  # or the two values would not give the difference
-        return KeyNumber(title, change, remark, f"Among the {one.difference.n:,} {measured.unit}s with both values")
-    return KeyNumber(title, change, remark, f"{a}, {b}")
+    if measured.design == "within" and any(getattr(own, "n", None) != one.difference.n for own in cells.values()):
+        # The two values are of other people, and would not give the difference.
+        basis = f"Among the {one.difference.n:,} {measured.unit}s with both values"
+    else:
+        basis = ", ".join(
+            f"{value_text(own)}{' s' * one.is_ratio} for {condition_name(measured, name)}"
+            for name, own in cells.items()
+        )
+    return KeyNumber(f"Difference in {_topic_name(one)}", change, remark, basis)
 
 
 def comparison_steps(measured: Measured, topics: Sequence[Topic]) -> list[str]:
