@@ -8,7 +8,7 @@ from sklearn.linear_model import Ridge
 from sklearn.naive_bayes import GaussianNB
 
 import heldout
-from benchmarks.speed.race import duration, timed
+from benchmarks.speed.race import duration, turn
 
 
 def scores(rows):
@@ -50,7 +50,7 @@ JOBS = {
 
 
 def measured(job):
-    _, seconds = timed(job)
+    seconds = min(turn(job) for _ in range(3))
     tracemalloc.start()
     job()
     peak = tracemalloc.get_traced_memory()[1] / 2**20

@@ -1,22 +1,28 @@
-"""Times heldout against its fastest peers, and prints a Markdown table: python -m benchmarks.speed"""
+"""Times heldout against its fastest peers, and prints the worst ratios first: python -m benchmarks.speed"""
 
 import argparse
+import importlib
 import sys
 from dataclasses import dataclass
 
-from benchmarks.speed import diagnosing, items, scoring, tuning, validating
-from benchmarks.speed.race import run
+import numpy as np
+
+from benchmarks.speed.race import run, times
+
+FAMILIES = ("metrics", "scoring", "items", "validating", "tuning", "diagnosing", "commands")
+MEAN_AIM, LEAST_AIM = 2.5, 0.7
 
 
 @dataclass(frozen=True)
 class Shape:
-    """How the data of every race differs from the first set."""
+    """How the data of every race differs from the first set. Scores that are rounded to `decimals` have ties."""
 
     seed: int = 0
     row_factor: float = 1
     column_factor: float = 1
     prevalence: float = 0.3
     separation: float = 1.5
+    decimals: int | None = None
 
     @property
     def is_first(self):
@@ -29,23 +35,41 @@ class Shape:
         return round(first * self.column_factor)
 
 
-SHAPES = {"first": Shape(), "second": Shape(2027, 1.3, 0.8, 0.12, 1.1), "third": Shape(77, 0.8, 1.2, 0.5, 2.0)}
+SHAPES = {
+    "first": Shape(),
+    "second": Shape(2027, 0.4, 1.6, 0.05, 1.1, decimals=4),
+    "third": Shape(77, 1.4, 0.7, 0.4, 2.0),
+}
+
+
+def summary(name, results):
+    ratios = np.array([result.ratio for result in results if result.peer])
+    mean = np.exp(np.log(ratios).mean())
+    counts = (np.count_nonzero(among) for among in (ratios >= 2, ratios < 1, ratios < LEAST_AIM))
+    print(f"| {name} | {len(ratios)} | {times(mean)} | {times(ratios.min())} | {' | '.join(map(str, counts))} |")
+    return mean >= MEAN_AIM and ratios.min() >= LEAST_AIM
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("families", nargs="*", default=FAMILIES, help=f"of {', '.join(FAMILIES)}")
     parser.add_argument("--shapes", choices=SHAPES, default="first")
-    parser.add_argument("--only", default="", help="run only the rows whose name holds this text")
+    parser.add_argument("--only", nargs="*", default=[""], help="run only the rows whose name holds one of these texts")
     options = parser.parse_args()
-    print("| Work | heldout | Fastest peer | Its time | Ratio | Target |\n|---|---:|---|---:|---:|---:|")
-    all_met = True
-    for family in (scoring, items, validating, tuning, diagnosing):
-        for race in family.races(SHAPES[options.shapes]):
-            if options.only in race.work:
-                row, met = run(race)
-                print(row, flush=True)
-                all_met &= met
-    return 0 if all_met else 1
+    by_family = {}
+    for family in options.families:
+        for race in importlib.import_module(f"benchmarks.speed.{family}").races(SHAPES[options.shapes]):
+            if any(text in race.work for text in options.only):
+                by_family.setdefault(family, []).append(result := run(race))
+                print(result, file=sys.stderr, flush=True)
+    results = [result for of_family in by_family.values() for result in of_family]
+    print("| Work | heldout | Fastest peer | Its time | Ratio |\n|---|---:|---|---:|---:|")
+    print(*sorted(results, key=lambda result: result.ratio if result.peer else np.inf), sep="\n")
+    print(f"\n| Family | Races | Geometric mean | Least | 2x or more | Under 1x | Under {LEAST_AIM}x |")
+    print("|---|" + "---:|" * 6)
+    for family, of_family in by_family.items():
+        summary(family, of_family)
+    return 0 if summary("All", results) else 1
 
 
 if __name__ == "__main__":

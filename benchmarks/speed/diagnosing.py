@@ -66,7 +66,7 @@ def importances(problem):
     peers = at_each_n_jobs("permutation_importance", theirs)
     for n_repeats, kind in ((None, "default"), (5, "five permutations")):
         ours = partial(problem.importance, n_repeats)
-        yield Race(f"Importance ({kind}), {problem.name}", 2, ours, peers, agree, lambda: problem.result)
+        yield Race(f"Importance ({kind}), {problem.name}", ours, peers, agree, lambda: problem.result)
 
 
 def curve(problem):
@@ -78,7 +78,7 @@ def curve(problem):
         np.testing.assert_allclose(ours.value.iloc[-1], theirs[-1], rtol=0.02)
 
     peers = at_each_n_jobs("learning_curve", theirs)
-    return Race(f"Learning curve, {problem.name}", 1, lambda: problem.evaluated().learning_curve(), peers, agree)
+    return Race(f"Learning curve, {problem.name}", lambda: problem.evaluated().learning_curve(), peers, agree)
 
 
 def gaps(shape):
@@ -95,7 +95,6 @@ def gaps(shape):
 
     return Race(
         f"Gaps in recall with intervals, {n:,} rows in 4 segments",
-        500,
         lambda: heldout.score(y, predicted, by=segment).gaps("recall"),
         {f"fairlearn, {RESAMPLES:,} resamples": theirs},
         lambda ours, theirs: close(ours.value.abs().max(), theirs[0]),
@@ -117,7 +116,6 @@ def slices(shape):
 
     return Race(
         f"Weak slices, {n:,} × {width}",
-        10,
         lambda: heldout.score(y, predicted, data=X).slices().slice[0],
         {"sliceline": theirs},
         np.testing.assert_equal,

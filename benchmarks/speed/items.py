@@ -25,10 +25,10 @@ SEARCH_NAMES = {
 
 
 def races(shape):
-    yield from search_races(shape, shape.rows(7000), shape.columns(1000), 3)
-    yield from search_races(shape, shape.rows(50), shape.columns(1000), 2)
-    yield from tag_races(shape, shape.rows(100_000), shape.columns(200), 5)
-    yield from tag_races(shape, shape.rows(1000), shape.columns(20), 2)
+    yield from search_races(shape, shape.rows(7000), shape.columns(1000))
+    yield from search_races(shape, shape.rows(50), shape.columns(1000))
+    yield from tag_races(shape, shape.rows(100_000), shape.columns(200))
+    yield from tag_races(shape, shape.rows(1000), shape.columns(20))
     for is_graded in (False, True):
         yield pairs_race(shape, shape.columns(50), shape.rows(15_000), is_graded)
 
@@ -37,7 +37,7 @@ def values_of(result, names):
     return [result.estimate(name).value for name in names]
 
 
-def search_races(shape, n_queries, n_documents, target):
+def search_races(shape, n_queries, n_documents):
     """Each library starts from its own form in memory: arrays here, and dicts for the peers."""
 
     @cache
@@ -100,16 +100,12 @@ def search_races(shape, n_queries, n_documents, target):
         return list(ranx.evaluate(*of_ranx(), list(SEARCH_NAMES)).values())
 
     peers = {"pytrec_eval": by_trec_eval, "ranx": by_ranx}
-    yield Race(
-        f"5 search metrics, {n_queries:,} queries × {n_documents:,} documents", target, ours, peers, prepare=of_ranx
-    )
+    yield Race(f"5 search metrics, {n_queries:,} queries × {n_documents:,} documents", ours, peers, prepare=of_ranx)
     from_files = {"pytrec_eval": lambda: by_trec_eval(parsed)}
-    yield Race(
-        f"The same search from TREC's files, {n_queries:,} queries", target, ours_from_files, from_files, prepare=files
-    )
+    yield Race(f"The same search from TREC's files, {n_queries:,} queries", ours_from_files, from_files, prepare=files)
 
 
-def tag_races(shape, n_rows, n_tags, target):
+def tag_races(shape, n_rows, n_tags):
     @cache
     def data():
         rng = np.random.default_rng(shape.seed)
@@ -137,8 +133,8 @@ def tag_races(shape, n_rows, n_tags, target):
         return [metric(data()[0], data()[2]) for metric in (sk.roc_auc_score, sk.average_precision_score)]
 
     size = f"{n_rows:,} rows × {n_tags} tags"
-    yield Race(f"11 multi-label metrics, {size}", target, of_labels, {"scikit-learn": their_labels}, prepare=data)
-    yield Race(f"Multi-label AUC and AP, {size}", target, of_scores, {"scikit-learn": their_scores}, prepare=data)
+    yield Race(f"11 multi-label metrics, {size}", of_labels, {"scikit-learn": their_labels}, prepare=data)
+    yield Race(f"Multi-label AUC and AP, {size}", of_scores, {"scikit-learn": their_scores}, prepare=data)
 
 
 def pairs_race(shape, n_models, n_items, is_graded):
@@ -184,4 +180,4 @@ def pairs_race(shape, n_models, n_items, is_graded):
 
     peers = {"evalstats": by_evalstats, "evalci": by_evalci, "evalconfidence": by_evalconfidence}
     work = f"All pairs of {n_models} models × {n_items:,} {'graded' if is_graded else '0/1'} items"
-    return Race(work, 20, ours, peers, prepare=of_evalconfidence)
+    return Race(work, ours, peers, prepare=of_evalconfidence)

@@ -3,11 +3,14 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-_SECONDS_EACH = 1.5
-_MOST_RUNS = 2000
+_TURNS = 5
+_SECONDS_A_TURN = 0.04
+_LONG = 4  # seconds, from which a call has two turns
+_OUT_OF_THE_RACE = 3  # times the fastest peer's time
 
 
 def close(ours, theirs):
@@ -17,26 +20,25 @@ def close(ours, theirs):
 @dataclass
 class Race:
     work: str
-    target: float
     ours: Callable
     peers: dict[str, Callable]
     agree: Callable = close
     prepare: Callable = tuple  # makes the inputs, untimed
 
 
-def timed(call):
-    """The answer and the median seconds. The first call warms caches and pools, and counts only if it is long."""
-    start = time.perf_counter()
-    answer = call()
-    first = time.perf_counter() - start
-    if first > 8:
-        return answer, first
-    seconds = []
-    while len(seconds) < (2 if first > 2 else 3) or (sum(seconds) < _SECONDS_EACH and len(seconds) < _MOST_RUNS):
-        start = time.perf_counter()
-        call()
-        seconds.append(time.perf_counter() - start)
-    return answer, float(np.median(seconds))
+class Result(NamedTuple):
+    work: str
+    seconds: float
+    peer: str | None = None
+    peer_seconds: float = np.nan
+
+    @property
+    def ratio(self):
+        return self.peer_seconds / self.seconds
+
+    def __str__(self):
+        against = [self.peer, duration(self.peer_seconds), times(self.ratio)] if self.peer else ["none", "", ""]
+        return f"| {' | '.join([self.work, duration(self.seconds), *against])} |"
 
 
 def duration(seconds):
@@ -44,15 +46,38 @@ def duration(seconds):
     return f"{seconds * scale:.3g} {unit}"
 
 
+def times(ratio):
+    return f"{ratio:,.{2 if ratio < 1 else 1 if ratio < 20 else 0}f}x"
+
+
+def once(call):
+    start = time.perf_counter()
+    return call(), time.perf_counter() - start
+
+
+def turn(call):
+    """The median seconds of as many calls as fill a turn."""
+    seconds = [once(call)[1]]
+    while sum(seconds) < _SECONDS_A_TURN:
+        seconds.append(once(call)[1])
+    return float(np.median(seconds))
+
+
 def run(race):
-    """One row of the table, and whether the target is met."""
+    """The first call warms caches and pools. The sides then take turns, so that a busy moment falls on all."""
     race.prepare()
-    peers = {name: timed(call) for name, call in race.peers.items()}
-    ours, seconds = timed(race.ours)
-    for answer, _ in peers.values():
-        race.agree(ours, answer)
-    fastest = min(peers, key=lambda name: peers[name][1])
-    ratio = peers[fastest][1] / seconds
-    verdict = f"{race.target:g}x" + ("" if ratio >= race.target else " (missed)")
-    cells = (race.work, duration(seconds), fastest, duration(peers[fastest][1]), f"{ratio:,.1f}x", verdict)
-    return f"| {' | '.join(cells)} |", ratio >= race.target
+    ours, _ = once(race.ours)
+    first = {}
+    for name, call in race.peers.items():
+        theirs, seconds = once(call)
+        race.agree(ours, theirs)
+        first[name] = seconds if seconds > 5 * _LONG else turn(call)
+    best = min(first.values(), default=0)
+    peers = {name: [seconds] for name, seconds in first.items() if seconds < _OUT_OF_THE_RACE * best}
+    own = [turn(race.ours)]
+    for _ in range(0 if best > 5 * _LONG else 1 if best > _LONG else _TURNS - 1):
+        for name, seconds in peers.items():
+            seconds.append(turn(race.peers[name]))
+        own.append(turn(race.ours))
+    fastest = min(((np.median(seconds), name) for name, seconds in peers.items()), default=(np.nan, None))
+    return Result(race.work, np.median(own), fastest[1], fastest[0])

@@ -17,7 +17,7 @@ from benchmarks.speed.race import Race, close
 from benchmarks.speed.validating import at_each_n_jobs
 
 
-def grid_race(name, target, model, parameters, data, shape):
+def grid_race(name, model, parameters, data, shape):
     (X, y), plan = data, heldout.KFold(10, random_state=shape.seed)
     splits = list(plan.split(X, y))
     metric, scoring = ("accuracy", "accuracy") if is_classifier(model) else ("mse", "neg_mean_squared_error")
@@ -30,9 +30,7 @@ def grid_race(name, target, model, parameters, data, shape):
         by_fold = [found.cv_results_[f"split{fold}_test_score"] for fold in range(len(splits))]
         return np.abs(np.average(by_fold, axis=0, weights=[len(test) for _, test in splits]))
 
-    return Race(
-        f"{name}, 10-fold, {len(X):,} × {X.shape[1]}", target, evaluate, at_each_n_jobs("GridSearchCV", search), close
-    )
+    return Race(f"{name}, 10-fold, {len(X):,} × {X.shape[1]}", evaluate, at_each_n_jobs("GridSearchCV", search), close)
 
 
 def lasso_race(shape):
@@ -49,7 +47,7 @@ def lasso_race(shape):
         return np.average(by_fold, axis=1, weights=[len(test) for _, test in splits])
 
     name = f"20 lasso penalties, 10-fold, {len(X):,} × {X.shape[1]}"
-    return Race(name, 1, evaluate, at_each_n_jobs("LassoCV", path), partial(np.testing.assert_allclose, rtol=1e-2))
+    return Race(name, evaluate, at_each_n_jobs("LassoCV", path), partial(np.testing.assert_allclose, rtol=1e-2))
 
 
 def races(shape):
@@ -61,16 +59,13 @@ def races(shape):
         {"n_estimators": [20, 40, 60, 80, 100]},
         make_pipeline(KernelPCA(20, kernel="rbf", random_state=0), LogisticRegression()),
     )
-    yield grid_race("20 ridge penalties", 20, Ridge(), {"alpha": np.logspace(-3, 4, 20)}, numbers, shape)
+    yield grid_race("20 ridge penalties", Ridge(), {"alpha": np.logspace(-3, 4, 20)}, numbers, shape)
     yield lasso_race(shape)
-    yield grid_race(
-        "k = 1..30 neighbours", 10, KNeighborsClassifier(), {"n_neighbors": range(1, 31)}, classes(2000), shape
-    )
-    yield grid_race("Five sizes of a forest", 2, RandomForestClassifier(random_state=0), sizes, classes(600), shape)
-    yield grid_race("Five sizes of boosting", 2, GradientBoostingClassifier(random_state=0), sizes, classes(600), shape)
+    yield grid_race("k = 1..30 neighbours", KNeighborsClassifier(), {"n_neighbors": range(1, 31)}, classes(2000), shape)
+    yield grid_race("Five sizes of a forest", RandomForestClassifier(random_state=0), sizes, classes(600), shape)
+    yield grid_race("Five sizes of boosting", GradientBoostingClassifier(random_state=0), sizes, classes(600), shape)
     yield grid_race(
         "Five candidates behind kernel PCA",
-        2,
         costly,
         {"logisticregression__C": [0.1, 1, 3, 10, 30]},
         classes(1000),

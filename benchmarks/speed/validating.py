@@ -1,16 +1,20 @@
 """Races of cross-validation. heldout's side includes making the splits and the intervals."""
 
 import numpy as np
+import pandas as pd
+from lightgbm import LGBMClassifier
 from sklearn.base import is_classifier
+from sklearn.compose import make_column_transformer
 from sklearn.datasets import load_breast_cancer, make_classification, make_regression
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
+from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge, RidgeCV
 from sklearn.model_selection import LeaveOneOut, cross_val_predict, cross_validate
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
 import heldout
@@ -23,7 +27,7 @@ def at_each_n_jobs(name, call):
     return {f"{name}, n_jobs={n_jobs}": lambda n_jobs=n_jobs: call(n_jobs) for n_jobs in (1, -1)}
 
 
-def repeated_kfold(name, ours, theirs, target, shape):
+def repeated_kfold(name, ours, theirs, shape):
     if shape.is_first:
         X, y = load_breast_cancer(return_X_y=True)
     else:
@@ -44,7 +48,38 @@ def repeated_kfold(name, ours, theirs, target, shape):
     peers = at_each_n_jobs(
         "cross_validate", lambda n_jobs: cross_validate(theirs, X, y, cv=splits, scoring=SIX_METRICS, n_jobs=n_jobs)
     )
-    return Race(f"5×10-fold {name}, six metrics, {np.shape(X)[0]:,} × {np.shape(X)[1]}", target, evaluate, peers, agree)
+    return Race(f"5×10-fold {name}, six metrics, {np.shape(X)[0]:,} × {np.shape(X)[1]}", evaluate, peers, agree)
+
+
+def frame_pipeline(name, model, shape):
+    """A table with text columns and gaps, behind the steps that users put before a model."""
+    rows, rng = shape.rows(20_000), np.random.default_rng(shape.seed)
+    numbers, y = make_classification(rows, shape.columns(12), n_informative=6, random_state=shape.seed)
+    X = pd.DataFrame(np.where(rng.random(numbers.shape) < 0.02, np.nan, numbers)).add_prefix("x")
+    texts = {f"c{size}": rng.choice([f"level {at}" for at in range(size)], rows) for size in (3, 8, 20)}
+    steps = make_column_transformer(
+        (make_pipeline(SimpleImputer(), StandardScaler()), list(X)),
+        (OneHotEncoder(handle_unknown="ignore", sparse_output=False), list(texts)),
+    )
+    return two_by_five(f"{name} behind encoders", make_pipeline(steps, model), X.assign(**texts), y, shape)
+
+
+def two_by_five(name, model, X, y, shape):
+    plan, metrics = heldout.KFold(5, 2, random_state=shape.seed), ["accuracy", "roc_auc"]
+    splits = list(plan.split(X, y))
+
+    def evaluate():
+        result = heldout.evaluate(model, X, y, cv=plan, metrics=metrics)
+        result.table()
+        return result
+
+    def agree(result, scores):
+        close(result.table("fold").query("metric == 'roc_auc'").value, scores["test_roc_auc"])
+
+    peers = at_each_n_jobs(
+        "cross_validate", lambda n_jobs: cross_validate(model, X, y, cv=splits, scoring=metrics, n_jobs=n_jobs)
+    )
+    return Race(f"2×5-fold {name}, {X.shape[0]:,} × {X.shape[1]}", evaluate, peers, agree)
 
 
 def held_out(result):
@@ -68,7 +103,6 @@ def leave_one_out(name, model, shape):
     )
     return Race(
         f"Leave-one-out {name}, {rows:,} × {columns}",
-        50,
         evaluate,
         peers,
         lambda ours, theirs: close(held_out(ours), theirs),
@@ -79,7 +113,6 @@ def ridge_leave_one_out(shape):
     X, y = make_regression(shape.rows(50_000), shape.columns(100), noise=20, random_state=shape.seed)
     return Race(
         f"Leave-one-out ridge, {len(X):,} × {X.shape[1]}",
-        2,
         lambda: heldout.evaluate(Ridge(), X, y, cv="loo").estimate("mse").value,
         {"RidgeCV": lambda: -RidgeCV([1.0]).fit(X, y).best_score_},
     )
@@ -88,9 +121,13 @@ def ridge_leave_one_out(shape):
 def races(shape):
     tree, forest = DecisionTreeClassifier(random_state=0), RandomForestClassifier(random_state=0)
     logistic = make_pipeline(StandardScaler(), LogisticRegression(solver="newton-cholesky", tol=1e-12))
-    yield repeated_kfold("tree", tree, tree, 2, shape)
-    yield repeated_kfold("forest", forest, forest, 1, shape)
-    yield repeated_kfold("built-in logistic", "logistic", logistic, 5, shape)
+    yield repeated_kfold("tree", tree, tree, shape)
+    yield repeated_kfold("forest", forest, forest, shape)
+    yield repeated_kfold("built-in logistic", "logistic", logistic, shape)
+    yield frame_pipeline("logistic", LogisticRegression(), shape)
+    yield frame_pipeline("histogram boosting", HistGradientBoostingClassifier(random_state=0), shape)
+    table = make_classification(shape.rows(20_000), shape.columns(20), n_informative=8, random_state=shape.seed)
+    yield two_by_five("LightGBM", LGBMClassifier(verbose=-1, random_state=0), *table, shape)
     yield leave_one_out("least squares", LinearRegression(), shape)
     yield leave_one_out("LDA", LinearDiscriminantAnalysis(), shape)
     yield leave_one_out("Gaussian naive Bayes", GaussianNB(), shape)
