@@ -73,7 +73,7 @@ class Figure:
 
     caption: str
     draw: Draw
-    size: tuple[float, float] = (4.4, 3.6)  # in inches; labels and legends may add to it
+    size: tuple[float, float]  # in inches; labels and legends may add to it
     title: str = ""  # stands in for the caption when it is drawn alone
 
 

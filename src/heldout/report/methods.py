@@ -50,7 +50,7 @@ def methods_of(study: Study, plots: Iterable[str] = ()) -> Methods:
     """`plots` are those that stand beside the text."""
     is_published = study.settings.is_published
     statistics = published_methods(study) if is_published else [*interval_sentences(study), *testing_sentences(study)]
-    return _around(study, [], [*statistics, *curve_sentences(study, plots)])
+    return _around(study, [], [*statistics, *curve_sentences(plots)])
 
 
 def selection_methods(selection: SelectionStudy) -> Methods:

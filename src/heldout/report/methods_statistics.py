@@ -87,7 +87,7 @@ def testing_sentences(study: Study) -> Iterator[str]:
                 )
 
 
-def curve_sentences(study: Study, plots: Iterable[str]) -> list[str]:
+def curve_sentences(plots: Iterable[str]) -> list[str]:
     said = {
         "calibration": "calibration by a logistic spline of the outcome on the predicted log odds",
         "net_benefit": f"net benefit by decision curves ({Reference.VICKERS_ELKIN.citation})",

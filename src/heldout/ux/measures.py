@@ -98,12 +98,12 @@ class Analysis:
                     f"{self.design.unit}s. Pass --test wilcoxon for the one that does or, if that is wrong, {other}."
                 )
 
-    def add(self, measure: Measure, values: Array, segments: Coded | None = None, *, compare: bool = True) -> None:
+    def add(self, measure: Measure, values: Array, segments: Coded | None = None) -> None:
         """Estimates over all rows, and for each segment."""
-        self.add_parts(measure, {None: values}, compare=compare)
+        self.add_parts(measure, {None: values})
         if segments is not None:
             parts = {name: np.where(segments.codes == at, values, np.nan) for at, name in enumerate(segments.levels)}
-            self.add_parts(measure, parts, compare=compare)
+            self.add_parts(measure, parts)
 
     def add_parts(
         self, measure: Measure, parts: Mapping[str, Array] | Mapping[None, Array], *, compare: bool = True

@@ -11,7 +11,7 @@ _TEXT_TABLES = frozenset({".csv", ".tsv", ".txt"})
 _BYTES_READ = 2**20
 
 
-def holds_data(path: Path, own_header: str | None = None) -> bool:
+def holds_data(path: Path, own_header: str | None) -> bool:
     """Whether the file is a table, and no report or saved result. `own_header` is that of the CSV to be written."""
     suffix = path.suffix.lower()
     if not path.is_file() or suffix not in {*_BINARY_TABLES, *_TEXT_TABLES, ".json", ".jsonl", ".ndjson"}:

@@ -35,7 +35,7 @@ def point_style(position: int) -> Json:
     return {"color": COLOURS[position % len(COLOURS)], "marker": marker}
 
 
-def reference_line(ax: Axes, x: ArrayLike, y: ArrayLike, name: str | None = None, dashes: str = ":") -> None:
+def reference_line(ax: Axes, x: ArrayLike, y: ArrayLike, name: str, dashes: str = ":") -> None:
     ax.plot(x, y, color=GREY, linestyle=dashes, linewidth=1, zorder=1, label=name)
 
 

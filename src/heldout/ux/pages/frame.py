@@ -24,7 +24,7 @@ class Opening:
 
     title: str
     answer: Sequence[str]
-    steps: Sequence[str] = ()
+    steps: Sequence[str]
     data: str = ""
     facts: Mapping[str, str] = field(default_factory=dict)
     key_numbers: Sequence[KeyNumber] = ()
