@@ -6,6 +6,7 @@ from heldout.analysis.study import Study
 from heldout.analysis.tables import confusion_counts
 from heldout.arrays import Array, ratio
 from heldout.inference.intervals import point_values
+from heldout.metrics.base import Metric
 from heldout.metrics.names import named_metric
 from heldout.words import joined
 
@@ -22,11 +23,21 @@ def shown_counts(study: Study, model: str) -> Array:
     return np.asarray(whole + (place < lacking[:, None]), dtype=np.int64)
 
 
+def row_shares(counts: Array) -> Array:
+    """Each count as a share of its row. An empty row has zeros."""
+    return np.nan_to_num(ratio(counts, counts.sum(axis=1, keepdims=True)))
+
+
+def class_values(study: Study, metric: Metric, model: str) -> Array:
+    """For each class against the rest, without the cost of intervals."""
+    classes = range(len(study.task.classes))
+    return np.array([point_values(study.linearize(metric, model, label=at))[0] for at in classes])
+
+
 def _at_corrected_recalls(study: Study, model: str, out_of_bag: Array) -> Array:
     """Each class's mistakes are shared out as they are out of bag."""
-    recall, mistakes = named_metric("recall"), out_of_bag - np.diag(np.diag(out_of_bag))
-    recalls = np.nan_to_num([point_values(study.linearize(recall, model, label=at))[0] for at in range(len(mistakes))])
-    shares, rows = np.nan_to_num(ratio(mistakes, mistakes.sum(axis=1, keepdims=True))), out_of_bag.sum(axis=1)
+    recalls = np.nan_to_num(class_values(study, named_metric("recall"), model))
+    shares, rows = row_shares(out_of_bag - np.diag(np.diag(out_of_bag))), out_of_bag.sum(axis=1)
     mistakes = shares * (rows * (1 - recalls))[:, None]
     return np.asarray(mistakes + np.diag(rows - mistakes.sum(axis=1)))
 

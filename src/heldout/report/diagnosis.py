@@ -12,7 +12,7 @@ from heldout.report import diagnosis_words as words
 from heldout.report.document import Block, Bullets, Cell, Paragraph, Section, Strips, TableBlock
 from heldout.report.plots import diagnosis as plots
 from heldout.report.plots.diagnosis import NamedEstimates
-from heldout.report.plots.registry import of_model
+from heldout.report.verdict import of_model
 from heldout.segment_estimates import Gap
 from heldout.words import capitalised, joined
 

@@ -14,6 +14,7 @@ from heldout.inference.sampling import TIME_BLOCK
 from heldout.metrics.base import Metric
 from heldout.report.document import KeyNumber
 from heldout.report.metric_words import main_metrics, meaning, metric_title, without_predictors
+from heldout.report.verdict import of_model
 from heldout.words import capitalised, counted, joined, listing, quoted
 
 _MOST_NAMES, _MOST_FILES, _MOST_KEY_NUMBERS = 5, 3, 4
@@ -130,10 +131,9 @@ def runs_sentence(study: Study) -> str:
 
 
 def key_numbers(study: Study, model: str) -> list[KeyNumber]:
-    owner = f" of {quoted(model)}" if len(study.models) > 1 else ""
     return [
         KeyNumber(
-            _opening_capital(metric_title(study, metric), metric) + owner,
+            _opening_capital(metric_title(study, metric), metric) + of_model(study, model),
             study.estimate(metric, model),
             meaning(study, metric),
             _baseline_value(study, metric, model),

@@ -47,9 +47,18 @@ def verdict(study: Study) -> str:
 
 
 def contenders(study: Study) -> list[str]:
-    """Best first, without the baseline unless it is alone."""
-    ranked = standing(study).ranked
-    return [model for model in ranked if model != baseline_model(study)] or ranked
+    """Best first."""
+    return without_baseline(study, standing(study).ranked)
+
+
+def without_baseline(study: Study, models: list[str]) -> list[str]:
+    """It stays if it is alone."""
+    return [model for model in models if model != baseline_model(study)] or models
+
+
+def of_model(study: Study, model: str, link: str = " of") -> str:
+    """Names the model, unless it is the only one."""
+    return f"{link} {quoted(model)}" if len(study.models) > 1 else ""
 
 
 def leader(study: Study) -> str:

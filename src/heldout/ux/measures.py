@@ -36,6 +36,15 @@ class Measure:
     bounds: Bounds = UNBOUNDED
 
     @property
+    def shown_factor(self) -> int:
+        """A rate is shown in percent."""
+        return 100 if self.kind == "rate" else 1
+
+    @property
+    def shown_title(self) -> str:
+        return f"{self.title} (%)" if self.kind == "rate" else self.title
+
+    @property
     def in_a_sentence(self) -> str:
         name = self.title.partition(" (")[0]
         return name.lower() if name[1:].islower() else name

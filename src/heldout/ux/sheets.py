@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from heldout.errors import InputError
-from heldout.report.data import spreadsheet_safe
+from heldout.report.data import is_formula
 from heldout.words import quoted
 from heldout.writing.atomic import replacing
 
@@ -23,8 +23,7 @@ def write_sheet(
 
 def _guarded(cell: object) -> object:
     """Reading takes one apostrophe off a formula, so a text that already has some gets one more."""
-    bare = str(cell).lstrip("'")
-    return f"'{cell}" if spreadsheet_safe(bare) != bare else cell
+    return f"'{cell}" if is_formula(str(cell).lstrip("'")) else cell
 
 
 def file_records(written: Sequence[Path], kept: Sequence[Path]) -> list[dict[str, str]]:

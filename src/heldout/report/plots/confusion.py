@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from heldout.arrays import Array, ratio
+from heldout.arrays import Array
 from heldout.hints import Json
-from heldout.report.counts import count_remark, shown_counts
+from heldout.report.counts import count_remark, row_shares, shown_counts
 from heldout.report.document import Axes, Figure
-from heldout.report.plots.registry import PlotRequest, of_model, plot
+from heldout.report.plots.registry import PlotRequest, plot
 from heldout.report.plots.style import label
+from heldout.report.verdict import of_model
 
 _MOST_CLASSES_NAMED, _MOST_CLASSES_WITH_ZEROS = 40, 8
 _SLANTED: Json = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
@@ -20,7 +21,7 @@ def confusion(request: PlotRequest) -> Figure:
 
     def draw(ax: Axes) -> None:
         counts = shown_counts(study, model)
-        shares = np.nan_to_num(ratio(counts, counts.sum(axis=1, keepdims=True)))
+        shares = row_shares(counts)
         ax.imshow(shares, cmap="Blues", vmin=0, vmax=1, interpolation="none")
         ax.set(xlabel="Prediction", ylabel="Truth")
         if size <= _MOST_CLASSES_NAMED:

@@ -11,18 +11,14 @@ from heldout.arrays import Array
 from heldout.metrics.names import named_metric
 from heldout.report.document import Axes, Figure, percent
 from heldout.report.plots.lines import Line, chosen_lines, class_title, lines_figure
-from heldout.report.plots.registry import PlotRequest, has_rows, plot, without_baseline
-from heldout.report.plots.roc_space import hull_line, name_points
-from heldout.report.plots.style import COLOURS, GREY, legend_below, point_style, reference_line
+from heldout.report.plots.registry import PlotRequest, has_rows, plot
+from heldout.report.plots.roc_space import ROC_AXES, hull_line, name_points
+from heldout.report.plots.style import COLOURS, GREY, legend_below, point_style, reference_line, unit_axes
+from heldout.report.verdict import without_baseline
 
 _BY_THRESHOLD = {"recall": "-", "precision": "--", "specificity": "-.", "f1": ":"}
 _MOST_BANDS, _MOST_CALIBRATED = 2, 3
 _HISTOGRAM_HEIGHT = 0.2  # of the axes
-
-
-def _unit_axes(ax: Axes, x: str, y: str) -> None:
-    ax.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02), xlabel=x, ylabel=y)
-    legend_below(ax)
 
 
 def _has_curve(kind: str, study: Study) -> bool:
@@ -62,7 +58,7 @@ def roc(request: PlotRequest) -> Figure:
             every = np.hstack(points)
             reference_line(ax, *hull_line(*every[:, np.isfinite(every).all(axis=0)]), "convex hull", "--")
         reference_line(ax, [0, 1], [0, 1], "chance")
-        _unit_axes(ax, "False positive rate (1 − specificity)", "True positive rate (recall)")
+        unit_axes(ax, *ROC_AXES)
         if labelled:
             single = np.hstack([point for line, point in zip(lines, points, strict=True) if line in labelled])
             name_points(ax, [line.subject for line in labelled], *single)
@@ -104,7 +100,7 @@ def precision_recall(request: PlotRequest) -> Figure:
             ax.plot(recall, precision, drawstyle="steps-pre", label=name, color=line.colour)
         if len({line.position for line in lines}) == 1:
             reference_line(ax, [0, 1], [precision[-1]] * 2, "chance")
-        _unit_axes(ax, "Recall", "Precision")
+        unit_axes(ax, "Recall", "Precision")
 
     return lines_figure(request, lines, draw, "Precision against recall")
 

@@ -5,8 +5,9 @@ import numpy as np
 from heldout.analysis import tables
 from heldout.arrays import Array
 from heldout.report.document import Axes, Figure
-from heldout.report.plots.registry import PlotRequest, has_rows, of_model, plot
+from heldout.report.plots.registry import PlotRequest, has_rows, plot
 from heldout.report.plots.style import COLOURS, DASHED, SQUARE
+from heldout.report.verdict import of_model
 
 _MOST_POINTS = 3000
 

@@ -12,11 +12,12 @@ from heldout.analysis.study import Study
 from heldout.arrays import Array
 from heldout.errors import InputError
 from heldout.estimate import Estimate
-from heldout.inference.intervals import point_values
 from heldout.metrics.names import named_metric
+from heldout.report.counts import class_values
 from heldout.report.document import Draw, Figure, cell_text
-from heldout.report.plots.registry import PlotRequest, of_model, without_baseline
+from heldout.report.plots.registry import PlotRequest
 from heldout.report.plots.style import COLOURS, SQUARE, label
+from heldout.report.verdict import of_model, without_baseline
 from heldout.words import quoted
 
 
@@ -78,8 +79,7 @@ def chosen_lines(request: PlotRequest, kind: str, hardest_by: str = "roc_auc") -
     best, classes = models[0], task.classes
     metric = named_metric(hardest_by)
     metric = metric if study.gives(best, metric) else recall
-    values = [point_values(study.linearize(metric, best, label=at))[0] for at in range(len(classes))]
-    hardest = np.argsort(values, kind="stable")[:most].tolist()
+    hardest = np.argsort(class_values(study, metric, best), kind="stable")[:most].tolist()
     return [Line(study, best, at, order, classes[at]) for order, at in enumerate(hardest)]
 
 

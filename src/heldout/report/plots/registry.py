@@ -4,12 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from heldout.analysis.comparisons import best_first
-from heldout.analysis.standing import baseline_model
 from heldout.analysis.study import Study
 from heldout.metrics.base import Metric
 from heldout.metrics.names import named_metric
 from heldout.report.document import Figure
-from heldout.words import quoted
+from heldout.report.verdict import without_baseline
 
 
 @dataclass(frozen=True)
@@ -48,13 +47,3 @@ def plot(name: str, shown_if: Callable[[Study], object] = bool) -> Callable[[Plo
 
 def has_rows(study: Study) -> bool:
     return study.source.predictions is not None
-
-
-def without_baseline(study: Study, models: list[str]) -> list[str]:
-    """It stays if it is alone."""
-    return [model for model in models if model != baseline_model(study)] or models
-
-
-def of_model(study: Study, model: str, link: str = " of") -> str:
-    """Names the model, unless it is the only one."""
-    return f"{link} {quoted(model)}" if len(study.models) > 1 else ""

@@ -11,8 +11,9 @@ from heldout.arrays import Array
 from heldout.hints import Json
 from heldout.metrics.curves import convex_hull
 from heldout.report.document import Axes, Figure
-from heldout.report.plots.style import COLOURS, GREY, SQUARE, label, legend_below, reference_line
+from heldout.report.plots.style import COLOURS, GREY, SQUARE, label, reference_line, unit_axes
 
+ROC_AXES = ("False positive rate (1 − specificity)", "True positive rate (recall)")
 _ROUNDING = 1e-9
 # Lengths are in points. Angles start below and to the right, as the hull runs above and to the left of most points.
 _ANGLES = np.radians(np.arange(-45, 315, 15))
@@ -31,9 +32,7 @@ def roc_space_figure(names: Sequence[str], fpr: Array, tpr: Array) -> Figure:
         for name, (shown, edge, face) in kinds.items():
             if shown.any():
                 ax.plot(fpr[shown], tpr[shown], "o", color=edge, markerfacecolor=face, label=name, clip_on=False)
-        ax.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
-        ax.set(xlabel="False positive rate (1 − specificity)", ylabel="True positive rate (recall)")
-        legend_below(ax)
+        unit_axes(ax, *ROC_AXES)
         name_points(ax, names, fpr, tpr)
 
     return Figure("ROC space. A model under the convex hull is not the best at any costs.", draw, SQUARE)

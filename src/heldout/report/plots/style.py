@@ -39,6 +39,11 @@ def reference_line(ax: Axes, x: ArrayLike, y: ArrayLike, name: str, dashes: str 
     ax.plot(x, y, color=GREY, linestyle=dashes, linewidth=1, zorder=1, label=name)
 
 
+def unit_axes(ax: Axes, x: str, y: str) -> None:
+    ax.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02), xlabel=x, ylabel=y)
+    legend_below(ax)
+
+
 def legend_below(ax: Axes) -> None:
     """Under the axis label, where it covers no data however long the names are."""
     from matplotlib.transforms import ScaledTranslation

@@ -7,18 +7,15 @@ import numpy as np
 
 from heldout.analysis import tables
 from heldout.analysis.study import Study
-from heldout.arrays import ratio
-from heldout.inference.intervals import point_values
 from heldout.metrics.base import Metric
 from heldout.metrics.names import named_metric
-from heldout.report.counts import count_format, count_remark, shown_counts
+from heldout.report.counts import class_values, count_format, count_remark, row_shares, shown_counts
 from heldout.report.document import Block, Cell, Paragraph, Section, Strips, TableBlock, cell_parts
 from heldout.report.opening import tested_class_rows
-from heldout.report.plots.registry import of_model
 from heldout.report.sections.cutting import cut_remarks, largest
 from heldout.report.sections.metrics import ordered_models
 from heldout.report.text_table import full_width
-from heldout.report.verdict import leader
+from heldout.report.verdict import leader, of_model
 
 MOST_CLASSES_IN_A_TABLE = 12
 _MOST_CLASSES_BESIDE_INTERVALS, _MOST_MISTAKES = 3, 10
@@ -47,7 +44,7 @@ def matrix_section(study: Study, *, is_brief: bool = False, most: int = MOST_CLA
         estimates = _of_class(study, model, metrics, at)
         rates = [cell_parts(each)[0] for each in estimates] if is_bare else estimates
         rows.append([name, *(format(count, spec) for count in counts[at]), *rates])
-    shades = np.nan_to_num(ratio(counts, counts.sum(axis=1, keepdims=True))).tolist()
+    shades = row_shares(counts).tolist()
     table = TableBlock(["", *classes, *_OF_A_MATRIX], rows, shades=shades)
     if full_width(table) > (_WIDTH_IN_BRIEF if is_brief else _WIDTH) and max(map(len, classes)) > len("(10)"):
         table = _with_numbered_classes(table)
@@ -92,12 +89,11 @@ def classes_section(study: Study, most: int, *, beside_matrix: bool) -> Section:
 
 def weakest_classes_section(study: Study, most: int) -> Section:
     """For a terminal, where a matrix has no room."""
-    if not tables.shows_classes(study) or (model := labelling_model(study)) is None:
+    size = len(study.task.classes)
+    if not tables.shows_classes(study) or size > _MOST_CLASSES_SEARCHED or (model := labelling_model(study)) is None:
         return matrix_section(study)
     metrics = [named_metric(name, study.task) for name in _OF_A_MATRIX]
-    if (size := len(study.task.classes)) > _MOST_CLASSES_SEARCHED:
-        return matrix_section(study)
-    recalls = np.array([point_values(study.linearize(metrics[0], model, label=at))[0] for at in range(size)])
+    recalls = class_values(study, metrics[0], model)
     table = _class_table(study, model, metrics, np.argsort(recalls, kind="stable")[:most].tolist())
     return Section(f"The {most} hardest of {size:,} classes" + of_model(study, model, ", for"), [table])
 

@@ -7,8 +7,7 @@ from heldout.analysis.study import Study
 from heldout.metrics.base import Metric
 from heldout.report.document import Block, Cell, Section, TableBlock, percent
 from heldout.report.metric_words import main_metrics, meaning, metric_title, without_predictors
-from heldout.report.verdict import leader
-from heldout.words import quoted
+from heldout.report.verdict import leader, of_model
 
 _MOST_MODELS_AS_COLUMNS = 6
 
@@ -27,10 +26,10 @@ def ordered_models(study: Study) -> list[str]:
 
 def main_metrics_section(study: Study) -> Section:
     model = leader(study)
-    if _is_in_the_models_table(study, main_metrics(study, model)):
+    if _is_in_the_models_table(study, metrics := main_metrics(study, model)):
         return Section("")
-    title = f"Main metrics of {quoted(model)}" if len(study.models) > 1 else "Main metrics"
-    return Section(with_intervals(study, title), _tables(study, [model], main_metrics(study, model), 1))
+    title = "Main metrics" + of_model(study, model)
+    return Section(with_intervals(study, title), _tables(study, [model], metrics, 1))
 
 
 def metrics_section(study: Study, most_beside_meanings: int = 1) -> Section:

@@ -8,7 +8,7 @@ from heldout.errors import InputError
 from heldout.hints import Json
 from heldout.ux.criteria import Criterion
 from heldout.ux.measures import Measure, Measured
-from heldout.ux.pages.walkthrough import FAILURES
+from heldout.ux.pages.walkthrough import FAILURES, step_name
 from heldout.ux.reading.account import Account
 from heldout.ux.reading.privacy import evaluator_codes
 from heldout.ux.result import Result
@@ -51,10 +51,6 @@ def failures(answers: Sequence[Answer], asked: Sequence[Criterion], account: Acc
         "tasks": [_task(task, steps) for task in dict.fromkeys(step["task"] for step in steps)],
     }
     return Result("walkthrough", len(names), account, FAILURES, measured, details, csv_rows="steps")
-
-
-def step_name(task: str, step: str) -> str:
-    return f"{task}, step {step}"
 
 
 def _in_order(steps: list[list[Answer]]) -> list[list[Answer]]:

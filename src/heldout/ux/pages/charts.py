@@ -24,7 +24,7 @@ def size_for(names: Sequence[str], n_series: int = 1) -> tuple[float, float]:
 
 
 def _axis(measure: Measure) -> tuple[str, tuple[float, float]]:
-    return (f"{measure.title} (%)", (0, 100)) if measure.kind == "rate" else (measure.title, measure.bounds)
+    return measure.shown_title, (0, 100) if measure.kind == "rate" else measure.bounds
 
 
 def _span(ax: Axes, bounds: tuple[float, float]) -> None:
@@ -65,9 +65,7 @@ def by_person(measured: Measured, metric: str) -> Figure:
     def draw(ax: Axes) -> None:
         rng = np.random.default_rng(0)
         for place, model in enumerate(models):
-            values = rng.permutation(measured.values[metric, model])[:_MOST_DOTS] * (
-                100 if measure.kind == "rate" else 1
-            )
+            values = rng.permutation(measured.values[metric, model])[:_MOST_DOTS] * measure.shown_factor
             found, style = shown(measure, measured.estimates[metric, model, None]), point_style(place)
             ax.plot(values, place + rng.uniform(0.12, 0.36, len(values)), ".", color=style["color"], alpha=0.45)
             ax.hlines(place - 0.1, found.low, found.high, color=style["color"], linewidth=2)

@@ -50,7 +50,7 @@ def _table(measured: Measured, chosen: list[Contrast], heading: str = "", *, wit
     with_effects &= any(one.effect for one in chosen)
     rows = []
     for one in chosen:
-        points = scaled(one.difference, 100 if measured.measures[one.metric].kind == "rate" else 1)
+        points = scaled(one.difference, measured.measures[one.metric].shown_factor)
         is_tested = not math.isnan(one.p_value)
         row: list[Cell] = [one_line(str(one.segment))] * bool(heading)
         row += [_title(measured, one), one.verdict.replace("inconclusive", "unclear") if is_tested else "untested"]
@@ -106,9 +106,8 @@ def descriptives_section(measured: Measured) -> Section:
     for (metric, model), values in measured.values.items():
         measure = measured.measures[metric]
         if len(values) > 1:
-            title, factor = (f"{measure.title} (%)", 100) if measure.kind == "rate" else (measure.title, 1)
-            n, *numbers = described(values * factor)
-            rows.append([title, one_line(model), f"{n:,}", *(f"{number:z,.2f}" for number in numbers)])
+            n, *numbers = described(values * measure.shown_factor)
+            rows.append([measure.shown_title, one_line(model), f"{n:,}", *(f"{number:z,.2f}" for number in numbers)])
     table = TableBlock(["Measure", "Condition", "n", "Mean", "SD", "Q1", "Median", "Q3"], rows, 2)
     remark = aside(f"Each {measured.unit} gives one value. The means here are arithmetic.")
     return Section("Standard deviations and quartiles", [table, *remark] if rows else [], is_folded=True)

@@ -85,7 +85,7 @@ def _leak(result: Result) -> list[str]:
             else ["Pass --funnel with the events that lead to a goal, to see where people stop."]
         )
     metric, model, step = min(shares, key=shares.__getitem__)
-    where = f" with {headlines.condition_name(measured, model)}" if len(measured.models()) > 1 else ""
+    where = headlines.with_condition(measured, model)
     share = value_text(cell(measured, metric, model, step))
     return [f"Look into step {quoted(step)}{where}, which only {share} reach from the one before."]
 

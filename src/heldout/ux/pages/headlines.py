@@ -55,11 +55,16 @@ def condition_name(measured: Measured, model: str | None) -> str:
     return one_line(str(model)) if are_proper else quoted(model)
 
 
+def with_condition(measured: Measured, model: str | None) -> str:
+    """Names the condition, unless it is the only one."""
+    return f" with {condition_name(measured, model)}" if len(measured.models()) > 1 else ""
+
+
 def _gain(measure: Measure, one: Contrast) -> Estimate:
     """By how much a is the better: in percent of b's time, or else in the measure's own points."""
     if one.is_ratio:
         return Percent(**vars(scaled(one.difference, -100, 100)))
-    factor = (100 if measure.kind == "rate" else 1) * (1 if measure.best == "high" else -1)
+    factor = measure.shown_factor * (1 if measure.best == "high" else -1)
     return Rounded(**vars(scaled(one.difference, factor)))
 
 
@@ -139,7 +144,7 @@ def _key_difference(measured: Measured, one: Contrast) -> KeyNumber:
     change = gain if measure.best == "high" else scaled(gain, -1)
     segment = None if one.segment is None else str(one.segment)
     cells = {name: cell(measured, one.metric, name, segment) for name in (one.a, one.b)}
-    unit = "percentage points" * (measure.kind == "rate")
+    unit = _POINTS * (measure.kind == "rate")
     remark = ", which ".join(filter(None, [unit, "may be chance" * _is_unclear(one)]))
     if measured.design == "within" and any(getattr(own, "n", None) != one.difference.n for own in cells.values()):
         # The two values are of other people, and would not give the difference.

@@ -130,7 +130,7 @@ def _weakest(measured: Measured) -> list[str]:
     rates = {key: rate for key, rate in rates.items() if best and key[1] == best[1]}
     if len(measured.segments("completion")) > 1 and min(rates.values(), default=1) < 1:
         metric, model, task = min(rates, key=rates.__getitem__)
-        where = f" with {headlines.condition_name(measured, model)}" if len(measured.models()) > 1 else ""
+        where = headlines.with_condition(measured, model)
         return [
             f"Look into task {quoted(task)}{where}, where completion is lowest: {cell(measured, metric, model, task)}."
         ]

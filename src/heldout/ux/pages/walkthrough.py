@@ -90,8 +90,12 @@ def _opening(result: Result) -> Opening:
     return Opening("Cognitive walkthrough: where users would fail", answer, advice, data, {}, keys)
 
 
+def step_name(task: str, step: str) -> str:
+    return f"{task}, step {step}"
+
+
 def _name(step: Json) -> str:
-    return one_line(f"{step['task']}, step {step['step']}")
+    return one_line(step_name(step["task"], step["step"]))
 
 
 def _steps(result: Result, full: bool) -> list[Block]:

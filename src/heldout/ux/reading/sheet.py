@@ -17,7 +17,7 @@ from heldout.files.source import cell_text
 from heldout.files.table import FileTable
 from heldout.files.texts import Texts, tidy
 from heldout.files.values import level_numbers
-from heldout.report.data import spreadsheet_safe
+from heldout.report.data import is_formula
 from heldout.ux.keys import reordered
 from heldout.ux.reading.account import Account
 from heldout.ux.reading.columns import Columns, plain_name
@@ -177,8 +177,7 @@ class Sheet(Columns):
 
 def _unguarded(text: str) -> str:
     """Without the apostrophe that keeps a spreadsheet from running the text."""
-    bare = text.lstrip("'")
-    return text[1:] if bare != text and spreadsheet_safe(bare) != bare else text
+    return text.removeprefix("'") if is_formula(text.lstrip("'")) else text
 
 
 def _file_rows(table: FileTable) -> list[list[str]]:
