@@ -91,6 +91,11 @@ def test_own_words_for_success():
     assert result.estimate("completion").value == 0.5
 
 
+def test_one_word_for_success_is_not_read_letter_by_letter():
+    result = ux.tasks(study(outcome=["Direct", "direct", "direct", "d"]), success_values="direct")
+    assert result.estimate("completion").value == 0.75
+
+
 def two_conditions(first, second):
     ids = [*first, *second]
     success = [at < 10 for at in range(len(first))] + [at < 4 for at in range(len(second))]

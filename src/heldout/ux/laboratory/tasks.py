@@ -60,7 +60,7 @@ def tasks(
     time: str | None = None,
     errors: str | None = None,
     seq: str | None = None,
-    success_values: Sequence[str] | None = None,
+    success_values: str | Sequence[str] | None = None,
     time_unit: Literal["s", "ms", "min", "days", "m:ss", "h:mm:ss"] | None = None,
     scale: Scale | Mapping[str, Scale] | None = None,
     confidence_level: float = 0.95,
@@ -111,7 +111,7 @@ def tasks(
         The column that counts the errors in each attempt.
     seq : str, optional
         The column of answers to the Single Ease Question.
-    success_values : sequence of str, optional
+    success_values : str or sequence of str, optional
         The outcomes that count as success, in any case. All others fail.
     time_unit : {"s", "ms", "min", "days", "m:ss", "h:mm:ss"}, optional
         The unit of plain numbers: by default the one in the column's name, or else seconds. The last two say what was
@@ -210,9 +210,10 @@ def _result(
     return Result("tasks", people.design.n_people, sheet.finished(), TASKS, overall, details, sessions)
 
 
-def _successes(sheet: Sheet, name: str, success_values: Sequence[str] | None) -> Array:
+def _successes(sheet: Sheet, name: str, success_values: str | Sequence[str] | None) -> Array:
     if success_values:
-        outcomes, wanted = sheet.answers(name), {str(value).strip().casefold() for value in success_values}
+        given = [success_values] if isinstance(success_values, str) else success_values
+        outcomes, wanted = sheet.answers(name), {str(value).strip().casefold() for value in given}
         is_success = np.array([level.casefold() in wanted for level in outcomes.levels], bool)
         failures = listing(np.array(outcomes.levels)[~is_success]) or "none"
         sheet.account.notes.append(f"Outcomes that count as failure: {failures}.")
