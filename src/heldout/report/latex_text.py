@@ -42,7 +42,10 @@ def as_tex(text: str) -> str:
     pieces = ["{}"] if text.lstrip().startswith(("[", "*")) else []  # or they are options of \\ or \item
     for at, sign in enumerate(text):
         pieces.append(sign if at in kept else _COMMANDS.get(sign, sign))
-        pieces.append(_BREAK if at in breaks else r"\kern0pt{}" if text[at : at + 2] in _LIGATURES else "")
+        if at in breaks:
+            pieces.append(_BREAK)
+        elif text[at : at + 2] in _LIGATURES:
+            pieces.append(r"\kern0pt{}")
     return "".join(pieces)
 
 

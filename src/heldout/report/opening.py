@@ -76,7 +76,8 @@ def _classes_in_words(study: Study, is_past: bool) -> str:
         return f", with {_span(sizes[sizes > 0].tolist())} in each class"
     events = int(sizes[task.positive])
     rows = counted(events, *("tested " * (study.n_tested != study.overview.n_rows) + noun for noun in task.unit))
-    verb = (("are", "is"), ("were", "was"))[is_past][events == 1]
+    present, past = ("is", "was") if events == 1 else ("are", "were")
+    verb = past if is_past else present
     return f"; {rows} ({_percentage(events / sizes.sum())}) {verb} {quoted(task.positive_class)}"
 
 

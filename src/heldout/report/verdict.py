@@ -93,7 +93,12 @@ def missed_events(study: Study) -> list[str]:
         return []
     if not (found := study.estimate(named_metric("recall", task), model).value) < 0.5:
         return []
-    share = f"only {found:.0%}" if found >= 0.01 else "almost none" if found else "none"
+    if found >= 0.01:
+        share = f"only {found:.0%}"
+    elif found:
+        share = "almost none"
+    else:
+        share = "none"
     who, events = "it" if len(study.models) == 1 else quoted(model), quoted(task.positive_class)
     return [f"But at the threshold of {threshold:g}, {who} finds {share} of the {events} rows."]
 
@@ -140,12 +145,12 @@ def against_the_baseline(study: Study) -> list[str]:
     if len(tested) > 1 and (not better or not others):
         every, none = ("Both models beat", "Neither model") if len(tested) == 2 else ("Every model beats", "No model")
         return [f"{every} {baseline}{judged}." if better else f"{none} clearly beats {baseline}{judged}."]
+    beat = "beats" if len(better) == 1 else "beat"
     if len(tested) > _MOST_NAMES:
-        verb = "beats" if len(better) == 1 else "beat"
-        return [f"Of the {len(tested):,} models, {len(better):,} clearly {verb} {baseline}{judged}."]
+        return [f"Of the {len(tested):,} models, {len(better):,} clearly {beat} {baseline}{judged}."]
     clauses = []
     if better:
-        clauses.append(f"{listing(better, _MOST_NAMES)} {'beats' if len(better) == 1 else 'beat'} {baseline}")
+        clauses.append(f"{listing(better, _MOST_NAMES)} {beat} {baseline}")
     if others:
         verb, rival = "does" if len(others) == 1 else "do", "it" if better else baseline
         clauses.append(f"{listing(others, _MOST_NAMES)} {verb} not clearly beat {rival}")

@@ -55,11 +55,8 @@ def name_points(ax: Axes, names: Sequence[object], x: ArrayLike, y: ArrayLike) -
     """
     data = np.column_stack([x, y]).astype(np.float64)
     shown = np.flatnonzero(np.isfinite(data).all(axis=1))
-    points, frame, lines = (
-        _in_points(ax, data[shown]),
-        np.array(ax.bbox.extents) * 72 / ax.figure.dpi,
-        _dots_of_lines(ax),
-    )
+    points, lines = _in_points(ax, data[shown]), _dots_of_lines(ax)
+    frame = np.array(ax.bbox.extents) * 72 / ax.figure.dpi
     markers = np.hstack([points - _MARKER_RADIUS, points + _MARKER_RADIUS])
     angle, distance = (np.ravel(part) for part in np.meshgrid(_ANGLES, _DISTANCES))
     offsets = np.column_stack([np.cos(angle), np.sin(angle)]) * distance[:, None]

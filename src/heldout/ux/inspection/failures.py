@@ -63,12 +63,17 @@ def _in_order(steps: list[list[Answer]]) -> list[list[Answer]]:
 def _step(rows: Sequence[Answer], code: dict[str, str]) -> Json:
     tallies = {f"q{at}": Counter(said) for at, said in enumerate(zip(*(one.replies for one in rows), strict=True), 1)}
     failed, doubted = ([name for name, tally in tallies.items() if tally[reply]] for reply in (NO, UNSURE))
-    is_covered = all(tally[YES] for tally in tallies.values())
+    if failed:
+        outcome = "fails"
+    elif doubted:
+        outcome = "unsure"
+    else:
+        outcome = "passes" if all(tally[YES] for tally in tallies.values()) else "unanswered"
     return {
         "task": rows[0].task,
         "step": rows[0].step,
         "action": next(filter(None, (one.action for one in rows)), ""),
-        "outcome": "fails" if failed else "unsure" if doubted else "passes" if is_covered else "unanswered",
+        "outcome": outcome,
         "failed_questions": failed,
         "unsure_questions": doubted,
         "disputed": any(tally[YES] and tally[NO] for tally in tallies.values()),

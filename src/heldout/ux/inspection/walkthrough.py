@@ -126,9 +126,11 @@ def _path(source: object) -> Path | None:
 
 def _owners(sources: Sequence[object]) -> list[str]:
     """Who answered, for sheets that do not say: the file's name, or its path where two names are alike."""
+    if len(sources) == 1:
+        return [""]
     paths = [_path(source) or Path(f"E{at}") for at, source in enumerate(sources, 1)]
     stems = [path.stem for path in paths]
-    return [""] if len(paths) == 1 else stems if len(set(stems)) == len(stems) else list(map(str, paths))
+    return stems if len(set(stems)) == len(stems) else list(map(str, paths))
 
 
 def _beside(source: object) -> Path:

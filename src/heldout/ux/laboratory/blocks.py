@@ -97,11 +97,8 @@ def _meanings(sheet: Sheet, own: Blocks, named: Named) -> list[ColumnBlock]:
         return [ColumnBlock(task=label) for label in labels]
     if named.conditions:
         if blocks := as_named(labels, named.conditions):
-            return (
-                blocks
-                if len({block.condition for block in blocks}) < len(blocks)
-                else [ColumnBlock(one.condition) for one in blocks]
-            )
+            has_tasks = len({block.condition for block in blocks}) < len(blocks)
+            return blocks if has_tasks else [ColumnBlock(block.condition) for block in blocks]
         return list(map(ColumnBlock, _given_names(sheet, own, named.conditions)))
     if all(map(is_numbered_task, labels)) and not all(map(str.isdecimal, labels)) and condition_column(sheet, named):
         return [ColumnBlock(task=label) for label in labels]

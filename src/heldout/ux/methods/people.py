@@ -1,5 +1,6 @@
 """The sentences that every study of participants shares: its design, its intervals and its tests."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
@@ -90,15 +91,14 @@ def statistics_sentences(measured: Measured, segments: str = "tasks") -> Iterato
         yield "The group was the unit of analysis: we averaged within each participant, and then within each group."
     else:
         yield "The participant was the unit of analysis, so each person's values were averaged first."
-    estimates = [(key, found) for key, found in measured.estimates.items() if found.low == found.low]
-    if methods := _by_method(
-        measured, ((metric, one.method, part) for (metric, _, part), one in estimates), _INTERVALS
-    ):
+    estimates = [(key, found) for key, found in measured.estimates.items() if not math.isnan(found.low)]
+    uses = [(metric, one.method, part) for (metric, _, part), one in estimates]
+    if methods := _by_method(measured, uses, _INTERVALS):
         listed = _series([f"{method} for {names}" for method, names in methods.items()], ",")
         yield f"Our {percent(estimates[0][1].level)} confidence intervals are {listed}."
         used = {one.method for _, one in estimates}
         yield from (sentence for method, sentence in _OWN_INTERVALS.items() if method in used)
-    if tested := [one for one in measured.comparisons if one.p_value == one.p_value]:
+    if tested := [one for one in measured.comparisons if not math.isnan(one.p_value)]:
         yield from _test_sentences(measured, tested, segments)
 
 
@@ -118,7 +118,7 @@ def _test_sentences(measured: Measured, tested: list[Contrast], segments: str) -
     if any(one.effect_name == effects.RANK_BISERIAL for one in tested):
         yield (
             "Rank tests were exact for fewer than 50 values without ties, and otherwise used the normal approximation "
-            f"with corrections for ties and continuity. "
+            "with corrections for ties and continuity. "
             f"Their differences are median shifts {cited(Paper.HODGES_LEHMANN)}."
         )
     if sizes := [_EFFECTS[method] for method in dict.fromkeys(one.effect.size.method for one in tested if one.effect)]:

@@ -1,5 +1,6 @@
 """The cells and tables that the usability documents share."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -20,7 +21,7 @@ class Percent(Estimate):
     def texts(self) -> tuple[str, str, str]:
         decimals = 1 if self.high - self.low < 4 else 0
         ends = (self.value, self.low, self.high)
-        value, low, high = (f"{end:z.{decimals}f}%" if end == end else "undefined" for end in ends)
+        value, low, high = ("undefined" if math.isnan(end) else f"{end:z.{decimals}f}%" for end in ends)
         return value, low, high
 
 
@@ -31,7 +32,12 @@ class Rounded(Estimate):
         width = self.high - self.low if self.high > self.low else abs(self.value)
         if not width >= 0.1:
             return super().texts()
-        decimals = 0 if width >= 100 else 2 if abs(self.value) + width < 12 else 1
+        if width >= 100:
+            decimals = 0
+        elif abs(self.value) + width < 12:
+            decimals = 2
+        else:
+            decimals = 1
         value, low, high = (f"{end:z,.{decimals}f}" for end in (self.value, self.low, self.high))
         return value, low, high
 
@@ -51,7 +57,7 @@ def shown(measure: Measure, found: Estimate) -> Estimate:
 
 def cell(measured: Measured, metric: str, model: str | None = None, segment: str | None = None) -> Cell:
     found = measured.estimates.get((metric, model, segment))
-    return "-" if found is None or found.value != found.value else shown(measured.measures[metric], found)
+    return "-" if found is None or math.isnan(found.value) else shown(measured.measures[metric], found)
 
 
 def value_text(content: Cell) -> str:

@@ -76,14 +76,12 @@ def _statement(result: Result, metric: str, day: str | None) -> str:
 
 def _leak(result: Result) -> list[str]:
     """The step at which the funnel loses most."""
+    if not result.details["funnel"]:
+        return ["Pass --funnel with the events that lead to a goal, to see where people stop."]
     measured = result.measured
     shares = {key: one.value for key, one in measured.estimates.items() if key[0] == "funnel_step" and one.value < 1}
     if not shares:
-        return (
-            []
-            if result.details["funnel"]
-            else ["Pass --funnel with the events that lead to a goal, to see where people stop."]
-        )
+        return []
     metric, model, step = min(shares, key=shares.__getitem__)
     where = headlines.with_condition(measured, model)
     share = value_text(cell(measured, metric, model, step))

@@ -91,10 +91,8 @@ def _topic_name(one: Contrast) -> str:
 def sentence(measured: Measured, one: Contrast, *, with_evidence: bool = True) -> str:
     """a must be the one that leads."""
     _, unit, claim = _WORDS[one.metric]
-    gain, (leader, rival) = (
-        _gain(measured.measures[one.metric], one),
-        (condition_name(measured, name) for name in (one.a, one.b)),
-    )
+    gain = _gain(measured.measures[one.metric], one)
+    leader, rival = condition_name(measured, one.a), condition_name(measured, one.b)
     value, low, high = gain.texts()
     amount, evidence = f"{value} {unit}".strip(), ["a median shift"] * (one.effect_name == RANK_BISERIAL)
     if with_evidence and not math.isnan(gain.low):

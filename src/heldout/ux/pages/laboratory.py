@@ -1,5 +1,6 @@
 """The documents of task studies and of questionnaires."""
 
+import math
 from collections.abc import Sequence
 
 from heldout.estimate import Estimate
@@ -92,14 +93,18 @@ def _statement(result: Result, metric: str) -> str:
     found = cell(result.measured, metric, result.measured.models()[0])
     if isinstance(found, str):
         return f"No response gives {result.measured.measures[metric].in_a_sentence}."
-    if metric == "time" and found.low == found.low:
+    if metric == "time" and not math.isnan(found.low):
         value, _, interval = str(found).partition(" ")
         return f"A typical attempt takes {value} seconds {interval}."
     text = _STATEMENTS[metric].format(found)
     if metric != SUS.name:
         return text
-    standing = "above" if found.low > _AVERAGE_SUS else "below" if found.high < _AVERAGE_SUS else ""
-    against = f"It is {standing}" if standing else f"These {result.measured.unit}s cannot separate it from"
+    if found.low > _AVERAGE_SUS:
+        against = "It is above"
+    elif found.high < _AVERAGE_SUS:
+        against = "It is below"
+    else:
+        against = f"These {result.measured.unit}s cannot separate it from"
     return f"{text.removesuffix('.')}, which is {_grade(result)}. {against} the average product's {_AVERAGE_SUS}."
 
 

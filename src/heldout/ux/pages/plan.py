@@ -41,9 +41,8 @@ _MOST_CHARTED = 24
 
 
 def _margin(metric: str, margin: float) -> str:
-    return {"completion": f"±{margin * 100:.0f} points", "sus": f"±{margin:.1f}", "time": f"×/÷ {1 + margin:.2f}"}[
-        metric
-    ]
+    texts = {"completion": f"±{margin * 100:.0f} points", "sus": f"±{margin:.1f}", "time": f"×/÷ {1 + margin:.2f}"}
+    return texts[metric]
 
 
 def _document(result: Result, full: bool) -> Document:

@@ -69,10 +69,8 @@ def _opening(result: Result) -> Opening:
     n_open = sum(step["outcome"] in ("unsure", "unanswered") for step in steps)
     n_tasks = sum(one["steps_failing"] > 0 for one in tasks)
     listed, all_tasks = counted(len(steps), "step"), counted(len(tasks), "task")
-    answer, advice = (
-        [f"No evaluator expects a first-time user to fail at any of {listed}."],
-        ["Try the tasks with users."],
-    )
+    answer = [f"No evaluator expects a first-time user to fail at any of {listed}."]
+    advice = ["Try the tasks with users."]
     if failing:
         worst = max(failing, key=lambda step: step["evaluators_failing"])
         answer = [
