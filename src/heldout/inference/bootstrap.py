@@ -20,7 +20,7 @@ _JACKKNIFE_BLOCKS = 100
 
 def unit_weights(subsets: Subsets, total: int, draw: Callable[[int, int], Array]) -> Iterator[Array]:
     """Batches of entry weights, from `draw(replicates, units)`, which gives one weight a row or group."""
-    clusters, *_ = subsets.clusters.values()
+    clusters = subsets.resampled
     for size in batch_sizes(total, len(subsets)):
         yield pick(draw(size, clusters.size).T, clusters.of_entry).T.astype(np.float64)
 
@@ -28,7 +28,7 @@ def unit_weights(subsets: Subsets, total: int, draw: Callable[[int, int], Array]
 def resampled_weights(subsets: Subsets, total: int, seed: int) -> Iterator[Array]:
     """How often each entry's row or group is drawn, with replacement."""
     rng = np.random.default_rng(seed)
-    copies = next(iter(subsets.clusters.values())).copies
+    copies = subsets.resampled.copies
 
     def draw(size: int, units: int) -> Array:
         if copies is not None:
@@ -110,9 +110,8 @@ def bca_ends(stat: RowsLinearized, values: Array, level: float) -> Ends:
 
 def _acceleration(stat: RowsLinearized) -> Array:
     """A sixth of the skewness of the units' influence. A plain function's comes from a jackknife over blocks."""
-    clusters, *_ = stat.subsets.clusters.values()
-    unit = np.arange(len(stat.entries)) if clusters.of_entry is None else clusters.of_entry
-    if stat.metric.interval == "bootstrap":
+    clusters, unit = stat.subsets.resampled, stat.subsets.resampled_unit
+    if not stat.metric.has_standard_error:
         blocks = min(clusters.size, _JACKKNIFE_BLOCKS)
         without = np.array([reweighted_values(stat, 1.0 * (unit % blocks != left_out)) for left_out in range(blocks)])
         cubes, squares = (((without.mean(axis=0) - without) ** power).sum(axis=0) for power in (3, 2))

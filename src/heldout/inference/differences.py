@@ -66,18 +66,16 @@ def _over_rows(a: Linearized, b: Linearized, settings: Settings, test: TestName)
     if test == "delong":
         a.require_delong()
         variance = (a - b).variance
-        return Differences(
-            *wald(value, np.where(variance > 0, variance, 2 * a.mistake**2), np.inf, level), "paired DeLong"
-        )
+        variance = np.where(variance > 0, variance, 2 * a.mistake**2)
+        return Differences(*wald(value, variance, np.inf, level), "paired DeLong")
     if a.metric.test != "bootstrap":
         inflation = (a - b).inflation(level)
         with np.errstate(invalid="ignore"):  # an infinite value has no slope, and so no test
-            found = _by_influence(a, b, np.where(np.isinf(value), np.nan, value), inflation, level)._replace(
-                value=value
-            )
+            found = _by_influence(a, b, np.where(np.isinf(value), np.nan, value), inflation, level)
         reach = reach_of_a_group(a, inflation, level)
         low = np.where(value <= 0, np.minimum(found.low, -reach), found.low)
-        return found._replace(low=low, high=np.where(value >= 0, np.maximum(found.high, reach), found.high))
+        high = np.where(value >= 0, np.maximum(found.high, reach), found.high)
+        return found._replace(value=value, low=low, high=high)
     null = bootstrap.centred_differences(a, b, settings) * bootstrap.stretch(a, level)
     return against_null(value, null, level, method_name("paired bootstrap", a))
 
@@ -88,17 +86,16 @@ def wald(value: Array, variance: Array, df: Array | float, level: float) -> tupl
     return value, value - half, value + half, np.where(value == 0, 1, two_sided_p(ratio(value, np.sqrt(variance)), df))
 
 
-def smallest_class(sizes: Array) -> Array:
-    """Of those that occur, along axis 0."""
-    return np.asarray(np.where(sizes > 0, sizes, np.inf).min(axis=0))
+def _df_of_smallest_class(a: Linearized) -> Array:
+    """Of those that occur."""
+    return np.asarray(np.where(a.class_counts > 0, a.class_counts, np.inf).min(axis=0).clip(min=2) - 1)
 
 
 def _rows_beyond_threshold(a: Linearized) -> Array:
     """The few rows that a fixed rate lets be wrong are all that shows how the threshold varies."""
     crossing, positive = cast(OperatingPoint, a.metric).formula, a.task.positive or 0
-    return np.asarray(
-        a.class_counts[positive if crossing.fixes_recall else 1 - positive] * min(crossing.limit, 1 - crossing.limit)
-    ).clip(min=1)
+    rows = a.class_counts[positive if crossing.fixes_recall else 1 - positive]
+    return np.asarray(rows * min(crossing.limit, 1 - crossing.limit)).clip(min=1)
 
 
 class Wald(NamedTuple):
@@ -151,7 +148,7 @@ PAIRED_TESTS: dict[PairedTest, Wald] = {
     ),
     "debiased z": Wald("debiased paired z", bias=calibration_bias),
     "t by tail": Wald("paired t", df=_rows_beyond_threshold),
-    "t by class": Wald("paired t", df=lambda a: smallest_class(a.class_counts).clip(min=2) - 1),
+    "t by class": Wald("paired t", df=_df_of_smallest_class),
 }
 
 

@@ -43,7 +43,8 @@ def estimates(stat: Linearized, settings: Settings, interval: IntervalName = "au
     """One estimate for each subset."""
     values, lows, highs, method, notes = chosen_intervals(stat, settings, interval)
     rows = np.column_stack([values, lows, highs, stat.sampling.n_rows]).tolist()
-    results, bias, cautions = [], pooling_bias(stat), _cautions(stat) if interval == "auto" else {}
+    results, bias = [], pooling_bias(stat)
+    cautions = _cautions(stat) if interval == "auto" else {}
     for subset, (value, low, high, n) in enumerate(rows):
         if bias or math.isnan(value):
             value = low = high = math.nan
@@ -81,7 +82,7 @@ def _why_no_interval(stat: Linearized, subset: int, value: float, level: float) 
     for unit in stat.sampling.units:
         if stat.sampling.unit_counts[unit][subset] < 2:
             return f"no interval, as there is only one {unit}"
-    if stat.metric.interval != "bootstrap" and np.isnan(stat.inflation(level).df[subset]):
+    if stat.metric.has_standard_error and np.isnan(stat.inflation(level).df[subset]):
         return f"no interval, as one {stat.sampling.units[0]} holds all the rows that bear on it"
     sizes = stat.tallies.class_totals("rows") if stat.task.is_categorical else np.empty(0)
     if (sizes[stat.sampling.test_sets(subset)].round(6) == 1).any():

@@ -51,7 +51,7 @@ def _as_paired(
     Rows that the sample lacks may differ between them, which limits the correlation of counts.
     """
     z, inflation = z_quantile(level), stat.inflation(level)
-    margins = z * np.sqrt(stat.variance * inflation.factor) * (ratio(0.5, stat.reported) if stat.metric.root else 1)
+    margins = z * np.sqrt(stat.variance * inflation.factor) * stat.reported_slope
     if stat.trials is not None or stat.metric.needs.endswith(("labels", "scores")):
         unseen = (z**2 * stat.mistake * inflation.of_unseen)[np.array(pairs)].max(axis=0)
         lessened = shared - unseen**2 / (2 * margins[np.array(pairs)].prod(axis=0))

@@ -34,13 +34,16 @@ class Intervals(NamedTuple):
     notes: Mapping[int, str] = {}
 
 
+def _rule(stat: Linearized) -> str:
+    return stat.resampling.plan.bootstrap_rule or "oob"
+
+
 def point_values(stat: Linearized) -> Array:
     """The value that is reported for each subset."""
     if pooling_bias(stat):
         return np.full(stat.sampling.n_subsets, np.nan)
     blended = blend(stat)
-    rule = stat.resampling.plan.bootstrap_rule or "oob"
-    return stat.metric.reported(stat.value if blended is None else blended.by_rule[rule])
+    return stat.metric.reported(stat.value if blended is None else blended.by_rule[_rule(stat)])
 
 
 def pooling_bias(stat: Linearized) -> str | None:
@@ -51,8 +54,7 @@ def pooling_bias(stat: Linearized) -> str | None:
 
 def default_intervals(stat: Linearized, level: float) -> Intervals:
     """The bootstrap's rules err in opposite directions, so their interval holds those around each."""
-    metric, method = stat.metric, default_method(stat)
-    rule = stat.resampling.plan.bootstrap_rule or "oob"
+    metric, method, rule = stat.metric, default_method(stat), _rule(stat)
     if metric.interval == "rates":
         return _of_rates(stat, level)
     assert method.ends is not None
@@ -77,7 +79,7 @@ def _of_rates(stat: Linearized, level: float) -> Intervals:
 
 
 def _bootstrap_notes(stat: Linearized, blended: Blend | None) -> dict[int, str]:
-    rule, subsets = stat.resampling.plan.bootstrap_rule or "oob", range(stat.sampling.n_subsets)
+    rule, subsets = _rule(stat), range(stat.sampling.n_subsets)
     if blended is None:
         note = f"from the out-of-bag rows, as {rule} applies only to mean losses"
         return {} if rule == "oob" else dict.fromkeys(subsets, note)
@@ -94,7 +96,9 @@ def _with_a_group_wrong(stat: Linearized, low: Array, high: Array, inflation: In
     reach, (least, most) = reach_of_a_group(stat, inflation, level), stat.metric.bounds
     if stat.metric.best == "high":
         return np.minimum(low, most - reach), high
-    return low, np.maximum(high, least + reach) if stat.metric.best == "low" else high
+    if stat.metric.best == "low":
+        return low, np.maximum(high, least + reach)
+    return low, high
 
 
 def reach_of_a_group(stat: Linearized, inflation: Inflation, level: float) -> Array:
@@ -134,8 +138,8 @@ def _bootstrapped(stat: Linearized, settings: Settings, interval: IntervalName) 
 def intervals(stat: Linearized, settings: Settings, interval: IntervalName) -> Intervals:
     level = settings.level
     if interval == "auto":
-        is_resampled = stat.metric.interval == "bootstrap"
-        found = _bootstrapped(stat, settings, interval) if is_resampled else default_intervals(stat, level)
+        has_error = stat.metric.has_standard_error
+        found = default_intervals(stat, level) if has_error else _bootstrapped(stat, settings, interval)
         if (runs := run_variance(stat)) is None:
             return found
         bounds = stat.metric.reported(np.clip(stat.metric.bounds, 0 if stat.metric.root else None, np.inf))

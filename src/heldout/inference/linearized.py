@@ -109,6 +109,11 @@ class Linearized(ABC):
     def reported(self) -> Array:
         return self.metric.reported(self.value)
 
+    @property
+    def reported_slope(self) -> Array | float:
+        """How fast `reported` changes with `value`."""
+        return ratio(0.5, self.reported) if self.metric.root else 1
+
     @cached_property
     def variance(self) -> Array:
         """The variance that independent, equally weighted rows would give."""
@@ -195,8 +200,7 @@ class RowsLinearized(Linearized):
         """On the scale of the root, if one is taken. DeLong's variance has m − 1 degrees of freedom in each class."""
         influence = self.metric.cached_influence(self.tallies, self.entries)
         if self.metric.root:
-            slope = np.nan_to_num(ratio(0.5, self.reported))
-            return influence * spread_to(self.subsets.subset, slope)
+            return influence * spread_to(self.subsets.subset, np.nan_to_num(np.asarray(self.reported_slope)))
         if self.metric.test == "delong":
             sizes = self.tallies.class_totals("rows")
             unbiased = np.sqrt(sizes / np.maximum(sizes - 1, 1)).ravel()

@@ -18,7 +18,7 @@ def swapped_differences(a: RowsLinearized, b: RowsLinearized, total: int, seed: 
         return metric.reported(metric.values(both.reweighted(weights)))
 
     def kept_shares(size: int, units: int) -> Array:
-        if (copies := next(iter(a.subsets.clusters.values())).copies) is None:
+        if (copies := a.subsets.resampled.copies) is None:
             return rng.integers(2, size=(size, units))
         return np.asarray(rng.binomial(copies.astype(np.int64), 0.5, (size, units)) / copies)
 

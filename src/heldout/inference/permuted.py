@@ -87,6 +87,10 @@ class PermutationLoss:
     def _is_refitted(self) -> bool:
         return not (self._own.resampling.is_one_test_set or self._own.output.is_fixed)
 
+    @property
+    def _usual_factor(self) -> float:
+        return bootstrap.refitting_factor(self._own) if self._is_refitted else 1
+
     def _share_of_fits_using(self, permuted: list[RowsLinearized]) -> float:
         """Of the entries: those whose fold had any prediction changed. Labels may change in rows that a fold lacks."""
         own = self._own
@@ -128,9 +132,8 @@ class PermutationLoss:
 
     def _refitting_factor(self, value: float, variance: Array) -> Array:
         """A weak feature's use is mostly the noise of each fit, and a strong one's hardly."""
-        most = bootstrap.refitting_factor(self._own) if self._is_refitted else 1
         clarity = np.nan_to_num(ratio(max(value, 0) ** 2, variance * _CLEAR_Z**2))
-        return np.asarray(1 + (most - 1) * np.maximum(1 / (1 + clarity), _LEAST_SHARE))
+        return np.asarray(1 + (self._usual_factor - 1) * np.maximum(1 / (1 + clarity), _LEAST_SHARE))
 
     @cached_property
     def _rounding(self) -> float:
@@ -151,16 +154,14 @@ class PermutationLoss:
     def _jackknife_margins(self, permuted: list[RowsLinearized]) -> tuple[float, float]:
         """For a plain function. A block of units is left out, along with the rows that it gave values to."""
         own = self._own
-        clusters, *_ = own.subsets.clusters.values()
-        unit = np.arange(len(own.entries)) if clusters.of_entry is None else clusters.of_entry
-        n_blocks = min(clusters.size, _JACKKNIFE_BLOCKS)
-        is_kept = unit % n_blocks != np.arange(n_blocks)[:, None]
+        n_blocks = min(own.subsets.resampled.size, _JACKKNIFE_BLOCKS)
+        is_kept = own.subsets.resampled_unit % n_blocks != np.arange(n_blocks)[:, None]
         losses = np.zeros(n_blocks)
         for stat, donors in zip(permuted, self._donors, strict=True):
             weights = 1.0 * (is_kept & is_kept[:, donors])
             lost = bootstrap.reweighted_values(own, weights) - bootstrap.reweighted_values(stat, weights)
             losses += lost[:, 0] / len(permuted)
-        variance = losses.var() * (n_blocks - 1) * (bootstrap.refitting_factor(own) if self._is_refitted else 1)
+        variance = losses.var() * (n_blocks - 1) * self._usual_factor
         margin = float(t_quantile(self._settings.level, n_blocks - 1) * np.sqrt(variance))
         return margin, margin
 

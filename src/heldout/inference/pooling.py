@@ -13,7 +13,7 @@ from heldout.inference.intervals import method_name, point_values
 from heldout.inference.linearized import Linearized
 from heldout.inference.published import NONE
 from heldout.inference.random_effects import RandomEffects
-from heldout.inference.references import Reference
+from heldout.inference.references import Reference, citations
 from heldout.inference.runs import run_variance
 from heldout.inference.settings import Settings
 from heldout.inference.textbook import design_variance
@@ -63,9 +63,11 @@ _LOG = Link("log", np.log, np.exp, np.asarray, np.square, np.ones_like)
 def _link_of(metric: Metric) -> Link:
     least, most = metric.bounds
     span = most - least
-    if least == 0 and (np.isinf(span) or metric.interval == "brier") and metric.interval not in ("mean", "ppi"):
+    if metric.interval in ("mean", "ppi"):
+        return _IDENTITY
+    if least == 0 and (np.isinf(span) or metric.interval == "brier"):
         return _LOG
-    if np.isinf(span) or metric.interval in ("mean", "ppi"):
+    if np.isinf(span):
         return _IDENTITY
 
     def binomial(x: Array) -> Array:
@@ -163,7 +165,7 @@ def _published(stat: Linearized, kept: Array, link: Link, level: float) -> Pooli
         return none
     model = RandomEffects.fit(link.forth(values), variances)
     ends = model.mean + np.array([-1, 1]) * model.margin(level)
-    method = f"random effects ({'; '.join(reference.citation for reference in _REFERENCES)})"
+    method = f"random effects ({citations(*_REFERENCES)})"
     return _transformed(stat.metric, link, model, ends, model.textbook_prediction(level), method)
 
 

@@ -11,7 +11,7 @@ from heldout.inference import folds, textbook
 from heldout.inference.differences import Differences
 from heldout.inference.intervals import Intervals, point_values
 from heldout.inference.linearized import Linearized, RowsLinearized
-from heldout.inference.references import Reference
+from heldout.inference.references import Reference, citations
 from heldout.inference.sampling import GROUP, ROW, TIME_BLOCK
 from heldout.inference.settings import Settings
 from heldout.metrics.rates_kind import RatesMetric
@@ -41,7 +41,7 @@ class Published(NamedTuple, Generic[Compute]):
 
     @property
     def name(self) -> str:
-        return f"{self.title} ({'; '.join(reference.citation for reference in self.references)})"
+        return f"{self.title} ({citations(*self.references)})"
 
 
 def unfit_design(stat: Linearized) -> str | None:
@@ -53,7 +53,7 @@ def unfit_design(stat: Linearized) -> str | None:
         return "a calibration error, whose estimate has an upward bias"
     if len(units) > 1:
         return "rows that depend on each other both in groups and in time"
-    if not is_over_folds(stat.resampling):
+    if not is_over_folds(resampling):
         return None if resampling.is_one_test_set or design.follows_time else resampling.plan.description
     if TIME_BLOCK in units:
         return "folds of rows that depend on each other in time"
@@ -81,7 +81,7 @@ def _splits_groups(stat: RowsLinearized) -> bool:
 def _is_resampled(stat: Linearized) -> bool:
     """The bootstrap is too narrow over few clusters and too slow over many rows, but a plain function has no other."""
     is_small = isinstance(stat, RowsLinearized) and stat.subsets.sample.n_rows <= _MOST_ROWS_RESAMPLED
-    return stat.metric.interval == "bootstrap" or (stat.sampling.is_plain and is_small)
+    return not stat.metric.has_standard_error or (stat.sampling.is_plain and is_small)
 
 
 def _linearised(stat: Linearized) -> tuple[str, tuple[Reference, ...]]:
@@ -179,14 +179,13 @@ def published_intervals(stat: Linearized, settings: Settings) -> Intervals:
 
 
 def published_differences(a: Linearized, b: Linearized, settings: Settings) -> Differences:
-    pooled = _pooled_value(a) - _pooled_value(b)
+    of_a = _pooled_value(a)
+    pooled = of_a - _pooled_value(b)
     if (method := published_test(a)) is None or unfit_design(b):
         lacking = np.full_like(pooled, np.nan)
         return Differences(pooled, lacking, lacking, lacking, NONE)
     value, low, high, p_value = method.compute(a, b, settings)
-    low, high, p_value = np.where(
-        _is_wide(low + _pooled_value(a), high + _pooled_value(a)), [low, high, p_value], np.nan
-    )
+    low, high, p_value = np.where(_is_wide(low + of_a, high + of_a), [low, high, p_value], np.nan)
     return Differences(np.where(np.isnan(value), pooled, value), low, high, p_value, method.name)
 
 

@@ -10,6 +10,10 @@ class Publication(Enum):
         self.citation, self.entry = citation, f"{citation}. {work}."
 
 
+def citations(*works: Publication) -> str:
+    return "; ".join(work.citation for work in works)
+
+
 class Reference(Publication):
     ANGELOPOULOS = (
         "Angelopoulos, Duchi and Zrnic, 2023",

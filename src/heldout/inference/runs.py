@@ -74,7 +74,7 @@ def _of_model(stat: Linearized) -> RunVariance:
     with np.errstate(invalid="ignore"):  # infinite values have no variance
         between = values.var(axis=1, ddof=1) / count
     counted = np.zeros_like(between)
-    if metric.interval != "bootstrap":
-        of_one_run = stat.variance * (ratio(0.5, stat.reported) ** 2 if metric.root else 1)
+    if metric.has_standard_error:
+        of_one_run = stat.variance * stat.reported_slope**2
         counted = np.nan_to_num(of_one_run * (1 - np.asarray(stat.spread().kept_by_averaging)) / (count - 1))
     return RunVariance(between, counted, np.full_like(between, count - 1))

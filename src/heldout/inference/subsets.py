@@ -126,6 +126,16 @@ class Subsets:
             clusters[TIME_BLOCK] = self._clusters(blocks, _TIME_BLOCKS)
         return clusters or {ROW: self.rows}
 
+    @property
+    def resampled(self) -> Clusters:
+        """Those that a bootstrap draws, a permutation swaps and a jackknife leaves out."""
+        return next(iter(self.clusters.values()))
+
+    @property
+    def resampled_unit(self) -> Array:
+        """Each entry's position among those."""
+        return np.arange(len(self)) if self.resampled.of_entry is None else self.resampled.of_entry
+
     def clusters_by_class(self, entries: Entries) -> dict[str, Clusters]:
         """The same, with each group and block cut by the entries' classes, which most entries share."""
         return self._by_own_class if entries.truth is self._blank.truth else self._by_class(entries)

@@ -53,6 +53,10 @@ def design_variance(stat: Linearized) -> tuple[Array, Array]:
     return (variance * ratio(n, n - 1), n - 1) if unit == ROW else (variance, df)
 
 
+def _large_sample_variance(stat: Linearized) -> tuple[Array, Array | float]:
+    return (stat.variance, np.inf) if stat.sampling.is_plain else design_variance(stat)
+
+
 def korn_graubard(stat: Linearized, settings: Settings) -> tuple[Array, ...]:
     """Clopper and Pearson's interval on the effective number of rows, which is never above their real number."""
     value, rows, level, (variance, df) = stat.value, stat.rows_that_bear, settings.level, design_variance(stat)
@@ -69,7 +73,7 @@ def linearised_t(stat: Linearized, settings: Settings) -> tuple[Array, ...]:
 
 def on_own_scale(stat: Linearized, settings: Settings) -> tuple[Array, ...]:
     """The delta method on the log of a likelihood ratio, or on the logit of a predictive value."""
-    variance, df = (stat.variance, np.inf) if stat.sampling.is_plain else design_variance(stat)
+    variance, df = _large_sample_variance(stat)
     value, is_share = stat.value, np.isfinite(stat.metric.bounds[1])
     inner = np.where((value > 0) & (value < stat.metric.bounds[1]), value, np.nan)
     half = t_quantile(settings.level, df) * np.sqrt(variance) / (inner * (1 - inner) if is_share else inner)
@@ -78,16 +82,11 @@ def on_own_scale(stat: Linearized, settings: Settings) -> tuple[Array, ...]:
 
 
 def prediction_powered(stat: Linearized, settings: Settings) -> tuple[Array, ...]:
-    return _large_sample(stat.value, stat, settings)[:3]
+    return wald(stat.value, *_large_sample_variance(stat), settings.level)[:3]
 
 
 def paired_prediction_powered(a: Linearized, b: Linearized, settings: Settings) -> tuple[Array, ...]:
-    return _large_sample(a.value - b.value, a - b, settings)
-
-
-def _large_sample(value: Array, stat: Linearized, settings: Settings) -> tuple[Array, ...]:
-    variance, df = (stat.variance, np.inf) if stat.sampling.is_plain else design_variance(stat)
-    return wald(value, variance, df, settings.level)
+    return wald(a.value - b.value, *_large_sample_variance(a - b), settings.level)
 
 
 def bca(stat: Linearized, settings: Settings) -> tuple[Array, ...]:
