@@ -86,7 +86,7 @@ class Estimate:
 
     def __format__(self, spec: str) -> str:
         """A number's format, such as ".2f", gives the value. Without one, the interval is shown too."""
-        is_numeric = spec.endswith(tuple("eEfFgGn%")) or "." in spec[1:] or spec.startswith(".")
+        is_numeric = spec.endswith(tuple("eEfFgGn%")) or "." in spec
         return format(self.value if is_numeric else str(self), spec)
 
     def texts(self) -> tuple[str, str, str]:

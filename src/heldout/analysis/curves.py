@@ -42,7 +42,7 @@ def curve_classes(study: Study) -> list[int]:
 
 def curve_columns(study: Study, kind: str, model: str, position: int, *, thinned: bool = False) -> dict[str, Array]:
     """`thinned` keeps only as many points as a plot can show."""
-    auc = study.linearize(REGISTRY["roc_auc"], model, label=position)
+    auc = _auc(study, model, position)
     if kind == "calibration":
         return _calibration(auc.from_rows, study.settings)
     if kind == "smooth_calibration":
@@ -63,14 +63,14 @@ def curve_columns(study: Study, kind: str, model: str, position: int, *, thinned
 
 def smooth_calibration(study: Study, model: str, position: int) -> dict[str, Array]:
     """The share that is "observed" at each "predicted" probability, with a pointwise band from "low" to "high"."""
-    auc = study.linearize(REGISTRY["roc_auc"], model, label=position)
+    auc = _auc(study, model, position)
     key = "smooth_calibration", model, position
     return dict(study.memo(key, lambda: calibration_curve(auc, _pooled(auc), study.settings)))
 
 
 def risk_histogram(study: Study, model: str, position: int) -> dict[str, Array]:
     """The "positives" and "negatives" between "edges". With weights or repeats, they still add up to the rows."""
-    auc = study.linearize(REGISTRY["roc_auc"], model, label=position)
+    auc = _auc(study, model, position)
     return curves.histogram(_pooled(auc), float(auc.n[0]))
 
 
@@ -78,11 +78,15 @@ def roc_band(study: Study, model: str, position: int) -> tuple[Array, Array, Arr
     """False positive rates, with the two ends of the true positive rate at each. The band is heldout's own."""
     if study.settings.is_published:
         return np.array([0.0, 1.0]), np.full(2, np.nan), np.full(2, np.nan)
-    auc = study.linearize(REGISTRY["roc_auc"], model, label=position)
+    auc = _auc(study, model, position)
     points = curve_columns(study, "roc", model, position, thinned=True)
     positives = auc.class_counts[auc.task.positive, 0]
     rows = np.array([auc.n[0] - positives, positives]) / auc.inflation(study.level).factor[0]
     return band_around(points["fpr"], points["tpr"], rows[0], rows[1], study.level)
+
+
+def _auc(study: Study, model: str, position: int) -> Linearized:
+    return study.linearize(REGISTRY["roc_auc"], model, label=position)
 
 
 def _pooled(stat: Linearized) -> Ranked:

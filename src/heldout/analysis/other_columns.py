@@ -34,9 +34,9 @@ class OtherColumns:
         for path, stamp in self._stamps.items():
             if _stamp(path) != stamp:
                 raise InputError(f"{quoted(path.name)} has changed or gone since it was scored. Score it again.")
-        names = (
-            [name for name in self._names if name in asked] if asked and set(asked) <= set(self._names) else self._names
-        )
+        names = self._names
+        if asked and set(asked) <= set(names):
+            names = [name for name in names if name in asked]
         columns = _read(self._table, names)
         return {name: pick(column, self._source_rows) for name, column in columns.items() if self._is_of_rows(column)}
 

@@ -118,10 +118,8 @@ def _predictions(saved: Json) -> Predictions:
     keys: Json = {name: Coded(**_with_tuples(key)) for name, key in saved["parts"].items() if key}
     layout |= {"design": DESIGNS[layout["design"]], "plan": PlanRecord.from_dict(layout["plan"])}
     facts = {name: saved[name] for name in ("notes", *_FACTS, "descriptions")}
-    checks, origin = (
-        tuple(Check(**data) for data in saved["checks"]),
-        DataNames(**_with_tuples(saved.get("origin", {}))),
-    )
+    checks = tuple(Check(**data) for data in saved["checks"])
+    origin = DataNames(**_with_tuples(saved.get("origin", {})))
     return Predictions(
         Sample(TASKS[saved["task"]](**target), truth, **saved["rows"], **keys),
         Resampling(**layout),

@@ -119,13 +119,13 @@ def _has_single_rows(study: Study, model: str) -> bool:
 
 def _against_constant(study: Study, model: str, metric: Metric) -> Comparison:
     constant, alone = study.source.of_model(model).linearize(metric, None, None, None), study.estimate(metric, model)
-    *numbers, method, _ = chosen_differences(study.linearize(metric, model), constant, study.settings)
-    value, low, high, p_value = np.ravel(numbers).tolist()
+    found = chosen_differences(study.linearize(metric, model), constant, study.settings)
+    value, low, high, p_value = np.ravel([found.value, found.low, found.high, found.p_value]).tolist()
     if metric.has_known_chance:  # so the verdict must agree with the interval printed beside it
         chance = alone.value - value
         low, high = alone.low - chance, alone.high - chance
     note = alone.note if math.isnan(low) else None
-    gap = Estimate(value, low, high, study.level, method, alone.n, note)
+    gap = Estimate(value, low, high, study.level, found.method, alone.n, note)
     verdict = comparisons.verdict_of(low, high, float(metric.utility(value)))
     is_perfect = value > 0 and alone.value == metric.bounds[1]
     if is_perfect and (math.isnan(p_value) or not constant.sampling.is_plain):
@@ -133,4 +133,4 @@ def _against_constant(study: Study, model: str, metric: Metric) -> Comparison:
         units = min(counts[0] for counts in constant.sampling.unit_counts.values())
         if (sign_p := 2.0 ** (1 - units)) < 1 - study.level:
             p_value, verdict = float(np.fmin(p_value, sign_p)), "better"
-    return Comparison(model, "constant baseline", metric.name, gap, p_value, method, verdict)
+    return Comparison(model, "constant baseline", metric.name, gap, p_value, found.method, verdict)

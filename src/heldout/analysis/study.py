@@ -1,7 +1,7 @@
 """Answers questions about one set of predictions, computing each thing once."""
 
 import copy
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -28,6 +28,7 @@ from heldout.metrics.names import (
     find_metric,
     listed_metrics,
     models_with,
+    named_metric,
     require_metric,
     shown_metrics,
 )
@@ -73,8 +74,9 @@ class Study:
             self.metrics.append(find_metric(rule, source.example))
         if isinstance(rule, float) and 0 < rule < 1 and metrics is not None and "clinical" in listed_metrics(metrics):
             benefit = net_benefit_at(rule)  # a threshold that was stated is the risk from which one acts
-            self.metrics += [benefit] if self.models_with(benefit) and benefit not in self.metrics else []
-        require_fitting_threshold(self.resampling.plan.threshold, self.outputs.values())
+            if self.models_with(benefit) and benefit not in self.metrics:
+                self.metrics.append(benefit)
+        require_fitting_threshold(rule, self.outputs.values())
         self.memo = Memo()
 
     def __getstate__(self) -> dict[str, object]:
@@ -133,6 +135,11 @@ class Study:
 
     def gives(self, model: str, metric: Metric) -> bool:
         return metric.unmet_need(self.task, self.outputs[model]) is None
+
+    def able_metrics(self, model: str, names: Iterable[str]) -> Iterator[Metric]:
+        """Those of these names that the model can give."""
+        metrics = (named_metric(name, self.task) for name in names)
+        return (metric for metric in metrics if self.gives(model, metric))
 
     def models_with(self, metric: Metric) -> list[str]:
         return models_with(metric, self.task, self.outputs)

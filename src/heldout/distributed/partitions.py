@@ -114,8 +114,8 @@ class Partitions:
             if given is not None:
                 raise InputError(f"{option} needs all rows at once. Pass one table, not partitions.")
         self.request, names = request, requested_columns(request)
-        if (files := _files(data)) is not None:
-            pieces = (piece for path in files.paths for piece in _pieces(path, files.options))
+        if isinstance(data, Pattern):
+            pieces = (piece for path in data.paths for piece in _pieces(path, data.options))
             self._sources = list(map(_Opaque, pieces))
         else:
             self._sources = _dask_columns(data, names).to_delayed()
@@ -139,12 +139,6 @@ class Partitions:
         return result, dropped
 
 
-def _files(data: TableLike) -> Pattern | None:
-    if isinstance(data, str | os.PathLike):
-        return Pattern(data)
-    return data if isinstance(data, Pattern) else None
-
-
 def _header(frame: Any) -> FrameTable:
     return FrameTable({label: [] for label in frame.columns})
 
@@ -162,16 +156,16 @@ def _pieces(path: str, options: ReadOptions) -> list[_Piece]:
 
 def first_partition(data: TableLike) -> Table:
     """A Dask frame's has only the columns whose names may mark subjects."""
-    if (files := _files(data)) is not None:
-        return _pieces(files.paths[0], files.options)[0].table()
+    if isinstance(data, Pattern):
+        return _pieces(data.paths[0], data.options)[0].table()
     names = telling_names(_header(data), ())
     return FrameTable(_dask_columns(data, names).get_partition(0).compute() if names else {})
 
 
 def all_partitions(data: TableLike, request: ScoreRequest) -> list[Table]:
     """For a request that needs all rows at once. Only the columns that it names are ever read."""
-    if (files := _files(data)) is not None:
-        return [open_results(path, files.options) for path in files.paths]
+    if isinstance(data, Pattern):
+        return [open_results(path, data.options) for path in data.paths]
     names = dict.fromkeys([*requested_columns(request), *telling_names(_header(data), ())])
     return [FrameTable(_dask_columns(data, list(names)).compute().reset_index(drop=True))]
 

@@ -24,7 +24,7 @@ def is_pattern(path: Any) -> bool:
 
 
 def is_partitioned(data: Any) -> bool:
-    return isinstance(data, Pattern) or is_pattern(data) or hasattr(type(data), "npartitions")
+    return isinstance(data, Pattern) or hasattr(type(data), "npartitions")
 
 
 class Pattern:

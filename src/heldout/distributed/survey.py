@@ -116,10 +116,8 @@ def _look(given: Given, number: int, *, seed: int) -> _Look:
     of_row, count = given.rows.weight(), given.rows.count()
     weight = product(of_row, count)
     scores = {name: arguments.numbers(name, finite=False) for model in models for name in model.scores}
-    outputs = [
-        *["y_true"] * (given.request.y_true is not None),
-        *(model.predicted for model in models if model.predicted),
-    ]
+    outputs = [] if given.request.y_true is None else ["y_true"]
+    outputs += [model.predicted for model in models if model.predicted]
     columns = [column for name in outputs for column in arguments.matrices.get(name, [name])]
     levels = {name: _few_levels(arguments[name]) for name in columns}
     rows, by_label, total = _example_rows(given, scores, levels), {}, 0.0

@@ -8,6 +8,7 @@ from heldout.report.gate import condition_records, gate_views
 from heldout.report.views import Views
 from heldout.results.base import Reported
 from heldout.results.evaluation import Evaluation
+from heldout.results.frames import frame
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -57,9 +58,7 @@ class Gate(Reported):
     @property
     def conditions(self) -> "pd.DataFrame":
         """A row for each condition and each segment that fails one, with its value, interval and outcome."""
-        import pandas as pd
-
-        return pd.DataFrame(condition_records(self.decision))
+        return frame(condition_records(self.decision))
 
     @property
     def views(self) -> Views:

@@ -69,8 +69,8 @@ class Multilabel(Task, name="multilabel"):
     @classmethod
     def declare(cls, arguments: Arguments, argument: str, values: object) -> None:
         """In a column of text, an empty cell has no tags."""
-        is_one_name = isinstance(values, list | tuple) and len(arguments.listed_columns(values)) == 1
-        values = values[0] if is_one_name and isinstance(values, list | tuple) else values
+        if isinstance(values, list | tuple) and len(arguments.listed_columns(values)) == 1:
+            values = values[0]
         if (tags := tag_lists(values, arguments.table)) is not None:
             arguments.add(argument, tags, "key")
         elif _is_wide(values) or len(arguments.listed_columns(values)) > 1:

@@ -54,16 +54,16 @@ class Search(Task, name="search"):
             raise InputError("Search takes no threshold, pos_label or count. A grade above 0 is relevant.")
         if any(len(model.scores) > 1 for model in inputs.models.values()):
             raise InputError("A document has one score. For several models, map each one's name to its scores.")
-        models = inputs.models.items()
-        outputs = {name: Output(scores=arguments.numbers(model.scores[0], finite=False)) for name, model in models}
-        for name, output in outputs.items():
-            if name_words(inputs.models[name].score_names[0] or "") in (["rank"], ["position"]):
-                title = arguments.title(inputs.models[name].scores[0])
+        outputs = {}
+        for name, model in inputs.models.items():
+            scores, title = arguments.numbers(model.scores[0], finite=False), arguments.title(model.scores[0])
+            if name_words(model.score_names[0] or "") in (["rank"], ["position"]):
                 raise InputError(
                     f"{title} seems to hold ranks, but the highest score comes first. Negate it, under another name."
                 )
-            if np.isnan((scores := np.asarray(output.scores))[0]) and np.isnan(scores).all():
-                raise InputError(f"{arguments.title(inputs.models[name].scores[0])} is empty in every row.")
+            if np.isnan(scores[0]) and np.isnan(scores).all():
+                raise InputError(f"{title} is empty in every row.")
+            outputs[name] = Output(scores=scores)
         grades = arguments[inputs.truth]
         are_whole_numbers = isinstance(grades, np.ndarray) and grades.dtype.kind in "biu"
         grades = np.asarray(grades) if are_whole_numbers else arguments.numbers(inputs.truth)
@@ -102,10 +102,8 @@ def _notes(table: LongTable, grades: Array, models: Mapping[str, Output]) -> Ite
             yield f"{capitalised(str(series))} has no document for {queries}, where it scores 0."
     for name, output in models.items():
         ranks, ties = np.split(np.asarray(output.predicted), 2, axis=1)
-        model, total = (
-            quoted(name) if len(models) > 1 else "The model",
-            np.count_nonzero(grades) * (len(output.runs) or 1),
-        )
+        model = quoted(name) if len(models) > 1 else "The model"
+        total = np.count_nonzero(grades) * (len(output.runs) or 1)
         if unfound := int(total - np.count_nonzero(ranks)):
             yield f"{model} gives {unfound:,} of the {total:,} relevant documents no score, so it did not find them."
         if tied := int(np.count_nonzero(ties > 1)):

@@ -92,7 +92,9 @@ class Values(Task, name="values"):
         return Coding(task, np.zeros(len(next(iter(numbers.values()))), np.int8), outputs)
 
     def require_gold(self, outputs: Mapping[str, Output]) -> None:
-        for name, output in outputs.items() if self.has_gold else ():
+        if not self.has_gold:
+            return
+        for name, output in outputs.items():
             by_run = np.asarray(output.predicted)[:, len(self.names)].reshape(len(output.runs) or 1, -1)
             if (count := int((~np.isnan(by_run)).sum(axis=1).min())) < _LEAST_GOLD:
                 whose = "" if name == "model" else f" of {quoted(name)}"

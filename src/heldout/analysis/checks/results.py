@@ -118,9 +118,11 @@ def no_better_than_baseline(study: Study) -> Iterator[Check]:
 
 @check
 def reversed_score(study: Study) -> Iterator[Check]:
-    seen, task = {}, study.task
     # Only scores from elsewhere can be reversed: a fitted model's are bound to their classes.
-    for model in contenders(study, _AUC) if study.resampling.plan.is_given and shows_classes(study) else []:
+    if not (study.resampling.plan.is_given and shows_classes(study)):
+        return iter(())
+    seen, task = {}, study.task
+    for model in contenders(study, _AUC):
         auc = point_values(study.linearize(_AUC, model))[0]
         if auc <= 0.3 or (auc < 0.45 and study.estimate(_AUC, model).high < 0.5):
             seen[model] = f"has an AUC of {auc:.3f}, where chance gives 0.5."
@@ -168,8 +170,10 @@ def _too_small(noun: str, plural: str, sizes: Array, names: Sequence[Label], few
 
 @check
 def heavy_tails(study: Study) -> Iterator[Check]:
-    seen, is_shown = {}, any(metric.squares_errors for metric in study.metrics)
-    for model in contenders(study, _MSE) if is_shown else []:
+    if not any(metric.squares_errors for metric in study.metrics):
+        return iter(())
+    seen = {}
+    for model in contenders(study, _MSE):
         if has_heavy_tails(stat := study.linearize(_MSE, model))[0]:
             entries, row = stat.from_rows.entries, stat.from_rows.subsets.row
             squares = np.bincount(row, entries.weighted(entries.term_values(_MSE.terms[0])))
@@ -225,7 +229,8 @@ def _worst_gap(study: Study, model: str) -> tuple[float, float] | None:
     if row is not None:
         chosen = chosen[np.unique(row[chosen], return_index=True)[1]]  # each row once
     risk, truth = np.asarray(entries.scores), entries.truth
-    risk, truth = (risk, truth) if row is None and count == len(entries) else (risk[chosen], truth[chosen])
+    if row is not None or count < len(entries):
+        risk, truth = risk[chosen], truth[chosen]
     happened = truth == study.task.positive
     if risk.ndim == 2:
         risk, happened = risk.max(axis=1), risk.argmax(axis=1) == truth
@@ -234,10 +239,8 @@ def _worst_gap(study: Study, model: str) -> tuple[float, float] | None:
     if not weight.any():
         return None
     copies = 1 if entries.count is None else entries.count[chosen]
-    weight, bins = (
-        weight * copies / np.average(weight, weights=pick(entries.count, chosen)),
-        np.searchsorted(_RISK_EDGES, risk),
-    )
+    weight = weight * copies / np.average(weight, weights=pick(entries.count, chosen))
+    bins = np.searchsorted(_RISK_EDGES, risk)
     residual, used = weight * (happened - risk), np.bincount(bins, weight) > 0
     size, expected, gap = (np.bincount(bins, terms)[used] for terms in (weight, weight * risk, residual))
     # The 1 keeps one surprise from deciding it.

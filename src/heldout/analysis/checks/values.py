@@ -37,9 +37,8 @@ def gold_not_random(study: Study) -> Iterator[Check]:
             if has_gold.all() or not judged.std():
                 continue
             own, others = judged[has_gold], judged[~has_gold]
-            if abs(own.mean() - others.mean()) > _BEYOND_CHANCE * judged.std() * np.sqrt(
-                1 / len(own) + 1 / len(others)
-            ):
+            by_chance = _BEYOND_CHANCE * judged.std() * np.sqrt(1 / len(own) + 1 / len(others))
+            if abs(own.mean() - others.mean()) > by_chance:
                 means = f"{formatted(own.mean())} where there is a gold value, and {formatted(others.mean())} elsewhere"
                 seen[model] = f"has a judged mean of {means}."
     advice = "The correction holds only if the items to label are drawn at random. Draw them again."

@@ -8,6 +8,7 @@ from heldout.arrays import Array
 from heldout.data.columns import to_coded
 from heldout.data.table import Column
 from heldout.fitting.features import is_categorical, numeric
+from heldout.inference.permutation import mid_ranks
 
 CLOSE = 0.7
 _MOST_ROWS, _MOST_LEVELS, _FEWEST_ROWS_A_LEVEL = 4000, 20, 5
@@ -43,8 +44,7 @@ def _basis(column: Column) -> Array:
         matrix = 1.0 * (codes[:, None] == np.array(common or [-1]))
     else:
         values = numeric(column)
-        _, position, ties = np.unique(values, return_inverse=True, return_counts=True)
-        ranks, is_given = (np.cumsum(ties) - ties / 2)[position], ~np.isnan(values)
-        matrix = np.where(is_given, ranks, is_given.sum() / 2)[:, None]
+        is_given = ~np.isnan(values)
+        matrix = np.where(is_given, mid_ranks(values) - 0.5, is_given.sum() / 2)[:, None]
     vectors, sizes, _ = np.linalg.svd(matrix - matrix.mean(axis=0), full_matrices=False)
     return np.asarray(vectors[:, sizes > 1e-8] if sizes[0] > 1e-8 else np.zeros((len(matrix), 1)))

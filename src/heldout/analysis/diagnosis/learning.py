@@ -99,9 +99,9 @@ def _of_shrunk(shrunk: RowsLinearized, whole: RowsLinearized, settings: Settings
 def _gain(whole: RowsLinearized, shrunk: RowsLinearized, settings: Settings) -> Estimate:
     """Above 0 if the whole training sets do better."""
     a, b = (whole, shrunk) if whole.metric.best == "high" else (shrunk, whole)
-    *numbers, _, method, _ = chosen_differences(a, b, settings)
-    value, low, high = np.ravel(numbers).tolist()
-    gain = Estimate(value, low, high, settings.level, method, int(whole.sampling.n_rows[0]))
+    found = chosen_differences(a, b, settings)
+    value, low, high = np.ravel([found.value, found.low, found.high]).tolist()
+    gain = Estimate(value, low, high, settings.level, found.method, int(whole.sampling.n_rows[0]))
     return gain if settings.is_published else with_luck_of_fits(gain, shrunk, whole)
 
 

@@ -22,7 +22,6 @@ from heldout.inference.linearized import RowsLinearized, linearize
 from heldout.inference.published import unfit_design
 from heldout.inference.subsets import Subsets
 from heldout.metrics.base import Metric
-from heldout.metrics.names import named_metric
 from heldout.words import counted
 
 _TIME_BLOCKS = 20
@@ -33,8 +32,7 @@ _USUAL_HARM = 0.99  # beyond this quantile, one row could make a slice
 def slice_metric(study: Study, model: str) -> Metric:
     """What slices are judged by if no metric is given."""
     own = () if study.has_chosen_metrics and study.lead.has_good_end else study.task.slice_metrics
-    usual = (named_metric(name, study.task) for name in own)
-    return next((metric for metric in usual if study.gives(model, metric)), study.lead)
+    return next(study.able_metrics(model, own), study.lead)
 
 
 def weak_slices(study: Study, metric: Metric, model: str, names: Sequence[str] | None = None) -> Slices:
@@ -59,7 +57,7 @@ def weak_slices(study: Study, metric: Metric, model: str, names: Sequence[str] |
     candidates = list(search.candidates())
     masks = [candidate.holds() for candidate in candidates]
     p_values = [confirming.p_value(mask, masks[:at]) for at, mask in enumerate(masks)]
-    tested, found = _all_copies(sample) * (np.bincount(stat.subsets.row, minlength=len(sample)) > 0), []
+    tested, found = _all_copies(sample) * _is_tested(stat.subsets), []
     for candidate, mask, p_adjusted in zip(candidates, masks, holm(np.array(p_values)).tolist(), strict=True):
         if p_adjusted < 1 - study.level:
             found.append(Slice(candidate.words, int(tested @ mask), *confirming.estimates(mask), p_adjusted))
@@ -94,6 +92,10 @@ def _all_copies(sample: Sample) -> Array:
     return np.ones(len(sample)) if sample.count is None else sample.count
 
 
+def _is_tested(subsets: Subsets) -> Array:
+    return np.bincount(subsets.row, minlength=len(subsets.sample)) > 0
+
+
 def _searching_copies(sample: Sample, follows_time: bool, seed: int) -> Array:
     """How many of each row's copies the search may see. Groups, and stretches of time, stay whole."""
     rng = np.random.default_rng([seed, len(sample)])  # not the stream that dealt the folds
@@ -114,8 +116,8 @@ def _searching_copies(sample: Sample, follows_time: bool, seed: int) -> Array:
 
 def _stand_in(study: Study, model: str) -> RowsLinearized:
     """A plain function gives no row's influence, so the task's own metric guides the search."""
-    usual = (named_metric(name, study.task) for name in (*study.task.slice_metrics, *study.task.usual_metrics({})))
-    return study.linearize(next(metric for metric in usual if study.gives(model, metric)), model).from_rows
+    usual = (*study.task.slice_metrics, *study.task.usual_metrics({}))
+    return study.linearize(next(study.able_metrics(model, usual)), model).from_rows
 
 
 def _harm(stat: RowsLinearized, copies: Array) -> tuple[Array, Array, Array]:
@@ -142,7 +144,7 @@ class Confirming:
     def __init__(self, stat: RowsLinearized, copies: Array, study: Study) -> None:
         self._stat, self._settings = stat, study.settings
         self._subsets, self._is_confirming = _with_copies(stat.subsets, copies), copies > 0
-        self.n_rows = int(copies @ (np.bincount(stat.subsets.row, minlength=len(copies)) > 0))
+        self.n_rows = int(copies @ _is_tested(stat.subsets))
 
     def estimates(self, is_inside: Array) -> tuple[Estimate, Estimate]:
         """Inside the slice, and outside."""

@@ -13,7 +13,6 @@ from heldout.hints import Json
 from heldout.inference.linearized import RowsLinearized
 from heldout.metrics.base import Metric
 from heldout.metrics.mean_kind import MeanMetric
-from heldout.metrics.names import named_metric
 from heldout.metrics.sums_kind import SumsMetric
 from heldout.metrics.tallies.entries import SeveralTotals
 from heldout.plans.base import require_count
@@ -22,8 +21,7 @@ _OF_ENTRIES = ("model", "repeat", "fold", "run")
 
 
 def row_losses(study: Study, model: str) -> list[Metric]:
-    usual = (named_metric(name, study.task) for name in study.task.row_losses)
-    able = [metric for metric in usual if study.gives(model, metric)] or [study.lead]
+    able = list(study.able_metrics(model, study.task.row_losses)) or [study.lead]
     if not able[0].has_standard_error or not isinstance(able[0].best, str):
         raise InputError(f"{able[0].name} has no loss for a single row. Put another metric first.")
     return able
