@@ -139,6 +139,14 @@ def test_declared_tags_count_though_they_never_occur():
     assert found == approx((Y != SAID).sum() / (80 * 5))
 
 
+@pytest.mark.parametrize("order", [("one", "several"), ("several", "one")])
+def test_any_model_with_several_tags_shows_the_task(order):
+    models = {"one": [["a"], ["b"], ["a"], ["a"]], "several": [["a", "b"], ["b"], [], ["a"]]}
+    result = score([["a"], ["b"], ["c"], ["a"]], {name: models[name] for name in order})
+    assert result.task == "multilabel"
+    assert [result.estimate("accuracy", name).value for name in models] == [0.75, 0.5]
+
+
 def test_a_one_hot_truth_is_one_class_a_row():
     assert score(np.eye(4)[P.argmax(axis=1)], y_score=P).task == "multiclass"
 

@@ -40,7 +40,7 @@ class Multilabel(Task, name="multilabel"):
     def claims(cls, given: Form) -> bool:
         """Lists of tags, or a matrix of 0 and 1 that is not one-hot, beside outputs with several values a row."""
         if (tags := tag_lists(given.y_true, given.table)) is not None:
-            return any(len(written_tags(text)) != 1 for text in tags.levels) or _has_several(given.y_pred, given.table)
+            return not _are_single(tags) or _has_several(given.y_pred, given.table)
         if (truth := _given_flags(given.y_true, given.table)) is None:
             return False
         if truth.shape[0] == np.count_nonzero(truth) and truth.any(axis=1).all():
@@ -120,12 +120,17 @@ def _is_wide(values: object) -> bool:
     return len(shape) == 1 and shape[0] > 1
 
 
+def _are_single(tags: Coded) -> bool:
+    return all(len(written_tags(text)) == 1 for text in tags.levels)
+
+
 def _has_several(given: object, table: Table | None) -> bool:
     """Whether some model's output has several values a row."""
     for values in given.values() if isinstance(given, Mapping) else [given]:
         if (tags := tag_lists(values, table)) is not None:
-            return any(len(written_tags(text)) != 1 for text in tags.levels)
-        if _is_wide(values) or len(Arguments(table).listed_columns(values)) > 1:
+            if not _are_single(tags):
+                return True
+        elif _is_wide(values) or len(Arguments(table).listed_columns(values)) > 1:
             return True
     return False
 
