@@ -12,7 +12,6 @@ from sklearn.compose import make_column_transformer
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.inspection import permutation_importance
 from sklearn.linear_model import LinearRegression, LogisticRegression
-from sklearn.metrics import mean_squared_error
 from sklearn.model_selection import KFold, cross_val_score, learning_curve
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
@@ -26,6 +25,11 @@ X = np.column_stack([RNG.normal(size=(600, 2)), RNG.integers(2, size=600), RNG.n
 NUMBERS = X @ [2, 0.7, 1.5, 0] + RNG.normal(size=600)
 Y, CV = 1 * (NUMBERS > 1), KFold(3)
 NUMBERED = np.column_stack([X[:, 0], np.arange(600)])
+
+
+def mean_squared_error(y_true, y_pred, sample_weight=None):
+    """A plain function. scikit-learn's would check its input anew in each of thousands of resamples."""
+    return np.average((y_true - y_pred) ** 2, weights=sample_weight)
 
 
 def values(table):
