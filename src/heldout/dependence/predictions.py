@@ -18,7 +18,7 @@ from heldout.dependence import subjects
 from heldout.dependence.columns import index_columns, table_columns
 from heldout.dependence.finder import IF_INDEPENDENT, Dependence, chosen, subject_finding
 from heldout.dependence.keys import Columns, Key, keys_of
-from heldout.dependence.signals import Signal, Target
+from heldout.dependence.signals import Target, target_of
 from heldout.dependence.subjects import Suspect
 from heldout.errors import InputError
 from heldout.words import counted, name_words
@@ -82,8 +82,7 @@ def _named_subject(keys: list[Key], target: Target) -> Suspect | None:
 
 def _grouped(predictions: Predictions, keys: list[Key]) -> Predictions:
     sample, resampling = predictions.sample, predictions.resampling
-    target = Signal(sample.truth, sample.task.is_categorical) if sample.truth.ndim == 1 else None
-    if (subject := _named_subject(keys, target)) is None:
+    if (subject := _named_subject(keys, target_of(sample))) is None:
         return predictions
     key = subject.key
     plan = Dependence(key, findings=(subject_finding(subject),)).in_plan(resampling.plan)

@@ -10,6 +10,7 @@ import numpy as np
 
 from heldout.arrays import Array
 from heldout.data.columns import are_whole
+from heldout.data.sample import Sample
 from heldout.data.table import Column
 
 _MOST_MEASUREMENTS = 5
@@ -66,6 +67,10 @@ class Signal:
 
 Target = Signal | None
 """None if there is no target, or it has several values a row."""
+
+
+def target_of(sample: Sample) -> Target:
+    return Signal(sample.truth, sample.task.is_categorical) if sample.truth.ndim == 1 else None
 
 
 def measurements(columns: Iterable[Column]) -> list[Signal]:

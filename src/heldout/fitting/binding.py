@@ -28,6 +28,7 @@ from heldout.fitting.nesting import Estimator, Passing, is_a, is_sampler, is_sea
 from heldout.fitting.rows import XY, Rows, after_sampling, located
 from heldout.fitting.stand_in import POSITIONS, Blank, StandIn, step_aside
 from heldout.fitting.weights import draws_by_weight, reweighs, takes_weights
+from heldout.plans.choice import is_automatic
 from heldout.words import quoted
 
 _IF_INDEPENDENT = "If the rows are independent, pass independent=True (--independent), and no groups or time."
@@ -250,7 +251,7 @@ def _fold_settings(estimator: Estimator, rows: Rows) -> tuple[_Settings, Array |
     splits_by_itself = is_a(estimator, "TargetEncoder", "EarlyStopped")
     if not rows.are_related or not nesting.splits_its_rows(estimator) or splits_by_itself:
         return {}, None
-    if is_a(estimator, "Tuned") and estimator.cv == "auto" and not rows.has_blends:
+    if is_a(estimator, "Tuned") and is_automatic(estimator.cv) and not rows.has_blends:
         return {}, None
     calibrates_once = is_a(estimator, nesting.CALIBRATION) and not estimator.ensemble
     test_all = is_a(estimator, *nesting.STACKING) or calibrates_once

@@ -37,7 +37,7 @@ def cross_predict(
     with fitter.log.progress.told():
         if plan.reason and plan.name == KFold.name:
             n_repeats = repeats_needed(run, metrics)
-            if n_repeats <= splits.repeat_of_fold[-1]:
+            if n_repeats < splits.n_repeats:
                 splits, plan = fitter.plan(KFold(len(splits.folds_of(0)), n_repeats))  # which deals as before
                 plan = replace(plan, reason="more repeats would move the result by under a tenth of its margin")
         return trained(run, splits, plan)

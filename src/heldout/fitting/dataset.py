@@ -30,7 +30,7 @@ from heldout.dependence.columns import (
 )
 from heldout.dependence.finder import IF_INDEPENDENT, Clues, Dependence, find_dependence
 from heldout.dependence.row_numbers import tells_the_target
-from heldout.dependence.signals import Signal
+from heldout.dependence.signals import Target, target_of
 from heldout.errors import InputError
 from heldout.files import as_table
 from heldout.fitting.features import FeatureData, Kind, as_features, has_infinity, prepare, take_rows, to_columns
@@ -221,7 +221,7 @@ def _clues(request: FitRequest, arguments: Arguments, sample: Sample) -> Clues:
         {"X": request.X, "y": request.y} if request.test is None else {"X": getattr(arguments.table, "indexed", None)}
     )
     indexes = index_columns(indexed, arguments.kept)
-    target = Signal(sample.truth, sample.task.is_categorical) if sample.truth.ndim == 1 else None
+    target = target_of(sample)
     by = [name for argument, name in arguments.column_names.items() if argument.startswith("by")]
     has_time, is_rolled = sample.time is not None, rolls(request.cv)
     return Clues(
@@ -294,7 +294,7 @@ def _site_column(table: Table, arguments: Arguments, sample: Sample) -> str | No
     return name if not is_cut and _is_the_column(table, name, arguments, argument) else None
 
 
-def _left_out(dependence: Dependence, target: Signal | None, is_picked: Callable[[str], bool]) -> set[str]:
+def _left_out(dependence: Dependence, target: Target, is_picked: Callable[[str], bool]) -> set[str]:
     """A column that a model picks by name or position stays, as long as it cannot leak."""
     for key in dependence.row_numbers:
         if is_picked(key.origin.name) and tells_the_target(key, target):

@@ -8,7 +8,6 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import FixedThresholdClassifier
 
 from heldout.data.output import Output
-from heldout.fitting.fits import FitLog
 from heldout.fitting.fitter import Fitter, Run
 from heldout.fitting.job import fit_fold, isolated
 from heldout.fitting.models import make_learner
@@ -31,8 +30,7 @@ def final_model(fitter: Fitter, name: str, splits: Splits, known: Mapping[str, O
     """
     has_test_rows = fitter.dataset.first_test_row is not None
     fold = 0 if has_test_rows else ALL_ROWS
-    learners = [learner for learner in fitter.learners if learner.name == name]
-    fitter = replace(fitter, learners=learners, log=FitLog(fitter.log.progress))
+    fitter = fitter.of_model(name)
     run = Run(fitter, fitter.job(splits), [fold], known=known)
     run.settle_choices({name: [fold]})
     learner = make_learner(name, fitter.models[name], fitter.dataset, for_new_data=True)

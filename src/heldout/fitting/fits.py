@@ -127,6 +127,6 @@ class Fits:
             for fold in own:
                 pieces += [served[done : splits.bounds[fold]], fitted[fold]]
                 done = splits.bounds[fold + 1]
-            entries = None if is_wanted.all() else np.repeat(is_wanted, np.diff(splits.bounds))
+            entries = None if is_wanted.all() else np.repeat(is_wanted, splits.test_sizes)
             output = concatenated([*pieces, served[done:]])[entries]
         return replace(output, apparent=fitted[ALL_ROWS]) if ALL_ROWS in folds else output

@@ -30,7 +30,7 @@ from heldout.fitting.whole_sample import WholeSampleFits
 from heldout.hints import CrossValidation, Racing
 from heldout.metrics.base import Metric
 from heldout.metrics.names import MetricLike, default_lead, find_metric
-from heldout.plans.choice import make_splits
+from heldout.plans.choice import is_automatic, make_splits
 from heldout.plans.nest import Nest, make_nest, shares_fits
 from heldout.plans.splits import ALL_ROWS, Splits
 from heldout.plans.units import Units
@@ -76,6 +76,11 @@ class Fitter:
     @property
     def costly_models(self) -> list[str]:
         return [learner.name for learner in self.learners if is_costly(learner, self.dataset.n_values)]
+
+    def of_model(self, name: str) -> "Fitter":
+        """For further fits of one model, which get a log of their own."""
+        learners = [learner for learner in self.learners if learner.name == name]
+        return replace(self, learners=learners, log=FitLog(self.log.progress))
 
     def plan(self, cv: CrossValidation) -> tuple[Splits, PlanRecord]:
         dataset, time, units = self.dataset, self.sample.time, Units.of(self.sample)
@@ -144,7 +149,7 @@ class Run:
         with self.fitter.log.progress.told():
             thresholds = self.thresholds(job.names, folds)
             outputs = self._uncut(dict.fromkeys(job.names, folds))
-        sizes, positive = np.diff(job.splits.bounds), job.sample.task.positive
+        sizes, positive = job.splits.test_sizes, job.sample.task.positive
         for name, chosen in thresholds.items():
             cuts = [each.threshold for each in chosen]
             if apparent := outputs[name].apparent:
@@ -195,7 +200,7 @@ class Run:
         """Where the folds can share their fits, makes the choices of each `Tuned` for all of them together."""
         for learner in self.job.only(wanted).learners:
             name, tuned = learner.name, learner.estimator
-            if is_a(tuned, "Tuned") and isinstance(tuned.cv, str) and tuned.cv == "auto" and self._shares_fits:
+            if is_a(tuned, "Tuned") and is_automatic(tuned.cv) and self._shares_fits:
                 folds = [fold for fold in wanted[name] if (name, fold) not in self.fits.winners]
                 if folds and len(named_models(tuned.models)) > 1:
                     found = self._candidates(name, tuned).winners(folds, Choosing(tuned.metric, tuned.rule, tuned.race))

@@ -11,7 +11,6 @@ from heldout.data.output import Output
 from heldout.data.resampling import BOOTSTRAP, LEAVE_ONE_OUT, PAIRS
 from heldout.data.table import Coded
 from heldout.fitting.dataset import Dataset
-from heldout.fitting.fits import FitLog
 from heldout.fitting.fitter import Fitter, Run
 from heldout.fitting.job import Hook
 from heldout.fitting.models import Learner
@@ -47,10 +46,8 @@ class Refits:
 
     @classmethod
     def of(cls, training: Training, name: str) -> Self:
-        fitter, predictions = training.fitter, training.predictions
-        learners = [learner for learner in fitter.learners if learner.name == name]
-        options = replace(fitter.options, checkpoint=None)
-        fitter = replace(fitter, learners=learners, options=options, log=FitLog(fitter.log.progress))
+        fitter, predictions = training.fitter.of_model(name), training.predictions
+        fitter = replace(fitter, options=replace(fitter.options, checkpoint=None))
         if training.splits.design not in (LEAVE_ONE_OUT, PAIRS, BOOTSTRAP):
             return cls(training, fitter, training.splits, Subsets(predictions.sample, predictions.resampling))
         splits, plan = fitter.plan(KFold(max(2, min(_FOLDS_INSTEAD, Units.of(fitter.sample).count // 2))))
@@ -66,7 +63,7 @@ class Refits:
 
     @property
     def mean_train_size(self) -> float:
-        return float(np.mean([len(train) for train, _ in self.splits]))
+        return float(self.splits.train_sizes.mean())
 
     @property
     def whole_output(self) -> Output:
@@ -78,7 +75,7 @@ class Refits:
         """For each share of the training sets, their mean number of rows and the output."""
         splits = shrunk_splits(self.splits, Units.of(self.fitter.sample), shares, self.fitter.options.seed)
         output, size = self.fitter.start(splits).outputs()[self.learner.name], len(self.splits.test_rows)
-        n_train = np.reshape([len(train) for train, _ in splits], (len(shares), -1)).mean(axis=1)
+        n_train = splits.train_sizes.reshape(len(shares), -1).mean(axis=1)
         return [
             (rows, replace(output[at * size : (at + 1) * size], selected=output.selected))
             for at, rows in enumerate(n_train)
@@ -97,7 +94,7 @@ class Refits:
         for copy in range(len(by_fold[0])):
             values = np.concatenate([copies[copy] for copies in by_fold])
             if is_cut:
-                thresholds = np.repeat(cuts, np.diff(splits.bounds)[folds])
+                thresholds = np.repeat(cuts, splits.test_sizes[folds])
                 values = np.asarray(cut(name, Output(None, values), thresholds, self.learner.task.positive).predicted)
             predicted, scores = (values, None) if part == "predicted" else (None, values)
             yield replace(own, predicted=predicted, scores=scores)

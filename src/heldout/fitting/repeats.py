@@ -19,7 +19,7 @@ _LEVEL = 0.95
 def repeats_needed(run: Run, metrics: MetricsLike | None) -> int:
     """Fits a repeat at a time, until the rest would hardly move the leading metric of any costly model."""
     splits, sample, costly = run.job.splits, run.fitter.dataset.sample, run.fitter.costly_models
-    most = int(splits.repeat_of_fold[-1]) + 1
+    most = splits.n_repeats
     for n_repeats in range(_FEWEST_REPEATS, most) if costly else ():
         so_far = splits.first(len(splits) // most * n_repeats)
         outputs = run.outputs(so_far.tested_folds)

@@ -31,7 +31,7 @@ from heldout.inference.settings import Settings
 from heldout.inference.subsets import Subsets
 from heldout.metrics.base import Metric
 from heldout.metrics.names import MetricsLike, shown_metrics
-from heldout.plans.choice import automatic_plan, rolls
+from heldout.plans.choice import automatic_plan, is_automatic, rolls
 from heldout.plans.nest import Nest, replayed
 from heldout.plans.partitions import KFold
 from heldout.plans.splits import ALL_ROWS, Splits
@@ -167,7 +167,7 @@ class Selector:
 
     def _outer_plan(self) -> tuple[CrossValidation, str | None]:
         """The automatic plan with fewer repeats, as each outer fold costs a cross-validation of its own."""
-        if not (isinstance(self.cv, str) and self.cv == "auto"):
+        if not is_automatic(self.cv):
             return self.cv, None
         plan, reason = automatic_plan(Units.of(self.dataset.sample))
         if isinstance(plan, KFold) and plan.n_repeats > 1:

@@ -17,7 +17,7 @@ class WholeSampleFits(Fits):
 
     def __init__(self, job: Job, options: FitOptions, log: FitLog) -> None:
         splits = self._out_of_bag = job.splits
-        tests = [np.arange(splits.n_rows if size else 0) for size in np.diff(splits.bounds)]
+        tests = [np.arange(splits.n_rows if size else 0) for size in splits.test_sizes]
         whole = Splits.of_tests(splits.design, splits.n_rows, tests, train=splits.training_rows)
         super().__init__(replace(job, splits=whole), options, log)
 

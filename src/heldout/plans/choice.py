@@ -41,6 +41,10 @@ def named_plan(name: str) -> Plan:
     return _PLANS[known]
 
 
+def is_automatic(cv: object) -> bool:
+    return isinstance(cv, str) and cv == "auto"
+
+
 def _plan_of(cv: object) -> object:
     return named_plan(cv) if isinstance(cv, str) and cv != "auto" else cv
 
@@ -108,7 +112,7 @@ def _splitter_splits(splitter: Splitter, units: Units, seed: int, X: object, y: 
     shuffles = getattr(splitter, "shuffle", True)
     if shuffles and hasattr(splitter, "random_state") and splitter.random_state is None:
         splitter.random_state = seed % 2**32
-    is_ordered = type(splitter).__name__ == "TimeSeriesSplit"
+    is_ordered = rolls(splitter)
     if is_ordered and units.time is not None and (np.diff(units.time) < 0).any():
         raise InputError("TimeSeriesSplit needs rows sorted by time, and these are not. Use heldout.Rolling.")
     try:

@@ -78,7 +78,7 @@ def _repeats(tests: list[Array], n_rows: int) -> list[int]:
 
 
 def _design(splits: Splits, units: Units) -> Design:
-    n_repeats, largest = splits.repeat_of_fold[-1] + 1, np.diff(splits.bounds).max()
+    n_repeats, largest = splits.n_repeats, splits.test_sizes.max()
     partition = LEAVE_ONE_OUT if largest == 1 else KFOLD
     if len(splits) == 1:
         follows_time = units.time is not None and splits.trains_on_the_past(units.time)

@@ -12,7 +12,7 @@ from heldout.arrays import Array
 from heldout.data.output import Output, concatenated
 from heldout.data.resampling import KFOLD, LEAVE_ONE_OUT, ROLLING, Design, Resampling
 from heldout.data.sample import Sample
-from heldout.plans.choice import make_splits
+from heldout.plans.choice import is_automatic, make_splits
 from heldout.plans.inner import folds_that_teach, inner_plan, training_sample
 from heldout.plans.rolling import Rolling
 from heldout.plans.splits import ALL_ROWS, Splits
@@ -112,7 +112,7 @@ def _nest(outer: Splits, inner: Splits | None, legs: Sequence[_Leg]) -> Nest:
 
 def make_nest(sample: Sample, outer: Splits, folds: Sequence[int], seed: int, cv: object = "auto") -> Nest:
     """For these outer folds. The legs of ALL_ROWS stand to all rows as those of a fold do to its training rows."""
-    if not (isinstance(cv, str) and cv == "auto"):
+    if not is_automatic(cv):
         return _own_folds(sample, outer, folds, seed, cv)
     if not shares_fits(sample, outer):
         return _own_folds(sample, outer, folds, seed, None)
@@ -126,7 +126,7 @@ def shares_fits(sample: Sample, outer: Splits) -> bool:
         return len(outer) > 1 and sample.time is not None and _windows_follow(sample, outer)
     if not outer.design.partitions_rows or outer.training_rows is not None:
         return False
-    repeats = map(outer.folds_of, range(outer.repeat_of_fold[-1] + 1))
+    repeats = map(outer.folds_of, range(outer.n_repeats))
     return all(_can_pair(sample, [outer.test(fold) for fold in folds]) for folds in repeats)
 
 
@@ -142,7 +142,7 @@ def _can_pair(sample: Sample, tests: list[Array]) -> bool:
 def _round_robin(outer: Splits) -> Nest:
     """The fit without folds i and j predicts j within i, and i within j. Each round gives every fold one more leg."""
     legs, tests, names, first_sizes = list[_Leg](), list[Array](), [], []
-    for repeat in range(outer.repeat_of_fold[-1] + 1):
+    for repeat in range(outer.n_repeats):
         folds = outer.folds_of(repeat)
         for (i, first), (j, second) in combinations(enumerate(folds), 2):
             round_, a, b = _round_of(i, j, len(folds)), outer.test(first), outer.test(second)
@@ -222,7 +222,7 @@ def _own_folds(sample: Sample, outer: Splits, folds: Sequence[int], seed: int, c
         plan = inner_plan(units) if cv is None else cv
         inner, _ = make_splits(plan, units, seed + index, np.empty((len(rows), 0)), sample.truth[rows])
         may_skip = cv is None and inner.design.follows_time
-        is_one_partition = inner.design.partitions_rows and not inner.repeat_of_fold.any()
+        is_one_partition = inner.design.partitions_rows and inner.n_repeats == 1
         rounds = _rounds(len(inner)) if is_one_partition else [0] * len(inner)
         for at in folds_that_teach(inner, units) if may_skip else range(len(inner)):
             legs.append((fold, rounds[at], False, len(sources), 0, len(inner.test(at))))

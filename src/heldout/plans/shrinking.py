@@ -28,8 +28,8 @@ def shrunk_splits(splits: Splits, units: Units, shares: Sequence[float], seed: i
         for share in shares
         for train, place in zip(trains, places, strict=True)
     ]
-    folds, n_repeats = range(len(splits)), splits.repeat_of_fold[-1] + 1
-    repeats = [at * n_repeats + repeat for at in range(len(shares)) for repeat in splits.repeat_of_fold]
+    folds = range(len(splits))
+    repeats = [at * splits.n_repeats + repeat for at in range(len(shares)) for repeat in splits.repeat_of_fold]
     tests, names = list(map(splits.test, folds)) * len(shares), list(map(splits.name, folds)) * len(shares)
     return replace(Splits.of_tests(splits.design, splits.n_rows, tests, repeats, kept.__getitem__), names=names)
 

@@ -62,10 +62,28 @@ class Splits:
     def __iter__(self) -> Iterator[tuple[Array, Array]]:
         return ((self.train(fold), self.test(fold)) for fold in range(len(self)))
 
+    @property
+    def n_repeats(self) -> int:
+        return int(self.repeat_of_fold[-1]) + 1
+
+    @property
+    def test_sizes(self) -> Array:
+        return np.diff(self.bounds)
+
+    @property
+    def train_sizes(self) -> Array:
+        if self.training_rows is None:
+            return self.n_rows - self.test_sizes
+        return np.array([len(train) for train, _ in self])
+
+    @property
+    def fold_of_entry(self) -> Array:
+        return np.repeat(np.arange(len(self)), self.test_sizes)
+
     @cached_property
     def tested_folds(self) -> list[int]:
         """A bootstrap sample may leave no row out."""
-        return list(np.flatnonzero(np.diff(self.bounds)).tolist())
+        return list(np.flatnonzero(self.test_sizes).tolist())
 
     def folds_of(self, repeat: int) -> list[int]:
         return list(np.flatnonzero(self.repeat_of_fold == repeat).tolist())
@@ -102,9 +120,9 @@ class Splits:
 
     def straddling(self, codes: Array) -> Array:
         """For each code, whether its rows lie on both sides of a split in the first repeat."""
-        bounds = self.bounds[: np.searchsorted(self.repeat_of_fold, 1) + 1]
+        first = self.first(len(self.folds_of(0)))
         fold = np.full(self.n_rows, -1)
-        fold[self.test_rows[: bounds[-1]]] = np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
+        fold[first.test_rows] = first.fold_of_entry
         some_fold = np.zeros(codes.max() + 2, dtype=np.intp)
         some_fold[codes] = fold
         is_elsewhere = (fold != some_fold[codes]) & (codes >= 0)
@@ -116,16 +134,13 @@ class Splits:
             return "the fit to all rows"
         if self.names:
             return self.names[fold]
-        repeat, n_repeats = self.repeat_of_fold[fold], self.repeat_of_fold[-1] + 1
+        repeat = self.repeat_of_fold[fold]
         folds = self.folds_of(repeat)
         name = f"fold {fold - folds[0] + 1} of {len(folds)}"
-        return f"{name}, repeat {repeat + 1} of {n_repeats}" if n_repeats > 1 else name
+        return f"{name}, repeat {repeat + 1} of {self.n_repeats}" if self.n_repeats > 1 else name
 
     def resampling(self, plan: PlanRecord) -> Resampling:
-        sizes = np.diff(self.bounds)
-        complement = self.training_rows is None
-        trained = self.n_rows - sizes if complement else np.array([len(train) for train, _ in self])
-        fold = np.repeat(np.arange(len(self)), sizes)
+        fold, trained = self.fold_of_entry, self.train_sizes
         copies = self.copies(self.tested_folds) if plan.corrects_optimism else None
         return Resampling(self.design, self.test_rows, fold, self.repeat_of_fold, trained, plan=plan, copies=copies)
 

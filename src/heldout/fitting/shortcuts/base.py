@@ -88,11 +88,11 @@ class FoldedMatrix:
     @cached_property
     def fold(self) -> Array:
         """Of each entry."""
-        return np.repeat(np.arange(len(self.splits)), np.diff(self.splits.bounds))
+        return self.splits.fold_of_entry
 
     @cached_property
     def leaves_one_out(self) -> bool:
-        return self.splits.training_rows is None and bool((np.diff(self.splits.bounds) == 1).all())
+        return self.splits.training_rows is None and bool((self.splits.test_sizes == 1).all())
 
     @cached_property
     def changes(self) -> sparse.csr_array:

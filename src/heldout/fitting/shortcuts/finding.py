@@ -59,7 +59,7 @@ def _apparent(job: Job) -> list[int]:
 
 
 def _serve_whole_plans(job: Job, work: Work) -> None:
-    is_tested = np.diff(job.splits.bounds) > 0
+    is_tested = job.splits.test_sizes > 0
     for (shortcut, *_), learners in _recognised(job).items():
         answers = _checked(shortcut, replace(job, learners=learners))
         for learner, served in zip(learners, answers, strict=False):
@@ -162,7 +162,7 @@ def _checked(shortcut: Shortcut, job: Job) -> list[Served]:
 
 
 def _matches_refit(job: Job, served: Served) -> bool:
-    fold = int((~served.unsure & (np.diff(job.splits.bounds) > 0)).argmax())
+    fold = int((~served.unsure & (job.splits.test_sizes > 0)).argmax())
     with suppress(FitError):
         (real,) = run_folds(job, [fold])[0].outputs.values()
         return agree(real, served.output[job.splits.entries(fold)])
