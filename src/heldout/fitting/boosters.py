@@ -78,7 +78,8 @@ _STOPPERS: dict[str, _Stopper] = {
 
 
 def most_rounds(booster: Estimator) -> int:
-    settings, usual = booster.get_params(), 1000 if is_a(booster, "CatBoost") else 100
+    settings = booster.get_params()
+    usual = 1000 if is_a(booster, "CatBoost") else 100
     names = ("iterations", "num_iterations", "num_boost_round", "num_trees", "max_iter", "n_estimators")
     return int(next(filter(None, map(settings.get, names)), usual))
 

@@ -3,7 +3,7 @@
 import math
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
@@ -47,13 +47,16 @@ class Checkpoint:
         done = zip(jobs, stored, strict=True)
         for batch in run([replace(job, folds=[fold for fold in job.folds if fold not in own]) for job, own in done]):
             for name in batch[0].outputs:
-                self._store(self._keys[name], name, batch)
+                self._store(name, batch)
             yield batch
+
+    def _files(self, name: str) -> Iterator[Path]:
+        return self.folder.glob(f"{self._keys[name]}-*.fits")
 
     def _read(self, name: str) -> dict[int, _Stored]:
         """A damaged file costs only its own fits."""
         stored = {}
-        for path in self.folder.glob(f"{self._keys[name]}-*.fits"):
+        for path in self._files(name):
             with suppress(InputError):
                 for record in read_archive(path):
                     fold, warning = record.pop("fold"), record.pop("warning")
@@ -81,22 +84,22 @@ class Checkpoint:
         if not all(agree(*pair) for pair in pairs):
             print(f"Refitting {listing(job.names)}, as a fresh fit differs from the checkpoint's.", file=sys.stderr)
             for name in job.names:
-                self._stored[name].clear()
-                self._discard(self._keys[name])
+                self._discard(name)
 
-    def _discard(self, key: str) -> None:
-        for path in self.folder.glob(f"{key}-*.fits"):
+    def _discard(self, name: str) -> None:
+        self._stored[name].clear()
+        for path in self._files(name):
             try:
                 path.unlink(missing_ok=True)
             except OSError as error:
                 raise InputError(f"Cannot remove the outdated {quoted(path)}. {error.strerror}.") from error
 
-    def _store(self, key: str, name: str, batch: list[FoldResult]) -> None:
+    def _store(self, name: str, batch: list[FoldResult]) -> None:
         folds = [
             {"fold": result.fold, "warning": result.warnings.get(name), **vars(result.outputs[name])}
             for result in batch
         ]
-        write_archive(self.folder / f"{key}-{os.urandom(6).hex()}.fits", folds)
+        write_archive(self.folder / f"{self._keys[name]}-{os.urandom(6).hex()}.fits", folds)
 
 
 def _to_check(job: Job, stored: list[int]) -> Job:
@@ -118,8 +121,9 @@ def _keys(job: Job) -> dict[str, str]:
     rows = *target, sample.weight, sample.groups, sample.time
     folds = splits.test_rows, splits.bounds, trains
     shared = fingerprint(__version__, job.seed, job.config, rows, *folds)
-    keys, tables = {}, dict[int, str]()
-    for learner in job.learners:
-        table = tables[id(learner.X)] = tables.get(id(learner.X)) or fingerprint(learner.X)
-        keys[learner.name] = fingerprint(shared, table, learner.estimator, learner.fits_codes, learner.params)
-    return keys
+    tables = {id(learner.X): learner.X for learner in job.learners}
+    digests = {key: fingerprint(X) for key, X in tables.items()}
+    return {
+        learner.name: fingerprint(shared, digests[id(learner.X)], learner.estimator, learner.fits_codes, learner.params)
+        for learner in job.learners
+    }

@@ -120,7 +120,7 @@ def _remedy(estimator: Estimator) -> str:
 def _learns_the_target(estimator: Estimator) -> bool:
     """Embeddings, scalers and other transformers that never see a target may stay as they are."""
     target_tags = getattr(nesting.tags(estimator), "target_tags", None)
-    is_filter = nesting.is_a(estimator, "_BaseFilter")  # as SelectKBest, whose target is optional
+    is_filter = is_a(estimator, "_BaseFilter")  # as SelectKBest, whose target is optional
     is_supervised = is_filter or getattr(target_tags, "required", False)
     return is_predictor(estimator) or (is_supervised and not parts(estimator))
 
@@ -189,7 +189,7 @@ def _places(estimator: Estimator) -> Iterator[Place]:
         yield estimator, "cv"
     if _takes_a_seed(settings.get("score_func")):
         yield estimator, "score_func"
-    for splitter in filter(_is_unseeded_splitter, nesting.contents(settings)):
+    for splitter in filter(_is_unseeded_splitter, contents(settings)):
         yield splitter, "random_state"
     for grid in map(settings.get, nesting.GRIDS):
         for options in grid if isinstance(grid, list | tuple) else [grid]:
@@ -212,7 +212,7 @@ def _takes_a_seed(function: object) -> bool:
 
 
 def _is_unseeded_splitter(value: object) -> bool:
-    if getattr(value, "random_state", 0) is not None or nesting.is_estimator(value) or isinstance(value, Plan):
+    if getattr(value, "random_state", 0) is not None or is_estimator(value) or isinstance(value, Plan):
         return False
     return hasattr(value, "split") and bool(getattr(value, "shuffle", True))
 

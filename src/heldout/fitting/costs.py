@@ -23,9 +23,9 @@ _MOST_VALUES_OF_A_SMALL_TABLE = 200_000
 
 def is_costly(learner: Learner, n_values: int) -> bool:
     """Whatever is not known to be quick, such as ensembles, kernels, searches and a user's own classes."""
-    quick = _CLOSED_FORMS + _QUICK_ON_SMALL_TABLES * (n_values <= _MOST_VALUES_OF_A_SMALL_TABLE)
-    is_quick = is_a(final_step(learner.estimator), *quick) and has_quick_steps(learner)
-    return not is_quick
+    last, is_small = final_step(learner.estimator), n_values <= _MOST_VALUES_OF_A_SMALL_TABLE
+    is_quick = is_a(last, *_CLOSED_FORMS) or (is_small and is_a(last, *_QUICK_ON_SMALL_TABLES))
+    return not (is_quick and has_quick_steps(learner))
 
 
 def has_quick_steps(learner: Learner) -> bool:

@@ -117,7 +117,7 @@ class Dataset:
         return {prefix + name: column for name, column in self.feature_columns.items()}
 
     def columns_of_tested_rows(self, asked: Sequence[str] | None = None) -> dict[str, Column]:
-        """The features and the dropped columns, whichever are asked for, of any separate test rows or else of all."""
+        """All features and dropped columns, whatever is `asked`, of any separate test rows or else of all rows."""
         rows = None if self.first_test_row is None else np.flatnonzero(self.is_test)
         return {name: pick(column, rows) for name, column in {**self.named_features, **self.dropped_columns}.items()}
 
@@ -268,8 +268,10 @@ def _from_table(
     infinite = {name: pick(column, arguments.kept) for name, column in read.items() if has_infinity(column)}
     infinite_at = {name: arguments.where(np.isinf(column)) for name, column in infinite.items()}
     if arguments.kept is not None:
-        return take_rows(frame, arguments.kept), dependence, infinite_at
-    return copied_features(frame) if users_frame else frame, dependence, infinite_at
+        frame = take_rows(frame, arguments.kept)
+    elif users_frame:
+        frame = copied_features(frame)
+    return frame, dependence, infinite_at
 
 
 def _columns_with_a_role(table: Table, arguments: Arguments) -> set[str]:

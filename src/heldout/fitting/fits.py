@@ -97,8 +97,8 @@ class Fits:
 
     @cached_property
     def _checkpoint(self) -> Checkpoint | None:
-        is_used = self.options.checkpoint is not None and not self.job.needs_every_fit
-        return Checkpoint(self.options.checkpoint or "", self.job) if is_used else None
+        folder = self.options.checkpoint
+        return None if folder is None or self.job.needs_every_fit else Checkpoint(folder, self.job)
 
     def _results(self, jobs: list[Job]) -> Iterator[FoldResult]:
         progress, scheduler = self.log.progress, self._scheduler

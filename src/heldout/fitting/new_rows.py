@@ -22,6 +22,8 @@ def like_features(new: object, X: Any) -> Any:
     """X's columns of the new rows, in X's order and kind of container."""
     table = as_table(new)
     if not is_frame(X):
+        if table is not None:
+            raise InputError("X has no column names, so pass the new rows in the same form as X, and not as a table.")
         return _like_an_array(new, X)
     if table is None:
         raise InputError("X has named columns, so the new rows must be a table or a file with the same names.")
@@ -109,8 +111,6 @@ def _kind(column: Column) -> str | None:
 
 
 def _like_an_array(new: object, X: Any) -> Any:
-    if as_table(new) is not None:
-        raise InputError("X has no column names, so pass the new rows in the same form as X, and not as a table.")
     rows = as_features(without_tensors(new))
     shape, wanted = (getattr(each, "shape", (0,))[1:] for each in (rows, X))
     if shape != wanted or sparse.issparse(rows) != sparse.issparse(X):

@@ -1,7 +1,7 @@
 """The keywords that a user wants passed to `fit`, with those that have a value a row cut to each training set."""
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Mapping, Sized
 from dataclasses import dataclass, field, replace
 
 from heldout.arrays import Array
@@ -63,7 +63,9 @@ class FitParams:
 def _length(value: object) -> int | None:
     if isinstance(value, list | tuple):
         return len(value)
-    return next(iter(getattr(value, "shape", ())), None) or (len(value) if hasattr(value, "to_numpy") else None)  # type: ignore[arg-type]
+    if shape := getattr(value, "shape", ()):
+        return int(shape[0])
+    return len(value) if isinstance(value, Sized) and hasattr(value, "to_numpy") else None  # an Arrow array
 
 
 def _with_rows(values: object) -> FeatureData:

@@ -70,7 +70,7 @@ def _scores(fitted: Estimator, X: FeatureData, n_rows: int, checking: dict[str, 
         scores = _finite(fitted.predict_proba(X, **checking), "probabilities").reshape(n_rows, -1)
         if is_plain(fitted, _LIKELIEST_CLASS) or _are_probabilities(fitted, scores):
             return scores, True
-        return None if _are_scrambled(fitted) else scores, False
+        return (None if _are_scrambled(fitted) else scores), False
     if hasattr(fitted, "decision_function"):
         scores = _finite(fitted.decision_function(X), "scores").reshape(n_rows, -1)
         if scores.shape[1] == 1:

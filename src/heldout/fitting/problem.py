@@ -37,7 +37,9 @@ def make_problem(
         if all(needs):
             raise InputError(f"Cannot compute {metric.name}: {needs[0]}.")
     named = named or named_models(default_models(dataset))
-    return named, dataset if request.params is None else _with_params(request.params, named, dataset)
+    if request.params is not None:
+        dataset = _with_params(request.params, named, dataset)
+    return named, dataset
 
 
 def _with_params(params: Mapping[str, object], models: Candidates, dataset: Dataset) -> Dataset:

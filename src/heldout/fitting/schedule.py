@@ -55,7 +55,7 @@ class _Pending:
         """The work that threads cannot share."""
         if not self.suits_threads:
             return self.seconds_each * len(self.folds)
-        return min(self.seconds_each, _SECONDS_A_FOREST_HOLDS_THE_GIL) * len(self.folds) * self.is_lean_forest
+        return min(self.seconds_each, _SECONDS_A_FOREST_HOLDS_THE_GIL) * len(self.folds) if self.is_lean_forest else 0
 
     def take(self, count: int) -> list[int]:
         taken, self.folds = self.folds[:count], self.folds[count:]

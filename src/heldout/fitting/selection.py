@@ -88,15 +88,12 @@ class Selector:
             inner = Winners(dict.fromkeys(folds, next(iter(self.models))), FitCount(), was_raced=False)
             if len(self.models) > 1:
                 inner = run.winners(folds, Choosing(contest.metric, self.rule, self.race))
-        (of_all,) = (chosen,) = contest.winners()
-        if inner.was_raced:
-            (chosen,) = _after_a_race(contest, training).winners()
+        (of_all,) = contest.winners()
+        (chosen,) = _after_a_race(contest, training).winners() if inner.was_raced else (of_all,)
         outputs = training.predictions.outputs
         picked = concatenated([outputs[inner.by_fold[fold]][splits.entries(fold)] for fold in folds])
-        is_selected, is_fixed = (
-            len(outputs) > 1 or outputs[chosen].selected,
-            len(outputs) == 1 and outputs[chosen].is_fixed,
-        )
+        is_selected = len(outputs) > 1 or outputs[chosen].selected
+        is_fixed = len(outputs) == 1 and outputs[chosen].is_fixed
         picked = replace(picked, apparent=outputs[chosen].apparent, selected=is_selected, is_fixed=is_fixed)
         if plan.corrects_optimism:
             refits = [cast(Output, outputs[inner.by_fold[fold]].refitted) for fold in folds]

@@ -112,10 +112,9 @@ def with_test_rows(X: FeaturesLike, y: PerRow, test: TestRows) -> Stacked:
             raise InputError("The test table lacks the target. Add it, or pass a pair: test=(X_test, y_test).")
     sizes = _counted(training, y), _counted(tested, test_y)
     if not isinstance(y, str):
-        y = _stacked_target(
-            y,
-            next(iter(tested.read({tested.resolve(test_y): "label"}).values())) if isinstance(test_y, str) else test_y,
-        )
+        if isinstance(test_y, str):
+            (test_y,) = tested.read({tested.resolve(test_y): "label"}).values()
+        y = _stacked_target(y, test_y)
     return Stacked(TrainAndTest(training, tested, sizes[0]), y, sizes[0], sum(sizes))
 
 

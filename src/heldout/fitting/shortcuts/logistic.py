@@ -79,7 +79,9 @@ def _optimum(Z: Array, members: Array, weight: Array, penalty: Array, start: Arr
         size = np.abs(step).max()
         if size < _SETTLED:
             return coefficients
-        factor, last = None if size > 1e-2 or size > last / 10 else factor, size
+        if size > 1e-2 or size > last / 10:
+            factor = None
+        last = size
     return None
 
 

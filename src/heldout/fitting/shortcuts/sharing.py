@@ -130,9 +130,9 @@ class Family(Job):
         branch = self.root
         while len(branch.branches) == 1 and branch.is_quick:
             (branch,) = branch.branches
-        groups = [names for later in branch.branches if (names := [name for name in self.names if name in later.steps])]
         if not branch.is_quick:
             return [self]
+        groups = [names for later in branch.branches if (names := [name for name in self.names if name in later.steps])]
         return [
             self.only([name for names in groups[at::count] for name in names]) for at in range(min(count, len(groups)))
         ]
