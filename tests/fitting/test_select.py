@@ -17,7 +17,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 import heldout
 from benchmarks.coverage.first.selection import NearerMean, selection_design
-from heldout import InputError, KFold, Tuned, evaluate, grid, select
+from heldout import FitError, InputError, KFold, Tuned, evaluate, grid, select
 
 PENGUINS = Path("examples/penguins.csv").resolve()
 X, Y = make_classification(240, 6, n_informative=3, weights=[0.75], random_state=0)
@@ -98,6 +98,18 @@ def test_the_saved_model_predicts_from_a_raw_table(cli):
     assert (code, json.loads(out)["chosen"]) == (0, "knn(n_neighbors=3)")
     table = pd.read_csv(PENGUINS)
     assert (joblib.load("m.joblib").predict(table.drop(columns="species")) == table.species).mean() > 0.98
+
+
+@pytest.mark.parametrize(("message", "shown"), [("too few\nrows", "too few"), ("", "ValueError")])
+def test_a_failure_on_new_rows_is_told_in_one_line(message, shown):
+    class Fussy(DummyClassifier):
+        def predict(self, X):
+            if len(X) == 1:
+                raise ValueError(message)
+            return super().predict(X)
+
+    with pytest.raises(FitError, match=f"cannot predict the new rows: {shown}$"):
+        select([Fussy()], X, Y, cv=3, n_jobs=1).predict(X[:1])
 
 
 def test_a_grid_names_a_mistyped_parameter():

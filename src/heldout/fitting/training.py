@@ -71,7 +71,8 @@ class Training:
         try:
             return np.asarray(method(features))
         except (ValueError, TypeError) as error:
-            raise FitError(f"The model cannot predict the new rows: {printable(str(error).splitlines()[0])}") from error
+            cause = (str(error) or type(error).__name__).splitlines()[0]
+            raise FitError(f"The model cannot predict the new rows: {printable(cause)}") from error
 
     @property
     def splits(self) -> Splits:
