@@ -27,15 +27,15 @@ ROWS = np.arange(N)
 X, GROUPS = np.column_stack([FEATURES, ROWS]), ROWS // 5
 QUIET_CAT = {"iterations": 400, "depth": 2, "learning_rate": 0.3, "verbose": 0, "allow_writing_files": False}
 CLASSIFIERS = [
-    LGBMClassifier(n_estimators=400, verbose=-1),
-    XGBClassifier(n_estimators=400),
+    LGBMClassifier(n_estimators=400, verbose=-1, n_jobs=1),
+    XGBClassifier(n_estimators=400, n_jobs=1),
     CatBoostClassifier(**QUIET_CAT),
     HistGradientBoostingClassifier(max_iter=400),
     "boosting",
 ]
 REGRESSORS = [
-    LGBMRegressor(n_estimators=400, verbose=-1),
-    XGBRegressor(n_estimators=400),
+    LGBMRegressor(n_estimators=400, verbose=-1, n_jobs=1),
+    XGBRegressor(n_estimators=400, n_jobs=1),
     CatBoostRegressor(**QUIET_CAT),
     HistGradientBoostingRegressor(max_iter=400),
 ]
@@ -135,7 +135,7 @@ def test_a_samplers_copies_are_never_validated_against_their_originals():
 
 
 def test_running_out_of_rounds_is_noted():
-    slow = EarlyStopped(LGBMClassifier(n_estimators=5, learning_rate=0.01, verbose=-1))
+    slow = EarlyStopped(LGBMClassifier(n_estimators=5, learning_rate=0.01, verbose=-1, n_jobs=1))
     assert "still improving after its 5 rounds" in evaluate(slow, FEATURES, Y, cv=2).notes[0]
 
 
@@ -148,14 +148,16 @@ def test_weights_and_params_follow_their_rows():
 
 
 def test_earlier_steps_are_fitted_without_the_validation_rows():
-    model = EarlyStopped(make_pipeline(StandardScaler(), LGBMClassifier(verbose=-1)), 0.2).fit(X, Y, time=ROWS)
+    model = EarlyStopped(make_pipeline(StandardScaler(), LGBMClassifier(verbose=-1, n_jobs=1)), 0.2).fit(
+        X, Y, time=ROWS
+    )
     assert model.model_[0].mean_[-1] == ROWS[:240].mean()
 
 
 @pytest.mark.parametrize(
     "model",
     [
-        LGBMClassifier(verbose=-1),
+        LGBMClassifier(verbose=-1, n_jobs=1),
         XGBClassifier(enable_categorical=True),
         CatBoostClassifier(cat_features=["colour"], **QUIET_CAT),
         make_pipeline(OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=-1), XGBClassifier()),

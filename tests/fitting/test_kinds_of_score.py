@@ -54,7 +54,7 @@ def test_a_margin_for_each_pair_of_two_classes_is_a_score():
 
 
 def raw(**settings):
-    return XGBClassifier(objective="binary:logitraw", n_estimators=5, **settings)
+    return XGBClassifier(objective="binary:logitraw", n_estimators=5, n_jobs=1, **settings)
 
 
 SMALL = raw(learning_rate=0.01, base_score=0.5)

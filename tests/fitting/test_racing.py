@@ -10,7 +10,6 @@ from joblib import parallel_config
 from pytest import approx
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.datasets import make_classification, make_regression
-from sklearn.metrics import accuracy_score
 from sklearn.model_selection import GridSearchCV, PredefinedSplit, TimeSeriesSplit
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -28,7 +27,10 @@ FITS = []
 
 
 class Reader(ClassifierMixin, BaseEstimator):
-    """Takes one column for its score, whatever it was fitted to. A row's number is its last feature."""
+    """Takes one column for its score, whatever it was fitted to. A row's number is its last feature.
+
+    Workers cannot import this module, so it needs n_jobs=1.
+    """
 
     def __init__(self, column=0):
         self.column = column
@@ -50,6 +52,10 @@ def readable(signals, seed=0, n=N):
     y = rng.permutation(n) % 2
     features = np.column_stack([rng.normal(size=(n, len(signals))) + np.outer(y - 0.5, signals), np.arange(n)])
     return {str(column): Reader(column) for column in range(len(signals))}, features, y
+
+
+def share_right(y_true, y_pred):
+    return np.mean(y_true == y_pred)
 
 
 def by_row(result):
@@ -161,7 +167,8 @@ def test_the_final_choice_runs_the_same_race():
     splits = list(KFold(10).split(features, y))
     features[:, 1] = y - 0.5
     features[splits[0][1], 1] *= -1
-    raced, full = (select(models, features, y, cv=splits, metric="accuracy", race=race) for race in (True, False))
+    options = {"cv": splits, "metric": "accuracy", "n_jobs": 1}
+    raced, full = (select(models, features, y, race=race, **options) for race in (True, False))
     assert (raced.chosen, full.chosen) == ("0", "1")
     assert '"1" is ahead over all folds' in raced.to_dict()["verdict"]
 
@@ -169,7 +176,8 @@ def test_the_final_choice_runs_the_same_race():
 def test_one_se_keeps_an_earlier_candidate_in_the_race():
     models, features, y = readable([0, 2, 2], n=600)
     features[:, 1] = np.where(np.arange(600) % 150 == 0, 0.5 - y, features[:, 2])  # a little worse, never better
-    assert select(models, features, y, cv=10, metric="accuracy", rule="one-se").wins == {"0": 0, "1": 10, "2": 0}
+    found = select(models, features, y, cv=10, metric="accuracy", rule="one-se", n_jobs=1)
+    assert found.wins == {"0": 0, "1": 10, "2": 0}
 
 
 def test_the_winner_is_nearly_as_good_as_the_full_searchs():
@@ -189,7 +197,7 @@ def test_the_winner_is_nearly_as_good_as_the_full_searchs():
         (["tree", "knn", "logistic"], {}, False),
         (["tree", "knn", "logistic"], {"race": True}, True),
         (["tree", "svm"], {}, True),
-        (["tree", "svm"], {"metric": heldout.metric(accuracy_score, needs="labels", best="high")}, False),
+        (["tree", "svm"], {"metric": heldout.metric(share_right, needs="labels", best="high")}, False),
         (["tree", "svm"], {"threshold": "f1"}, False),
         (["tree", "svm"], {"cv": "rolling"}, False),
     ],
@@ -259,9 +267,10 @@ def test_a_sliding_window_is_scikit_learns_and_reaches_the_final_fit():
     assert [[*map(list, pair)] for pair in plan.split(features)] == [
         [*map(list, pair)] for pair in theirs.split(features)
     ]
-    assert select(Reader(), features, y, cv=plan).model.rows_.tolist() == list(range(N - 50, N))
+    assert select(Reader(), features, y, cv=plan, n_jobs=1).model.rows_.tolist() == list(range(N - 50, N))
     days = np.arange(N) // 10
-    assert evaluate(Reader(), features, y, time=days, cv=Rolling(3, max_train_size=2)).fit().rows_.min() == N - 20
+    by_day = evaluate(Reader(), features, y, time=days, cv=Rolling(3, max_train_size=2), n_jobs=1)
+    assert by_day.fit().rows_.min() == N - 20
 
 
 def test_a_class_in_only_two_folds_is_never_left_out_of_a_fit():

@@ -97,7 +97,7 @@ def test_groups_weights_segments_and_gaps_of_a_test_table():
 def test_categories_keep_their_codes():
     train = TRAIN.astype({"code": pd.CategoricalDtype(["A1", "7", "07"])})
     test = TEST.assign(code=TEST.code.replace("7", "new")).astype({"code": "category"})
-    model = LGBMClassifier(verbose=-1, n_estimators=10, min_data_per_group=1)
+    model = LGBMClassifier(verbose=-1, n_estimators=10, min_data_per_group=1, n_jobs=1)
     expected = clone(model).fit(train.drop(columns="y"), train.y).predict_proba(test.drop(columns="y"))[:, 1]
     assert evaluate(model, train, "y", test=test).predictions.y_score.to_numpy() == approx(expected)
     assert select(model, train, "y", cv=2).predict_proba(test.astype({"code": str}))[:, 1] == approx(expected)
@@ -188,7 +188,10 @@ def test_a_rolling_plans_order_and_gap_hold_before_the_test_rows():
 
 @pytest.mark.parametrize(
     "model",
-    [LGBMClassifier(verbose=-1), CatBoostClassifier(10, verbose=0, allow_writing_files=False)],
+    [
+        LGBMClassifier(n_estimators=10, verbose=-1, n_jobs=1),
+        CatBoostClassifier(10, verbose=0, allow_writing_files=False),
+    ],
     ids=["LightGBM", "CatBoost"],
 )
 def test_boosters_get_their_columns_by_their_own_names(model):

@@ -167,7 +167,7 @@ def test_subclasses_and_unknown_settings_decline():
         (GradientBoostingClassifier(subsample=0.7), "n_estimators", 2),
         (HistGradientBoostingClassifier(min_samples_leaf=2), "max_iter", 3),
         (HistGradientBoostingRegressor(min_samples_leaf=2, early_stopping=True, n_iter_no_change=1), "max_iter", 0),
-        (LGBMClassifier(min_child_samples=2, subsample=0.7, subsample_freq=1, verbose=-1), "n_estimators", 3),
+        (LGBMClassifier(min_child_samples=2, subsample=0.7, subsample_freq=1, verbose=-1, n_jobs=1), "n_estimators", 3),
         (make_pipeline(PCA(), LGBMClassifier(min_child_samples=2, verbose=-1)), "lgbmclassifier__n_estimators", 2),
         (LGBMRegressor(min_child_samples=2, colsample_bytree=0.5, verbose=-1), "n_estimators", 0),
         (XGBClassifier(subsample=0.7), "n_estimators", 3),
