@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import os
 import sys
 from dataclasses import dataclass
 
@@ -56,6 +57,7 @@ def main():
     parser.add_argument("--shapes", choices=SHAPES, default="first")
     parser.add_argument("--only", nargs="*", default=[""], help="run only the rows whose name holds one of these texts")
     options = parser.parse_args()
+    os.environ["RUST_MIN_STACK"] = str(2**28)  # or the bootstrap of rapidstats overflows its threads' stacks
     by_family = {}
     for family in options.families:
         for race in importlib.import_module(f"benchmarks.speed.{family}").races(SHAPES[options.shapes]):

@@ -164,7 +164,7 @@ def bootstrap(metric, shape):
             return resampler.roc_auc(sample.truth, sample.scores)[::2]
         return resampler.confusion_matrix(sample.truth, sample.predicted).fbeta[::2]
 
-    peers = {"rapidstats": partial(peer, "poisson")}
+    peers = {f"rapidstats, {kind}": partial(peer, kind) for kind in ("poisson", "multinomial")}
     return Race(f"1,000 bootstrap resamples of {metric}, {sample.rows:,} rows", ours, peers, within_sampling_noise)
 
 

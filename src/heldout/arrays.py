@@ -36,7 +36,11 @@ def ratio(numerator: ArrayLike, denominator: ArrayLike) -> Array:
     >>> ratio([3, 1, 0], [4, 0, 0])
     array([0.75,  nan,  nan])
     """
-    return np.asarray(np.divide(numerator, np.where(np.equal(denominator, 0), np.nan, denominator)))
+    divisor = np.asarray(denominator)
+    has_zero = divisor.item() == 0 if divisor.size == 1 else np.count_nonzero(divisor == 0)
+    if has_zero:
+        divisor = np.where(divisor == 0, np.nan, divisor)
+    return np.asarray(np.divide(numerator, divisor))
 
 
 def normalised(shares: Array) -> Array:
@@ -54,7 +58,7 @@ def product(first: Array | None, second: Array | None) -> Array | None:
 def sum_by(index: Array | None, values: Array, size: int) -> Array:
     """Sum the last axis of `values` into `size` bins. No index means one bin."""
     if index is None:
-        return np.asarray(values.sum(axis=-1, keepdims=True, dtype=np.float64))
+        return np.asarray(np.add.reduce(values, -1, np.float64, keepdims=True))
     if values.ndim == 1:
         return np.bincount(index, values, size)
     *leading, length = values.shape
@@ -81,12 +85,20 @@ def spread_to(index: Array | None, values: Array) -> Array:
     return values if index is None else values[..., index]
 
 
+def occurring(codes: Array, size: int) -> Array:
+    """Which of range(size) occur. A code of -1 is none of them. A few rows mostly show them all."""
+    occurs = np.zeros(size + 1, dtype=bool)
+    occurs[codes[:: 1 + len(codes) // _LONG_ROW]] = True
+    if not occurs[:-1].all():
+        occurs[codes] = True
+    return occurs[:-1]
+
+
 def renumber(keys: Array, size: int) -> tuple[Array, Array]:
     """The distinct keys, which lie in range(size), in order, and each key's position among them."""
     if size > 4 * len(keys) + 1024:
         return np.unique(keys, return_inverse=True)
-    occurs = np.zeros(size, dtype=bool)
-    occurs[keys] = True
+    occurs = occurring(keys, size)
     distinct = np.flatnonzero(occurs)
     return distinct, keys if len(distinct) == size else (np.cumsum(occurs) - 1)[keys]
 
@@ -129,16 +141,6 @@ def is_sorted(values: Array) -> bool:
     """Either way round."""
     steps = np.diff(values)
     return bool((steps >= 0).all() or (steps <= 0).all())
-
-
-def by_column(matrix: Array) -> Array:
-    """With each column's values next to each other in memory. Copying a few rows at a time stays in the cache."""
-    if matrix.flags.f_contiguous:
-        return matrix
-    copy = np.empty_like(matrix, order="F")
-    for start in range(0, len(matrix), 256):
-        copy[start : start + 256] = matrix[start : start + 256]
-    return copy
 
 
 def count_rows(X: Any) -> int:

@@ -97,7 +97,7 @@ def _pooled(stat: Linearized) -> Ranked:
         if n_repeats > 1:
             tallies = stat.from_rows.entries.altered(test_set=None, n_test_sets=1)
         tally = tallies.ranked(every_score=True).occupied()
-        return replace(tally, pos=tally.pos / n_repeats, neg=tally.neg / n_repeats)
+        return tally if n_repeats == 1 else replace(tally, pos=tally.pos / n_repeats, neg=tally.neg / n_repeats)
 
     return stat.tallies.memo(_pooled, compute)
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from heldout.arrays import Array, count_rows
+from heldout.blocks import row_by_row
 from heldout.data.columns import declared_order, is_pandas, missing_rows, to_coded, to_column, to_numbers
 from heldout.data.frames import FrameTable, NamedColumns, matrix_columns, numeric_matrix, one_hot_labels
 from heldout.data.labels import find_class
@@ -190,7 +191,7 @@ class Arguments:
         """The argument as floats."""
         title = self.title(argument)
         values = to_numbers(self[argument], title)
-        if finite and (infinite := np.isinf(values)).any():
+        if finite and (infinite := row_by_row(np.isinf, values)).any():
             raise InputError(f"{title} is infinite in {self.where(infinite, argument)}.")
         return values
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from heldout.arrays import Array, by_column
+from heldout.arrays import Array
 from heldout.data import labels, scores
 from heldout.data.arguments import COUNT, Arguments
 from heldout.data.columns import are_whole, to_coded, to_numbers
@@ -160,7 +160,7 @@ def _scores(inputs: Inputs, model: ModelArguments, task: Task, predicted: Array 
     arguments, is_called_positive = inputs.arguments, None
     names = _score_columns(inputs, model, task)
     if len(names) > 1:
-        values = by_column(to_numbers(arguments.side_by_side(names), "y_score"))
+        values = to_numbers(arguments.side_by_side(names), "y_score")
         kind = model.kind or scores.matrix_kind(values)
     else:
         values = arguments.numbers(names[0], finite=False)

@@ -1,15 +1,17 @@
 """Turns whatever holds one value a row into a Column."""
 
 import datetime
+import math
 import numbers
 import sys
-from collections.abc import Sequence
-from contextlib import suppress
-from typing import TYPE_CHECKING, Any, Literal, TypeGuard, cast, get_args
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, Literal, TypeGuard, TypeVar, cast, get_args
 
 import numpy as np
 
-from heldout.arrays import Array, renumber
+from heldout.arrays import Array, occurring, renumber
+from heldout.blocks import extent, row_by_row, taken
+from heldout.data.level_codes import Numbered, of_fixed_width_text, of_objects, of_series
 from heldout.data.table import Coded, Column, Table
 from heldout.errors import InputError
 from heldout.words import joined, quoted
@@ -20,7 +22,7 @@ if TYPE_CHECKING:
 
 Library = Literal["pandas", "polars", "pyarrow"]
 Recognised = tuple[Library | None, bool]
-_SAMPLE_FOR_LEVELS = 2000
+T = TypeVar("T")
 _PLAIN_TYPES = (np.ndarray, list, tuple, dict, str, Coded, Table, type(None))
 _RECOGNISED: dict[type, Recognised] = {}
 
@@ -105,35 +107,15 @@ def _from_series(values: object, name: str) -> Column:
     # With a gap, NumPy would make floats of whole numbers, which rounds long ids.
     if kind.is_float() or kind == nw.Duration or (is_exact and not series.null_count()):
         return _from_array(series.to_numpy(), name)
-    return _typed(*_factorised(series, name), name)
+    return _coded(of_series, series, name)
 
 
-def _factorised(series: "nw.Series[Any]", name: str) -> tuple[Array, list[object]]:
-    import narwhals as nw
-
-    if is_pandas(native := series.to_native()):  # narwhals would merge tables to do this
-        try:
-            codes, uniques = native.factorize()
-        except TypeError as error:
-            raise _nested(name) from error
-        return codes, uniques.tolist()
-    if series.dtype in (nw.String, nw.Categorical, nw.Enum):
-        with suppress(NotImplementedError):  # Arrow's categories can be of any type
-            series = series.cast(nw.String)
-    is_common = series.dtype.is_integer() or series.dtype in (nw.String, nw.Boolean)
-    if not is_common or series.null_count() == len(series):
-        return _coded_objects(series.to_list(), name)
-    levels = series.drop_nulls().unique()
-    codes = series.replace_strict(levels.to_list(), list(range(len(levels))), return_dtype=nw.Int32)
-    return codes.fill_null(-1).to_numpy(), levels.to_list()
-
-
-def _coded_objects(items: list[object], name: str) -> tuple[Array, list[object]]:
+def _coded(number: Callable[[T], Numbered], values: T, name: str) -> Column:
     try:
-        position = {level: code for code, level in enumerate(set(items))}
+        codes, levels = number(values)
     except TypeError as error:
         raise _nested(name) from error
-    return np.fromiter(map(position.__getitem__, items), np.int32, len(items)), list(position)
+    return _typed(codes, levels, name)
 
 
 def _nested(name: str) -> InputError:
@@ -146,18 +128,8 @@ def _from_array(array: Array, name: str) -> Column:
     if array.dtype.kind == "m":
         return array / np.timedelta64(1, "s")
     if array.dtype.kind in "US":
-        return _from_fixed_width_text(array.astype(str, copy=False), name)
-    return _typed(*_coded_objects(array.tolist(), name), name)
-
-
-def _from_fixed_width_text(array: Array, name: str) -> Column:
-    """Looking rows up among a sample's levels avoids sorting all the strings."""
-    levels = np.unique(array[:: max(1, len(array) // _SAMPLE_FOR_LEVELS)])
-    codes = np.searchsorted(levels, array).clip(max=len(levels) - 1)
-    unseen = np.flatnonzero(levels[codes] != array)
-    others, other_codes = np.unique(array[unseen], return_inverse=True)
-    codes[unseen] = len(levels) + other_codes
-    return _typed(codes, levels.tolist() + others.tolist(), name)
+        return _coded(of_fixed_width_text, array.astype(str, copy=False), name)
+    return _coded(of_objects, array.tolist(), name)
 
 
 def _is_missing(value: object) -> bool:
@@ -218,6 +190,8 @@ def missing_rows(column: Column) -> Array | None:
     """A mask of the rows without a value, or None if there are none."""
     if isinstance(column, Coded):
         return column.codes < 0 if column.codes.min(initial=0) < 0 else None
+    if column.dtype.kind == "f" and column.size and not math.isnan(extent(column)[0]):
+        return None
     if column.dtype.kind in "fM" and (mask := np.isnan(column)).any():
         return np.asarray(mask if mask.ndim == 1 else mask.any(axis=1))
     return None
@@ -244,7 +218,7 @@ def to_coded(column: Column) -> Coded:
         codes[~missing] = present.codes
         return Coded(codes, present.levels)
     if column.dtype.kind in "biuf" and len(column) and are_whole(column):
-        low, high = column.min().item(), column.max().item()
+        low, high = extent(column)
         if max(-low, high) < 2**53:
             offsets = column.astype(np.intp, copy=False)
             distinct, codes = renumber(offsets - int(low) if low else offsets, int(high - low) + 1)
@@ -257,18 +231,17 @@ def to_coded(column: Column) -> Coded:
 
 
 def _sorted_levels(column: Coded) -> Coded:
-    used = np.zeros(len(column.levels) + 1, dtype=bool)
-    used[column.codes] = True
-    order = sorted(np.flatnonzero(used[:-1]).tolist(), key=column.levels.__getitem__)
+    used = occurring(column.codes, len(column.levels))
+    order = sorted(np.flatnonzero(used).tolist(), key=column.levels.__getitem__)
     if order == list(range(len(column.levels))):
         return column
-    new_code = np.full(len(used), -1, dtype=np.int8 if len(order) < 128 else np.intp)
+    new_code = np.full(len(used) + 1, -1, dtype=np.int8 if len(order) < 128 else np.intp)
     new_code[order] = np.arange(len(order))
-    return Coded(new_code[column.codes], tuple(column.levels[code] for code in order))
+    return Coded(taken(new_code, column.codes), tuple(column.levels[code] for code in order))
 
 
 def are_whole(column: Column) -> bool:
     """Whether no value has a fraction."""
     if isinstance(column, Coded) or column.dtype.kind != "f":
         return True
-    return all((np.floor(rows) == rows).all() for rows in (column[:100], column))
+    return all(row_by_row(lambda block: np.floor(block) == block, rows).all() for rows in (column[:100], column))

@@ -6,11 +6,10 @@ import numpy as np
 
 from heldout import special
 from heldout.arrays import Array
+from heldout.blocks import in_blocks
 from heldout.data.scores import matrix_kind
 from heldout.errors import InputError
-from heldout.threads import in_threads, thread_count
 
-_CELLS_AT_ONCE = 2**17
 _MOST_CELLS_IN_DOUBLE_PRECISION = 2**26
 _FEWEST_TO_SHOW_A_RANGE = 30
 
@@ -33,10 +32,8 @@ def softmax(logits: Array, truth: Array) -> tuple[Array, Array]:
     is_large = logits.size > _MOST_CELLS_IN_DOUBLE_PRECISION
     probabilities, log_odds = np.empty(logits.shape, np.float32 if is_large else np.float64), np.empty(len(logits))
     least = 0.8 * math.log(np.finfo(probabilities.dtype).tiny)
-    step = max(1, _CELLS_AT_ONCE // logits.shape[1])
 
-    def convert(start: int) -> None:
-        rows = slice(start, start + step)
+    def convert(rows: slice) -> None:
         block = logits[rows].astype(np.float64).clip(-1e300, 1e300)
         block -= block.max(axis=1, keepdims=True)
         true = np.arange(len(block)), truth[rows]
@@ -48,5 +45,5 @@ def softmax(logits: Array, truth: Array) -> tuple[Array, Array]:
         block[true] = 0
         log_odds[rows] = of_truth - np.log(block.sum(axis=1).clip(min=np.finfo(float).tiny))
 
-    in_threads(convert, range(0, len(logits), step), thread_count(logits.size))
+    in_blocks(convert, *logits.shape)
     return probabilities, log_odds

@@ -8,6 +8,7 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 from heldout.arrays import Array
+from heldout.blocks import by_column
 from heldout.data.columns import recognise
 
 T = TypeVar("T")
@@ -27,12 +28,18 @@ def _owner(array: Array) -> Array:
 def _without_views(record: T, owners: set[int]) -> T:
     value: object = record
     if isinstance(value, np.ndarray) and id(_owner(value)) in owners:
-        value = value.copy()
+        is_matrix_of_scores = value.ndim == 2 and value.dtype.kind == "f"  # which is read a class at a time
+        value = by_column(value) if is_matrix_of_scores else value.copy()
+    elif value is None or isinstance(value, str | int | tuple):
+        return record
     elif isinstance(value, dict):
         value = {key: _without_views(item, owners) for key, item in value.items()}
     elif is_dataclass(value) and not isinstance(value, type):
         members = {field.name: getattr(value, field.name) for field in fields(value)}
-        value = replace(value, **_without_views(members, owners))
+        copies = {
+            name: own for name, member in members.items() if (own := _without_views(member, owners)) is not member
+        }
+        value = replace(value, **copies) if copies else value
     return cast(T, value)
 
 

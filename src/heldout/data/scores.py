@@ -1,6 +1,7 @@
 """Says what kind of scores a model gave, puts them on one scale, and turns them into labels."""
 
 from collections.abc import Iterable
+from functools import partial
 from numbers import Real
 from typing import Literal
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from heldout import special
 from heldout.arrays import Array
+from heldout.blocks import extent, highest_columns, row_by_row
 from heldout.data.output import Output
 from heldout.errors import InputError
 from heldout.words import quoted
@@ -29,11 +31,12 @@ def matrix_kind(matrix: Array) -> ScoreKind:
 
     Percentages and counts of votes are rankings: they have no offset, and are not on the scale of logits.
     """
-    in_range = _lie_from_0_to_1(matrix)
+    least, most = extent(matrix)
+    in_range = _lie_from_0_to_1(least, most, matrix.dtype)
     tolerance = min(0.1, _ROUNDING_PER_CLASS * matrix.shape[1])
-    if not in_range and matrix.min() < 0:
+    if not in_range and least < 0:
         return "logits"
-    totals = matrix.sum(axis=1)
+    totals = row_by_row(partial(np.einsum, "ij->i"), matrix)
     if in_range:
         return "probabilities" if np.abs(totals - 1).max() <= tolerance else "rankings"
     are_percentages = np.abs(totals / 100 - 1).max() <= tolerance
@@ -42,7 +45,7 @@ def matrix_kind(matrix: Array) -> ScoreKind:
 
 def column_kind(scores: Array, is_called_positive: Array | None = None) -> ScoreKind:
     """Of one column of scores for two classes. Confidences can be told only from the predicted labels."""
-    if not _lie_from_0_to_1(scores):
+    if not _lie_from_0_to_1(*extent(scores), scores.dtype):
         return "rankings"
     return "confidences" if _are_confidences(scores, is_called_positive) else "probabilities"
 
@@ -67,15 +70,18 @@ def _are_confidences(scores: Array, is_called_positive: Array | None) -> bool:
     return bool(1 - lowest_negative <= lowest_positive + _ROUNDING_PER_CLASS)
 
 
-def _lie_from_0_to_1(scores: Array) -> bool:
-    return bool(max(-scores.min(), scores.max() - 1) <= 4 * np.finfo(scores.dtype).eps)
+def _lie_from_0_to_1(least: float, most: float, precision: np.dtype[np.floating]) -> bool:
+    return bool(max(-least, most - 1) <= 4 * np.finfo(precision).eps)
 
 
 def on_one_scale(scores: Array, kind: ScoreKind, is_called_positive: Array | None) -> Array:
     """Scores that compare between rows: probabilities of a fixed class, rankings, or log-odds."""
     if kind == "logits":
-        return _log_odds(scores)
-    if kind != "rankings" and (scores.min() < 0 or scores.max() > 1):  # by rounding
+        return row_by_row(_log_odds, scores)
+    if kind == "rankings":
+        return scores
+    least, most = extent(scores)
+    if least < 0 or most > 1:  # by rounding
         scores = scores.clip(0, 1)
     if kind == "confidences":
         assert is_called_positive is not None
@@ -128,7 +134,7 @@ def labels_from_scores(
     if positive is None:
         if threshold is not None:
             raise InputError(f"A threshold needs two classes, but there are {n_classes}.")
-        return np.asarray(scores.argmax(axis=1))
+        return highest_columns(scores)
     of_positive = scores if scores.ndim == 1 else scores[:, positive]
     if threshold is not None or kind == "probabilities":
         called_positive = of_positive >= (0.5 if threshold is None else float(threshold))

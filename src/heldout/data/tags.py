@@ -46,7 +46,8 @@ def _containers(values: Any) -> list[Any] | None:
     """The rows, if the first is a list or the like."""
     library, is_table = recognise(values)
     if library == "pandas" and not is_table:
-        values = values.to_numpy() if values.dtype.kind == "O" and values.dtype.name not in ("str", "string") else ()
+        may_be_nested = values.dtype.kind == "O" and values.dtype.name not in ("str", "string", "category")
+        values = values.to_numpy() if may_be_nested else ()
     elif library and not is_table:
         is_nested = "list" in str(getattr(values, "dtype", None) or values.type).lower()
         values = (values.to_list() if library == "polars" else values.to_pylist()) if is_nested else ()

@@ -100,6 +100,8 @@ class Metric(ABC):
         How the values of single classes are combined, if the user said.
     squares_errors
         Its first term is a squared error. A few huge ones can decide it, so heavy tails get a caution.
+    reads_only_matches
+        Its value follows from which labels are right, whatever their classes.
     counts_pairs
         It compares the scores of a positive and a negative row, which needs one fit for both.
     within_folds
@@ -137,6 +139,7 @@ class Metric(ABC):
     root: bool = False
     average: Average | None = None
     squares_errors: bool = False
+    reads_only_matches: bool = False
     counts_pairs: bool = False
     within_folds: bool = False
     max_fpr: float = 1.0
@@ -174,10 +177,6 @@ class Metric(ABC):
 
     def replicates(self, tallies: Tallies, rows: int, total: int, rng: np.random.Generator) -> Array | None:
         """Bootstrap values for one test set of independent rows, if the tally alone gives them."""
-        return None
-
-    def quick_value(self, truth: Array, output: Array) -> float | None:
-        """The value for a truth of 0 and 1, if a kernel can give it with nothing to check or explain."""
         return None
 
     def trials(self, tallies: Tallies) -> Array | None:

@@ -1,8 +1,11 @@
 """Curves as columns of numbers. They pool all folds and repeats."""
 
+from typing import cast
+
 import numpy as np
 
 from heldout.arrays import Array, ratio
+from heldout.blocks import in_blocks
 from heldout.metrics.label_kind import LabelMetric
 from heldout.metrics.names import REGISTRY
 from heldout.metrics.tallies.confusion import Margins
@@ -34,21 +37,26 @@ def precision_recall(r: Ranked) -> dict[str, Array]:
     return {"threshold": r.scores, "recall": recall, "precision": precision}
 
 
-def margins_by_threshold(r: Ranked, positive: int = 1) -> Margins:
+def margins_by_threshold(r: Ranked, positive: int = 1, cells: slice = slice(None)) -> Margins:
     """The two classes' counts if rows with `score >= threshold` were called positive, with a row for each score."""
-    tp, fp, fn, tn = r.tp, r.fp, r.tp[-1] - r.tp, r.fp[-1] - r.fp
-    order = 1 if positive else -1
-    hits, false_alarms, misses = (np.column_stack(pair[::order]) for pair in ([tn, tp], [fn, fp], [fp, fn]))
-    return Margins(hits, false_alarms, misses, np.array([[tp[-1] + fp[-1]]]))
+    tp, fp, positives, negatives = r.tp[cells], r.fp[cells], r.tp[-1], r.fp[-1]
+    fn, tn, order = positives - tp, negatives - fp, 1 if positive else -1
+    # Transposed, each class lies in one piece of memory, which makes sums over classes many times as fast.
+    hits, false_alarms, misses = (np.array(pair[::order]).T for pair in ([tn, tp], [fn, fp], [fp, fn]))
+    return Margins(hits, false_alarms, misses, np.array([[positives + negatives]]))
 
 
 def by_threshold(r: Ranked) -> dict[str, Array]:
     """The label metrics if rows with `score >= threshold` were called positive."""
-    margins = margins_by_threshold(r)
-    columns = {"threshold": r.scores, "tp": r.tp, "fp": r.fp, "fn": margins.fn[:, 1], "tn": margins.tp[:, 0]}
-    for metric in map(REGISTRY.__getitem__, _BY_THRESHOLD):
-        assert isinstance(metric, LabelMetric)
-        columns[metric.name] = metric.of_margins(margins, 1)[:, 0]
+    columns = {"threshold": r.scores, "tp": r.tp, "fp": r.fp, "fn": r.tp[-1] - r.tp, "tn": r.fp[-1] - r.fp}
+    columns |= {name: np.empty(len(r.scores)) for name in _BY_THRESHOLD}
+
+    def fill(cells: slice) -> None:
+        margins = margins_by_threshold(r, cells=cells)
+        for name in _BY_THRESHOLD:
+            columns[name][cells] = cast(LabelMetric, REGISTRY[name]).of_margins(margins, 1)[:, 0]
+
+    in_blocks(fill, len(r.scores), width=4)
     return {**columns, "youden": columns["recall"] + columns["specificity"] - 1}
 
 

@@ -67,8 +67,16 @@ class CallableMetric(Metric):
         is_strict = weights.ndim == 1
         with warnings.catch_warnings(action=None if is_strict else "ignore"):
             pairs = product(np.atleast_2d(weights), test_sets)
-            values = [self._call(tallies, rows, weight[rows], is_strict) for weight, rows in pairs]
+            values = [self._call(tallies, *self._written_out(rows, weight[rows]), is_strict) for weight, rows in pairs]
         return np.reshape(values, (*weights.shape[:-1], tallies.n_test_sets))
+
+    def replicates(self, tallies: Tallies, rows: int, total: int, rng: np.random.Generator) -> Array | None:
+        """Drawn rows go to the function as they are, without being counted and written out again."""
+        if not isinstance(tallies, Entries) or tallies.weight is not None:
+            return None
+        with warnings.catch_warnings(action="ignore"):
+            values = [self._call(tallies, rng.integers(rows, size=rows), None, is_strict=False) for _ in range(total)]
+        return np.reshape(values, (total, 1))
 
     def influence(self, tallies: Tallies, entries: Entries) -> Array:
         name = quoted(self.name)
@@ -79,19 +87,22 @@ class CallableMetric(Metric):
             return "scores of different fits are pooled, which can bias a ranking metric; roc_auc avoids that"
         return None
 
-    def _call(self, entries: Entries, rows: Array, weight: Array, is_strict: bool) -> float:
-        options: dict[str, object] = {}
-        are_counts = np.allclose(weight, weight.round(), rtol=1e-12, atol=0)
-        if are_counts and weight.sum() <= max(2 * len(rows), 0 if self.takes_weights else _MOST_ROWS_WRITTEN_OUT):
-            rows = np.repeat(rows, weight.round().astype(np.intp))
-            if self.requires_weights:
-                options["sample_weight"] = np.ones(len(rows))
-        elif self.takes_weights:
-            options["sample_weight"] = weight
-        else:
+    def _written_out(self, rows: Array, weight: Array) -> tuple[Array, Array | None]:
+        """Weights that are counts become copies of the rows."""
+        counts = weight.round()
+        are_counts = np.array_equal(weight, counts) or np.allclose(weight, counts, rtol=1e-12, atol=0)
+        if are_counts and counts.sum() <= max(2 * len(rows), 0 if self.takes_weights else _MOST_ROWS_WRITTEN_OUT):
+            return np.repeat(rows, counts.astype(np.intp)), None
+        if not self.takes_weights:
             raise InputError(
                 f"These rows have weights or large counts, so {quoted(self.name)} needs a sample_weight parameter."
             )
+        return rows, weight
+
+    def _call(self, entries: Entries, rows: Array, weight: Array | None, is_strict: bool) -> float:
+        options: dict[str, object] = {}
+        if weight is not None or self.requires_weights:
+            options["sample_weight"] = np.ones(len(rows)) if weight is None else weight
         if not len(rows):
             return np.nan
         if self.takes_positive and entries.task.positive is not None:

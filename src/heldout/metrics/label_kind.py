@@ -13,7 +13,6 @@ from heldout.metrics.tallies.confusion import Margins, MarginsFormula, cell_slop
 from heldout.metrics.tallies.draws import batch_sizes
 from heldout.metrics.tallies.entries import Entries, Tallies
 from heldout.metrics.tallies.jackknife import Jackknife
-from heldout.metrics.tallies.kernels import binary_counts
 
 _FEW_WRONG = 1e-3
 _ORDINARY_MATRIX = np.array([7.0, 2.0, 3.0, 5.0])
@@ -91,7 +90,7 @@ class LabelMetric(Metric):
         if not self.per_class:
             return values
         if average is None:
-            return c.over_classes(np.where(np.arange(c.tp.shape[-1]) == positive, values, 0))
+            return c.of_class(values, positive or 0)
         share = c.actual if average == "weighted" else self._counted(c) * 1.0
         values = np.where(np.isnan(values), self._worst, values)
         return ratio(c.over_classes(values * share), c.over_classes(share))
@@ -166,12 +165,6 @@ class LabelMetric(Metric):
             counts = 1.0 * rng.multinomial(rows, tally.counts / rows, size)
             values.append(self.of_margins(margins_of(tally, counts), tallies.task.positive)[..., 0])
         return np.concatenate(values)
-
-    def quick_value(self, truth: Array, output: Array) -> float | None:
-        counts = binary_counts(truth, output) if output.dtype.kind in "biu" else None
-        if counts is None or not counts.all():  # an empty cell may need explaining
-            return None
-        return float(self.of_margins(full_matrix(counts).margins, 1)[0, 0])
 
     def trials(self, tallies: Tallies) -> Array | None:
         task, result = tallies.task, self.formula(tallies.confusion.margins)

@@ -17,7 +17,7 @@ __all__ += ["ppv", "precision", "recall", "selection_rate", "sensitivity", "tpr"
 __all__ += ["false_positive_rate", "fpr", "specificity", "tnr", "true_negative_rate"]
 
 SHARE = LabelMetric(best="high", bounds=(0, 1))
-_OF_ALL_ROWS = replace(SHARE, per_class=False, test="mcnemar")
+_OF_ALL_ROWS = replace(SHARE, per_class=False, test="mcnemar", reads_only_matches=True)
 _OF_POSITIVES = replace(SHARE, test="mcnemar", undefined="no row is of that class")
 _OF_NEGATIVES = replace(SHARE, test="mcnemar", undefined="every row is of that class")
 

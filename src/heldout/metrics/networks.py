@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from heldout.arrays import Array, ratio, spread_to
+from heldout.blocks import highest_columns, row_by_row
 from heldout.data.output import Output
 from heldout.data.task import Task
 from heldout.errors import InputError
@@ -26,13 +27,13 @@ __all__ = ["ece", "top_k_accuracy"]
 _USUAL_K, _USUAL_BINS, _MOST_BINS = 5, 15, 1000
 
 
-def _true_places(entries: Entries) -> Array:
+def _true_places(scores: Array, truth: Array) -> Array:
     """How many classes come before the true one. Of equal scores the later class comes first, as in scikit-learn."""
-    scores, truth = np.asarray(entries.scores), entries.truth
     of_truth = scores[np.arange(len(truth)), truth][:, None]
-    places = np.count_nonzero(scores > of_truth, axis=1)
-    row, tied = np.nonzero(scores == of_truth)
-    return np.asarray(places + np.bincount(row[tied > truth[row]], minlength=len(truth)))
+    comes_before = scores > of_truth
+    if np.count_nonzero(is_tied := scores == of_truth) > len(truth):
+        comes_before |= is_tied & (np.arange(scores.shape[1]) > truth[:, None])
+    return np.asarray(np.einsum("ij->i", comes_before, dtype=np.int32))
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,12 @@ class _InTop:
     k: int
 
     def __call__(self, entries: Entries) -> Array:
-        return entries.unweighted_memo(_true_places, lambda: _true_places(entries)) < self.k
+        return (
+            entries.unweighted_memo(
+                _true_places, lambda: row_by_row(_true_places, np.asarray(entries.scores), entries.truth)
+            )
+            < self.k
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -120,11 +126,21 @@ class _BinTotals(SeveralTotals):
 
         def compute() -> tuple[Array, Array, Array]:
             chance, named = np.asarray(entries.scores), entries.task.positive
-            happened = entries.truth == (chance.argmax(axis=1) if named is None else named)
-            chance = (chance.max(axis=1) if named is None else chance).astype(np.float64)
-            return np.searchsorted(np.arange(1, self.n_bins) / self.n_bins, chance), chance, happened - chance
+            if named is None:
+                likeliest = highest_columns(chance)
+                chance, happened = chance[np.arange(len(chance)), likeliest], entries.truth == likeliest
+            else:
+                happened = entries.truth == named
+            chance = chance.astype(np.float64, copy=False)
+            return row_by_row(self._bins, chance), chance, happened - chance
 
         return entries.unweighted_memo((self, "placed"), compute)
+
+    def _bins(self, chance: Array) -> Array:
+        """A bin holds its upper edge, which the product would put into the next."""
+        bins = (chance * self.n_bins).astype(np.intp)
+        bins -= (chance <= bins / self.n_bins) & (bins > 0)
+        return bins
 
     def __call__(self, entries: Entries) -> Array:
         bins, chance, residual = self.placed(entries)
@@ -138,8 +154,9 @@ class CalibrationError(Metric):
 
     def by_bin(self, tallies: Tallies) -> tuple[Array, Array]:
         """By test set and bin: that part, and its variance for a single row."""
-        gaps, *variances = np.split(ratio(tallies.term_total(self.terms[0]), tallies.total_weight[..., None]), 3, -1)
-        return gaps, np.maximum(*variances)
+        means = ratio(tallies.term_total(self.terms[0]), tallies.total_weight[..., None])
+        means = means.reshape(*means.shape[:-1], 3, -1)
+        return means[..., 0, :], np.maximum(means[..., 1, :], means[..., 2, :])
 
     def values(self, tallies: Tallies) -> Array:
         return np.asarray(np.abs(self.by_bin(tallies)[0]).sum(axis=-1))

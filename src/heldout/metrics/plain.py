@@ -11,9 +11,9 @@ from dataclasses import replace
 from functools import partial
 from typing import Concatenate, Literal, ParamSpec
 
-import numpy as np
 from numpy.typing import ArrayLike
 
+from heldout.blocks import by_column
 from heldout.data.given import Given, ScoreRequest
 from heldout.data.sample import RowOptions
 from heldout.data.task import Labelling, task_providing
@@ -21,6 +21,7 @@ from heldout.errors import InputError, UndefinedMetricWarning
 from heldout.hints import Label
 from heldout.metrics.base import SCORE_NEEDS, Average, Formula, Metric
 from heldout.metrics.names import in_task, register
+from heldout.metrics.ordinary import ordinary_value
 from heldout.metrics.tallies.entries import Entries
 
 P = ParamSpec("P")
@@ -40,9 +41,11 @@ def declarer(
         metric = register(replace(facts, formula=formula, is_built_in=True), formula.__name__)
 
         def function(*arguments: P.args, **options: P.kwargs) -> float:
-            if options or len(arguments) != 2:
+            try:
+                return template(metric, *arguments, **options)
+            except TypeError:
                 signature.bind(*arguments, **options)  # so that a wrong call's message does not name the template
-            return template(metric, *arguments, **options)
+                raise
 
         summary, _, rest = (inspect.getdoc(formula) or "").partition("\n\n")
         function.__doc__ = "\n\n".join([summary, inspect.getdoc(template) or "", _RETURNS, rest])
@@ -164,11 +167,9 @@ def value_of(
     classes: Sequence[Label] | None = None,
     sample_weight: ArrayLike | None = None,
 ) -> float:
-    has_no_options = average is pos_label is classes is sample_weight is None
-    if has_no_options and type(y_true) is np.ndarray and type(output) is np.ndarray:
-        fits = y_true.ndim == 1 and y_true.shape == output.shape and y_true.dtype.kind in "biu"
-        if fits and (quick := metric.quick_value(y_true, output)) is not None:
-            return quick
+    may_be_ordinary = average in (None, "binary") and classes is None
+    if may_be_ordinary and (value := ordinary_value(metric, y_true, output, pos_label, sample_weight)) is not None:
+        return value
     rows, labelling = RowOptions(sample_weight), Labelling(classes, pos_label)
     y_pred, y_score = (None, output) if metric.needs.endswith(SCORE_NEEDS) else (output, None)
     request = ScoreRequest(y_true, y_pred, y_score, rows, labelling, task_providing(metric.needs))
@@ -182,7 +183,10 @@ def value_of(
     metric = in_task(metric, sample.task)
     if need := metric.unmet_need(sample.task, model):
         raise InputError(f"Cannot compute {metric.name}: {need}.")
-    entries = Entries(sample.task, sample.truth, model.predicted, model.scores, sample.weight)
+    scores = model.scores
+    if metric.reads_ranking and scores is not None and not scores.flags.f_contiguous and scores.ndim == 2:
+        scores = by_column(scores)
+    entries = Entries(sample.task, sample.truth, model.predicted, scores, sample.weight)
     value = float(metric.reported(metric.values(entries))[0])
     if math.isnan(value):
         _warn(f"{metric.name} is undefined: {metric.why_undefined(entries, slice(0, 1))}.")

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from heldout.arrays import Array, ratio
+from heldout.blocks import row_by_row
 from heldout.metrics.plain import of_scores
 from heldout.metrics.ranked_kind import RankedMetric
 from heldout.metrics.sums_kind import SumsMetric
@@ -14,7 +15,7 @@ from heldout.metrics.tallies.ranked import Ranked, Slopes
 
 __all__ = ["brier", "calibration_intercept", "calibration_slope", "log_loss"]
 
-_NEWTON_STEPS = 60
+_NEWTON_STEPS, _COARSE_CELLS = 60, 5000
 
 
 def _chance_of_truth(entries: Entries) -> Array:
@@ -150,12 +151,17 @@ class _Recalibration:
     def __init__(self, r: Ranked, fit_slope: bool) -> None:
         tiniest = np.finfo(float).eps
         chance = np.clip(r.scores.astype(np.float64), tiniest, 1 - tiniest)
-        self.logit = np.log(chance) - np.log1p(-chance)
+        self.logit = row_by_row(lambda block: np.log(block / (1 - block)), chance)
         self.intercept = np.zeros_like(r.positives)
         self.slope = np.full_like(self.intercept, 0 if fit_slope else 1)
+        if r.block is None and r.pos.shape[0] > 10 * _COARSE_CELLS and r.pos.ndim == 1:
+            coarse = _Recalibration(_coarse(r), fit_slope)
+            if np.isfinite(coarse.intercept + coarse.slope).all():
+                self.intercept, self.slope = coarse.intercept, coarse.slope
+        whole = r.pos + r.neg
         for _ in range(_NEWTON_STEPS):
-            self._linearise(r)
-            residual = r.pos - (r.pos + r.neg) * self.fitted
+            self._linearise(r, whole)
+            residual = r.pos - whole * self.fitted
             step = ratio(r.total(residual * self.centred), self.spread) if fit_slope else 0.0
             shift = ratio(r.total(residual), self.curvature).clip(-3, 3) - step * self.centre
             self.intercept, self.slope = self.intercept + shift, self.slope + step
@@ -164,15 +170,26 @@ class _Recalibration:
                 break
         self.intercept[moving] = self.slope[moving] = np.nan
 
-    def _linearise(self, r: Ranked) -> None:
+    def _linearise(self, r: Ranked, whole: Array) -> None:
         log_odds = r.per_cell(self.intercept) + r.per_cell(self.slope) * self.logit
-        self.fitted = 0.5 + 0.5 * np.tanh(log_odds / 2)
-        weight = (r.pos + r.neg) * self.fitted * (1 - self.fitted)
+        self.fitted = row_by_row(_logistic, log_odds)
+        weight = whole * self.fitted * (1 - self.fitted)
         self.curvature = r.total(weight)
         self.centre = ratio(r.total(weight * self.logit), self.curvature)
         self.centred = self.logit - r.per_cell(self.centre)
         spread = r.total(weight * self.centred**2)
         self.spread = np.where(spread > 1e-20 * self.curvature, spread, 0)
+
+
+def _logistic(log_odds: Array) -> Array:
+    return np.asarray(1 / (1 + np.exp(np.minimum(-log_odds, 700))))
+
+
+def _coarse(r: Ranked) -> Ranked:
+    """Runs of cells at their middle score. A fit to them leaves few steps for the fit to all."""
+    edges = np.linspace(0, len(r.pos), _COARSE_CELLS + 1).astype(np.intp)
+    pos, neg = (np.add.reduceat(weight, edges[:-1]) for weight in (r.pos, r.neg))
+    return Ranked(pos, neg, r.scores[(edges[:-1] + edges[1:]) // 2])
 
 
 def _calibration_slopes(r: Ranked, fit_slope: bool = True) -> Slopes:

@@ -10,7 +10,6 @@ from heldout.data.task import Task
 from heldout.metrics.base import Average, Metric, PairedTest, class_names, typical_effect
 from heldout.metrics.tallies.draws import draw_ranked
 from heldout.metrics.tallies.entries import Entries, Tallies
-from heldout.metrics.tallies.kernels import pair_counts
 from heldout.metrics.tallies.ranked import Ranked, Slopes
 from heldout.words import counted
 
@@ -116,11 +115,6 @@ class RankedMetric(Metric):
         tally = tallies.ranked(every_score=self.every_score)
         return draw_ranked(self.formula, tally, rows, total, rng, by_runs=self.reads_only_pairs)
 
-    def quick_value(self, truth: Array, output: Array) -> float | None:
-        applies = self.reads_only_pairs and output.dtype.kind == "f"
-        counts = pair_counts(truth, output) if applies else None
-        return None if counts is None else float(self.formula(counts))
-
     def by_class(self, tallies: Tallies) -> tuple[Array, Array]:
         """Each class's value, and its share in the average."""
 
@@ -152,7 +146,8 @@ class RankedMetric(Metric):
 
     def _two_class_values(self, tallies: Tallies) -> Array:
         if (by_fold := self._by_fold(tallies)) is None:
-            return np.asarray(self.formula(tallies.ranked(every_score=self.every_score)))
+            counts = tallies.pair_counts() if self.reads_only_pairs else tallies.ranked(every_score=self.every_score)
+            return np.asarray(self.formula(counts))
         (tally, test_set), size = by_fold, tallies.n_test_sets
         weighted = np.nan_to_num(self.formula(tally)) * tally.pairs
         return ratio(sum_by(test_set, weighted, size), sum_by(test_set, tally.pairs, size))

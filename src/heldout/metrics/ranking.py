@@ -21,6 +21,7 @@ from heldout.metrics.tallies.ranked import Ranked, Slopes
 __all__ = ["average_precision", "partial_auc", "roc_auc", "roc_auc_ovo"]
 
 _DEFAULT_MAX_FPR = 0.2
+_TINY = np.finfo(float).tiny
 
 
 def _auc_slopes(r: Ranked) -> Slopes:
@@ -103,7 +104,7 @@ def roc_auc_ovo(r: Ranked) -> Array:
 
 
 def _precision(r: Ranked) -> Array:
-    return np.asarray(r.tp / np.maximum(r.tp + r.fp, np.finfo(float).tiny))
+    return np.asarray(r.tp / np.maximum(r.tp + r.fp, _TINY))
 
 
 def _mean_precision(r: Ranked) -> Array:
@@ -112,7 +113,7 @@ def _mean_precision(r: Ranked) -> Array:
 
 def _average_precision_slopes(r: Ranked) -> Slopes:
     precision, per_positive = _precision(r), r.per_cell(ratio(1, r.positives))
-    leverage = r.pos / np.maximum(r.tp + r.fp, np.finfo(float).tiny)
+    leverage = r.pos / np.maximum(r.tp + r.fp, _TINY)
     loss = r.remaining(leverage * precision)
     gain = r.remaining(leverage) - loss + precision - r.per_cell(_mean_precision(r))
     return gain * per_positive, -loss * per_positive

@@ -201,7 +201,10 @@ def r2(error: Array, mean: Array, mean_square: Array) -> Array:
 
 
 def _relative_error(entries: Entries) -> Array:
-    return np.nan_to_num(ratio(_absolute_error(entries), np.abs(entries.truth)))
+    """0 where the truth is."""
+    error, is_zero = _signed_error(entries), _is_zero(entries)
+    error /= np.where(is_zero, np.inf, entries.truth) if is_zero.any() else entries.truth
+    return np.asarray(np.abs(error, out=error))
 
 
 def _is_zero(entries: Entries) -> Array:

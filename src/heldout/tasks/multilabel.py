@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from heldout.arrays import Array, as_flags, by_column
+from heldout.arrays import Array, as_flags
+from heldout.blocks import by_column
 from heldout.data.arguments import Arguments, Joined
 from heldout.data.columns import is_text
 from heldout.data.logits import require_logits, sigmoid
@@ -165,4 +166,4 @@ def _with_scores(inputs: Inputs, scores: Array, predicted: Array | None) -> Outp
         predicted = scores >= (cut := 0.5 if threshold is None else threshold)
         if (note := f"A row was given each tag whose score is at least {cut:g}.") not in notes:
             notes.append(note)
-    return Output(predicted, by_column(scores), are_probabilities)
+    return Output(predicted, scores if scores.flags.f_contiguous else by_column(scores), are_probabilities)

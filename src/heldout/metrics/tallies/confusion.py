@@ -47,6 +47,12 @@ class Margins:
             return np.asarray(values[0].sum(axis=-1, keepdims=True) + (values - values[0]))
         return np.asarray(values.sum(axis=-1, keepdims=True))
 
+    def of_class(self, values: Array, position: int) -> Array:
+        """One class's value, in the form that `over_classes` gives."""
+        if self._probing:
+            return self.over_classes(np.where(np.arange(self.tp.shape[-1]) == position, values, 0))
+        return values[..., position, None]
+
     def slope(self, formula: MarginsFormula, margin: str) -> Array:
         """The formula's derivative in each class's tp, fp or fn, or in n."""
         nudge = np.array([1, 1 + _STEP, 1 - _STEP]).reshape(3, *[1] * self.tp.ndim)
@@ -135,6 +141,8 @@ def full_matrix(counts: Array, n_classes: int = 2) -> Confusion:
 
 def margins_of(tally: Confusion, counts: Array) -> Margins:
     """Had the tally's cells these counts, which may have leading axes."""
+    if tally.n_classes == 2 and counts.shape == (4,) and tally.n_test_sets == 1:  # the commonest, without the sums
+        return Margins(counts[None, ::3], counts[None, 2:0:-1], counts[None, 1:3], counts.sum().reshape(1, 1))
     test_set, truth, predicted = tally.cells
     is_right, size = truth == predicted, tally.n_test_sets * tally.n_classes
     wrong = counts * ~is_right

@@ -9,10 +9,20 @@ from typing import Any, Literal, Self, TypeVar
 import numpy as np
 
 from heldout.arrays import Array, marked_cells, pick, product, renumber, stable_order, sum_by
+from heldout.blocks import dot, in_blocks, taken
 from heldout.data.task import Task
 from heldout.metrics.tallies.confusion import Confusion, confusion_against_rest, full_matrix
-from heldout.metrics.tallies.kernels import binary_counts
-from heldout.metrics.tallies.ranked import Ranked, RankedCells, complement, ranked_by_sorting, ranked_cells, slots_in
+from heldout.metrics.tallies.kernels import PairCounts, binary_counts
+from heldout.metrics.tallies.ranked import (
+    FEWEST_TO_SORT_BY_CLASS,
+    Ranked,
+    RankedCells,
+    complement,
+    ranked_by_sorting,
+    ranked_cells,
+    slots_in,
+)
+from heldout.metrics.tallies.sorting import falling_order
 
 T = TypeVar("T")
 Term = Callable[["Entries"], Array]
@@ -30,7 +40,7 @@ class SeveralTotals(ABC):
 ClassTotal = Literal["weight", "rows", "squared weight"]
 _MOST_VALUES_KEPT = 5_000_000
 """A copy of the labels for each of many classes would dwarf the input."""
-_FEWEST_TO_SORT_BY_CLASS = 5000
+_MOST_CLASSES_OF_A_DENSE_COUNT = 50
 
 
 class Memo(dict[Hashable, object]):
@@ -81,6 +91,10 @@ class Tallies(ABC):
         if position == self.task.positive:
             return self
         return self._child(self.task.against_rest(position), position)
+
+    def pair_counts(self) -> Ranked | PairCounts:
+        """As much of the ranked tally as counts pairs."""
+        return self.ranked()
 
     def ranked_within_folds(self) -> tuple[Ranked, Array] | None:
         """With one block for each fold of each test set, and each block's test set. None without folds."""
@@ -159,7 +173,7 @@ class Entries(Tallies):
     def total(self, values: Array) -> Array:
         """The weighted sum of one value an entry, in each test set."""
         if self.weight is not None and self.test_set is None:
-            return np.asarray(self.weight @ values)[..., None]
+            return (dot(self.weight, values) if self.weight.ndim == 1 else self.weight @ values)[..., None]
         return sum_by(self.test_set, self.weighted(values), self.n_test_sets)
 
     def total_by(self, entry: Array | None, bins: Array, size: int, values: Array | None = None) -> Array:
@@ -264,20 +278,22 @@ class Entries(Tallies):
     def ranked(self, *, every_score: bool = False) -> Ranked:
         if self._sorts_by_class and not every_score:
             return self.memo(Ranked, lambda: ranked_by_sorting(self.truth == self.task.positive, self._ranking))
-        return self.ranked_with_slots(self, every_score=every_score)[0]
+        return self.memo((Ranked, every_score), lambda: self._cells_by_test_set(every_score).tally(self.weight))
 
     @property
     def _sorts_by_class(self) -> bool:
-        return self.weight is None and self.test_set is None and len(self) >= _FEWEST_TO_SORT_BY_CLASS
+        return self.weight is None and self.test_set is None and len(self) >= FEWEST_TO_SORT_BY_CLASS
 
     def ranked_with_slots(self, entries: "Entries", *, every_score: bool) -> tuple[Ranked, Array]:
-        if self._sorts_by_class and not every_score and self.scores is not None:
-            tally, is_positive = self.ranked(), self.truth == self.task.positive
-            return tally, self.memo(slots_in, lambda: slots_in(tally, is_positive, self._falling_order()))
-        key = (RankedCells, every_score)
+        tally = self.ranked(every_score=every_score)
+        if self._sorts_by_class and not every_score:
+            is_positive = self.truth == self.task.positive
+            return tally, self.memo(slots_in, lambda: slots_in(tally, is_positive, self._falling_order()[0]))
+        return tally, self._cells_by_test_set(every_score).slot
+
+    def _cells_by_test_set(self, every_score: bool) -> RankedCells:
         compute = partial(self._cells, self.test_set, self.n_test_sets, every_score)
-        cells = self.unweighted_memo(key, compute)
-        return self.memo(key, lambda: cells.tally(self.weight)), cells.slot
+        return self.unweighted_memo((RankedCells, every_score), compute)
 
     def ranked_within_folds(self) -> tuple[Ranked, Array] | None:
         if (fold := self.fold) is None:
@@ -293,19 +309,29 @@ class Entries(Tallies):
         return self.memo("within folds", lambda: cells.tally(product(self.row_weight, self.count))), test_set
 
     def _cells(self, block: Array | None, n_blocks: int, every_score: bool) -> RankedCells:
-        scores = np.asarray(self.scores) if every_score else self._ranking
-        is_positive = self.truth == self.task.positive
-        return ranked_cells(is_positive, scores, self._falling_order(), block, n_blocks, every_score=every_score)
+        order, falling = self._falling_order()
+        if every_score and self.log_odds is not None:
+            falling = taken(np.asarray(self.scores), order)
+        return ranked_cells(self.truth == self.task.positive, order, falling, block, n_blocks, every_score=every_score)
 
-    def _falling_order(self) -> Array:
-        return self.unweighted_memo("falling scores", lambda: np.argsort(self._ranking)[::-1])
+    def _falling_order(self) -> tuple[Array, Array]:
+        return self.unweighted_memo(falling_order, lambda: falling_order(self._ranking))
 
     def _confusion(self) -> Confusion:
-        assert self.predicted is not None
+        truth, predicted, weight = self.truth, np.asarray(self.predicted), self.weight
         size = len(self.task.classes)
-        is_simple = size == 2 and self.weight is None and self.test_set is None
-        if is_simple and (counts := binary_counts(self.truth, self.predicted)) is not None:
-            return full_matrix(counts)
+        if size == 2 and self.test_set is None and (weight is None or weight.ndim == 1):
+            by_block = in_blocks(
+                lambda rows: binary_counts(truth[rows] != 0, predicted[rows] != 0, pick(weight, rows)), len(self)
+            )
+            return full_matrix(np.add.reduce(by_block))
+        if size <= _MOST_CLASSES_OF_A_DENSE_COUNT and self.test_set is None and weight is None:
+            by_block = in_blocks(
+                lambda rows: np.bincount(size * truth[rows].astype(np.int16) + predicted[rows], minlength=size**2),
+                len(self),
+            )
+            counts = np.add.reduce(by_block, dtype=np.float64)
+            return Confusion(keys := np.flatnonzero(counts), counts[keys], size, 1)
         keys, cell = self.confusion_cells()
         counts = count_by(cell, self.weight, len(keys), len(self))
         return Confusion(keys, counts, size, self.n_test_sets)

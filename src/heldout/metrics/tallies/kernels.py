@@ -1,45 +1,29 @@
 """Tuned ways to fill a tally from large two-class arrays. None of them knows a metric."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
-from heldout.arrays import Array, as_flags
+from heldout.arrays import Array
+from heldout.blocks import dot
+from heldout.metrics.tallies.sorting import sort
 from heldout.threads import in_threads, thread_count
 
 _CACHE_SIZED = 2**15
-_COUNTED_AT_ONCE = 2**17
 
 
-def binary_counts(truth: Array, predicted: Array) -> Array | None:
-    """The cells 00, 01, 10 and 11 of two arrays of 0 and 1, or None if either holds anything else."""
-
-    def count(start: int) -> list[np.intp] | None:
-        rows = slice(start, start + _COUNTED_AT_ONCE)
-        is_actual, is_called = as_flags(truth[rows]), as_flags(predicted[rows])
-        if is_actual is None or is_called is None:
-            return None
-        return [np.count_nonzero(flags) for flags in (is_actual, is_called, is_actual & is_called)]
-
-    starts = range(0, max(1, len(truth)), _COUNTED_AT_ONCE)
-    counts = list(filter(None, in_threads(count, starts, thread_count(len(truth) // 4))))
-    if len(counts) < len(starts):
-        return None
-    actual, called, both = map(sum, zip(*counts, strict=True))
-    neither = len(truth) - actual - called + both
-    return np.array([neither, called - both, actual - both, both], dtype=np.float64)
+def binary_counts(is_actual: Array, is_called: Array, weight: Array | None) -> Array:
+    """The cells 00, 01, 10 and 11. A sum of weights is never found by subtracting, so an empty cell is exactly 0."""
+    if weight is not None:
+        cells = (~(is_actual | is_called), is_called > is_actual, is_actual > is_called, is_actual & is_called)
+        return np.array([dot(cell.astype(np.float64), weight) for cell in cells])
+    actual, called, both = (np.count_nonzero(flags) for flags in (is_actual, is_called, is_actual & is_called))
+    return np.array([len(is_actual) - actual - called + both, called - both, actual - both, both], np.float64)
 
 
 def sorted_by_class(is_positive: Array, scores: Array) -> list[Array]:
     """The scores of the positives and of the negatives, each rising."""
-
-    def sort(mask: Array) -> Array:
-        chosen = scores.compress(mask)
-        chosen.sort()
-        return chosen
-
-    return in_threads(sort, [is_positive, ~is_positive], thread_count(len(scores)))
+    return list(map(sort, in_threads(scores.compress, [is_positive, ~is_positive], thread_count(len(scores)))))
 
 
 def negatives_under(positives: Array, negatives: Array) -> tuple[Array, Array]:
@@ -63,17 +47,12 @@ def negatives_under(positives: Array, negatives: Array) -> tuple[Array, Array]:
 class PairCounts(NamedTuple):
     """As much of a ranked tally as counts pairs."""
 
-    concordant: Array | float
-    pairs: Array | int
+    concordant: Array
+    pairs: Array
 
 
-def pair_counts(truth: Array, scores: Array) -> PairCounts | None:
-    """The pair counts for a truth of 0 and 1, or None if it holds anything else or a score is NaN."""
-    if (is_positive := as_flags(truth)) is None:
-        return None
+def pair_counts(is_positive: Array, scores: Array) -> PairCounts:
     positives, negatives = sorted_by_class(is_positive, scores)
-    if not len(positives) or not len(negatives) or math.isnan(positives[-1]) or math.isnan(negatives[-1]):
-        return None
     lower, upto = negatives_under(positives, negatives)
     concordant = int(lower.sum()) if upto is lower else (int(lower.sum()) + int(upto.sum())) / 2
-    return PairCounts(concordant, len(positives) * len(negatives))
+    return PairCounts(np.array([concordant], np.float64), np.array([len(positives) * len(negatives)], np.float64))

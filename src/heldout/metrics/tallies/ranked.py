@@ -6,8 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from heldout.arrays import Array, pick, spread_to, stable_order, sum_by
+from heldout.blocks import in_blocks, row_by_row, taken
 from heldout.metrics.tallies.kernels import negatives_under, sorted_by_class
 
+FEWEST_TO_SORT_BY_CLASS = 5000
 Slopes = tuple[Array, Array]
 """Of a metric, in each cell's positive and negative weight."""
 
@@ -28,8 +30,9 @@ class Ranked:
     def occupied(self, block: int = 0) -> "Ranked":
         """One block's cells that have any weight."""
         cells = slice(None) if self.block is None else slice(*np.searchsorted(self.block, [block, block + 1]))
-        kept = self.pos[cells] + self.neg[cells] > 0
-        return Ranked(self.pos[cells][kept], self.neg[cells][kept], self.scores[cells][kept])
+        pos, neg, scores = self.pos[cells], self.neg[cells], self.scores[cells]
+        kept = row_by_row(np.logical_or, pos, neg)
+        return Ranked(pos, neg, scores) if kept.all() else Ranked(pos[kept], neg[kept], scores[kept])
 
     @property
     def scores(self) -> Array:
@@ -46,7 +49,7 @@ class Ranked:
 
     def running(self, values: Array) -> Array:
         """The sum over a cell and those above it in its block."""
-        sums = np.cumsum(values, axis=-1)
+        sums = np.add.accumulate(values, axis=-1)
         if self.block is None:
             return sums
         first = np.searchsorted(self.block, np.arange(self.n_blocks)).clip(max=len(self.block) - 1)
@@ -84,47 +87,84 @@ class Ranked:
 
 @dataclass(frozen=True)
 class RankedCells:
-    """Where each entry goes: slot 2c holds cell c's negatives, and slot 2c + 1 its positives."""
+    """The cells that the entries go into. `is_positive` and `starts_cell` are in the entries' `order`."""
 
-    slot: Array
-    n_cells: int
+    order: Array
+    is_positive: Array
+    starts_cell: Array
     score: Array | None
     block: Array | None
     n_blocks: int
 
+    @property
+    def _slots_in_order(self) -> Array:
+        slots = np.cumsum(self.starts_cell, dtype=np.intp)
+        return row_by_row(lambda cells, is_positive: 2 * cells - 2 + is_positive, slots, self.is_positive)
+
+    @cached_property
+    def slot(self) -> Array:
+        """Each entry's: slot 2c holds cell c's negatives, and slot 2c + 1 its positives."""
+        return _by_entry(self._slots_in_order, self.order)
+
     def tally(self, weight: Array | None) -> Ranked:
-        size = 2 * self.n_cells
-        counts = 1.0 * np.bincount(self.slot, minlength=size) if weight is None else sum_by(self.slot, weight, size)
+        n_cells = int(np.count_nonzero(self.starts_cell))
+        if weight is not None and weight.ndim > 1:
+            counts = sum_by(self.slot, weight, 2 * n_cells)
+        elif n_cells < len(self.order):
+            in_order = None if weight is None else taken(weight, self.order)
+            counts = np.bincount(self._slots_in_order, in_order, 2 * n_cells).astype(np.float64, copy=False)
+        else:
+            whole = 1.0 if weight is None else taken(weight, self.order)
+            pos = whole * self.is_positive
+            return Ranked(pos, whole - pos, self.score, self.block, self.n_blocks)
         return Ranked(counts[..., 1::2], counts[..., ::2], self.score, self.block, self.n_blocks)
 
 
 def ranked_cells(
-    is_positive: Array, scores: Array, order: Array, block: Array | None, n_blocks: int, *, every_score: bool
+    is_positive: Array, order: Array, falling: Array, block: Array | None, n_blocks: int, *, every_score: bool
 ) -> RankedCells:
-    """`order` is that of falling scores. Runs of negatives share a cell, unless `every_score`."""
-    starts_block = np.zeros(len(order), dtype=bool)
+    """`order` and `falling` are as from `falling_order`. Runs of negatives share a cell, unless `every_score`."""
     if block is not None:
-        order = order[stable_order(block[order], n_blocks)]
-        block = block[order]
-        starts_block[1:] = block[1:] != block[:-1]
-    scores, is_positive = scores[order], is_positive[order]
-    starts_cell = np.ones(len(order), dtype=bool)
-    starts_cell[1:] = (scores[1:] != scores[:-1]) | starts_block[1:]
+        by_block = stable_order(taken(block, order), n_blocks)
+        order, falling = taken(order, by_block), taken(falling, by_block)
+        block = np.repeat(np.arange(n_blocks), np.bincount(block, minlength=n_blocks))
+    is_positive, starts_cell = taken(is_positive, order), _starts_run(falling)
+    starts_block = None if block is None else _starts_run(block)
+    if starts_block is not None:
+        starts_cell |= starts_block
     if not every_score:
-        first = np.flatnonzero(starts_cell)
-        has_positive = np.logical_or.reduceat(is_positive, first)
-        starts_cell[first[1:]] = has_positive[1:] | has_positive[:-1] | starts_block[first[1:]]
-    cell = np.cumsum(starts_cell) - 1
-    slot = np.empty_like(cell)
-    slot[order] = 2 * cell + is_positive
-    cell_scores = scores[starts_cell] if every_score else None
-    return RankedCells(slot, int(cell[-1]) + 1, cell_scores, pick(block, starts_cell), n_blocks)
+        starts_cell &= _borders_on_a_positive(is_positive, starts_cell)
+        starts_cell = starts_cell if starts_block is None else starts_cell | starts_block
+    cells = None if starts_cell.all() else np.flatnonzero(starts_cell)
+    score = pick(falling, cells) if every_score else None
+    return RankedCells(order, is_positive, starts_cell, score, pick(block, cells), n_blocks)
+
+
+def _starts_run(values: Array) -> Array:
+    starts = np.empty(len(values), dtype=bool)
+    starts[:1] = True
+    np.not_equal(values[1:], values[:-1], out=starts[1:])
+    return starts
+
+
+def _borders_on_a_positive(is_positive: Array, starts_cell: Array) -> Array:
+    """For an entry that starts a cell: whether that or the one before holds a positive, or it is the first."""
+    first = slice(None) if starts_cell.all() else np.flatnonzero(starts_cell)
+    has_positive = is_positive if isinstance(first, slice) else np.logical_or.reduceat(is_positive, first)
+    borders = np.zeros(len(is_positive), dtype=bool)
+    borders[first] = np.append(True, has_positive[1:] | has_positive[:-1])
+    return borders
+
+
+def _by_entry(in_order: Array, order: Array) -> Array:
+    values = np.empty_like(in_order)
+    in_blocks(lambda rows: values.put(order[rows], in_order[rows]), len(order))
+    return values
 
 
 def slots_in(tally: Ranked, is_positive: Array, order: Array) -> Array:
     """Each entry's slot, as in `RankedCells`, in a tally that counts them. `order` is that of falling scores."""
-    slot = np.empty(len(order), np.intp)
-    slot[order] = np.repeat(np.arange(0, 2 * len(tally.pos), 2), (tally.pos + tally.neg).astype(np.intp))
+    slot = _by_entry(np.repeat(np.arange(0, 2 * len(tally.pos), 2), (tally.pos + tally.neg).astype(np.intp)), order)
     slot += is_positive
     return slot
 
@@ -138,7 +178,7 @@ def complement(scores: Array) -> Array:
 def ranked_by_sorting(is_positive: Array, scores: Array) -> Ranked:
     """Sorting each class's scores is several times faster than finding the order of all of them."""
     positives, negatives = sorted_by_class(is_positive, scores)
-    first = np.flatnonzero(np.append(True, positives[1:] != positives[:-1])[: len(positives)])
+    first = np.flatnonzero(_starts_run(positives))
     # The cells rise: a gap of negatives, those tied with the lowest positive, a gap, and so on.
     lower, upto = negatives_under(positives[first], negatives)
     pos, neg = np.zeros((2, 2 * len(first) + 1))
