@@ -13,7 +13,8 @@ from typing import NoReturn
 import numpy as np
 
 from heldout.cli.cluster import on_cluster
-from heldout.cli.output import require_writable, tell
+from heldout.cli.paths import require_writable
+from heldout.cli.terminal import tell
 from heldout.errors import InputError
 from heldout.inputs import guarding
 from heldout.version import __version__
@@ -64,6 +65,7 @@ def main(arguments: Sequence[str]) -> int:
 
 def _start_sooner() -> None:
     """This changes the whole process, so only the command may do it."""
+    gc.set_threshold(100_000)  # imports make many objects, and no garbage
     for name in ("f2py", "testing"):  # SciPy touches every attribute of NumPy, which would import these
         if name not in vars(np) and (spec := find_spec(f"numpy.{name}")) and spec.loader:
             spec.loader = LazyLoader(spec.loader)

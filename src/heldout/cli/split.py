@@ -12,7 +12,7 @@ from heldout.api.split import split
 from heldout.arrays import Array
 from heldout.cli import options as shared
 from heldout.cli.options import Adder, Options, Parser
-from heldout.cli.output import print_result, tell
+from heldout.cli.terminal import print_result, tell
 from heldout.errors import InputError
 from heldout.files.delimited import Delimited
 from heldout.files.lines import ONE_BYTE_MARK

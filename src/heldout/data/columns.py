@@ -232,9 +232,9 @@ def to_coded(column: Column) -> Coded:
 
 def _sorted_levels(column: Coded) -> Coded:
     used = occurring(column.codes, len(column.levels))
-    order = sorted(np.flatnonzero(used).tolist(), key=column.levels.__getitem__)
-    if order == list(range(len(column.levels))):
+    if used.all() and tuple(sorted(column.levels)) == column.levels:
         return column
+    order = sorted(np.flatnonzero(used).tolist(), key=column.levels.__getitem__)
     new_code = np.full(len(used) + 1, -1, dtype=np.int8 if len(order) < 128 else np.intp)
     new_code[order] = np.arange(len(order))
     return Coded(taken(new_code, column.codes), tuple(column.levels[code] for code in order))

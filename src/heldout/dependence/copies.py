@@ -1,10 +1,12 @@
 """Finds rows that are exact copies of each other."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 
 from heldout.arrays import Array, mixed_bits
+from heldout.blocks import row_by_row
 from heldout.data.columns import to_coded
 from heldout.data.table import Coded, Column
 
@@ -48,17 +50,15 @@ def _kinds(columns: list[Column]) -> Array | None:
     """Rows that the first columns tell apart need no look at the others, so most tables cost one sort."""
     n_rows = len(columns[0])
     rows, digest = np.arange(n_rows), np.zeros(n_rows, dtype=np.uint64)
-    next_sort = 2
-    for n_read, column in enumerate(columns, 1):
-        values = (column.codes if isinstance(column, Coded) else column)[rows]
-        # Adding 0.0 turns -0.0 into 0.0, whose bits differ.
-        bits = values.astype(float) + 0.0 if values.dtype.kind == "f" else values.astype(np.int64)
-        digest = mixed_bits(digest ^ bits.view(np.uint64))
-        if n_read < min(next_sort, len(columns)):
-            continue
-        next_sort *= 2
+    for start, stop in pairwise([0, *(4**power for power in range(1, 16) if 4**power < len(columns)), len(columns)]):
+        for column in columns[start:stop]:
+            values = column.codes if isinstance(column, Coded) else column
+            digest = row_by_row(_mixed_in, digest, values if len(rows) == n_rows else values[rows])
         rising = np.sort(digest)
-        recurs = np.isin(digest, rising[1:][rising[1:] == rising[:-1]])
+        repeated = rising[1:][rising[1:] == rising[:-1]]
+        if not are_enough(2 * len(repeated), n_rows):
+            return None
+        recurs = np.isin(digest, repeated)
         rows, digest = rows[recurs], digest[recurs]
         if not are_enough(len(rows), n_rows):
             return None
@@ -66,6 +66,12 @@ def _kinds(columns: list[Column]) -> Array | None:
     original = np.arange(n_rows)
     original[rows] = rows[first][copy]
     return np.unique(original, return_inverse=True)[1]
+
+
+def _mixed_in(digest: Array, values: Array) -> Array:
+    """Adding 0.0 turns -0.0 into 0.0, whose bits differ."""
+    bits = values.astype(float) + 0.0 if values.dtype.kind == "f" else values.astype(np.int64)
+    return mixed_bits(digest ^ bits.view(np.uint64))
 
 
 def _chance_of_agreeing(columns: list[Column], opaque: object) -> float:

@@ -39,7 +39,7 @@ class Interpreter(NamedTuple):
         labels: dict[str, Texts] = {}
         for name, want in wanted.items():
             if isinstance(column := cells[name], Coded):
-                texts = Texts(name, column.codes, column.levels, self.locate).renamed(map(tidy, column.levels))
+                texts = Texts(name, column.codes, column.levels, self.locate).tidied()
                 texts = texts.without(missing_texts("label", self.options))
                 typed[name] = self._from_text(texts, want)
                 if want.role == "label":

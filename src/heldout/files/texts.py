@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -29,6 +29,19 @@ def tidy(text: str) -> str:
 def loosely(text: str) -> str:
     """Without case, wide letters, double spaces or a final full stop."""
     return " ".join(unicodedata.normalize("NFKC", text).split()).removesuffix(".").casefold()
+
+
+def _are_tidy(line: str) -> bool:
+    """Of texts with a bar before and after each. One look at all is far quicker where they are a million ids."""
+    return line.isascii() and line.isprintable() and (" " not in line or (" |" not in line and "| " not in line))
+
+
+def _differ_loosely(levels: Collection[str]) -> bool:
+    """Whether distinct texts stay so under `loosely`."""
+    line = f"|{'|'.join(levels)}|"
+    if not _are_tidy(line) or "  " in line or ".|" in line:
+        return len(set(map(loosely, levels))) == len(levels)
+    return line in (line.lower(), line.upper()) or len(set(map(str.lower, levels))) == len(levels)
 
 
 @dataclass(frozen=True)
@@ -59,6 +72,9 @@ class Texts:
         moves = [-1 if name is None else position.setdefault(name, len(position)) for name in new]
         return replace(self, codes=np.array([*moves, -1], self.codes.dtype)[self.codes], levels=tuple(position))
 
+    def tidied(self) -> "Texts":
+        return self if _are_tidy(f"|{'|'.join(self.levels)}|") else self.renamed(map(tidy, self.levels))
+
     def without(self, missing: frozenset[str]) -> "Texts":
         names = (None if level in missing else level for level in self.levels)
         return self if missing.isdisjoint(self.levels) else self.renamed(names)
@@ -71,6 +87,8 @@ class Texts:
 
     def coded(self) -> Coded:
         """The finished column. Its levels are sorted, so that they do not depend on how the file was read."""
+        if tuple(sorted(self.levels)) == self.levels:
+            return Coded(self.codes.astype(np.int32, copy=False), self.levels)
         order = sorted(range(len(self.levels)), key=self.levels.__getitem__)
         rank = np.full(len(order) + 1, -1, np.int32)
         rank[order] = np.arange(len(order))
@@ -88,8 +106,8 @@ class Texts:
 
 def settle_case(columns: Sequence[Texts], case: str | None) -> list[Texts]:
     """The columns with one spelling, the commonest, for texts that are the same but for case or a slip."""
-    spellings = {level for column in columns for level in column.levels}
-    if case == "keep" or len(set(map(loosely, spellings))) == len(spellings):
+    spellings = columns[0].levels if len(columns) == 1 else {level for column in columns for level in column.levels}
+    if case == "keep" or _differ_loosely(spellings):
         return list(columns)
     rivals: dict[str, Counter[str]] = defaultdict(Counter)
     for column in columns:

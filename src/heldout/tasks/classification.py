@@ -80,6 +80,8 @@ class Classification(Task, name="classification", priority=10):
         return np.asarray(np.array(self.classes)[values])
 
     def summarise(self, truth: Array, weight: Array | None) -> Array:
+        if weight is None and len(self.classes) == 2:
+            return np.array([len(truth) - (second := np.count_nonzero(truth)), second])
         return np.bincount(truth, weight, len(self.classes))
 
     def constant_output(self, summary: Array, size: int) -> Output:
