@@ -9,7 +9,7 @@ import numpy as np
 
 _TURNS = 5
 _SECONDS_A_TURN = 0.04
-_LONG = 4  # seconds, from which a call has two turns
+_LONG = 1.5  # seconds, from which a call has two turns
 _OUT_OF_THE_RACE = 3  # times the fastest peer's time
 
 

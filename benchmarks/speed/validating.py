@@ -1,9 +1,11 @@
 """Races of cross-validation. heldout's side includes making the splits and the intervals."""
 
+import calendar
+
 import numpy as np
 import pandas as pd
 from lightgbm import LGBMClassifier
-from sklearn.base import is_classifier
+from sklearn.base import clone, is_classifier
 from sklearn.compose import make_column_transformer
 from sklearn.datasets import load_breast_cancer, make_classification, make_regression
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
@@ -20,6 +22,7 @@ from sklearn.tree import DecisionTreeClassifier
 import heldout
 from benchmarks.speed.race import Race, close
 
+CATEGORIES = {"size": ["small", "medium", "large"], "weekday": list(calendar.day_name), "sign": list("ABCDEFGHIJKL")}
 SIX_METRICS = ["accuracy", "balanced_accuracy", "precision", "recall", "f1", "roc_auc"]
 
 
@@ -56,7 +59,7 @@ def frame_pipeline(name, model, shape):
     rows, rng = shape.rows(20_000), np.random.default_rng(shape.seed)
     numbers, y = make_classification(rows, shape.columns(12), n_informative=6, random_state=shape.seed)
     X = pd.DataFrame(np.where(rng.random(numbers.shape) < 0.02, np.nan, numbers)).add_prefix("x")
-    texts = {f"c{size}": rng.choice([f"level {at}" for at in range(size)], rows) for size in (3, 8, 20)}
+    texts = {name: rng.choice(levels, rows) for name, levels in CATEGORIES.items()}
     steps = make_column_transformer(
         (make_pipeline(SimpleImputer(), StandardScaler()), list(X)),
         (OneHotEncoder(handle_unknown="ignore", sparse_output=False), list(texts)),
@@ -76,9 +79,12 @@ def two_by_five(name, model, X, y, shape):
     def agree(result, scores):
         close(result.table("fold").query("metric == 'roc_auc'").value, scores["test_roc_auc"])
 
-    peers = at_each_n_jobs(
-        "cross_validate", lambda n_jobs: cross_validate(model, X, y, cv=splits, scoring=metrics, n_jobs=n_jobs)
-    )
+    def theirs(n_jobs):
+        """In parallel folds, LightGBM's own threads would crowd each other for minutes."""
+        own = clone(model).set_params(n_jobs=1) if n_jobs != 1 and isinstance(model, LGBMClassifier) else model
+        return cross_validate(own, X, y, cv=splits, scoring=metrics, n_jobs=n_jobs)
+
+    peers = at_each_n_jobs("cross_validate", theirs)
     return Race(f"2×5-fold {name}, {X.shape[0]:,} × {X.shape[1]}", evaluate, peers, agree)
 
 

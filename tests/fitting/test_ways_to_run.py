@@ -65,12 +65,13 @@ def test_nothing_draws_from_the_global_generator_on_threads(name):
 
 
 @pytest.mark.xdist_group("processes")
-def test_unseeded_candidates_on_dask():
+@pytest.mark.parametrize("threads", [1, 2])
+def test_unseeded_candidates_on_dask(threads):
     from distributed import Client
 
     alone = held_out(UNSEEDED["in a grid"], n_jobs=1)
     with (
-        Client(processes=False, threads_per_worker=2, dashboard_address="127.0.0.1:0"),
+        Client(processes=False, n_workers=1, threads_per_worker=threads, dashboard_address="127.0.0.1:0"),
         parallel_config(backend="dask"),
     ):
         assert held_out(UNSEEDED["in a grid"]).tolist() == alone.tolist()

@@ -193,3 +193,8 @@ def test_bad_input_is_refused_with_its_cause(given, options, cause):
 def test_bad_options_exit_with_2(options, cause, command):
     code, _, message = command(f"--value quality {options}")
     assert (code, cause in message) == (2, True), message
+
+
+def test_the_keywords_of_score_get_directions():
+    with pytest.raises(heldout.InputError, match="Pass it a result of score"):
+        heldout.gate("y", y_score="p", data={"y": [0, 1], "p": [0.2, 0.7]}, require="roc_auc>=0.8")

@@ -111,6 +111,11 @@ def gate(
         if name == old:
             raise InputError(f"{quoted(name)} cannot be its own baseline.")
         return Gate(new, decide(study, name, conditions_of(study, bounds, old, judged, margin or 0.0)))
+    if mistaken := [name for name in ("data", "y_true", "y_pred", "y_score", "values") if name in options]:
+        raise InputError(
+            f"gate takes no {listing(mistaken)}. Pass it a result of score or measure, or a table and then the names "
+            "of its columns as target, pred, score or value."
+        )
     if model is not None:
         raise InputError("model names one of a result's models. For a long table, pass the result of measure or score.")
     if baseline is not None and is_table(new) != is_table(baseline):

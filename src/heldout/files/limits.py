@@ -19,7 +19,7 @@ def require_few(unit: str, found: int, stored: Stored) -> None:
 def require_short_lines(stored: Stored) -> None:
     length = 0
     for start in range(0, stored.path.stat().st_size - BLOCK_BYTES, BLOCK_BYTES):
-        has_end = any(re.search(b"[\r\n]", stored.bytes_at(start, size)) for size in (2**12, BLOCK_BYTES))
+        has_end = any(re.search(b"[\r\n]", stored.bytes_at(start, size)) for size in (2**12, 2**16, BLOCK_BYTES))
         length = 0 if has_end else length + BLOCK_BYTES
         require_few("bytes in a line", length, stored)
 

@@ -53,9 +53,8 @@ def trained(run: Run, splits: Splits, plan: PlanRecord) -> Training:
     fitter, job = run.fitter, run.job
     if plan.corrects_optimism:
         require_no_memorising(run, plan)
-    job = replace(
-        job, splits=splits, folds=[fold for fold in job.folds if fold < len(splits)], winners=run.fits.winners
-    )
+    folds = job.folds if splits is job.splits else [fold for fold in job.folds if fold < len(splits)]
+    job = replace(job, splits=splits, folds=folds, winners=run.fits.winners)
     outputs, provenance = run.outputs(job.folds), fitter.dataset.provenance
     modules = [type(final_step(learner.estimator)).__module__ for learner in fitter.learners]
     versions = versions_in_use(["sklearn", *(module.partition(".")[0] for module in modules)])

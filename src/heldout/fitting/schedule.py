@@ -27,7 +27,7 @@ _LONGEST_BATCH = 1.0
 _MOST_BATCHES_A_WORKER = 25
 _LONGEST_SILENCE = 10.0  # seconds, for which more batches than that are worth sending
 _LOST_WORKER = {"KilledWorker", "FutureCancelledError"}  # Dask's, which may not be installed
-_SURELY_SLOW_VALUES = 20_000_000
+_SURELY_SLOW_VALUES, _VALUES_FOR_RUNNING_PROCESSES = 20_000_000, 1_000_000
 _ENSEMBLES = ("sklearn.ensemble", "lightgbm", "xgboost", "catboost")
 _FEWEST_TASKS_A_WORKER = 3
 _SENT_ONCE = ("learners", "sample", "splits")
@@ -168,7 +168,11 @@ def _first_folds(pending: list[_Pending], running: bool, worth: float) -> Batche
             return
         module = type(final_step(item.job.learners[0].estimator)).__module__
         is_slow = item.is_lean_forest or module.startswith(_ENSEMBLES)
-        if not item.is_measured and item.job.n_values < _SURELY_SLOW_VALUES and not (running and is_slow):
+        if item.is_measured or item.job.n_values >= _SURELY_SLOW_VALUES or (running and is_slow):
+            continue
+        if running and not item.suits_threads and item.job.n_values * len(item.folds) >= _VALUES_FOR_RUNNING_PROCESSES:
+            item.seconds_each = _WORTH_RUNNING_PROCESSES  # a guess, as the workers would idle during a timed fit
+        else:
             start = time.perf_counter()
             results = run_folds(item.job, item.take(1))
             item.seconds_each, item.is_measured = time.perf_counter() - start, True
@@ -208,12 +212,18 @@ def _run_sent(sent: SimpleNamespace, order: SimpleNamespace, folds: list[int]) -
 
 def _called(calls: list[object], workers: int, backend: ParallelBackendBase) -> Batches:
     return_as = "generator_unordered" if backend.supports_return_generator else "list"
+    workers = max(workers, 2) if hasattr(backend, "client") else workers  # with one, joblib would not use the cluster
     try:
         with pool_options(backend) as options:
             yield from joblib.Parallel(workers, return_as=return_as, batch_size=1, **options)(calls)
     except Exception as error:
         if not isinstance(error, BrokenExecutor) and type(error).__name__ not in _LOST_WORKER:
             raise
+        if "un-serialize" in str(error):
+            raise FitError(
+                "The worker processes cannot import a model's code. Put it in a module on their path, or pass "
+                "n_jobs=1 (--jobs 1)."
+            ) from error
         raise FitError(
             "A worker process died while fitting, perhaps for lack of memory. Try fewer jobs. "
             "With checkpoint= (--checkpoint), the same command goes on from the fits that were done."
