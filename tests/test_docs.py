@@ -58,3 +58,10 @@ def test_every_metric_is_listed_with_its_meaning():
 def test_every_page_is_in_the_readme():
     readme = (ROOT / "README.md").read_text("utf-8")
     assert [page.name for page in PAGES[1:] if f"({page.relative_to(ROOT).as_posix()})" not in readme] == []
+
+
+@pytest.mark.parametrize("command", re.findall(r"\| `heldout (.*?)` \|", PAGES[0].read_text("utf-8")))
+def test_the_first_commands_of_the_readme(command, cli, example_folder):
+    code, printed, message = cli(command + " --model lda" * command.startswith("evaluate"))
+    assert code == 0, message
+    assert "95%" in printed

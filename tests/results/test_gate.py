@@ -196,5 +196,5 @@ def test_bad_options_exit_with_2(options, cause, command):
 
 
 def test_the_keywords_of_score_get_directions():
-    with pytest.raises(heldout.InputError, match="Pass it a result of score"):
-        heldout.gate("y", y_score="p", data={"y": [0, 1], "p": [0.2, 0.7]}, require="roc_auc>=0.8")
+    with pytest.raises(InputError, match="Pass it a result of score"):
+        gate("y", y_score="p", data={"y": [0, 1], "p": [0.2, 0.7]}, require="roc_auc>=0.8")

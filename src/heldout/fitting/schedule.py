@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from numbers import Integral
 from types import SimpleNamespace
+from typing import Any
 
 import joblib
 from joblib.parallel import LokyBackend, ParallelBackendBase, get_active_backend
@@ -210,10 +211,12 @@ def _run_sent(sent: SimpleNamespace, order: SimpleNamespace, folds: list[int]) -
     return run_folds(_with_threads_for(job, order.is_crowded), folds)
 
 
-def _called(calls: list[object], workers: int, backend: ParallelBackendBase) -> Batches:
+def _called(calls: list[Any], workers: int, backend: ParallelBackendBase) -> Batches:
     return_as = "generator_unordered" if backend.supports_return_generator else "list"
-    workers = max(workers, 2) if hasattr(backend, "client") else workers  # with one, joblib would not use the cluster
     try:
+        if workers == 1 and hasattr(backend, "client"):  # joblib would run them here, where the data was not sent
+            yield from (backend.client.submit(run, *arguments, pure=False).result() for run, arguments, _ in calls)
+            return
         with pool_options(backend) as options:
             yield from joblib.Parallel(workers, return_as=return_as, batch_size=1, **options)(calls)
     except Exception as error:
