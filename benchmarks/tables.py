@@ -1,6 +1,5 @@
 """Writes made-up tables."""
 
-
 import numpy as np
 import polars as pl
 

@@ -35,23 +35,30 @@ def repeated_kfold(name, ours, theirs, shape):
         X, y = load_breast_cancer(return_X_y=True)
     else:
         X, y = make_classification(shape.rows(569), shape.columns(30), n_informative=8, random_state=shape.seed)
-    plan = heldout.KFold(10, 5, random_state=shape.seed)
+    return folds_race(
+        f"5×10-fold {name}, six metrics", ours, theirs, X, y, heldout.KFold(10, 5, random_state=shape.seed), SIX_METRICS
+    )
+
+
+def folds_race(name, ours, theirs, X, y, plan, metrics):
     splits = list(plan.split(X, y))
 
     def evaluate():
-        result = heldout.evaluate(ours, X, y, cv=plan, metrics=SIX_METRICS)
+        result = heldout.evaluate(ours, X, y, cv=plan, metrics=metrics)
         result.table()
         return result
 
+    def validate(n_jobs):
+        """In parallel folds, LightGBM's own threads would crowd each other for minutes."""
+        model = clone(theirs).set_params(n_jobs=1) if n_jobs != 1 and isinstance(theirs, LGBMClassifier) else theirs
+        return cross_validate(model, X, y, cv=splits, scoring=metrics, n_jobs=n_jobs)
+
     def agree(result, scores):
         by_fold = result.table("fold")
-        for metric in SIX_METRICS:
+        for metric in metrics:
             close(by_fold[by_fold.metric == metric].value, scores[f"test_{metric}"])
 
-    peers = at_each_n_jobs(
-        "cross_validate", lambda n_jobs: cross_validate(theirs, X, y, cv=splits, scoring=SIX_METRICS, n_jobs=n_jobs)
-    )
-    return Race(f"5×10-fold {name}, six metrics, {np.shape(X)[0]:,} × {np.shape(X)[1]}", evaluate, peers, agree)
+    return Race(f"{name}, {X.shape[0]:,} × {X.shape[1]}", evaluate, at_each_n_jobs("cross_validate", validate), agree)
 
 
 def frame_pipeline(name, model, shape):
@@ -68,24 +75,8 @@ def frame_pipeline(name, model, shape):
 
 
 def two_by_five(name, model, X, y, shape):
-    plan, metrics = heldout.KFold(5, 2, random_state=shape.seed), ["accuracy", "roc_auc"]
-    splits = list(plan.split(X, y))
-
-    def evaluate():
-        result = heldout.evaluate(model, X, y, cv=plan, metrics=metrics)
-        result.table()
-        return result
-
-    def agree(result, scores):
-        close(result.table("fold").query("metric == 'roc_auc'").value, scores["test_roc_auc"])
-
-    def theirs(n_jobs):
-        """In parallel folds, LightGBM's own threads would crowd each other for minutes."""
-        own = clone(model).set_params(n_jobs=1) if n_jobs != 1 and isinstance(model, LGBMClassifier) else model
-        return cross_validate(own, X, y, cv=splits, scoring=metrics, n_jobs=n_jobs)
-
-    peers = at_each_n_jobs("cross_validate", theirs)
-    return Race(f"2×5-fold {name}, {X.shape[0]:,} × {X.shape[1]}", evaluate, peers, agree)
+    plan = heldout.KFold(5, 2, random_state=shape.seed)
+    return folds_race(f"2×5-fold {name}", model, model, X, y, plan, ["accuracy", "roc_auc"])
 
 
 def held_out(result):

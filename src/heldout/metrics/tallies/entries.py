@@ -9,10 +9,10 @@ from typing import Any, Literal, Self, TypeVar
 import numpy as np
 
 from heldout.arrays import Array, marked_cells, pick, product, renumber, stable_order, sum_by
-from heldout.blocks import dot, in_blocks, taken
+from heldout.blocks import dot, taken
 from heldout.data.task import Task
-from heldout.metrics.tallies.confusion import Confusion, confusion_against_rest, full_matrix
-from heldout.metrics.tallies.kernels import PairCounts, binary_counts
+from heldout.metrics.tallies.confusion import Confusion, confusion_against_rest
+from heldout.metrics.tallies.kernels import PairCounts, counted_densely
 from heldout.metrics.tallies.ranked import (
     FEWEST_TO_SORT_BY_CLASS,
     Ranked,
@@ -40,7 +40,6 @@ class SeveralTotals(ABC):
 ClassTotal = Literal["weight", "rows", "squared weight"]
 _MOST_VALUES_KEPT = 5_000_000
 """A copy of the labels for each of many classes would dwarf the input."""
-_MOST_CLASSES_OF_A_DENSE_COUNT = 50
 
 
 class Memo(dict[Hashable, object]):
@@ -318,20 +317,9 @@ class Entries(Tallies):
         return self.unweighted_memo(falling_order, lambda: falling_order(self._ranking))
 
     def _confusion(self) -> Confusion:
-        truth, predicted, weight = self.truth, np.asarray(self.predicted), self.weight
-        size = len(self.task.classes)
-        if size == 2 and self.test_set is None and (weight is None or weight.ndim == 1):
-            by_block = in_blocks(
-                lambda rows: binary_counts(truth[rows] != 0, predicted[rows] != 0, pick(weight, rows)), len(self)
-            )
-            return full_matrix(np.add.reduce(by_block))
-        if size <= _MOST_CLASSES_OF_A_DENSE_COUNT and self.test_set is None and weight is None:
-            by_block = in_blocks(
-                lambda rows: np.bincount(size * truth[rows].astype(np.int16) + predicted[rows], minlength=size**2),
-                len(self),
-            )
-            counts = np.add.reduce(by_block, dtype=np.float64)
-            return Confusion(keys := np.flatnonzero(counts), counts[keys], size, 1)
+        size, predicted = len(self.task.classes), np.asarray(self.predicted)
+        if self.test_set is None and (tally := counted_densely(self.truth, predicted, self.weight, size)):
+            return tally
         keys, cell = self.confusion_cells()
         counts = count_by(cell, self.weight, len(keys), len(self))
         return Confusion(keys, counts, size, self.n_test_sets)

@@ -1,15 +1,17 @@
-"""Tuned ways to fill a tally from large two-class arrays. None of them knows a metric."""
+"""Tuned ways to fill a tally from long arrays. None of them knows a metric."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from heldout.arrays import Array
-from heldout.blocks import dot
+from heldout.arrays import Array, pick
+from heldout.blocks import dot, in_blocks
+from heldout.metrics.tallies.confusion import Confusion, full_matrix
 from heldout.metrics.tallies.sorting import sort
 from heldout.threads import in_threads, thread_count
 
 _CACHE_SIZED = 2**15
+_MOST_DENSE_CLASSES = 50
 
 
 def binary_counts(is_actual: Array, is_called: Array, weight: Array | None) -> Array:
@@ -19,6 +21,24 @@ def binary_counts(is_actual: Array, is_called: Array, weight: Array | None) -> A
         return np.array([dot(cell.astype(np.float64), weight) for cell in cells])
     actual, called, both = (np.count_nonzero(flags) for flags in (is_actual, is_called, is_actual & is_called))
     return np.array([len(is_actual) - actual - called + both, called - both, actual - both, both], np.float64)
+
+
+def counted_densely(truth: Array, predicted: Array, weight: Array | None, n_classes: int) -> Confusion | None:
+    """One confusion matrix, a block of rows at a time. None if finding the cells that occur would be quicker."""
+
+    def of_two(rows: slice) -> Array:
+        return binary_counts(truth[rows] != 0, predicted[rows] != 0, pick(weight, rows))
+
+    def of_several(rows: slice) -> Array:
+        return np.bincount(n_classes * truth[rows].astype(np.int16) + predicted[rows], minlength=n_classes**2)
+
+    if n_classes == 2 and (weight is None or weight.ndim == 1):
+        return full_matrix(np.add.reduce(in_blocks(of_two, len(truth))))
+    if weight is not None or n_classes > _MOST_DENSE_CLASSES:
+        return None
+    counts = np.add.reduce(in_blocks(of_several, len(truth)), dtype=np.float64)
+    keys = np.flatnonzero(counts)
+    return Confusion(keys, counts[keys], n_classes, 1)
 
 
 def sorted_by_class(is_positive: Array, scores: Array) -> list[Array]:
