@@ -32,7 +32,10 @@ TABLE = pd.DataFrame({"a": RNG.normal(size=N), "code": CODES, "b": RNG.normal(si
 TABLE["y"] = np.where(TABLE.a + 2 * (CODES == "07") + RNG.normal(size=N) > 0.7, "yes", "no")
 TRAIN, TEST = TABLE[:200], TABLE[200:]
 X, Y = TABLE[["a", "b"]].to_numpy(), (TABLE.y == "yes").to_numpy(int)
-ENCODER = make_column_transformer((OneHotEncoder(handle_unknown="ignore"), ["code"]), remainder="passthrough")
+# With sparse output, scikit-learn 1.7.0 itself fails on a Polars table.
+ENCODER = make_column_transformer(
+    (OneHotEncoder(handle_unknown="ignore", sparse_output=False), ["code"]), remainder="passthrough"
+)
 MODEL = make_pipeline(ENCODER, LogisticRegression())
 REFERENCE = clone(MODEL).fit(TRAIN.drop(columns="y"), TRAIN.y)
 FORMS = {

@@ -54,7 +54,7 @@ def test_other_metrics_have_the_bca_bootstrap():
     truth, labels = np.tile(Y, 5), np.tile(1 * (SCORES >= 0.5), 5)
 
     def mcc(truth, labels, axis):
-        return stats.pearsonr(truth, labels, axis=axis).statistic
+        return np.mean(stats.zscore(truth, axis) * stats.zscore(labels, axis), axis)
 
     want = stats.bootstrap((truth, labels), mcc, paired=True, n_resamples=4000, random_state=0).confidence_interval
     found = published(truth, labels).estimate("mcc")

@@ -162,6 +162,9 @@ def test_one_odd_cell_among_many_text_labels(form):
         predicted[99_999] = cell
         with pytest.raises(InputError, match=message):
             metrics.accuracy(form(truth), form(predicted))
+    truth[99_999], predicted[99_999] = "", "cat"
+    with pytest.raises(InputError, match="y_true is empty in 1 row"):
+        metrics.accuracy(form(truth), form(predicted))
     truth, predicted = labels(["yes", "no"])
     truth[5], predicted[5] = "yes", "yes"
     expected, truth[5] = np.mean(truth == predicted), "Yes"

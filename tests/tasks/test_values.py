@@ -78,7 +78,9 @@ def test_named_methods_for_right_and_wrong():
 
 @pytest.mark.parametrize(("interval", "method"), [("bootstrap", "percentile"), ("bca", "BCa")])
 def test_bootstrap_intervals_are_scipys(interval, method):
-    want = stats.bootstrap([COSTS.latency], np.mean, method=method, rng=0).confidence_interval
+    want = stats.bootstrap(
+        [COSTS.latency], np.mean, method=method, random_state=np.random.default_rng(0)
+    ).confidence_interval
     assert ends(measure(COSTS.latency).estimate("mean", interval=interval)) == approx(tuple(want), abs=0.05)
 
 

@@ -80,7 +80,8 @@ def test_large_samples_match_r(test, want):
 def test_wilcoxon_matches_scipy(n, decimals):
     a, b = np.random.default_rng(n).normal([[0.5], [0]], 1, (2, n)).round(decimals)
     method = "exact" if decimals and n < 50 else "asymptotic"
-    paired, want = wilcoxon.signed_rank(a, b, 0.95), stats.wilcoxon(a, b, correction=True, method=method)
+    older_name = method.replace("asymptotic", "approx")  # which every SciPy takes here
+    paired, want = wilcoxon.signed_rank(a, b, 0.95), stats.wilcoxon(a, b, correction=True, method=older_name)
     assert paired.p_value == pytest.approx(want.pvalue)
     assert paired.difference.value == pytest.approx(np.median(np.add.outer(a - b, a - b)[np.triu_indices(n)]) / 2)
     apart, want = wilcoxon.rank_sum(a, b[2:], 0.95), stats.mannwhitneyu(a, b[2:], method=method)

@@ -32,7 +32,8 @@ class Adder:
 
     def __call__(self, usage: str, summary: str | None = None, **settings: object) -> None:
         names, _, metavar = usage.partition(" ")
-        self._add(*names.split("/"), metavar=metavar or None, help=summary, **settings)
+        settings |= {"metavar": metavar} if metavar else {}  # Python 3.14 refuses even None for --race
+        self._add(*names.split("/"), help=summary, **settings)
 
     def repeated(self, usage: str, summary: str, **settings: object) -> None:
         self(usage, summary, action="append", **settings)

@@ -7,7 +7,15 @@ import numpy as np
 
 from heldout.arrays import Array, count_rows
 from heldout.blocks import row_by_row
-from heldout.data.columns import declared_order, is_pandas, missing_rows, to_coded, to_column, to_numbers
+from heldout.data.columns import (
+    blank_as_missing,
+    declared_order,
+    is_pandas,
+    missing_rows,
+    to_coded,
+    to_column,
+    to_numbers,
+)
 from heldout.data.frames import FrameTable, NamedColumns, matrix_columns, numeric_matrix, one_hot_labels
 from heldout.data.labels import find_class
 from heldout.data.naming import DataNames, file_titles
@@ -61,6 +69,7 @@ class Arguments:
         self._in_block: dict[str, tuple[str, int]] = {}  # the columns of an array that is kept whole
         self._roles: dict[str, Role] = {}
         self._required: list[str] = []
+        self._labels: list[str] = []
         self._columns: dict[str, Column] = {}
 
     def add(self, argument: str, given: object, role: Role, may_be_empty: bool = False) -> None:
@@ -73,6 +82,8 @@ class Arguments:
             name = self.column_names[argument] = self.table.resolve(given)
             self._roles.setdefault(name, role)
         given = self._given[argument] = without_tensors(given)
+        if role == "label":
+            self._labels.append(argument)
         if role == "label" and (labels := one_hot_labels(given, argument)) is not None:
             self.one_hot[argument] = labels
         if not may_be_empty:
@@ -128,6 +139,7 @@ class Arguments:
         self._check_indexes(beside)
         if padding is not None:
             self._drop_padding(*padding)
+        self._columns |= {argument: blank_as_missing(self._columns[argument]) for argument in self._labels}
         self._handle_missing(missing)
 
     def __contains__(self, argument: str) -> bool:

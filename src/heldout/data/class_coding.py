@@ -35,6 +35,9 @@ def code_classes(inputs: Inputs) -> tuple[Classes, int | None, dict[str, Array]]
     if declared is None or are_whole(np.asarray(declared)):
         _reject_fractions(arguments, *names)
     coded = {name: to_coded(arguments[name]) for name in names}
+    for name in names:
+        if np.inf in coded[name].levels[-1:] or -np.inf in coded[name].levels[:1]:
+            arguments.numbers(name)  # which says where
     if declared is None and inputs.truth in arguments.one_hot:
         declared = arguments.one_hot[inputs.truth].levels
     if declared is not None:

@@ -94,6 +94,8 @@ def _from_series(values: object, name: str) -> Column:
 
     if (pa := nw.dependencies.get_pyarrow()) and isinstance(values, pa.Array):
         values = pa.chunked_array([values])
+    if pa and isinstance(values, pa.ChunkedArray) and pa.types.is_dictionary(values.type):
+        values = values.cast(values.type.value_type)  # its categories can be of any type
     if is_pandas(values) and isinstance(values.dtype, np.dtype) and values.dtype.kind in "biuf":
         return np.asarray(values)  # narwhals would take longer than a metric of a short column
     native = values.to_series() if nw.dependencies.is_pandas_index(values) else values
@@ -184,6 +186,15 @@ def shared_order(orders: list[tuple[Any, ...]]) -> tuple[Any, ...]:
 def is_text(column: Column) -> bool:
     """Whether the column holds words."""
     return isinstance(column, Coded) and any(isinstance(level, str) for level in column.levels[:1])
+
+
+def blank_as_missing(column: Column) -> Column:
+    """An empty text is a gap, as it is in a file."""
+    if not isinstance(column, Coded) or not is_text(column) or "" not in column.levels:
+        return column
+    blank, levels = column.levels.index(""), column.levels
+    codes = np.where(column.codes == blank, -1, column.codes - (column.codes > blank))
+    return Coded(codes, levels[:blank] + levels[blank + 1 :])
 
 
 def missing_rows(column: Column) -> Array | None:

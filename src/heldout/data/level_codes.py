@@ -1,12 +1,11 @@
 """Numbers the distinct values of a column. Labels are few, so most rows are looked up among those of a sample."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from heldout.arrays import Array, code_type, first_rows, occurring
+from heldout.arrays import Array, code_type, first_rows, occurring, pick
 from heldout.blocks import in_blocks
 
 if TYPE_CHECKING:
@@ -25,8 +24,8 @@ def of_objects(items: list[object]) -> Numbered:
 
 
 def of_fixed_width_text(array: Array) -> Numbered:
-    def in_full(rows: Array | slice) -> Numbered:
-        levels, codes = np.unique(array[rows], return_inverse=True)
+    def in_full(rows: Array | None) -> Numbered:
+        levels, codes = np.unique(pick(array, rows), return_inverse=True)
         return codes, levels.tolist()
 
     def look_up(rows: slice, levels: list[str]) -> Array:
@@ -43,13 +42,12 @@ def of_series(series: "nw.Series[Any]") -> Numbered:
     if series.implementation.is_pandas():
         return _of_pandas(series.to_native())
     if series.dtype in (nw.String, nw.Categorical, nw.Enum):
-        with suppress(NotImplementedError):  # Arrow's categories can be of any type
-            series = series.cast(nw.String)
+        series = series.cast(nw.String)
     if series.dtype == nw.String:
         look_up = _in_polars if series.implementation.is_polars() else _in_arrow
         native = series.to_native()
         return _by_a_sample(
-            len(series), lambda rows: _in_full(series[rows]), lambda rows, levels: look_up(native[rows], levels)
+            len(series), lambda rows: _in_full(pick(series, rows)), lambda rows, levels: look_up(native[rows], levels)
         )
     return _in_full(series)
 
@@ -69,8 +67,8 @@ def _of_pandas(series: "pd.Series") -> Numbered:
     """narwhals would merge tables to do this."""
     import pandas as pd
 
-    def in_full(rows: Array | slice) -> Numbered:
-        codes, levels = values[rows].factorize()
+    def in_full(rows: Array | None) -> Numbered:
+        codes, levels = pick(values, rows).factorize()
         return codes, levels.tolist()
 
     values = series.array
@@ -79,7 +77,7 @@ def _of_pandas(series: "pd.Series") -> Numbered:
         codes = values.codes.copy() if used.all() else np.append(np.cumsum(used) - 1, -1)[values.codes]
         return codes, values.categories[used].tolist()
     if len(values) < _FEWEST_TO_SAMPLE:
-        return in_full(slice(None))
+        return in_full(None)
     if isinstance(values, pd.arrays.ArrowStringArray):
         import pyarrow as pa
 
@@ -91,7 +89,7 @@ def _of_pandas(series: "pd.Series") -> Numbered:
             of_row, objects = pd.factorize(addresses)
             codes, levels = in_full(first_rows(of_row, len(objects)))
             return codes.astype(code_type(len(levels)))[of_row], levels
-    return in_full(slice(None))
+    return in_full(None)
 
 
 def _in_arrow(texts: Any, levels: list[str]) -> Array:
@@ -109,14 +107,14 @@ def _in_polars(texts: Any, levels: list[str]) -> Array:
 
 
 def _by_a_sample(
-    n_rows: int, in_full: Callable[[Array | slice], Numbered], look_up: Callable[[slice, list[str]], Array]
+    n_rows: int, in_full: Callable[[Array | None], Numbered], look_up: Callable[[slice, list[str]], Array]
 ) -> Numbered:
     """For text. `look_up` gives -1 for a row that is missing or not among the levels, and must release the GIL."""
     if n_rows < _FEWEST_TO_SAMPLE:
-        return in_full(slice(None))
+        return in_full(None)
     _, sampled = in_full(np.random.default_rng(0).integers(n_rows, size=_SAMPLE))
     if not 0 < len(levels := sorted(filter(lambda level: level is not None, sampled))) < _SAMPLE // 2:
-        return in_full(slice(None))
+        return in_full(None)
     codes = np.empty(n_rows, code_type(len(levels)))
     in_blocks(lambda rows: np.copyto(codes[rows], look_up(rows, levels), casting="unsafe"), n_rows, width=2)
     if codes.min() >= 0:

@@ -38,6 +38,8 @@ def matching_rows(y_true: Any, y_pred: Any) -> Array | None:
         is_wrong = truth[rows] != predicted[rows]
         columns = [predicted, truth] if has_several_spellings else [predicted]
         labels = {label for column in columns for label in column[rows].filter(is_wrong).unique().to_list()}
+        if (truth[rows] == "").any():  # a gap
+            labels.add("")
         return ~is_wrong.to_numpy(), labels
 
     threads = thread_count(len(truth))

@@ -32,13 +32,16 @@ def matrix_kind(matrix: Array) -> ScoreKind:
     Percentages and counts of votes are rankings: they have no offset, and are not on the scale of logits.
     """
     least, most = extent(matrix)
-    in_range = _lie_from_0_to_1(least, most, matrix.dtype)
+    # Probabilities in double precision may have been computed in single.
+    in_range = _lie_from_0_to_1(least, most, min(matrix.dtype, np.dtype(np.float32)))
     tolerance = min(0.1, _ROUNDING_PER_CLASS * matrix.shape[1])
-    if not in_range and least < 0:
-        return "logits"
     totals = row_by_row(partial(np.einsum, "ij->i"), matrix)
-    if in_range:
-        return "probabilities" if np.abs(totals - 1).max() <= tolerance else "rankings"
+    if in_range and np.abs(totals - 1).max() <= tolerance:
+        return "probabilities"
+    if _lie_from_0_to_1(least, most, matrix.dtype):
+        return "rankings"
+    if least < 0:
+        return "logits"
     are_percentages = np.abs(totals / 100 - 1).max() <= tolerance
     return "rankings" if are_percentages or totals.min() == totals.max() else "logits"
 

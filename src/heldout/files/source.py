@@ -41,8 +41,9 @@ class Source:
     def pieces(self, most_rows: int) -> list["Source"]:
         with reading_as("a table", self.stored):
             starts = range(0, 0 if self.top else self.frame.select(pl.len()).collect().item(), most_rows)
-        parts = [replace(self, frame=self.frame.slice(at, most_rows), numbers=self.numbers[at:]) for at in starts]
-        return parts or [self]
+        if len(starts) <= 1:
+            return [self]
+        return [replace(self, frame=self.frame.slice(at, most_rows), numbers=self.numbers[at:]) for at in starts]
 
 
 def of_values(stored: Stored, header: list[str], columns: Sequence[Sequence[object]], decimal: str | None) -> Source:

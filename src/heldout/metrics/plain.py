@@ -173,7 +173,11 @@ def value_of(
     rows, labelling = RowOptions(sample_weight), Labelling(classes, pos_label)
     y_pred, y_score = (None, output) if metric.needs.endswith(SCORE_NEEDS) else (output, None)
     request = ScoreRequest(y_true, y_pred, y_score, rows, labelling, task_providing(metric.needs))
-    predictions = Given(request).predictions()
+    try:
+        predictions = Given(request).predictions()
+    except InputError as error:
+        error.add_note(f"Options that {metric.name} lacks, such as missing= and task=, belong to heldout.score.")
+        raise
     sample, (model, *others) = predictions.sample, predictions.outputs.values()
     if others:
         raise InputError("A plain metric function takes one model's predictions. Use heldout.score for several.")
