@@ -30,7 +30,7 @@ class Problem:
     def __init__(self, name, model, metric, rows, columns, shape):
         rows, columns, self.model, self.metric = shape.rows(rows), shape.columns(columns), model, metric
         make = make_classification if is_classifier(model) else make_regression
-        self.X, self.y = make(rows, columns, n_informative=6, random_state=shape.seed)
+        self.X, self.y = make(rows, columns, n_informative=5, random_state=shape.seed)
         self.splits = list(heldout.KFold(5, random_state=shape.seed).split(self.X, self.y))
         self.name = f"5-fold {name}, {rows:,} × {columns}"
 

@@ -169,3 +169,13 @@ def test_one_odd_cell_among_many_text_labels(form):
     truth[5], predicted[5] = "yes", "yes"
     expected, truth[5] = np.mean(truth == predicted), "Yes"
     assert metrics.accuracy(form(truth), form(predicted)) == approx(expected, abs=1e-12)
+
+
+@pytest.mark.parametrize("kind", ["roc", "pr", "threshold", "net_benefit", "calibration", "smooth_calibration"])
+def test_changing_a_curve_changes_no_later_one(kind):
+    truth, scores, _ = (column[:500] for column in scored())
+    result = heldout.score(truth, y_score=scores)
+    curve = result.curve(kind)
+    before = curve.copy()
+    curve.loc[:, curve.select_dtypes("float").columns] = 0.0
+    pd.testing.assert_frame_equal(result.curve(kind), before)

@@ -1,5 +1,6 @@
 """A model's curves, pooled over folds and repeats. Beyond two classes, each class stands against the rest."""
 
+from copy import deepcopy
 from dataclasses import replace
 from typing import Literal, get_args
 
@@ -41,14 +42,14 @@ def curve_classes(study: Study) -> list[int]:
 
 
 def curve_columns(study: Study, kind: str, model: str, position: int, *, thinned: bool = False) -> dict[str, Array]:
-    """`thinned` keeps only as many points as a plot can show."""
+    """The arrays are the caller's own. `thinned` keeps only as many points as a plot can show."""
     auc = _auc(study, model, position)
     if kind == "calibration":
         return _calibration(auc.from_rows, study.settings)
     if kind == "smooth_calibration":
         return smooth_calibration(study, model, position)
     if kind == "net_benefit":
-        return dict(study.memo((kind, model, position), lambda: benefit_curve(auc, _pooled(auc), study.settings)))
+        return deepcopy(study.memo((kind, model, position), lambda: benefit_curve(auc, _pooled(auc), study.settings)))
     if thinned:
         tally = study.memo((Ranked, model, position), lambda: curves.thinned(_pooled(auc), _POINTS))
         return _OF_A_RANKING[kind](tally)
@@ -65,7 +66,7 @@ def smooth_calibration(study: Study, model: str, position: int) -> dict[str, Arr
     """The share that is "observed" at each "predicted" probability, with a pointwise band from "low" to "high"."""
     auc = _auc(study, model, position)
     key = "smooth_calibration", model, position
-    return dict(study.memo(key, lambda: calibration_curve(auc, _pooled(auc), study.settings)))
+    return deepcopy(study.memo(key, lambda: calibration_curve(auc, _pooled(auc), study.settings)))
 
 
 def risk_histogram(study: Study, model: str, position: int) -> dict[str, Array]:

@@ -34,7 +34,7 @@ def roc(r: Ranked) -> dict[str, Array]:
 
 def precision_recall(r: Ranked) -> dict[str, Array]:
     recall, precision = ratio(r.tp, r.tp[-1]), ratio(r.tp, r.tp + r.fp)
-    return {"threshold": r.scores, "recall": recall, "precision": precision}
+    return {"threshold": r.scores.copy(), "recall": recall, "precision": precision}
 
 
 def margins_by_threshold(r: Ranked, positive: int = 1, cells: slice = slice(None)) -> Margins:
@@ -48,16 +48,18 @@ def margins_by_threshold(r: Ranked, positive: int = 1, cells: slice = slice(None
 
 def by_threshold(r: Ranked) -> dict[str, Array]:
     """The label metrics if rows with `score >= threshold` were called positive."""
-    columns = {"threshold": r.scores, "tp": r.tp, "fp": r.fp, "fn": r.tp[-1] - r.tp, "tn": r.fp[-1] - r.fp}
-    columns |= {name: np.empty(len(r.scores)) for name in _BY_THRESHOLD}
+    columns = {name: np.empty(len(r.scores)) for name in ("tp", "fp", "fn", "tn", *_BY_THRESHOLD, "youden")}
 
     def fill(cells: slice) -> None:
-        margins = margins_by_threshold(r, cells=cells)
-        for name in _BY_THRESHOLD:
-            columns[name][cells] = cast(LabelMetric, REGISTRY[name]).of_margins(margins, 1)[:, 0]
+        c = margins_by_threshold(r, cells=cells)
+        values = {"tp": c.tp[:, 1], "fp": c.fp[:, 1], "fn": c.fn[:, 1], "tn": c.tp[:, 0]}
+        values |= {name: cast(LabelMetric, REGISTRY[name]).of_margins(c, 1)[:, 0] for name in _BY_THRESHOLD}
+        values["youden"] = values["recall"] + values["specificity"] - 1
+        for name, column in columns.items():
+            column[cells] = values[name]
 
     in_blocks(fill, len(r.scores), width=4)
-    return {**columns, "youden": columns["recall"] + columns["specificity"] - 1}
+    return {"threshold": r.scores.copy(), **columns}
 
 
 def treated_shares(r: Ranked, thresholds: Array) -> tuple[Array, Array]:

@@ -504,11 +504,12 @@ class Evaluation(Diagnosing):
         models = study.models_with(needed) if model is None else [study.model(model)]
         study.require(needed, (models or study.models)[0])
         warn_of_leaks(study)
-        return stacked(
+        parts = (
             curves.curve_columns(study, kind, name, at) | {"model": name, "label": classes[at]}
             for name in models
             for at in curves.curve_classes(study)
         )
+        return stacked(parts, copy=False)
 
     @property
     def predictions(self) -> "pd.DataFrame":

@@ -15,7 +15,7 @@ def frame(*contents: object) -> "pd.DataFrame":
     return pd.DataFrame(*contents)
 
 
-def stacked(columns: Iterable[Json]) -> "pd.DataFrame":
+def stacked(columns: Iterable[Json], *, copy: bool = True) -> "pd.DataFrame":
     import pandas as pd
 
-    return pd.concat(map(pd.DataFrame, columns), ignore_index=True)
+    return pd.concat((pd.DataFrame(part, copy=copy) for part in columns), ignore_index=True)
