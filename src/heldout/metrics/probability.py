@@ -9,6 +9,7 @@ from heldout.arrays import Array, ratio
 from heldout.blocks import row_by_row
 from heldout.metrics.plain import of_scores
 from heldout.metrics.ranked_kind import RankedMetric
+from heldout.metrics.spline import expit
 from heldout.metrics.sums_kind import SumsMetric
 from heldout.metrics.tallies.entries import Entries
 from heldout.metrics.tallies.ranked import Ranked, Slopes
@@ -172,17 +173,13 @@ class _Recalibration:
 
     def _linearise(self, r: Ranked, whole: Array) -> None:
         log_odds = r.per_cell(self.intercept) + r.per_cell(self.slope) * self.logit
-        self.fitted = row_by_row(_logistic, log_odds)
+        self.fitted = row_by_row(expit, log_odds)
         weight = whole * self.fitted * (1 - self.fitted)
         self.curvature = r.total(weight)
         self.centre = ratio(r.total(weight * self.logit), self.curvature)
         self.centred = self.logit - r.per_cell(self.centre)
         spread = r.total(weight * self.centred**2)
         self.spread = np.where(spread > 1e-20 * self.curvature, spread, 0)
-
-
-def _logistic(log_odds: Array) -> Array:
-    return np.asarray(1 / (1 + np.exp(np.minimum(-log_odds, 700))))
 
 
 def _coarse(r: Ranked) -> Ranked:

@@ -16,7 +16,7 @@ _RIDGE = 1e-12  # for each unit of weight, which keeps the fit finite where the 
 
 
 def expit(log_odds: Array) -> Array:
-    return np.asarray(np.exp(-np.logaddexp(0, -log_odds)))
+    return np.asarray(1 / (1 + np.exp(np.minimum(-log_odds, 700))))
 
 
 def quantiles(rising: Array, weight: Array, shares: Array) -> Array:

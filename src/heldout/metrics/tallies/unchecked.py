@@ -67,11 +67,8 @@ class Unchecked(Tallies):
         return full_matrix(np.add.reduce(in_blocks(counts, len(self.truth))))
 
     def ranked(self, *, every_score: bool = False) -> Ranked:
-        is_positive, scores, weight = (
-            row_by_row(_flags, self.truth),
-            self._scores(self.output),
-            self._weight(slice(None)),
-        )
+        is_positive = row_by_row(_flags, self.truth)
+        scores, weight = self._scores(self.output), self._weight(slice(None))
         if weight is None and not every_score and len(scores) >= FEWEST_TO_SORT_BY_CLASS:
             return ranked_by_sorting(is_positive, scores)
         return ranked_cells(is_positive, *falling_order(scores), None, 1, every_score=True).tally(weight)
@@ -83,9 +80,8 @@ class Unchecked(Tallies):
 
     def _scores(self, scores: Array) -> Array:
         least, most = extent(scores)
-        if scores.dtype.char not in "fd" or not (
-            0 <= least <= most <= 1 if self.needs == "probabilities" else least <= most
-        ):
+        lowest, highest = (0, 1) if self.needs == "probabilities" else (-np.inf, np.inf)
+        if scores.dtype.char not in "fd" or not lowest <= least <= most <= highest:
             raise UnusualRows
         return scores
 
