@@ -10,13 +10,13 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
-from distributed import Client, LocalCluster
+from distributed import Client, LocalCluster, get_worker
 from pytest import approx
 from scipy import special
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
-from heldout import InputError, evaluate, score
+from heldout import FitError, InputError, evaluate, score
 from heldout.distributed import partitions, survey
 
 N = 900
@@ -120,16 +120,19 @@ def client():
         yield connected
 
 
-def fatal_once(marker):
+def fatal_once_to_each_worker(folder):
+    """The workers die together, so no copy of the data is left on any of them."""
+
     class Model(LogisticRegression):
         def fit(self, X, y):
-            if os.getpid() != own_process and not marker.exists():
+            if not (marker := folder / f"killed-{get_worker().name}").exists():
                 marker.touch()
-                time.sleep(0.1)
+                deadline = time.monotonic() + 30
+                while len(list(folder.glob("killed-*"))) < 2 and time.monotonic() < deadline:
+                    time.sleep(0.01)
                 os.kill(os.getpid(), signal.SIGKILL)
             return super().fit(X, y)
 
-    own_process = os.getpid()
     return Model()
 
 
@@ -147,11 +150,20 @@ class TestOnACluster:
         assert cli(f"{command} --scheduler {client.scheduler.address}")[1] == cli(command)[1]
         assert client.run(lambda dask_worker: dask_worker.state.executed_count) != executed
 
-    def test_fits_survive_a_killed_worker(self, client, tmp_path):
-        marker = tmp_path / "killed"
+    def test_fits_survive_killed_workers(self, client, tmp_path):
         with client.as_current(), joblib.parallel_config(backend="dask"):
-            ours = evaluate({"model": fatal_once(marker)}, CHANCES, CODES, cv=6)
-        assert marker.exists()
+            ours = evaluate({"model": fatal_once_to_each_worker(tmp_path)}, CHANCES, CODES, cv=6)
+        assert len(list(tmp_path.glob("killed-*"))) == 2
         pd.testing.assert_frame_equal(
             ours.predictions, evaluate({"model": LogisticRegression()}, CHANCES, CODES, cv=6).predictions
         )
+
+    def test_a_fit_that_dask_gives_up_is_an_error(self, client, monkeypatch):
+        class Fatal(LogisticRegression):
+            def fit(self, X, y):
+                get_worker()  # fails anywhere else, so the tests themselves are not killed
+                os.kill(os.getpid(), signal.SIGKILL)
+
+        monkeypatch.setattr(client.cluster.scheduler, "allowed_failures", 0)
+        with client.as_current(), joblib.parallel_config(backend="dask"), pytest.raises(FitError, match="process died"):
+            evaluate(Fatal(), CHANCES, CODES, cv=6)

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import threading
 import time
-from types import SimpleNamespace
+from types import ModuleType, SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -22,7 +22,7 @@ from sklearn.model_selection import GridSearchCV, KFold, cross_val_predict
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler, TargetEncoder
 
-from heldout import evaluate
+from heldout import FitError, evaluate
 from heldout.fitting import progress
 from heldout.fitting.job import FoldResult
 
@@ -75,6 +75,15 @@ def test_unseeded_candidates_on_dask(threads):
         parallel_config(backend="dask"),
     ):
         assert held_out(UNSEEDED["in a grid"]).tolist() == alone.tolist()
+
+
+@pytest.mark.xdist_group("processes")
+def test_a_model_that_workers_cannot_import(monkeypatch):
+    module = ModuleType("only_in_this_process")
+    module.Model = type("Model", (Ridge,), {"__module__": module.__name__})
+    monkeypatch.setitem(sys.modules, module.__name__, module)
+    with pytest.raises(FitError, match="cannot import a model's code"):
+        evaluate(module.Model(), X, Y, cv=4, n_jobs=2)
 
 
 def test_the_size_of_the_work_is_told_while_the_first_fit_still_runs(monkeypatch):

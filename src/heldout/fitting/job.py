@@ -124,6 +124,9 @@ class Job:
     def only(self, names: Collection[str]) -> Self:
         return replace(self, learners=[learner for learner in self.learners if learner.name in names])
 
+    def single_threaded(self) -> Self:
+        return replace(self, learners=[learner.single_threaded() for learner in self.learners])
+
     def seed_of(self, fold: int) -> int:
         """The same for every model, so that a result does not depend on which other models or folds are run."""
         digest = hashlib.blake2s(f"{self.seed} {fold + 1}".encode(), digest_size=4).digest()

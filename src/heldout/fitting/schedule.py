@@ -2,22 +2,20 @@
 
 import math
 import time
-from collections.abc import Callable
 from concurrent.futures import BrokenExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 from numbers import Integral
-from types import SimpleNamespace
-from typing import Any
 
 import joblib
 from joblib.parallel import LokyBackend, ParallelBackendBase, get_active_backend
 
 from heldout.errors import FitError, InputError
-from heldout.fitting.job import Batches, FoldResult, Job, run_folds, run_folds_in_thread
+from heldout.fitting.cluster import Call, Cluster
+from heldout.fitting.job import Batches, Job, run_folds, run_folds_in_thread
 from heldout.fitting.models import SINGLE_TREES, is_plain
 from heldout.fitting.nesting import final_step, is_a
-from heldout.fitting.workers import pool_options, running_workers
+from heldout.fitting.workers import WORKER_DIED, pool_options, running_workers
 from heldout.threads import in_threads
 
 _SHORTEST_FIT_FOR_THREADS, _SECONDS_A_FOREST_HOLDS_THE_GIL = 0.001, 0.03
@@ -27,11 +25,9 @@ _WORTH_STARTING_PROCESSES = 3.0
 _LONGEST_BATCH = 1.0
 _MOST_BATCHES_A_WORKER = 25
 _LONGEST_SILENCE = 10.0  # seconds, for which more batches than that are worth sending
-_LOST_WORKER = {"KilledWorker", "FutureCancelledError"}  # Dask's, which may not be installed
 _SURELY_SLOW_VALUES, _VALUES_FOR_RUNNING_PROCESSES = 20_000_000, 1_000_000
 _ENSEMBLES = ("sklearn.ensemble", "lightgbm", "xgboost", "catboost")
 _FEWEST_TASKS_A_WORKER = 3
-_SENT_ONCE = ("learners", "sample", "splits")
 
 
 @dataclass
@@ -93,7 +89,7 @@ class Scheduler:
     def __init__(self, whole: Job, n_jobs: int | None, seconds_a_fit: dict[str, float]) -> None:
         self._whole, self._n_jobs, self._seconds_a_fit = whole, n_jobs, seconds_a_fit
         self.fits_to_come = 0
-        self._sent: object = None
+        self._cluster: Cluster | None = None
 
     def run(self, jobs: list[Job]) -> Batches:
         """Yields batches of results as they come."""
@@ -126,7 +122,7 @@ class Scheduler:
         if (workers == 1 and not hasattr(backend, "client")) or sum(len(item.folds) for item in pending) < 2:
             yield from _in_this_process(pending, 1)
         else:
-            yield from self._through_joblib(pending, workers, backend)
+            yield from self._on_workers(pending, workers, backend)
 
     def _in_enough_pieces(self, pending: list[_Pending], workers: int) -> list[_Pending]:
         """A round of a race may have too few folds to keep all workers busy."""
@@ -135,31 +131,27 @@ class Scheduler:
             return pending
         return [self._pending(piece) for item in pending for piece in replace(item.job, folds=item.folds).pieces(count)]
 
-    def _through_joblib(self, pending: list[_Pending], workers: int, backend: ParallelBackendBase) -> Batches:
+    def _on_workers(self, pending: list[_Pending], workers: int, backend: ParallelBackendBase) -> Batches:
         is_crowded = sum(len(item.folds) for item in pending) >= workers
-        work = [(item, self._task(item.job, backend, is_crowded)) for item in pending]
-        for item, task in work:
+        run = partial(self._called, is_crowded=is_crowded, workers=workers, backend=backend)
+        for item in pending:
             # Batches that are sized by a guess could each take hours, so one round times a fit.
             if not item.is_measured and len(item.folds) > workers * _MOST_BATCHES_A_WORKER * _LONGEST_SILENCE:
-                for batch in _called([task([fold]) for fold in item.take(workers)], workers, backend):
+                for batch in run([(item.job, [fold]) for fold in item.take(workers)]):
                     item.seconds_each = batch[0].seconds
                     yield batch
         seconds = sum(item.seconds_each * len(item.folds) for item in pending)
-        calls = [(item, task, batch) for item, task in work for batch in item.batches(workers, seconds)]
-        calls.sort(key=lambda call: -call[0].seconds_each * len(call[2]))
-        yield from _called([task(batch) for _, task, batch in calls], workers, backend)
+        calls = [(item, batch) for item in pending for batch in item.batches(workers, seconds)]
+        calls.sort(key=lambda call: -call[0].seconds_each * len(call[1]))
+        yield from run([(item.job, batch) for item, batch in calls])
 
-    def _task(self, job: Job, backend: ParallelBackendBase, is_crowded: bool) -> Callable[[list[int]], object]:
-        """What makes a joblib call of some of the job's folds."""
+    def _called(self, calls: list[Call], is_crowded: bool, workers: int, backend: ParallelBackendBase) -> Batches:
         if not hasattr(backend, "client"):
-            run = run_folds_in_thread if getattr(backend, "uses_threads", False) else run_folds
-            return partial(joblib.delayed(run), _with_threads_for(job, is_crowded))
-        if self._sent is None:  # Every Dask worker gets the data, so losing one loses none.
-            # As one object, the data that the learners share is pickled once. Dask would take a job apart.
-            self._sent = backend.client.scatter(SimpleNamespace(job=self._whole), broadcast=True, hash=False)
-        fields = {name: value for name, value in vars(job).items() if name not in _SENT_ONCE}
-        order = SimpleNamespace(kind=type(job), fields=fields, names=job.names, is_crowded=is_crowded)
-        return partial(joblib.delayed(_run_sent), self._sent, order)
+            yield from _through_joblib(calls, is_crowded, workers, backend)
+            return
+        self._cluster = self._cluster or Cluster(self._whole, backend)
+        for together in [calls] if workers > 1 else [[call] for call in calls]:
+            yield from self._cluster.run(together, is_crowded)
 
 
 def _first_folds(pending: list[_Pending], running: bool, worth: float) -> Batches:
@@ -201,33 +193,18 @@ def _one_by_one(item: _Pending) -> Batches:
         yield results
 
 
-def _with_threads_for(job: Job, is_crowded: bool) -> Job:
-    return replace(job, learners=[learner.single_threaded() for learner in job.learners]) if is_crowded else job
-
-
-def _run_sent(sent: SimpleNamespace, order: SimpleNamespace, folds: list[int]) -> list[FoldResult]:
-    data = {name: getattr(sent.job, name) for name in _SENT_ONCE}
-    job = order.kind(**data, **order.fields).only(order.names)
-    return run_folds(_with_threads_for(job, order.is_crowded), folds)
-
-
-def _called(calls: list[Any], workers: int, backend: ParallelBackendBase) -> Batches:
+def _through_joblib(calls: list[Call], is_crowded: bool, workers: int, backend: ParallelBackendBase) -> Batches:
+    run = joblib.delayed(run_folds_in_thread if getattr(backend, "uses_threads", False) else run_folds)
+    jobs = {job: job.single_threaded() if is_crowded else job for job in dict(calls)}
     return_as = "generator_unordered" if backend.supports_return_generator else "list"
     try:
-        if workers == 1 and hasattr(backend, "client"):  # joblib would run them here, where the data was not sent
-            yield from (backend.client.submit(run, *arguments, pure=False).result() for run, arguments, _ in calls)
-            return
         with pool_options(backend) as options:
-            yield from joblib.Parallel(workers, return_as=return_as, batch_size=1, **options)(calls)
-    except Exception as error:
-        if not isinstance(error, BrokenExecutor) and type(error).__name__ not in _LOST_WORKER:
-            raise
+            parallel = joblib.Parallel(workers, return_as=return_as, batch_size=1, **options)
+            yield from parallel([run(jobs[job], folds) for job, folds in calls])
+    except BrokenExecutor as error:
         if "un-serialize" in str(error):
             raise FitError(
                 "The worker processes cannot import a model's code. Put it in a module on their path, or pass "
                 "n_jobs=1 (--jobs 1)."
             ) from error
-        raise FitError(
-            "A worker process died while fitting, perhaps for lack of memory. Try fewer jobs. "
-            "With checkpoint= (--checkpoint), the same command goes on from the fits that were done."
-        ) from error
+        raise FitError(WORKER_DIED) from error

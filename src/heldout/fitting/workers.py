@@ -10,6 +10,10 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext, supp
 from joblib import parallel_config
 from joblib.parallel import LokyBackend, MultiprocessingBackend, ParallelBackendBase, get_active_backend
 
+WORKER_DIED = (
+    "A worker process died while fitting, perhaps for lack of memory. Try fewer jobs. "
+    "With checkpoint= (--checkpoint), the same command goes on from the fits that were done."
+)
 _SECONDS_BETWEEN_LOOKS = 0.5
 _OWN_WORKERS: set[int | None] = set()
 
