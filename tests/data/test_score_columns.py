@@ -224,3 +224,12 @@ def test_a_column_of_the_other_class_is_refused(classes, name, positive):
 def test_a_column_of_vectors_gets_a_message():
     with pytest.raises(InputError, match="one value a row"):
         score("y", y_score="p", data=pd.DataFrame({"y": Y3, "p": list(LOGITS)}))
+
+
+@pytest.mark.parametrize("kind", [bool, np.uint8, int, float])
+def test_stated_logits_of_0_and_1_are_read_alike_in_any_type(kind):
+    one_hot = np.eye(3)[Y3]
+    with pytest.raises(InputError, match="probabilities already"):
+        score(Y3, y_score=one_hot.astype(kind), logits=True)
+    result = score(Y3, y_score=(1 - one_hot).astype(kind), logits=True)
+    assert result.estimate("log_loss").value == approx(sk.log_loss(Y3, special.softmax(1 - one_hot, axis=1)))

@@ -7,6 +7,7 @@ import numpy as np
 from heldout import special
 from heldout.arrays import Array
 from heldout.blocks import in_blocks
+from heldout.data.columns import to_numbers
 from heldout.data.scores import matrix_kind
 from heldout.errors import InputError
 
@@ -19,7 +20,11 @@ def require_logits(values: Array, *, sum_to_one: bool) -> None:
     first = values[:1000]
     if first.min() < 0 or first.max() > 1 or values.min() < 0 or values.max() > 1:
         return
-    if matrix_kind(values) == "probabilities" if sum_to_one else values.size >= _FEWEST_TO_SHOW_A_RANGE:
+    if sum_to_one:
+        are_probabilities = matrix_kind(to_numbers(values, "y_score")) == "probabilities"
+    else:
+        are_probabilities = values.size >= _FEWEST_TO_SHOW_A_RANGE
+    if are_probabilities:
         raise InputError("y_score holds probabilities already. Leave out logits=True (--logits).")
 
 
