@@ -1,6 +1,7 @@
 """Predictions in several files, and the truth in a file of its own."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -129,3 +130,35 @@ def test_value_labels_meet_the_codes_of_another_file(cli):
 
 def test_the_truth_is_never_replaced(score):
     assert "would replace the input" in score("--score y --report truth.csv")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "score 'a-*.csv' 'b-*.csv'",
+        "score a-1.csv 'b-*.csv'",
+        "score 'a-*.csv' b-1.csv",
+        "gate 'a-*.csv' --baseline b-1.csv --metric accuracy",
+    ],
+)
+def test_no_file_beside_a_pattern_is_left_out(cli, command):
+    for name in ("a-1.csv", "b-1.csv"):
+        TRUTH.assign(p=TRUTH["y"]).to_csv(name, index=False)
+    code, _, message = cli(f"{command} --item id --target y --pred p")
+    assert code == 2
+    assert "does not go with other files" in message
+
+
+@pytest.mark.parametrize("files", ["a.arff b.arff --id id", "a.arff b.arff --item id", "c.csv --truth a.arff --id id"])
+def test_several_files_keep_the_weights_that_they_declare(cli, files):
+    weight = np.where(np.arange(90) < 10, 9, 1)
+    table = TRUTH.assign(id=np.arange(90), p=np.where(weight > 1, 1 - TRUTH["y"], TRUTH["y"]))
+    header = "@relation r\n@attribute id numeric\n@attribute y {0,1}\n@attribute p {0,1}\n@data\n"
+    rows = [f"{at},{y},{p},{{{weight[at]}}}\n" for at, y, p in table.to_numpy()]
+    Path("a.arff").write_text(header + "".join(rows))
+    Path("b.arff").write_text(header + "".join(rows[::-1]))
+    table[::-1].to_csv("c.csv", index=False)
+    code, printed, message = cli(f"score {files} --target y --pred p --metric accuracy --format json")
+    assert code == 0, message
+    expected = accuracy_score(table["y"], table["p"], sample_weight=weight)
+    assert {round(one["value"], 9) for one in json.loads(printed)["estimates"]} == {round(expected, 9)}

@@ -113,6 +113,11 @@ def scoring(paths: list[str], options: Options, names: list[str] | None = None) 
     if any(map(is_pattern, paths)):
         if options.id or options.save:
             raise InputError("--id and --save need all rows at once, so they do not work with a pattern of files.")
+        if len(paths) > 1:
+            raise InputError(
+                "A pattern of files is one table, so it does not go with other files. "
+                "To compare models, give each one file, or a column of its own."
+            )
         table = Pattern(paths[0], shared.read_options(options))
     elif len(paths) > 1 and is_long:
         files = [shared.open_file(options, path) for path in paths]
