@@ -34,6 +34,8 @@ def matrix_kind(matrix: Array) -> ScoreKind:
     least, most = extent(matrix)
     # Probabilities in double precision may have been computed in single.
     in_range = _lie_from_0_to_1(least, most, min(matrix.dtype, np.dtype(np.float32)))
+    if least < 0 and not in_range:  # which spares most logits a pass for the totals
+        return "logits"
     tolerance = min(0.1, _ROUNDING_PER_CLASS * matrix.shape[1])
     totals = row_by_row(partial(np.einsum, "ij->i"), matrix)
     if in_range and np.abs(totals - 1).max() <= tolerance:
