@@ -30,8 +30,7 @@ _REMARKS = {
 def code_classes(inputs: Inputs) -> tuple[Classes, int | None, dict[str, Array]]:
     """The classes, the positive one, and the codes of each argument that holds labels."""
     arguments, declared = inputs.arguments, inputs.labelling.classes
-    predicted = [model.predicted for model in inputs.models.values() if model.predicted]
-    names = [inputs.truth, *predicted]
+    names = inputs.truth_and_predictions
     if declared is None or are_whole(np.asarray(declared)):
         _reject_fractions(arguments, *names)
     coded = {name: to_coded(arguments[name]) for name in names}

@@ -16,7 +16,7 @@ def class_order(inputs: Inputs, classes: Classes) -> Classes:
     is_text = all(isinstance(label, str) for label in stated)
     if stated and is_text and list(stated) != sorted(stated):
         return _covering(stated, classes)
-    holders = [inputs.truth, *(model.predicted for model in inputs.models.values() if model.predicted)]
+    holders = inputs.truth_and_predictions
     orders = (_covering(labelling.order or arguments.order_of(holder), classes) for holder in holders)
     are_numbers = not any(isinstance(label, str) for label in stated)
     return next(filter(None, orders), ()) or _covering(tuple(sorted(stated)) if are_numbers else stated, classes)

@@ -17,6 +17,11 @@ Numbered = tuple[Array, list[Any]]
 _SAMPLE, _FEWEST_TO_SAMPLE = 2000, 20_000
 
 
+def sampled_rows(n_rows: int) -> Array:
+    """The same in every run, and enough to show a column's common labels."""
+    return np.random.default_rng(0).integers(n_rows, size=_SAMPLE)
+
+
 def of_objects(items: list[object]) -> Numbered:
     """A TypeError says that they are containers."""
     position = {level: code for code, level in enumerate(set(items))}
@@ -112,7 +117,7 @@ def _by_a_sample(
     """For text. `look_up` gives -1 for a row that is missing or not among the levels, and must release the GIL."""
     if n_rows < _FEWEST_TO_SAMPLE:
         return in_full(None)
-    _, sampled = in_full(np.random.default_rng(0).integers(n_rows, size=_SAMPLE))
+    _, sampled = in_full(sampled_rows(n_rows))
     if not 0 < len(levels := sorted(filter(lambda level: level is not None, sampled))) < _SAMPLE // 2:
         return in_full(None)
     codes = np.empty(n_rows, code_type(len(levels)))

@@ -7,13 +7,14 @@ import numpy as np
 from heldout.arrays import Array
 from heldout.data.columns import is_pandas, recognise
 from heldout.data.labels import canonical
+from heldout.data.level_codes import sampled_rows
 from heldout.data.tags import written_tags
 from heldout.threads import in_threads, thread_count
 
 if TYPE_CHECKING:
     import narwhals as nw
 
-_FEWEST_ROWS, _SAMPLE = 100_000, 2000
+_FEWEST_ROWS, _MOST_LABELS = 100_000, 200
 
 
 def matching_rows(y_true: Any, y_pred: Any) -> Array | None:
@@ -29,8 +30,8 @@ def matching_rows(y_true: Any, y_pred: Any) -> Array | None:
     truth, predicted = _as_text(y_true), _as_text(y_pred)
     if truth is None or predicted is None:
         return None
-    known = set(truth[np.random.default_rng(0).integers(len(truth), size=_SAMPLE)].unique().to_list())
-    if len(known) > _SAMPLE // 10 or any(written_tags(label) != (label,) for label in known):
+    known = set(truth[sampled_rows(len(truth))].unique().to_list())
+    if len(known) > _MOST_LABELS or any(written_tags(label) != (label,) for label in known):
         return None
     has_several_spellings = any(canonical(label.upper()) != label.upper() for label in known)  # as yes and Yes
 

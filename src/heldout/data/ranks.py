@@ -59,6 +59,13 @@ def _count(rising: Array, start: Array, size: Array, bound: Array, test: np.ufun
     return count
 
 
+def places_within(keys: Array, order: Array) -> Array:
+    """For each key, how many equal ones come before it in `order`, which sorts them."""
+    rising, places = keys[order], np.empty(len(keys), np.intp)
+    places[order] = np.arange(len(keys)) - np.searchsorted(rising, rising)
+    return places
+
+
 def _near_ties(tied: Array, query: Array, scores: Array) -> Array:
     """The rows with the query and score of any of these, and a few others that a table of hashes cannot tell apart."""
 
@@ -81,9 +88,7 @@ def without_ties(ranks: Ranks, wanted: Array, query: Array, scores: Array, docum
     tie = query[rows].astype(np.int64) * len(shared) + score
     codes, position = np.unique_inverse(document.codes[rows])
     as_text = np.array([str(document.levels[code]) for code in codes.tolist()])
-    order = np.lexsort((-as_text.argsort().argsort()[position], tie))
-    ahead = np.empty(len(rows), np.intp)
-    ahead[order] = np.arange(len(rows)) - np.searchsorted(tie[order], tie[order])
+    ahead = places_within(tie, np.lexsort((-as_text.argsort().argsort()[position], tie)))
     first = ranks.first.copy()
     first[ranks.n_tied > 1] += ahead[np.searchsorted(rows, tied)]
     return Ranks(first, np.minimum(ranks.n_tied, 1))

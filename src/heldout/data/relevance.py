@@ -5,7 +5,7 @@ import numpy as np
 from heldout.arrays import Array
 from heldout.data.columns import are_whole
 from heldout.data.items import LongTable
-from heldout.data.ranks import ranks_of, without_ties
+from heldout.data.ranks import places_within, ranks_of, without_ties
 from heldout.data.table import Coded
 from heldout.errors import InputError
 from heldout.words import quoted
@@ -23,10 +23,8 @@ class RelevantDocuments:
         query, grades = table.unit.codes[self._rows].astype(np.intp), grades[self._rows].astype(np.float64)
         first, document = self._documents(query)
         order = np.lexsort((-grades[first], query[first]))
-        place = np.empty(len(first), np.intp)
-        place[order] = np.arange(len(first)) - np.searchsorted(query[first][order], query[first][order])
-        self._place = place[document]
-        self.grades = np.zeros((table.n_units, place.max() + 1), np.float32 if are_whole(grades) else np.float64)
+        self._place = places_within(query[first], order)[document]
+        self.grades = np.zeros((table.n_units, self._place.max() + 1), np.float32 if are_whole(grades) else np.float64)
         self.grades[query, self._place] = grades
 
     def _documents(self, query: Array) -> tuple[Array, Array]:

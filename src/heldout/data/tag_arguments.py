@@ -37,7 +37,7 @@ class TagArguments:
     def __init__(self, inputs: Inputs) -> None:
         self._arguments = arguments = inputs.arguments
         self._truth, self._are_declared = inputs.truth, inputs.labelling.classes is not None
-        given = [inputs.truth, *(model.predicted for model in inputs.models.values() if model.predicted)]
+        given = inputs.truth_and_predictions
         self._coded = {name: to_coded(arguments[name]) for name in given if name not in arguments.matrices}
         self._tags = {name: list(map(written_tags, column.levels)) for name, column in self._coded.items()}
         for name, column in self._coded.items():

@@ -67,6 +67,11 @@ class Inputs:
     is_task_stated: bool = False
     scale: Scale = Scale()
 
+    @property
+    def truth_and_predictions(self) -> list[str]:
+        """The arguments of the truth and of each model's `predicted`, in that order."""
+        return [self.truth, *(model.predicted for model in self.models.values() if model.predicted)]
+
     def numbers(self, argument: str | None) -> Array:
         """The truth or a model's `predicted` as finite floats. Several columns are put in the truth's order."""
         arguments = self.arguments
