@@ -10,7 +10,7 @@ from heldout.arrays import Array
 from heldout.data.arguments import Joined
 from heldout.data.columns import to_coded
 from heldout.data.labels import canonical
-from heldout.data.table import Coded, Column, Role, Table
+from heldout.data.table import Coded, Column, Role, Table, by_code
 from heldout.errors import InputError
 from heldout.files.joining import matching_rows, unique_ids
 from heldout.files.table import FileTable
@@ -126,4 +126,4 @@ def require_same(what: str, given: Joined, other: Joined) -> None:
 def _comparable(column: Column) -> Array:
     if not isinstance(column, Coded):
         return np.where(np.isnan(column), -np.inf, column) if column.dtype.kind == "f" else column
-    return np.asarray(np.array([*map(canonical, column.levels), None], dtype=object)[column.codes])
+    return by_code(map(canonical, column.levels), column.codes, None, object)

@@ -12,7 +12,7 @@ import numpy as np
 from heldout.arrays import Array, occurring, renumber
 from heldout.blocks import extent, row_by_row, taken
 from heldout.data.level_codes import Numbered, of_fixed_width_text, of_objects, of_series
-from heldout.data.table import Coded, Column, Table
+from heldout.data.table import Coded, Column, Table, by_code
 from heldout.errors import InputError
 from heldout.words import joined, quoted
 
@@ -147,14 +147,14 @@ def _typed(codes: Array, levels: Sequence[object], name: str) -> Column:
     present = [level for level in levels if not _is_missing(level)]
     if len(present) < len(levels):
         position = {level: code for code, level in enumerate(present)}
-        codes = np.array([position.get(level, -1) for level in levels] + [-1])[codes]
+        codes = by_code((position.get(level, -1) for level in levels), codes, -1)
     examples = {type(level): level for level in present}
     if len(examples) <= 1 and all(issubclass(kind, str | int) for kind in examples):
         return Coded(codes, tuple(present))
     if all(issubclass(kind, numbers.Number) for kind in examples):
-        return np.array([*present, np.nan], np.float64)[codes]
+        return by_code(present, codes, np.nan, np.float64)
     if all(issubclass(kind, datetime.date) for kind in examples):
-        return np.array([*present, None], "datetime64[us]")[codes]
+        return by_code(present, codes, None, "datetime64[us]")
     if len(examples) > 1:
         kinds = joined(f"{quoted(level)} ({kind.__name__})" for kind, level in examples.items())
         raise InputError(f"{name} mixes kinds of value, such as {kinds}. Convert it to one kind.")
@@ -213,7 +213,7 @@ def to_numbers(column: Column, name: str) -> Array:
     if isinstance(column, Coded):
         if is_text(column):
             raise InputError(f"{name} must hold numbers, but it holds text such as {quoted(column.levels[0])}.")
-        return np.array([*column.levels, np.nan], np.float64)[column.codes]
+        return by_code(column.levels, column.codes, np.nan, np.float64)
     if column.dtype.kind == "M":
         raise InputError(f"{name} must hold numbers, but it holds dates.")
     return column if column.dtype == np.float32 else column.astype(np.float64, copy=False)

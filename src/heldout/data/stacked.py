@@ -6,7 +6,7 @@ import numpy as np
 
 from heldout.arrays import Array
 from heldout.data.columns import is_text, shared_order, to_coded
-from heldout.data.table import Coded, Column, Role, Table, has_column
+from heldout.data.table import Coded, Column, Role, Table, by_code, has_column
 from heldout.hints import Label
 
 _WHICH_TABLE = "(file)"
@@ -73,5 +73,5 @@ def stacked_column(columns: Sequence[Column]) -> Column:
     as_text, codes = any(map(is_text, coded)), []
     for column in coded:
         levels = map(str, column.levels) if as_text else column.levels
-        codes.append(np.array([*(position.setdefault(level, len(position)) for level in levels), -1])[column.codes])
+        codes.append(by_code((position.setdefault(level, len(position)) for level in levels), column.codes, -1))
     return Coded(np.concatenate(codes), tuple(position))

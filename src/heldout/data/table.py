@@ -1,11 +1,14 @@
 """What heldout needs from a table, whether it is a file or a frame in memory."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, Protocol
+
+import numpy as np
+from numpy.typing import DTypeLike
 
 from heldout.arrays import Array
 from heldout.errors import InputError
@@ -30,6 +33,11 @@ class Categories(Coded):
     """Text that its file declares categorical. `order` has the categories as declared, used or not."""
 
     order: tuple[str, ...]
+
+
+def by_code(values: Iterable[object], codes: Array, gap: object, dtype: DTypeLike | None = None) -> Array:
+    """Each row's value, given each level's. The code -1 picks the last item, so a missing row gets `gap`."""
+    return np.asarray(np.array([*values, gap], dtype)[codes])
 
 
 Column = Array | Coded

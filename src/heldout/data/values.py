@@ -10,7 +10,7 @@ import numpy as np
 from heldout.arrays import Array
 from heldout.data.arguments import Arguments
 from heldout.data.columns import is_text, to_coded
-from heldout.data.table import Coded
+from heldout.data.table import Coded, by_code
 from heldout.data.task import Inputs
 from heldout.errors import InputError, require_choice
 from heldout.words import quoted
@@ -64,7 +64,7 @@ def value_numbers(arguments: Arguments, argument: str) -> Array:
             f"{arguments.title(argument)} must hold numbers, or words such as true and false, "
             f"but it holds {quoted(column.levels[stray])} in {where}."
         )
-    return np.asarray(np.array([*numbers, np.nan])[column.codes])
+    return by_code(numbers, column.codes, np.nan)
 
 
 def _number(text: str, words: Mapping[str, float]) -> float | None:

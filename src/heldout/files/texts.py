@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from heldout.arrays import Array
-from heldout.data.table import Coded
+from heldout.data.table import Coded, by_code
 from heldout.errors import InputError
 from heldout.words import counted, quoted
 
@@ -70,7 +70,7 @@ class Texts:
             return self
         position: dict[str, int] = {}
         moves = [-1 if name is None else position.setdefault(name, len(position)) for name in new]
-        return replace(self, codes=np.array([*moves, -1], self.codes.dtype)[self.codes], levels=tuple(position))
+        return replace(self, codes=by_code(moves, self.codes, -1, self.codes.dtype), levels=tuple(position))
 
     def tidied(self) -> "Texts":
         return self if _are_tidy(f"|{'|'.join(self.levels)}|") else self.renamed(map(tidy, self.levels))
