@@ -1,5 +1,6 @@
 """Metrics over the confusion tally. Their influence is the formula's numerical slope, or the jackknife's."""
 
+from abc import abstractmethod
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple, get_args
@@ -44,7 +45,29 @@ class Proportion(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class LabelMetric(Metric):
+class ConfusionMetric(Metric):
+    """All entries in one cell of the confusion matrix have the same influence on it."""
+
+    needs: str = "labels"
+    interval: IntervalKind = "confusion"
+    test: PairedTest = "z"
+
+    @abstractmethod
+    def _cell_influence(self, tallies: Tallies, keys: Array) -> Array:
+        """Of a unit of weight in each of these cells."""
+
+    def influence(self, tallies: Tallies, entries: Entries) -> Array:
+        keys, cell = entries.confusion_cells()
+        return np.asarray(self._cell_influence(tallies, keys)[cell])
+
+    def squares_by_class(self, tallies: Tallies) -> Array:
+        tally = tallies.confusion
+        squares = tally.counts * self._cell_influence(tallies, tally.keys) ** 2
+        return sum_by(tally.cells[0], squares, tally.n_test_sets)[None]
+
+
+@dataclass(frozen=True, kw_only=True)
+class LabelMetric(ConfusionMetric):
     """A formula over Margins. It gives one value a class or, if not `per_class`, one for all classes.
 
     Attributes
@@ -57,9 +80,6 @@ class LabelMetric(Metric):
         The influence on an average over classes may be the jackknife's.
     """
 
-    needs: str = "labels"
-    interval: IntervalKind = "confusion"
-    test: PairedTest = "z"
     per_class: bool = True
     true_classes_only: bool = False
     nudges_singly: bool = False
@@ -104,15 +124,6 @@ class LabelMetric(Metric):
 
     def values(self, tallies: Tallies) -> Array:
         return self.of_margins(tallies.confusion.margins, tallies.task.positive)[..., 0]
-
-    def influence(self, tallies: Tallies, entries: Entries) -> Array:
-        keys, cell = entries.confusion_cells()
-        return np.asarray(self._cell_influence(tallies, keys)[cell])
-
-    def squares_by_class(self, tallies: Tallies) -> Array:
-        tally = tallies.confusion
-        squares = tally.counts * self._cell_influence(tallies, tally.keys) ** 2
-        return sum_by(tally.cells[0], squares, tally.n_test_sets)[None]
 
     def _cell_influence(self, tallies: Tallies, keys: Array) -> Array:
         if jackknife := self._jackknife(tallies):

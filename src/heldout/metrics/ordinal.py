@@ -10,9 +10,9 @@ from heldout.arrays import Array, ratio, sum_by
 from heldout.data.output import Output
 from heldout.data.task import Task
 from heldout.hints import Label
-from heldout.metrics.base import IntervalKind, Metric, PairedTest
+from heldout.metrics.label_kind import ConfusionMetric
 from heldout.metrics.plain import of_ordered_labels
-from heldout.metrics.tallies.entries import Entries, Tallies
+from heldout.metrics.tallies.entries import Tallies
 from heldout.words import listing
 
 __all__ = ["kappa_linear", "kappa_quadratic"]
@@ -48,12 +48,9 @@ def _doubt_about_order(task: Task) -> str | None:
 
 
 @dataclass(frozen=True, kw_only=True)
-class WeightedKappa(Metric):
+class WeightedKappa(ConfusionMetric):
     """Its formula gives the cost of a mistake of so many steps."""
 
-    needs: str = "labels"
-    interval: IntervalKind = "confusion"
-    test: PairedTest = "z"
     undefined: str = "only one class occurs"
 
     def _costs(self, task: Task) -> Array:
@@ -69,16 +66,7 @@ class WeightedKappa(Metric):
     def values(self, tallies: Tallies) -> Array:
         return 1 - ratio(*self._disagreement(tallies))
 
-    def influence(self, tallies: Tallies, entries: Entries) -> Array:
-        keys, cell = entries.confusion_cells()
-        return np.asarray(self._cell_slopes(tallies, keys)[cell])
-
-    def squares_by_class(self, tallies: Tallies) -> Array:
-        tally = tallies.confusion
-        squares = tally.counts * self._cell_slopes(tallies, tally.keys) ** 2
-        return sum_by(tally.cells[0], squares, tally.n_test_sets)[None]
-
-    def _cell_slopes(self, tallies: Tallies, keys: Array) -> Array:
+    def _cell_influence(self, tallies: Tallies, keys: Array) -> Array:
         c, costs = tallies.confusion.margins, self._costs(tallies.task)
         test_set, truth, predicted = replace(tallies.confusion, keys=keys).cells
         observed, expected = (total[test_set] for total in self._disagreement(tallies))
