@@ -9,7 +9,7 @@ import numpy as np
 from heldout.arrays import Array, ratio
 from heldout.metrics.label_kind import LabelMetric
 from heldout.metrics.plain import of_labels
-from heldout.metrics.tallies.confusion import Margins
+from heldout.metrics.tallies.confusion import Margins, without_rounding
 
 __all__ = ["kappa", "mcc"]
 
@@ -18,8 +18,7 @@ _AGREEMENT = LabelMetric(best="high", bounds=(-1, 1), per_class=False)
 
 def _beyond_chance(c: Margins, first: Array, second: Array) -> Array:
     """n² less the number of pairs on which two labellings agree by chance. It is exactly 0 for a single class."""
-    others = c.n - second
-    return c.over_classes(first * np.where(np.abs(others) < 1e-13 * c.n, 0, others))
+    return c.over_classes(first * without_rounding(c.n - second, c.n))
 
 
 def _covariance(c: Margins) -> Array:

@@ -26,9 +26,7 @@ class Margins:
 
     @property
     def tn(self) -> Array:
-        """Rounding in sums of weights is not a row, so it gives 0."""
-        rest = self.n - self.tp - self.fp - self.fn
-        return np.where(np.abs(rest) < 1e-13 * self.n, 0.0, rest)
+        return without_rounding(self.n - self.tp - self.fp - self.fn, self.n)
 
     @property
     def actual(self) -> Array:
@@ -78,6 +76,11 @@ class Margins:
         both = {name: np.stack([sums, sums - taken * (name in (margin, "n"))]) for name, sums in before.items()}
         whole, without = formula(Margins(**both, _probing=True))
         return np.nan_to_num(ratio(whole - without, taken))
+
+
+def without_rounding(rest: Array, n: Array) -> Array:
+    """What subtraction left of the total weight `n`. Rounding in sums of weights is not a row, so it gives 0."""
+    return np.where(np.abs(rest) < 1e-13 * n, 0.0, rest)
 
 
 def _per_unit(rise: Array, size: Array) -> Array:
@@ -168,14 +171,19 @@ def confusion_against_rest(tally: Confusion, position: int) -> Confusion:
 
 
 def cell_slopes(tally: Confusion, keys: Array, formula: MarginsFormula, singly: bool) -> Array:
-    """How the formula's value in a test set changes with the weight in each of these cells.
-
-    What is left of two slopes that cancel is rounding, so it gives 0.
-    """
+    """How the formula's value in a test set changes with the weight in each of these cells."""
     c = tally.margins
-    test_set, truth, predicted = replace(tally, keys=keys).cells
     slope_in = c.slope_class_by_class if singly else c.slope
     tp, fp, fn, n = (slope_in(formula, margin) for margin in _MARGINS)
+    return cell_effects(tally, keys, tp, fp, fn, n[:, 0])
+
+
+def cell_effects(tally: Confusion, keys: Array, tp: Array, fp: Array, fn: Array, of_any_row: Array) -> Array:
+    """The effect of a row in each of these cells, from those of each class's margins and that which all rows have.
+
+    What is left of two effects that cancel is rounding, so it gives 0.
+    """
+    test_set, truth, predicted = replace(tally, keys=keys).cells
     if_wrong = fn[test_set, truth] + fp[test_set, predicted]
-    slope = np.where(truth == predicted, tp[test_set, truth], if_wrong) + n[test_set, 0]
-    return np.where(np.abs(slope) * c.n[test_set, 0] < 1e-9, 0.0, slope)
+    effect = np.where(truth == predicted, tp[test_set, truth], if_wrong) + of_any_row[test_set]
+    return np.where(np.abs(effect) * tally.margins.n[test_set, 0] < 1e-9, 0.0, effect)

@@ -3,12 +3,10 @@
 A slope misses that a class of few rows might as well have lacked them, or had others.
 """
 
-from dataclasses import replace
-
 import numpy as np
 
 from heldout.arrays import Array, ratio, sum_by
-from heldout.metrics.tallies.confusion import Confusion, MarginsFormula
+from heldout.metrics.tallies.confusion import Confusion, MarginsFormula, cell_effects
 
 
 class Jackknife:
@@ -38,11 +36,8 @@ class Jackknife:
 
     def _losses(self, keys: Array) -> Array:
         """What the value loses with a row of each cell. The row is a true negative of every other class."""
-        test_set, truth, predicted = replace(self._tally, keys=keys).cells
         tp, fp, fn, tn = self._by_margin
-        if_wrong = (fn - tn)[test_set, truth] + (fp - tn)[test_set, predicted]
-        loss = np.where(truth == predicted, (tp - tn)[test_set, truth], if_wrong) + tn.sum(axis=-1)[test_set]
-        return np.where(np.abs(loss) * self._tally.margins.n[test_set, 0] < 1e-9, 0.0, loss)
+        return cell_effects(self._tally, keys, tp - tn, fp - tn, fn - tn, tn.sum(axis=-1))
 
     def _unbiased_losses(self, keys: Array) -> Array:
         """The jackknife overstates the variance in each class of a stratified mean."""
