@@ -14,13 +14,13 @@ from heldout.data.task import Task
 from heldout.metrics.tallies.confusion import Confusion, confusion_against_rest
 from heldout.metrics.tallies.kernels import PairCounts, counted_densely
 from heldout.metrics.tallies.ranked import (
-    FEWEST_TO_SORT_BY_CLASS,
     Ranked,
     RankedCells,
     complement,
     ranked_by_sorting,
     ranked_cells,
     slots_in,
+    sorts_by_class,
 )
 from heldout.metrics.tallies.sorting import falling_order
 
@@ -275,17 +275,16 @@ class Entries(Tallies):
         return np.asarray(self.scores) if self.log_odds is None else self.log_odds
 
     def ranked(self, *, every_score: bool = False) -> Ranked:
-        if self._sorts_by_class and not every_score:
+        if self._sorts_by_class(every_score):
             return self.memo(Ranked, lambda: ranked_by_sorting(self.truth == self.task.positive, self._ranking))
         return self.memo((Ranked, every_score), lambda: self._cells_by_test_set(every_score).tally(self.weight))
 
-    @property
-    def _sorts_by_class(self) -> bool:
-        return self.weight is None and self.test_set is None and len(self) >= FEWEST_TO_SORT_BY_CLASS
+    def _sorts_by_class(self, every_score: bool) -> bool:
+        return self.test_set is None and sorts_by_class(len(self), self.weight, every_score=every_score)
 
     def ranked_with_slots(self, entries: "Entries", *, every_score: bool) -> tuple[Ranked, Array]:
         tally = self.ranked(every_score=every_score)
-        if self._sorts_by_class and not every_score:
+        if self._sorts_by_class(every_score):
             is_positive = self.truth == self.task.positive
             return tally, self.memo(slots_in, lambda: slots_in(tally, is_positive, self._falling_order()[0]))
         return tally, self._cells_by_test_set(every_score).slot

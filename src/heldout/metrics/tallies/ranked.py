@@ -9,7 +9,7 @@ from heldout.arrays import Array, pick, spread_to, stable_order, sum_by
 from heldout.blocks import in_blocks, row_by_row, taken
 from heldout.metrics.tallies.kernels import negatives_under, sorted_by_class
 
-FEWEST_TO_SORT_BY_CLASS = 5000
+_FEWEST_TO_SORT_BY_CLASS = 5000
 Slopes = tuple[Array, Array]
 """Of a metric, in each cell's positive and negative weight."""
 
@@ -173,6 +173,11 @@ def complement(scores: Array) -> Array:
     """The other class's score."""
     are_probabilities = scores.min(initial=0) >= 0 and scores.max(initial=0) <= 1
     return 1 - scores.astype(np.float64) if are_probabilities else -scores
+
+
+def sorts_by_class(n_entries: int, weight: Array | None, *, every_score: bool) -> bool:
+    """Whether `ranked_by_sorting` serves one test set, and is quicker. It keeps neither weights nor scores."""
+    return weight is None and not every_score and n_entries >= _FEWEST_TO_SORT_BY_CLASS
 
 
 def ranked_by_sorting(is_positive: Array, scores: Array) -> Ranked:

@@ -16,7 +16,7 @@ from heldout.data.task import Task
 from heldout.metrics.tallies.confusion import Confusion, full_matrix
 from heldout.metrics.tallies.entries import Entries, Tallies, Term
 from heldout.metrics.tallies.kernels import PairCounts, binary_counts, pair_counts
-from heldout.metrics.tallies.ranked import FEWEST_TO_SORT_BY_CLASS, Ranked, ranked_by_sorting, ranked_cells
+from heldout.metrics.tallies.ranked import Ranked, ranked_by_sorting, ranked_cells, sorts_by_class
 from heldout.metrics.tallies.sorting import falling_order
 
 _ROWS_FOR_A_CENTRE = 1000
@@ -69,7 +69,7 @@ class Unchecked(Tallies):
     def ranked(self, *, every_score: bool = False) -> Ranked:
         is_positive = row_by_row(_flags, self.truth)
         scores, weight = self._scores(self.output), self._weight(slice(None))
-        if weight is None and not every_score and len(scores) >= FEWEST_TO_SORT_BY_CLASS:
+        if sorts_by_class(len(scores), weight, every_score=every_score):
             return ranked_by_sorting(is_positive, scores)
         return ranked_cells(is_positive, *falling_order(scores), None, 1, every_score=True).tally(weight)
 
