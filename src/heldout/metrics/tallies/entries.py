@@ -137,6 +137,8 @@ class Entries(Tallies):
         A value near the truth, which all partitions must share.
     log_odds
         As in `Output`.
+    other_scores
+        Those of the other of two classes, if `scores` came from them. They keep an order that 1 − p rounds away.
     """
 
     truth: Array
@@ -149,6 +151,7 @@ class Entries(Tallies):
     centre: Array | None = None
     count: Array | None = None
     log_odds: Array | None = None
+    other_scores: Array | None = None
     unweighted_memo: Memo = field(default_factory=Memo, repr=False)
 
     def __len__(self) -> int:
@@ -207,6 +210,8 @@ class Entries(Tallies):
 
     def altered(self, **changes: Any) -> Self:
         """A copy with other values, which shares nothing that was computed."""
+        if "scores" in changes:
+            changes.setdefault("other_scores", None)
         return replace(self, unweighted_memo=Memo(), parent=None, **changes)
 
     def class_bins(self) -> Array:
@@ -260,7 +265,8 @@ class Entries(Tallies):
     def _two_classes(self, task: Task, position: int) -> Self:
         if self.task.positive is not None:
             scores = None if self.scores is None else complement(self.scores)
-            return self.altered(task=task, scores=scores, log_odds=None if self.log_odds is None else -self.log_odds)
+            log_odds = None if self.log_odds is None else -self.log_odds
+            return self.altered(task=task, scores=scores, log_odds=log_odds, other_scores=self.scores)
 
         def is_class(labels: Array) -> Array:
             flags = labels == position if labels.ndim == 1 else np.ascontiguousarray(labels[:, position])
@@ -272,7 +278,9 @@ class Entries(Tallies):
 
     @property
     def _ranking(self) -> Array:
-        return np.asarray(self.scores) if self.log_odds is None else self.log_odds
+        if self.log_odds is not None:
+            return self.log_odds
+        return np.asarray(self.scores) if self.other_scores is None else -self.other_scores
 
     def ranked(self, *, every_score: bool = False) -> Ranked:
         if self._sorts_by_class(every_score):
@@ -308,7 +316,7 @@ class Entries(Tallies):
 
     def _cells(self, block: Array | None, n_blocks: int, every_score: bool) -> RankedCells:
         order, falling = self._falling_order()
-        if every_score and self.log_odds is not None:
+        if every_score and (self.log_odds is not None or self.other_scores is not None):
             falling = taken(np.asarray(self.scores), order)
         return ranked_cells(self.truth == self.task.positive, order, falling, block, n_blocks, every_score=every_score)
 

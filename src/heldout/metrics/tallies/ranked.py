@@ -172,7 +172,7 @@ def slots_in(tally: Ranked, is_positive: Array, order: Array) -> Array:
 def complement(scores: Array) -> Array:
     """The other class's score."""
     are_probabilities = scores.min(initial=0) >= 0 and scores.max(initial=0) <= 1
-    return 1 - scores.astype(np.float64) if are_probabilities else -scores
+    return np.subtract(1, scores, dtype=np.float64) if are_probabilities else -scores
 
 
 def sorts_by_class(n_entries: int, weight: Array | None, *, every_score: bool) -> bool:
