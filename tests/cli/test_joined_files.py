@@ -162,3 +162,25 @@ def test_several_files_keep_the_weights_that_they_declare(cli, files):
     assert code == 0, message
     expected = accuracy_score(table["y"], table["p"], sample_weight=weight)
     assert {round(one["value"], 9) for one in json.loads(printed)["estimates"]} == {round(expected, 9)}
+
+
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [
+        ("a.arff b.arff --id id", "disagree on the weights"),
+        ("c.csv a.arff --id id", "instance weight"),
+        ("c.csv a.arff --item id", "instance weight"),
+        ("a.arff c.csv --item id", "instance weight"),
+    ],
+)
+def test_weights_that_the_files_do_not_share_are_not_dropped(cli, files, cause):
+    table = TRUTH.assign(id=np.arange(90), p=TRUTH["y"], w=1)
+    header = "@relation r\n@attribute id numeric\n@attribute y {0,1}\n@attribute p {0,1}\n@attribute w real\n@data\n"
+    for name, most in (("a.arff", 2), ("b.arff", 3)):
+        rows = [f"{at},{y},{p},1,{{{1 + at % most}}}\n" for at, y, p, _ in table.to_numpy()]
+        Path(name).write_text(header + "".join(rows))
+    table.to_csv("c.csv", index=False)
+    code, _, message = cli(f"score {files} --target y --pred p")
+    assert code == 2
+    assert cause in message
+    assert cli(f"score {files} --target y --pred p --weight w")[0] == 0

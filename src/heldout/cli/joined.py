@@ -44,7 +44,7 @@ class JoinedTable(Table):
         self._shown = [first, *filter(None, [truth])]
         self.names = list(dict.fromkeys(name for table in self._shown for name in table.names))
         self.paths = [path for table in tables for path in table.paths]
-        self.weights = next(filter(None, (table.weights for table in self._shown)), None)
+        self.weights = next(filter(None, (table.weights for table in tables)), None)
 
     def columns_of(self, table: FileTable, roles: Mapping[str, Role]) -> dict[str, Joined]:
         rows = self._rows[table]

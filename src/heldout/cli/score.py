@@ -202,15 +202,16 @@ def _joined_scoring(paths: list[str], options: Options, names: list[str]) -> "pa
     for other in others:
         for pair in zip(truth, other, strict=True):
             require_same("the truth", *pair)
-    if options.count:
-        _require_same_counts(table, [*filter(None, [truth_file]), *files], options.count)
+    for what, column in (("the counts", options.count), ("the weights", None if options.weight else table.weights)):
+        if column:
+            _require_same_numbers(what, table, [*filter(None, [truth_file]), *files], column)
     if len(targets) == 1:
         return _call(table, truth[0], ({model: next(labels) for model in y_pred}, y_score), options)
     return _call(table, truth, ({model: [next(labels) for _ in y_pred[model]] for model in y_pred}, y_score), options)
 
 
-def _require_same_counts(table: JoinedTable, files: list[FileTable], name: str) -> None:
+def _require_same_numbers(what: str, table: JoinedTable, files: list[FileTable], name: str) -> None:
     owners = (file for file in files if file.has(name))
-    counts = [column for file in owners for column in table.columns_of(file, {file.resolve(name): "number"}).values()]
-    for other in counts[1:]:
-        require_same("the counts", counts[0], other)
+    columns = [column for file in owners for column in table.columns_of(file, {file.resolve(name): "number"}).values()]
+    for other in columns[1:]:
+        require_same(what, columns[0], other)

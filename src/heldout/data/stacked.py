@@ -20,7 +20,7 @@ class StackedTable(Table):
         self.names = [name for name in tables[0].names if all(has_column(table, name) for table in tables[1:])]
         self.paths = [path for table in tables for path in table.paths]
         self.notes = list(dict.fromkeys(note for table in tables for note in table.notes))
-        self.weights = tables[0].weights if all(table.weights for table in tables) else None
+        self.weights = next(filter(None, (table.weights for table in tables)), None)  # a file without is then an error
         self.model_column = None if models is None else _WHICH_TABLE
         self.item_column = tables[0].item_column if all(table.item_column for table in tables) else None
         self.value_columns = [name for name in tables[0].value_columns if name in self.names]
