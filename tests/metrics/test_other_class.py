@@ -38,3 +38,15 @@ def test_the_order_goes_with_the_scores_it_came_from():
     negative, auc = Entries(TASKS["binary"]((0, 1), 1), truth, None, scores).against_rest(0), metrics.roc_auc.metric
     assert auc.values(negative.altered(fold=None)) == approx([sk.roc_auc_score(truth, scores)])
     assert auc.values(negative.altered(scores=others)) == approx([sk.roc_auc_score(1 - truth, others)])
+
+
+def test_a_permutation_test_sees_the_order_of_large_logits():
+    rng = np.random.default_rng(0)
+    truth = rng.integers(2, size=80)
+    margins = {"a": truth + rng.normal(size=80), "b": 0.5 * truth + rng.normal(size=80)}
+    shifted = {name: margin + 50 for name, margin in margins.items()}  # every probability rounds to 1
+    plain, extreme = (
+        result.compare("a", "b", "roc_auc", test="permutation").p_value
+        for result in (heldout.score(truth, y_score=margins), heldout.score(truth, y_score=shifted, logits=True))
+    )
+    assert extreme == approx(plain)

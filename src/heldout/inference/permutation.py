@@ -32,9 +32,14 @@ def _stacked(a: Entries, b: Entries, *, as_ranks: bool) -> Entries:
     for name in ("truth", "predicted", "scores", "row_weight", "count", "test_set"):
         pair = [getattr(a, name), getattr(b, name)]
         if name == "scores" and as_ranks:
-            pair = [np.apply_along_axis(mid_ranks, 0, scores, a.count) for scores in pair]
+            pair = [np.apply_along_axis(mid_ranks, 0, _order_of(entries), a.count) for entries in (a, b)]
         columns[name] = None if any(values is None for values in pair) else np.concatenate(pair)
     return a.altered(**columns, log_odds=None)
+
+
+def _order_of(entries: Entries) -> Array:
+    scores = np.asarray(entries.scores)
+    return entries.ranking if scores.ndim == 1 else scores
 
 
 def mid_ranks(values: Array, copies: Array | None = None) -> Array:

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from heldout.arrays import Array, ratio
 from heldout.errors import InputError
 from heldout.hints import Label
-from heldout.metrics.base import Metric
+from heldout.metrics.base import Metric, in_name
 from heldout.metrics.labels import SHARE
 from heldout.metrics.names import FAMILIES, REGISTRY
 from heldout.metrics.plain import Averaging, of_labels, value_of
@@ -69,7 +69,7 @@ def _f_beta(beta: float) -> Metric:
         raise InputError(f"beta must be 0 or more, but it is {beta}.")
     if beta == 1:
         return REGISTRY["f1"]
-    name, formula = f"f{beta:g}", partial(_f_score, beta)
+    name, formula = f"f{in_name(beta)}", partial(_f_score, beta)
     return replace(REGISTRY["f1"], name=name, key=name, title=name.upper(), formula=formula, interval="confusion")
 
 

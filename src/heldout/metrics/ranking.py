@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from heldout.arrays import Array, ratio
 from heldout.errors import InputError
 from heldout.hints import Label
-from heldout.metrics.base import Metric
+from heldout.metrics.base import Metric, in_name
 from heldout.metrics.names import FAMILIES, register
 from heldout.metrics.plain import Averaging, of_scores, value_of
 from heldout.metrics.ranked_kind import RankedMetric
@@ -191,7 +191,7 @@ def _partial_auc_slopes(limit: float, r: Ranked) -> Slopes:
 def _partial_auc_to(max_fpr: float) -> Metric:
     if not 0 < max_fpr <= 1:
         raise InputError(f"max_fpr must be above 0 and at most 1, but it is {max_fpr}.")
-    name, least = f"partial_auc_{max_fpr:g}", (1 - max_fpr) / (2 - max_fpr)
+    name, least = f"partial_auc_{in_name(max_fpr)}", (1 - max_fpr) / (2 - max_fpr)
     facts = replace(_AREA, name=name, key=name, bounds=(least, 1), max_fpr=max_fpr)
     facts = replace(facts, title=f"partial AUC to {max_fpr:g}", meaning="the AUC where false alarms are few")
     formula, slopes = partial(_partial_auc, max_fpr), partial(_partial_auc_slopes, max_fpr)

@@ -277,14 +277,15 @@ class Entries(Tallies):
         return self.altered(task=task, truth=is_class(self.truth), predicted=predicted, scores=scores, log_odds=None)
 
     @property
-    def _ranking(self) -> Array:
+    def ranking(self) -> Array:
+        """What puts the entries of two classes in order, without the ties of rounded probabilities."""
         if self.log_odds is not None:
             return self.log_odds
         return np.asarray(self.scores) if self.other_scores is None else -self.other_scores
 
     def ranked(self, *, every_score: bool = False) -> Ranked:
         if self._sorts_by_class(every_score):
-            return self.memo(Ranked, lambda: ranked_by_sorting(self.truth == self.task.positive, self._ranking))
+            return self.memo(Ranked, lambda: ranked_by_sorting(self.truth == self.task.positive, self.ranking))
         return self.memo((Ranked, every_score), lambda: self._cells_by_test_set(every_score).tally(self.weight))
 
     def _sorts_by_class(self, every_score: bool) -> bool:
@@ -321,7 +322,7 @@ class Entries(Tallies):
         return ranked_cells(self.truth == self.task.positive, order, falling, block, n_blocks, every_score=every_score)
 
     def _falling_order(self) -> tuple[Array, Array]:
-        return self.unweighted_memo(falling_order, lambda: falling_order(self._ranking))
+        return self.unweighted_memo(falling_order, lambda: falling_order(self.ranking))
 
     def _confusion(self) -> Confusion:
         size, predicted = len(self.task.classes), np.asarray(self.predicted)
