@@ -3,7 +3,9 @@
 import json
 import os
 import signal
+import sys
 import time
+from types import ModuleType
 
 import dask.dataframe as dd
 import joblib
@@ -149,6 +151,23 @@ class TestOnACluster:
         executed = client.run(lambda dask_worker: dask_worker.state.executed_count)
         assert cli(f"{command} --scheduler {client.scheduler.address}")[1] == cli(command)[1]
         assert client.run(lambda dask_worker: dask_worker.state.executed_count) != executed
+
+    def test_a_model_gets_no_cores_that_it_did_not_ask_for(self, client):
+        class Model(LogisticRegression):
+            def fit(self, X, y):
+                assert joblib.effective_n_jobs(None) == 1
+                return super().fit(X, y)
+
+        with client.as_current(), joblib.parallel_config(backend="dask"):
+            assert evaluate(Model(), CHANCES, CODES, cv=4).n == N
+
+    def test_a_model_that_the_workers_cannot_import(self, client, monkeypatch):
+        module = ModuleType("only_at_the_client")
+        module.Model = type("Model", (LogisticRegression,), {"__module__": module.__name__})
+        monkeypatch.setitem(sys.modules, module.__name__, module)
+        message = r"cannot import a model's code.*only_at_the_client"
+        with client.as_current(), joblib.parallel_config(backend="dask"), pytest.raises(FitError, match=message):
+            evaluate(module.Model(), CHANCES, CODES, cv=4)
 
     def test_fits_survive_killed_workers(self, client, tmp_path):
         with client.as_current(), joblib.parallel_config(backend="dask"):

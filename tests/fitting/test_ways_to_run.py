@@ -15,12 +15,14 @@ import pytest
 import sklearn
 from joblib import parallel_config
 from pytest import approx
+from sklearn.datasets import make_regression
 from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.feature_selection import SelectKBest, mutual_info_regression
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import GridSearchCV, KFold, cross_val_predict
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler, TargetEncoder
+from sklearn.svm import LinearSVR
 
 from heldout import FitError, evaluate
 from heldout.fitting import progress
@@ -75,6 +77,16 @@ def test_unseeded_candidates_on_dask(threads):
         parallel_config(backend="dask"),
     ):
         assert held_out(UNSEEDED["in a grid"]).tolist() == alone.tolist()
+
+
+@pytest.mark.filterwarnings("ignore:Liblinear failed to converge")
+def test_liblinear_keeps_its_seed_on_threads():
+    wide, _ = make_regression(len(Y), 60, random_state=0)
+    model = LinearSVR(max_iter=3000, C=100, random_state=0)
+    want = cross_val_predict(model, wide, Y, cv=FOLDS)
+    with parallel_config(backend="threading"):
+        found = evaluate(model, wide, Y, cv=FOLDS, independent=True, n_jobs=2)
+    assert found.predictions.y_pred.tolist() == want.tolist()
 
 
 @pytest.mark.xdist_group("processes")

@@ -1,6 +1,7 @@
 """The work of an evaluation, fold by fold, in a form that can be sent to other processes."""
 
 import hashlib
+import threading
 import time
 import warnings
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -22,10 +23,12 @@ from heldout.fitting.nesting import Estimator
 from heldout.fitting.predict import predict
 from heldout.fitting.recoding import Recoded
 from heldout.fitting.rows import Rows
-from heldout.fitting.workers import own_workers_ending_with_us
+from heldout.fitting.workers import off_the_cluster, own_workers_ending_with_us
 from heldout.plans.inner import training_sample
 from heldout.plans.splits import ALL_ROWS, Splits
 from heldout.words import printable, quoted
+
+_TURN = threading.RLock()
 
 
 @dataclass(eq=False)
@@ -192,7 +195,7 @@ def isolated(job: Job) -> Iterator[None]:
         with (
             native_threads(job.n_values, len(job.splits)),
             sklearn.config_context(**job.config),
-            own_workers_ending_with_us() if starts_processes else nullcontext(),
+            own_workers_ending_with_us() if starts_processes else off_the_cluster(),
         ):
             yield
     finally:
@@ -215,7 +218,8 @@ def run_folds_in_thread(job: Job, folds: Sequence[int]) -> list[FoldResult]:
 
 
 def _timed(job: Job, result: FoldResult) -> FoldResult:
-    start = time.perf_counter()
-    job.fill(result)
-    result.seconds = time.perf_counter() - start
+    with _TURN if any(learner.takes_turns for learner in job.learners) else nullcontext():
+        start = time.perf_counter()
+        job.fill(result)
+        result.seconds = time.perf_counter() - start
     return result

@@ -75,6 +75,8 @@ class Learner:
         self._parallel = list(filter(_runs_in_parallel, nested))
         # Forests and boosters use threads, but searches and ensembles of other estimators do not.
         self.starts_processes = any(splits_its_rows(part) or nesting.parts(part) for part in self._parallel)
+        # A wrapper's inner fits take their own turns, perhaps on other threads.
+        self.takes_turns = any(map(_shares_a_generator, nested)) and not any(map(nesting.takes_context, nested))
         self._unseeded = cloning.unseeded(self.estimator)
 
     @cached_property
@@ -100,6 +102,15 @@ class Learner:
         fresh, places = copy.deepcopy((self.estimator, self._unseeded))
         cloning.set_seed(places, seed)
         return fresh
+
+
+def _shares_a_generator(estimator: Estimator) -> bool:
+    """liblinear and libsvm each draw from one generator for the whole process, whatever their `random_state`."""
+    if nesting.is_a(estimator, "LogisticRegression", "LogisticRegressionCV"):
+        return bool(estimator.solver == "liblinear")
+    if nesting.is_a(estimator, "SVC", "NuSVC"):
+        return estimator.probability is True
+    return nesting.is_a(estimator, "LinearSVC", "LinearSVR")
 
 
 def _runs_in_parallel(estimator: Estimator) -> bool:

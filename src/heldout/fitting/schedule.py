@@ -119,7 +119,8 @@ class Scheduler:
                 return
         if workers > 1:
             pending = self._in_enough_pieces(pending, workers)
-        if (workers == 1 and not hasattr(backend, "client")) or sum(len(item.folds) for item in pending) < 2:
+        is_remote = hasattr(backend, "client") and (self._n_jobs or configured) != 1  # even with a single thread
+        if (workers == 1 and not is_remote) or sum(len(item.folds) for item in pending) < 2:
             yield from _in_this_process(pending, 1)
         else:
             yield from self._on_workers(pending, workers, backend)
@@ -147,11 +148,9 @@ class Scheduler:
 
     def _called(self, calls: list[Call], is_crowded: bool, workers: int, backend: ParallelBackendBase) -> Batches:
         if not hasattr(backend, "client"):
-            yield from _through_joblib(calls, is_crowded, workers, backend)
-            return
+            return _through_joblib(calls, is_crowded, workers, backend)
         self._cluster = self._cluster or Cluster(self._whole, backend)
-        for together in [calls] if workers > 1 else [[call] for call in calls]:
-            yield from self._cluster.run(together, is_crowded)
+        return self._cluster.run(calls, is_crowded)
 
 
 def _first_folds(pending: list[_Pending], running: bool, worth: float) -> Batches:

@@ -51,6 +51,12 @@ def own_workers_ending_with_us() -> AbstractContextManager[object]:
     return configured
 
 
+def off_the_cluster() -> AbstractContextManager[object]:
+    """Under Dask's back end even n_jobs=None means all cores, and a forest then adds up its trees in any order."""
+    backend, _ = get_active_backend()
+    return parallel_config(backend="loky") if hasattr(backend, "client") else nullcontext()
+
+
 def _watch(main: int) -> None:
     threading.Thread(target=_exit_when_gone, args=(main, os.getppid()), daemon=True).start()
 
