@@ -10,7 +10,7 @@ from heldout.arrays import Array
 from heldout.data.arguments import Joined
 from heldout.data.columns import to_coded
 from heldout.data.labels import canonical
-from heldout.data.table import Coded, Column, Role, Table, by_code
+from heldout.data.table import Coded, Column, Role, Table, by_code, declared_weights
 from heldout.errors import InputError
 from heldout.files.joining import matching_rows, unique_ids
 from heldout.files.table import FileTable
@@ -44,7 +44,7 @@ class JoinedTable(Table):
         self._shown = [first, *filter(None, [truth])]
         self.names = list(dict.fromkeys(name for table in self._shown for name in table.names))
         self.paths = [path for table in tables for path in table.paths]
-        self.weights = next(filter(None, (table.weights for table in tables)), None)
+        self.weights = declared_weights(tables)
 
     def columns_of(self, table: FileTable, roles: Mapping[str, Role]) -> dict[str, Joined]:
         rows = self._rows[table]

@@ -6,7 +6,7 @@ import numpy as np
 
 from heldout.arrays import Array
 from heldout.data.columns import is_text, shared_order, to_coded
-from heldout.data.table import Coded, Column, Role, Table, by_code, has_column
+from heldout.data.table import Coded, Column, Role, Table, by_code, declared_weights, has_column
 from heldout.hints import Label
 
 _WHICH_TABLE = "(file)"
@@ -20,7 +20,7 @@ class StackedTable(Table):
         self.names = [name for name in tables[0].names if all(has_column(table, name) for table in tables[1:])]
         self.paths = [path for table in tables for path in table.paths]
         self.notes = list(dict.fromkeys(note for table in tables for note in table.notes))
-        self.weights = next(filter(None, (table.weights for table in tables)), None)  # a file without is then an error
+        self.weights = declared_weights(tables)
         self.model_column = None if models is None else _WHICH_TABLE
         self.item_column = tables[0].item_column if all(table.item_column for table in tables) else None
         self.value_columns = [name for name in tables[0].value_columns if name in self.names]

@@ -121,3 +121,8 @@ def has_column(table: _Named, name: str) -> bool:
     with suppress(InputError):
         return bool(table.resolve(name))
     return False
+
+
+def declared_weights(tables: Iterable[Table]) -> str | None:
+    """The column of weights, if any of the tables has one. To read it from a table without is then an error."""
+    return next((table.weights for table in tables if table.weights), None)

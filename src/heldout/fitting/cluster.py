@@ -85,6 +85,5 @@ def _run_sent(sent: SimpleNamespace, order: SimpleNamespace) -> list[FoldResult]
     shares_its_process = worker.state.nthreads > 1 or worker.address.startswith("inproc")
     run = run_folds_in_thread if shares_its_process else run_folds
     job = job.single_threaded() if order.is_crowded else job
-    spreads = any(learner.starts_processes for learner in job.learners)  # as a search with its own n_jobs does
-    with joblib.parallel_config(backend="dask") if spreads else nullcontext():
+    with joblib.parallel_config(backend="dask") if job.starts_processes else nullcontext():
         return run(job, order.folds)

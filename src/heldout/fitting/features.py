@@ -9,7 +9,7 @@ from scipy import sparse
 from heldout.arrays import Array
 from heldout.data.columns import is_pandas, is_text, recognise, to_coded, to_column
 from heldout.data.frames import FrameTable, is_frame
-from heldout.data.table import Coded, Column
+from heldout.data.table import Coded, Column, by_code
 from heldout.errors import InputError
 from heldout.words import quoted
 
@@ -136,7 +136,7 @@ def has_infinity(column: Column) -> TypeGuard[Array]:
 def numeric(column: Column) -> Array:
     """Numbers as floats and dates as days, with NaN for what is missing."""
     if isinstance(column, Coded):
-        return np.asarray(np.array([*column.levels, np.nan], dtype=np.float64)[column.codes])
+        return by_code(column.levels, column.codes, np.nan, np.float64)
     if column.dtype.kind == "M":
         return np.asarray((column - np.datetime64(0, "s")) / np.timedelta64(1, "D"))
     return column.astype(np.float64, copy=False)

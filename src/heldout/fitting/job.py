@@ -28,7 +28,7 @@ from heldout.plans.inner import training_sample
 from heldout.plans.splits import ALL_ROWS, Splits
 from heldout.words import printable, quoted
 
-_TURN = threading.RLock()
+_TURN = threading.RLock()  # for models that draw from one generator for the whole process
 
 
 @dataclass(eq=False)
@@ -117,6 +117,11 @@ class Job:
         return any(hook.needs_every_fit for hook in self.hooks)
 
     @property
+    def starts_processes(self) -> bool:
+        """As a search with its own `n_jobs` does."""
+        return any(learner.starts_processes for learner in self.learners)
+
+    @property
     def n_fits(self) -> int:
         return len(self.learners) * len(self.folds)
 
@@ -190,12 +195,11 @@ def isolated(job: Job) -> Iterator[None]:
     """For the main thread of a process, as it sets process-wide state and puts it back."""
     state = np.random.get_state()  # noqa: NPY002 - some models draw from NumPy's global generator
     np.random.seed(job.seed_of(ALL_ROWS))  # noqa: NPY002
-    starts_processes = any(learner.starts_processes for learner in job.learners)
     try:
         with (
             native_threads(job.n_values, len(job.splits)),
             sklearn.config_context(**job.config),
-            own_workers_ending_with_us() if starts_processes else off_the_cluster(),
+            own_workers_ending_with_us() if job.starts_processes else off_the_cluster(),
         ):
             yield
     finally:

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from heldout.data.columns import is_pandas, is_text, missing_rows, recognise, to_coded
 from heldout.data.frames import FrameTable, is_frame, to_frame
-from heldout.data.table import Coded, Column, Role, Table, has_column
+from heldout.data.table import Coded, Column, Role, Table, by_code, has_column
 from heldout.data.tensors import without_tensors
 from heldout.dependence.columns import table_columns
 from heldout.errors import InputError, NoRowsError
@@ -127,7 +127,7 @@ def _converted(columns: dict[str, Column], X: Any) -> Any:
     import narwhals as nw
 
     def plain(column: Column) -> object:
-        return np.array([*column.levels, None], object)[column.codes].tolist() if isinstance(column, Coded) else column
+        return by_code(column.levels, column.codes, None, object).tolist() if isinstance(column, Coded) else column
 
     data = {name: plain(column) for name, column in columns.items()}
     return nw.from_dict(data, backend=nw.get_native_namespace(nw.from_native(X))).to_native()

@@ -15,7 +15,7 @@ from heldout.fitting.cluster import Call, Cluster
 from heldout.fitting.job import Batches, Job, run_folds, run_folds_in_thread
 from heldout.fitting.models import SINGLE_TREES, is_plain
 from heldout.fitting.nesting import final_step, is_a
-from heldout.fitting.workers import WORKER_DIED, pool_options, running_workers
+from heldout.fitting.workers import WORKER_DIED, is_dask, pool_options, running_workers
 from heldout.threads import in_threads
 
 _SHORTEST_FIT_FOR_THREADS, _SECONDS_A_FOREST_HOLDS_THE_GIL = 0.001, 0.03
@@ -119,7 +119,7 @@ class Scheduler:
                 return
         if workers > 1:
             pending = self._in_enough_pieces(pending, workers)
-        is_remote = hasattr(backend, "client") and (self._n_jobs or configured) != 1  # even with a single thread
+        is_remote = is_dask(backend) and (self._n_jobs or configured) != 1  # even with a single thread
         if (workers == 1 and not is_remote) or sum(len(item.folds) for item in pending) < 2:
             yield from _in_this_process(pending, 1)
         else:
@@ -147,7 +147,7 @@ class Scheduler:
         yield from run([(item.job, batch) for item, batch in calls])
 
     def _called(self, calls: list[Call], is_crowded: bool, workers: int, backend: ParallelBackendBase) -> Batches:
-        if not hasattr(backend, "client"):
+        if not is_dask(backend):
             return _through_joblib(calls, is_crowded, workers, backend)
         self._cluster = self._cluster or Cluster(self._whole, backend)
         return self._cluster.run(calls, is_crowded)

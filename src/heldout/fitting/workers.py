@@ -51,10 +51,14 @@ def own_workers_ending_with_us() -> AbstractContextManager[object]:
     return configured
 
 
+def is_dask(backend: ParallelBackendBase) -> bool:
+    return hasattr(backend, "client")
+
+
 def off_the_cluster() -> AbstractContextManager[object]:
     """Under Dask's back end even n_jobs=None means all cores, and a forest then adds up its trees in any order."""
     backend, _ = get_active_backend()
-    return parallel_config(backend="loky") if hasattr(backend, "client") else nullcontext()
+    return parallel_config(backend="loky") if is_dask(backend) else nullcontext()
 
 
 def _watch(main: int) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 from heldout.analysis.study import Study
 from heldout.analysis.tables import prediction_columns
 from heldout.arrays import Array, first_rows, ratio, spread_to
-from heldout.data.table import Coded, Column
+from heldout.data.table import Coded, Column, by_code
 from heldout.errors import InputError
 from heldout.hints import Json
 from heldout.inference.linearized import RowsLinearized
@@ -68,4 +68,4 @@ def _unused(name: str, taken: Json) -> str:
 
 
 def _plain(column: Column) -> Array:
-    return np.array([*column.levels, None], dtype=object)[column.codes] if isinstance(column, Coded) else column
+    return by_code(column.levels, column.codes, None, object) if isinstance(column, Coded) else column
